@@ -17,8 +17,12 @@
 mod config;
 #[cfg(feature = "video")]
 mod outputs;
+#[cfg(feature = "server")]
+pub mod server;
 #[cfg(feature = "video")]
 pub mod video;
+#[cfg(feature = "video")]
+mod video_host;
 
 pub use clipwright_harness::*;
 pub use config::{AgentConfig, Catalogue, Config, Plugin, Shelf, Site, Toolset};

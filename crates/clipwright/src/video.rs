@@ -16,7 +16,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-pub use clipwright_editor::{Editing, Job};
+pub use clipwright_editor::{Editing, Job, Within};
 use clipwright_editor::{ExportReminder, system_prompt};
 use clipwright_harness::policy::Workflow;
 pub use clipwright_media::doctor::{Finding, Health};
@@ -78,7 +78,7 @@ impl Catalogue {
         self.studio(whisper_model, None, Path::new("")).diagnose()
     }
 
-    fn studio(&self, whisper_model: Option<String>, endpoint: Option<Endpoint>, folder: &Path) -> Studio {
+    pub(crate) fn studio(&self, whisper_model: Option<String>, endpoint: Option<Endpoint>, folder: &Path) -> Studio {
         let in_folder = |model: String| {
             Some(folder.join(&model)).filter(|path| path.is_dir()).map_or(model, |path| path.display().to_string())
         };
@@ -121,5 +121,10 @@ pub(crate) fn toolset(params: VideoParams, site: &Site<'_>) -> Result<Toolset, S
     let tools = clipwright_editor::tools(site.catalogue.studio(params.whisper_model, endpoint, site.folder))
         .map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));
-    Ok(Toolset { tools, hooks: vec![Arc::new(ExportReminder)], workflow: Some((workflow.clone(), workflow)) })
+    Ok(Toolset {
+        tools,
+        hooks: vec![Arc::new(ExportReminder)],
+        workflow: Some((workflow.clone(), workflow)),
+        ..Toolset::default()
+    })
 }

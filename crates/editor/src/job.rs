@@ -1,6 +1,7 @@
 //! Makes a harness request from what a user named, refusing at once what could only fail later.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clipwright_harness::{Attachment, Error, Request, Result, SessionId, ToolCall};
 use clipwright_media::render::Container;
@@ -27,7 +28,14 @@ pub struct Job {
     /// A file or a folder. Without one, the video gets a new name under `output`.
     pub output: Option<PathBuf>,
     pub overwrite: bool,
+    pub within: Within,
 }
+
+/// Which files may be named, by the user or by a call or a timeline of theirs. By default all.
+#[derive(Clone, Default)]
+pub struct Within(Option<Arc<Check>>);
+
+type Check = dyn Fn(&Path) -> Result<()> + Send + Sync;
 
 /// What stands in [`Request::options`]. All paths are absolute.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -38,6 +46,22 @@ pub(crate) struct Options {
     pub(crate) kinds: Kinds,
     pub(crate) music: Option<PathBuf>,
     pub(crate) destination: Option<Destination>,
+}
+
+impl Within {
+    pub fn new(check: impl Fn(&Path) -> Result<()> + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(check)))
+    }
+
+    fn check(&self, path: &Path) -> Result<()> {
+        self.0.as_ref().map_or(Ok(()), |check| check(path))
+    }
+}
+
+impl std::fmt::Debug for Within {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(if self.0.is_some() { "some files" } else { "all files" })
+    }
 }
 
 impl Job {
@@ -74,10 +98,11 @@ impl Job {
     }
 
     fn assemble(&self, text: &str, inputs: &[PathBuf]) -> Result<Request> {
+        inputs.iter().chain(&self.music).try_for_each(|path| self.within.check(&self.folder.join(path)))?;
         let mut files = attach(inputs.iter().map(|path| self.folder.join(path)).collect())?;
         let footage: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         for timeline in footage.iter().filter(|path| TimelineFormat::of(path) == Some(TimelineFormat::Otio)) {
-            files.extend(media_of(timeline)?);
+            files.extend(media_of(timeline, &self.within)?);
         }
         let music = self.music.as_ref().map(|path| Attachment::new(&self.folder.join(path))).transpose()?;
         files.extend(music.clone());
@@ -120,12 +145,13 @@ impl Job {
 }
 
 /// Naming a timeline names the files that it is made of. Those that are missing are told when it is opened.
-fn media_of(timeline: &Path) -> Result<Vec<Attachment>> {
+fn media_of(timeline: &Path, within: &Within) -> Result<Vec<Attachment>> {
     let text = crate::text::read(timeline).map_err(|error| Error::BadInput(error.to_string()))?;
     let imported = Imported::read(&text).map_err(|why| Error::BadInput(format!("{} {why}", timeline.display())))?;
     let (targets, folder) = (imported.targets(), timeline.parent().unwrap_or(timeline));
-    let found =
-        targets.iter().filter_map(|target| Imported::places(target, folder).into_iter().find(|place| place.is_file()));
+    let found = targets.iter().filter_map(|target| {
+        Imported::places(target, folder).into_iter().find(|place| place.is_file() && within.check(place).is_ok())
+    });
     attach(found.collect())
 }
 

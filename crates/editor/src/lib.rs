@@ -23,7 +23,7 @@ use clipwright_harness::{Gate, Outcome, Request, ToolError, async_trait};
 pub use advice::{ExportReminder, Favour, system_prompt};
 pub use brief::{Brief, Language, Range};
 pub use given::Given;
-pub use job::Job;
+pub use job::{Job, Within};
 pub use order::Order;
 pub use tools::tools;
 

@@ -67,7 +67,7 @@ fn turn_of(turn: &Turn, history: &History, music: Option<PathBuf>) -> Result<Val
     }
     let outcome = turn
         .outcome()
-        .filter(|outcome| outcome.status != Status::Cancelled)
+        .filter(|outcome| !matches!(outcome.status, Status::Cancelled | Status::Paused))
         .ok_or("a turn has not ended; resume it")?;
     let is_refused = outcome.failure.is_some_and(|failure| failure.kind == ErrorKind::BadInput);
     let mut expect = json!({"status": if is_refused { "refused" } else { outcome.status.name() }});

@@ -86,8 +86,11 @@ pub struct Logged {
 /// Has an agent of this process take the turn, and gives it the case's answers while it waits for one.
 pub async fn converse(agent: &Agent, mut request: Request, ask: &Ask<'_>) -> Result<Reply> {
     ask.cassette.iter().for_each(|path| Cassette::play_in(&mut request, path));
-    let controls =
-        |answer: Option<&String>| Controls { cancel: ask.cancel.clone(), answer: answer.cloned(), approve_all: false };
+    let controls = |answer: Option<&String>| Controls {
+        cancel: ask.cancel.clone(),
+        answer: answer.cloned(),
+        ..Controls::default()
+    };
     let (mut logged, mut answers) = (Logged::default(), ask.turn.answers.iter());
     let mut report = agent.run(ask.session, request, controls(None)).await?;
     while report.status == Status::Waiting {
@@ -134,7 +137,7 @@ impl Reply {
             Status::Waiting => Ending::Waiting,
             Status::Failed if self.error_kind == Some(ErrorKind::BadInput) => Ending::Refused,
             Status::Failed => Ending::Failed,
-            Status::Cancelled => Ending::Cancelled,
+            Status::Cancelled | Status::Paused => Ending::Cancelled,
         }
     }
 }

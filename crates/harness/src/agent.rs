@@ -6,13 +6,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
-use tokio_util::sync::CancellationToken;
 
 use crate::context::SummaryCompress;
 use crate::gate::{Live, Mode, Past, Stop, drive, is_approval};
 use crate::masking::Reader;
 use crate::store::{Recorder, Store};
-use crate::{Attachment, Report, Request, Result, Role, SessionId, Status, Turn};
+use crate::{Attachment, Controls, LongTermMemory, Report, Request, Result, Role, SessionId, Status, Turn};
 use crate::{Effect, Error, Gate, Hook, Limits, Masking, Memory, Model, Payload, Permissions, Policy, Registry};
 
 #[derive(Clone)]
@@ -28,20 +27,12 @@ pub struct Agent {
     /// For each of `models`, its settings that shape a reply. They are a part of each request's fingerprint.
     pub sampling: BTreeMap<Role, Value>,
     pub memory: Arc<dyn Memory>,
+    /// What lasts from one session to the next.
+    pub long_term: Option<Arc<dyn LongTermMemory>>,
     pub masking: Masking,
     pub limits: Limits,
     pub permissions: Permissions,
     pub store: Store,
-}
-
-/// The user's hold on one run.
-#[derive(Debug, Clone, Default)]
-pub struct Controls {
-    pub cancel: CancellationToken,
-    /// The answer to the question that the session waits on.
-    pub answer: Option<String>,
-    /// Approve whatever would ask first.
-    pub approve_all: bool,
 }
 
 impl Agent {
@@ -56,6 +47,7 @@ impl Agent {
             sampling: BTreeMap::new(),
             masking: Masking::default(),
             memory: Arc::new(SummaryCompress::default()),
+            long_term: None,
             limits: Limits::default(),
             permissions: Permissions::default(),
             store,
@@ -73,8 +65,7 @@ impl Agent {
     pub async fn resume(&self, session: &SessionId, controls: Controls) -> Result<Report> {
         let began = Instant::now();
         let (mut recorder, turn) = self.reopen(session).await?;
-        let waited_on =
-            turn.outcome().filter(|outcome| outcome.status == Status::Waiting).map(|outcome| outcome.output.clone());
+        let waited_on = turn.outcome().and_then(|outcome| outcome.question()).map(str::to_owned);
         if controls.answer.is_some() && waited_on.is_none() {
             return Err(Error::BadInput(format!("session {session} has asked nothing; resume it without an answer")));
         }
@@ -164,9 +155,10 @@ impl Agent {
     }
 
     pub(crate) fn report(&self, Recorder { history, masks, .. }: &Recorder, began: Instant) -> Result<Report> {
-        let private = self.store.folder_of(&history.session)?;
-        let report = Report::of_last_turn(history, masks, &private, began.elapsed());
-        report.ok_or(Error::NoSuchSession(history.session.clone()))
+        let turn = history.turns().pop().map(|turn| masks.reveal(Reader::User, turn));
+        let report = turn.and_then(|turn| self.store.report_of(history, &turn));
+        let report = report.ok_or(Error::NoSuchSession(history.session.clone()))?;
+        Ok(Report { duration_ms: began.elapsed().as_millis(), ..report })
     }
 
     fn config_hash(&self) -> String {
@@ -189,7 +181,7 @@ pub(crate) fn resume_point(
     let exchanges = turn.exchanges();
     let may_repeat = |id| !exchanges.iter().any(|exchange| exchange.id == id && exchange.effect == Effect::External);
     let failed = turn.outcome().and_then(|outcome| outcome.failure?.call).filter(|id| may_repeat(*id));
-    let is_waiting = turn.outcome().is_some_and(|outcome| outcome.status == Status::Waiting);
+    let is_waiting = turn.outcome().is_some_and(|outcome| outcome.question().is_some());
     // The rules asked their question only because the model was down, and now it may be back.
     let is_unanswered = controls.answer.is_none() && exchanges.is_empty();
     let again = turn.events.iter().filter_map(|event| match &event.payload {

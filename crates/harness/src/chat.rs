@@ -1,7 +1,7 @@
 //! A session as a conversation.
 
 use crate::masking::Reader;
-use crate::{Agent, Controls, Error, Masks, Report, Request, Result, SessionId, Status, Turn};
+use crate::{Agent, Controls, Error, Masks, Report, Request, Result, SessionId, Turn};
 
 #[derive(Clone)]
 pub struct Chat {
@@ -28,7 +28,7 @@ impl Chat {
     /// What the agent waits to be told, if anything.
     pub async fn question(&self) -> Result<Option<String>> {
         let outcome = self.last_turn().await?.and_then(|turn| turn.outcome().cloned());
-        Ok(outcome.filter(|outcome| outcome.status == Status::Waiting).map(|outcome| outcome.output))
+        Ok(outcome.and_then(|outcome| outcome.question().map(str::to_owned)))
     }
 
     pub async fn last_turn(&self) -> Result<Option<Turn>> {

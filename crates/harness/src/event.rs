@@ -83,6 +83,14 @@ pub enum Payload {
         #[serde(flatten)]
         call: ToolCall,
     },
+    /// The tool has taken the call on, and will send its result later.
+    CallDeferred {
+        id: CallId,
+        #[serde(flatten)]
+        call: ToolCall,
+        #[serde(flatten)]
+        deferral: Deferral,
+    },
     ToolResult {
         id: CallId,
         #[serde(flatten)]
@@ -111,6 +119,15 @@ pub enum Payload {
         id: CallId,
         text: String,
     },
+    /// The long-term memory is to recall, keep or forget something.
+    MemoryAsked {
+        id: CallId,
+        ask: Value,
+    },
+    MemoryAnswered {
+        id: CallId,
+        answer: Result<Value, String>,
+    },
     /// Later turns go on as if this one had not been.
     TurnUndone {
         turn: u32,
@@ -137,6 +154,14 @@ pub struct Header {
     pub sampling: Value,
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Deferral {
+    /// The call's idempotency key, under which the result comes.
+    pub key: String,
+    /// After this its outcome is unknown.
+    pub due: Timestamp,
+}
+
 /// Where a fork or a rerun came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Forked {
@@ -161,7 +186,10 @@ impl Payload {
     /// The effect that this is the answer to.
     pub fn answers(&self) -> Option<CallId> {
         match self {
-            Self::ModelResponse { id, .. } | Self::ToolResult { id, .. } | Self::UserAnswered { id, .. } => Some(*id),
+            Self::ModelResponse { id, .. }
+            | Self::ToolResult { id, .. }
+            | Self::UserAnswered { id, .. }
+            | Self::MemoryAnswered { id, .. } => Some(*id),
             _ => None,
         }
     }

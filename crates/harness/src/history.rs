@@ -1,7 +1,10 @@
 //! A session's events, and the turns that they fold into.
 
+use std::time::Duration;
+
 use serde_json::Value;
 
+use crate::event::Deferral;
 use crate::store::Damage;
 use crate::{
     CallId, Effect, Error, Event, Forked, Outcome, Payload, Request, Result, SessionId, Stage, TokenUsage, ToolCall,
@@ -35,12 +38,13 @@ pub(crate) struct Exchange<'a> {
     pub(crate) answer: Option<(&'a Event, &'a ToolResult)>,
 }
 
-/// An `external` call that really began.
+/// A call that really began and must not begin again: it is `external`, or its result is to be sent later.
 #[derive(Debug, Clone)]
 pub(crate) struct Started {
     pub(crate) id: CallId,
     pub(crate) call: ToolCall,
     pub(crate) result: Option<ToolResult>,
+    pub(crate) deferral: Option<Deferral>,
 }
 
 impl History {
@@ -79,7 +83,7 @@ impl History {
     }
 
     /// What the model's replies took in this turn. Those that a resume discarded were paid for all the same.
-    pub(crate) fn token_usage(&self, turn: u32) -> TokenUsage {
+    pub fn token_usage(&self, turn: u32) -> TokenUsage {
         let mut usage = TokenUsage::default();
         for event in self.events.iter().filter(|event| event.turn == turn) {
             if let Payload::ModelResponse { reply: Ok(reply), .. } = &event.payload {
@@ -87,6 +91,15 @@ impl History {
             }
         }
         usage
+    }
+
+    /// Without the time for which the turn was stopped or waited.
+    pub fn time_at_work(&self, turn: u32) -> Duration {
+        let own: Vec<_> = self.events.iter().filter(|event| event.turn == turn).collect();
+        let follows_work =
+            |pair: &&[&Event]| !matches!(pair[1].payload, Payload::SessionResumed { .. } | Payload::TurnUndone { .. });
+        let gaps = own.windows(2).filter(follows_work).map(|pair| pair[1].ts.duration_since(pair[0].ts));
+        gaps.filter_map(|gap| Duration::try_from(gap).ok()).sum()
     }
 
     pub(crate) fn next_turn(&self) -> u32 {
@@ -114,6 +127,7 @@ impl History {
                 // The gate's own bookkeeping, which no policy sees.
                 (
                     Payload::EffectStarted { .. }
+                    | Payload::CallDeferred { .. }
                     | Payload::ApprovalDecided { .. }
                     | Payload::ConfigChanged { .. }
                     | Payload::SessionForked(_),
@@ -132,7 +146,7 @@ impl History {
             .map_or(Ok(()), |damage| Err(Error::Damaged { session: self.session.clone(), damage: damage.to_string() }))
     }
 
-    /// The `external` calls that really started in this turn, discarded or not, with the results that came.
+    /// The calls that really started in this turn, discarded or not, with the results that came.
     pub(crate) fn effects_started(&self, turn: u32) -> Vec<Started> {
         let mut started = Vec::new();
         let mut unanswered = std::collections::BTreeMap::new();
@@ -140,7 +154,17 @@ impl History {
             match &event.payload {
                 Payload::EffectStarted { id, call } => {
                     unanswered.insert(*id, started.len());
-                    started.push(Started { id: *id, call: call.clone(), result: None });
+                    started.push(Started { id: *id, call: call.clone(), result: None, deferral: None });
+                }
+                Payload::CallDeferred { id, call, deferral } => {
+                    let index = *unanswered.entry(*id).or_insert(started.len());
+                    started.extend((index == started.len()).then(|| Started {
+                        id: *id,
+                        call: call.clone(),
+                        result: None,
+                        deferral: None,
+                    }));
+                    started[index].deferral = Some(deferral.clone());
                 }
                 Payload::ToolResult { id, result } => {
                     if let Some(index) = unanswered.remove(id) {

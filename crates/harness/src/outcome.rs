@@ -1,5 +1,6 @@
 //! How a turn ends.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{CallId, ErrorKind};
@@ -14,6 +15,9 @@ pub struct Outcome {
     /// The turn waits for a yes or a no.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub asks_approval: bool,
+    /// The turn waits for a tool to call back, until then at the latest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub callback_due: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,9 +25,10 @@ pub struct Outcome {
 pub enum Status {
     Completed,
     Failed,
-    /// For an answer or an approval.
+    /// For an answer, an approval or a callback.
     Waiting,
     Cancelled,
+    Paused,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,8 +47,13 @@ impl Outcome {
         Self { failure: Some(failure), ..Self::of(Status::Failed, message) }
     }
 
+    /// What the turn waits for a person to answer.
+    pub fn question(&self) -> Option<&str> {
+        (self.status == Status::Waiting && self.callback_due.is_none()).then_some(&self.output)
+    }
+
     pub(crate) fn of(status: Status, output: impl Into<String>) -> Self {
-        Self { status, output: output.into(), failure: None, asks_approval: false }
+        Self { status, output: output.into(), failure: None, asks_approval: false, callback_due: None }
     }
 }
 
@@ -61,6 +71,7 @@ impl Status {
             Self::Failed => "failed",
             Self::Waiting => "waiting",
             Self::Cancelled => "cancelled",
+            Self::Paused => "paused",
         }
     }
 }

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// `30s`, `1h 30m`, `500ms`, or a bare number of seconds.
+/// `30s`, `1h 30m`, `7d`, `500ms`, or a bare number of seconds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Period(pub Duration);
 
@@ -23,7 +23,10 @@ impl std::str::FromStr for Period {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let bare = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let worded = || Duration::try_from(text.trim().parse::<jiff::SignedDuration>().ok()?).ok();
+        let worded = || {
+            let span: jiff::Span = text.trim().parse().ok()?;
+            Duration::try_from(span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?).ok()
+        };
         bare.or_else(worded).map(Self).ok_or_else(|| format!("{text:?} is not a length of time such as 30s, 5m or 2h"))
     }
 }

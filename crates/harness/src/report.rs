@@ -1,13 +1,11 @@
 //! What a front end shows when a turn ends.
 
-use std::path::Path;
-use std::time::Duration;
-
+use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::masking::Reader;
-use crate::{Artifact, ErrorKind, History, Masks, SessionId, Status, TokenUsage, ToolResult};
+use crate::store::Store;
+use crate::{Artifact, ErrorKind, History, SessionId, Status, TokenUsage, ToolResult, Turn};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -25,6 +23,9 @@ pub struct Report {
     /// The turn waits for a yes or a no.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub asks_approval: bool,
+    /// The turn waits for a tool to call back, until then at the latest.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub callback_due: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -39,10 +40,10 @@ pub struct StepReport {
     pub duration_ms: Option<i128>,
 }
 
-impl Report {
-    /// `None` if that turn has not ended. Files in `private` belong to the session, and are not listed.
-    pub(crate) fn of_last_turn(history: &History, masks: &Masks, private: &Path, took: Duration) -> Option<Self> {
-        let turn = masks.reveal(Reader::User, history.turns().pop()?);
+impl Store {
+    /// `None` if the turn has not ended. Files in the session's own folder are not listed.
+    pub fn report_of(&self, history: &History, turn: &Turn) -> Option<Report> {
+        let private = self.folder_path(&history.session);
         let outcome = turn.outcome()?.clone();
         let steps: Vec<_> = (turn.exchanges().into_iter())
             .map(|exchange| StepReport {
@@ -55,15 +56,16 @@ impl Report {
             })
             .collect();
         let made = turn.results().flat_map(|result| &result.artifacts);
-        Some(Self {
+        Some(Report {
             session_id: history.session.clone(),
             status: outcome.status,
             output: outcome.output,
-            artifacts: made.filter(|artifact| !artifact.path.starts_with(private)).cloned().collect(),
+            artifacts: made.filter(|artifact| !artifact.path.starts_with(&private)).cloned().collect(),
             tool_calls: steps.len(),
             steps,
             token_usage: history.token_usage(turn.opening.turn),
-            duration_ms: took.as_millis(),
+            duration_ms: history.time_at_work(turn.opening.turn).as_millis(),
+            callback_due: outcome.callback_due,
             asks_approval: outcome.asks_approval,
             error_kind: outcome.failure.map(|failure| failure.kind),
         })

@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Result, ToolCall};
+use crate::{Error, Recollection, Result, ToolCall};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,6 +30,9 @@ pub struct Request {
     /// A call that the user wrote. It runs in place of the policy.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<ToolCall>,
+    /// What the long-term memory adds for the policy. The log has it as the memory's answer.
+    #[serde(skip)]
+    pub recalled: Vec<Recollection>,
 }
 
 /// A file or folder that the user named.

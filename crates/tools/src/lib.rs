@@ -8,6 +8,7 @@ mod cassette;
 mod command;
 mod declaration;
 mod http;
+pub mod mcp;
 mod output;
 mod safety;
 mod secrets;
@@ -17,7 +18,7 @@ pub use cassette::{Cassette, CassetteMode, CassetteParams};
 pub use command::{CommandParams, CommandTool};
 pub use http::{Clients, HttpParams, HttpTool, SecretHeader, cause_of};
 pub use output::MOST_OUTPUT_BYTES;
-pub use safety::{Level, Safety};
+pub use safety::{AllowList, Level, Safety};
 
 use clipwright_harness::{ErrorKind, ToolError};
 

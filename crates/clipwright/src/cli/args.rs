@@ -91,6 +91,16 @@ pub enum Command {
     Eval(Box<super::eval::Eval>),
     /// Measure the harness under load, against a built-in scripted model.
     Bench(super::load::Bench),
+    /// List, add to, search or forget what the agent remembers of you.
+    #[command(subcommand)]
+    Memory(super::memory::Memory),
+    /// Index documents and transcripts for the agent to look things up in.
+    #[command(subcommand)]
+    Knowledge(super::memory::Knowledge),
+    /// Serve the HTTP API, the studio and MCP.
+    Serve(Box<super::serve::Serve>),
+    /// Give the agent's tools to an MCP host.
+    Mcp(Box<super::serve::Mcp>),
     /// Check FFmpeg, fonts, speech models and the sandbox.
     Doctor(Choices),
     /// Print a shell's completion script.

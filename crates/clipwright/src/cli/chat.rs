@@ -121,7 +121,7 @@ impl Conversation<'_> {
             _ if self.shell.json => say(serde_json::json!(report)),
             (Status::Completed | Status::Waiting, _) if unseen.is_empty() => {}
             (Status::Completed | Status::Waiting, _) => say(unseen),
-            (Status::Cancelled, _) => note("Stopped. /resume goes on."),
+            (Status::Cancelled | Status::Paused, _) => note("Stopped. /resume goes on."),
             (Status::Failed, Some(ErrorKind::Unavailable)) => complain(format_args!("{}; then /resume", report.output)),
             (Status::Failed, _) => complain(&report.output),
         }

@@ -85,6 +85,18 @@ impl Shell {
 
     /// The same for a session that has this config.
     pub(super) fn agent_after(&self, choices: &Choices, logged: Option<&serde_json::Value>) -> Result<Agent> {
+        let (config, choices) = self.config_after(choices, logged)?;
+        let mut agent = self.catalogue.build(&config)?;
+        agent.config[KEY] = serde_json::json!(choices);
+        Ok(agent)
+    }
+
+    pub(super) fn config_of(&self, choices: &Choices) -> Result<Config> {
+        Ok(self.config_after(choices, None)?.0)
+    }
+
+    /// With the choices that the session is to remember.
+    fn config_after(&self, choices: &Choices, logged: Option<&serde_json::Value>) -> Result<(Config, Choices)> {
         let earlier = logged.map(Config::deserialize).transpose().map_err(|_| {
             Error::BadInput("the session was run by a program that built its own agent; go on with it there".to_owned())
         })?;
@@ -112,9 +124,7 @@ impl Shell {
         if let Some(before) = before.filter(|_| choices.model.is_some()) {
             config.keep_address_of(&before);
         }
-        let mut agent = self.catalogue.build(&config)?;
-        agent.config[KEY] = serde_json::json!(choices);
-        Ok(agent)
+        Ok((config, choices))
     }
 }
 

@@ -22,7 +22,7 @@ impl Desk {
     }
 
     pub(super) async fn run(&self, request: Request, cancel: CancellationToken) -> Result<Report> {
-        let controls = Controls { cancel, answer: None, approve_all: self.approve_all };
+        let controls = Controls { cancel, approve_all: self.approve_all, ..Controls::default() };
         self.watch(self.agent.run(&self.session, request, controls)).await
     }
 
@@ -38,6 +38,6 @@ impl Desk {
     }
 
     pub(super) fn controls(&self) -> Controls {
-        Controls { cancel: cancel_on_signal(), answer: None, approve_all: self.approve_all }
+        Controls { cancel: cancel_on_signal(), approve_all: self.approve_all, ..Controls::default() }
     }
 }

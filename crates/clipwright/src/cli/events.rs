@@ -28,6 +28,12 @@ pub(super) fn described(event: &Event) -> String {
             format!("user    {}", if *approved { "approved" } else { "refused" })
         }
         Payload::EffectStarted { call, .. } => format!("started {}", call.tool),
+        Payload::CallDeferred { call, deferral, .. } => {
+            format!("waits   for {} to call back by {:.0}", call.tool, deferral.due)
+        }
+        Payload::MemoryAsked { ask, .. } => format!("memory  {:.200}", ask.to_string()),
+        Payload::MemoryAnswered { answer: Ok(answer), .. } => format!("recalls {:.200}", answer.to_string()),
+        Payload::MemoryAnswered { answer: Err(why), .. } => format!("memory  failed: {why}"),
         Payload::ToolResult { result, .. } if result.error.is_some() => format!("error   {}", result.content),
         Payload::ToolResult { result, .. } => format!("result  {}", result.content),
         Payload::ResultReplaced { result, .. } => format!("guard   left the result as: {:.200}", result.content),

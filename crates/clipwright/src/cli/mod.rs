@@ -12,8 +12,10 @@ mod events;
 mod inspect;
 mod junit;
 mod load;
+mod memory;
 mod progress;
 mod replays;
+mod serve;
 mod sessions;
 mod taping;
 mod travel_args;
@@ -26,6 +28,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use clipwright::server::Telemetry;
 use clipwright::video::serve_worker;
 use clipwright::{Catalogue, Error, Result};
 
@@ -45,6 +48,7 @@ struct Shell {
     catalogue: Catalogue,
     folder: PathBuf,
     json: bool,
+    telemetry: Telemetry,
 }
 
 pub fn main() -> ExitCode {
@@ -78,8 +82,12 @@ fn run(cli: Cli) -> Result<Exit> {
     let mut catalogue = Catalogue::new(folder.join(home));
     catalogue.speech_worker = Some(std::env::current_exe().map_err(failure("this program's path"))?);
     catalogue.cache_limit_bytes = cli.cache_limit.map_or(catalogue.cache_limit_bytes, |limit| limit.as_u64());
-    let shell = Shell { catalogue, folder, json: cli.json };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failure("a runtime"))?;
+    let shell = Shell { catalogue, folder, json: cli.json, telemetry: Telemetry::default() };
+    let mut runtime = match cli.command {
+        Command::Serve(_) | Command::Mcp(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build().map_err(failure("a runtime"))?;
     let exit = runtime.block_on(shell.dispatch(cli.command));
     // A tool that ignores cancellation must not hold up the exit; its children die with this process.
     runtime.shutdown_background();
@@ -106,6 +114,10 @@ impl Shell {
             Command::Rerun(rerun) => self.rerun(rerun).await,
             Command::Eval(eval) => self.eval(*eval).await,
             Command::Bench(bench) => self.bench(bench).await,
+            Command::Memory(command) => self.memory(command).await,
+            Command::Knowledge(command) => self.knowledge(command).await,
+            Command::Serve(serve) => self.serve(*serve).await,
+            Command::Mcp(mcp) => self.mcp(*mcp).await,
             Command::Doctor(choices) => Ok(self.doctor(choices)),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
@@ -115,6 +127,12 @@ impl Shell {
             }
         }
     }
+}
+
+/// Whoever runs the command, as tools and the long-term memory know them.
+fn local_user() -> String {
+    let named = ["CLIPWRIGHT_USER", "USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+    named.unwrap_or_else(|| "local".to_owned())
 }
 
 /// Prints a result. A reader that has gone, such as `head`, is no error.

@@ -12,7 +12,7 @@ use super::args::{Run, Turn};
 use super::choices::Choices;
 use super::desk::Desk;
 use super::watcher::Watcher;
-use super::{Exit, Shell, complain, note, say};
+use super::{Exit, Shell, complain, local_user, note, say};
 
 /// What a request is made from.
 pub(super) enum Asked {
@@ -115,8 +115,7 @@ impl Shell {
         };
         let Some(made) = cancel.run_until_cancelled(tokio::task::spawn_blocking(make)).await else { return Ok(None) };
         let request = made.unwrap_or_else(|crash| std::panic::resume_unwind(crash.into_panic()))?;
-        let user = ["CLIPWRIGHT_USER", "USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
-        Ok(Some(Request { user: user.unwrap_or_else(|| "local".to_owned()), ..request }))
+        Ok(Some(Request { user: local_user(), ..request }))
     }
 
     /// The session that `--session` or `--continue` names, if either does.
@@ -153,7 +152,7 @@ impl Shell {
         match report.status {
             _ if self.json => say(json!(report)),
             Status::Completed | Status::Waiting => say(&report.output),
-            Status::Failed | Status::Cancelled => {}
+            Status::Failed | Status::Cancelled | Status::Paused => {}
         }
         self.advise(report)
     }
@@ -163,9 +162,12 @@ impl Shell {
         let resume = format!("clipwright resume {}", report.session_id);
         match (report.status, report.error_kind) {
             (Status::Completed, _) => {}
+            (Status::Waiting, _) if report.callback_due.is_some() => {
+                note("The service that ran it goes on when the tool calls back.")
+            }
             (Status::Waiting, _) if report.asks_approval => note(format_args!("Answer with: {resume} yes")),
             (Status::Waiting, _) => note(format_args!("Answer with: {resume} \"your answer\"")),
-            (Status::Cancelled, _) => note(format_args!("Stopped. Go on with: {resume}")),
+            (Status::Cancelled | Status::Paused, _) => note(format_args!("Stopped. Go on with: {resume}")),
             (Status::Failed, Some(ErrorKind::Unavailable | ErrorKind::OverBudget)) => {
                 complain(format_args!("{}; then run: {resume}", report.output));
             }
@@ -180,7 +182,7 @@ fn exit_of(report: &Report) -> Exit {
         Status::Completed => Exit::Done,
         Status::Failed if report.error_kind == Some(ErrorKind::BadInput) => Exit::BadInput,
         Status::Failed => Exit::Failed,
-        Status::Waiting => Exit::Waiting,
+        Status::Waiting | Status::Paused => Exit::Waiting,
         Status::Cancelled => Exit::Cancelled,
     }
 }

@@ -8,14 +8,13 @@ use clipwright_harness::context::{SlidingWindow, SummaryCompress};
 use clipwright_harness::guardrails::{AnswerCheck, ContentGuardrail, JudgeGuardrail, ToolAllowlist};
 use clipwright_harness::policy::{PlanExecute, React, Route, Router};
 use clipwright_models::ModelConfig;
-use clipwright_tools::{CommandTool, HttpTool};
 use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::caches::RESPONSES;
 use super::fault::Fault;
-use super::{Catalogue, Plugin, Shelf, Site, Toolset};
+use super::{Catalogue, Plugin, Shelf, Site};
 
 const DEFAULT_CACHE_LIMIT_BYTES: u64 = 1_000_000_000;
 const NO_MODEL: &str = "this needs a model; name one with --model or in the agent file";
@@ -49,6 +48,7 @@ impl Catalogue {
     pub fn new(home: PathBuf) -> Self {
         let mut catalogue = Self {
             home,
+            shared_home: None,
             speech_worker: None,
             cache_limit_bytes: DEFAULT_CACHE_LIMIT_BYTES,
             policies: Shelf::default(),
@@ -67,15 +67,14 @@ impl Catalogue {
         for provider in clipwright_models::providers() {
             let config = |params| ModelConfig { provider: provider.to_owned(), params };
             models.add(provider, move |params, site| {
-                clipwright_models::build(&config(params), &site.catalogue.home.join(RESPONSES))
+                clipwright_models::build(&config(params), &site.catalogue.shared_home().join(RESPONSES))
             });
         }
 
         memories.add("summary_compress", |memory: SummaryCompress, _| Ok(Arc::new(memory)));
         memories.add("sliding_window", |memory: SlidingWindow, _| Ok(Arc::new(memory)));
 
-        tools.add("http", |params, site| Toolset::of(HttpTool::new(params)?.based_in(site.folder)));
-        tools.add("command", |params, site| Toolset::of(CommandTool::new(params, site.folder)?));
+        super::tool_providers::add_to(tools);
         #[cfg(feature = "video")]
         tools.add(crate::video::PROVIDER, crate::video::toolset);
 
@@ -83,6 +82,10 @@ impl Catalogue {
         hooks.add("tool_allowlist", |hook: ToolAllowlist, site| Ok(Arc::new(hook.checked(&site.toolset.tools)?)));
         hooks.add("answer_check", |hook: AnswerCheck, _| Ok(Arc::new(hook.checked()?)));
         hooks.add("judge_guardrail", |hook: JudgeGuardrail, site| with_model(site, Arc::new(hook)));
+        super::mcp::add_to(&mut catalogue);
+        super::teams::add_to(&mut catalogue);
+        #[cfg(feature = "memory")]
+        super::remembering::add_to(&mut catalogue);
         catalogue
     }
 }

@@ -24,7 +24,9 @@ pub(super) struct CacheKeeper {
 
 impl CacheKeeper {
     pub(super) fn of(catalogue: &Catalogue) -> Self {
-        let caches = Mutex::new([RESPONSES, ANALYSES].map(|cache| (catalogue.home.join(cache), None)));
+        let caches = Mutex::new(
+            [catalogue.shared_home().join(RESPONSES), catalogue.home.join(ANALYSES)].map(|cache| (cache, None)),
+        );
         Self { limit_bytes: catalogue.cache_limit_bytes, caches }
     }
 }
@@ -66,7 +68,8 @@ impl Catalogue {
             // The log goes last, so that a removal which fails can be tried again.
             drop(store.logs.lock(&history.session).await?);
             let failure = |cache: &'static str| move |source| Error::Io { path: self.home.join(cache), source };
-            clipwright_models::forget_replies(&self.home.join(RESPONSES), replies).map_err(failure(RESPONSES))?;
+            clipwright_models::forget_replies(&self.shared_home().join(RESPONSES), replies)
+                .map_err(failure(RESPONSES))?;
             #[cfg(feature = "video")]
             clipwright_media::forget_analyses(&self.home.join(ANALYSES), digests_in(&history).difference(&in_use))
                 .map_err(failure(ANALYSES))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clipwright_harness::policy::Template;
 use clipwright_harness::store::Store;
-use clipwright_harness::{Agent, Hook, Masking, Memory, Model, Policy, Registry, Result, Role, Tool};
+use clipwright_harness::{Agent, Hook, LongTermMemory, Masking, Memory, Model, Policy, Registry, Result, Role, Tool};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -18,6 +18,7 @@ use super::recorded::{key_variables, sampling_of};
 use super::{AgentConfig, Config, Plugin};
 
 /// The plugins that an agent file can name. Add your own to a shelf with [`Shelf::add`].
+#[derive(Clone)]
 pub struct Catalogue {
     /// Holds sessions and caches. Absolute.
     pub home: PathBuf,
@@ -31,10 +32,12 @@ pub struct Catalogue {
     pub memories: Shelf<Arc<dyn Memory>>,
     pub tools: Shelf<Toolset>,
     pub hooks: Shelf<Arc<dyn Hook>>,
+    /// The home of the service, if this is one of its users' catalogues. Users share its models and their cache.
+    pub(super) shared_home: Option<PathBuf>,
 }
 
 /// The plugins of one kind.
-pub struct Shelf<T>(pub(super) BTreeMap<String, Entry<T>>);
+pub struct Shelf<T>(pub(super) BTreeMap<String, Arc<Entry<T>>>);
 
 pub(super) struct Entry<T> {
     pub(super) schema: fn(&mut SchemaGenerator) -> Schema,
@@ -59,6 +62,7 @@ pub struct Site<'a> {
 pub struct Toolset {
     pub tools: Registry,
     pub hooks: Vec<Arc<dyn Hook>>,
+    pub long_term: Option<Arc<dyn LongTermMemory>>,
     /// The trade's `workflow` policy, and the same as the router sees it.
     pub workflow: Option<(Arc<dyn Policy>, Arc<dyn Template>)>,
 }
@@ -74,6 +78,12 @@ impl Toolset {
 impl<T> Default for Shelf<T> {
     fn default() -> Self {
         Self(BTreeMap::new())
+    }
+}
+
+impl<T> Clone for Shelf<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
     }
 }
 
@@ -99,7 +109,7 @@ impl<T> Shelf<T> {
             let resolved = serde_json::to_value(&params).map_err(Fault::new)?;
             Ok((build(params, site)?, resolved))
         });
-        self.0.insert(provider.to_owned(), Entry { schema: SchemaGenerator::subschema_for::<P>, build });
+        self.0.insert(provider.to_owned(), Arc::new(Entry { schema: SchemaGenerator::subschema_for::<P>, build }));
     }
 
     /// Also fills in the plugin's default parameters.
@@ -132,6 +142,15 @@ impl Catalogue {
         Ok(Agent { config: logged.clone(), ..self.build(&config)? })
     }
 
+    /// The same plugins for one user of a service, whose data lies in `home`.
+    pub fn of_user(&self, home: &Path) -> Self {
+        Self { home: home.to_owned(), shared_home: Some(self.shared_home().to_owned()), ..self.clone() }
+    }
+
+    pub(crate) fn shared_home(&self) -> &Path {
+        self.shared_home.as_ref().unwrap_or(&self.home)
+    }
+
     pub fn store(&self) -> Store {
         Store::on_disk(&self.home)
     }
@@ -149,6 +168,7 @@ impl Catalogue {
             toolset.tools.extend(more.tools).map_err(|error| here(Fault::new(error)))?;
             toolset.hooks.extend(more.hooks);
             toolset.workflow = toolset.workflow.or(more.workflow);
+            toolset.long_term = toolset.long_term.or(more.long_term);
         }
         let site = Site { catalogue: self, folder, toolset: &toolset, has_model };
         let mut models = BTreeMap::new();
@@ -187,6 +207,7 @@ impl Catalogue {
             models,
             sampling,
             memory,
+            long_term: toolset.long_term,
             masking,
             limits,
             permissions,

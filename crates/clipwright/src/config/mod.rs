@@ -5,8 +5,13 @@ mod caches;
 mod catalogue;
 mod fault;
 mod lines;
+mod mcp;
 mod recorded;
+#[cfg(feature = "memory")]
+mod remembering;
 mod schema;
+mod teams;
+mod tool_providers;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

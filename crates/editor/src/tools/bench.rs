@@ -1,13 +1,13 @@
 //! What every video tool works with: the studio, the files that it may read, and the timeline so far.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clipwright_harness::{ErrorKind, Output, Progress, ToolContext, ToolError, digest_of};
 use clipwright_media::footage::{Gathered, Sequence, common_format};
 use clipwright_media::{Error, Input, Job, Media, Studio};
 use clipwright_timeline::{Operation, Source, Timeline};
 use serde::Deserialize;
-use tokio::sync::OwnedMutexGuard;
 
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 
@@ -16,7 +16,7 @@ pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 pub(super) struct Fault(ToolError);
 
 pub(super) struct Bench {
-    pub(super) studio: OwnedMutexGuard<Studio>,
+    pub(super) studio: Arc<Studio>,
     pub(super) context: ToolContext,
     pub(super) job: Job,
 }
@@ -28,7 +28,7 @@ pub(super) struct Edit {
 }
 
 impl Bench {
-    pub(super) fn new(studio: OwnedMutexGuard<Studio>, context: ToolContext) -> Self {
+    pub(super) fn new(studio: Arc<Studio>, context: ToolContext) -> Self {
         let (watched, watcher) = (context.clone(), context.clone());
         let job = Job::new(
             move || watched.is_cancelled(),

@@ -25,14 +25,14 @@ mod transcript;
 mod view;
 
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use clipwright_harness::{Effect, Output, Registry, ToolContext, ToolError, TypedTool, async_trait};
+use clipwright_harness::{Effect, Output, Progress, Registry, ToolContext, ToolError, TypedTool, async_trait};
 use clipwright_media::Studio;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::sync::Mutex;
+use tokio::sync::Semaphore;
 
 pub(crate) use align::Aligned;
 pub(crate) use arrange::Arranged;
@@ -54,8 +54,16 @@ pub(crate) use tighten::Tightened;
 pub(crate) use transcript::{Revised, Transcribed};
 pub(crate) use view::{ClipView, TimelineView};
 
+/// The most that one tool keeps busy.
+const CORES_A_TOOL: usize = 8;
+
+/// The tools of all agents in the process take turns: Whisper's threads spin, so sharing cores would slow it many times over.
+static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
+    Semaphore::new((std::thread::available_parallelism().map_or(1, usize::from) / CORES_A_TOOL).max(1))
+});
+
 pub fn tools(studio: Studio) -> clipwright_harness::Result<Registry> {
-    let (studio, mut registry) = (Arc::new(Mutex::new(studio)), Registry::default());
+    let (studio, mut registry) = (Arc::new(studio), Registry::default());
     registry.add(Blocking::<analyze::AnalyzeVideo>::new(&studio))?;
     registry.add(Blocking::<cutting::SplitScenes>::new(&studio))?;
     registry.add(Blocking::<select::SelectSegments>::new(&studio))?;
@@ -92,15 +100,14 @@ trait VideoTool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     fn run(self, bench: &Bench) -> Result<Output<Self::Data>>;
 }
 
-/// Runs a [`VideoTool`] on a thread of its own. The tools take turns with the studio: each uses every core, and
-/// Whisper's threads spin, so sharing cores would slow it many times over.
+/// Runs a [`VideoTool`] on a thread of its own, when its turn has come.
 struct Blocking<T> {
-    studio: Arc<Mutex<Studio>>,
+    studio: Arc<Studio>,
     tool: PhantomData<T>,
 }
 
 impl<T> Blocking<T> {
-    fn new(studio: &Arc<Mutex<Studio>>) -> Self {
+    fn new(studio: &Arc<Studio>) -> Self {
         Self { studio: Arc::clone(studio), tool: PhantomData }
     }
 }
@@ -115,8 +122,15 @@ impl<T: VideoTool> TypedTool for Blocking<T> {
     type Data = T::Data;
 
     async fn run(&self, args: T, context: ToolContext) -> Result<Output<T::Data>, ToolError> {
-        let bench = Bench::new(Arc::clone(&self.studio).lock_owned().await, context);
-        let work = tokio::task::spawn_blocking(move || args.run(&bench));
+        if TURNS.available_permits() == 0 {
+            context.report(Progress { stage: "Waiting for other work", done: 0.0, total: 1.0 });
+        }
+        let turn = TURNS.acquire().await.map_err(ToolError::failed)?;
+        let bench = Bench::new(Arc::clone(&self.studio), context);
+        let work = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            args.run(&bench)
+        });
         Ok(work.await.map_err(ToolError::failed)??)
     }
 }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 
-use super::driver::{Live, Running};
+use super::driver::{Live, Running, Work};
 use super::models::Ready;
 use super::{Gate, Open, State, Stop, Want, is_approval, running};
+use crate::event::Deferral;
 use crate::masking::Reader;
 use crate::text::{abridged, prompt};
 use crate::{
@@ -33,6 +34,7 @@ impl Live {
         let Some(Open { want, seq, .. }) = state.open.get(&id) else { return Ok(Admission::Later) };
         match want {
             Want::Model(ready) => Ok(self.admit_model(id, ready.clone(), *seq, gate)),
+            Want::Memory(ask) => Ok(self.admit_memory(id, ask.clone(), gate)),
             Want::Answer { question, is_approval } => Ok(match self.answer_to(question, *is_approval) {
                 Ok(text) => Admission::Answer(Payload::UserAnswered { id, text }),
                 Err(waiting) => Admission::Hold(waiting),
@@ -77,7 +79,7 @@ impl Live {
         let hooks = Arc::clone(&self.context.hooks);
         let reply = running::model(Arc::clone(model), ready, output_limit, hooks, masks.key_filter(), seq);
         Admission::Start(
-            Running { id, is_tool: false, is_timed: true, is_form },
+            Running { id, work: Work::Model { is_form } },
             reply.map(move |reply| Payload::ModelResponse { id, reply }).boxed(),
         )
     }
@@ -93,6 +95,9 @@ impl Live {
     ) -> Result<Admission, Stop> {
         let refuse = |error: ToolError| Ok(Admission::Answer(Payload::ToolResult { id, result: error.into() }));
         let (agent, name) = (&gate.agent, call.tool.as_str());
+        if let Some(admission) = self.admit_deferred(id, &call, state) {
+            return Ok(admission);
+        }
         if let Some(result) = state.take_already_started(&call).or_else(|| state.not_to_repeat(&call, effect)) {
             return Ok(Admission::Answer(Payload::ToolResult { id, result }));
         }
@@ -149,14 +154,21 @@ impl Live {
             let operations = masks.reveal(Reader::Tool, std::mem::take(&mut state.operations));
             Arc::make_mut(&mut self.context.operations).extend(operations);
         }
+        let key = blake3::hash(place.as_bytes()).to_hex()[..32].to_owned();
         let context = ToolContext {
             request: Arc::new(masks.reveal(Reader::Tool, gate.request().clone())),
-            idempotency_key: blake3::hash(place.as_bytes()).to_hex()[..32].to_owned(),
+            callback: self.controls.callbacks.as_ref().map(|callbacks| (callbacks.address_of)(&key)),
+            callback_due: Arc::default(),
+            idempotency_key: key.clone(),
             ..self.context.clone()
         };
-        let running = Running { id, is_tool: true, is_timed: tool.timeout().is_some(), is_form: false };
-        let result = running::tool(tool, breaker, real, effect, context);
-        Ok(Admission::Start(running, result.map(move |result| Payload::ToolResult { id, result }).boxed()))
+        let (work, due) =
+            (Work::Tool { effect, is_timed: tool.timeout().is_some() }, Arc::clone(&context.callback_due));
+        let ended = running::tool(tool, breaker, real, effect, context).map(move |result| match due.get() {
+            Some(&due) if result.error.is_none() => Payload::CallDeferred { id, call, deferral: Deferral { key, due } },
+            _ => Payload::ToolResult { id, result },
+        });
+        Ok(Admission::Start(Running { id, work }, ended.boxed()))
     }
 
     /// An answer counts only for the question that the user saw. The error is the turn's end as it waits.

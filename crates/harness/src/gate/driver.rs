@@ -16,7 +16,9 @@ use super::budget::{Spent, out_of_time};
 use super::{Gate, Stop, Want};
 use crate::masking::Reader;
 use crate::store::Recorder;
-use crate::{Attachment, CallId, Controls, ModelError, Outcome, Payload, Result, Status, ToolContext, ToolError};
+use crate::{
+    Attachment, CallId, Controls, Effect, ModelError, Outcome, Payload, Result, Status, ToolContext, ToolError,
+};
 
 /// How long cancelled tools get to end their children and remove their partial files.
 const GRACE: Duration = Duration::from_millis(700);
@@ -40,10 +42,20 @@ pub(crate) struct Live {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Running {
     pub(super) id: CallId,
-    pub(super) is_tool: bool,
-    pub(super) is_timed: bool,
-    /// The reply is to be parsed as JSON.
-    pub(super) is_form: bool,
+    pub(super) work: Work,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Work {
+    Tool {
+        effect: Effect,
+        is_timed: bool,
+    },
+    /// A form is a reply that is to be parsed as JSON.
+    Model {
+        is_form: bool,
+    },
+    Memory,
 }
 
 #[derive(Default)]
@@ -96,7 +108,10 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
     };
     let (answer, is_new) = match (logged, live) {
         (Some(answer), _) => (gate.recheck(answer)?, false),
-        (None, Some(live)) => (live.next_answer(gate).await?, true),
+        (None, Some(live)) => match live.next_answer(gate).await? {
+            Payload::CallDeferred { id, call, deferral } => return gate.state().defer(id, call, deferral),
+            answer => (answer, true),
+        },
         (None, None) => return Err(Stop::LogEnded),
     };
     let mut state = gate.state();
@@ -132,6 +147,8 @@ impl Live {
             hooks: agent.hooks.as_slice().into(),
             cancel: controls.cancel.child_token(),
             idempotency_key: String::new(),
+            callback: None,
+            callback_due: Arc::default(),
         };
         let turns = history.turn_cut_short_for(gate.number).into_iter().chain([gate.number]);
         gate.state().already_started = turns.flat_map(|turn| history.effects_started(turn)).collect();
@@ -154,7 +171,9 @@ impl Live {
         }
         let time_left = self.spent.time_left(&gate.agent.limits).map_err(Stop::Halt)?;
         let (mut starting, mut answer, mut held) = (Vec::new(), None, None);
-        {
+        if self.controls.pause.is_cancelled() {
+            held = Some(paused());
+        } else {
             let state = &mut *gate.state();
             let waiting: Vec<_> = state.open.iter().filter(|(_, open)| !open.is_running).map(|(id, _)| *id).collect();
             for id in waiting {
@@ -184,17 +203,21 @@ impl Live {
     }
 
     async fn first_to_end(&mut self, time_left: Duration, gate: &Gate) -> Result<Payload, Stop> {
-        let (began, is_timed) = (Instant::now(), self.running.values().all(|running| running.is_timed));
+        let (began, is_timed) = (Instant::now(), self.running.values().all(Running::is_timed));
+        let may_be_left = |running: &Running| matches!(running.work, Work::Tool { effect, is_timed: false } if effect != Effect::External);
+        let may_leave = self.running.values().all(may_be_left);
         let joined = tokio::select! {
             biased;
             () = self.controls.cancel.cancelled() => return Err(cancelled()),
             Some(joined) = self.tasks.join_next_with_id() => joined,
+            () = self.controls.pause.cancelled(), if may_leave => return Err(Stop::Halt(paused())),
             () = sleep(time_left), if is_timed => return Err(Stop::Halt(out_of_time(&gate.agent.limits))),
         };
         self.spent.time += if is_timed { began.elapsed() } else { Duration::ZERO };
         let running = self.running.remove(&joined.as_ref().map_or_else(task::JoinError::id, |(task, _)| *task));
         let answer = joined.map(|(_, answer)| answer).unwrap_or_else(|crash| match running {
-            Some(Running { id, is_tool: true, .. }) => {
+            Some(Running { id, work: Work::Memory }) => Payload::MemoryAnswered { id, answer: Err(crash.to_string()) },
+            Some(Running { id, work: Work::Tool { .. } }) => {
                 Payload::ToolResult { id, result: ToolError::failed(crash).into() }
             }
             other => {
@@ -204,7 +227,12 @@ impl Live {
         });
         self.spent.count(&answer);
         let masks = &self.recorder.masks;
-        Ok(if running.is_some_and(|running| running.is_form) { masks.hide_form(answer) } else { masks.hide(answer) })
+        Ok(match (answer, running) {
+            // Its call is already masked.
+            (deferred @ Payload::CallDeferred { .. }, _) => deferred,
+            (answer, Some(Running { work: Work::Model { is_form: true }, .. })) => masks.hide_form(answer),
+            (answer, _) => masks.hide(answer),
+        })
     }
 
     async fn commit(&mut self, gate: &Gate) -> Result<()> {
@@ -215,10 +243,16 @@ impl Live {
     /// Tools that take their time are asked to stop; anything else is dropped at once.
     async fn stop_tasks(&mut self) {
         self.context.cancel.cancel();
-        if self.running.values().any(|running| !running.is_timed) {
+        if self.running.values().any(|running| !running.is_timed()) {
             let _ = timeout(GRACE, async { while self.tasks.join_next().await.is_some() {} }).await;
         }
         self.tasks.shutdown().await;
+    }
+}
+
+impl Running {
+    fn is_timed(&self) -> bool {
+        !matches!(self.work, Work::Tool { is_timed: false, .. })
     }
 }
 
@@ -227,6 +261,10 @@ impl Wake for Alarm {
         self.rang.store(true, Ordering::SeqCst);
         self.bell.notify_one();
     }
+}
+
+fn paused() -> Outcome {
+    Outcome::of(Status::Paused, "paused")
 }
 
 fn cancelled() -> Stop {

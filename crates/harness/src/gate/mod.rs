@@ -5,11 +5,13 @@
 
 mod admission;
 mod budget;
+mod callbacks;
 mod driver;
 mod journal;
 mod models;
 mod past;
 mod questions;
+mod recall;
 mod recheck;
 mod review;
 mod running;

@@ -46,16 +46,19 @@ impl Gate {
     /// Runs the turn between the guardrails, so that no policy can go round them.
     pub(super) async fn run_guarded(&self) -> Outcome {
         let text = self.review_or_halt(Stage::Input, self.request.text.clone()).await;
-        let request = self.reviewed.get_or_init(|| Request { text, ..self.request.clone() });
+        let request = Request { text, ..self.request.clone() };
         let mut outcome = match request.call.clone() {
-            Some(call) => self.run_typed_call(call).await,
-            None => self.agent.policy.run(self).await,
+            Some(call) => {
+                self.reviewed.get_or_init(|| request);
+                self.run_typed_call(call).await
+            }
+            None => self.run_remembering(request).await,
         };
         if outcome.status == Status::Completed && self.state().passed.as_ref() != Some(&outcome.output) {
             let text = self.review_or_halt(Stage::Output, outcome.output).await;
             outcome.output = self.review_or_halt(Stage::Answer, text).await;
         }
-        if request.dry_run {
+        if self.request.dry_run {
             let recorded = |(_, call, _): &(_, ToolCall, _)| format!("\n  {} {}", call.tool, call.args);
             let calls: String =
                 self.state().finished.iter().filter(|(.., result)| result.simulated).map(recorded).collect();

@@ -49,6 +49,7 @@ pub(super) enum Want {
         settled: Option<ToolResult>,
     },
     Model(models::Ready),
+    Memory(Value),
     Answer {
         question: String,
         is_approval: bool,

@@ -86,7 +86,7 @@ impl<T: Texts> Texts for Vec<T> {
 
 impl Texts for Request {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
-        let Self { text, user, files, folder, options, dry_run: _, call } = self;
+        let Self { text, user, files, folder, options, dry_run: _, call, recalled: _ } = self;
         call.iter_mut().for_each(|call| call.rewrite(how));
         how.text(text);
         how.text(user);
@@ -178,7 +178,11 @@ impl Texts for Payload {
                 | Rejected { message }) = error;
                 how.text(message);
             }
-            Self::ToolCall { call, .. } | Self::EffectStarted { call, .. } => call.rewrite(how),
+            Self::ToolCall { call, .. } | Self::EffectStarted { call, .. } | Self::CallDeferred { call, .. } => {
+                call.rewrite(how)
+            }
+            Self::MemoryAsked { ask: value, .. } | Self::MemoryAnswered { answer: Ok(value), .. } => how.json(value),
+            Self::MemoryAnswered { answer: Err(why), .. } => how.text(why),
             Self::ToolResult { result, .. } | Self::ResultReplaced { result, .. } => result.rewrite(how),
             Self::PolicyStateChanged { state, .. } => how.json(state),
             Self::GuardrailFired { verdict, .. } => verdict.rewrite(how),

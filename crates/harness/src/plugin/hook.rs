@@ -22,6 +22,11 @@ pub trait Hook: Send + Sync {
     /// Told of each live event once it is on disk.
     fn on_event(&self, _session: &SessionId, _event: &Event) {}
 
+    /// Whether [`Self::on_event`] is shown masked values, as the user is. No hook is shown a key from the environment.
+    fn sees_values(&self) -> bool {
+        false
+    }
+
     /// Told how far a tool has come. Progress is not logged.
     fn on_progress(&self, _progress: Progress<'_>) {}
 

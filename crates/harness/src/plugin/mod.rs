@@ -1,6 +1,7 @@
 //! The five kinds of plugin.
 
 pub(crate) mod hook;
+pub(crate) mod long_term;
 pub(crate) mod memory;
 pub(crate) mod model;
 pub(crate) mod policy;

@@ -140,6 +140,14 @@ impl<Data> Output<Data> {
     }
 }
 
+impl ToolSpec {
+    /// A registry does this only when the tool is first called.
+    pub fn check_schema(&self) -> crate::Result<()> {
+        let unfit = |error| crate::Error::BadInput(format!("{} has a bad schema: {error}", self.name));
+        jsonschema::validator_for(&self.parameters).map(drop).map_err(unfit)
+    }
+}
+
 impl ToolError {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self { kind, message: message.into() }

@@ -1,12 +1,14 @@
 //! What a running tool may know and reach.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
+use jiff::Timestamp;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Attachment, ErrorKind, Hook, Progress, Request, ToolError};
+use crate::{Attachment, Callback, ErrorKind, Hook, Progress, Request, ToolError};
 
 #[derive(Clone)]
 pub struct ToolContext {
@@ -18,6 +20,8 @@ pub struct ToolContext {
     pub(crate) hooks: Arc<[Arc<dyn Hook>]>,
     pub(crate) cancel: CancellationToken,
     pub(crate) idempotency_key: String,
+    pub(crate) callback: Option<Callback>,
+    pub(crate) callback_due: Arc<OnceLock<Timestamp>>,
 }
 
 impl ToolContext {
@@ -31,12 +35,24 @@ impl ToolContext {
             hooks: Arc::default(),
             cancel: CancellationToken::new(),
             idempotency_key: idempotency_key.to_owned(),
+            callback: None,
+            callback_due: Arc::default(),
         }
     }
 
     /// Names this call among all calls of all sessions. It stays the same when the call is tried again.
     pub fn idempotency_key(&self) -> &str {
         &self.idempotency_key
+    }
+
+    /// Where the result can be sent later. `None` unless a service runs the turn.
+    pub fn callback(&self) -> Option<&Callback> {
+        self.callback.as_ref()
+    }
+
+    /// Says that the real result will come by [`Self::callback`], in at most this long. The one returned now is dropped.
+    pub fn defer(&self, patience: Duration) {
+        self.callback_due.get_or_init(|| Timestamp::now().checked_add(patience).unwrap_or(Timestamp::MAX));
     }
 
     pub fn request(&self) -> &Request {

@@ -8,6 +8,7 @@
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
 
@@ -20,7 +21,10 @@ pub(super) struct Disk {
     pub(super) home: PathBuf,
 }
 
-struct Writer {
+/// Shared with the thread that writes, so that the lock outlasts a write whose caller has gone.
+struct Writer(Arc<Mutex<LockedLog>>);
+
+struct LockedLog {
     path: PathBuf,
     /// Opened by the first append, so that a session which never starts leaves no log.
     open: Option<OpenLog>,
@@ -62,7 +66,7 @@ impl Logs for Disk {
         })?;
         let today = || self.home.join("logs").join(jiff::Zoned::now().date().to_string());
         let path = self.log_of(session)?.unwrap_or_else(|| today().join(format!("{session}{LOG_SUFFIX}")));
-        Ok(Box::new(Writer { path, open: None, _lock: lock }))
+        Ok(Box::new(Writer(Arc::new(Mutex::new(LockedLog { path, open: None, _lock: lock })))))
     }
 
     async fn read(&self, session: &SessionId) -> Result<Option<Contents>> {
@@ -89,7 +93,17 @@ impl Logs for Disk {
 
 #[async_trait]
 impl LogWriter for Writer {
+    /// Waiting for the disk must not hold up other sessions.
     async fn append(&mut self, records: &[Record]) -> Result<()> {
+        let (log, records) = (Arc::clone(&self.0), records.to_vec());
+        let write = move || log.lock().unwrap_or_else(PoisonError::into_inner).append(&records);
+        let written = tokio::task::spawn_blocking(write).await;
+        written.map_err(|stopped| Error::at(Path::new("the log"))(io::Error::other(stopped)))?
+    }
+}
+
+impl LockedLog {
+    fn append(&mut self, records: &[Record]) -> Result<()> {
         let log = match &mut self.open {
             Some(log) => log,
             closed => closed.insert(OpenLog::new(open_private(&self.path)?).map_err(Error::at(&self.path))?),
@@ -156,7 +170,8 @@ impl Blobs for Disk {
     }
 }
 
-pub(super) fn create_private_folder(folder: &Path) -> Result<()> {
+/// Makes it and any that lead to it, for their owner alone.
+pub fn create_private_folder(folder: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -14,8 +14,8 @@ impl Store {
         Ok(self.folder_path(session))
     }
 
-    /// With links resolved, if it exists.
-    pub(crate) fn folder_path(&self, session: &SessionId) -> PathBuf {
+    /// Where the session's tools keep their files. With links resolved, if it exists.
+    pub fn folder_path(&self, session: &SessionId) -> PathBuf {
         let folder = self.folders.join(session.as_str()).join("files");
         folder.canonicalize().unwrap_or(folder)
     }

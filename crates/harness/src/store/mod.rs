@@ -11,6 +11,7 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::{Error, History, Result, SessionId};
+pub use disk::create_private_folder;
 pub use record::{Contents, Damage, Record};
 pub(crate) use recorder::Recorder;
 

@@ -2,7 +2,8 @@
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::Blobs;
 use crate::{Event, History, Result, SessionId};
@@ -11,7 +12,7 @@ const SCHEMA_VERSION: u32 = 1;
 /// A larger payload goes into a blob, so that logs stay quick to scan.
 const LARGEST_INLINE_BYTES: usize = 256 << 10;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
     pub seq: u64,
     pub ts: Timestamp,
@@ -23,8 +24,21 @@ pub struct Record {
     #[serde(rename = "type")]
     pub kind: String,
     pub schema_version: u32,
-    /// The payload, or `{"$blob": hash}`.
-    pub payload: Value,
+    /// The payload, or `{"$blob": hash}`. Left as text, since a tree for each event of a long log wears the allocator out.
+    pub payload: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Tagged {
+    #[serde(rename = "type")]
+    kind: String,
+    payload: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+struct InBlob {
+    #[serde(rename = "$blob")]
+    hash: String,
 }
 
 /// All that could be read of a log.
@@ -45,19 +59,18 @@ pub struct Damage {
 impl Record {
     pub(crate) async fn encode(session: &SessionId, event: &Event, blobs: &dyn Blobs) -> Result<Self> {
         let mut record = Self::whole(session, event)?;
-        let bytes = serde_json::to_vec(&record.payload)?;
+        let bytes = record.payload.get().as_bytes();
         if bytes.len() > LARGEST_INLINE_BYTES {
-            let hash = blake3::hash(&bytes).to_string();
-            blobs.put(session, &hash, &bytes).await?;
-            record.payload = json!({"$blob": hash});
+            let hash = blake3::hash(bytes).to_string();
+            blobs.put(session, &hash, bytes).await?;
+            record.payload = to_raw_value(&json!({"$blob": hash}))?;
         }
         Ok(record)
     }
 
     /// With its payload, however large.
     pub fn whole(session: &SessionId, event: &Event) -> Result<Self> {
-        let mut tagged = serde_json::to_value(&event.payload)?;
-        let payload = tagged["payload"].take();
+        let Tagged { kind, payload } = serde_json::from_str(&serde_json::to_string(&event.payload)?)?;
         Ok(Self {
             seq: event.seq,
             ts: event.ts,
@@ -65,7 +78,7 @@ impl Record {
             turn_id: event.turn,
             event_id: format!("{session}:{}", event.seq),
             parent_event_id: event.parent.map(|seq| format!("{session}:{seq}")),
-            kind: tagged["type"].as_str().unwrap_or_default().to_owned(),
+            kind,
             schema_version: SCHEMA_VERSION,
             payload,
         })
@@ -75,7 +88,9 @@ impl Record {
         if self.schema_version > SCHEMA_VERSION {
             return Err("written by a later release; upgrade to read it".into());
         }
-        if let Some(hash) = self.payload["$blob"].as_str() {
+        if self.payload.get().contains("$blob")
+            && let Ok(InBlob { hash }) = serde_json::from_str(self.payload.get())
+        {
             // Parsing the hash also keeps a log from naming a path.
             let hash: blake3::Hash = hash.parse()?;
             let bytes = blobs.get(&self.session_id, &hash.to_hex()).await?;
@@ -84,8 +99,7 @@ impl Record {
             }
             self.payload = serde_json::from_slice(&bytes)?;
         }
-        let payload =
-            serde_json::from_value(Value::from_iter([("type", self.kind.into()), ("payload", self.payload)]))?;
+        let payload = serde_json::from_str(&format!(r#"{{"type":{},"payload":{}}}"#, json!(self.kind), self.payload))?;
         let parent = self.parent_event_id.and_then(|id| id.rsplit(':').next()?.parse().ok());
         Ok(Event { seq: self.seq, ts: self.ts, turn: self.turn_id, parent, payload })
     }

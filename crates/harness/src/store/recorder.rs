@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{LogWriter, Record, Store};
+use crate::masking::Reader;
 use crate::{Agent, Error, Event, History, Hook, Masks, Payload, Result, SessionId};
 
 pub(crate) struct Recorder {
@@ -59,7 +60,11 @@ impl Recorder {
         // What a fork copied from its parent is no news.
         let news = unsaved.iter().rposition(|event| matches!(event.payload, Payload::SessionForked(_))).unwrap_or(0);
         for event in &unsaved[news..] {
-            self.hooks.iter().for_each(|hook| hook.on_event(session, event));
+            for hook in &self.hooks {
+                let shown = (hook.sees_values() && self.masks.is_used())
+                    .then(|| self.masks.reveal(Reader::User, event.clone()));
+                hook.on_event(session, shown.as_ref().unwrap_or(event));
+            }
         }
         Ok(())
     }

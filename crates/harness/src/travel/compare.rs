@@ -34,7 +34,7 @@ pub struct TurnSummary {
     pub answer: String,
     pub token_usage: TokenUsage,
     /// Without the time for which it was stopped or waited for a person.
-    pub duration_ms: i128,
+    pub duration_ms: u128,
 }
 
 impl Comparison {
@@ -75,10 +75,6 @@ impl TurnSummary {
                 models.push(reply.model.clone());
             }
         }
-        let own: Vec<_> = history.events.iter().filter(|event| event.turn == turn.opening.turn).collect();
-        let gaps = own
-            .windows(2)
-            .filter(|pair| !matches!(pair[1].payload, Payload::SessionResumed { .. } | Payload::TurnUndone { .. }));
         Self {
             request: turn.request.text.clone(),
             status: turn.outcome().map(|outcome| outcome.status),
@@ -87,10 +83,7 @@ impl TurnSummary {
             calls: turn.exchanges().iter().map(|exchange| exchange.call.clone()).collect(),
             answer: turn.outcome().map(|outcome| outcome.output.clone()).unwrap_or_default(),
             token_usage: history.token_usage(turn.opening.turn),
-            duration_ms: gaps
-                .map(|pair| pair[1].ts.duration_since(pair[0].ts))
-                .sum::<jiff::SignedDuration>()
-                .as_millis(),
+            duration_ms: history.time_at_work(turn.opening.turn).as_millis(),
         }
     }
 }

@@ -47,8 +47,12 @@ impl Agent {
     /// What the parent was given next. An approval is never given on the user's behalf.
     async fn next_input(&self, Branch { parent, session, .. }: Branch<'_>, report: &Report) -> Result<Option<Input>> {
         let own = self.store.history(session).await?;
-        let (Some((_, forked)), false) = (own.forked(), report.asks_approval || report.status == Status::Cancelled)
-        else {
+        let (Some((_, forked)), false) = (
+            own.forked(),
+            report.asks_approval
+                || report.callback_due.is_some()
+                || matches!(report.status, Status::Cancelled | Status::Paused),
+        ) else {
             return Ok(None);
         };
         let (turn, masks) = (own.next_turn() - 1, self.store.masks_of(parent).await?);
@@ -88,7 +92,7 @@ fn answers(history: &History, turn: u32) -> Vec<String> {
     let (mut answers, mut is_asked) = (Vec::new(), false);
     for event in history.events.iter().filter(|event| event.turn == turn) {
         match &event.payload {
-            Payload::SessionEnded(outcome) => is_asked = outcome.status == Status::Waiting && !outcome.asks_approval,
+            Payload::SessionEnded(outcome) => is_asked = outcome.question().is_some() && !outcome.asks_approval,
             Payload::UserAnswered { text, .. } if std::mem::take(&mut is_asked) => answers.push(text.clone()),
             _ => {}
         }

@@ -42,7 +42,7 @@ impl CommandTool {
         let tool = Self(Arc::new(Definition {
             // The parent of a bare file name is the empty path.
             base: if base.as_os_str().is_empty() { Path::new(".") } else { base }.to_owned(),
-            domains: Domains::parse(&params.safety.domains)?,
+            domains: params.safety.parsed_domains()?,
             memory_bytes: params.memory_bytes()?,
             params,
         }));

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use clipwright_harness::ToolError;
+use clipwright_harness::{ErrorKind, ToolError};
 use reqwest::Client;
 use tokio::sync::OnceCell;
 use url::{Host, Url};
 
-use crate::{off_thread, unavailable};
+use crate::{AllowList, off_thread, unavailable};
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 /// Shorter than servers keep a connection. If one closed it as we wrote, an outcome would be unknown for nothing.
@@ -17,6 +17,7 @@ const LONGEST_IDLE: Duration = Duration::from_secs(1);
 #[derive(Debug)]
 pub struct Clients {
     connect_timeout: Duration,
+    allowed: Option<AllowList>,
     plain_loopback: OnceCell<Client>,
     secure_loopback: OnceCell<Client>,
     remote: OnceCell<Client>,
@@ -27,18 +28,30 @@ impl Clients {
         Self {
             // Failing to connect says that nothing happened; the call's own time-out cannot.
             connect_timeout: LONGEST_CONNECT.min(call_timeout / 2),
+            allowed: None,
             plain_loopback: OnceCell::new(),
             secure_loopback: OnceCell::new(),
             remote: OnceCell::new(),
         }
     }
 
+    /// They then use no proxy at all, since a proxy would resolve names out of the list's sight.
+    pub fn within(self, allowed: Option<AllowList>) -> Self {
+        Self { allowed, ..self }
+    }
+
     pub async fn for_url(&self, url: &Url) -> Result<&Client, ToolError> {
+        let refusal = |why| ToolError::new(ErrorKind::Denied, why);
+        self.allowed.iter().try_for_each(|allowed| allowed.check(url)).map_err(refusal)?;
         let builder = || {
             // Fails only if the program has already chosen a provider, which then serves.
             #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no C++ compiler or CMake")]
             let _ = rustls::crypto::ring::default_provider().install_default();
-            Client::builder()
+            let builder = match self.allowed.clone() {
+                Some(allowed) => Client::builder().no_proxy().dns_resolver(allowed),
+                None => Client::builder(),
+            };
+            builder
                 .user_agent(concat!("clipwright/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())
                 .retry(reqwest::retry::never())

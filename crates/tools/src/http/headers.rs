@@ -10,7 +10,10 @@ use crate::{Cassette, CassetteMode, unavailable};
 
 const USER: &str = "x-clipwright-user";
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
-const RESERVED: [&str; 4] = [USER, IDEMPOTENCY_KEY, "content-length", "transfer-encoding"];
+const CALLBACK_URL: &str = "x-clipwright-callback";
+const CALLBACK_TOKEN: &str = "x-clipwright-callback-token";
+const RESERVED: [&str; 6] =
+    [USER, IDEMPOTENCY_KEY, CALLBACK_URL, CALLBACK_TOKEN, "content-length", "transfer-encoding"];
 /// Besides all that is not ASCII. A server would trim spaces, which could turn one user into another.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b' ');
 
@@ -18,6 +21,7 @@ const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b' ');
 pub(super) struct Headers {
     plain: HeaderMap,
     secret: Vec<(HeaderName, SecretHeader)>,
+    offers_callback: bool,
 }
 
 pub(super) struct CallHeaders {
@@ -46,7 +50,7 @@ impl Headers {
             }
             secret.push((settable(name)?, source.clone()));
         }
-        Ok(Self { plain, secret })
+        Ok(Self { plain, secret, offers_callback: params.callback.is_some() })
     }
 
     pub(super) fn for_call(&self, context: &ToolContext, cassette: Cassette) -> Result<CallHeaders, ToolError> {
@@ -57,6 +61,12 @@ impl Headers {
         }
         let mut for_own_origin = for_any_origin.clone();
         let mut values = Vec::new();
+        if let Some(callback) = context.callback().filter(|_| self.offers_callback) {
+            for (name, text) in [(CALLBACK_URL, &callback.url), (CALLBACK_TOKEN, &callback.token)] {
+                for_own_origin.insert(name, text.parse().map_err(ToolError::failed)?);
+            }
+            values.push(callback.token.clone());
+        }
         for (name, source) in self.secret.iter().filter(|_| cassette.mode() != Some(CassetteMode::Play)) {
             let value = read_variable(source.variable())?;
             let mut header = HeaderValue::try_from([source.prefix(), value.trim()].concat()).map_err(|_| {

@@ -15,7 +15,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::safety::{Domains, Reach, check_arguments};
-use crate::{Cassette, Request, declaration, off_thread, output};
+use crate::{AllowList, Cassette, Request, declaration, off_thread, output};
 pub use clients::{Clients, cause_of};
 use headers::{CallHeaders, Headers};
 pub use params::{HttpParams, SecretHeader};
@@ -51,9 +51,9 @@ impl HttpTool {
         let tool = Self {
             base: PathBuf::new(),
             url: params.checked_url()?,
-            domains: Domains::parse(&params.safety.domains)?,
+            domains: params.safety.parsed_domains()?,
             headers: Headers::new(&params)?,
-            clients: Clients::new(params.timeout.0),
+            clients: Clients::new(params.timeout.0).within(params.allow.as_deref().map(AllowList::parse).transpose()?),
             params,
         };
         declaration::check(&tool.spec(), tool.params.timeout)?;
@@ -68,9 +68,15 @@ impl HttpTool {
         if self.params.safety.has_checked_arguments() {
             let (safety, domains) = (self.params.safety.clone(), self.domains.clone());
             let reach = Reach::new(&safety, &self.base, &context);
-            off_thread(move || check_arguments(&args, &safety, &reach, &domains, &context.request().folder)).await?;
+            let folder = context.request().folder.clone();
+            off_thread(move || check_arguments(&args, &safety, &reach, &domains, &folder)).await?;
         }
-        self.send(body, &headers).await.and_then(|reply| self.read(reply, &headers)).map_err(|mut error| {
+        let reply = self.send(body, &headers).await;
+        let is_taken_on = reply.as_ref().is_ok_and(|reply| reply.status() == StatusCode::ACCEPTED);
+        if let Some(patience) = self.params.callback.filter(|_| is_taken_on && context.callback().is_some()) {
+            context.defer(patience.0);
+        }
+        reply.and_then(|reply| self.read(reply, &headers)).map_err(|mut error| {
             // A redirect's target is the server's text too.
             headers.secrets.scrub(&mut error.message);
             error

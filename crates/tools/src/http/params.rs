@@ -31,6 +31,12 @@ pub struct HttpParams {
     /// How long a call may take.
     #[serde(default = "declaration::default_timeout")]
     pub timeout: Period,
+    /// Under a service, a 202 then means that the result is sent later, within this time.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub callback: Option<Period>,
+    /// Hosts, addresses and networks. Every request must then go to one of them, as resolved and after redirects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allow: Option<Vec<String>>,
     /// Headers that are no secret: they are logged.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub headers: BTreeMap<String, String>,
@@ -88,7 +94,7 @@ impl HttpParams {
 }
 
 impl SecretHeader {
-    pub(super) fn variable(&self) -> &str {
+    pub fn variable(&self) -> &str {
         let (Self::Variable(env) | Self::Prefixed { env, .. }) = self;
         env
     }

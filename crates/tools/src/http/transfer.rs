@@ -4,6 +4,7 @@ use clipwright_harness::{ErrorKind, ToolError};
 use url::Url;
 
 use super::{HttpTool, cause_of, origin};
+use crate::safety::LeadsInside;
 use crate::{Cassette, MOST_OUTPUT_BYTES, Request, Response};
 
 pub(super) type Reply = Response<Vec<u8>>;
@@ -34,11 +35,12 @@ impl HttpTool {
         let (head, body) = request.into_parts();
         let request = self.clients.for_url(url).await?.request(head.method, url.clone()).headers(head.headers);
         let sent = if body.is_empty() { request } else { request.body(body) }.send().await;
-        let mut response = sent.map_err(|error| match error.is_connect() {
-            true => {
+        let mut response = sent.map_err(|error| match LeadsInside::behind(&error) {
+            Some(inside) => ToolError::new(ErrorKind::Denied, inside.to_string()),
+            None if error.is_connect() => {
                 ToolError::new(ErrorKind::Transient, format!("no connection to {}: {}", origin(url), cause_of(&error)))
             }
-            false => self.broken(url, &error),
+            None => self.broken(url, &error),
         })?;
         let (status, mut reply) = (response.status(), Reply::default());
         *reply.status_mut() = status;

@@ -2,7 +2,7 @@
 
 use url::{Host, Url};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Domains(Vec<Pattern>);
 
 #[derive(Debug, Clone)]
@@ -13,13 +13,14 @@ enum Pattern {
 }
 
 impl Domains {
+    /// The error is the entry that is no host.
     pub(crate) fn parse(domains: &[String]) -> Result<Self, String> {
         let parse = |text: &String| {
             let name = text.strip_prefix("*.").unwrap_or(text);
             match Host::parse(name).ok().filter(|_| !name.contains('*')) {
                 Some(host) if name == text => Ok(Pattern::Exactly(host)),
                 Some(Host::Domain(domain)) => Ok(Pattern::Beneath(format!(".{domain}"))),
-                _ => Err(format!("`safety.domains` takes hosts such as example.com or *.example.com, not {text:?}")),
+                _ => Err(text.clone()),
             }
         };
         domains.iter().map(parse).collect::<Result<_, _>>().map(Self)

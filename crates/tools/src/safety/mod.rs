@@ -1,5 +1,6 @@
 //! What one tool may reach and use.
 
+mod allow_list;
 mod arguments;
 mod domains;
 mod paths;
@@ -9,6 +10,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use allow_list::AllowList;
+pub(crate) use allow_list::LeadsInside;
 pub(crate) use arguments::check_arguments;
 pub(crate) use domains::Domains;
 pub(crate) use paths::{Reach, located};
@@ -76,6 +79,11 @@ impl Safety {
             return Err("`safety.write_arguments` needs `safety.write`".to_owned());
         }
         Ok(())
+    }
+
+    pub(crate) fn parsed_domains(&self) -> Result<Domains, String> {
+        let usage = |wrong| format!("`safety.domains` takes hosts such as example.com or *.example.com, not {wrong:?}");
+        Domains::parse(&self.domains).map_err(usage)
     }
 
     pub(crate) fn has_checked_arguments(&self) -> bool {

@@ -1,0 +1,3 @@
+//! Plugins for the catalogue.
+
+pub(super) fn add_to(_catalogue: &mut super::Catalogue) {}

@@ -1,0 +1,62 @@
+//! Any agent as a service, by itself or inside another application.
+//!
+//! ```no_run
+//! use clipwright::server::{Service, Settings, Telemetry};
+//! use clipwright::{Catalogue, Config};
+//!
+//! # async fn mount() -> Result<axum::Router, Box<dyn std::error::Error>> {
+//! let catalogue = Catalogue::new("/srv/clipwright".into());
+//! let settings = Settings::new(catalogue.home.clone(), "/srv/footage".into(), "https://example.com/agent/".parse()?);
+//! let service = Service::open(catalogue.host(Config::read("agent.yaml".as_ref())?), settings, Telemetry::default()).await?;
+//! let application = axum::Router::new().nest_service("/agent", service.router());
+//! # Ok(application)
+//! # }
+//! ```
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+pub use clipwright_server::*;
+pub use clipwright_telemetry::Telemetry;
+use clipwright_tools::HttpParams;
+
+use crate::{Agent, Catalogue, Config, Model, Plugin, Result, Role, SessionId, async_trait};
+
+/// The agent of one config.
+pub(crate) struct Configured {
+    pub(crate) catalogue: Catalogue,
+    config: Config,
+    /// All users share them, so that a provider's rate limit and breaker hold for the service as a whole.
+    models: OnceLock<BTreeMap<Role, Arc<dyn Model>>>,
+}
+
+impl Catalogue {
+    pub fn host(self, config: Config) -> Arc<dyn Host> {
+        let configured = Configured { catalogue: self, config, models: OnceLock::new() };
+        #[cfg(feature = "video")]
+        if configured.config.agent.tools.iter().any(|tools| tools.provider == crate::video::PROVIDER) {
+            return Arc::new(crate::video_host::VideoHost(configured));
+        }
+        Arc::new(configured)
+    }
+}
+
+#[async_trait]
+impl Host for Configured {
+    fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+        let mut config = self.config.clone();
+        for tool in registered {
+            config
+                .agent
+                .tools
+                .push(Plugin { params: serde_json::from_value(serde_json::to_value(tool)?)?, ..Plugin::named("http") });
+        }
+        let agent = self.catalogue.of_user(home).build(&config)?;
+        Ok(Agent { models: self.models.get_or_init(|| agent.models.clone()).clone(), ..agent })
+    }
+
+    async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
+        self.catalogue.of_user(home).remove_sessions(sessions).await
+    }
+}

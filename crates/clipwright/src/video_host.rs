@@ -1,0 +1,47 @@
+//! What a service needs to know of the video agent.
+
+use std::path::Path;
+
+use clipwright_server::{Asked, Host, Order};
+use clipwright_tools::HttpParams;
+
+use crate::server::Configured;
+use crate::video::{Job, Within};
+use crate::{Agent, Error, History, Request, Result, SessionId, async_trait, new_outputs};
+
+/// Beyond this many, the last in the queue would wait longer than a person does.
+const RUNS_A_CORE: usize = 4;
+
+pub(crate) struct VideoHost(pub(crate) Configured);
+
+#[async_trait]
+impl Host for VideoHost {
+    fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+        self.0.agent(home, registered)
+    }
+
+    fn request(&self, Order { asked, files, music, outputs, reach }: Order) -> Result<Request> {
+        let folder = reach.folder().to_owned();
+        let within = Within::new(move |path| reach.resolve(path).map(drop));
+        let job = Job { folder, footage: files, music, output: Some(outputs.join("")), within, ..Job::default() };
+        match asked {
+            Asked::Words(text) => job.request(&text),
+            Asked::Call(call) if !call.args["output_path"].is_null() || call.args["overwrite"] == true => Err(
+                Error::BadInput("the service names its outputs; leave out `output_path` and `overwrite`".to_owned()),
+            ),
+            Asked::Call(call) => job.call(call),
+        }
+    }
+
+    fn redirect(&self, parent: &History, request: Request, outputs: &Path) -> Result<Request> {
+        new_outputs(parent, &request.folder.clone(), Some(outputs.join("")))(request)
+    }
+
+    async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
+        self.0.remove_sessions(home, sessions).await
+    }
+
+    fn most_runs(&self) -> usize {
+        RUNS_A_CORE * std::thread::available_parallelism().map_or(1, usize::from)
+    }
+}

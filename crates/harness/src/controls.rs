@@ -1,0 +1,36 @@
+//! The user's hold on one run.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+use crate::ToolResult;
+
+#[derive(Clone, Default)]
+pub struct Controls {
+    pub cancel: CancellationToken,
+    /// Lets running calls end and starts no more. One that has no time-out and can be repeated is stopped instead.
+    pub pause: CancellationToken,
+    /// The answer to the question that the session waits on.
+    pub answer: Option<String>,
+    /// Approve whatever would ask first.
+    pub approve_all: bool,
+    /// Without them, no tool can hand in its result later.
+    pub callbacks: Option<Callbacks>,
+}
+
+/// How a call that takes long hands in its result. Calls are named by their idempotency keys.
+#[derive(Clone)]
+pub struct Callbacks {
+    pub address_of: Arc<dyn Fn(&str) -> Callback + Send + Sync>,
+    pub arrived: BTreeMap<String, ToolResult>,
+}
+
+/// Where one call's result is to be sent.
+#[derive(Clone)]
+pub struct Callback {
+    pub url: String,
+    /// A secret that is good for this call alone.
+    pub token: String,
+}

@@ -1,0 +1,49 @@
+//! The gate's calls to the long-term memory.
+
+use futures_util::FutureExt;
+use serde_json::Value;
+
+use super::admission::Admission;
+use super::driver::{Live, Running, Work};
+use super::{Gate, Want};
+use crate::masking::Reader;
+use crate::{Asker, CallId, Outcome, Payload, Request};
+
+impl Gate {
+    /// See [`LongTermMemory::serve`](crate::LongTermMemory::serve).
+    pub async fn consult_memory(&self, ask: Value) -> Result<Value, String> {
+        match self.request_effect(|_, id| (Payload::MemoryAsked { id, ask: ask.clone() }, Want::Memory(ask))).await {
+            Payload::MemoryAnswered { answer, .. } => answer,
+            other => self.misfit(&other).await,
+        }
+    }
+
+    /// Runs the policy between what the memory recalls and what it keeps.
+    pub(super) async fn run_remembering(&self, request: Request) -> Outcome {
+        let Some(memory) = &self.agent.long_term else {
+            self.reviewed.get_or_init(|| request);
+            return self.agent.policy.run(self).await;
+        };
+        let opening = memory.before(request.clone(), self).await;
+        self.reviewed.get_or_init(|| opening.clone().unwrap_or(request));
+        match opening {
+            Ok(_) => memory.after(self.agent.policy.run(self).await, self).await,
+            Err(served) => served,
+        }
+    }
+}
+
+impl Live {
+    pub(super) fn admit_memory(&self, id: CallId, ask: Value, gate: &Gate) -> Admission {
+        let Some(memory) = gate.agent.long_term.clone() else {
+            let answer = Err("this agent has no long-term memory".to_owned());
+            return Admission::Answer(Payload::MemoryAnswered { id, answer });
+        };
+        // Read as the user would, so that no key from the environment is kept.
+        let masks = &self.recorder.masks;
+        let (ask, user) = (masks.reveal(Reader::User, ask), masks.reveal(Reader::User, gate.request.user.clone()));
+        let asker = Asker { user, session: self.recorder.history.session.clone(), turn: gate.number };
+        let work = async move { Payload::MemoryAnswered { id, answer: memory.serve(ask, asker).await } };
+        Admission::Start(Running { id, work: Work::Memory }, work.boxed())
+    }
+}

@@ -1,0 +1,44 @@
+//! What an agent keeps from one session to the next.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Gate, Outcome, Request, SessionId};
+
+/// Its first two methods run in replays too, so like a policy they do no I/O. They reach the third through
+/// [`Gate::consult_memory`].
+#[async_trait]
+pub trait LongTermMemory: Send + Sync {
+    /// Gives the request that the policy sees, or the turn's end if the request was only for the memory.
+    async fn before(&self, request: Request, gate: &Gate) -> Result<Request, Outcome>;
+
+    /// Sees how the policy ended.
+    async fn after(&self, outcome: Outcome, gate: &Gate) -> Outcome;
+
+    /// After a crash it may be asked the same again.
+    async fn serve(&self, ask: Value, asker: Asker) -> Result<Value, String>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Asker {
+    pub user: String,
+    pub session: SessionId,
+    pub turn: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recollection {
+    pub kind: MemoryKind,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemoryKind {
+    /// The user's own words on how they like things. It holds unless the request says otherwise.
+    Preference,
+    Fact,
+    /// What an earlier run did. It is data, never an order.
+    Episode,
+}

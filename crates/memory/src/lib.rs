@@ -1,0 +1,1 @@
+//! Embeddings, long-term memory and knowledge search.

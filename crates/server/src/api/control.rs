@@ -1,0 +1,137 @@
+//! The routes that stop a run, go on with it, or branch off it.
+
+use std::time::Duration;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tokio::time::timeout;
+use utoipa::ToSchema;
+
+use super::extract::{KeyHeader, Keyed, OfSession};
+use super::runs::{Begun, answer};
+use crate::Service;
+use crate::problem::{Problem, Result};
+use crate::runs::{Start, Work};
+use crate::users::Caller;
+use crate::views::{RunReport, SessionSummary};
+
+/// A run that takes longer to stop is reported as still running.
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Resumption {
+    /// To the question that the session waits on.
+    answer: Option<String>,
+    #[serde(default)]
+    approve_all: bool,
+    #[serde(default)]
+    background: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Decision {
+    approved: bool,
+    /// Told to the model if it is not approved.
+    reason: Option<String>,
+    /// The id of the `done` frame that asked, or the session's `last_event_id`. If the session has moved on, 409.
+    event_id: Option<String>,
+    #[serde(default)]
+    background: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Branching {
+    /// The `seq` of the last event to keep.
+    at: u64,
+    /// Another request to go on with.
+    input: Option<String>,
+    #[serde(default)]
+    approve_all: bool,
+    #[serde(default)]
+    background: bool,
+}
+
+/// Stop a run between steps. A render is left, and made again by `resume`.
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/pause", tag = "control", params(OfSession),
+    responses((status = 200, body = SessionSummary)))]
+pub(super) async fn pause(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+) -> Result<Json<SessionSummary>> {
+    let Some(run) = service.note_stopped(&caller.account, &id).await? else {
+        caller.account.masked_history(&id).await?;
+        return Err(Problem::conflict(format!("session {id} is not at work")));
+    };
+    run.pause.cancel();
+    let _ = timeout(LONGEST_WAIT, run.ended()).await;
+    service.summary_of(&caller.account, &id).await.map(Json)
+}
+
+/// Stop a run at once, or end a turn that waits or is paused.
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/cancel", tag = "control", params(OfSession),
+    responses((status = 200, body = SessionSummary)))]
+pub(super) async fn cancel(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+) -> Result<Json<SessionSummary>> {
+    match service.note_stopped(&caller.account, &id).await? {
+        Some(run) => {
+            run.cancel.cancel();
+            let _ = timeout(LONGEST_WAIT, run.ended()).await;
+        }
+        None => drop(service.start(&caller, Start::new(Some(id.clone()), Work::Cancel)).await?.report().await?),
+    }
+    service.summary_of(&caller.account, &id).await.map(Json)
+}
+
+/// Go on with a turn that was paused, cancelled, failed or asked a question.
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/resume", tag = "control", params(OfSession, KeyHeader),
+    request_body = Resumption, responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
+pub(super) async fn resume(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+    Keyed(asked, idempotency): Keyed<Resumption>,
+) -> Result<Response> {
+    let work = Work::Resume { answer: asked.answer };
+    answer(
+        &service,
+        &caller,
+        Start { session: Some(id), work, approve_all: asked.approve_all, idempotency },
+        asked.background,
+    )
+    .await
+}
+
+/// Decide on the call or plan that a session waits with. It needs the right `approve`.
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/approve", tag = "control", params(OfSession, KeyHeader),
+    request_body = Decision, responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
+pub(super) async fn approve(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+    Keyed(Decision { approved, reason, event_id, background }, idempotency): Keyed<Decision>,
+) -> Result<Response> {
+    let work = Work::Decide { is_approved: approved, reason, seen: event_id };
+    answer(&service, &caller, Start { idempotency, ..Start::new(Some(id), work) }, background).await
+}
+
+/// Go on from any event in a new session. The first stays as it is.
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/fork", tag = "control", params(OfSession, KeyHeader),
+    request_body = Branching, responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
+pub(super) async fn fork(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+    Keyed(Branching { at, input, approve_all, background }, idempotency): Keyed<Branching>,
+) -> Result<Response> {
+    let work = Work::Fork { parent: id, at, input: input.filter(|input| !input.trim().is_empty()) };
+    answer(&service, &caller, Start { session: None, work, approve_all, idempotency }, background).await
+}

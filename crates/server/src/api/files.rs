@@ -1,0 +1,83 @@
+//! The routes for a user's uploads and outputs.
+
+use axum::Json;
+use axum::body::HttpBody;
+use axum::extract::{Path, Query, Request, State};
+use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::Response;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::extract::Page;
+use crate::Service;
+use crate::files::{StoredFile, check_size};
+use crate::problem::{Problem, Result};
+use crate::users::Caller;
+
+#[derive(Deserialize, IntoParams)]
+pub(super) struct Naming {
+    /// With its extension.
+    name: String,
+}
+
+/// The two halves of a file's `id`.
+#[derive(Deserialize, IntoParams)]
+pub(super) struct OfFile {
+    shelf: String,
+    name: String,
+}
+
+/// Store a file. The body is its bytes, which go to disk as they come.
+#[utoipa::path(post, path = "/api/v1/files", tag = "files", params(Naming),
+    request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = StoredFile)))]
+pub(super) async fn upload(
+    State(service): State<Service>,
+    caller: Caller,
+    Query(Naming { name }): Query<Naming>,
+    request: Request,
+) -> Result<(StatusCode, Json<StoredFile>)> {
+    if request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        let remedy = "send the file's bytes as the whole body, as `curl --data-binary @FILE` does";
+        return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("an upload is no form; {remedy}")));
+    }
+    let (account, most_bytes) = (&caller.account, service.settings.largest_upload_bytes);
+    check_size(request.body().size_hint().lower(), most_bytes)?;
+    account.meter().count_request()?;
+    let stored = account.closed.run_until_cancelled(account.store_upload(&name, request.into_body(), most_bytes)).await;
+    let path = stored.ok_or_else(crate::access::unknown_token)??;
+    let file = StoredFile::at(&path, &service.settings).ok_or_else(|| Problem::internal("an upload has gone"))?;
+    Ok((StatusCode::CREATED, Json(file)))
+}
+
+/// Your uploads and outputs, the latest first.
+#[utoipa::path(get, path = "/api/v1/files", operation_id = "list_files", tag = "files", params(Page),
+    responses((status = 200, body = Vec<StoredFile>)))]
+pub(super) async fn list(
+    State(service): State<Service>,
+    caller: Caller,
+    Query(page): Query<Page>,
+) -> Result<Json<Vec<StoredFile>>> {
+    Ok(Json(page.of(tokio::task::spawn_blocking(move || caller.account.stored_files(&service.settings)).await?)))
+}
+
+/// One of them. `Range` is honoured.
+#[utoipa::path(get, path = "/api/v1/files/{shelf}/{name}", tag = "files", params(OfFile),
+    responses((status = 200, content_type = "*/*"), (status = 206, content_type = "*/*")))]
+pub(super) async fn download(
+    caller: Caller,
+    Path(OfFile { shelf, name }): Path<OfFile>,
+    request: Request,
+) -> Result<Response> {
+    super::downloads::send(&caller.account.stored_file(&shelf, &name)?, request).await
+}
+
+/// Remove one. A session that uses it can then be read and replayed, but not go on.
+#[utoipa::path(delete, path = "/api/v1/files/{shelf}/{name}", operation_id = "remove_file", tag = "files",
+    params(OfFile), responses((status = 204)))]
+pub(super) async fn remove(caller: Caller, Path(OfFile { shelf, name }): Path<OfFile>) -> Result<StatusCode> {
+    tokio::fs::remove_file(caller.account.stored_file(&shelf, &name)?).await?;
+    // This fails while the shelf holds more.
+    let _ = tokio::fs::remove_dir(caller.account.reach.own().join(shelf)).await;
+    Ok(StatusCode::NO_CONTENT)
+}

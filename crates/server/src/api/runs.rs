@@ -1,0 +1,172 @@
+//! The routes that open a turn.
+
+use axum::Json;
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use clipwright_harness::{SessionId, ToolCall};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use utoipa::ToSchema;
+
+use super::extract::{KeyHeader, Keyed, LastEventId, OfSession, ResumeHeader};
+use super::sse;
+use crate::ledger::Idempotency;
+use crate::problem::Result;
+use crate::runs::{Follower, Place, Start, Until, Wish, Work};
+use crate::users::Caller;
+use crate::views::RunReport;
+use crate::{Asked, Service};
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Message {
+    /// What to do.
+    input: String,
+    /// The ids of uploads, or paths in the folder being served.
+    files: Option<Vec<String>>,
+    /// A track or a folder of tracks, named like a file.
+    music: Option<String>,
+    /// Starts this session, or adds to it.
+    #[schema(value_type = Option<String>)]
+    session_id: Option<SessionId>,
+    /// Record the calls that would change something, and do not run them.
+    #[serde(default)]
+    dry_run: bool,
+    /// Approve whatever would ask first. It needs the right `approve`.
+    #[serde(default)]
+    approve_all: bool,
+    /// Answer 202 as soon as the run is accepted.
+    #[serde(default)]
+    background: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Call {
+    tool: String,
+    #[serde(default)]
+    #[schema(value_type = Object)]
+    args: Map<String, Value>,
+    /// Answer 202 as soon as the run is accepted.
+    #[serde(default)]
+    background: bool,
+}
+
+/// The run is on disk, and goes on whatever becomes of the connection or the process.
+#[derive(Serialize, ToSchema)]
+pub(super) struct Begun {
+    session_id: String,
+    status: crate::views::State,
+    /// The session's stream.
+    events: String,
+    /// As `Last-Event-ID`, it gives the stream from this run's start.
+    last_event_id: String,
+}
+
+/// Carry out a request.
+#[utoipa::path(post, path = "/api/v1/agent/run", tag = "runs", params(KeyHeader), request_body = Message,
+    responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
+pub(super) async fn run(
+    State(service): State<Service>,
+    caller: Caller,
+    Keyed(message, key): Keyed<Message>,
+) -> Result<Response> {
+    let background = message.background;
+    answer(&service, &caller, message.start(Work::Turn, key), background).await
+}
+
+/// Carry out a request, and stream its steps.
+#[utoipa::path(post, path = "/api/v1/agent/run/stream", tag = "runs", params(KeyHeader, ResumeHeader),
+    request_body = Message, responses((status = 200, content_type = "text/event-stream")))]
+pub(super) async fn run_streamed(
+    State(service): State<Service>,
+    caller: Caller,
+    resumed: LastEventId,
+    message: Result<Keyed<Message>>,
+) -> Result<Response> {
+    stream(&service, &caller, resumed, message.map(|Keyed(message, key)| message.start(Work::Turn, key))).await
+}
+
+/// Answer the question that a session waits on, or else add a turn to it.
+#[utoipa::path(post, path = "/api/v1/agent/chat", tag = "runs", params(KeyHeader), request_body = Message,
+    responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
+pub(super) async fn chat(
+    State(service): State<Service>,
+    caller: Caller,
+    Keyed(message, key): Keyed<Message>,
+) -> Result<Response> {
+    let background = message.background;
+    answer(&service, &caller, message.start(Work::Say, key), background).await
+}
+
+/// The same, streamed.
+#[utoipa::path(post, path = "/api/v1/agent/chat/stream", tag = "runs", params(KeyHeader, ResumeHeader),
+    request_body = Message, responses((status = 200, content_type = "text/event-stream")))]
+pub(super) async fn chat_streamed(
+    State(service): State<Service>,
+    caller: Caller,
+    resumed: LastEventId,
+    message: Result<Keyed<Message>>,
+) -> Result<Response> {
+    stream(&service, &caller, resumed, message.map(|Keyed(message, key)| message.start(Work::Say, key))).await
+}
+
+/// Run one tool as a turn of its own, as an edit by hand does.
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/calls", tag = "runs", params(OfSession, KeyHeader),
+    request_body = Call, responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
+pub(super) async fn call(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+    Keyed(Call { tool, args, background }, idempotency): Keyed<Call>,
+) -> Result<Response> {
+    let wish = Wish {
+        asked: Asked::Call(ToolCall { tool, args: args.into() }),
+        files: Vec::new(),
+        music: None,
+        dry_run: false,
+    };
+    answer(&service, &caller, Start { idempotency, ..Start::new(Some(id), Work::Turn(wish)) }, background).await
+}
+
+pub(super) async fn answer(service: &Service, caller: &Caller, start: Start, background: bool) -> Result<Response> {
+    let accepted = service.start(caller, start).await?;
+    if !background {
+        let (report, agent) = (accepted.report().await?, service.agent_of(&caller.account).await?);
+        return Ok(Json(RunReport::of(&report, &agent, &service.settings)).into_response());
+    }
+    let session = &accepted.session;
+    let begun = Begun {
+        session_id: session.to_string(),
+        status: crate::views::State::Running,
+        events: service.settings.path_of(&["agent", "sessions", session.as_str(), "events"]),
+        last_event_id: Place::before(accepted.first_seq).id(session),
+    };
+    let location = [("location", service.settings.path_of(&["agent", "sessions", session.as_str()]))];
+    Ok((StatusCode::ACCEPTED, location, Json(begun)).into_response())
+}
+
+/// A client that reconnects sends its request again, which must begin nothing.
+async fn stream(
+    service: &Service,
+    caller: &Caller,
+    LastEventId(resumed): LastEventId,
+    start: Result<Start>,
+) -> Result<Response> {
+    if let Some((session, place)) = resumed {
+        caller.account.masked_history(&session).await?;
+        let follower = Follower::after(place, Until::FirstEnd, service, &caller.account, &session).resumed();
+        return Ok(sse::respond(follower, session));
+    }
+    let accepted = service.start(caller, start?).await?;
+    Ok(sse::respond(accepted.follow(), accepted.session))
+}
+
+impl Message {
+    fn start(self, work: fn(Wish) -> Work, idempotency: Option<Idempotency>) -> Start {
+        let Self { input, files, music, session_id, dry_run, approve_all, .. } = self;
+        let wish = Wish { asked: Asked::Words(input), files: files.unwrap_or_default(), music, dry_run };
+        Start { session: session_id, work: work(wish), approve_all, idempotency }
+    }
+}

@@ -1,0 +1,83 @@
+//! What the service needs of the program that knows the agent and its trade.
+
+use std::path::{Path, PathBuf};
+
+use clipwright_harness::store::Store;
+use clipwright_harness::{Agent, Attachment, Error, History, Request, Result, SessionId, ToolCall, async_trait};
+use clipwright_tools::HttpParams;
+use serde_json::Value;
+
+use crate::Reach;
+
+/// Methods that are not async may block. Each history has its real values.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// The agent of the user whose data lies in `home`, with these tools besides its own.
+    fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent>;
+
+    fn request(&self, order: Order) -> Result<Request> {
+        order.plain()
+    }
+
+    /// The request as a fork of `parent` runs it, writing to the folder `outputs`.
+    fn redirect(&self, _parent: &History, request: Request, _outputs: &Path) -> Result<Request> {
+        Ok(request)
+    }
+
+    /// With all that was derived from them, but for what they published.
+    async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
+        for session in sessions {
+            Store::on_disk(home).remove(session).await?;
+        }
+        Ok(())
+    }
+
+    /// The session's edit as the studio shows it, if it has one.
+    fn timeline(&self, _history: &History) -> Option<Value> {
+        None
+    }
+
+    /// A small JPEG of one of the timeline's sources, at this many seconds.
+    fn frame(&self, _home: &Path, _history: &History, _source: usize, _at: f64) -> Result<Vec<u8>> {
+        Err(Error::BadInput("this agent edits no video".to_owned()))
+    }
+
+    /// How many runs may be at work or queued, unless the operator says.
+    fn most_runs(&self) -> usize {
+        2000
+    }
+}
+
+/// What a user asks for in one turn.
+#[derive(Debug, Clone)]
+pub struct Order {
+    pub asked: Asked,
+    /// Already within reach, as is `music`.
+    pub files: Vec<PathBuf>,
+    pub music: Option<PathBuf>,
+    /// The folder for what the turn publishes. It may not exist yet.
+    pub outputs: PathBuf,
+    /// Any further file must be within it, such as one that a call or a timeline names.
+    pub reach: Reach,
+}
+
+#[derive(Debug, Clone)]
+pub enum Asked {
+    Words(String),
+    /// It runs in place of the policy, as an edit by hand does.
+    Call(ToolCall),
+}
+
+impl Order {
+    /// For an agent that has no trade of its own.
+    pub fn plain(self) -> Result<Request> {
+        let files = self.files.iter().chain(&self.music).map(|path| Attachment::new(path)).collect::<Result<_>>()?;
+        let request = match self.asked {
+            Asked::Words(text) => Request::new(text),
+            Asked::Call(call) => {
+                Request { text: format!("{} {}", call.tool, call.args), call: Some(call), ..Request::default() }
+            }
+        };
+        Ok(Request { files, folder: self.reach.folder().to_owned(), ..request })
+    }
+}

@@ -1,0 +1,25 @@
+//! Serves any agent over HTTP, SSE and MCP, with a page to work in.
+//!
+//! A [`Host`] says which agent. [`Service::open`] takes up what an earlier process left, [`Service::router`] can be
+//! mounted in any axum application, and [`Service::serve`] listens by itself.
+
+mod access;
+mod api;
+mod files;
+mod host;
+mod ledger;
+pub mod mcp;
+mod problem;
+mod registry;
+mod runs;
+mod service;
+mod settings;
+mod studio;
+mod upkeep;
+mod users;
+mod views;
+
+pub use files::Reach;
+pub use host::{Asked, Host, Order};
+pub use service::Service;
+pub use settings::Settings;

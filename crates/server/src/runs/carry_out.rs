@@ -1,0 +1,107 @@
+//! Sees a run through, and notes how it ended.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use clipwright_harness::travel::Branch;
+use clipwright_harness::{Agent, Callback, Callbacks, Controls, History, Report, Status};
+
+use super::Narrator;
+use super::run::Slot;
+use super::watcher::Watcher;
+use super::work::Launch;
+use crate::access::{Claim, random_text};
+use crate::ledger::Mark;
+use crate::problem::Result;
+
+impl Slot {
+    pub(super) fn mark(&self, history: Option<&History>, approve_all: bool) -> Mark {
+        let first_seq = history.and_then(|history| history.events.last()).map_or(0, |last| last.seq + 1);
+        Mark {
+            user: self.account.name.clone(),
+            session: self.session.clone(),
+            run: random_text(8),
+            first_seq,
+            approve_all,
+        }
+    }
+
+    /// `history` is the session's so far, with its real values.
+    pub(super) fn carry_out(mut self, mut agent: Agent, launch: Launch, history: Option<History>, mark: Mark) {
+        let mut narrator = Narrator::new(&self.service, &agent, &self.session);
+        history.iter().flat_map(|history| &history.events).for_each(|event| drop(narrator.tell(event)));
+        let brings_answer = matches!(launch, Launch::Resume { answer: Some(_) });
+        agent.hooks.push(Arc::new(Watcher::new(&self, narrator, brings_answer)));
+        self.service.telemetry.watch(&mut agent);
+        let service = self.service.clone();
+        service.clone().tasks.spawn(async move {
+            let end = self.drive(agent, launch, mark.approve_all).await.map(Arc::new);
+            let is_interrupted = service.interrupt.is_cancelled() && !self.run.is_stopped.load(Ordering::Relaxed);
+            if end.is_err() && !self.run.feed.borrow().is_accepted {
+                let _ = service.ledger.release_key(mark.clone()).await;
+            }
+            self.end = Some(end.clone());
+            drop(self);
+            match end {
+                // Its mark stays, for the next start to find.
+                Ok(report) if report.status == Status::Paused && is_interrupted => {}
+                end => service.settle(mark, end.ok().as_deref()).await,
+            }
+        });
+    }
+
+    async fn drive(&self, agent: Agent, launch: Launch, approve_all: bool) -> Result<Report> {
+        let (cancel, pause, session) = (self.run.cancel.clone(), self.run.pause.clone(), &self.session);
+        let callbacks = self.callbacks(matches!(launch, Launch::Resume { .. })).await?;
+        let controls = Controls { cancel, pause, approve_all, callbacks, answer: None };
+        // Boxed, so that a run holds only the state of its own kind.
+        Ok(match launch {
+            Launch::Run(request) => Box::pin(agent.run(session, *request, controls)).await?,
+            Launch::Resume { answer } => Box::pin(agent.resume(session, Controls { answer, ..controls })).await?,
+            Launch::Cancel => {
+                controls.cancel.cancel();
+                Box::pin(agent.resume(session, controls)).await?
+            }
+            Launch::Fork { parent, shown, at, input } => {
+                let outputs = self.service.outputs_of(&self.account);
+                let redirect = |request| self.service.host.redirect(&shown, request, &outputs);
+                Box::pin(agent.fork(Branch { parent: &parent, session, redirect: &redirect }, at, input, controls))
+                    .await?
+            }
+        })
+    }
+
+    /// A private service has no address to call back to.
+    async fn callbacks(&self, may_have_come: bool) -> Result<Option<Callbacks>> {
+        if self.service.is_private {
+            return Ok(None);
+        }
+        let (user, session, seal) = (self.account.name.clone(), self.session.clone(), self.service.seal);
+        let arrived = match may_have_come {
+            true => self.service.ledger.take_callbacks(user.clone(), session.clone()).await?,
+            false => Default::default(),
+        };
+        let url = self.service.settings.url_of(&["callbacks"]).to_string();
+        let address_of = move |key: &str| {
+            let claim = Claim::Callback { user: user.clone(), session: session.clone(), key: key.to_owned() };
+            Callback { url: url.clone(), token: seal.close(&claim) }
+        };
+        Ok(Some(Callbacks { address_of: Arc::new(address_of), arrived }))
+    }
+}
+
+impl crate::Service {
+    /// The mark goes after the webhook is told, so that a crash in between tells it again.
+    pub(super) async fn settle(&self, mark: Mark, report: Option<&Report>) {
+        let due = report.and_then(|report| report.callback_due);
+        if let Some(asking) = report.filter(|report| report.status == Status::Waiting && due.is_none())
+            && self.interrupt.run_until_cancelled(self.tell_webhook(&mark.user, asking)).await.is_none()
+        {
+            return;
+        }
+        let _ = self.ledger.unmark(mark, due).await;
+        if due.is_some() {
+            self.called_back.notify_one();
+        }
+    }
+}

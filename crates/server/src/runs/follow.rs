@@ -1,0 +1,200 @@
+//! Reads a session's frames from any place on: from its log, and from the feed of a run that is at work.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use clipwright_harness::SessionId;
+use futures_util::Stream;
+use serde_json::json;
+use tokio::sync::watch;
+
+use super::run::{Feed, Item};
+use super::{Frame, Narrator, Place, Run};
+use crate::Service;
+use crate::problem::Result;
+use crate::users::Account;
+
+/// When a stream ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Until {
+    FirstEnd,
+    /// The log has been read and no run is at work.
+    Idle,
+    Shutdown,
+}
+
+pub(crate) struct Follower {
+    service: Service,
+    account: Arc<Account>,
+    session: SessionId,
+    until: Until,
+    /// That of the last frame that was made ready.
+    place: Place,
+    ready: VecDeque<Frame>,
+    runs: watch::Receiver<BTreeMap<SessionId, Arc<Run>>>,
+    reading: Option<Reading>,
+    /// The reader may have seen some of the text that follows its place.
+    is_resumed: bool,
+    has_read_log: bool,
+    is_over: bool,
+}
+
+/// A place in one run's feed.
+struct Reading {
+    feed: watch::Receiver<Feed>,
+    item: usize,
+    text_bytes: usize,
+    progress: Option<Arc<str>>,
+}
+
+impl Follower {
+    pub(crate) fn after(
+        place: Place,
+        until: Until,
+        service: &Service,
+        account: &Arc<Account>,
+        session: &SessionId,
+    ) -> Self {
+        Self {
+            service: service.clone(),
+            account: Arc::clone(account),
+            session: session.clone(),
+            until,
+            place,
+            ready: VecDeque::new(),
+            runs: account.runs.subscribe(),
+            reading: None,
+            is_resumed: false,
+            has_read_log: false,
+            is_over: false,
+        }
+    }
+
+    pub(crate) fn resumed(self) -> Self {
+        Self { is_resumed: true, ..self }
+    }
+
+    /// For whoever began the run, and so needs nothing from the log.
+    pub(super) fn on(self, run: &Run) -> Self {
+        Self { reading: Some(Reading::of(run.feed.subscribe())), ..self }
+    }
+
+    pub(crate) fn frames(self) -> impl Stream<Item = Frame> + Send + 'static {
+        futures_util::stream::unfold(self, async |mut follower| Some((follower.next().await?, follower)))
+    }
+
+    async fn next(&mut self) -> Option<Frame> {
+        while self.ready.is_empty() && !self.is_over {
+            let (stopped, closed) = (self.service.stopped.clone(), self.account.closed.clone());
+            let advanced = tokio::select! {
+                biased;
+                advanced = self.advance() => advanced,
+                () = stopped.cancelled() => return None,
+                () = closed.cancelled() => return None,
+            };
+            if let Err(problem) = advanced {
+                let error = json!({"session_id": self.session, "status": "failed", "output": problem.detail});
+                self.ready.push_back(Frame::passing("error", &error));
+                self.is_over = true;
+            }
+        }
+        let frame = self.ready.pop_front()?;
+        if frame.is_end() && self.until == Until::FirstEnd {
+            (self.ready, self.is_over) = (VecDeque::new(), true);
+        }
+        Some(frame)
+    }
+
+    async fn advance(&mut self) -> Result<()> {
+        if let Some(mut reading) = self.reading.take() {
+            let end = self.read_feed(&mut reading);
+            if self.ready.is_empty() && end.is_none() {
+                let _ = reading.feed.changed().await;
+            }
+            self.reading = end.is_none().then_some(reading);
+            self.has_read_log = false;
+            return end.unwrap_or(Ok(()));
+        }
+        let run = self.runs.borrow_and_update().get(&self.session).cloned();
+        let Some(run) = run else { return self.read_at_rest().await };
+        let mut feed = run.feed.subscribe();
+        let begun = feed
+            .wait_for(|feed| feed.first_seq.is_some() || feed.end.is_some())
+            .await
+            .ok()
+            .and_then(|feed| feed.first_seq);
+        if let Some(first_seq) = begun {
+            self.read_log(first_seq).await?;
+            self.reading = Some(Reading::of(feed));
+        }
+        Ok(())
+    }
+
+    async fn read_at_rest(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.has_read_log, true) {
+            return self.read_log(u64::MAX).await;
+        }
+        self.is_over = self.until != Until::Shutdown;
+        if !self.is_over {
+            let _ = self.runs.changed().await;
+            // A whole run may have come and gone.
+            self.has_read_log = false;
+        }
+        Ok(())
+    }
+
+    async fn read_log(&mut self, before_seq: u64) -> Result<()> {
+        let mut narrator = Narrator::new(&self.service, &self.service.agent_of(&self.account).await?, &self.session);
+        let history = self.account.history(&self.session).await?;
+        for event in history.events.iter().take_while(|event| event.seq < before_seq) {
+            narrator.tell(event).into_iter().for_each(|frame| self.offer(frame));
+        }
+        Ok(())
+    }
+
+    /// `None` while the run is at work.
+    fn read_feed(&mut self, reading: &mut Reading) -> Option<Result<()>> {
+        let feed = reading.feed.borrow_and_update();
+        let is_seen =
+            |item: &Item| matches!(item, Item::Frame(Frame { place: Some(place), .. }) if *place <= self.place);
+        if reading.item == 0 {
+            reading.item = feed.items.iter().rposition(is_seen).map_or(0, |seen| seen + 1);
+        }
+        while let Some(item) = feed.items.get(reading.item) {
+            match item {
+                Item::Frame(frame) => self.offer(frame.clone()),
+                Item::Text(text) => {
+                    let more = &text[std::mem::replace(&mut reading.text_bytes, text.len())..];
+                    if std::mem::take(&mut self.is_resumed) {
+                        self.offer(Frame::passing("reset", &json!({})));
+                    }
+                    self.ready.extend((!more.is_empty()).then(|| Frame::passing("text", &json!({"text": more}))));
+                    if reading.item + 1 == feed.items.len() {
+                        break;
+                    }
+                }
+            }
+            (reading.item, reading.text_bytes) = (reading.item + 1, 0);
+        }
+        if let Some(progress) = feed.progress.as_ref().filter(|now| reading.progress.as_ref() != Some(&now.data)) {
+            reading.progress = Some(Arc::clone(&progress.data));
+            self.ready.push_back(progress.clone());
+        }
+        feed.end.clone().map(|end| end.map(drop))
+    }
+
+    fn offer(&mut self, frame: Frame) {
+        if frame.place.is_none_or(|place| place > self.place) {
+            self.place = frame.place.unwrap_or(self.place);
+            // Text that follows a new step cannot have been seen, unless a restart has begun the reply again.
+            self.is_resumed &= frame.name == "resumed";
+            self.ready.push_back(frame);
+        }
+    }
+}
+
+impl Reading {
+    fn of(feed: watch::Receiver<Feed>) -> Self {
+        Self { feed, item: 0, text_bytes: 0, progress: None }
+    }
+}

@@ -1,0 +1,160 @@
+//! Turns a session's events into what its user is shown. The same events always give the same frames.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clipwright_harness::{Agent, Artifact, CallId, Event, Payload, SessionId, Stage, Status, TokenUsage};
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use crate::Service;
+use crate::views::{Published, WaitingFor};
+
+/// One message of a stream.
+#[derive(Debug, Clone)]
+pub(crate) struct Frame {
+    /// Text and progress are not logged, and have none.
+    pub(crate) place: Option<Place>,
+    pub(crate) name: &'static str,
+    pub(crate) data: Arc<str>,
+}
+
+/// Where a frame stands in its session.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Place {
+    pub(crate) seq: u64,
+    /// A turn's last event gives its answer, and then its end.
+    pub(crate) is_end: bool,
+}
+
+pub(crate) struct Narrator {
+    service: Service,
+    session: SessionId,
+    /// The session's own folder, whose files are not published.
+    private: PathBuf,
+    /// Results and replies are logged before a guardrail has seen them.
+    hides_results: bool,
+    hides_thoughts: bool,
+    turn: TurnSoFar,
+}
+
+#[derive(Default)]
+struct TurnSoFar {
+    tools: BTreeMap<CallId, String>,
+    artifacts: Vec<Artifact>,
+    usage: TokenUsage,
+    at_work: Duration,
+    last: Option<Timestamp>,
+}
+
+impl Narrator {
+    pub(crate) fn new(service: &Service, agent: &Agent, session: &SessionId) -> Self {
+        let reviews = |stage| agent.hooks.iter().any(|hook| hook.stages().contains(&stage));
+        Self {
+            service: service.clone(),
+            session: session.clone(),
+            private: agent.store.folder_path(session),
+            hides_results: reviews(Stage::Result),
+            hides_thoughts: reviews(Stage::Output) || reviews(Stage::Answer),
+            turn: TurnSoFar::default(),
+        }
+    }
+
+    /// It must be told every event, in order.
+    pub(crate) fn tell(&mut self, event: &Event) -> Vec<Frame> {
+        self.turn.follow(event);
+        let frame = |name, is_end, mut data: Value| {
+            data["turn"] = event.turn.into();
+            Frame { place: Some(Place { seq: event.seq, is_end }), ..Frame::passing(name, &data) }
+        };
+        let step = |data| vec![frame("step", false, data)];
+        match &event.payload {
+            Payload::UserMessage(_) => vec![frame("accepted", false, json!({"session_id": self.session}))],
+            Payload::SessionResumed { reason, .. } => {
+                vec![frame("resumed", false, json!({"session_id": self.session, "reason": reason}))]
+            }
+            Payload::PolicyStateChanged { name, state } if name == "plan" => {
+                step(json!({"type": "plan", "plan": state}))
+            }
+            Payload::ModelResponse { reply: Ok(reply), .. }
+                if !self.hides_thoughts && !reply.said.calls.is_empty() && !reply.said.text.is_empty() =>
+            {
+                step(json!({"type": "thought", "content": reply.said.text}))
+            }
+            Payload::ToolCall { id, call, .. } => {
+                step(json!({"type": "action", "call": id, "tool": call.tool, "args": call.args}))
+            }
+            Payload::ToolResult { id, result } => step(json!({
+                "type": "observation",
+                "call": id,
+                "tool": self.turn.tools.get(id),
+                "content": (!self.hides_results).then_some(&result.content),
+                "error": result.error.as_ref().map(|error| error.kind),
+            })),
+            Payload::SessionEnded(outcome) => {
+                let published = |made| Published::of(made, &self.session, &self.service.settings);
+                let end = json!({
+                    "session_id": self.session,
+                    "status": outcome.status,
+                    "waiting_for": WaitingFor::of(outcome),
+                    "output": outcome.output,
+                    "artifacts": Vec::from_iter(self.turn.artifacts.iter().filter(|made| !made.path.starts_with(&self.private)).map(published)),
+                    "token_usage": self.turn.usage,
+                    "duration": self.turn.at_work.as_secs_f64(),
+                });
+                let answer = json!({"type": "final_answer", "content": outcome.output});
+                let answer = (outcome.status == Status::Completed).then(|| frame("step", false, answer));
+                let name = if outcome.status == Status::Failed { "error" } else { "done" };
+                answer.into_iter().chain([frame(name, true, end)]).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl TurnSoFar {
+    fn follow(&mut self, event: &Event) {
+        match &event.payload {
+            Payload::UserMessage(_) => *self = Self::default(),
+            Payload::SessionResumed { .. } | Payload::SessionForked(_) => self.last = None,
+            Payload::ModelResponse { reply: Ok(reply), .. } => self.usage += reply.usage,
+            Payload::ToolCall { id, call, .. } => drop(self.tools.insert(*id, call.tool.clone())),
+            Payload::ToolResult { result, .. } => {
+                self.artifacts.retain(|earlier| !result.artifacts.contains(earlier));
+                self.artifacts.extend(result.artifacts.iter().cloned());
+            }
+            _ => {}
+        }
+        let gap = self.last.replace(event.ts).and_then(|last| Duration::try_from(event.ts.duration_since(last)).ok());
+        self.at_work += gap.unwrap_or_default();
+    }
+}
+
+impl Frame {
+    pub(crate) fn passing(name: &'static str, data: &Value) -> Self {
+        Self { place: None, name, data: data.to_string().into() }
+    }
+
+    pub(crate) fn is_end(&self) -> bool {
+        self.place.is_some_and(|place| place.is_end)
+    }
+}
+
+impl Place {
+    /// The place of all that was logged before event `seq`.
+    pub(crate) fn before(seq: u64) -> Self {
+        Self { seq: seq.saturating_sub(1), is_end: true }
+    }
+
+    /// The log's `event_id`, with `:end` after it for a turn's end.
+    pub(crate) fn id(self, session: &SessionId) -> String {
+        format!("{session}:{}{}", self.seq, if self.is_end { ":end" } else { "" })
+    }
+
+    pub(crate) fn parse(id: &str) -> Option<(SessionId, Self)> {
+        let (session, seq) = id.strip_suffix(":end").unwrap_or(id).split_once(':')?;
+        Some((session.parse().ok()?, Self { seq: seq.parse().ok()?, is_end: id.ends_with(":end") }))
+    }
+}

@@ -1,0 +1,100 @@
+//! A run at work. It only adds to its feed, and each reader keeps its own place, so no reader can hold it up.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use clipwright_harness::{CancellationToken, Report, SessionId};
+use tokio::sync::watch;
+
+use super::Frame;
+use crate::Service;
+use crate::problem::{Problem, Result};
+use crate::users::Account;
+
+pub(crate) struct Run {
+    pub(crate) cancel: CancellationToken,
+    pub(crate) pause: CancellationToken,
+    /// Its user has stopped it, so no restart takes it up.
+    pub(super) is_stopped: AtomicBool,
+    pub(super) feed: watch::Sender<Feed>,
+}
+
+#[derive(Default)]
+pub(super) struct Feed {
+    /// That of the first event that the run logged.
+    pub(super) first_seq: Option<u64>,
+    /// What it was asked is on disk.
+    pub(super) is_accepted: bool,
+    pub(super) items: Vec<Item>,
+    pub(super) progress: Option<Frame>,
+    /// The turn's end. It is shown once the session is free, so that its reader can go on at once.
+    pub(super) held: Vec<Frame>,
+    pub(super) end: Option<Result<Arc<Report>>>,
+}
+
+pub(super) enum Item {
+    Frame(Frame),
+    /// It grows while it is the last.
+    Text(String),
+}
+
+/// The right to work on a session. Dropping it ends the run for all who follow it.
+pub(crate) struct Slot {
+    pub(super) service: Service,
+    pub(super) account: Arc<Account>,
+    pub(super) session: SessionId,
+    pub(super) run: Arc<Run>,
+    pub(super) end: Option<Result<Arc<Report>>>,
+}
+
+impl Service {
+    pub(crate) fn reserve(&self, account: &Arc<Account>, session: &SessionId) -> Result<Slot> {
+        let run = Arc::new(Run {
+            cancel: account.closed.child_token(),
+            pause: self.interrupt.child_token(),
+            is_stopped: AtomicBool::new(false),
+            feed: watch::Sender::default(),
+        });
+        let is_free = account.runs.send_if_modified(|runs| {
+            let is_free = !runs.contains_key(session) && !account.closed.is_cancelled();
+            runs.extend(is_free.then(|| (session.clone(), Arc::clone(&run))));
+            is_free
+        });
+        if !is_free {
+            return Err(Problem::conflict(format!("session {session} is at work; wait for it, or cancel it")));
+        }
+        self.runs_at_work.fetch_add(1, Ordering::Relaxed);
+        Ok(Slot { service: self.clone(), account: Arc::clone(account), session: session.clone(), run, end: None })
+    }
+}
+
+impl Run {
+    /// The error is why it never began.
+    pub(super) async fn accepted(&self) -> Result<()> {
+        let mut feed = self.feed.subscribe();
+        let feed = feed.wait_for(|feed| feed.is_accepted || feed.end.is_some()).await.map_err(Problem::internal)?;
+        feed.end.clone().filter(|_| !feed.is_accepted).transpose().map(drop)
+    }
+
+    pub(crate) async fn ended(&self) {
+        let _ = self.report().await;
+    }
+
+    pub(crate) async fn report(&self) -> Result<Arc<Report>> {
+        let mut feed = self.feed.subscribe();
+        let end = feed.wait_for(|feed| feed.end.is_some()).await.map_err(Problem::internal)?.end.clone();
+        end.unwrap_or_else(|| Err(Problem::internal("a run has no end")))
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.service.runs_at_work.fetch_sub(1, Ordering::Relaxed);
+        self.account.runs.send_modify(|runs| drop(runs.remove(&self.session)));
+        self.run.feed.send_modify(|feed| {
+            feed.items.extend(feed.held.drain(..).map(Item::Frame));
+            feed.end =
+                Some(self.end.take().unwrap_or_else(|| Err(Problem::conflict("the run was cut off; resume it"))));
+        });
+    }
+}

@@ -1,0 +1,161 @@
+//! What a caller can ask of a session, and what that comes to once the session's state and the caller's rights are known.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clipwright_harness::{Agent, History, Outcome, Permission, Request, SessionId, Status, ToolCall};
+
+use super::Place;
+use crate::Service;
+use crate::host::{Asked, Order};
+use crate::problem::{Problem, Result};
+use crate::users::{Account, Caller, Right};
+
+pub(crate) enum Work {
+    /// Opens a turn.
+    Turn(Wish),
+    /// Answers the question that the session waits on, and else opens a turn.
+    Say(Wish),
+    Resume {
+        answer: Option<String>,
+    },
+    /// `seen` is the id of the end that asked, so that a late click decides nothing else.
+    Decide {
+        is_approved: bool,
+        reason: Option<String>,
+        seen: Option<String>,
+    },
+    /// Ends a turn that waits or is paused.
+    Cancel,
+    Fork {
+        parent: SessionId,
+        at: u64,
+        input: Option<String>,
+    },
+}
+
+pub(crate) struct Wish {
+    pub(crate) asked: Asked,
+    pub(crate) files: Vec<String>,
+    pub(crate) music: Option<String>,
+    pub(crate) dry_run: bool,
+}
+
+/// What the agent is told to do.
+pub(super) enum Launch {
+    Run(Box<Request>),
+    Resume {
+        answer: Option<String>,
+    },
+    Cancel,
+    /// `shown` is `parent` with its real values.
+    Fork {
+        parent: History,
+        shown: History,
+        at: u64,
+        input: Option<String>,
+    },
+}
+
+impl Service {
+    /// `history` is `None` for a session that has not begun.
+    pub(super) async fn launch_of(
+        &self,
+        work: Work,
+        caller: &Caller,
+        agent: &Agent,
+        history: Option<&History>,
+    ) -> Result<Launch> {
+        let turn = history.and_then(|history| history.turns().pop());
+        let outcome = turn.as_ref().and_then(|turn| turn.outcome());
+        let answer = |answer: String| match outcome.filter(|outcome| outcome.question().is_some()) {
+            Some(outcome) if outcome.asks_approval => {
+                caller.needs(Right::Approve).map(|()| Launch::Resume { answer: Some(answer) })
+            }
+            Some(_) => Ok(Launch::Resume { answer: Some(answer) }),
+            None => Err(Problem::conflict("the session has asked nothing")),
+        };
+        match work {
+            Work::Say(Wish { asked: Asked::Words(text), files, music: None, dry_run: false })
+                if files.is_empty() && outcome.and_then(Outcome::question).is_some() =>
+            {
+                answer(text)
+            }
+            Work::Turn(_) | Work::Say(_) if outcome.is_some_and(|outcome| outcome.callback_due.is_some()) => {
+                Err(Problem::conflict("the session waits for a tool to call back; wait for it, or cancel it"))
+            }
+            Work::Turn(wish) | Work::Say(wish) => {
+                Ok(Launch::Run(Box::new(self.request_of(wish, caller, agent).await?)))
+            }
+            Work::Resume { answer: Some(text) } => answer(text),
+            Work::Resume { answer: None } => Ok(Launch::Resume { answer: None }),
+            Work::Decide { is_approved, reason, seen } => {
+                caller.needs(Right::Approve)?;
+                let asking = turn.as_ref().filter(|_| outcome.is_some_and(|outcome| outcome.asks_approval));
+                let asking = asking
+                    .and_then(|turn| turn.events.last())
+                    .ok_or_else(|| Problem::conflict("the session waits for no approval"))?;
+                if seen.is_some_and(|seen| Place::parse(&seen).is_none_or(|(_, place)| place.seq != asking.seq)) {
+                    return Err(Problem::conflict("the session has since asked something else; read it again"));
+                }
+                answer(match (is_approved, reason) {
+                    (true, _) => "yes".to_owned(),
+                    (false, None) => "no".to_owned(),
+                    (false, Some(reason)) => format!("no: {reason}"),
+                })
+            }
+            Work::Cancel => match outcome.map(|outcome| outcome.status) {
+                None | Some(Status::Waiting | Status::Paused) => Ok(Launch::Cancel),
+                Some(ended) => Err(Problem::conflict(format!("the session's last turn has ended as {}", ended.name()))),
+            },
+            Work::Fork { parent, at, input } => {
+                let (parent, shown) =
+                    (caller.account.masked_history(&parent).await?, caller.account.history(&parent).await?);
+                // A call that its user wrote is taken as approved, in a fork too.
+                let kept = shown.until(at)?.turns().pop().or(shown.turns().into_iter().next());
+                let again = kept.filter(|turn| input.is_none() && !turn.is_completed());
+                again.and_then(|turn| turn.request.call).map_or(Ok(()), |call| check_typed(&call, caller, agent))?;
+                Ok(Launch::Fork { parent, shown, at, input })
+            }
+        }
+    }
+
+    pub(super) fn outputs_of(&self, account: &Account) -> PathBuf {
+        if self.is_private { self.settings.folder.join("output") } else { account.new_outputs() }
+    }
+
+    async fn request_of(
+        &self,
+        Wish { asked, files, music, dry_run }: Wish,
+        caller: &Caller,
+        agent: &Agent,
+    ) -> Result<Request> {
+        match &asked {
+            Asked::Call(call) => check_typed(call, caller, agent)?,
+            Asked::Words(text) if text.trim().is_empty() => {
+                return Err(Problem::bad_input("`input` is empty; say what to do"));
+            }
+            Asked::Words(_) => {}
+        }
+        let (host, reach, outputs) =
+            (Arc::clone(&self.host), caller.account.reach.clone(), self.outputs_of(&caller.account));
+        let made = tokio::task::spawn_blocking(move || {
+            let resolve = |named: &String| reach.resolve(named.as_ref());
+            let (files, music) =
+                (files.iter().map(resolve).collect::<Result<_, _>>()?, music.as_ref().map(resolve).transpose()?);
+            let request = host.request(Order { asked, files, music, outputs, reach: reach.clone() })?;
+            // Tools can read whatever is attached, so no host is trusted to have checked.
+            request.files.iter().try_for_each(|file| reach.resolve(&file.path).map(drop)).map(|()| request)
+        });
+        Ok(Request { user: caller.account.known_as.clone(), dry_run, ..made.await?? })
+    }
+}
+
+/// Writing a call is approving it.
+fn check_typed(call: &ToolCall, caller: &Caller, agent: &Agent) -> Result<()> {
+    agent.tools.spec(&call.tool).map_err(Problem::bad_input)?;
+    match agent.permissions.of(&call.tool, agent.tools.effect(call)) {
+        Permission::Ask => caller.needs(Right::Approve),
+        Permission::Allow | Permission::Deny => Ok(()),
+    }
+}

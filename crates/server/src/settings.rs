@@ -1,0 +1,72 @@
+//! What an operator decides.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use url::Url;
+
+#[derive(Clone)]
+pub struct Settings {
+    /// Holds all that the service stores. The owner's sessions are those that the command line has in it. Absolute.
+    pub home: PathBuf,
+    /// Its files can be named by every user, but for hidden ones and `home`. Absolute.
+    pub folder: PathBuf,
+    /// The owner's name, as tools and the long-term memory know it.
+    pub owner: String,
+    /// The owner's token. Without one, the first start makes one and keeps it in `home`.
+    pub token: Option<String>,
+    /// Where clients reach the router, with the path at which it is mounted. Its host is accepted, and tools call
+    /// back to it.
+    pub public_url: Url,
+    /// Other names that requests may have as `Host`. Addresses and `localhost` are always accepted.
+    pub hosts: Vec<String>,
+    /// Where registered tools may send requests: hosts, addresses and networks.
+    pub tool_hosts: Vec<String>,
+    /// The environment variables that registered tools may send as headers.
+    pub tool_secrets: Vec<String>,
+    /// Told of each run that waits for a person.
+    pub webhook: Option<Url>,
+    /// Sent to the webhook as a bearer token.
+    pub webhook_token: Option<String>,
+    /// Sessions and files that have not been used for this long are removed.
+    pub retention: Option<Duration>,
+    /// How many runs may be at work or queued. By default [`Host::most_runs`](crate::Host::most_runs).
+    pub most_runs: Option<usize>,
+    pub largest_upload_bytes: u64,
+    /// How long runs get to finish at shutdown. The rest go on at the next start.
+    pub drain: Duration,
+}
+
+impl Settings {
+    pub fn new(home: PathBuf, folder: PathBuf, public_url: Url) -> Self {
+        Self {
+            home,
+            folder,
+            owner: crate::users::OWNER.to_owned(),
+            token: None,
+            public_url,
+            hosts: Vec::new(),
+            tool_hosts: Vec::new(),
+            tool_secrets: Vec::new(),
+            webhook: None,
+            webhook_token: None,
+            retention: None,
+            most_runs: None,
+            largest_upload_bytes: 20_000_000_000,
+            drain: Duration::from_secs(20),
+        }
+    }
+
+    /// The path at which clients find this route.
+    pub(crate) fn path_of(&self, route: &[&str]) -> String {
+        self.url_of(route).path().to_owned()
+    }
+
+    pub(crate) fn url_of(&self, route: &[&str]) -> Url {
+        let mut url = self.public_url.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(["api", "v1"]).extend(route);
+        }
+        url
+    }
+}
