@@ -4,6 +4,7 @@
 
 mod agents;
 mod alignment;
+mod backend;
 mod chat;
 mod cookbook;
 mod desk;

@@ -24,7 +24,7 @@ pub struct Served {
 pub struct Client {
     /// Without a slash at its end.
     pub url: String,
-    headers: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
 }
 
 #[derive(Debug)]
@@ -55,6 +55,14 @@ impl Served {
         out.read_line(&mut line).unwrap();
         let url = line.strip_prefix("Listening on ").unwrap().trim_end().trim_end_matches('/');
         Self { child, owner: Client::of(url).with_token(TOKEN), out }
+    }
+
+    /// Adds the user if need be, and gives them a new token.
+    pub fn user(&self, name: &str, limits: Value, rights: &[&str]) -> Client {
+        self.owner.send("PUT", &format!("users/{name}"), limits.to_string().as_bytes()).with_status(200);
+        let made =
+            self.owner.post(&format!("users/{name}/tokens"), serde_json::json!({"rights": rights})).with_status(201);
+        self.owner.with_token(made["token"].as_str().unwrap())
     }
 
     pub fn terminate(&self) {
@@ -120,7 +128,11 @@ impl Client {
                 ("id", value) => id = Some(value.to_owned()),
                 ("event", value) => value.clone_into(&mut name),
                 (_, data) => {
-                    return Some(Frame { id: id.take(), name: name.clone(), data: serde_json::from_str(data).unwrap() });
+                    return Some(Frame {
+                        id: id.take(),
+                        name: name.clone(),
+                        data: serde_json::from_str(data).unwrap(),
+                    });
                 }
             }
             None

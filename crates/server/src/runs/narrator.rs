@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clipwright_harness::{Agent, Artifact, CallId, Event, Payload, SessionId, Stage, Status, TokenUsage};
 use jiff::Timestamp;
+use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::Service;
@@ -148,13 +149,21 @@ impl Place {
         Self { seq: seq.saturating_sub(1), is_end: true }
     }
 
-    /// The log's `event_id`, with `:end` after it for a turn's end.
+    /// The log's `event_id`, with `:end` after it for a turn's end. It is ASCII, since it comes back in a header.
     pub(crate) fn id(self, session: &SessionId) -> String {
-        format!("{session}:{}{}", self.seq, if self.is_end { ":end" } else { "" })
+        format!(
+            "{}:{}{}",
+            utf8_percent_encode(session.as_str(), CONTROLS),
+            self.seq,
+            if self.is_end { ":end" } else { "" }
+        )
     }
 
     pub(crate) fn parse(id: &str) -> Option<(SessionId, Self)> {
         let (session, seq) = id.strip_suffix(":end").unwrap_or(id).split_once(':')?;
-        Some((session.parse().ok()?, Self { seq: seq.parse().ok()?, is_end: id.ends_with(":end") }))
+        Some((
+            percent_decode_str(session).decode_utf8().ok()?.parse().ok()?,
+            Self { seq: seq.parse().ok()?, is_end: id.ends_with(":end") },
+        ))
     }
 }

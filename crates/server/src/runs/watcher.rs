@@ -28,7 +28,7 @@ impl Watcher {
         Self { service, account, run, brings_answer, narrator: Mutex::new(narrator), estimates: Mutex::default() }
     }
 
-    /// A run that is past the quota pauses, so each overshoots by one reply at most.
+    /// A run that is past the quota pauses after the step that it has begun.
     fn count(&self, payload: &Payload) {
         let mut estimates = self.estimates.lock().unwrap_or_else(PoisonError::into_inner);
         match payload {
