@@ -71,6 +71,22 @@ pub enum Payload {
         #[serde(flatten)]
         call: ToolCall,
         effect: Effect,
+        /// `None` is the trunk.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        branch: Option<String>,
+    },
+    /// A call to a tool that is made of others may go ahead. Its inner calls follow, and then its result.
+    CallEntered {
+        id: CallId,
+    },
+    /// The branch starts with the operations that `from`, or the trunk, has now.
+    BranchOpened {
+        branch: String,
+        from: Option<String>,
+    },
+    /// The branch's operations count for the trunk.
+    BranchAdopted {
+        branch: String,
     },
     /// The user was asked about a call.
     ApprovalDecided {
@@ -188,6 +204,7 @@ impl Payload {
         match self {
             Self::ModelResponse { id, .. }
             | Self::ToolResult { id, .. }
+            | Self::CallEntered { id }
             | Self::UserAnswered { id, .. }
             | Self::MemoryAnswered { id, .. } => Some(*id),
             _ => None,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::branches::trunk_after;
 use crate::event::Deferral;
 use crate::store::Damage;
 use crate::{
@@ -215,10 +216,11 @@ impl Turn {
         })
     }
 
-    /// What the turn leaves of its changes to the session's state. A brief is served whole or not at all.
+    /// What the turn leaves of its changes to the session's state. A brief is served whole or not at all, and a branch
+    /// counts once it is adopted.
     pub fn operations(&self) -> impl Iterator<Item = &Value> {
         let stands = self.is_completed() || self.noted(crate::policy::BRIEF).is_none();
-        self.results().filter(move |_| stands).flat_map(|result| &result.operations)
+        trunk_after(&self.events).into_iter().filter(move |_| stands)
     }
 
     pub fn is_completed(&self) -> bool {
@@ -230,7 +232,7 @@ impl Turn {
         let mut exchanges: Vec<Exchange<'_>> = Vec::new();
         for event in &self.events {
             match &event.payload {
-                Payload::ToolCall { id, call, effect } => {
+                Payload::ToolCall { id, call, effect, .. } => {
                     exchanges.push(Exchange { id: *id, call, effect: *effect, asked: event, answer: None });
                 }
                 Payload::ToolResult { id, result } | Payload::ResultReplaced { id, result } => {

@@ -5,6 +5,7 @@
 //! [`Agent`] is the way in.
 
 mod agent;
+mod branches;
 mod chat;
 pub mod context;
 mod controls;
@@ -29,6 +30,7 @@ pub mod travel;
 
 pub use agent::Agent;
 pub use async_trait::async_trait;
+pub use branches::BranchCall;
 pub use chat::Chat;
 pub use controls::{Callback, Callbacks, Controls};
 pub use error::{Error, Result};
@@ -45,6 +47,7 @@ pub use plugin::memory::{Memory, Older};
 pub use plugin::model::{Delta, Finish, Image, Message, Model, ModelError, ModelInfo, ModelReply, ModelRequest};
 pub use plugin::model::{OnDelta, Opaque, RequestedCall, Role, Said, TokenUsage};
 pub use plugin::policy::Policy;
+pub use plugin::routine::Routine;
 pub use plugin::tool::{
     Artifact, Effect, ErrorKind, Output, Tool, ToolCall, ToolError, ToolResult, ToolSpec, TypedTool, schema_of,
 };

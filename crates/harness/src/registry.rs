@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use jsonschema::Validator;
 
 use crate::gate::Breaker;
-use crate::{Effect, Error, Result, Tool, ToolCall, ToolError, ToolSpec};
+use crate::plugin::routine::GateSide;
+use crate::{Effect, Error, Result, Routine, Tool, ToolCall, ToolError, ToolSpec};
 
 /// How the refusal of a call's arguments begins.
 pub(crate) const BAD_ARGUMENTS: &str = "bad arguments for";
@@ -29,6 +30,10 @@ impl Registry {
         self.insert(Arc::new(Entry { spec, tool, validator: OnceLock::new(), breaker: Arc::default() }))
     }
 
+    pub fn add_routine(&mut self, routine: impl Routine + 'static) -> Result<()> {
+        self.add(GateSide(Box::new(routine)))
+    }
+
     pub fn extend(&mut self, more: Self) -> Result<()> {
         more.entries.into_iter().try_for_each(|entry| self.insert(entry))
     }
@@ -42,9 +47,9 @@ impl Registry {
         Ok(())
     }
 
-    /// In the order in which they were added.
+    /// Those that can be asked for, in the order in which they were added.
     pub fn specs(&self) -> impl Iterator<Item = &ToolSpec> {
-        self.entries.iter().map(|entry| &entry.spec)
+        self.entries.iter().filter(|entry| !entry.tool.keeps_branches()).map(|entry| &entry.spec)
     }
 
     pub fn spec(&self, name: &str) -> Result<&ToolSpec, ToolError> {
@@ -65,6 +70,19 @@ impl Registry {
             Arc::new(Entry { spec, tool, validator: entry.validator.clone(), breaker })
         };
         Self { entries: self.entries.iter().map(describe).collect() }
+    }
+
+    pub(crate) fn tool(&self, name: &str) -> Option<Arc<dyn Tool>> {
+        self.entries.iter().find(|entry| entry.spec.name == name).map(|entry| Arc::clone(&entry.tool))
+    }
+
+    pub(crate) fn branch_keepers(&self) -> Vec<String> {
+        self.entries.iter().filter(|entry| entry.tool.keeps_branches()).map(|entry| entry.spec.name.clone()).collect()
+    }
+
+    /// See [`Routine::depth`].
+    pub(crate) fn depth(&self, name: &str) -> usize {
+        self.tool(name).and_then(|tool| tool.routine().map(Routine::depth)).unwrap_or(0)
     }
 
     /// Whether the tool may take as long as it needs.

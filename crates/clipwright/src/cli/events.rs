@@ -23,7 +23,15 @@ pub(super) fn described(event: &Event) -> String {
             format!("model   {} ({} tokens) {:.200}", reply.model, reply.usage.total(), reply.said.text)
         }
         Payload::ModelResponse { reply: Err(error), .. } => format!("model   failed: {error}"),
-        Payload::ToolCall { call, .. } => format!("call    {} {}", call.tool, call.args),
+        Payload::ToolCall { call, branch: None, .. } => format!("call    {} {}", call.tool, call.args),
+        Payload::ToolCall { call, branch: Some(branch), .. } => {
+            format!("call    [{branch}] {} {}", call.tool, call.args)
+        }
+        Payload::CallEntered { id } => format!("entered call {}", id.0),
+        Payload::BranchOpened { branch, from } => {
+            format!("branch  {branch}, from {}", from.as_deref().unwrap_or("the trunk"))
+        }
+        Payload::BranchAdopted { branch } => format!("adopted {branch}"),
         Payload::ApprovalDecided { approved, .. } => {
             format!("user    {}", if *approved { "approved" } else { "refused" })
         }

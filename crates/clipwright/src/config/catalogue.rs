@@ -52,7 +52,7 @@ pub struct Site<'a> {
     pub catalogue: &'a Catalogue,
     /// That of the agent file.
     pub folder: &'a Path,
-    /// The agent's tools. They are built first, so a tool sees none.
+    /// The agent's tools. They are built first and in order, so a tool sees those listed before it.
     pub toolset: &'a Toolset,
     pub has_model: bool,
 }
@@ -157,13 +157,13 @@ impl Catalogue {
 
     fn assemble(&self, config: &mut AgentConfig, folder: &Path) -> Result<Agent, Fault> {
         let has_model = config.model.is_some() || config.models.contains_key(&Role::Act);
-        let (no_tools, mut toolset) = (Toolset::default(), Toolset::default());
+        let mut toolset = Toolset::default();
         for (index, plugin) in config.tools.iter_mut().enumerate() {
             let index = index.to_string();
             let here = Fault::under(["tools", &index]);
             let more = self
                 .tools
-                .build(plugin, &Site { catalogue: self, folder, toolset: &no_tools, has_model })
+                .build(plugin, &Site { catalogue: self, folder, toolset: &toolset, has_model })
                 .map_err(&here)?;
             toolset.tools.extend(more.tools).map_err(|error| here(Fault::new(error)))?;
             toolset.hooks.extend(more.hooks);

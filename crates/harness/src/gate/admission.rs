@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde_json::Value;
 
 use super::driver::{Live, Running, Work};
 use super::models::Ready;
@@ -117,10 +118,16 @@ impl Live {
             Err(error) => return refuse(ToolError { message: masks.hide(error.message), ..error }),
         };
         let effect = effect.max(tool.effect(&real.args));
-        let permission = agent.permissions.of(name, effect);
+        let (permission, is_routine) = (gate.permission(name, effect), tool.routine().is_some());
+        let seat = state.open.get(&id).map(|open| open.seat.clone()).unwrap_or_default();
         if permission == Permission::Deny {
             return refuse(denial(name));
         }
+        if seat.stop.is_cancelled() {
+            return refuse(ToolError::new(ErrorKind::Denied, format!("{name} was not run: its caller was stopped")));
+        }
+        // What a routine does is judged call by call.
+        let effect = if is_routine { Effect::Reads } else { effect };
         if gate.request.dry_run && effect != Effect::Reads {
             return Ok(Admission::Answer(Payload::ToolResult { id, result: ToolResult::simulated() }));
         }
@@ -145,30 +152,49 @@ impl Live {
                 ));
             }
         }
+        if is_routine {
+            return Ok(Admission::Answer(Payload::CallEntered { id }));
+        }
         if effect == Effect::External {
             state.journal.append(Some(seq), Payload::EffectStarted { id, call: call.clone() })?;
         }
         // The arguments are part of the key, since after a change of code another call may stand in this place.
         let place = format!("{} {} {} {}", self.origin, gate.number, id.0, serde_json::json!(call));
-        if !state.operations.is_empty() {
-            let operations = masks.reveal(Reader::Tool, std::mem::take(&mut state.operations));
-            Arc::make_mut(&mut self.context.operations).extend(operations);
-        }
+        let operations = self.operations_on(seat.branch.as_deref(), gate, state);
         let key = blake3::hash(place.as_bytes()).to_hex()[..32].to_owned();
         let context = ToolContext {
             request: Arc::new(masks.reveal(Reader::Tool, gate.request().clone())),
             callback: self.controls.callbacks.as_ref().map(|callbacks| (callbacks.address_of)(&key)),
             callback_due: Arc::default(),
             idempotency_key: key.clone(),
+            operations,
+            branch: seat.branch,
+            cancel: self.context.cancel.child_token(),
             ..self.context.clone()
         };
         let (work, due) =
             (Work::Tool { effect, is_timed: tool.timeout().is_some() }, Arc::clone(&context.callback_due));
-        let ended = running::tool(tool, breaker, real, effect, context).map(move |result| match due.get() {
+        let (stop, cancel) = (Some(seat.stop).filter(|_| effect != Effect::External), context.cancel.clone());
+        let ended = running::until_stopped(running::tool(tool, breaker, real, effect, context), stop, cancel);
+        let ended = ended.map(move |result| match due.get() {
             Some(&due) if result.error.is_none() => Payload::CallDeferred { id, call, deferral: Deferral { key, due } },
             _ => Payload::ToolResult { id, result },
         });
         Ok(Admission::Start(Running { id, work }, ended.boxed()))
+    }
+
+    /// With their real values. The trunk's are revealed once, as they come.
+    fn operations_on(&mut self, branch: Option<&str>, gate: &Gate, state: &State) -> Arc<Vec<Value>> {
+        let (earlier, shown) = (gate.past.operations.len(), &mut self.context.operations);
+        let reveal = |operations: &[Value]| self.recorder.masks.reveal(Reader::Tool, operations.to_vec());
+        if branch.is_some() {
+            return Arc::new([&shown[..earlier], &reveal(state.operations.on(branch))].concat());
+        }
+        let new = &state.operations.on(None)[shown.len() - earlier..];
+        if !new.is_empty() {
+            Arc::make_mut(shown).extend(reveal(new));
+        }
+        Arc::clone(shown)
     }
 
     /// An answer counts only for the question that the user saw. The error is the turn's end as it waits.

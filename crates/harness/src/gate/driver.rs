@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::admission::Admission;
 use super::budget::{Spent, out_of_time};
-use super::{Gate, Stop, Want};
+use super::{Gate, Stop, Want, counted_on};
 use crate::masking::Reader;
 use crate::store::Recorder;
 use crate::{
@@ -120,11 +120,12 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
         state.journal.append(Some(open.seq), answer.clone())?;
     }
     if let (Want::Tool { call, .. }, Payload::ToolResult { id, result }) = (open.want, &answer) {
-        state.operations.extend(result.operations.iter().cloned());
+        let branch = open.seat.branch.as_deref();
+        state.operations.add(branch, result.operations.iter().cloned());
         if !is_new {
             state.already_started.retain(|started| (started.id, &started.call) != (*id, &call));
         }
-        state.finished.push((*id, call, result.clone()));
+        state.finished.push((*id, call, counted_on(branch, result)));
     }
     // The policy may have lost interest.
     let _ = open.answer.send(answer);
@@ -134,7 +135,7 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
 impl Live {
     pub(crate) fn new(gate: &Gate, recorder: Recorder, controls: Controls, waited_on: Option<String>) -> Result<Self> {
         let (agent, history) = (&gate.agent, &recorder.history);
-        let requests = gate.earlier_turns().iter().map(|turn| &turn.request).chain([&gate.request]);
+        let requests = gate.earlier_turns().iter().map(|turn| &turn.request).chain([gate.request.as_ref()]);
         let reveal = |file: &Attachment| Attachment {
             path: recorder.masks.reveal(Reader::Tool, file.path.clone()),
             ..file.clone()
@@ -143,6 +144,7 @@ impl Live {
             request: Arc::default(),
             attachments: requests.flat_map(|request| &request.files).map(reveal).collect(),
             operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.past.operations.clone())),
+            branch: None,
             folder: agent.store.folder_of(&history.session)?,
             hooks: agent.hooks.as_slice().into(),
             cancel: controls.cancel.child_token(),

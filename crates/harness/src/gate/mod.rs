@@ -4,6 +4,7 @@
 //! has them and live after that, and lets the policy run until it is stuck again. So parallel work replays.
 
 mod admission;
+mod branching;
 mod budget;
 mod callbacks;
 mod driver;
@@ -14,12 +15,14 @@ mod questions;
 mod recall;
 mod recheck;
 mod review;
+mod routines;
 mod running;
+mod seat;
 mod state;
 mod thread;
 mod values;
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_channel::oneshot;
 use serde::Serialize;
@@ -34,20 +37,23 @@ pub use models::Prompt;
 pub(crate) use past::Past;
 pub(crate) use questions::is_approval;
 pub(crate) use running::Breaker;
+use seat::Seat;
 use state::{Open, State, Want};
 pub(crate) use thread::Thread;
 
 /// A policy's view of its turn.
+#[derive(Clone)]
 pub struct Gate {
-    agent: Agent,
-    past: Past,
+    agent: Arc<Agent>,
+    past: Arc<Past>,
     /// A replay has none.
     masks: Option<Masks>,
     number: u32,
-    request: Request,
+    request: Arc<Request>,
     /// The request as the guardrails left it.
-    reviewed: OnceLock<Request>,
-    state: Mutex<State>,
+    reviewed: Arc<OnceLock<Request>>,
+    state: Arc<Mutex<State>>,
+    seat: Seat,
 }
 
 /// The answer to an effect, with the id by which a [`Failure`](crate::Failure) can blame it.
@@ -84,7 +90,7 @@ impl Gate {
     }
 
     pub fn system_prompt(&self) -> &str {
-        &self.agent.system_prompt
+        self.seat.system_prompt.as_deref().unwrap_or(&self.agent.system_prompt)
     }
 
     /// Logs a piece of the policy's state, such as its plan, for later turns and for people to read.
@@ -106,7 +112,13 @@ impl Gate {
     /// Calls a tool. Calls that wait together start in the order asked: those that only read side by side, any other
     /// alone.
     pub async fn call(&self, call: ToolCall) -> Answered<ToolResult> {
-        let tool = call.tool.clone();
+        let (tool, effect) = (call.tool.clone(), self.tools().effect(&call));
+        if self.tools().branch_keepers().contains(&tool) {
+            let refusal =
+                ToolError::new(ErrorKind::Denied, format!("only a team opens and adopts branches with {tool}"));
+            return self.settle(call, refusal.into()).await;
+        }
+        let _place = self.seat.wait_in_line(effect, self.tools().depth(&tool) > 0).await;
         let Answered { id, value } = match self.review_call(call).await {
             Ok(call) => self.call_unless(call, None).await,
             // Its arguments are what was blocked, so they are not repeated.
@@ -118,7 +130,8 @@ impl Gate {
         let Some(result) = self.review_result(&tool, &value).await else { return Answered { id, value } };
         let mut state = self.state();
         state.record(Payload::ResultReplaced { id, result: result.clone() });
-        state.finished.iter_mut().filter(|(made, ..)| *made == id).for_each(|(.., kept)| *kept = result.clone());
+        let counted = counted_on(self.branch(), &result);
+        state.finished.iter_mut().filter(|(made, ..)| *made == id).for_each(|(.., kept)| *kept = counted.clone());
         Answered { id, value: result }
     }
 
@@ -153,11 +166,18 @@ impl Gate {
 
     async fn call_unless(&self, call: ToolCall, settled: Option<ToolResult>) -> Answered<ToolResult> {
         let effect = self.tools().effect(&call);
+        let too_strong = || {
+            let why = format!("{} would do more than the tool or member that calls it may", call.tool);
+            ToolError::new(ErrorKind::Denied, why).into()
+        };
+        let settled = settled.or_else(|| (effect > self.seat.ceiling).then(too_strong));
         let answer = self.request_effect(|_, id| {
-            (Payload::ToolCall { id, call: call.clone(), effect }, Want::Tool { call, effect, settled })
+            let asked = Payload::ToolCall { id, call: call.clone(), effect, branch: self.seat.branch.clone() };
+            (asked, Want::Tool { call: call.clone(), effect, settled })
         });
         match answer.await {
             Payload::ToolResult { id, result } => Answered { id, value: result },
+            Payload::CallEntered { id } => self.run_routine(id, call).await,
             other => self.misfit(&other).await,
         }
     }
@@ -177,7 +197,7 @@ impl Gate {
                 if let Want::Model(ready) = &want {
                     state.threads.entry(ready.thread.clone()).or_default().is_unlogged |= differs;
                 }
-                state.open.insert(id, Open { want, seq, is_running: false, answer });
+                state.open.insert(id, Open { want, seat: self.seat.clone(), seq, is_running: false, answer });
             }
         }
         match answered.await {
@@ -202,6 +222,12 @@ impl Gate {
     fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// A result as the turn as a whole sees it: a branch's operations are not yet the session's.
+fn counted_on(branch: Option<&str>, result: &ToolResult) -> ToolResult {
+    let operations = if branch.is_some() { Vec::new() } else { result.operations.clone() };
+    ToolResult { operations, ..result.clone() }
 }
 
 impl From<Error> for Stop {

@@ -64,6 +64,7 @@ impl Gate {
         prompt: Prompt<'_>,
     ) -> Answered<Result<ModelReply, ModelError>> {
         let Prompt { role, thread: name, system, messages, tools, schema, is_spoken } = prompt;
+        let name = self.seat.thread(name);
         let model = self.model_info(role).map(|info| info.name).unwrap_or_default();
         let own_role = if self.agent.models.contains_key(&role) { role } else { Role::Act };
         let wanted = Arc::new(Header {
@@ -75,20 +76,20 @@ impl Gate {
         });
         let streams = is_spoken && !self.holds_output();
         let answer = self.request_effect(|state, id| {
-            let thread = state.threads.entry(name.to_owned()).or_default();
+            let thread = state.threads.entry(name.clone()).or_default();
             let (header, kept) = thread.advance(&wanted, messages, extends);
             thread.last = Some(id);
             let (added, fingerprint, tokens) =
                 (thread.sent[kept..].to_vec(), thread.fingerprint.clone(), thread.tokens);
             let ready = Ready {
                 role,
-                thread: name.to_owned(),
+                thread: name.clone(),
                 header: wanted,
                 messages: Arc::clone(&thread.sent),
                 tokens,
                 streams,
             };
-            let thread = name.to_owned();
+            let thread = name;
             (
                 Payload::ModelRequest { id, role, thread, header, kept, added, fingerprint, estimated_tokens: tokens },
                 Want::Model(ready),
@@ -136,7 +137,7 @@ impl Gate {
     pub(crate) fn sent_on(&self, thread: &str) -> (Vec<Message>, u64) {
         self.state()
             .threads
-            .get(thread)
+            .get(&self.seat.thread(thread))
             .map(|thread| (thread.sent.to_vec(), thread.message_tokens()))
             .unwrap_or_default()
     }

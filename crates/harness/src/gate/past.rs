@@ -1,17 +1,18 @@
 //! What a turn takes over from those before it.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
-use super::{Gate, Journal, Mode, State, Thread};
+use super::{Gate, Journal, Mode, Seat, State, Thread};
+use crate::branches::Branches;
 use crate::history::Started;
 use crate::text::prompt;
 use crate::{Agent, Masks, Payload, Turn};
 
 /// It grows turn by turn, so that replaying a session takes time in proportion to its log.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Past {
     pub(super) turns: Vec<Turn>,
     pub(super) threads: BTreeMap<String, Thread>,
@@ -47,7 +48,7 @@ impl Gate {
             asked: 0,
             open: BTreeMap::new(),
             threads: std::mem::take(&mut past.threads),
-            operations: Vec::new(),
+            operations: Branches::default(),
             finished: Vec::new(),
             unrepeatable: 0,
             answers: Vec::new(),
@@ -57,15 +58,25 @@ impl Gate {
             stop: None,
             is_sealed: false,
         };
-        Self { agent: agent.clone(), past, masks, number, request, reviewed: OnceLock::new(), state: Mutex::new(state) }
+        Self {
+            agent: Arc::new(agent.clone()),
+            past: Arc::new(past),
+            masks,
+            number,
+            request: Arc::new(request),
+            reviewed: Arc::default(),
+            state: Arc::new(Mutex::new(state)),
+            seat: Seat::default(),
+        }
     }
 
     /// The past of the next turn, once this one has been replayed.
     pub(crate) fn close(self, turn: Turn) -> Past {
-        let (mut past, state) = (self.past, self.state.into_inner().unwrap_or_else(PoisonError::into_inner));
-        let is_as_logged = turn.outcome().is_some() && !state.journal.has_differed;
+        let is_as_logged = turn.outcome().is_some() && !self.state().journal.has_differed;
+        let threads = std::mem::take(&mut self.state().threads);
+        let mut past = Arc::unwrap_or_clone(self.past);
         past.push(turn);
-        past.threads = if is_as_logged { state.threads } else { Thread::all_in(&past.turns) };
+        past.threads = if is_as_logged { threads } else { Thread::all_in(&past.turns) };
         past.threads.values_mut().for_each(|thread| thread.last = None);
         past
     }

@@ -10,9 +10,11 @@ impl Gate {
     /// The logged answer, unless it is that of a call which ran then and would be refused now, or the other way round.
     pub(super) fn recheck(&self, logged: Event) -> Result<Payload, Stop> {
         let state = self.state();
-        let (Mode::Replay { config_since }, Payload::ToolResult { id, result }) = (state.journal.mode, &logged.payload)
-        else {
-            return Ok(logged.payload);
+        let entered = ToolResult::default();
+        let (config_since, id, result) = match (state.journal.mode, &logged.payload) {
+            (Mode::Replay { config_since }, Payload::ToolResult { id, result }) => (config_since, id, result),
+            (Mode::Replay { config_since }, Payload::CallEntered { id }) => (config_since, id, &entered),
+            _ => return Ok(logged.payload),
         };
         let Some(Open { want: Want::Tool { call, effect, settled: None }, .. }) =
             state.open.get(id).filter(|_| logged.seq >= config_since)
@@ -27,7 +29,7 @@ impl Gate {
             Some(_) if call.holds_placeholder() => self.tools().spec(&call.tool).err(),
             fault => fault,
         };
-        let is_denied = self.agent.permissions.of(&call.tool, *effect) == Permission::Deny;
+        let is_denied = self.permission(&call.tool, *effect) == Permission::Deny;
         let now = match fault.or(is_denied.then(|| denial(&call.tool))) {
             Some(refusal) if result.error.as_ref().is_none_or(|error| error.kind != refusal.kind) => refusal.into(),
             None if had_bad_arguments || was_refused(&denial(&call.tool).message) => {

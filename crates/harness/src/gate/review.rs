@@ -46,7 +46,7 @@ impl Gate {
     /// Runs the turn between the guardrails, so that no policy can go round them.
     pub(super) async fn run_guarded(&self) -> Outcome {
         let text = self.review_or_halt(Stage::Input, self.request.text.clone()).await;
-        let request = Request { text, ..self.request.clone() };
+        let request = Request { text, ..Request::clone(&self.request) };
         let mut outcome = match request.call.clone() {
             Some(call) => {
                 self.reviewed.get_or_init(|| request);

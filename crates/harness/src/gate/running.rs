@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::models::Ready;
 use crate::masking::KeyFilter;
@@ -72,6 +73,20 @@ pub(super) async fn tool(
             }
         }
     }
+}
+
+/// Passes a seat's `stop` on to its call as `cancel`, and still waits for the result.
+pub(super) async fn until_stopped(
+    call: impl Future<Output = ToolResult>,
+    stop: Option<CancellationToken>,
+    cancel: CancellationToken,
+) -> ToolResult {
+    let mut call = std::pin::pin!(call);
+    if let Some(result) = stop.unwrap_or_default().run_until_cancelled(&mut call).await {
+        return result;
+    }
+    cancel.cancel();
+    call.await
 }
 
 /// `tag` is unique in the session, and goes into the ids that have to be made up.

@@ -6,7 +6,8 @@ use futures_channel::oneshot;
 use serde_json::Value;
 
 use super::journal::{Journal, Recorded};
-use super::{Stop, Thread, models};
+use super::{Seat, Stop, Thread, models};
+use crate::branches::Branches;
 use crate::history::Started;
 use crate::{CallId, Effect, ErrorKind, Payload, ToolCall, ToolError, ToolResult};
 
@@ -15,9 +16,9 @@ pub(super) struct State {
     pub(super) asked: u32,
     pub(super) open: BTreeMap<CallId, Open>,
     pub(super) threads: BTreeMap<String, Thread>,
-    /// Those that tools have yet to be shown, in log order.
-    pub(super) operations: Vec<Value>,
-    /// Those of this turn, in log order, as the guardrails left them.
+    /// Those of this turn.
+    pub(super) operations: Branches<Value>,
+    /// Those of this turn, in log order, as the guardrails left them. Only the trunk's keep their operations.
     pub(super) finished: Vec<(CallId, ToolCall, ToolResult)>,
     /// How many of `finished` came before [`Gate::forbid_repeats`].
     pub(super) unrepeatable: usize,
@@ -35,6 +36,7 @@ pub(super) struct State {
 /// An effect that the policy has not had the answer to.
 pub(super) struct Open {
     pub(super) want: Want,
+    pub(super) seat: Seat,
     pub(super) seq: u64,
     pub(super) is_running: bool,
     pub(super) answer: oneshot::Sender<Payload>,

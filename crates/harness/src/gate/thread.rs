@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::text::tokens_in;
 use crate::{CallId, Header, Message, Payload, Turn};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Thread {
     pub(crate) header: Option<Arc<Header>>,
     /// The last request's messages, as they were sent.

@@ -10,9 +10,11 @@ use crate::Agent;
 impl Agent {
     /// The agent as its log and its policy know it.
     pub(crate) fn masked(&self, masks: &Masks) -> Self {
-        let mut wording = BTreeMap::new();
+        let (mut wording, prompts) = (BTreeMap::new(), system_prompts_in(&self.config));
         self.config.visit(|text| {
-            let is_prose = *text == self.system_prompt || self.tools.specs().any(|spec| spec.description == *text);
+            let is_prose = *text == self.system_prompt
+                || prompts.contains(&text.as_str())
+                || self.tools.specs().any(|spec| spec.description == *text);
             let vault = &mut *masks.vault();
             let hidden = match self.masking.custom.iter().find(|rule| rule.pattern.as_str() == text) {
                 // It may spell out what it hides, and masking a part of it could break its syntax.
@@ -53,6 +55,13 @@ impl Agent {
         agent.masking.wording = wording.into_iter().collect();
         agent
     }
+}
+
+/// Those of sub-agents and of a team's members too.
+fn system_prompts_in(config: &serde_json::Value) -> Vec<&str> {
+    let fields = config.as_object().into_iter().flat_map(|fields| fields.values());
+    let inner = fields.chain(config.as_array().into_iter().flatten()).flat_map(system_prompts_in);
+    config["system_prompt"].as_str().into_iter().chain(inner).collect()
 }
 
 impl Masking {

@@ -188,6 +188,7 @@ impl Texts for Payload {
             Self::GuardrailFired { verdict, .. } => verdict.rewrite(how),
             Self::QuestionAsked { text, .. } | Self::UserAnswered { text, .. } => how.text(text),
             Self::SessionEnded(outcome) => how.text(&mut outcome.output),
+            Self::CallEntered { .. } | Self::BranchOpened { .. } | Self::BranchAdopted { .. } => {}
             Self::ApprovalDecided { .. } | Self::TurnUndone { .. } | Self::SessionResumed { .. } => {}
         }
     }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Image, ToolContext};
+use crate::{Image, Routine, ToolContext};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -38,6 +38,17 @@ pub trait Tool: Send + Sync {
     /// How long a call may take. Then its future is dropped, which must end whatever it started.
     fn timeout(&self) -> Option<Duration> {
         Some(DEFAULT_TIMEOUT)
+    }
+
+    /// Whether it keeps something outside the log for each branch, such as a copy of a folder. Then only the gate calls
+    /// it, with a [`BranchCall`](crate::BranchCall), and no model is told of it.
+    fn keeps_branches(&self) -> bool {
+        false
+    }
+
+    /// What the gate runs in place of [`Self::call`]; see [`Registry::add_routine`](crate::Registry::add_routine).
+    fn routine(&self) -> Option<&dyn Routine> {
+        None
     }
 
     /// `args` fit the schema in [`Self::spec`].

@@ -16,6 +16,7 @@ pub struct ToolContext {
     /// The files of this turn and of all before it.
     pub(crate) attachments: Arc<[Attachment]>,
     pub(crate) operations: Arc<Vec<Value>>,
+    pub(crate) branch: Option<String>,
     pub(crate) folder: PathBuf,
     pub(crate) hooks: Arc<[Arc<dyn Hook>]>,
     pub(crate) cancel: CancellationToken,
@@ -31,6 +32,7 @@ impl ToolContext {
             attachments: request.files.as_slice().into(),
             request: Arc::new(request),
             operations: Arc::default(),
+            branch: None,
             folder: folder.to_owned(),
             hooks: Arc::default(),
             cancel: CancellationToken::new(),
@@ -38,6 +40,17 @@ impl ToolContext {
             callback: None,
             callback_due: Arc::default(),
         }
+    }
+
+    /// For a detached call that is to work on a branch.
+    #[must_use]
+    pub fn on_branch(self, branch: &str) -> Self {
+        Self { branch: Some(branch.to_owned()), ..self }
+    }
+
+    /// The branch that the call works on, such as a team member's; `None` is the trunk. It is safe as a file name.
+    pub fn branch(&self) -> Option<&str> {
+        self.branch.as_deref()
     }
 
     /// Names this call among all calls of all sessions. It stays the same when the call is tried again.
@@ -63,7 +76,7 @@ impl ToolContext {
         &self.attachments
     }
 
-    /// The operations of all earlier results in the session, in log order.
+    /// The operations of all earlier results in the session that count on this branch, in log order.
     pub fn operations(&self) -> &[Value] {
         &self.operations
     }

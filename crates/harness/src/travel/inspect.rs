@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::branches::trunk_after;
 use crate::gate::Thread;
 use crate::masking::Texts;
 use crate::{Artifact, CallId, Error, Header, History, Message, Outcome, Payload, Request, Result, Role, TokenUsage};
@@ -77,7 +78,7 @@ impl History {
         // The tools of a turn that still runs see all of its operations so far.
         let (running, ended) =
             (last.filter(|turn| turn.outcome().is_none()), last.filter(|turn| turn.outcome().is_some()));
-        let so_far = running.into_iter().flat_map(Turn::results).flat_map(|result| &result.operations);
+        let so_far = running.into_iter().flat_map(|turn| trunk_after(&turn.events));
         let calls = last.into_iter().flat_map(Turn::exchanges);
         Ok(Snapshot {
             seq,
