@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clipwright_editor::{Overview, thumbnail};
 use clipwright_server::{Asked, Host, Order};
 use clipwright_tools::HttpParams;
 
@@ -39,6 +40,14 @@ impl Host for VideoHost {
 
     async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
         self.0.remove_sessions(home, sessions).await
+    }
+
+    fn timeline(&self, history: &History) -> Option<serde_json::Value> {
+        serde_json::to_value(Overview::of(history)?).ok()
+    }
+
+    fn frame(&self, home: &Path, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {
+        thumbnail(&self.0.catalogue.of_user(home).studio(None, None, home), history, source, at)
     }
 
     fn most_runs(&self) -> usize {

@@ -8,6 +8,7 @@ mod given;
 mod job;
 mod order;
 mod output;
+mod overview;
 mod plan;
 mod reply;
 mod request;
@@ -25,6 +26,7 @@ pub use brief::{Brief, Language, Range};
 pub use given::Given;
 pub use job::{Job, Within};
 pub use order::Order;
+pub use overview::{Overview, thumbnail};
 pub use tools::tools;
 
 /// The templates of the `workflow` policy for video.

@@ -23,6 +23,10 @@ pub enum ArrangeError {
     Repeated(i64),
     #[error("no clip would be left; keep at least one")]
     NothingLeft,
+    #[error("nothing would be left of clip {0}; move its edge less, or drop it")]
+    Emptied(i64),
+    #[error("clip {0} cannot move that way: its footage ends there, or the step is less than a frame")]
+    Unmoved(i64),
 }
 
 type Result<T> = std::result::Result<T, ArrangeError>;
@@ -155,7 +159,7 @@ impl Timeline {
     }
 }
 
-fn index_of(number: i64, count: usize) -> Result<usize> {
+pub(crate) fn index_of(number: i64, count: usize) -> Result<usize> {
     let index = usize::try_from(if number < 0 { count as i64 + number } else { number - 1 });
     index.ok().filter(|index| *index < count).ok_or(ArrangeError::NoSuchClip { number, count })
 }

@@ -27,6 +27,9 @@ pub struct Clip {
     /// Where a timeline holds several videos, which one it belongs to, counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub short: Option<usize>,
+    /// Its edges were set by hand, so a later choice of moments keeps it as it is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_pinned: bool,
 }
 
 /// A dissolve of the picture around a join. It uses frames from beyond the two clips, so no length changes and the
@@ -51,7 +54,16 @@ pub struct Placed<'a> {
 impl Clip {
     pub fn new(source: usize, frames: Range<i64>) -> Self {
         let (start, end) = (frames.start, frames.end);
-        Self { source, start, end, speed: usual_speed(), dissolve: None, reasons: Vec::new(), short: None }
+        Self {
+            source,
+            start,
+            end,
+            speed: usual_speed(),
+            dissolve: None,
+            reasons: Vec::new(),
+            short: None,
+            is_pinned: false,
+        }
     }
 
     /// How long it lasts on the timeline.
@@ -69,9 +81,9 @@ impl Clip {
         if frames == self.frames() { self.end } else { self.start + (frames as f64 * self.speed).round() as i64 }
     }
 
-    /// Whether it was chosen as good footage, and not named by the user or taken for want of better.
+    /// Whether it was chosen as good footage, and not named or changed by the user or taken for want of better.
     pub fn is_vouched_for(&self) -> bool {
-        !self.reasons.is_empty() && !self.has_any([Reason::AllThereIs, Reason::BestAvailable])
+        !self.reasons.is_empty() && !self.is_pinned && !self.has_any([Reason::AllThereIs, Reason::BestAvailable])
     }
 
     /// Whether it was chosen as a moment in which nobody speaks.

@@ -8,6 +8,7 @@ mod effects;
 pub mod exchange;
 mod language;
 pub mod montage;
+mod nudge;
 mod picture;
 mod rate;
 mod removal;

@@ -83,6 +83,9 @@ impl VideoTool for ArrangeClips {
             edit.apply(Operation::SetSources { sources: finder.taken.sources.clone() });
         }
         edit.apply(Operation::SetClips { clips });
+        if finder.is_some() {
+            edit.subtitle_new_footage(bench)?;
+        }
         if let Some(finder) = finder.filter(|_| edit.timeline.clips.iter().all(|clip| !clip.reasons.is_empty())) {
             blur_behind_other_orientations(&mut edit, &finder.sources);
         }

@@ -27,6 +27,11 @@ pub(super) struct Edit {
     operations: Vec<Operation>,
 }
 
+/// Other trades' tools may have left operations of their own among these.
+pub(crate) fn timeline_after(operations: &[serde_json::Value]) -> Option<Timeline> {
+    Timeline::after(operations.iter().filter_map(|operation| Operation::deserialize(operation).ok()))
+}
+
 impl Bench {
     pub(super) fn new(studio: Arc<Studio>, context: ToolContext) -> Self {
         let (watched, watcher) = (context.clone(), context.clone());
@@ -73,8 +78,7 @@ impl Bench {
 
     /// The session's timeline, if it has one.
     pub(super) fn timeline(&self) -> Option<Timeline> {
-        // Other trades' tools may have left operations of their own.
-        Timeline::after(self.context.operations().iter().filter_map(|operation| Operation::deserialize(operation).ok()))
+        timeline_after(self.context.operations())
     }
 
     /// A new timeline of `video` if there is one, else the session's.

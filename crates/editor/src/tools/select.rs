@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_media::Media;
-use clipwright_timeline::selection::{Footage, Goal, select};
+use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE, Selection, select};
 use clipwright_timeline::{Clip, Flaw, Flawed, Kind, Operation, Span, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -61,19 +61,24 @@ impl VideoTool for SelectSegments {
     fn run(self, bench: &Bench) -> Result<Output<Selected>> {
         let mut edit = bench.edit(self.video_path)?;
         let (sources, rate) = (bench.sources(&edit.timeline)?, edit.timeline.format.rate);
+        let seconds =
+            self.duration.unwrap_or((edit.timeline.seconds() / 2.0).round().clamp(1.0, DEFAULT_HIGHLIGHT_SECONDS));
+        let (pinned, mut offered) = edit.timeline.split_pinned(seconds + LENGTH_TOLERANCE);
+        let seconds = seconds - rate.time_of(pinned.iter().map(Clip::frames).sum());
+        if !pinned.is_empty() && seconds <= LENGTH_TOLERANCE {
+            offered.clips.clear();
+        }
         // The choice counts the sources in the order in which the timeline shows them.
-        let shown = edit.timeline.shown_sources();
+        let shown = offered.shown_sources();
         let sources: Vec<_> = shown.iter().map(|index| &sources[*index]).collect();
         let gather = |(media, index): (&&Media, &usize)| {
-            let mut footage = gather(bench, media, edit.timeline.used_of(*index))?;
+            let mut footage = gather(bench, media, offered.used_of(*index))?;
             if media.kind() != Kind::Video {
                 footage.picture.examined.clone_from(&footage.ranges);
             }
             Ok(footage)
         };
         let mut footage: Vec<_> = sources.iter().zip(&shown).map(gather).collect::<Result<_>>()?;
-        let seconds =
-            self.duration.unwrap_or((edit.timeline.seconds() / 2.0).round().clamp(1.0, DEFAULT_HIGHLIGHT_SECONDS));
         let goal = Goal { seconds, rate, bpm: self.bpm, dissolves: self.dissolve.unwrap_or(true) };
 
         for Favour { source, span, weight } in self.favour {
@@ -82,7 +87,7 @@ impl VideoTool for SelectSegments {
             named.for_each(|(footage, _)| footage.favoured.push((span, weight.clamp(-1.0, 1.0))));
         }
 
-        let mut selection = select(&footage, &goal);
+        let mut selection = if footage.is_empty() { Selection::default() } else { select(&footage, &goal) };
         for look in 0..=MOST_LOOKS {
             if selection.to_examine.is_empty() {
                 break;
@@ -98,8 +103,13 @@ impl VideoTool for SelectSegments {
             selection = select(&footage, &goal);
         }
 
-        let said = selection.clips.iter().map(|clip| said_in(&footage[clip.source].phrases, clip.span(rate))).collect();
         let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
+        let clips = edit.timeline.around_pinned(pinned, clips, goal.dissolves);
+        let said = |clip: &Clip| {
+            let own = shown.iter().zip(&footage).find(|(source, _)| **source == clip.source);
+            own.map(|(_, footage)| said_in(&footage.phrases, clip.span(rate))).unwrap_or_default()
+        };
+        let said = clips.iter().map(said).collect();
         edit.apply(Operation::SetClips { clips });
         let timeline = TimelineView::of(&edit.timeline);
         edit.output(

@@ -161,7 +161,7 @@ fn script_in(tag: &str) -> Option<Script> {
     }
 }
 
-fn report(edit: &Edit) -> Result<Output<Subtitled>> {
+pub(super) fn report(edit: &Edit) -> Result<Output<Subtitled>> {
     let (dialogue, cues) = (Dialogue::of(&edit.timeline), Text::of(&edit.timeline)?.cues);
     let is_complete = letters([&dialogue.text()]) == letters(cues.iter().flat_map(|cue| &cue.lines));
     let languages = dialogue.languages();

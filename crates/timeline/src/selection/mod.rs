@@ -48,7 +48,7 @@ pub struct Goal {
     pub dissolves: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Selection {
     pub clips: Vec<Clip>,
     /// By source, the parts that the choice rests on but whose frames were not all looked at. Examine them and choose

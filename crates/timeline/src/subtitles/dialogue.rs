@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::glossary::{Correction, Glossary};
+use super::mend::{self, Mend, SourceClock};
 use super::script::Scribe;
 use super::sentences::{self, Sentence, Version};
 use super::words::{space_out, span_of, spread, text_of, tidy};
-use super::{Caption, Captions, Style, Translation, Typeface, layout};
+use super::{Caption, Captions, Cue, Style, Translation, Typeface, layout};
+use crate::talk::Spoken;
 use crate::{Span, Timeline, Word};
 
 #[derive(Debug, Clone, Default)]
@@ -48,7 +50,25 @@ impl Dialogue {
             let is_written = sentence.written.is_some();
             sentence.versions.iter_mut().for_each(|version| scribe.rewrite(version, is_written && version.is_original));
         }
+        // Last, so that nothing rewrites what the user typed.
+        mend::apply(&captions.mends, &mut sentences, &SourceClock::of(timeline));
         Self { sentences, ..dialogue }
+    }
+
+    /// Each sentence, or each cue of an author's, as it is shown.
+    pub fn spoken(&self) -> Vec<Spoken> {
+        let spoken = |Sentence { source, in_source, written, versions, .. }: &Sentence| Spoken {
+            span: written.unwrap_or(span_of(&versions[0].words)),
+            text: text_of(&versions[0].words),
+            source: *source,
+            in_source: *in_source,
+        };
+        self.sentences.iter().map(spoken).collect()
+    }
+
+    /// Those that make one of its cues say `text`. `None` if that lacks a line for one of the cue's languages.
+    pub fn mends(&self, cue: &Cue, text: &str, timeline: &Timeline) -> Option<Vec<Mend>> {
+        mend::of(cue, text, &self.sentences, &SourceClock::of(timeline))
     }
 
     /// All that is shown.

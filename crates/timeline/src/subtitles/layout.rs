@@ -12,7 +12,7 @@ const LEAD_IN: f64 = 0.06;
 /// How long a cue stays after its last word, if nothing follows.
 const LINGER: f64 = 0.3;
 /// Chinese subtitles leave these out at the end of a line, unless an author put them there.
-const CLOSING_STOPS: [char; 4] = ['，', '。', '、', '；'];
+pub(super) const CLOSING_STOPS: [char; 4] = ['，', '。', '、', '；'];
 
 /// In order and not overlapping. None runs across a change of scene unless it is too short to read otherwise.
 pub(super) fn lay_out(sentences: &[Sentence], total: f64, style: &Style, typeface: &dyn Typeface) -> Vec<Caption> {

@@ -4,6 +4,7 @@ mod edited;
 mod numerals;
 mod quotes;
 mod sentences;
+mod spoken;
 pub(crate) mod tokens;
 mod transcript;
 
@@ -12,6 +13,7 @@ use std::ops::Range;
 use crate::{Cut, Phrase, RemovalKind, Span, Timeline, join_words};
 pub use edited::{Applied, Ignored, Why};
 pub use quotes::{LONGEST_QUOTE, Unsaid};
+pub use spoken::Spoken;
 pub use transcript::{Heading, Transcript, Unreadable};
 
 /// Stands for a hesitation that was heard but not spelt.

@@ -2,6 +2,7 @@
 #![expect(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
 mod arrange;
+mod by_hand;
 mod camera;
 mod edits;
 mod montage;

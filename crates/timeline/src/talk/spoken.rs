@@ -1,0 +1,64 @@
+//! A timeline's sentences as a list to strike from.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Said, Talk};
+use crate::{Cut, Phrase, RemovalKind, Span, Timeline, Word};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Spoken {
+    /// On the timeline.
+    #[serde(flatten)]
+    pub span: Span,
+    pub text: String,
+    pub source: usize,
+    pub in_source: Span,
+}
+
+impl Talk<'_> {
+    pub fn spoken(&self) -> Vec<Spoken> {
+        let spoken = |words: std::ops::Range<usize>| {
+            let (first, last) = (self.words[words.start], self.words[words.end - 1]);
+            Spoken {
+                span: Span::new(first.span.start, last.span.end),
+                text: self.text(words),
+                source: first.source,
+                in_source: Span::new(first.in_source.start, last.in_source.end),
+            }
+        };
+        self.sentences().into_iter().map(spoken).collect()
+    }
+}
+
+impl Timeline {
+    /// Those of an earlier revision's sentences that are still heard, where they now are.
+    pub fn still_spoken(&self, earlier: &[Spoken]) -> Vec<Spoken> {
+        let mut speech: Vec<Vec<Phrase>> = vec![Vec::new(); self.sources.len()];
+        for Spoken { text, source, in_source, .. } in earlier.iter().filter(|it| it.source < self.sources.len()) {
+            let words = vec![Word { text: text.clone(), span: *in_source }];
+            speech[*source].push(Phrase { span: *in_source, language: String::new(), words });
+        }
+        speech.iter_mut().for_each(|phrases| phrases.sort_by(|a, b| a.span.start.total_cmp(&b.span.start)));
+        let spoken =
+            |Said { text, span, source, in_source, .. }| Spoken { span, text: text.to_owned(), source, in_source };
+        Talk::on(self, &speech).words.into_iter().map(spoken).collect()
+    }
+
+    /// The cut that takes the sentence being said at this second, and leaves one natural pause. Other clips lose
+    /// nothing.
+    pub fn cut_of_sentence(&self, sentences: &[Spoken], at: f64) -> Option<Cut> {
+        let index = sentences.iter().position(|sentence| sentence.span.contains(at))?;
+        let words = sentences.iter().map(|Spoken { span, text, source, in_source }| Said {
+            text,
+            language: "",
+            span: *span,
+            source: *source,
+            in_source: *in_source,
+        });
+        let talk = Talk { timeline: self, words: words.collect(), seconds: self.seconds() };
+        let (rate, said) = (self.format.rate, sentences[index].span);
+        let clips = self.placed().map(|placed| placed.when(placed.clip.span(rate), rate));
+        let own = clips.filter(|clip| clip.overlap(said) > 1e-6).reduce(|a, b| Span::new(a.start, b.end))?;
+        talk.cut(talk.with_pauses(index..index + 1).intersection(own)?, RemovalKind::Words)
+    }
+}
