@@ -33,6 +33,16 @@ pub enum Isolation {
     Container,
 }
 
+/// Covers a path in a container, after its `readable` and `writable` paths and the overlays before it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Overlay {
+    /// An empty folder that cannot be written.
+    Hidden(PathBuf),
+    ReadOnly { source: PathBuf, at: PathBuf },
+    /// What is laid over itself can no longer be renamed.
+    Writable { source: PathBuf, at: PathBuf },
+}
+
 /// Why nothing was run, and the remedy.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Refusal(pub(crate) String);
@@ -42,15 +52,30 @@ impl Enclosure {
     ///
     /// Add the arguments and variables, and spawn it once, from a thread that outlives it.
     pub fn prepare(&self, program: &Path) -> Result<(Command, ProcessTree), Refusal> {
-        let mut command = match self.isolation {
+        let command = match self.isolation {
             Isolation::None => Command::new(program),
             #[cfg(target_os = "linux")]
             Isolation::Confined => crate::linux::restricted::command(self, program)?,
             #[cfg(target_os = "linux")]
-            Isolation::Container => crate::linux::container::command(self, program)?,
+            Isolation::Container => crate::linux::container::command(self, program, &[]).map_err(Refusal::or_confined)?,
             #[cfg(not(target_os = "linux"))]
             Isolation::Confined | Isolation::Container => return Err(Refusal::needs_linux()),
         };
+        self.finish(command)
+    }
+
+    /// Like [`Self::prepare`], but always in a container: Landlock cannot make an exception beneath an allowed path.
+    pub fn prepare_overlaid(&self, program: &Path, overlays: &[Overlay]) -> Result<(Command, ProcessTree), Refusal> {
+        #[cfg(target_os = "linux")]
+        return self.finish(crate::linux::container::command(self, program, overlays)?);
+        #[cfg(not(target_os = "linux"))]
+        {
+            let _ = (program, overlays);
+            Err(Refusal("a container needs Linux; run there".to_owned()))
+        }
+    }
+
+    fn finish(&self, mut command: Command) -> Result<(Command, ProcessTree), Refusal> {
         command.env_clear().current_dir(&self.folder);
         self.limit(&mut command)?;
         let tree = ProcessTree::around(&mut command)?;
@@ -81,7 +106,7 @@ impl Enclosure {
 /// Whether [`Isolation::Container`] can be had. Unlike [`crate::protections`], this starts a process.
 pub fn container_protection() -> Protection {
     #[cfg(target_os = "linux")]
-    let refusal = crate::linux::container::working_bubblewrap().err();
+    let refusal = crate::linux::container::working_bubblewrap().err().map(Refusal::or_confined);
     #[cfg(not(target_os = "linux"))]
     let refusal = Some(Refusal::needs_linux());
     Protection {
@@ -91,8 +116,13 @@ pub fn container_protection() -> Protection {
     }
 }
 
-#[cfg(not(target_os = "linux"))]
 impl Refusal {
+    #[cfg(target_os = "linux")]
+    fn or_confined(self) -> Self {
+        Self(format!("{self}, or choose the level `confined`"))
+    }
+
+    #[cfg(not(target_os = "linux"))]
     fn needs_linux() -> Self {
         Self("confinement needs Linux; run there, or choose the level `checked`".to_owned())
     }

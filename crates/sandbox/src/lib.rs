@@ -23,7 +23,7 @@ use std::process::{self, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use enclosure::{Enclosure, Isolation, Refusal, container_protection};
+pub use enclosure::{Enclosure, Isolation, Overlay, Refusal, container_protection};
 pub use process_tree::ProcessTree;
 pub use route::resolve;
 

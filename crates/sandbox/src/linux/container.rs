@@ -15,7 +15,7 @@ use seccompiler::BpfProgram;
 
 use super::{SYSTEM_PATHS, SYSTEM_PATHS_OF_SCRIPTS, system_calls};
 use crate::route::Route;
-use crate::{Enclosure, Refusal};
+use crate::{Enclosure, Overlay, Refusal};
 
 const ISOLATE: [&str; 4] = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"];
 /// `--new-session` would hide the terminal too, but would take the container out of the tree's process group.
@@ -23,10 +23,17 @@ const KERNEL_FOLDERS: [&str; 7] = ["--proc", "/proc", "--dev", "/dev", "--dev-bi
 /// A stray write should fail, not fill memory and then vanish.
 const SEAL: [&str; 4] = ["--remount-ro", "/dev", "--remount-ro", "/"];
 
-pub(crate) fn command(enclosure: &Enclosure, program: &Path) -> Result<Command, Refusal> {
+pub(crate) fn command(enclosure: &Enclosure, program: &Path, overlays: &[Overlay]) -> Result<Command, Refusal> {
     let mut command = Command::new(working_bubblewrap()?);
     command.args(ISOLATE).args(enclosure.has_network.then_some("--share-net"));
     mount(&mut command, &enclosure.readable, &enclosure.writable);
+    for overlay in overlays {
+        match overlay {
+            Overlay::Hidden(at) => command.arg("--tmpfs").arg(at).arg("--remount-ro").arg(at),
+            Overlay::ReadOnly { source, at } => command.arg("--ro-bind").args([source, at]),
+            Overlay::Writable { source, at } => command.arg("--bind").args([source, at]),
+        };
+    }
     command.arg("--dir").arg(&enclosure.folder).arg("--chdir").arg(&enclosure.folder).args(SEAL);
     hand_over(&mut command, &system_calls::filter_for(enclosure)?)?;
     command.arg("--").arg(program);
@@ -40,7 +47,7 @@ pub(crate) fn working_bubblewrap() -> Result<&'static Path, Refusal> {
     if let Some(program) = WORKING.get() {
         return Ok(program);
     }
-    let refuse = |why: &str| Refusal(format!("{why}, or choose the level `confined`"));
+    let refuse = |why: &str| Refusal(why.to_owned());
     let program = which::which("bwrap")
         .map_err(|_| refuse("bubblewrap is not on PATH; install it (sudo apt install bubblewrap)"))?;
     let mut trial = Command::new(&program);

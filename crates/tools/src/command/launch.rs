@@ -28,7 +28,7 @@ pub(super) struct Launch {
 }
 
 /// The program's private folder, removed when dropped.
-pub(super) struct Home(Option<TempDir>);
+pub(crate) struct Home(Option<TempDir>);
 
 impl Launch {
     /// This blocks.
@@ -45,7 +45,7 @@ impl Launch {
         }
         let values = params.env.iter().map(|name| read_variable(name)).collect::<Result<Vec<_>, _>>()?;
         let (program, arguments) = (program::find(&params.command[0], base)?, &params.command[1..]);
-        let home = private_folder().map_err(|error| unavailable(format!("no temporary folder ({error})")))?;
+        let home = Home::new()?;
         reach.readable.extend(program::needs(&program, arguments, base));
         reach.writable.push(home.path().to_owned());
 
@@ -68,7 +68,18 @@ impl Launch {
         command.args(arguments).envs(params.env.iter().zip(&values));
         command.envs(ALWAYS_SET.into_iter().zip(always_set_values(home.path(), context)));
         let secrets = Secrets::new(values.iter().map(String::as_str).filter(|value| value.len() >= SHORTEST_SECRET));
-        Ok(Self { command, tree, input, secrets, home: Home(Some(home)) })
+        Ok(Self { command, tree, input, secrets, home })
+    }
+}
+
+impl Home {
+    pub(crate) fn new() -> Result<Self, ToolError> {
+        let folder = private_folder().map_err(|error| unavailable(format!("no temporary folder ({error})")))?;
+        Ok(Self(Some(folder)))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.0.as_ref().map_or(Path::new(""), TempDir::path)
     }
 }
 

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use crate::safety::Domains;
 use crate::{declaration, off_thread, output};
+pub(crate) use launch::Home;
 use launch::Launch;
 pub use params::CommandParams;
 

@@ -19,9 +19,10 @@ use crate::{AllowList, Cassette, Request, declaration, off_thread, output};
 pub use clients::{Clients, cause_of};
 use headers::{CallHeaders, Headers};
 pub use params::{HttpParams, SecretHeader};
+pub(crate) use transfer::unsent;
 use transfer::{Cut, Reply};
 
-const MOST_REDIRECTS: usize = 5;
+pub(crate) const MOST_REDIRECTS: usize = 5;
 
 /// POSTs its arguments as JSON. The reply's body is the result.
 #[derive(Debug)]
@@ -183,7 +184,7 @@ impl Tool for HttpTool {
     }
 }
 
-fn kind_of(status: StatusCode) -> ErrorKind {
+pub(crate) fn kind_of(status: StatusCode) -> ErrorKind {
     match status.as_u16() {
         408 | 429 | 502..=504 => ErrorKind::Transient,
         401 | 403 => ErrorKind::Unavailable,
@@ -192,6 +193,6 @@ fn kind_of(status: StatusCode) -> ErrorKind {
     }
 }
 
-fn origin(url: &Url) -> String {
+pub(crate) fn origin(url: &Url) -> String {
     url.origin().ascii_serialization()
 }

@@ -35,13 +35,7 @@ impl HttpTool {
         let (head, body) = request.into_parts();
         let request = self.clients.for_url(url).await?.request(head.method, url.clone()).headers(head.headers);
         let sent = if body.is_empty() { request } else { request.body(body) }.send().await;
-        let mut response = sent.map_err(|error| match LeadsInside::behind(&error) {
-            Some(inside) => ToolError::new(ErrorKind::Denied, inside.to_string()),
-            None if error.is_connect() => {
-                ToolError::new(ErrorKind::Transient, format!("no connection to {}: {}", origin(url), cause_of(&error)))
-            }
-            None => self.broken(url, &error),
-        })?;
+        let mut response = sent.map_err(|error| unsent(url, &error).unwrap_or_else(|| self.broken(url, &error)))?;
         let (status, mut reply) = (response.status(), Reply::default());
         *reply.status_mut() = status;
         *reply.headers_mut() = std::mem::take(response.headers_mut());
@@ -68,4 +62,13 @@ impl HttpTool {
         let message = format!("the connection to {} broke: {}", origin(url), cause_of(error));
         self.after_post(ToolError::new(ErrorKind::Transient, message))
     }
+}
+
+/// The error, if it shows that the request never left.
+pub(crate) fn unsent(url: &Url, error: &reqwest::Error) -> Option<ToolError> {
+    if let Some(inside) = LeadsInside::behind(error) {
+        return Some(ToolError::new(ErrorKind::Denied, inside.to_string()));
+    }
+    let message = format!("no connection to {}: {}", origin(url), cause_of(error));
+    error.is_connect().then(|| ToolError::new(ErrorKind::Transient, message))
 }

@@ -1,0 +1,87 @@
+//! A workspace as an agent file describes it.
+
+use std::collections::BTreeMap;
+
+use clipwright_harness::Period;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::declaration::size;
+use crate::secrets::{is_variable_name, names_a_secret};
+
+/// The tools `read`, `glob`, `grep`, `write`, `edit` and `shell`, all within one folder.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct WorkspaceParams {
+    /// From the agent file's folder or `~`. By default the folder in which the request was made.
+    pub root: Option<String>,
+    /// There is no `write` or `edit`, and the shell cannot write.
+    pub read_only: bool,
+    /// The names of folders that searches and copies pass over, besides `.git` and those with a `CACHEDIR.TAG`.
+    pub skip: Vec<String>,
+    /// Lets the file tools open a file that has other names, although one may lie outside.
+    pub hard_links: bool,
+    pub shell: ShellParams,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ShellParams {
+    pub enabled: bool,
+    /// How long a command may take.
+    pub timeout: Period,
+    /// Lets a call ask for the network, all of it. Such a call is `external`.
+    pub network: bool,
+    /// What commands may read besides the workspace and the system's programs, such as `~/.cargo`.
+    pub read: Vec<String>,
+    /// Variables with their values, which are logged. A leading `~/` is the user's home folder.
+    pub env: BTreeMap<String, String>,
+    /// The memory of each process, such as `2GB`.
+    pub memory: Option<String>,
+}
+
+impl Default for WorkspaceParams {
+    fn default() -> Self {
+        Self {
+            root: None,
+            read_only: false,
+            skip: ["node_modules", ".venv", "__pycache__"].map(str::to_owned).into(),
+            hard_links: false,
+            shell: ShellParams::default(),
+        }
+    }
+}
+
+impl Default for ShellParams {
+    fn default() -> Self {
+        Self {
+            enabled: true,
+            timeout: Period::seconds(120),
+            network: false,
+            read: Vec::new(),
+            env: BTreeMap::new(),
+            memory: None,
+        }
+    }
+}
+
+impl WorkspaceParams {
+    pub(super) fn check(&self) -> Result<(), String> {
+        if let Some(name) = self.skip.iter().find(|name| name.contains(['/', '*']) || matches!(name.as_str(), "" | "." | "..")) {
+            return Err(format!("`skip` takes the names of folders, such as build, not {name:?}"));
+        }
+        if self.shell.timeout.0.is_zero() {
+            return Err("`shell.timeout` must be more than zero".to_owned());
+        }
+        if let Some(name) = self.shell.env.keys().find(|name| !is_variable_name(name) || names_a_secret(name)) {
+            return Err(format!("`shell.env` takes plain variables and no secrets; remove {name:?}"));
+        }
+        self.shell.memory_bytes().map(drop)
+    }
+}
+
+impl ShellParams {
+    pub(super) fn memory_bytes(&self) -> Result<Option<u64>, String> {
+        self.memory.as_ref().map(|text| size("shell.memory", text)).transpose()
+    }
+}

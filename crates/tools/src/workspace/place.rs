@@ -1,0 +1,92 @@
+//! One name in an open folder of the workspace.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+
+use cap_std::fs::{Dir, Metadata, OpenOptions, OpenOptionsExt};
+
+use super::folder::identity;
+use crate::text::Text;
+
+pub(super) const LARGEST_FILE_BYTES: u64 = 16 << 20;
+/// Set-user-id and the like are not handed on to new content.
+const PERMISSION_BITS: u32 = 0o777;
+
+pub(super) struct Place {
+    pub(super) dir: Dir,
+    pub(super) name: OsString,
+    pub(super) allows_hard_links: bool,
+}
+
+/// A text file as it was read.
+pub(super) struct Loaded {
+    pub(super) bytes: Vec<u8>,
+    pub(super) text: Text,
+    pub(super) metadata: std::fs::Metadata,
+}
+
+impl Place {
+    /// Only a regular file, and never through a link.
+    pub(super) fn open(&self) -> io::Result<File> {
+        let listed = self.dir.symlink_metadata(&self.name)?;
+        if listed.is_dir() {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if !listed.is_file() {
+            return Err(io::Error::other("it is no regular file, and only those are opened"));
+        }
+        // A pipe that took its place meanwhile would otherwise block for ever.
+        let file = self.dir.open_with(&self.name, OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK))?;
+        let file = file.into_std();
+        let opened = Metadata::from_file(&file)?;
+        if !opened.is_file() || identity(&opened) != identity(&listed) {
+            return Err(io::Error::other("it was replaced as it was opened; try again"));
+        }
+        if file.metadata()?.nlink() > 1 && !self.allows_hard_links {
+            let why = "it is a hard link, which may lead out of the workspace; `hard_links: true` allows those";
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, why));
+        }
+        Ok(file)
+    }
+
+    /// The error's kind is `InvalidData` if the file is binary.
+    pub(super) fn load(&self) -> io::Result<Loaded> {
+        let file = self.open()?;
+        let (metadata, mut bytes) = (file.metadata()?, Vec::new());
+        let is_too_large = metadata.len() > LARGEST_FILE_BYTES;
+        // The start is enough to tell that a large file is no text.
+        file.take(if is_too_large { 4096 } else { LARGEST_FILE_BYTES + 1 }).read_to_end(&mut bytes)?;
+        let binary = || io::Error::new(io::ErrorKind::InvalidData, "it is a binary file, and only text is handled");
+        let text = Text::decode(&bytes, None).ok_or_else(binary)?;
+        if is_too_large || bytes.len() as u64 > LARGEST_FILE_BYTES {
+            return Err(io::Error::other(format!("it is over {} MiB; use the shell", LARGEST_FILE_BYTES >> 20)));
+        }
+        Ok(Loaded { bytes, text, metadata })
+    }
+
+    /// The file is the old one or the new one, whenever we stop. It takes its permissions and owner from `like`.
+    pub(super) fn replace(&self, mut content: impl Read, like: Option<&std::fs::Metadata>) -> io::Result<()> {
+        self.publish(|temporary| {
+            let mode = like.map_or(0o666, |like| like.mode() & PERMISSION_BITS);
+            let file = self.dir.open_with(temporary, OpenOptions::new().write(true).create_new(true).mode(mode))?;
+            let mut file = file.into_std();
+            io::copy(&mut content, &mut file)?;
+            if let Some(like) = like {
+                // Only root can give a file away, and some file systems have no permissions.
+                let _ = std::os::unix::fs::fchown(&file, Some(like.uid()), Some(like.gid()));
+                let _ = file.set_permissions(std::fs::Permissions::from_mode(mode));
+            }
+            file.sync_all()
+        })
+    }
+
+    /// `make` creates something under a temporary name, which then becomes this one.
+    pub(super) fn publish(&self, make: impl FnOnce(&str) -> io::Result<()>) -> io::Result<()> {
+        let unique = format!("{:?} {:?}", std::thread::current().id(), std::time::SystemTime::now());
+        let temporary = format!(".clipwright-{}-{:.12}", std::process::id(), blake3::hash(unique.as_bytes()).to_hex());
+        let published = make(&temporary).and_then(|()| self.dir.rename(&temporary, &self.dir, &self.name));
+        published.inspect_err(|_| _ = self.dir.remove_file(&temporary))
+    }
+}

@@ -1,0 +1,156 @@
+//! `shell`: a command in a container that holds the workspace, the system's programs and nothing else.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::time::Duration;
+
+use clipwright_harness::{Effect, Period, Tool, ToolContext, ToolError, ToolResult, ToolSpec, async_trait};
+use clipwright_sandbox::{Enclosure, Isolation, ProcessTree};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::io::AsyncReadExt;
+
+use super::{TIME_LIMIT, Workspace};
+use crate::command::Home;
+use crate::function::{Call, GRACE, answer, parsed, spec_of};
+use crate::safety::located;
+use crate::{denied, off_thread, unavailable};
+
+/// Both streams go into one, in order, which leaves standard error to the container's own complaints.
+const START: &str = r#"exec 2>&1; exec "$(command -v bash || echo /bin/sh)" -c "$1" shell"#;
+/// Linux takes 128 KiB in one argument.
+const LONGEST_COMMAND_BYTES: usize = 100_000;
+const KEPT_START_BYTES: usize = 10_000;
+const KEPT_END_BYTES: usize = 20_000;
+
+pub(super) struct ShellTool(pub(super) Arc<Workspace>);
+
+/// Runs a shell command in the workspace's root, and gives its exit status and output. Unless the call asks for more,
+/// it is offline and can write only in $TMPDIR, which is new for each call. `.git` can only be read.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Shell {
+    command: String,
+    /// Lets the command change the workspace.
+    #[serde(default)]
+    write: bool,
+    /// Lets the command use the network.
+    #[serde(default)]
+    network: bool,
+}
+
+/// The start and the end of what a command printed.
+#[derive(Default)]
+struct Printed {
+    kept: Vec<u8>,
+    left_out: usize,
+}
+
+#[async_trait]
+impl Tool for ShellTool {
+    fn spec(&self) -> ToolSpec {
+        let (mut spec, params) = (spec_of::<Shell>("shell"), &self.0.params);
+        if let Some(arguments) = spec.parameters["properties"].as_object_mut() {
+            arguments.retain(|name, _| (name != "write" || !params.read_only) && (name != "network" || params.shell.network));
+        }
+        spec
+    }
+
+    fn effect(&self, args: &Value) -> Effect {
+        if args["write"] == true || args["network"] == true { Effect::External } else { Effect::Reads }
+    }
+
+    fn timeout(&self) -> Option<Duration> {
+        Some(self.0.params.shell.timeout.0.saturating_add(TIME_LIMIT + GRACE))
+    }
+
+    async fn call(&self, args: Value, context: ToolContext) -> ToolResult {
+        let (workspace, call) = (Arc::clone(&self.0), Call::new(context, TIME_LIMIT));
+        let attempt = async {
+            let (command, tree, _home) = off_thread(move || prepare(&workspace, parsed(args)?, &call)).await?;
+            run(command, tree, self.0.params.shell.timeout).await
+        };
+        attempt.await.unwrap_or_else(ToolResult::from)
+    }
+}
+
+fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<(Command, ProcessTree, Home), ToolError> {
+    let params = &workspace.params.shell;
+    if (args.write && workspace.params.read_only) || (args.network && !params.network) {
+        return Err(denied("the agent file does not allow this; call without `write` and `network`"));
+    }
+    if args.command.len() > LONGEST_COMMAND_BYTES || args.command.contains('\0') {
+        return Err(ToolError::bad_input(format!("a command has at most {LONGEST_COMMAND_BYTES} bytes, and no NUL")));
+    }
+    let (folder, home) = (workspace.folder_for(call)?, Home::new()?);
+    let readable = params.read.iter().map(|path| std::path::absolute(located(path, &workspace.base)));
+    let enclosure = Enclosure {
+        isolation: Isolation::Container,
+        folder: folder.known_as.clone(),
+        readable: readable.collect::<Result<_, _>>().map_err(ToolError::failed)?,
+        writable: vec![home.path().to_owned()],
+        has_network: args.network,
+        cpu_time: None,
+        memory_bytes: params.memory_bytes().map_err(unavailable)?,
+    };
+    let overlays = if args.write { folder.overlays_to_write()? } else { folder.overlays_to_read() };
+    let (mut command, tree) = (enclosure.prepare_overlaid(Path::new("/usr/bin/env"), &overlays))
+        .map_err(|refusal| unavailable(format!("the shell was not run: {refusal}")))?;
+    command.env("PATH", std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())).env("LANG", "C.UTF-8");
+    command.env("HOME", home.path()).env("TMPDIR", home.path());
+    // Set inside, since a variable such as LD_LIBRARY_PATH would act on bubblewrap itself, which is not confined.
+    for (name, value) in &params.env {
+        let value = if value.starts_with("~/") { located(value, Path::new("")) } else { value.into() };
+        command.arg(format!("{name}={}", value.display()));
+    }
+    command.args(["/bin/sh", "-c", START, "shell", &args.command]);
+    Ok((command, tree, home))
+}
+
+/// Returning, or being dropped, drops `_tree`, which kills all that the command started.
+async fn run(command: Command, _tree: ProcessTree, limit: Period) -> Result<ToolResult, ToolError> {
+    let mut command = tokio::process::Command::from(command);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    let mut child = command.spawn().map_err(|error| unavailable(format!("the shell cannot start: {error}")))?;
+    let mut output = child.stdout.take().ok_or_else(|| ToolError::failed("the shell has no output"))?;
+    let mut printed = Printed::default();
+    let read = async {
+        while output.read_buf(&mut printed.kept).await? > 0 {
+            printed.trim();
+        }
+        Ok(())
+    };
+    let ended = tokio::time::timeout(limit.0, async { tokio::try_join!(child.wait_with_output(), read) }).await;
+    let Ok(ended) = ended else {
+        return Ok(answer(format!("stopped after {limit}, with all that it started"), printed.text()));
+    };
+    let (ended, ()) = ended.map_err(ToolError::failed)?;
+    match (String::from_utf8_lossy(&ended.stderr).lines().next(), ended.status.code()) {
+        (Some(complaint), _) if printed.kept.is_empty() && complaint.starts_with("bwrap:") => {
+            Err(unavailable(format!("the shell was not run: {complaint}")))
+        }
+        (_, Some(code)) => Ok(answer(format!("exit status {code}"), printed.text())),
+        (_, None) => Ok(answer(ended.status.to_string(), printed.text())),
+    }
+}
+
+impl Printed {
+    fn trim(&mut self) {
+        let excess = self.kept.len().saturating_sub(KEPT_START_BYTES + KEPT_END_BYTES);
+        if excess > 0 {
+            self.kept.drain(KEPT_START_BYTES..KEPT_START_BYTES + excess);
+            self.left_out += excess;
+        }
+    }
+
+    fn text(&self) -> String {
+        if self.left_out == 0 {
+            return String::from_utf8_lossy(&self.kept).into_owned();
+        }
+        let (start, end) = self.kept.split_at(KEPT_START_BYTES);
+        let [start, end] = [start, end].map(String::from_utf8_lossy);
+        format!("{start}\n[{} bytes left out]\n{end}", self.left_out)
+    }
+}
