@@ -38,9 +38,15 @@ pub enum Isolation {
 pub enum Overlay {
     /// An empty folder that cannot be written.
     Hidden(PathBuf),
-    ReadOnly { source: PathBuf, at: PathBuf },
+    ReadOnly {
+        source: PathBuf,
+        at: PathBuf,
+    },
     /// What is laid over itself can no longer be renamed.
-    Writable { source: PathBuf, at: PathBuf },
+    Writable {
+        source: PathBuf,
+        at: PathBuf,
+    },
 }
 
 /// Why nothing was run, and the remedy.
@@ -57,7 +63,9 @@ impl Enclosure {
             #[cfg(target_os = "linux")]
             Isolation::Confined => crate::linux::restricted::command(self, program)?,
             #[cfg(target_os = "linux")]
-            Isolation::Container => crate::linux::container::command(self, program, &[]).map_err(Refusal::or_confined)?,
+            Isolation::Container => {
+                crate::linux::container::command(self, program, &[]).map_err(Refusal::or_confined)?
+            }
             #[cfg(not(target_os = "linux"))]
             Isolation::Confined | Isolation::Container => return Err(Refusal::needs_linux()),
         };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clipwright_harness::{Effect, Period, Tool, ToolError, ToolResult};
+use clipwright_harness::{Period, ToolError, ToolResult};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -29,8 +29,8 @@ struct Calculate {
 
 struct Deadline<'a>(&'a Call);
 
-pub fn calculator() -> impl Tool {
-    Function::new("calculator", Effect::Reads, TIME_LIMIT, calculate)
+pub fn calculator() -> Function {
+    Function::new("calculator", TIME_LIMIT, calculate)
 }
 
 fn calculate(Calculate { expression }: Calculate, call: &Call) -> Result<ToolResult, ToolError> {
@@ -58,7 +58,9 @@ fn check(expression: &str) -> Result<(), String> {
         return Err(format!("an expression has at most {LONGEST_EXPRESSION} characters; calculate it in parts"));
     }
     if let Some(sign) = expression.chars().find(|sign| PROGRAMMING_SIGNS.contains(sign)) {
-        return Err(format!("`{sign}` is not allowed; give one expression, with no variables or functions of your own"));
+        return Err(format!(
+            "`{sign}` is not allowed; give one expression, with no variables or functions of your own"
+        ));
     }
     let mut depths = expression.chars().scan(0, |depth, sign| {
         *depth = (*depth + i32::from(sign == '(') - i32::from(sign == ')')).max(0);

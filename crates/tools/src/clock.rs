@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clipwright_harness::{Effect, Tool, ToolError, ToolResult};
+use clipwright_harness::{ToolError, ToolResult};
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, Zoned};
@@ -32,8 +32,8 @@ struct Tell {
     add: Option<String>,
 }
 
-pub fn clock(params: ClockParams) -> impl Tool {
-    Function::new("clock", Effect::Reads, Duration::ZERO, move |args: Tell, _| {
+pub fn clock(params: ClockParams) -> Function {
+    Function::new("clock", Duration::ZERO, move |args: Tell, _| {
         tell(Tell { zone: args.zone.or(params.zone.clone()), ..args }).map_err(ToolError::bad_input)
     })
 }

@@ -1,9 +1,10 @@
-//! A tool made of a blocking function. Its argument struct's doc comments are its schema.
+//! A tool made of a function. Its argument struct's doc comments are its schema.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clipwright_harness::{Effect, Tool, ToolContext, ToolError, ToolResult, ToolSpec, async_trait, schema_of};
+use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -11,16 +12,18 @@ use serde_json::Value;
 use crate::off_thread;
 
 /// A tool stops itself at its limit and says why. The gate's time-out comes this much later, for one that cannot.
-pub(crate) const GRACE: Duration = Duration::from_secs(10);
+const GRACE: Duration = Duration::from_secs(10);
 
-pub(crate) struct Function {
+/// One of the ready-made tools.
+pub struct Function {
     pub(crate) spec: ToolSpec,
-    effect: Effect,
+    effect: fn(&Value) -> Effect,
     limit: Duration,
-    run: Arc<Run>,
+    pub(crate) keeps_branches: bool,
+    run: Box<Run>,
 }
 
-type Run = dyn Fn(Value, &Call) -> Result<ToolResult, ToolError> + Send + Sync;
+type Run = dyn Fn(Value, Call) -> BoxFuture<'static, Result<ToolResult, ToolError>> + Send + Sync;
 
 /// One call, with the time that it has.
 #[derive(Clone)]
@@ -31,14 +34,36 @@ pub(crate) struct Call {
 }
 
 impl Function {
-    pub(crate) fn new<Args: DeserializeOwned + JsonSchema>(
+    /// `run` may block. The tool only reads, until `effect` is set.
+    pub(crate) fn new<Args: DeserializeOwned + JsonSchema + Send + 'static>(
         name: &str,
-        effect: Effect,
         limit: Duration,
         run: impl Fn(Args, &Call) -> Result<ToolResult, ToolError> + Send + Sync + 'static,
     ) -> Self {
-        let run = Arc::new(move |args, call: &Call| run(parsed(args)?, call));
-        Self { spec: spec_of::<Args>(name), effect, limit, run }
+        let run = Arc::new(run);
+        Self::awaiting(name, limit, move |args, call| {
+            let run = Arc::clone(&run);
+            off_thread(move || run(args, &call))
+        })
+    }
+
+    pub(crate) fn awaiting<Args: DeserializeOwned + JsonSchema + Send + 'static, Running>(
+        name: &str,
+        limit: Duration,
+        run: impl Fn(Args, Call) -> Running + Send + Sync + 'static,
+    ) -> Self
+    where
+        Running: Future<Output = Result<ToolResult, ToolError>> + Send + 'static,
+    {
+        let run: Box<Run> = Box::new(move |args, call| {
+            let running = parsed(args).map(|args| run(args, call));
+            Box::pin(async { running?.await })
+        });
+        Self { spec: spec_of::<Args>(name), effect: |_| Effect::Reads, limit, keeps_branches: false, run }
+    }
+
+    pub(crate) fn with_effect(self, effect: fn(&Value) -> Effect) -> Self {
+        Self { effect, ..self }
     }
 }
 
@@ -48,23 +73,28 @@ impl Tool for Function {
         self.spec.clone()
     }
 
-    fn effect(&self, _args: &Value) -> Effect {
-        self.effect
+    fn effect(&self, args: &Value) -> Effect {
+        (self.effect)(args)
     }
 
     fn timeout(&self) -> Option<Duration> {
         Some(self.limit.saturating_add(GRACE))
     }
 
+    fn keeps_branches(&self) -> bool {
+        self.keeps_branches
+    }
+
     async fn call(&self, args: Value, context: ToolContext) -> ToolResult {
-        let (run, call) = (Arc::clone(&self.run), Call::new(context, self.limit));
-        off_thread(move || run(args, &call)).await.unwrap_or_else(ToolResult::from)
+        let call = Call { context, limit: self.limit, started: Instant::now() };
+        (self.run)(args, call).await.unwrap_or_else(ToolResult::from)
     }
 }
 
 impl Call {
-    pub(crate) fn new(context: ToolContext, limit: Duration) -> Self {
-        Self { context, limit, started: Instant::now() }
+    /// For a part of the call, which begins with it.
+    pub(crate) fn within(self, limit: Duration) -> Self {
+        Self { limit, ..self }
     }
 
     pub(crate) fn must_stop(&self) -> bool {

@@ -28,6 +28,7 @@ pub use cassette::{Cassette, CassetteMode, CassetteParams};
 pub use clock::{ClockParams, clock};
 pub use command::{CommandParams, CommandTool};
 pub use fetch::{FetchParams, FetchTool};
+pub use function::Function;
 pub use http::{Clients, HttpParams, HttpTool, SecretHeader, cause_of};
 pub use output::MOST_OUTPUT_BYTES;
 pub use safety::{AllowList, Level, Safety};

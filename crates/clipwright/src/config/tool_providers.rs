@@ -1,7 +1,6 @@
 //! The tools that belong to no trade, one line each.
 
-use clipwright_harness::Registry;
-use clipwright_tools::{CommandTool, FetchTool, HttpTool, calculator, clock, sqlite};
+use clipwright_tools::{CommandTool, FetchTool, Function, HttpTool, calculator, clock, sqlite};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,13 +17,15 @@ pub(super) fn add_to(tools: &mut Shelf<Toolset>) {
     tools.add("calculator", |_: CalculatorParams, _| Toolset::of(calculator()));
     tools.add("clock", |params, _| Toolset::of(clock(params)));
     tools.add("fetch", |params, site| Toolset::of(FetchTool::new(params, site.folder)?));
-    tools.add("sqlite", |params, site| sqlite(params, site.folder).map(several));
+    tools.add("sqlite", |params, site| sqlite(params, site.folder).and_then(several));
     #[cfg(unix)]
     tools.add("workspace", |params, site| {
-        clipwright_tools::workspace(params, site.folder, site.catalogue.shared_home()).map(several)
+        clipwright_tools::workspace(params, site.folder, site.catalogue.shared_home()).and_then(several)
     });
 }
 
-fn several(tools: Registry) -> Toolset {
-    Toolset { tools, ..Toolset::default() }
+fn several(tools: Vec<Function>) -> Result<Toolset, String> {
+    let mut toolset = Toolset::default();
+    tools.into_iter().try_for_each(|tool| toolset.tools.add(tool)).map_err(|error| error.to_string())?;
+    Ok(toolset)
 }

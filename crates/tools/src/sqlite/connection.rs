@@ -72,10 +72,12 @@ impl Database {
                 "a value has at most {} MiB, and a statement {LONGEST_STATEMENT_BYTES} bytes",
                 LARGEST_VALUE_BYTES >> 20
             )),
-            Some(ErrorCode::DatabaseBusy) => ToolError::new(ErrorKind::Transient, "another program has locked the database"),
-            Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
-                unavailable(format!("{} cannot be read as a SQLite database: {message}", self.path.display()))
+            Some(ErrorCode::DatabaseBusy) => {
+                ToolError::new(ErrorKind::Transient, "another program has locked the database")
             }
+            Some(
+                ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::CannotOpen | ErrorCode::ReadOnly,
+            ) => unavailable(format!("{} cannot be read as a SQLite database: {message}", self.path.display())),
             _ => ToolError::bad_input(message),
         }
     }

@@ -7,7 +7,7 @@ mod schema;
 use std::path::Path;
 use std::sync::Arc;
 
-use clipwright_harness::{Effect, Period, Registry};
+use clipwright_harness::Period;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -37,22 +37,17 @@ pub struct SqliteParams {
 }
 
 /// A relative path starts at `base`.
-pub fn sqlite(params: SqliteParams, base: &Path) -> Result<Registry, String> {
+pub fn sqlite(params: SqliteParams, base: &Path) -> Result<Vec<Function>, String> {
     if params.max_rows == 0 || params.max_cell_characters == 0 {
         return Err("`max_rows` and `max_cell_characters` must be at least 1".to_owned());
     }
     let (prefix, timeout) = (params.prefix.clone(), params.timeout);
     let database = Arc::new(Database { path: located(&params.path, base), params });
     let same = Arc::clone(&database);
-    let mut tools = Registry::default();
-    for tool in [
-        Function::new(&format!("{prefix}schema"), Effect::Reads, timeout.0, move |args, call| same.schema(args, call)),
-        Function::new(&format!("{prefix}query"), Effect::Reads, timeout.0, move |args, call| database.query(args, call)),
-    ] {
-        declaration::check(&tool.spec, timeout).map_err(|why| why.replace("`name`", "`prefix` with a tool's name"))?;
-        tools.add(tool).map_err(|error| error.to_string())?;
-    }
-    Ok(tools)
+    let schema = Function::new(&format!("{prefix}schema"), timeout.0, move |args, call| same.schema(args, call));
+    let query = Function::new(&format!("{prefix}query"), timeout.0, move |args, call| database.query(args, call));
+    declaration::check(&schema.spec, timeout).map_err(|why| why.replace("`name`", "`prefix` with a tool's name"))?;
+    Ok(vec![schema, query])
 }
 
 fn default_rows() -> usize {

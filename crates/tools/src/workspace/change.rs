@@ -68,12 +68,16 @@ pub(super) fn edit(Edit { path, old, new }: Edit, folder: &Folder<'_>) -> Result
     }
     if text.encode(&text.text).as_ref() != Some(&loaded.bytes) {
         let encoding = text.encoding.name();
-        return Err(ToolError::bad_input(format!("{path} is not valid {encoding}, and an edit would harm it; mend it first")));
+        return Err(ToolError::bad_input(format!(
+            "{path} is not valid {encoding}, and an edit would harm it; mend it first"
+        )));
     }
     let plain = text.plain();
     let line_of = |offset: usize| plain[..offset].matches('\n').count() + 1;
     let (Some(first), Some(last)) = (plain.find(&old), plain.rfind(&old)) else {
-        return Err(ToolError::bad_input(format!("`old` is not in {path}; read it again, and copy its spaces exactly")));
+        return Err(ToolError::bad_input(format!(
+            "`old` is not in {path}; read it again, and copy its spaces exactly"
+        )));
     };
     if first != last {
         let (first, last) = (line_of(first), line_of(last));

@@ -47,14 +47,33 @@ impl<'a> Folder<'a> {
         Ok(inside.to_owned())
     }
 
-    /// The same for a file to be changed. Git runs what its hooks and its config name, outside any sandbox.
+    /// The same for a file to be changed.
     pub(super) fn resolve_to_change(&self, named: &str) -> Result<PathBuf, ToolError> {
         let inside = self.resolve(named)?;
-        let linked_git = self.resolve(".git").is_ok_and(|git| inside.starts_with(git));
-        if linked_git || Path::new(named).iter().chain(&inside).any(is_git) {
-            return Err(denied(format!("{named} is in .git, which can only be read")));
+        self.check_outside_git(Path::new(named).strip_prefix(&self.known_as).unwrap_or(Path::new(named)))?;
+        self.check_outside_git(&inside)?;
+        if self.is_copy() && inside.parent().is_some_and(|parent| parent.iter().any(|name| self.params.skips(name))) {
+            return Err(denied(format!("{named} is in a folder that is not copied; leave this change to the lead")));
         }
         Ok(inside)
+    }
+
+    /// Git runs what its hooks and its config name, outside any sandbox.
+    pub(super) fn check_outside_git(&self, path: &Path) -> Result<(), ToolError> {
+        if path.iter().any(is_git) || self.resolve(".git").is_ok_and(|git| path.starts_with(git)) {
+            return Err(denied(format!("{} is in .git, which can only be read", path.display())));
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_copy(&self) -> bool {
+        self.root != self.known_as
+    }
+
+    /// The copy of this folder that lies at `root`.
+    pub(super) fn copy_at(&self, root: &Path) -> io::Result<Self> {
+        let copy = Self::open(root.canonicalize()?, self.home.clone(), self.params, self.call)?;
+        Ok(Self { known_as: self.known_as.clone(), ..copy })
     }
 
     /// `path` is resolved. The file need not exist, but its folder must.

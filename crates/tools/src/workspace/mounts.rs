@@ -10,25 +10,34 @@ use super::walk::GO_ON;
 
 impl Folder<'_> {
     pub(super) fn overlays_to_read(&self) -> Vec<Overlay> {
-        let mut overlays = vec![Overlay::ReadOnly { source: self.root.clone(), at: self.known_as.clone() }];
-        overlays.extend(self.hidden_home());
-        overlays
+        [vec![self.read_only(Path::new(""))], self.covers()].concat()
     }
 
     pub(super) fn overlays_to_write(&self) -> Result<Vec<Overlay>, ToolError> {
-        let both = |inside: &Path| (self.root.join(inside), self.known_as.join(inside));
         // Moved away with a folder above it, the home would not be hidden from the next command.
-        let home = self.home.strip_prefix(&self.root).unwrap_or(Path::new("home"));
-        let mut pinned: Vec<_> = home.ancestors().skip(1).map(both).collect();
-        pinned.reverse();
-        let mut overlays: Vec<_> = pinned.into_iter().map(|(source, at)| Overlay::Writable { source, at }).collect();
-        overlays.extend(self.git_paths()?.iter().map(|git| both(git)).map(|(source, at)| Overlay::ReadOnly { source, at }));
-        overlays.extend(self.hidden_home());
+        let above_home = self.home.strip_prefix(&self.root).ok().and_then(Path::parent).unwrap_or(Path::new(""));
+        let writable = |path: &Path| Overlay::Writable { source: self.root.join(path), at: self.known_as.join(path) };
+        let mut overlays: Vec<_> = above_home.ancestors().map(writable).collect();
+        overlays.reverse();
+        overlays.extend(self.git_paths()?.iter().map(|git| self.read_only(git)));
+        overlays.extend(self.covers());
         Ok(overlays)
     }
 
-    fn hidden_home(&self) -> Option<Overlay> {
-        self.home.is_dir().then(|| Overlay::Hidden(self.home.clone()))
+    fn read_only(&self, path: &Path) -> Overlay {
+        Overlay::ReadOnly { source: self.root.join(path), at: self.known_as.join(path) }
+    }
+
+    /// Lends a copy the history and the dependencies that were not copied, and hides the home.
+    fn covers(&self) -> Vec<Overlay> {
+        let is_folder = |path: PathBuf| path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
+        let names = self.params.skip.iter().map(String::as_str).chain([".git"]).filter(|_| self.is_copy());
+        let names = names.filter(|name| is_folder(self.root.join(name)) && is_folder(self.known_as.join(name)));
+        let lent: Vec<_> = names.map(|name| self.known_as.join(name)).collect();
+        let was_left_out = self.is_copy() && self.home.starts_with(&self.known_as);
+        let is_in_sight = self.home.is_dir() && (!was_left_out || lent.iter().any(|path| self.home.starts_with(path)));
+        let lent = lent.into_iter().map(|path| Overlay::ReadOnly { source: path.clone(), at: path });
+        lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).collect()
     }
 
     /// Those of nested repositories too.

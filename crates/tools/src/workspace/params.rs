@@ -1,11 +1,13 @@
 //! A workspace as an agent file describes it.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 
 use clipwright_harness::Period;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::folder::is_git;
 use crate::declaration::size;
 use crate::secrets::{is_variable_name, names_a_secret};
 
@@ -21,6 +23,8 @@ pub struct WorkspaceParams {
     pub skip: Vec<String>,
     /// Lets the file tools open a file that has other names, although one may lie outside.
     pub hard_links: bool,
+    /// The most that is copied for a team member, such as `200MB`.
+    pub max_copy_size: String,
     pub shell: ShellParams,
 }
 
@@ -47,6 +51,7 @@ impl Default for WorkspaceParams {
             read_only: false,
             skip: ["node_modules", ".venv", "__pycache__"].map(str::to_owned).into(),
             hard_links: false,
+            max_copy_size: "200MB".to_owned(),
             shell: ShellParams::default(),
         }
     }
@@ -67,7 +72,9 @@ impl Default for ShellParams {
 
 impl WorkspaceParams {
     pub(super) fn check(&self) -> Result<(), String> {
-        if let Some(name) = self.skip.iter().find(|name| name.contains(['/', '*']) || matches!(name.as_str(), "" | "." | "..")) {
+        if let Some(name) =
+            self.skip.iter().find(|name| name.contains(['/', '*']) || matches!(name.as_str(), "" | "." | ".."))
+        {
             return Err(format!("`skip` takes the names of folders, such as build, not {name:?}"));
         }
         if self.shell.timeout.0.is_zero() {
@@ -76,7 +83,15 @@ impl WorkspaceParams {
         if let Some(name) = self.shell.env.keys().find(|name| !is_variable_name(name) || names_a_secret(name)) {
             return Err(format!("`shell.env` takes plain variables and no secrets; remove {name:?}"));
         }
-        self.shell.memory_bytes().map(drop)
+        self.most_copied_bytes().and(self.shell.memory_bytes()).map(drop)
+    }
+
+    pub(super) fn most_copied_bytes(&self) -> Result<u64, String> {
+        size("max_copy_size", &self.max_copy_size)
+    }
+
+    pub(super) fn skips(&self, name: &OsStr) -> bool {
+        is_git(name) || self.skip.iter().any(|skipped| name == skipped.as_str())
     }
 }
 

@@ -73,7 +73,8 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
     let (mut found, mut unread) = (Findings::up_to(MOST_MATCHES), Vec::new());
     folder.walk(&start, |entry| {
         let is_named = entry.path == start;
-        if !is_named && !(entry.kind.is_file() && fits(&matcher, &entry.path, &start)) {
+        let is_wanted = is_named || (entry.kind.is_file() && fits(&matcher, &entry.path, &start));
+        if !is_wanted {
             return GO_ON;
         }
         let text = match entry.place.load() {
@@ -124,9 +125,12 @@ fn matcher(pattern: &str) -> Result<GlobMatcher, ToolError> {
     if pattern.starts_with('/') || pattern.split('/').any(|part| part == "..") {
         return Err(crate::denied("a pattern cannot leave the folder in `path`; give one such as src/**/*.rs"));
     }
-    let whole = if pattern.contains('/') { pattern.trim_start_matches("./").to_owned() } else { format!("**/{pattern}") };
+    let whole =
+        if pattern.contains('/') { pattern.trim_start_matches("./").to_owned() } else { format!("**/{pattern}") };
     let glob = GlobBuilder::new(&whole).literal_separator(true).build();
-    Ok(glob.map_err(|error| ToolError::bad_input(format!("this is no glob pattern ({})", error.kind())))?.compile_matcher())
+    Ok(glob
+        .map_err(|error| ToolError::bad_input(format!("this is no glob pattern ({})", error.kind())))?
+        .compile_matcher())
 }
 
 fn fits(matcher: &GlobMatcher, path: &Path, start: &Path) -> bool {

@@ -3,18 +3,16 @@
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::time::Duration;
 
-use clipwright_harness::{Effect, Period, Tool, ToolContext, ToolError, ToolResult, ToolSpec, async_trait};
+use clipwright_harness::{Effect, Period, ToolError, ToolResult};
 use clipwright_sandbox::{Enclosure, Isolation, ProcessTree};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
 use tokio::io::AsyncReadExt;
 
 use super::{TIME_LIMIT, Workspace};
 use crate::command::Home;
-use crate::function::{Call, GRACE, answer, parsed, spec_of};
+use crate::function::{Call, Function, answer};
 use crate::safety::located;
 use crate::{denied, off_thread, unavailable};
 
@@ -24,8 +22,6 @@ const START: &str = r#"exec 2>&1; exec "$(command -v bash || echo /bin/sh)" -c "
 const LONGEST_COMMAND_BYTES: usize = 100_000;
 const KEPT_START_BYTES: usize = 10_000;
 const KEPT_END_BYTES: usize = 20_000;
-
-pub(super) struct ShellTool(pub(super) Arc<Workspace>);
 
 /// Runs a shell command in the workspace's root, and gives its exit status and output. Unless the call asks for more,
 /// it is offline and can write only in $TMPDIR, which is new for each call. `.git` can only be read.
@@ -48,32 +44,24 @@ struct Printed {
     left_out: usize,
 }
 
-#[async_trait]
-impl Tool for ShellTool {
-    fn spec(&self) -> ToolSpec {
-        let (mut spec, params) = (spec_of::<Shell>("shell"), &self.0.params);
-        if let Some(arguments) = spec.parameters["properties"].as_object_mut() {
-            arguments.retain(|name, _| (name != "write" || !params.read_only) && (name != "network" || params.shell.network));
+pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
+    let params = workspace.params.clone();
+    let limit = params.shell.timeout;
+    let mut tool = Function::awaiting("shell", limit.0.saturating_add(TIME_LIMIT), move |args, call| {
+        let workspace = Arc::clone(&workspace);
+        async move {
+            let (command, tree, _home) =
+                off_thread(move || prepare(&workspace, args, &call.within(TIME_LIMIT))).await?;
+            run(command, tree, limit).await
         }
-        spec
+    });
+    if let Some(arguments) = tool.spec.parameters["properties"].as_object_mut() {
+        arguments
+            .retain(|name, _| (name != "write" || !params.read_only) && (name != "network" || params.shell.network));
     }
-
-    fn effect(&self, args: &Value) -> Effect {
-        if args["write"] == true || args["network"] == true { Effect::External } else { Effect::Reads }
-    }
-
-    fn timeout(&self) -> Option<Duration> {
-        Some(self.0.params.shell.timeout.0.saturating_add(TIME_LIMIT + GRACE))
-    }
-
-    async fn call(&self, args: Value, context: ToolContext) -> ToolResult {
-        let (workspace, call) = (Arc::clone(&self.0), Call::new(context, TIME_LIMIT));
-        let attempt = async {
-            let (command, tree, _home) = off_thread(move || prepare(&workspace, parsed(args)?, &call)).await?;
-            run(command, tree, self.0.params.shell.timeout).await
-        };
-        attempt.await.unwrap_or_else(ToolResult::from)
-    }
+    tool.with_effect(
+        |args| if args["write"] == true || args["network"] == true { Effect::External } else { Effect::Reads },
+    )
 }
 
 fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<(Command, ProcessTree, Home), ToolError> {

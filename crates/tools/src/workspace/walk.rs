@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::{Dir, FileType};
 use clipwright_harness::{Period, ToolError};
 
-use super::folder::{Folder, explain, is_git};
+use super::folder::{Folder, explain};
 use super::place::Place;
 
 /// Each level holds a folder open.
@@ -54,10 +54,10 @@ impl Folder<'_> {
             if self.known_as.join(&path) == self.home {
                 continue;
             }
-            let is_skipped = is_git(&name) || self.params.skip.iter().any(|skipped| name == skipped.as_str());
-            let is_entered = kind.is_dir() && !is_skipped && path.iter().count() < DEEPEST;
+            let is_entered = kind.is_dir() && !self.params.skips(&name) && path.iter().count() < DEEPEST;
             let child = is_entered.then(|| self.child(dir, &name).ok()).flatten();
-            let step = match child.filter(|child| child.symlink_metadata(CACHE_TAG).is_err() && child.entries().is_ok()) {
+            let step = match child.filter(|child| child.symlink_metadata(CACHE_TAG).is_err() && child.entries().is_ok())
+            {
                 Some(child) => self.descend(&child, &path, visit)?,
                 None => {
                     let dir = dir.try_clone().map_err(|error| explain(at, &error))?;

@@ -8,16 +8,27 @@ mod cassette;
 mod command;
 #[cfg(target_os = "linux")]
 mod confinement;
+#[cfg(target_os = "linux")]
+mod copies;
+mod fetch;
+#[cfg(target_os = "linux")]
+mod files;
 mod http;
 #[cfg(target_os = "linux")]
 mod lifetime;
 mod params;
+#[cfg(target_os = "linux")]
+mod project;
 mod server;
+#[cfg(target_os = "linux")]
+mod shell;
+mod sql;
+mod utilities;
 
 use std::path::PathBuf;
 
 use clipwright_harness::{Attachment, ErrorKind, Request, Tool, ToolContext, ToolResult};
-use clipwright_tools::{CommandTool, HttpTool};
+use clipwright_tools::{CommandTool, Function, HttpTool};
 use serde_json::{Value, json};
 
 /// Cargo sets it, and a test cannot safely set a variable of its own.
@@ -73,6 +84,10 @@ impl Desk {
         let tool = HttpTool::new(serde_json::from_value(named(params)).unwrap()).unwrap();
         tool.based_in(&self.path("agent")).call(args, self.context()).await
     }
+}
+
+async fn call_one(tools: &[Function], name: &str, args: Value, context: ToolContext) -> ToolResult {
+    tools.iter().find(|tool| tool.spec().name == name).unwrap().call(args, context).await
 }
 
 fn named(mut params: Value) -> Value {
