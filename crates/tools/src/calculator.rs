@@ -1,8 +1,10 @@
 //! Exact arithmetic with units. fend is given no clock, exchange rates or random numbers, so an answer never changes.
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use clipwright_harness::{Period, ToolError, ToolResult};
+use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
@@ -15,15 +17,19 @@ const LONGEST_RESULT: usize = 2000;
 /// fend's parser recurses and backtracks, and cannot be interrupted.
 const DEEPEST_BRACKETS: i32 = 8;
 const STACK_BYTES: usize = 64 << 20;
-/// These make variables and functions, with which a short text could fill the stack or the memory.
-const PROGRAMMING_SIGNS: [char; 5] = ['=', ':', ';', '\\', 'λ'];
+/// Variables and functions let a short text fill the stack or the memory. Left shifts, dates and dice are worked out
+/// a step at a time, and fend cannot be interrupted in them. A hexadecimal number is matched only to be passed over.
+static UNBOUNDED: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"0x[[:xdigit:]]+|([=:;\\λ@]|<<|\bdate\b)|(?:^|[^[:alpha:]])(d[0-9])";
+    Regex::new(pattern).expect("the built-in pattern is valid")
+});
 
-/// Calculates exactly, with units and dates. Examples: `17.5% of 2400`, `2^100`, `sqrt(2) to 3 dp`,
-/// `5 miles to km`, `8 Mbps * 90 s to MB`, `@2024-02-28 + 2 days`.
+/// Calculates exactly, with units. Examples: `17.5% of 2400`, `2^100`, `sqrt(2) to 3 dp`, `5 miles to km`,
+/// `8 Mbps * 90 s to MB`.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Calculate {
-    /// One expression, with a point for decimals. It has no variables, currencies or random numbers.
+    /// One expression, with a point for decimals. It has no variables, dates, currencies or random numbers.
     expression: String,
 }
 
@@ -57,10 +63,9 @@ fn check(expression: &str) -> Result<(), String> {
     if expression.chars().count() > LONGEST_EXPRESSION {
         return Err(format!("an expression has at most {LONGEST_EXPRESSION} characters; calculate it in parts"));
     }
-    if let Some(sign) = expression.chars().find(|sign| PROGRAMMING_SIGNS.contains(sign)) {
-        return Err(format!(
-            "`{sign}` is not allowed; give one expression, with no variables or functions of your own"
-        ));
+    if let Some(found) = UNBOUNDED.captures_iter(expression).find_map(|found| found.get(1).or(found.get(2))) {
+        let found = found.as_str();
+        return Err(format!("`{found}` is not allowed; give one expression, with no variables, shifts, dates or dice"));
     }
     let mut depths = expression.chars().scan(0, |depth, sign| {
         *depth = (*depth + i32::from(sign == '(') - i32::from(sign == ')')).max(0);
