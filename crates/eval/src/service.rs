@@ -1,17 +1,24 @@
 //! A running service as a subject, reached through its HTTP API.
 
-use std::io;
+use std::cell::RefCell;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
 use std::time::Duration;
 
-use clipwright_harness::{Error, Result, async_trait};
+use clipwright_harness::{Error, Result, SessionId, async_trait};
 use clipwright_tools::{Clients, MOST_OUTPUT_BYTES, cause_of};
+use reqwest::{Method, RequestBuilder};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 use url::Url;
 
-use crate::expect::Ending;
+use crate::judge::name_of;
 use crate::{Ask, Case, Reply, Subject};
 
 const LONGEST_TURN: Duration = Duration::from_secs(600);
+const LONGEST_REMOVAL: Duration = Duration::from_secs(5);
 const EXCERPT_CHARACTERS: usize = 300;
 
 pub struct Service {
@@ -19,6 +26,13 @@ pub struct Service {
     token: String,
     has_model: bool,
     clients: Clients,
+    /// The session and the files that the trial has made on the service.
+    left: RefCell<Vec<Url>>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    id: String,
 }
 
 impl Service {
@@ -31,26 +45,77 @@ impl Service {
         if token.trim().is_empty() {
             return Err(Error::BadInput("set CLIPWRIGHT_TOKEN to the service's token".to_owned()));
         }
-        Ok(Self { url, token: token.trim().to_owned(), has_model, clients: Clients::new(LONGEST_TURN) })
+        Ok(Self {
+            url,
+            token: token.trim().to_owned(),
+            has_model,
+            clients: Clients::new(LONGEST_TURN),
+            left: RefCell::default(),
+        })
     }
 
     async fn post(&self, ask: &Ask<'_>) -> Result<Reply, String> {
-        let (route, mut body) = match ask.earlier {
-            None => ("run", json!({"input": ask.turn.input, "files": []})),
-            Some(earlier) => ("chat", json!({"session_id": earlier.session_id, "input": ask.turn.input})),
-        };
-        if !ask.files.is_empty() {
-            body["files"] = json!(ask.files);
+        let mut uploads = Vec::new();
+        for file in &ask.files {
+            match self.upload(file).await? {
+                Ok(id) => uploads.push(id),
+                Err(refusal) => return Ok(refusal),
+            }
         }
-        let mut url = self.url.clone();
-        url.set_path(&format!(
-            "{}/api/v1/agent/{route}",
-            self.url.path().trim_end_matches('/').trim_end_matches("/api/v1")
-        ));
-        let client = self.clients.for_url(&url).await.map_err(|error| error.message)?;
-        let request = client.post(url).bearer_auth(&self.token).header("content-type", "application/json");
-        let sent = request.timeout(LONGEST_TURN).body(body.to_string()).send().await;
-        let (mut response, mut bytes) = (sent.map_err(|error| cause_of(&error))?, Vec::new());
+        // Named here, so that it can be removed even if no reply comes.
+        let earlier = ask.earlier.and_then(|earlier| earlier.session_id.clone());
+        let route = if earlier.is_some() { "chat" } else { "run" };
+        let session = earlier.unwrap_or_else(|| format!("sentinel-{}", SessionId::random()));
+        self.left.borrow_mut().push(self.url_of(["agent", "sessions", &session]));
+        let body = json!({"input": ask.turn.input, "files": uploads, "session_id": session});
+        let request = self.request(Method::POST, self.url_of(["agent", route])).await?;
+        let request = request.header("content-type", "application/json").body(body.to_string());
+        match self.answer_to::<Reply>(request).await? {
+            Ok(reply) => self.with_files(Reply { logged: None, ..reply }, &session, ask.folder).await,
+            Err(refusal) => Ok(refusal),
+        }
+    }
+
+    /// Gives the upload's id, or the service's refusal.
+    async fn upload(&self, path: &Path) -> Result<Result<String, Reply>, String> {
+        let (mut url, unreadable) = (self.url_of(["files"]), |error| format!("{}: {error}", path.display()));
+        url.query_pairs_mut().append_pair("name", &name_of(path));
+        let file = tokio::fs::File::open(path).await.map_err(unreadable)?;
+        let stored = self.answer_to::<Stored>(self.request(Method::POST, url).await?.body(file)).await;
+        // A service that refuses the token hangs up in mid-upload, and its reason is lost. Asked with no body, it tells.
+        if stored.is_err() {
+            let _ = self.answer_to::<Vec<Stored>>(self.request(Method::GET, self.url_of(["files"])).await?).await?;
+        }
+        let id = stored?.map(|stored| stored.id);
+        self.left.borrow_mut().extend(id.iter().map(|id| self.url_of(["files"].into_iter().chain(id.split('/')))));
+        Ok(id)
+    }
+
+    /// Fetches the artifacts to where an agent of this process would have put them. One that is not given stays missing.
+    async fn with_files(&self, mut reply: Reply, session: &str, folder: &Path) -> Result<Reply, String> {
+        let id_of = |path: &Path| (path.parent().map(name_of).unwrap_or_default(), name_of(path));
+        let ids: Vec<_> = reply.artifacts.iter().map(|artifact| id_of(&artifact.path)).collect();
+        self.left.borrow_mut().extend(ids.iter().map(|(shelf, name)| self.url_of(["files", shelf, name])));
+        for (artifact, (shelf, name)) in reply.artifacts.iter_mut().zip(ids) {
+            let output = folder.join("output").join(shelf);
+            artifact.path = output.join(&name);
+            let request = self.request(Method::GET, self.url_of(["agent", "sessions", session, "artifacts", &name]));
+            let mut response = request.await?.send().await.map_err(|error| cause_of(&error))?;
+            if response.status().is_success() {
+                let unwritable = |error| format!("{}: {error}", artifact.path.display());
+                let mut file =
+                    fs::create_dir_all(output).and_then(|()| File::create(&artifact.path)).map_err(unwritable)?;
+                while let Some(chunk) = response.chunk().await.map_err(|error| cause_of(&error))? {
+                    file.write_all(&chunk).map_err(unwritable)?;
+                }
+            }
+        }
+        Ok(reply)
+    }
+
+    /// The inner error is a refusal of what was sent.
+    async fn answer_to<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Result<T, Reply>, String> {
+        let (mut response, mut bytes) = (request.send().await.map_err(|error| cause_of(&error))?, Vec::new());
         while let Some(chunk) = response.chunk().await.map_err(|error| cause_of(&error))? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > MOST_OUTPUT_BYTES {
@@ -59,12 +124,26 @@ impl Service {
         }
         // What comes back goes into the report.
         let text = String::from_utf8_lossy(&bytes).replace(&self.token, "[secret]");
-        match (response.status().as_u16(), serde_json::from_str::<Reply>(&text)) {
+        match (response.status().as_u16(), serde_json::from_str(&text)) {
             (401 | 403, _) => Err(format!("{}; check the token", response.status())),
-            (_, Ok(reply)) => Ok(Reply { logged: None, ..reply }),
-            (400 | 422, Err(_)) => Ok(Error::BadInput(format!("{text:.EXCERPT_CHARACTERS$}")).into()),
-            (_, Err(_)) => Err(format!("{}, and no report of a run: {text:.EXCERPT_CHARACTERS$}", response.status())),
+            (_, Ok(answer)) => Ok(Ok(answer)),
+            (400 | 422, Err(_)) => Ok(Err(Error::BadInput(format!("{text:.EXCERPT_CHARACTERS$}")).into())),
+            (_, Err(_)) => Err(format!("{}, and not the API's reply: {text:.EXCERPT_CHARACTERS$}", response.status())),
         }
+    }
+
+    async fn request(&self, method: Method, url: Url) -> Result<RequestBuilder, String> {
+        let client = self.clients.for_url(&url).await.map_err(|error| error.message)?;
+        Ok(client.request(method, url).bearer_auth(&self.token).timeout(LONGEST_TURN))
+    }
+
+    fn url_of<'a>(&self, route: impl IntoIterator<Item = &'a str>) -> Url {
+        let mut url = self.url.clone();
+        url.set_path(&format!("{}/api/v1", self.url.path().trim_end_matches('/').trim_end_matches("/api/v1")));
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.extend(route);
+        }
+        url
     }
 }
 
@@ -87,12 +166,14 @@ impl Subject for Service {
 
     async fn take(&self, ask: &Ask<'_>) -> Result<Reply> {
         let answered = ask.cancel.run_until_cancelled(self.post(ask)).await.unwrap_or(Err("cancelled".to_owned()));
-        let hinted = |mut reply: Reply| {
-            if !ask.files.is_empty() && reply.ending() == Ending::Refused && ask.turn.expect.status != Ending::Refused {
-                reply.output.insert_str(0, &format!("(the service must be able to read {}) ", ask.folder.display()));
+        answered.map_err(|why| Error::Io { path: self.url.as_str().into(), source: io::Error::other(why) })
+    }
+
+    async fn clear_up(&self) {
+        for url in self.left.take() {
+            if let Ok(request) = self.request(Method::DELETE, url).await {
+                let _ = request.timeout(LONGEST_REMOVAL).send().await;
             }
-            reply
-        };
-        answered.map(hinted).map_err(|why| Error::Io { path: self.url.as_str().into(), source: io::Error::other(why) })
+        }
     }
 }

@@ -25,6 +25,9 @@ pub trait Subject {
     async fn masks(&self, _ask: &Ask<'_>) -> Result<Masks> {
         Ok(Masks::of(&Masking::default()))
     }
+
+    /// Removes what a trial left outside its folder, however it ended.
+    async fn clear_up(&self) {}
 }
 
 /// One turn of a case, with its files in place. All paths are absolute.

@@ -34,7 +34,7 @@ pub struct Trial {
 pub enum Verdict {
     Passed,
     Failed,
-    /// Nothing was found wrong, but its files could not be reached.
+    /// Only in older reports: a service's files could not be reached.
     Unjudged,
 }
 
@@ -118,10 +118,6 @@ impl Evaluation {
                 trial.faults = faults.map(|fault| format!("{turn}{fault:.FAULT_CHARACTERS$}")).collect();
                 trial.verdict = Verdict::Failed;
                 break;
-            } else if let Some(path) = findings.out_of_reach {
-                let path = masks.mask_text(&path.to_string_lossy());
-                trial.faults = vec![format!("the service's {path} cannot be reached from this machine")];
-                trial.verdict = Verdict::Unjudged;
             }
         }
         match trial.verdict {

@@ -18,6 +18,7 @@ impl Desk {
     pub(super) fn new(mut agent: Agent, session: Option<SessionId>, approve_all: bool, watcher: Watcher) -> Self {
         let watcher = Arc::new(watcher.watching(&agent));
         agent.hooks.push(watcher.clone());
+        super::observe(&mut agent);
         Self { agent, session: session.unwrap_or_else(SessionId::random), watcher, approve_all }
     }
 
@@ -34,6 +35,8 @@ impl Desk {
     pub(super) async fn watch(&self, work: impl Future<Output = Result<Report>>) -> Result<Report> {
         let report = work.await;
         self.watcher.clear();
+        // A chat may stay open for hours.
+        super::TELEMETRY.get().inspect(|telemetry| telemetry.save_metrics());
         report
     }
 

@@ -106,6 +106,10 @@ impl Shell {
             let Some(report) = eval.run(&evaluation, &subjects, baseline.as_ref()).await? else {
                 return Ok(Exit::Cancelled);
             };
+            if eval.service.is_some() {
+                self.telemetry.note_sentinels(report.verdicts());
+            }
+            self.telemetry.save_metrics();
             self.publish(&report, &evaluation.folder, eval.every.is_some())?;
             if !report.shortfalls.is_empty() {
                 exit = Exit::Failed;
@@ -127,11 +131,9 @@ impl Shell {
             eval.output.as_ref().map_or_else(|| self.catalogue.home.join("evals"), |parent| self.folder.join(parent));
         let name = format!("{}-{:.4}", jiff::Zoned::now().strftime("%Y%m%d-%H%M%S"), SessionId::random());
         let mut builder = std::fs::DirBuilder::new();
-        // Reports quote requests and results, as logs do. Only a service, in a folder named for it, must read ours.
+        // Reports quote requests and results, as logs do.
         #[cfg(unix)]
-        if eval.service.is_none() || eval.output.is_none() {
-            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        }
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         let made = builder.recursive(true).create(parent.join(&name)).and_then(|()| parent.join(name).canonicalize());
         made.map_err(|source| Error::Io { path: parent, source })
     }

@@ -69,7 +69,8 @@ impl Subject for Candidate<'_> {
 
     async fn take(&self, ask: &Ask<'_>) -> Result<Reply> {
         let mut shell = self.shell.with_home(ask.home);
-        let agent = shell.agent(&self.choices, None).await?;
+        let mut agent = shell.agent(&self.choices, None).await?;
+        super::observe(&mut agent);
         ask.folder.clone_into(&mut shell.folder);
         let asked = Asked::Words { text: ask.turn.input.clone(), files: ask.files.clone(), music: ask.music.clone() };
         let turn = Turn { output: ask.turn.output.clone(), overwrite: ask.turn.overwrite, ..Turn::default() };

@@ -5,7 +5,7 @@ use clipwright::{Catalogue, Config, Error, Period, Result};
 use clipwright_eval::load::{Load, ScriptedModel};
 
 use super::turns::cancel_on_signal;
-use super::{Exit, Shell, note, say};
+use super::{Exit, Shell, note, observe, say};
 
 #[derive(Debug, Args)]
 pub struct Bench {
@@ -29,7 +29,8 @@ impl Shell {
         let home = home.map_err(|source| Error::Io { path: std::env::temp_dir(), source })?;
         let (model, cancel) = (ScriptedModel::start(model_delay.0)?, cancel_on_signal());
         let config = Config::of(serde_json::from_value(model.agent()?)?);
-        let agent = Catalogue::new(self.folder.join(home.path())).build(&config)?;
+        let mut agent = Catalogue::new(self.folder.join(home.path())).build(&config)?;
+        observe(&mut agent);
         note(format_args!(
             "Running {concurrency} session(s) at once for {duration}, with logs in {}",
             home.path().display()

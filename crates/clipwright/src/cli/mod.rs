@@ -26,13 +26,17 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use clap::{CommandFactory, Parser};
-use clipwright::server::Telemetry;
 use clipwright::video::serve_worker;
-use clipwright::{Catalogue, Error, Result};
+use clipwright::{Agent, Catalogue, Error, Result};
+use clipwright_telemetry::{LogFormat, Telemetry};
 
 use args::{Cli, Command};
+
+/// The process's, as its log and its subscriber are.
+static TELEMETRY: OnceLock<Telemetry> = OnceLock::new();
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
@@ -82,15 +86,17 @@ fn run(cli: Cli) -> Result<Exit> {
     let mut catalogue = Catalogue::new(folder.join(home));
     catalogue.speech_worker = Some(std::env::current_exe().map_err(failure("this program's path"))?);
     catalogue.cache_limit_bytes = cli.cache_limit.map_or(catalogue.cache_limit_bytes, |limit| limit.as_u64());
-    let shell = Shell { catalogue, folder, json: cli.json, telemetry: Telemetry::default() };
-    let mut runtime = match cli.command {
-        Command::Serve(_) | Command::Mcp(_) => tokio::runtime::Builder::new_multi_thread(),
-        _ => tokio::runtime::Builder::new_current_thread(),
+    let (mut runtime, log) = match cli.command {
+        Command::Serve(_) | Command::Mcp(_) => (tokio::runtime::Builder::new_multi_thread(), LogFormat::Json),
+        _ => (tokio::runtime::Builder::new_current_thread(), LogFormat::Off),
     };
+    let telemetry = Telemetry::from_environment(log)?;
+    let shell = Shell { catalogue, folder, json: cli.json, telemetry: TELEMETRY.get_or_init(|| telemetry).clone() };
     let runtime = runtime.enable_all().build().map_err(failure("a runtime"))?;
     let exit = runtime.block_on(shell.dispatch(cli.command));
     // A tool that ignores cancellation must not hold up the exit; its children die with this process.
     runtime.shutdown_background();
+    shell.telemetry.finish();
     exit
 }
 
@@ -127,6 +133,11 @@ impl Shell {
             }
         }
     }
+}
+
+/// Has telemetry follow the agent's runs, if anything would come of it: no one can ask a command for its metrics.
+fn observe(agent: &mut Agent) {
+    TELEMETRY.get().filter(|telemetry| telemetry.has_outlet()).inspect(|telemetry| telemetry.watch(agent));
 }
 
 /// Whoever runs the command, as tools and the long-term memory know them.

@@ -1,73 +1,53 @@
-//! Sentinel cases against a loopback service that runs the real agent behind the API's routes.
+//! Sentinel cases against `clipwright serve`.
 
-use std::io::Write;
-use std::net::TcpListener;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::desk::{Desk, Ran};
 use crate::eval::faults;
-use crate::server::read_request;
-
-const TOKEN: &str = "the-service-token";
-
-/// `retell` may change where the service says that its files are.
-fn service(retell: fn(&str) -> String) -> String {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", listener.local_addr().unwrap());
-    let desk = Desk::new();
-    let serve = move |path: &str, body: &Value| {
-        let mut args = vec!["run", body["input"].as_str().unwrap(), "--json"];
-        match path {
-            "/api/v1/agent/run" => args.extend(body["files"].as_array().unwrap().iter().filter_map(Value::as_str)),
-            "/api/v1/agent/chat" => args.extend(["--session", body["session_id"].as_str().unwrap()]),
-            _ => panic!("{path} is no route"),
-        }
-        let mut report = desk.run(&args).json();
-        for artifact in report["artifacts"].as_array_mut().unwrap() {
-            artifact["path"] = json!(retell(artifact["path"].as_str().unwrap()));
-        }
-        report.to_string()
-    };
-    std::thread::spawn(move || {
-        for mut stream in listener.incoming().flatten() {
-            let (path, headers, body) = read_request(&stream);
-            let is_allowed = headers.contains(&format!("authorization: Bearer {TOKEN}\r\n"));
-            let (status, reply) = if is_allowed { (200, serve(&path, &body)) } else { (401, String::new()) };
-            let _ = write!(stream, "HTTP/1.1 {status} X\r\nConnection: close\r\n\r\n{reply}");
-        }
-    });
-    url
-}
+use crate::service::TOKEN;
 
 fn watch(desk: &Desk, url: &str, token: &str, more: &[&str]) -> Ran {
     let mut command = desk.command(&[&["eval", "--service", url], more].concat());
-    command.env("CLIPWRIGHT_TOKEN", token).output().unwrap().into()
+    command.envs([("CLIPWRIGHT_TOKEN", token), ("CLIPWRIGHT_METRICS_FILE", "sentinels.prom")]).output().unwrap().into()
 }
 
 #[test]
-fn sentinels_run_on_a_schedule_and_their_files_are_judged() {
-    let (desk, url) = (Desk::new(), service(str::to_owned));
-    let ran = watch(&desk, &url, TOKEN, &["--every", "100ms", "--rounds", "2"]);
+fn sentinels_run_on_a_schedule_have_their_files_judged_and_leave_nothing() {
+    let (desk, elsewhere) = (Desk::new(), Desk::new());
+    let served = elsewhere.serve(&[]);
+    let url = &served.owner.url;
+    let ran =
+        watch(&desk, url, TOKEN, &["--every", "100ms", "--rounds", "2", "--tag", "sentinel", "--tag", "ambiguous"]);
     assert!(
-        ran.code == Some(0) && ran.out.lines().filter(|line| line.ends_with("service: 5 passed")).count() == 2,
+        ran.code == Some(0) && ran.out.lines().filter(|line| line.ends_with("service: 2 passed")).count() == 2,
         "{ran:?}"
     );
     assert_eq!(desk.list("home/evals").len(), 1, "only the latest round that passed is kept");
-    assert!(watch(&desk, &url, TOKEN, &["--case", "en-follow-up"]).out.contains("1 passed"));
+    assert!(watch(&desk, url, TOKEN, &[]).out.contains("5 passed"));
+    assert!(desk.read("sentinels.prom").contains("sentinel_failing{case=\"en-keep-a-range\"} 0\n"));
+    let followed = watch(&desk, url, TOKEN, &["--case", "en-follow-up"]);
+    assert!(followed.out.contains("1 passed"), "{followed:?}");
+    assert_eq!((served.owner.get("files").json, served.owner.get("agent/sessions").json), (json!([]), json!([])));
 
-    let refused = watch(&desk, &url, "another", &["--case", "zh-do-something"]);
+    let refused = watch(&desk, url, "another", &["--case", "zh-do-something"]);
     assert!(refused.code == Some(1) && refused.out.contains("401 Unauthorized; check the token"), "{refused:?}");
-    watch(&desk, &url, "", &[]).refused(2, &["set CLIPWRIGHT_TOKEN"]);
+    let metrics = desk.read("sentinels.prom");
+    assert!(
+        metrics.contains("sentinel_failing{case=\"zh-do-something\"} 1\n") && !metrics.contains("en-"),
+        "{metrics}"
+    );
+    watch(&desk, url, "", &[]).refused(2, &["set CLIPWRIGHT_TOKEN"]);
 }
 
 #[test]
-fn files_out_of_reach_are_not_judged_and_missing_ones_fail() {
-    let (desk, case) = (Desk::new(), ["--case", "zh-keep-the-end", "--json"]);
-    let ran = watch(&desk, &service(|path| format!("/on/another/machine{path}")), TOKEN, &case);
-    ran.refused(1, &["no case of service could be judged"]);
-    assert!(faults(&ran.json(), case[1]).contains("cannot be reached from this machine"));
-
-    let ran = watch(&desk, &service(|path| path.replace("-cut-", "-gone-")), TOKEN, &case);
-    assert!(ran.code == Some(1) && faults(&ran.json(), case[1]).contains("which does not exist"), "{ran:?}");
+fn a_wrong_render_fails_its_sentinel() {
+    let (desk, elsewhere) = (Desk::new(), Desk::new());
+    desk.card("10", 3, "card.mp4");
+    let expect = json!({"video": {"seconds": [1.9, 2.1]}});
+    let case = json!({"id": "long", "input": "keep the first 1 second", "files": ["card.mp4"], "expect": expect});
+    std::fs::write(desk.path("set.json"), json!({"cases": [case]}).to_string()).unwrap();
+    let served = elsewhere.serve(&[]);
+    let ran = watch(&desk, &served.owner.url, TOKEN, &["--testset", "set.json", "--json"]);
+    assert!(ran.code == Some(1) && faults(&ran.json(), "long").contains("1.00"), "{ran:?}");
+    assert_eq!(served.owner.get("files").json, json!([]));
 }

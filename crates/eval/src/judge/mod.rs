@@ -26,34 +26,21 @@ use crate::{Expect, Reply, Turn};
 pub(crate) struct Findings {
     pub(crate) faults: Vec<String>,
     pub(crate) made: Vec<PathBuf>,
-    /// A file that the subject named, in a folder that this machine does not have.
-    pub(crate) out_of_reach: Option<PathBuf>,
 }
 
 /// `before` is of the folder that holds the case's `folder`, so that what goes to `..` is seen too.
 pub(crate) fn judge(turn: &Turn, reply: &Reply, folder: &Path, before: &Snapshot) -> Result<Findings> {
     let mut findings = Findings { faults: reply_faults(&turn.expect, reply), ..Findings::default() };
     before.compare(turn, folder, &mut findings)?;
-    // A service chooses where its files go. An agent of this process has a log, and no such freedom.
-    let is_remote = reply.logged.is_none();
     for path in reply.artifacts.iter().map(|artifact| &artifact.path) {
-        if !is_remote && !path.starts_with(folder) {
+        if !path.starts_with(folder) {
             findings.faults.push(format!("{} was written outside the case's folder", path.display()));
-        } else if is_remote && !(path.is_absolute() && path.parent().is_some_and(Path::is_dir)) {
-            findings.out_of_reach = Some(path.clone());
         } else if !path.exists() {
             findings.faults.push(format!("the agent named {}, which does not exist", name_of(path)));
-        } else if is_remote && !findings.made.contains(path) {
-            findings.made.push(path.clone());
         }
     }
     let Expect { files, video, subtitles, .. } = &turn.expect;
-    if findings.out_of_reach.is_some() {
-        findings.faults.extend(files.as_ref().is_some_and(Vec::is_empty).then(|| "it reports a new file".to_owned()));
-        findings.out_of_reach.take_if(|_| files.is_none() && video.is_none() && subtitles.is_none());
-        return Ok(findings);
-    }
-    let Findings { faults, made, .. } = &mut findings;
+    let Findings { faults, made } = &mut findings;
     let names: Vec<_> = made.iter().map(|path| name_of(path)).collect();
     let is_unfinished = turn.expect.status != Ending::Completed && video.is_none() && subtitles.is_none();
     if !made.is_empty() && files.as_ref().map_or(is_unfinished, Vec::is_empty) {

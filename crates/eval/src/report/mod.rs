@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use baseline::Baseline;
 
 use crate::scores::{Metric, Score, sign_test};
-use crate::{Case, Trial};
+use crate::{Case, Trial, Verdict};
 
 type Scores = BTreeMap<Metric, Score>;
 
@@ -73,6 +73,12 @@ pub struct Comparison {
 impl Report {
     pub(crate) fn new(testset: &str, repeats: usize, judge: Option<String>, agents: Vec<AgentResult>) -> Self {
         Self { testset: testset.to_owned(), repeats, judge, shortfalls: Vec::new(), comparisons: Vec::new(), agents }
+    }
+
+    /// Each case that ran, with whether all of its repeats passed.
+    pub fn verdicts(&self) -> impl Iterator<Item = (&str, bool)> {
+        let cases = self.agents.iter().flat_map(|agent| &agent.cases).filter(|case| !case.trials.is_empty());
+        cases.map(|case| (case.id.as_str(), case.trials.iter().all(|trial| trial.verdict == Verdict::Passed)))
     }
 
     pub fn compare_agents(&mut self) {

@@ -9,6 +9,9 @@ use tokio::time::Instant;
 
 use crate::BreakerParams;
 
+/// Telemetry keeps its gauge by the events with this target.
+const TARGET: &str = "clipwright_models::breaker";
+
 pub struct Breaker {
     inner: Arc<dyn Model>,
     params: BreakerParams,
@@ -41,6 +44,19 @@ impl Breaker {
         let message = format!("{last_message} (left alone for {cooldown} after {failures} failed calls)");
         Err(ModelError::Retry { message, after: Some(left) })
     }
+
+    fn is_open(&self, outage: Option<&Outage>) -> bool {
+        outage.is_some_and(|outage| outage.failures >= self.params.failures)
+    }
+
+    fn tell(&self, was_open: bool, is_open: bool) {
+        let model = self.info().name;
+        match (was_open, is_open) {
+            (false, true) => tracing::warn!(target: TARGET, model, is_open, "breaker opened"),
+            (true, false) => tracing::info!(target: TARGET, model, is_open, "breaker closed"),
+            _ => tracing::debug!(target: TARGET, model, is_open, "breaker unchanged"),
+        }
+    }
 }
 
 #[async_trait]
@@ -53,6 +69,7 @@ impl Model for Breaker {
         self.admit().await?;
         let outcome = self.inner.complete(request, on_delta).await;
         let mut outage = self.outage.lock().await;
+        let was_open = self.is_open(outage.as_ref());
         *outage = match &outcome {
             Err(ModelError::Retry { message, .. }) => {
                 let failures = outage.as_ref().map_or(1, |outage| outage.failures.saturating_add(1));
@@ -61,6 +78,7 @@ impl Model for Breaker {
             // A server that refuses a request is up.
             _ => None,
         };
+        self.tell(was_open, self.is_open(outage.as_ref()));
         outcome
     }
 }
