@@ -1,12 +1,47 @@
-//! The agent's tools for any MCP host.
+//! The agent for any MCP host: each of its tools, and whole requests. Every call is a turn of the service.
+
+mod calls;
+mod desk;
+mod handler;
+mod http;
+mod offer;
+mod progress;
+mod reply;
+mod wording;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use clipwright_harness::{Error, Result};
+use rmcp::ServiceExt;
+use rmcp::service::ServerInitializeError;
 
 use crate::Service;
+use desk::Desk;
+use handler::Connection;
+pub(crate) use http::router;
 
-pub async fn serve_stdio(service: &Service) -> clipwright_harness::Result<()> {
-    let _ = service.owner();
-    Err(clipwright_harness::Error::BadInput("not built yet".to_owned()))
-}
+/// How long calls get to finish once the input has closed. Hosts wait about two seconds before they send a signal.
+const LAST_CALLS: Duration = Duration::from_secs(1);
+const PIPE_BYTES: usize = 64 << 10;
 
-pub(crate) fn router(_service: &Service) -> axum::Router<Service> {
-    axum::Router::new()
+/// Serves the owner until standard input closes. Calls that are still at work are then cancelled.
+pub async fn serve_stdio(service: &Service) -> Result<()> {
+    let desk = Arc::new(Desk::new(service, service.owner()));
+    // The input goes through a pipe of our own, which is how its end is seen at once.
+    let ((input, mut pipe), closed) = (tokio::io::duplex(PIPE_BYTES), desk.closed.clone());
+    tokio::spawn(async move {
+        let _ = tokio::io::copy(&mut tokio::io::stdin(), &mut pipe).await;
+        drop(pipe);
+        tokio::time::sleep(LAST_CALLS).await;
+        closed.cancel();
+    });
+    match Connection::at(&desk).serve((input, tokio::io::stdout())).await {
+        Ok(running) => drop(running.waiting().await),
+        Err(ServerInitializeError::ConnectionClosed(_)) => {}
+        Err(error) => return Err(Error::BadInput(format!("the input is not that of an MCP host: {error}"))),
+    }
+    desk.closed.cancel();
+    service.drain().await;
+    Ok(())
 }

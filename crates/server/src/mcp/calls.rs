@@ -1,0 +1,109 @@
+//! Makes turns of a host's calls.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
+use clipwright_harness::{Agent, ErrorKind, Image, SessionId, Status, ToolCall, fill};
+use serde_json::{Map, Value, json};
+
+use super::desk::{Desk, Host};
+use super::offer::{SESSION, WholeRequest, edits_video, request_tool, session_argument};
+use super::reply::{Reply, result_of};
+use super::wording::WORDING;
+use crate::Asked;
+use crate::problem::{Problem, Result};
+use crate::runs::{Wish, Work};
+
+const MOST_SHEET_FRAMES: usize = 16;
+
+/// The session that a connection used last. It serves the calls that name none.
+#[derive(Default)]
+pub(super) struct Current(Mutex<Option<SessionId>>);
+
+impl Desk {
+    pub(super) async fn call(
+        &self,
+        tool: &str,
+        mut args: Map<String, Value>,
+        current: &Current,
+        host: &mut Host,
+    ) -> Result<Reply> {
+        let agent = self.service.agent_of(&self.caller.account).await?;
+        if tool == request_tool(&agent).name {
+            return self.request(args, &agent, current, host).await;
+        }
+        let argument = session_argument(agent.tools.spec(tool).map_err(Problem::bad_input)?);
+        let named = take_session(&mut args, argument)?;
+        let (session, is_unasked_for) = current.choose(named);
+        let report = self.run(&session, typed(tool, args.into()), host).await?;
+        let mut reply = Reply::of_turn(&report, &agent, &self.service).with_result_of(&report);
+        if is_unasked_for && report.error_kind == Some(ErrorKind::BadInput) {
+            reply.note(WORDING.began_anew.clone());
+        }
+        Ok(reply)
+    }
+
+    async fn request(
+        &self,
+        mut args: Map<String, Value>,
+        agent: &Agent,
+        current: &Current,
+        host: &mut Host,
+    ) -> Result<Reply> {
+        let named = take_session(&mut args, SESSION)?;
+        args.retain(|_, value| !value.is_null());
+        let WholeRequest { request, files, music } =
+            serde_path_to_error::deserialize(Value::from(args)).map_err(Problem::bad_input)?;
+        if request.trim().is_empty() {
+            return Err(Problem::bad_input("`request` is empty; say what to do"));
+        }
+        let (session, _) = current.choose(named.or_else(|| (!files.is_empty()).then(SessionId::random)));
+        let wish = Wish { asked: Asked::Words(request), files, music, dry_run: false };
+        let report = self.run(&session, Work::Say(wish), host).await?;
+        let mut reply = Reply::of_turn(&report, agent, &self.service);
+        let is_shown = report.status == Status::Completed && edits_video(agent);
+        if let Some(video) = report.artifacts.iter().find(|made| is_shown && made.kind == "video") {
+            let (file, most) = (video.path.display(), MOST_SHEET_FRAMES);
+            match self.sheet_of(&video.path, host).await {
+                Ok(images) => {
+                    reply.images = images;
+                    reply.note(fill(&WORDING.sheet, &[("file", &file), ("most", &most)]));
+                }
+                Err(problem) => reply.note(fill(&WORDING.no_sheet, &[("why", &problem.detail)])),
+            }
+        }
+        Ok(reply)
+    }
+
+    /// It is made in a session of its own, which is then removed: in the edit's, a follow-up would take it for the
+    /// last thing that the user did.
+    async fn sheet_of(&self, video: &Path, host: &mut Host) -> Result<Vec<Image>> {
+        let args =
+            json!({"video_path": video, "analysis_type": "scene", "contact_sheet": true, "count": MOST_SHEET_FRAMES});
+        let (service, account, session) = (self.service.clone(), self.caller.account.clone(), SessionId::random());
+        let report = self.run(&session, typed("analyze_video", args), host).await?;
+        self.service.tasks.spawn(async move { service.erase_sessions(&account, vec![session]).await });
+        result_of(&report).map(|result| result.images.clone()).ok_or_else(|| Problem::conflict(&report.output))
+    }
+}
+
+impl Current {
+    /// With whether the session had to be made up.
+    fn choose(&self, named: Option<SessionId>) -> (SessionId, bool) {
+        let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = named.or(current.take());
+        let is_made_up = known.is_none();
+        (current.insert(known.unwrap_or_else(SessionId::random)).clone(), is_made_up)
+    }
+}
+
+fn typed(tool: &str, args: Value) -> Work {
+    let asked = Asked::Call(ToolCall { tool: tool.to_owned(), args });
+    Work::Turn(Wish { asked, files: Vec::new(), music: None, dry_run: false })
+}
+
+/// Models often fill an argument that they do not need with null or nothing.
+fn take_session(args: &mut Map<String, Value>, argument: &str) -> Result<Option<SessionId>> {
+    let given = args.shift_remove(argument).filter(|given| *given != "").unwrap_or_default();
+    serde_json::from_value(given).map_err(|error| Problem::bad_input(format!("{argument}: {error}")))
+}

@@ -1,0 +1,65 @@
+//! Runs one caller's turns for a host.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use axum::http::StatusCode;
+use clipwright_harness::{CancellationToken, Report, SessionId};
+use tokio::sync::OwnedMutexGuard;
+
+use super::progress::Progress;
+use super::wording::WORDING;
+use crate::Service;
+use crate::problem::{Problem, Result};
+use crate::runs::{Start, Work};
+use crate::users::Caller;
+
+pub(super) struct Desk {
+    pub(super) service: Service,
+    /// It has no rights, whatever its token has: a host's model is not the user, and must approve nothing.
+    pub(super) caller: Caller,
+    /// Cancels every call.
+    pub(super) closed: CancellationToken,
+    /// Hosts make calls side by side, and a session takes one at a time.
+    queues: Mutex<BTreeMap<SessionId, Weak<tokio::sync::Mutex<()>>>>,
+}
+
+/// The host's side of one call.
+pub(super) struct Host {
+    pub(super) progress: Progress,
+    pub(super) cancel: CancellationToken,
+}
+
+impl Desk {
+    pub(super) fn new(service: &Service, mut caller: Caller) -> Self {
+        caller.grant.rights.clear();
+        Self { service: service.clone(), caller, closed: service.stopped.child_token(), queues: Mutex::default() }
+    }
+
+    pub(super) async fn run(&self, session: &SessionId, work: Work, host: &mut Host) -> Result<Arc<Report>> {
+        let queued = host.progress.while_waiting(self.queue_for(session));
+        let _turn = host.cancel.run_until_cancelled(queued).await.ok_or_else(|| Problem::conflict("cancelled"))?;
+        let started = self.service.start(&self.caller, Start::new(Some(session.clone()), work));
+        let accepted = host.progress.while_waiting(started).await.map_err(|problem| {
+            let lacks_right = problem.status == StatusCode::FORBIDDEN;
+            if lacks_right { Problem::forbidden(&WORDING.needs_approval) } else { problem }
+        })?;
+        let followed = host.cancel.run_until_cancelled(host.progress.follow(accepted.follow())).await;
+        // A service that stops has paused the run, to go on with it at its next start.
+        if let Some(run) = accepted.run.as_ref().filter(|_| followed.is_none() && !self.service.stopped.is_cancelled()) {
+            run.cancel.cancel();
+        }
+        accepted.report().await
+    }
+
+    async fn queue_for(&self, session: &SessionId) -> OwnedMutexGuard<()> {
+        let queue = {
+            let mut queues = self.queues.lock().unwrap_or_else(PoisonError::into_inner);
+            queues.retain(|_, queue| queue.strong_count() > 0);
+            let queue = queues.get(session).and_then(Weak::upgrade).unwrap_or_default();
+            queues.insert(session.clone(), Arc::downgrade(&queue));
+            queue
+        };
+        queue.lock_owned().await
+    }
+}

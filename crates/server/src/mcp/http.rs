@@ -1,0 +1,55 @@
+//! Streamable HTTP at `/mcp`.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use axum::Router;
+use axum::extract::Request;
+use axum::response::IntoResponse;
+use axum::routing::any;
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+
+use super::{Connection, Desk};
+use crate::Service;
+use crate::api::LARGEST_BODY_BYTES;
+use crate::users::Caller;
+
+type Endpoint = StreamableHttpService<Connection, LocalSessionManager>;
+
+/// Each token has an endpoint of its own, so an `Mcp-Session-Id` means nothing with any other token.
+struct Endpoints {
+    service: Service,
+    by_grant: Mutex<BTreeMap<String, (Arc<Desk>, Endpoint)>>,
+}
+
+pub(crate) fn router(service: &Service) -> Router<Service> {
+    let endpoints = Arc::new(Endpoints { service: service.clone(), by_grant: Mutex::default() });
+    let serve = move |caller: Caller, request: Request| {
+        let endpoint = endpoints.of(caller);
+        async move { endpoint.handle(request).await.into_response() }
+    };
+    Router::new().route("/mcp", any(serve))
+}
+
+impl Endpoints {
+    fn of(&self, caller: Caller) -> Endpoint {
+        let mut by_grant = self.by_grant.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, endpoint)) = by_grant.get(&caller.grant.id) {
+            return endpoint.clone();
+        }
+        let withdrawn = by_grant.extract_if(.., |grant, _| self.service.users.with_grant(grant).is_none());
+        withdrawn.for_each(|(_, (desk, _))| desk.closed.cancel());
+        let (grant, desk) = (caller.grant.id.clone(), Arc::new(Desk::new(&self.service, caller)));
+        // The service has checked Host and Origin by its own settings.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .disable_allowed_origins()
+            .with_max_request_body_bytes(LARGEST_BODY_BYTES)
+            .with_cancellation_token(desk.closed.child_token());
+        let shared = Arc::clone(&desk);
+        let endpoint = Endpoint::new(move || Ok(Connection::at(&shared)), Arc::default(), config);
+        by_grant.insert(grant, (desk, endpoint.clone()));
+        endpoint
+    }
+}
