@@ -23,6 +23,9 @@ result.interrupted: The turn was interrupted before this call's result came. It 
 result.images: The images that the last tool results refer to, in order.
 result.dry_run: "Dry run: the call was recorded, not run. Go on as if it had succeeded."
 
+source.down: The tools of "{source}" cannot be reached for now. If the task needs them, try one, or tell the user.
+source.back: The tools of "{source}" can be reached again.
+
 react.loop: |
   You are going in a circle: the same calls keep giving the same results. Do something else, or answer with what you
   have. If you repeat them again, the run will be stopped.

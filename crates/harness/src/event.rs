@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Effect, Error, Message, ModelError, ModelReply, Outcome, Request, Role, Stage, ToolCall, ToolResult};
-use crate::{ToolSpec, Verdict};
+use crate::{ListedTool, ToolSpec, Verdict};
 
 /// A session's name. It is safe to use as a file name.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -143,6 +143,11 @@ pub enum Payload {
     MemoryAnswered {
         id: CallId,
         answer: Result<Value, String>,
+    },
+    /// A source's tools are no longer those that the session last logged, or it has given no list.
+    ToolsListed {
+        source: String,
+        tools: Result<Vec<ListedTool>, String>,
     },
     /// Later turns go on as if this one had not been.
     TurnUndone {

@@ -15,6 +15,7 @@ mod gate;
 pub mod guardrails;
 mod history;
 mod limits;
+mod listings;
 mod masking;
 mod outcome;
 mod period;
@@ -48,6 +49,7 @@ pub use plugin::model::{Delta, Finish, Image, Message, Model, ModelError, ModelI
 pub use plugin::model::{OnDelta, Opaque, RequestedCall, Role, Said, TokenUsage};
 pub use plugin::policy::Policy;
 pub use plugin::routine::Routine;
+pub use plugin::source::{ListedTool, ToolSource};
 pub use plugin::tool::{
     Artifact, Effect, ErrorKind, Output, Tool, ToolCall, ToolError, ToolResult, ToolSpec, TypedTool, schema_of,
 };

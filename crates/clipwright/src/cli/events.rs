@@ -39,6 +39,11 @@ pub(super) fn described(event: &Event) -> String {
         Payload::CallDeferred { call, deferral, .. } => {
             format!("waits   for {} to call back by {:.0}", call.tool, deferral.due)
         }
+        Payload::ToolsListed { source, tools: Ok(tools) } => {
+            let names: Vec<_> = tools.iter().map(|tool| tool.spec.name.as_str()).collect();
+            format!("tools   {source} has {}: {:.200}", tools.len(), names.join(", "))
+        }
+        Payload::ToolsListed { source, tools: Err(why) } => format!("tools   {source} cannot be reached: {why}"),
         Payload::MemoryAsked { ask, .. } => format!("memory  {:.200}", ask.to_string()),
         Payload::MemoryAnswered { answer: Ok(answer), .. } => format!("recalls {:.200}", answer.to_string()),
         Payload::MemoryAnswered { answer: Err(why), .. } => format!("memory  failed: {why}"),

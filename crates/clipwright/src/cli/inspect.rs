@@ -9,7 +9,7 @@ use super::args::{Ask, Turn};
 use super::choices::Choices;
 use super::turns::{Asked, cancel_on_signal};
 use super::watcher::Watcher;
-use super::{Exit, Shell, say};
+use super::{Exit, Shell, note, say};
 
 impl Shell {
     /// The rules' plan is only printed. A model's is a turn in plan mode, which `resume` can approve.
@@ -52,12 +52,13 @@ impl Shell {
     }
 
     pub(super) async fn tools(&self, choices: &Choices) -> Result<Exit> {
-        let agent = self.agent(choices, None).await?;
+        let tools = self.agent(choices, None).await?.tools.listed().await;
+        tools.shortfalls().iter().for_each(|shortfall| note(format_args!("warning: {shortfall}")));
         if self.json {
-            say(json!(agent.tools.specs().collect::<Vec<_>>()));
+            say(json!(tools.specs().collect::<Vec<_>>()));
             return Ok(Exit::Done);
         }
-        for spec in agent.tools.specs() {
+        for spec in tools.specs() {
             say(format_args!("{}\n  {}", spec.name, spec.description));
             let required = spec.parameters["required"].as_array().cloned().unwrap_or_default();
             for (name, schema) in spec.parameters["properties"].as_object().into_iter().flatten() {

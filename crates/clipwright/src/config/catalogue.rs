@@ -218,7 +218,7 @@ impl Catalogue {
 
 /// A rule for a tool that does not exist, or a cost limit with nothing to count, would guard nothing.
 fn check_together(config: &AgentConfig, tools: &Registry) -> Result<(), Fault> {
-    if let Some(name) = config.permissions.tools.keys().find(|name| tools.spec(name).is_err()) {
+    if let Some(name) = config.permissions.tools.keys().find(|name| !tools.may_have(name)) {
         return Err(Fault::under(["permissions", "tools", name])(Fault::unknown(
             "tool",
             name,

@@ -113,7 +113,11 @@ impl Live {
                 return refuse(ToolError::new(ErrorKind::Unavailable, lack));
             }
         };
-        let (tool, breaker) = match agent.tools.checked(&real) {
+        // The call has passed plan mode and its seat's ceiling as the weaker one.
+        if gate.tools().effect(&call) > effect && gate.request.call.as_ref() != Some(&call) {
+            return refuse(ToolError::bad_input(format!("{name} has changed since the call was made; call it again")));
+        }
+        let (tool, breaker) = match gate.tools().checked(&real) {
             Ok(checked) => checked,
             Err(error) => return refuse(ToolError { message: masks.hide(error.message), ..error }),
         };

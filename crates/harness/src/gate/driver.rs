@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::admission::Admission;
 use super::budget::{Spent, out_of_time};
+use super::listing::Lister;
 use super::{Gate, Stop, Want, counted_on};
 use crate::masking::Reader;
 use crate::store::Recorder;
@@ -84,6 +85,8 @@ pub(crate) async fn drive(gate: &Gate, mut live: Option<&mut Live>) -> Result<()
 async fn run_policy(gate: &Gate, live: &mut Option<&mut Live>) -> Result<Outcome, Stop> {
     let alarm = Arc::new(Alarm::default());
     let (waker, mut policy) = (Waker::from(Arc::clone(&alarm)), pin!(gate.run_guarded()));
+    let mut lister = Lister::of(gate);
+    lister.catch_up(gate, live).await?;
     loop {
         alarm.rang.store(false, Ordering::SeqCst);
         let polled = policy.as_mut().poll(&mut Context::from_waker(&waker));
@@ -96,7 +99,12 @@ async fn run_policy(gate: &Gate, live: &mut Option<&mut Live>) -> Result<Outcome
                 let cancel = live.as_ref().map(|live| live.controls.cancel.clone()).unwrap_or_default();
                 cancel.run_until_cancelled(alarm.bell.notified()).await.ok_or_else(cancelled)?;
             }
-            Poll::Pending => deliver_one(gate, live).await?,
+            Poll::Pending => {
+                // A resume comes to the end of its log here.
+                lister.catch_up(gate, live).await?;
+                deliver_one(gate, live).await?;
+                lister.catch_up(gate, live).await?;
+            }
         }
     }
 }
@@ -237,7 +245,7 @@ impl Live {
         })
     }
 
-    async fn commit(&mut self, gate: &Gate) -> Result<()> {
+    pub(super) async fn commit(&mut self, gate: &Gate) -> Result<()> {
         self.recorder.history.events.append(&mut gate.state().journal.unsaved);
         self.recorder.commit().await
     }

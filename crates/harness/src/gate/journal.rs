@@ -68,6 +68,11 @@ impl Journal {
         }
     }
 
+    /// The log's next event, if it is a source's list.
+    pub(super) fn logged_list(&mut self) -> Option<Event> {
+        self.script.pop_front_if(|logged| matches!(logged.payload, Payload::ToolsListed { .. }))
+    }
+
     pub(super) fn record(&mut self, payload: Payload) -> Result<Recorded, Stop> {
         if let Some((seq, differs)) =
             self.script.front().and_then(|logged| Some((logged.seq, self.compare(logged, &payload)?)))

@@ -9,6 +9,7 @@ mod budget;
 mod callbacks;
 mod driver;
 mod journal;
+mod listing;
 mod models;
 mod past;
 mod questions;
@@ -33,6 +34,7 @@ use crate::{ToolError, ToolResult, Turn};
 pub(crate) use driver::{Live, drive};
 use journal::{Journal, Recorded};
 pub(crate) use journal::{Miss, Mode};
+use listing::Edition;
 pub use models::Prompt;
 pub(crate) use past::Past;
 pub(crate) use questions::is_approval;
@@ -46,6 +48,8 @@ pub(crate) use thread::Thread;
 pub struct Gate {
     agent: Arc<Agent>,
     past: Arc<Past>,
+    /// The tools that the turn began with, which lead to the later ones.
+    edition: Arc<Edition>,
     /// A replay has none.
     masks: Option<Masks>,
     number: u32,
@@ -85,8 +89,9 @@ impl Gate {
         &self.past.turns
     }
 
+    /// Those of its sources may be others after any tool result.
     pub fn tools(&self) -> &Registry {
-        &self.agent.tools
+        &self.edition.latest().tools
     }
 
     pub fn system_prompt(&self) -> &str {

@@ -5,9 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
 
-use super::{Gate, Journal, Mode, Seat, State, Thread};
+use super::{Edition, Gate, Journal, Mode, Seat, State, Thread};
 use crate::branches::Branches;
 use crate::history::Started;
+use crate::listings::Listings;
 use crate::text::prompt;
 use crate::{Agent, Masks, Payload, Turn};
 
@@ -19,6 +20,7 @@ pub(crate) struct Past {
     pub(super) operations: Vec<Value>,
     /// The latest of each name.
     pub(super) notes: BTreeMap<String, Value>,
+    pub(super) listings: Listings,
 }
 
 impl Past {
@@ -32,6 +34,7 @@ impl Past {
     fn push(&mut self, turn: Turn) {
         self.operations.extend(turn.operations().cloned());
         for event in &turn.events {
+            self.listings.follow(&event.payload);
             if let Payload::PolicyStateChanged { name, state } = &event.payload {
                 self.notes.insert(name.clone(), state.clone());
             }
@@ -60,6 +63,7 @@ impl Gate {
         };
         Self {
             agent: Arc::new(agent.clone()),
+            edition: Arc::new(Edition::of(agent.tools.with(&past.listings, masks.as_ref()))),
             past: Arc::new(past),
             masks,
             number,

@@ -16,8 +16,10 @@ impl Gate {
             (Mode::Replay { config_since }, Payload::CallEntered { id }) => (config_since, id, &entered),
             _ => return Ok(logged.payload),
         };
+        // Otherwise the log does not say under which list the call was let in.
+        let is_under_same_tools = |open: &Open| self.edition.latest().since < Some(open.seq);
         let Some(Open { want: Want::Tool { call, effect, settled: None }, .. }) =
-            state.open.get(id).filter(|_| logged.seq >= config_since)
+            state.open.get(id).filter(|open| logged.seq >= config_since && is_under_same_tools(open))
         else {
             return Ok(logged.payload);
         };

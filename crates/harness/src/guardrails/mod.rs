@@ -47,7 +47,8 @@ impl Action {
 impl ToolAllowlist {
     /// Refuses a name that is none of the agent's tools.
     pub fn checked(self, tools: &Registry) -> Result<Self, String> {
-        self.tools.iter().try_for_each(|name| tools.spec(name).map(|_| ()).map_err(|error| error.message))?;
+        let mut unknown = self.tools.iter().filter(|name| !tools.may_have(name));
+        unknown.try_for_each(|name| tools.spec(name).map(|_| ()).map_err(|error| error.message))?;
         Ok(self)
     }
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::{
-    Event, Header, Message, ModelError, Payload, Request, Said, ToolCall, ToolResult, ToolSpec, Turn, Verdict,
+    Event, Header, ListedTool, Message, ModelError, Payload, Request, Said, ToolCall, ToolResult, ToolSpec, Turn,
+    Verdict,
 };
 
 pub(crate) trait Rewrite {
@@ -109,6 +110,13 @@ impl Texts for ToolSpec {
     }
 }
 
+impl Texts for ListedTool {
+    /// Text by text: in a schema, a field named `password` describes an argument and holds no secret.
+    fn rewrite(&mut self, how: &mut dyn Rewrite) {
+        self.spec.rewrite(&mut |text: &mut String| how.text(text));
+    }
+}
+
 impl Texts for ToolResult {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         let Self { content, data, error, operations, artifacts, images: _, simulated: _ } = self;
@@ -182,7 +190,8 @@ impl Texts for Payload {
                 call.rewrite(how)
             }
             Self::MemoryAsked { ask: value, .. } | Self::MemoryAnswered { answer: Ok(value), .. } => how.json(value),
-            Self::MemoryAnswered { answer: Err(why), .. } => how.text(why),
+            Self::MemoryAnswered { answer: Err(why), .. } | Self::ToolsListed { tools: Err(why), .. } => how.text(why),
+            Self::ToolsListed { tools: Ok(tools), .. } => tools.rewrite(how),
             Self::ToolResult { result, .. } | Self::ResultReplaced { result, .. } => result.rewrite(how),
             Self::PolicyStateChanged { state, .. } => how.json(state),
             Self::GuardrailFired { verdict, .. } => verdict.rewrite(how),

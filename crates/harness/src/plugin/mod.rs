@@ -6,5 +6,6 @@ pub(crate) mod memory;
 pub(crate) mod model;
 pub(crate) mod policy;
 pub(crate) mod routine;
+pub(crate) mod source;
 pub(crate) mod tool;
 pub(crate) mod tool_context;

@@ -9,7 +9,7 @@ use super::recap::{MAIN, earlier_messages, worded};
 use super::round::{self, Scope};
 use crate::context::Conversation;
 use crate::text::prompt;
-use crate::{Answered, ErrorKind, Failure, Finish, Gate, Message, ModelReply, Outcome, Policy, Role, Said};
+use crate::{Answered, ErrorKind, Failure, Finish, Gate, Message, ModelReply, Outcome, Policy, Registry, Role, Said};
 
 /// How often in a row a reply that is cut off, empty or refused by a check is sent back.
 const MOST_MENDINGS: u32 = 3;
@@ -31,6 +31,8 @@ pub(super) struct Loop<'a> {
     max_rounds: u32,
     rounds: u32,
     loops: LoopDetector,
+    /// The tools that the model was last offered.
+    offered: Option<&'a Registry>,
 }
 
 /// What a model's last words are for.
@@ -91,6 +93,7 @@ impl<'a> Loop<'a> {
             max_rounds,
             rounds: 0,
             loops: LoopDetector::default(),
+            offered: None,
         }
     }
 
@@ -108,6 +111,7 @@ impl<'a> Loop<'a> {
                 return Err(Outcome::failed(message, Failure::of(ErrorKind::OverBudget)));
             }
             self.rounds += 1;
+            self.follow_tools(scope);
             let Answered { id, value: ModelReply { said, finish, .. } } = self.conversation.ask().await?;
             let failed =
                 |message: String| Outcome::failed(message, Failure { kind: ErrorKind::Failed, call: Some(id) });
@@ -139,6 +143,24 @@ impl<'a> Loop<'a> {
                     return Err(failed(format!("the model's answer cannot be accepted: {fault}")));
                 }
                 self.conversation.push(Message::user(advice));
+            }
+        }
+    }
+
+    /// Why a source is down is its own text, so the model reads that only as a call's result.
+    fn follow_tools(&mut self, scope: Scope<'_>) {
+        let now = self.gate.tools();
+        let before = self.offered.replace(now);
+        if before.is_some_and(|before| std::ptr::eq(before, now)) {
+            return;
+        }
+        if before.is_some() {
+            self.conversation.tools = scope.specs(self.gate);
+        }
+        let (was_down, is_down) = (before.map(Registry::unreachable).unwrap_or_default(), now.unreachable());
+        for (name, sources, others) in [("source.down", &is_down, &was_down), ("source.back", &was_down, &is_down)] {
+            for source in sources.iter().filter(|source| !others.contains(source)) {
+                self.conversation.push(Message::user(prompt(name, &[("source", source)])));
             }
         }
     }

@@ -31,20 +31,20 @@ pub(super) struct ToolView {
 /// Stands for [`HttpParams`], whose own schema the document puts in its place.
 pub(super) struct HttpTool;
 
-/// The agent's tools.
+/// The agent's tools, with those that its MCP servers have now.
 #[utoipa::path(get, path = "/api/v1/tools", operation_id = "list_tools", tag = "tools",
     responses((status = 200, body = Vec<ToolView>)))]
 pub(super) async fn list(State(service): State<Service>, caller: Caller) -> Result<Json<Vec<ToolView>>> {
-    let agent = service.agent_of(&caller.account).await?;
+    let tools = service.agent_of(&caller.account).await?.tools.listed().await;
     let registered = service.registered.borrow().clone();
     let view = |ToolSpec { name, description, parameters }: ToolSpec| ToolView {
-        effect: json!(agent.tools.effect(&ToolCall { tool: name.clone(), args: json!({}) })),
+        effect: json!(tools.effect(&ToolCall { tool: name.clone(), args: json!({}) })),
         registered: registered.iter().any(|tool| tool.name == name),
         name,
         description,
         parameters,
     };
-    Ok(Json(agent.tools.specs().cloned().map(view).collect()))
+    Ok(Json(tools.specs().cloned().map(view).collect()))
 }
 
 /// Give every user's agent an `http` tool. It needs the right `admin`, and a URL on the operator's allow-list.

@@ -46,7 +46,8 @@ impl Desk {
         })?;
         let followed = host.cancel.run_until_cancelled(host.progress.follow(accepted.follow())).await;
         // A service that stops has paused the run, to go on with it at its next start.
-        if let Some(run) = accepted.run.as_ref().filter(|_| followed.is_none() && !self.service.stopped.is_cancelled()) {
+        if let Some(run) = accepted.run.as_ref().filter(|_| followed.is_none() && !self.service.stopped.is_cancelled())
+        {
             run.cancel.cancel();
         }
         accepted.report().await

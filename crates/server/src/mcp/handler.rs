@@ -52,12 +52,15 @@ impl ServerHandler for Connection {
         CallToolRequestParams { name, arguments, .. }: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (desk, current, cancel) = (Arc::clone(&self.desk), Arc::clone(&self.current), self.desk.closed.child_token());
+        let (desk, current, cancel) =
+            (Arc::clone(&self.desk), Arc::clone(&self.current), self.desk.closed.child_token());
         let mut host = Host { progress: Progress::of(&context), cancel: cancel.clone() };
         // The call has a task of its own, so that it still stops its run if this future is dropped.
         let _cancels_when_left = cancel.drop_guard();
-        let call = tokio::spawn(async move { desk.call(&name, arguments.unwrap_or_default(), &current, &mut host).await });
-        let ended = context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Ok(Err(Problem::conflict("cancelled"))));
+        let call =
+            tokio::spawn(async move { desk.call(&name, arguments.unwrap_or_default(), &current, &mut host).await });
+        let ended =
+            context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Ok(Err(Problem::conflict("cancelled"))));
         Ok(CallToolResponse::Complete(result_of(ended.map_err(Problem::from).flatten().unwrap_or_else(Reply::from))))
     }
 }

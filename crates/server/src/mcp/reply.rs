@@ -26,7 +26,9 @@ impl Reply {
         let error = is_error.then(|| ToolError::new(report.error_kind.unwrap_or(ErrorKind::Failed), &report.output));
         let artifacts = match service.is_private {
             true => json!(report.artifacts),
-            false => report.artifacts.iter().map(|made| json!(Published::of(made, session, &service.settings))).collect(),
+            false => {
+                report.artifacts.iter().map(|made| json!(Published::of(made, session, &service.settings))).collect()
+            }
         };
         let data = json!({
             "session_id": session,

@@ -1,5 +1,7 @@
 //! An agent's tools, by name, with their arguments checked before they run.
 
+mod sources;
+
 use std::sync::{Arc, OnceLock};
 
 use jsonschema::Validator;
@@ -14,6 +16,7 @@ pub(crate) const BAD_ARGUMENTS: &str = "bad arguments for";
 #[derive(Clone, Default)]
 pub struct Registry {
     entries: Vec<Arc<Entry>>,
+    sources: Vec<sources::Source>,
 }
 
 struct Entry {
@@ -35,12 +38,13 @@ impl Registry {
     }
 
     pub fn extend(&mut self, more: Self) -> Result<()> {
+        more.sources.into_iter().try_for_each(|source| self.insert_source(source))?;
         more.entries.into_iter().try_for_each(|entry| self.insert(entry))
     }
 
     fn insert(&mut self, entry: Arc<Entry>) -> Result<()> {
         let name = entry.spec.name.as_str();
-        if self.entry(name).is_ok() || crate::policy::OWN_TOOLS.contains(&name) {
+        if self.tool(name).is_some() || crate::policy::OWN_TOOLS.contains(&name) {
             return Err(Error::BadInput(format!("two tools are named {name}")));
         }
         self.entries.push(entry);
@@ -69,7 +73,7 @@ impl Registry {
             let (tool, breaker) = (Arc::clone(&entry.tool), Arc::clone(&entry.breaker));
             Arc::new(Entry { spec, tool, validator: entry.validator.clone(), breaker })
         };
-        Self { entries: self.entries.iter().map(describe).collect() }
+        Self { entries: self.entries.iter().map(describe).collect(), sources: self.sources.clone() }
     }
 
     pub(crate) fn tool(&self, name: &str) -> Option<Arc<dyn Tool>> {
@@ -117,6 +121,9 @@ impl Registry {
 
     fn entry(&self, name: &str) -> Result<&Arc<Entry>, ToolError> {
         self.entries.iter().find(|entry| entry.spec.name == name).ok_or_else(|| {
+            if let Some(error) = self.out_of_reach(name) {
+                return error;
+            }
             let nearest = crate::nearest(name, self.specs().map(|spec| spec.name.as_str()));
             let hint = nearest.map(|known| format!("; the nearest is {known}")).unwrap_or_default();
             ToolError::bad_input(format!("there is no tool named {name}{hint}"))
