@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::Router;
 use axum::extract::Request;
+use axum::http::{Method, StatusCode};
 use axum::response::IntoResponse;
 use axum::routing::any;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
@@ -27,7 +28,15 @@ pub(crate) fn router(service: &Service) -> Router<Service> {
     let endpoints = Arc::new(Endpoints { service: service.clone(), by_grant: Mutex::default() });
     let serve = move |caller: Caller, request: Request| {
         let endpoint = endpoints.of(caller);
-        async move { endpoint.handle(request).await.into_response() }
+        async move {
+            let is_farewell = request.method() == Method::DELETE;
+            let response = endpoint.handle(request).await.into_response();
+            // The official Python client takes a 202 to its DELETE for a failure.
+            match response.status() {
+                StatusCode::ACCEPTED if is_farewell => StatusCode::NO_CONTENT.into_response(),
+                _ => response,
+            }
+        }
     };
     Router::new().route("/mcp", any(serve))
 }

@@ -1,0 +1,202 @@
+//! `clipwright mcp`, and `/mcp` of the service.
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::desk::Desk;
+use crate::server::{Server, calls, says};
+use crate::service::{Client, eventually};
+
+/// A host that has shaken hands with `clipwright mcp`.
+struct Host {
+    child: Child,
+    lines: Lines<BufReader<ChildStdout>>,
+    asked: u32,
+}
+
+impl Host {
+    fn at(desk: &Desk, args: &[&str]) -> Self {
+        let mut child = desk.command(&["mcp"]).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut host = Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child, asked: 0 };
+        host.ask("initialize", greeting());
+        host.result();
+        host.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        host
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.child.stdin.as_ref().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, method: &str, params: Value) {
+        self.asked += 1;
+        self.send(json!({"jsonrpc": "2.0", "id": self.asked, "method": method, "params": params}));
+    }
+
+    /// Every line on the way must be a message of the protocol.
+    fn first(&mut self, is_wanted: impl Fn(&Value) -> bool) -> Value {
+        let messages = self.lines.by_ref().map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+        messages.inspect(|message| assert_eq!(message["jsonrpc"], "2.0")).find(is_wanted).unwrap()
+    }
+
+    fn result(&mut self) -> Value {
+        self.first(|message| message.get("id").is_some())["result"].take()
+    }
+
+    fn begin(&mut self, tool: &str, args: Value) {
+        self.ask("tools/call", json!({"name": tool, "arguments": args, "_meta": {"progressToken": self.asked + 1}}));
+    }
+
+    /// The structured content.
+    fn call(&mut self, tool: &str, args: Value) -> Value {
+        self.begin(tool, args);
+        let mut result = self.result();
+        assert_eq!(result["isError"], result["structuredContent"]["error"].is_object(), "{result}");
+        result["structuredContent"].take()
+    }
+
+    /// The ids of its FFmpegs, once there is one.
+    fn ffmpegs(&self) -> Vec<String> {
+        let is_own = |id: &String| {
+            let stat = stat_of(id);
+            stat.contains("(ffmpeg)") && stat.split(' ').nth(3) == Some(&self.child.id().to_string())
+        };
+        let ids = || std::fs::read_dir("/proc").unwrap().flatten().flat_map(|entry| entry.file_name().into_string());
+        eventually(|| Some(Vec::from_iter(ids().filter(is_own))).filter(|own| !own.is_empty()))
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub(super) fn is_alive(id: &str) -> bool {
+    stat_of(id).rsplit_once(") ").is_some_and(|(_, state)| !state.starts_with('Z'))
+}
+
+fn stat_of(id: &str) -> String {
+    std::fs::read_to_string(format!("/proc/{id}/stat")).unwrap_or_default()
+}
+
+fn greeting() -> Value {
+    json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}})
+}
+
+fn post(client: &Client, method: &str, params: Value) -> crate::service::Reply {
+    let client = client.with("accept", "application/json, text/event-stream").with("content-type", "application/json");
+    client.post("/mcp", json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}))
+}
+
+fn connected(client: &Client) -> Client {
+    client.with("mcp-session-id", post(client, "initialize", greeting()).headers["mcp-session-id"].to_str().unwrap())
+}
+
+fn result_over_http(client: &Client, method: &str, params: Value) -> Value {
+    let stream = String::from_utf8(post(client, method, params).bytes).unwrap();
+    serde_json::from_str::<Value>(stream.rsplit("data: ").next().unwrap().lines().next().unwrap()).unwrap()["result"]
+        .take()
+}
+
+#[test]
+fn a_host_keeps_several_timelines_and_follows_a_request_up() {
+    let desk = Desk::new();
+    desk.card("30", 4, "card.mp4");
+    let mut host = Host::at(&desk, &[]);
+    let first = host.call("trim_video", json!({"video_path": "card.mp4", "end": 3}))["session_id"].take();
+    assert_eq!(host.call("trim_video", json!({"start": 1}))["data"]["duration"], 2.0);
+    host.call("trim_video", json!({"video_path": "card.mp4", "start": 3, "session_id": "other"}));
+    // Calls that come together take turns.
+    (0..2).for_each(|_| host.begin("trim_video", json!({"start": 0.5, "session_id": first})));
+    assert!((0..2).all(|_| host.result()["isError"] == false));
+    let exported = host.call("export_video", json!({"session_id": first}));
+    assert_eq!(desk.seconds(exported["artifacts"][0]["path"].as_str().unwrap()), 1.0);
+
+    let outside = tempfile::NamedTempFile::new().unwrap();
+    for (tool, args, part) in [
+        ("export_video", json!({"output_path": "x.mp4"}), "names its outputs"),
+        ("trim_video", json!({"video_path": outside.path()}), "folder being served"),
+        ("trim_video", json!({"session_id": "../x"}), "cannot name a session"),
+        ("trim_video", json!({"strat": 1}), "strat"),
+        ("trim", json!({}), "no tool named"),
+        ("edit_video", json!({"files": ["card.mp4"]}), "request"),
+    ] {
+        let error = host.call(tool, args)["error"].take();
+        assert!(error["kind"] == "bad_input" && error["message"].as_str().unwrap().contains(part), "{error}");
+    }
+
+    let asked = host.call("edit_video", json!({"request": "make it nice for zorp", "files": ["card.mp4"]}));
+    assert_eq!(asked["waiting_for"], "answer", "{asked}");
+    host.begin("edit_video", json!({"request": "keep 1s to 2s", "session_id": asked["session_id"]}));
+    let edited = host.result();
+    assert_eq!(edited["content"][1]["mimeType"], "image/jpeg", "{edited}");
+    assert_eq!(desk.seconds(edited["structuredContent"]["artifacts"][0]["path"].as_str().unwrap()), 1.0);
+
+    host.child.stdin = None;
+    assert!(host.child.wait().unwrap().success());
+    // The sheet's session has gone.
+    assert_eq!(desk.run(&["sessions", "list", "--json"]).json().as_array().unwrap().len(), 3);
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
+fn a_cancellation_or_the_end_of_the_input_stops_a_render() {
+    let desk = Desk::new();
+    desk.ffmpeg("-f lavfi -i testsrc2=s=640x360:r=30:d=1 -preset ultrafast second.mp4");
+    desk.ffmpeg("-stream_loop 300 -i second.mp4 -c copy long.mp4");
+    let mut host = Host::at(&desk, &[]);
+    for session in ["cancelled", "left"] {
+        host.begin("export_video", json!({"video_path": "long.mp4", "session_id": session}));
+        let call = host.asked;
+        host.first(|news| news["params"]["progressToken"] == call && news.to_string().contains("Rendering"));
+        let ffmpegs = host.ffmpegs();
+        if session == "left" {
+            host.child.stdin = None;
+            assert!(host.child.wait().unwrap().success());
+        } else {
+            host.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": call}}));
+        }
+        let log = || desk.read(&format!("home/logs/{}/{session}.session.jsonl", desk.list("home/logs")[0]));
+        eventually(|| {
+            (log().contains(r#""status":"cancelled""#) && !ffmpegs.iter().any(|id| is_alive(id))).then_some(())
+        });
+    }
+    assert_eq!(desk.list("output"), [""; 0]);
+}
+
+#[test]
+fn a_host_approves_nothing_and_reaches_no_other_users_session() {
+    let (desk, model) = (Desk::new(), Server::reciting([calls("pay", json!({})), says("Paid."), says("Hello.")]));
+    let tool = |name, effect| json!({"provider": "http", "params": {"name": name, "effect": effect, "url": format!("{}/tool", model.url)}});
+    let agent = json!({"agent": {"tools": [tool("pay", "external"), tool("look", "reads")]}});
+    std::fs::write(desk.path("agent.yaml"), agent.to_string()).unwrap();
+    let served = desk.serve(&["--config", "agent.yaml", "--model", &model.model()]);
+    let call = |client: &Client, tool: &str, args: Value| {
+        result_over_http(client, "tools/call", json!({"name": tool, "arguments": args}))["structuredContent"].take()
+    };
+
+    // The owner's token has the right to approve.
+    let owner = connected(&served.owner);
+    let tools = result_over_http(&owner, "tools/list", json!({}))["tools"].take();
+    let hints = tools.as_array().unwrap().iter().map(|tool| json!([tool["name"], tool["annotations"]["readOnlyHint"]]));
+    assert_eq!(Value::from_iter(hints), json!([["ask_agent", false], ["look", true]]));
+    assert_eq!(call(&owner, "pay", json!({}))["error"]["kind"], "denied");
+    let waiting = call(&owner, "ask_agent", json!({"request": "Pay the secret bill.", "session_id": "s"}));
+    assert_eq!(waiting["waiting_for"], "approval");
+    assert_eq!(call(&owner, "ask_agent", json!({"request": "yes", "session_id": "s"}))["error"]["kind"], "denied");
+    assert!(model.requests_to("/tool").is_empty());
+    assert_eq!(
+        served.owner.post("agent/sessions/s/resume", json!({"answer": "yes"})).with_status(200)["output"],
+        "Paid."
+    );
+
+    let ann = served.user("ann", json!({}), &[]);
+    let borrowed = ann.with("mcp-session-id", &owner.headers.last().unwrap().1);
+    assert_eq!(post(&borrowed, "tools/list", json!({})).status, 404);
+    assert_eq!(call(&connected(&ann), "ask_agent", json!({"request": "Hi.", "session_id": "s"}))["content"], "Hello.");
+    assert!(model.prompts()[1].contains("secret bill") && !model.prompts()[2].contains("secret bill"));
+}
