@@ -59,14 +59,14 @@ def check_sheet(result: CallToolResult) -> None:
 
 async def edit(client: Client) -> None:
     async def call(tool: str, **arguments: object) -> CallToolResult:
-        progress: list[float] = []
+        counts: list[float] = []
 
-        async def note(done: float, total: float | None, message: str | None) -> None:
-            progress.append(done)
+        async def note(progress: float, total: float | None, message: str | None) -> None:
+            counts.append(progress)
 
         result = await client.call_tool(tool, arguments, progress_callback=note)
         assert not result.is_error, result
-        assert progress == sorted(set(progress)) and (len(progress) > 1 or tool == "trim_video"), progress
+        assert counts == sorted(set(counts)) and (len(counts) > 1 or tool == "trim_video"), counts
         return result
 
     async with client:

@@ -38,7 +38,8 @@ impl Reply {
             "error": error,
             "artifacts": artifacts,
         });
-        let files: Vec<_> = report.artifacts.iter().map(|made| made.path.display().to_string()).collect();
+        let files = report.artifacts.iter().map(|made| made.path.display().to_string());
+        let files: Vec<_> = files.filter(|file| !report.output.contains(file)).collect();
         let files = (!files.is_empty()).then(|| fill(&WORDING.files, &[("files", &files.join("\n"))]));
         let paragraphs = [Some(report.output.clone()), files, Some(fill(&WORDING.session, &[("session", session)]))];
         let mut reply = Self { paragraphs: paragraphs.into_iter().flatten().collect(), data, images: vec![], is_error };

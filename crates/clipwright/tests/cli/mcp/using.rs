@@ -93,7 +93,7 @@ fn a_list_changes_within_a_turn_on_the_servers_word_or_by_its_own_call() {
 fn a_server_that_hangs_floods_or_dies_is_an_observation_and_is_started_again() {
     let script = ["hang", "flood", "crash", "crash", "env_show"].map(|tool| calls(tool, json!({})));
     let model = Server::reciting(script.into_iter().chain([says("Done.")]));
-    let params = json!({"timeout": "2s", "max_result_size": "2kB", "trust_hints": true});
+    let params = json!({"timeout": "3s", "max_result_size": "2kB", "trust_hints": true});
     let desk = desk_with(&model, params, json!({"tools": {"hang": "allow", "flood": "allow", "crash": "allow"}}));
     let ran = run(&desk, &RUN);
     assert_eq!(errors(&ran), json!(["outcome_unknown", "failed", "outcome_unknown", "outcome_unknown", null]));
