@@ -1,0 +1,113 @@
+// Talks to the service. URLs are relative, since it may be mounted under a prefix.
+
+import { say } from "./words.js";
+
+const ROOT = "api/v1/";
+const TOKEN_KEY = `clipwright.token ${location.pathname}`;
+
+let token = sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY) ?? "";
+
+export class Problem extends Error {
+  /**
+   * @param {number} status 0 if no answer came.
+   * @param {string} [body]
+   */
+  constructor(status, body = "") {
+    super(detailOf(body) ?? (status ? say("fault.status", { status }) : say("fault.unreachable")));
+    this.status = status;
+  }
+
+  /** A proxy answers so for a service that is down. */
+  get isOutage() {
+    return [0, 502, 503, 504].includes(this.status);
+  }
+}
+
+export function hasToken() {
+  return token !== "";
+}
+
+/**
+ * @param {string} given Empty to forget it.
+ * @param {Storage} [storage]
+ */
+export function keepToken(given, storage = sessionStorage) {
+  if (given === token && storage === sessionStorage) return;
+  token = given;
+  for (const each of [sessionStorage, localStorage]) each.removeItem(TOKEN_KEY);
+  if (given) storage.setItem(TOKEN_KEY, given);
+}
+
+/**
+ * @param {string} session
+ * @param {string} [rest]
+ */
+export function routeOf(session, rest) {
+  return `agent/sessions/${encodeURIComponent(session)}${rest ? `/${rest}` : ""}`;
+}
+
+/**
+ * For elements, which can send no header.
+ * @param {string} route
+ * @param {Record<string, string>} query With the ticket.
+ */
+export function mediaUrl(route, query) {
+  return `${ROOT}${route}?${new URLSearchParams(query)}`;
+}
+
+/** @param {string} route */
+export async function get(route) {
+  return (await send(route)).json();
+}
+
+/**
+ * @param {string} route
+ * @param {object} [body]
+ */
+export async function post(route, body = {}) {
+  const headers = { "content-type": "application/json" };
+  return (await send(route, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+/**
+ * @param {string} route
+ * @param {RequestInit} [options]
+ */
+export async function send(route, options = {}) {
+  const headers = { ...options.headers, authorization: `Bearer ${token}` };
+  const response = await fetch(ROOT + route, { ...options, headers }).catch(() => null);
+  if (!response?.ok) throw new Problem(response?.status ?? 0, await response?.text());
+  return response;
+}
+
+/**
+ * `fetch` cannot tell how much of a body has gone.
+ * @param {File} file
+ * @param {(share: number) => void} onProgress
+ * @param {AbortSignal} signal
+ * @returns {Promise<{id: string, path: string}>}
+ */
+export function upload(file, onProgress, signal) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", `${ROOT}files?name=${encodeURIComponent(file.name)}`);
+    request.setRequestHeader("authorization", `Bearer ${token}`);
+    request.setRequestHeader("content-type", "application/octet-stream");
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / Math.max(total, 1));
+    request.onloadend = () => {
+      if (request.status === 201) resolve(JSON.parse(request.responseText));
+      else reject(new Problem(request.status, request.responseText));
+    };
+    signal.onabort = () => request.abort();
+    request.send(file);
+  });
+}
+
+/** @param {string} body */
+function detailOf(body) {
+  try {
+    return JSON.parse(body).detail;
+  } catch {
+    return undefined;
+  }
+}

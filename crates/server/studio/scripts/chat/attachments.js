@@ -1,0 +1,92 @@
+// The files that will go with the next message.
+
+import { send, upload } from "../api.js";
+import { fill, iconButton, make, part } from "../dom.js";
+import { announce, complain, hideFolderOf } from "../notices.js";
+import { changed, state } from "../state.js";
+import { say, size } from "../words.js";
+
+/**
+ * @typedef {object} Attachment
+ * @property {number} key
+ * @property {File} file
+ * @property {HTMLProgressElement} bar
+ * @property {AbortController} stop
+ * @property {string} [id] Once it has arrived.
+ */
+
+/** @type {Attachment[]} */
+let attachments = [];
+let count = 0;
+/** One at a time: a browser has few connections to a host, and the rest of the page needs some. */
+let uploading = Promise.resolve();
+
+/** @param {Iterable<File>} files */
+export function attach(files) {
+  const most = state.me?.largest_upload_bytes ?? 0;
+  for (const file of files) {
+    if (file.size > most) {
+      complain(say("files.too_large", { name: file.name, most: size(most) }));
+      continue;
+    }
+    const bar = make("progress", { value: 0, "aria-label": file.name });
+    const attachment = { key: count++, file, bar, stop: new AbortController() };
+    attachments.push(attachment);
+    uploading = uploading.then(() => store(attachment));
+  }
+  changed();
+}
+
+/** Their ids once all have arrived, or `null` if one did not: the request would mean something else without it. */
+export async function arrived() {
+  const wanted = [...attachments];
+  await uploading;
+  return wanted.every((each) => attachments.includes(each)) ? wanted.map(({ id }) => id ?? "") : null;
+}
+
+/** @param {string[]} sent */
+export function forget(sent) {
+  attachments = attachments.filter(({ id }) => !id || !sent.includes(id));
+}
+
+export function drawAttachments() {
+  const inputs = attachments.map(({ key, id }) => [key, id]);
+  fill(part("attachments"), inputs, () =>
+    attachments.map((attachment) => {
+      const { key, file, bar, id } = attachment;
+      return make(
+        "li",
+        { class: "chip" },
+        make("span", {}, file.name),
+        id ? make("small", {}, size(file.size)) : bar,
+        iconButton("close", say("files.remove", { name: file.name }), String(key), () => remove(attachment)),
+      );
+    }),
+  );
+}
+
+/** @param {Attachment} attachment */
+async function store(attachment) {
+  const { file, bar, stop } = attachment;
+  if (stop.signal.aborted) return;
+  try {
+    const stored = await upload(file, (share) => (bar.value = share), stop.signal);
+    attachment.id = stored.id;
+    hideFolderOf(stored.path);
+    announce(say("files.arrived", { name: file.name }));
+  } catch (problem) {
+    if (!stop.signal.aborted)
+      complain(say("files.failed", { name: file.name, why: /** @type {Error} */ (problem).message }));
+    remove(attachment);
+  }
+  changed();
+}
+
+/** @param {Attachment} attachment */
+function remove(attachment) {
+  attachment.stop.abort();
+  attachments = attachments.filter((other) => other !== attachment);
+  const route = attachment.id?.split("/").slice(-2).map(encodeURIComponent).join("/");
+  if (route) send(`files/${route}`, { method: "DELETE" }).catch(complain);
+  changed();
+}

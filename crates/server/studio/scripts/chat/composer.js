@@ -1,0 +1,100 @@
+// Where the user writes and drops files, and the greeting that stands above it in a new session.
+
+import { field, fill, icon, make, part } from "../dom.js";
+import { ask } from "../session.js";
+import { changed, isBusy, linkTo, state } from "../state.js";
+import { say } from "../words.js";
+import { arrived, attach, drawAttachments, forget } from "./attachments.js";
+
+const EXAMPLES = ["highlight", "tighten", "upright", "montage"];
+
+let waitsForFiles = false;
+
+export function startComposer() {
+  const [message, picker] = [field("message"), field("picker")];
+  part("composer").addEventListener("submit", (event) => {
+    event.preventDefault();
+    submit();
+  });
+  message.addEventListener("keydown", (event) => {
+    // An input method uses Enter to choose its characters; Safari tells that only by the key code.
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+    event.preventDefault();
+    submit();
+  });
+  message.addEventListener("input", changed);
+  part("attach").addEventListener("click", () => picker.click());
+  picker.addEventListener("change", () => {
+    attach(picker.files ?? []);
+    picker.value = "";
+    message.focus();
+  });
+  addEventListener("dragover", (event) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    part("drop-cover").hidden = false;
+  });
+  part("drop-cover").addEventListener("dragleave", () => (part("drop-cover").hidden = true));
+  addEventListener("drop", (event) => {
+    part("drop-cover").hidden = true;
+    if (!event.dataTransfer?.files.length || !state.me) return;
+    event.preventDefault();
+    attach(event.dataTransfer.files);
+    if (state.id) location.hash = linkTo(state.id);
+    message.focus();
+  });
+}
+
+export function drawComposer() {
+  const { id, session, editsVideo } = state;
+  const usual = editsVideo ? (id ? "chat.hint.more" : "chat.hint.video") : "chat.hint";
+  field("message").placeholder = say(session?.waiting_for === "answer" ? "chat.hint.answer" : usual);
+  part("send").ariaDisabled = String(!canSend());
+  part("send").classList.toggle("spinning", waitsForFiles);
+  drawAttachments();
+  fill(part("welcome"), [Boolean(id), editsVideo], () => (id ? [] : welcome()));
+}
+
+function canSend() {
+  return !isBusy() && !waitsForFiles && field("message").value.trim() !== "";
+}
+
+async function submit() {
+  if (!canSend()) return;
+  const [message, session] = [field("message"), state.id];
+  waitsForFiles = true;
+  changed();
+  const files = await arrived();
+  waitsForFiles = false;
+  const input = message.value;
+  const body = { input: input.trim(), files, session_id: session || undefined, background: true };
+  if (files && session === state.id && (await ask("agent/chat", body))) {
+    forget(files);
+    if (message.value === input) message.value = "";
+    part("scroller").scrollTop = part("scroller").scrollHeight;
+  }
+  changed();
+}
+
+function welcome() {
+  if (!state.editsVideo) return [make("h2", {}, say("welcome.agent"))];
+  const example = (/** @type {string} */ name) => {
+    const click = () => {
+      field("message").value = say(`example.${name}`);
+      field("message").focus();
+      changed();
+    };
+    return make("button", { click }, say(`example.${name}`));
+  };
+  return [
+    make("h2", {}, say("welcome")),
+    make(
+      "button",
+      { id: "drop-zone", click: () => field("picker").click() },
+      icon("upload"),
+      make("strong", {}, say("welcome.drop")),
+      make("span", { class: "quiet" }, say("welcome.kinds")),
+    ),
+    make("div", { id: "examples" }, ...EXAMPLES.map(example)),
+  ];
+}

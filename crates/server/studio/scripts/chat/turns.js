@@ -1,0 +1,113 @@
+// The conversation: each request, the work on it, and its reply.
+
+import { routeOf } from "../api.js";
+import { fill, icon, make, part } from "../dom.js";
+import { fileName } from "../notices.js";
+import { ask, urlOf } from "../session.js";
+import { linkTo, state } from "../state.js";
+import { nameOf, say } from "../words.js";
+import { approval, approvalAsked } from "./approval.js";
+import { account, replyOf } from "./reply.js";
+import { steps } from "./steps.js";
+
+/** Pixels. A reader who has scrolled further up than this is left there. */
+const NEAR_THE_END = 80;
+
+export function drawTurns() {
+  const [list, scroller, turns] = [part("turns"), part("scroller"), state.session?.turns ?? []];
+  const follows = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END;
+  while (list.children.length > turns.length) list.lastChild?.remove();
+  turns.forEach((turn, index) => {
+    const item = /** @type {HTMLElement} */ (list.children[index] ?? list.appendChild(make("li")));
+    const [work, isLast] = [state.work.get(turn.turn), index === turns.length - 1];
+    const status = isLast ? state.session?.status : (turn.report?.status ?? "interrupted");
+    const inputs = [
+      state.id,
+      turn.turn,
+      turn.questions.length,
+      turn.report?.output,
+      work,
+      status,
+      isLast && state.session?.last_event_id,
+      state.ticket,
+    ];
+    fill(item, inputs, () => [
+      ...(turn.call ? [byHand(turn.call, status)] : request(turn)),
+      ...turn.questions.flatMap(answered),
+      !turn.call && steps(turn, work, status === "running"),
+      ...(turn.report ? ending(turn, turn.report, isLast) : [work?.text && make("p", { class: "reply" }, work.text)]),
+    ]);
+  });
+  if (follows && turns.length) scroller.scrollTop = scroller.scrollHeight;
+}
+
+/** @param {Artifact} artifact */
+export function download(artifact) {
+  const { name, kind } = artifact;
+  const label = `${nameOf("kind", kind)} · ${name.split(".").at(-1)?.toUpperCase()}`;
+  const link = { class: "chip", href: urlOf(artifact), download: name, title: name, "data-key": name };
+  return make("a", link, icon("download"), make("span", {}, nameOf("kind", kind) === kind ? name : label));
+}
+
+/** @param {Turn} turn */
+function request({ input, files }) {
+  const chip = (/** @type {string} */ path) =>
+    make("li", { class: "chip" }, icon("clip"), make("span", {}, fileName(path)));
+  return [
+    make("p", { class: "said" }, input),
+    files.length > 0 && make("ul", { class: "chips given" }, ...files.map(chip)),
+  ];
+}
+
+/**
+ * @param {Call} call
+ * @param {Status | undefined} status
+ */
+function byHand({ tool, args }, status) {
+  const [change, ...others] = tool === "arrange_clips" ? (args.changes ?? []) : [];
+  const edge = args.start_by ? "start" : "end";
+  const by = Number(args[`${edge}_by`]);
+  let text = nameOf("tool", tool);
+  if (change?.change === "drop" && others.length === 0) text = say("hand.drop", { clip: change.clip });
+  if (tool === "nudge_clip")
+    text = say(`hand.${edge}.${by < 0 ? "earlier" : "later"}`, { clip: args.clip, by: Math.abs(by) });
+  if (tool === "mend_subtitle") text = say("hand.mend", { text: args.text });
+  const mark =
+    status === "running" ? make("i", { class: "mark running" }) : icon(tool === "export_video" ? "play" : "pen");
+  return make("p", { class: "by-hand" }, mark, make("span", {}, text));
+}
+
+/** @param {Turn["questions"][number]} exchange */
+function answered({ question, answer }) {
+  return [make("div", { class: "reply" }, ...approvalAsked(question ?? "")), make("p", { class: "said" }, answer)];
+}
+
+/**
+ * @param {Turn} turn
+ * @param {Report} report
+ * @param {boolean} isLast
+ * @returns {Child[]}
+ */
+function ending(turn, report, isLast) {
+  const { status, artifacts } = report;
+  const text = replyOf(report);
+  if (status === "waiting" && report.asks_approval) return [approval(report.output, isLast)];
+  if (status === "paused" || status === "cancelled") return [make("p", { class: "quiet" }, say(`status.${status}`))];
+  if (status === "failed") {
+    const click = () => ask(routeOf(state.id, "resume"), { background: true });
+    const retry =
+      isLast && !turn.call && make("button", { class: "small", "data-key": "retry", click }, say("run.retry"));
+    return [make("div", { class: "notice failed" }, make("p", {}, text), retry)];
+  }
+  const isRender = state.editsVideo && artifacts.length > 0;
+  const isSaidAbove = turn.call && state.editsVideo && status === "completed";
+  return [
+    !isSaidAbove &&
+      text &&
+      (isRender ? account(text) : make("p", { class: status === "waiting" ? "notice" : "reply" }, text)),
+    isRender &&
+      isLast &&
+      make("a", { class: "button watch", href: linkTo(state.id, "edit") }, icon("play"), say("watch")),
+    artifacts.length > 0 && make("div", { class: "chips" }, ...artifacts.map(download)),
+  ];
+}

@@ -1,0 +1,52 @@
+// Tells the user what happened out of sight, and keeps the server's folders out of what they read.
+
+import { Problem, keepToken } from "./api.js";
+import { iconButton, make, part } from "./dom.js";
+import { say } from "./words.js";
+
+/** @type {Set<string>} */
+const folders = new Set();
+
+/**
+ * For screen readers.
+ * @param {string} text
+ */
+export function announce(text) {
+  part("announcer").replaceChildren(make("p", {}, text));
+}
+
+/**
+ * It stays until it is dismissed, or the user asks for something else.
+ * @param {unknown} fault
+ */
+export function complain(fault) {
+  if (fault instanceof Problem && fault.status === 401) return signOut();
+  const text = withoutFolders(fault instanceof Error ? fault.message : String(fault));
+  part("toast").replaceChildren(make("p", {}, text), iconButton("close", say("dismiss"), "dismiss", dismiss));
+}
+
+export function dismiss() {
+  part("toast").replaceChildren();
+}
+
+export function signOut() {
+  keepToken("");
+  location.reload();
+}
+
+/** @param {string} path */
+export function hideFolderOf(path) {
+  const folder = path.slice(0, -fileName(path).length);
+  if (folder.length > 1) folders.add(folder);
+}
+
+/** @param {string} text */
+export function withoutFolders(text) {
+  const longestFirst = [...folders].sort((a, b) => b.length - a.length);
+  return longestFirst.reduce((rest, folder) => rest.replaceAll(folder, ""), text);
+}
+
+/** @param {string} path */
+export function fileName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
