@@ -2,8 +2,8 @@
 
 use clipwright_timeline::Span;
 
-use super::quantile;
 use super::texture::{FAINTEST, STEP, Spectrum, Texture};
+use crate::sound::level_at;
 use crate::sound::mean;
 
 /// Steps that are judged together, and from one such stretch to the next.
@@ -38,7 +38,7 @@ pub(super) fn applause(textures: &[Texture]) -> Vec<Span> {
 
 /// Many voices blur into a noise in the colour of a vowel.
 pub(super) fn laughter(textures: &[Texture]) -> Vec<Span> {
-    let quiet = |textures: &[Texture]| quantile(textures.iter().map(|texture| texture.level), 0.1);
+    let quiet = |textures: &[Texture]| level_at(textures.iter().map(|texture| texture.level), 0.1);
     let is_laughter = |stretch: &Stretch| {
         let (first, last, share) = (stretch.first, stretch.first + STRETCH - 1, |hertz| stretch.spectrum.share(hertz));
         let around = [first.saturating_sub(SURROUNDINGS)..first + 1, last..textures.len().min(last + SURROUNDINGS)];
@@ -66,7 +66,7 @@ impl Stretch {
 fn steady(textures: &[Texture]) -> impl Iterator<Item = Stretch> {
     textures.windows(STRETCH).enumerate().step_by(STRIDE).filter_map(|(first, textures)| {
         let levels = textures.iter().map(|texture| texture.level);
-        let (level, range) = (mean(levels.clone()), quantile(levels.clone(), 0.9) - quantile(levels, 0.1));
+        let (level, range) = (mean(levels.clone()), level_at(levels.clone(), 0.9) - level_at(levels, 0.1));
         (level > FAINTEST && range <= STEADY).then(|| Stretch {
             first,
             spectrum: Spectrum::sum_of(textures),

@@ -7,7 +7,7 @@ mod texture;
 use clipwright_timeline::{Picture, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::sound::Hearing;
+use crate::sound::{Hearing, level_at};
 use crate::{Job, Media, Result, Studio};
 use texture::{Texture, Textures};
 
@@ -85,7 +85,7 @@ fn voice_energy(hearing: &Hearing, applause: &[Span]) -> Vec<Option<f64>> {
         .flat_map(|span| steps(*span, count))
         .for_each(|step| levels[step] = Some(hearing.levels[step]));
     applause.iter().for_each(|span| levels[steps(*span, count)].fill(None));
-    let usual = quantile(levels.iter().flatten().copied(), 0.5);
+    let usual = level_at(levels.iter().flatten().copied(), 0.5);
     let energy = |level: f32| f64::from(0.5 + (level - usual) / VOICE_RANGE / 2.0).clamp(0.0, 1.0);
     levels.into_iter().map(|level| level.map(energy)).collect()
 }
@@ -127,8 +127,4 @@ fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
 
 fn hundredths(value: f64) -> f64 {
     (value * 100.0).round() / 100.0
-}
-
-fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> f32 {
-    crate::sound::quantile(values, share).unwrap_or(Hearing::SILENCE)
 }

@@ -25,13 +25,6 @@ fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
     sum / count.max(1) as f32
 }
 
-/// The value that `share` of the others lie under.
-fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
-    let mut sorted: Vec<f32> = values.collect();
-    sorted.sort_by(f32::total_cmp);
-    sorted.get((sorted.len() as f32 * share) as usize).copied()
-}
-
 /// 0 at `low` and below, 1 at `high` and above.
 fn ramp(value: f32, low: f32, high: f32) -> f32 {
     ((value - low) / (high - low)).clamp(0.0, 1.0)

@@ -2,9 +2,10 @@
 
 use clipwright_timeline::Span;
 
+use super::mean;
 use super::measure::{LEVELS_PER_SECOND, Measurements, during};
 use super::tempo::Grid;
-use super::{mean, quantile};
+use crate::sound::quantile;
 
 const BEATS_PER_BAR: f64 = 4.0;
 /// Less would measure single notes rather than the music.

@@ -77,7 +77,7 @@ pub(super) fn during(frames: &[Frame], span: Span) -> &[Frame] {
     &frames[index(span.start)..index(span.end)]
 }
 
-pub(super) fn decibels(power: f32) -> f32 {
+pub(crate) fn decibels(power: f32) -> f32 {
     (10.0 * power.log10()).max(Hearing::SILENCE)
 }
 

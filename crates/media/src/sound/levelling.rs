@@ -124,12 +124,12 @@ impl Powers {
 
     /// LUFS.
     fn loudness(&self, span: Span) -> f64 {
-        super::frames::decibels(mean(self.during(span).iter().copied())).into()
+        super::decibels(mean(self.during(span).iter().copied())).into()
     }
 
     fn utterance(&self, span: Span) -> Option<Utterance> {
         let quietest = self.during(span.padded(SURROUNDING_SECONDS)).iter().copied().fold(f32::MAX, f32::min);
         let loudness = self.loudness(span);
-        (loudness > f64::from(super::frames::decibels(quietest)) + ABOVE_NOISE).then_some(Utterance { span, loudness })
+        (loudness > f64::from(super::decibels(quietest)) + ABOVE_NOISE).then_some(Utterance { span, loudness })
     }
 }

@@ -15,6 +15,7 @@ use clipwright_timeline::Span;
 use serde::{Deserialize, Serialize};
 
 pub use self::align::{Folded, Search};
+pub(crate) use self::frames::decibels;
 use self::frames::{Frame, Measurement};
 pub(crate) use self::levelling::Gains;
 pub(crate) use self::listening::{Listening, StandIn};
@@ -76,7 +77,7 @@ fn levels(frames: &[Frame], duration: f64) -> Vec<f32> {
     let level = |step| {
         let frames = frames::during(frames, step_span(step));
         let power = mean(frames.iter().map(|frame| 10f32.powf(frame.level / 10.0)));
-        (frames::decibels(power) * 10.0).round() / 10.0
+        (decibels(power) * 10.0).round() / 10.0
     };
     (0..(duration / Hearing::STEP).ceil() as usize).map(level).collect()
 }
@@ -96,6 +97,11 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Opt
     let mut values: Vec<_> = values.into_iter().collect();
     let rank = (values.len().checked_sub(1)? as f32 * share).round() as usize;
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
+}
+
+/// The same for levels, of which none is silence.
+pub(crate) fn level_at(levels: impl IntoIterator<Item = f32>, share: f32) -> f32 {
+    quantile(levels, share).unwrap_or(Hearing::SILENCE)
 }
 
 /// The items at most `reach` places from `index`.

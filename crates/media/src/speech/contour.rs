@@ -8,7 +8,7 @@ use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 
 use super::protocol::RATE;
-use crate::sound::Hearing;
+use crate::sound::{decibels, level_at};
 
 const HOP: usize = 160;
 const HOP_SECONDS: f64 = HOP as f64 / RATE as f64;
@@ -134,7 +134,7 @@ impl Contour {
 
 /// A room's hum has a pitch too, but lies below this level.
 fn softest_voice(frames: &[Frame]) -> f32 {
-    quantile(frames.iter().map(|frame| frame.level), 0.9) - VOICE_RANGE
+    level_at(frames.iter().map(|frame| frame.level), 0.9) - VOICE_RANGE
 }
 
 /// For how many frames the first one's sound goes on.
@@ -151,13 +151,4 @@ fn held_frames(frames: &[Frame]) -> usize {
         }
     }
     held
-}
-
-pub(super) fn decibels(power: f32) -> f32 {
-    (10.0 * power.log10()).max(Hearing::SILENCE)
-}
-
-/// The value that `share` of the values lie below; silence if there are none.
-pub(super) fn quantile(values: impl Iterator<Item = f32>, share: f32) -> f32 {
-    crate::sound::quantile(values, share).unwrap_or(Hearing::SILENCE)
 }

@@ -6,10 +6,10 @@ use std::ops::Range;
 use clipwright_timeline::Span;
 use realfft::RealFftPlanner;
 
-use super::contour::{decibels, quantile};
 use super::protocol::RATE;
 use crate::samples::{Layout, Samples};
 use crate::sound::Hearing;
+use crate::sound::{decibels, level_at};
 use crate::{Job, Media, Result, Studio};
 
 /// Samples in a step of 50 ms.
@@ -100,7 +100,7 @@ fn measure(media: &Media, track: &[u32], job: &Job) -> Result<Vec<Step>> {
 
 fn tonality(shares: &[f32]) -> f32 {
     let in_notes = |group: &[f32]| {
-        let prominent = NOTE_PROMINENCE * quantile(group.iter().copied(), 0.4);
+        let prominent = NOTE_PROMINENCE * level_at(group.iter().copied(), 0.4);
         group.iter().filter(|share| **share > prominent).sum::<f32>()
     };
     shares.chunks(GROUP).map(in_notes).sum()
@@ -108,22 +108,22 @@ fn tonality(shares: &[f32]) -> f32 {
 
 /// Of the loud parts of whatever rises above the floor, however little of the time that takes.
 fn usual_level(steps: &[Step]) -> f32 {
-    let floor = quantile(levels(steps), 0.1);
-    let raised = quantile(levels(steps).filter(|level| *level > floor + LEAST_CONTRAST), 0.9);
-    raised.max(quantile(levels(steps), 0.9))
+    let floor = level_at(levels(steps), 0.1);
+    let raised = level_at(levels(steps).filter(|level| *level > floor + LEAST_CONTRAST), 0.9);
+    raised.max(level_at(levels(steps), 0.9))
 }
 
 /// What is worth hearing on one track of a recording that has this `level`.
 fn sounds(steps: &[Step], level: f32) -> Vec<Span> {
     const STEPS_A_FLOOR: usize = 20;
     let around = |index: usize, reach: usize| &steps[index.saturating_sub(reach)..steps.len().min(index + reach + 1)];
-    let highest_floor = quantile(levels(steps), 0.1) + MOST_FLOOR_DRIFT;
-    let floor = |index| quantile(levels(around(index, SURROUNDINGS)), 0.05).min(highest_floor);
+    let highest_floor = level_at(levels(steps), 0.1) + MOST_FLOOR_DRIFT;
+    let floor = |index| level_at(levels(around(index, SURROUNDINGS)), 0.05).min(highest_floor);
     let floors: Vec<_> = (0..steps.len()).step_by(STEPS_A_FLOOR).map(floor).collect();
     let is_heard = |index: usize| {
         let below = level - steps[index].level;
         let is_room = steps[index].level < floors[index / STEPS_A_FLOOR] + ABOVE_FLOOR;
-        let is_music = quantile(around(index, BRIEF_STEPS).iter().map(|step| step.tonality), 0.5) > MUSICAL;
+        let is_music = level_at(around(index, BRIEF_STEPS).iter().map(|step| step.tonality), 0.5) > MUSICAL;
         below
             < match (is_music, is_room) {
                 (true, false) => MUSIC_BELOW,

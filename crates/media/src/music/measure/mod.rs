@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use self::bands::Bands;
 use self::key::Harmony;
-use super::{mean, quantile};
+use super::mean;
 use crate::samples::{Layout, Samples};
+use crate::sound::quantile;
 use crate::{Job, Media, Result};
 
 pub(super) const FRAMES_PER_SECOND: f64 = 100.0;
