@@ -15,6 +15,7 @@ from pathlib import Path
 
 import aiohttp
 from aiohttp import web
+
 from served import AUTHORIZATION, TOKEN, Served, make_clip, serve
 
 STEPS = 10
@@ -88,9 +89,8 @@ async def stalled_client(client: aiohttp.ClientSession, served: Served) -> None:
             deaf.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
             stalled.append(await duration_of(client, served, f"stalled-{index}"))
     reading, not_reading = statistics.median(read), statistics.median(stalled)
-    print(
-        f"A run whose client reads nothing: {not_reading / reading:.2f} times as long ({not_reading:.0f} ms, {reading:.0f})"
-    )
+    ratio = f"{not_reading / reading:.2f} times as long ({not_reading:.0f} ms against {reading:.0f})"
+    print(f"A run whose client reads nothing: {ratio}")
 
 
 async def health_in_a_render(client: aiohttp.ClientSession, served: Served) -> None:

@@ -167,12 +167,16 @@ impl Published {
 impl SessionSummary {
     fn of(history: &History, turns: &[Turn], has_run: bool) -> Self {
         let (outcome, last) = (turns.last().and_then(Turn::outcome), history.events.last());
-        let unfinished = if has_run { State::Running } else { State::Interrupted };
         let place = Place { seq: last.map_or(0, |event| event.seq), is_end: outcome.is_some() };
         Self {
             session_id: history.session.to_string(),
-            status: outcome.map_or(unfinished, |outcome| outcome.status.into()),
-            waiting_for: outcome.and_then(WaitingFor::of),
+            // Until its run has let go of it, it could not be gone on with.
+            status: if has_run {
+                State::Running
+            } else {
+                outcome.map_or(State::Interrupted, |outcome| outcome.status.into())
+            },
+            waiting_for: outcome.filter(|_| !has_run).and_then(WaitingFor::of),
             title: turns.first().map(|turn| turn.request.text.chars().take(200).collect()).unwrap_or_default(),
             updated: last.map(|event| event.ts),
             forked_from: history.forked().map(|(_, forked)| forked.parent.to_string()),

@@ -123,6 +123,9 @@ fn only_visible_files_of_the_served_folder_can_be_named() {
             .post("agent/sessions/s/calls", json!({"tool": "trim_video", "args": {"video_path": file}}))
             .refused(400, "upload it");
     }
+    std::fs::create_dir_all(desk.path("project/deep")).unwrap();
+    std::fs::write(desk.path("project/deep/.env"), "KEY=1").unwrap();
+    served.owner.post("agent/run", json!({"input": "join", "files": ["project"]})).refused(400, "hidden files");
     let export = json!({"tool": "export_video", "args": {"video_path": "card.mp4", "output_path": "card.mkv"}});
     served.owner.post("agent/sessions/s/calls", export).refused(400, "output_path");
 
@@ -141,6 +144,37 @@ fn only_visible_files_of_the_served_folder_can_be_named() {
     }
     served.owner.send("POST", "files?name=a.mp4", &[0; 1001]).refused(413, "1000 bytes");
     assert_eq!(desk.list("home/files"), [""; 0]);
+}
+
+#[test]
+fn a_home_that_is_also_the_served_folder_keeps_its_data_out_of_reach() {
+    let desk = Desk::with_card();
+    desk.ok(&["run", "keep 1 to 2 seconds", "card.mp4"]);
+    desk.ok(&["memory", "add", "Always use yellow subtitles"]);
+    let served = desk.serve(&["--folder", "home"]);
+    served.user("ann", json!({}), &[]).send("POST", "files?name=a.txt", b"x").with_status(201);
+    for own in desk.list("home") {
+        served.owner.post("agent/run", json!({"input": "join", "files": [own]})).refused(400, "upload it");
+    }
+    std::fs::rename(desk.path("card.mp4"), desk.path("home/memory-lane.mp4")).unwrap();
+    let call = json!({"tool": "trim_video", "args": {"video_path": "memory-lane.mp4", "end": 1}});
+    assert_eq!(served.owner.post("agent/sessions/s/calls", call).json["status"], "completed");
+}
+
+#[test]
+fn a_token_that_is_taken_back_loses_its_streams() {
+    let desk = Desk::new();
+    Backend::at(&desk, json!({}));
+    let served = desk.serve(&AGENT);
+    let ann = served.user("ann", json!({}), &[]);
+    ann.post("agent/run", json!({"input": "hello", "session_id": "s"})).with_status(200);
+    let mut frames = ann.stream("agent/sessions/s/events?follow=true", Value::Null);
+    frames.find(|frame| frame.name == "done").unwrap();
+    let id = served.owner.get("users").json[0]["tokens"][0]["id"].clone();
+    served.owner.delete(&format!("users/ann/tokens/{}", id.as_str().unwrap())).with_status(204);
+    served.user("ann", json!({}), &[]).post("agent/chat", json!({"input": "more", "session_id": "s"})).with_status(200);
+    assert_eq!(frames.next(), None);
+    ann.get("me").refused(401, "token");
 }
 
 #[test]

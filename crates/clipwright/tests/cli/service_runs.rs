@@ -95,7 +95,10 @@ fn shutdown_lets_runs_finish_and_leaves_slow_ones_for_the_next_start() {
         backend.hold(None);
         assert_eq!(served.exit_code(), Some(0));
         assert_eq!(backend.requests_to("/pay").len(), calls_before_exit);
-        let steps = desk.serve(&AGENT).owner.awaited(&session, "completed")["turns"][0]["report"]["steps"].clone();
+        let served = desk.serve(&AGENT);
+        let again = served.owner.with("last-event-id", &format!("{}:1", session.as_str().unwrap()));
+        assert_eq!(again.stream("agent/run/stream", json!({})).last().unwrap().data["status"], "completed");
+        let steps = served.owner.awaited(&session, "completed")["turns"][0]["report"]["steps"].clone();
         assert_eq!((&steps[0]["error"], &steps[1]["args"]), (&Value::Null, &json!({"step": 2})));
     }
 }
@@ -121,6 +124,19 @@ fn a_pause_lets_the_step_end_and_outlasts_a_restart_and_a_cancel_ends_the_turn()
     assert_eq!(served.owner.post(&at(&paused, "/cancel"), json!({})).with_status(200)["status"], "cancelled");
     assert_eq!(backend.requests_to("/pay").len(), 1);
     assert!(desk.ok(&["replay", paused.as_str().unwrap()]).contains("identical"));
+}
+
+#[test]
+fn a_cancel_holds_even_as_the_run_comes_to_a_wait() {
+    let desk = Desk::new();
+    Backend::at(&desk, json!({}));
+    let served = desk.serve(&AGENT);
+    for delay in 0..20 {
+        let session =
+            served.owner.post("agent/run", json!({"input": "pay 1", "background": true})).json["session_id"].clone();
+        std::thread::sleep(std::time::Duration::from_millis(delay));
+        assert_eq!(served.owner.post(&at(&session, "/cancel"), json!({})).with_status(200)["status"], "cancelled");
+    }
 }
 
 #[test]
@@ -170,7 +186,7 @@ fn a_stream_shows_masked_values_but_nothing_that_a_guardrail_held_back() {
     let served = desk.serve(&AGENT);
     let frames: Vec<_> = served.owner.stream("agent/run/stream", json!({"input": "look 1"})).collect();
     let observation = frames.iter().find(|frame| frame.data["type"] == "observation").unwrap();
-    assert_eq!(observation.data["content"], Value::Null);
+    assert_eq!([&observation.data["content"], &observation.data["data"]], [&Value::Null; 2]);
 
     let done = served.owner.stream("agent/run/stream", json!({"input": "ann@example.com"})).last().unwrap().data;
     assert_eq!(done["output"], "Done: ann@example.com");

@@ -61,6 +61,7 @@ fn a_tool_calls_back_across_a_restart_while_the_run_holds_nothing() {
     assert_eq!(header(&head, "x-clipwright-callback"), format!("{}/api/v1/callbacks", served.owner.url));
     assert_eq!(served.owner.post("agent/run", json!({"input": "hello"})).json["status"], "completed");
     served.owner.post("agent/chat", json!({"session_id": session, "input": "yes"})).refused(409, "call back");
+    served.owner.post(&at(session, "/resume"), json!({})).refused(409, "call back");
     drop(served);
 
     let (served, token) = (desk.serve(&AGENT), header(&head, "x-clipwright-callback-token"));

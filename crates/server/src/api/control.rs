@@ -5,6 +5,7 @@ use std::time::Duration;
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::response::Response;
+use clipwright_harness::Status;
 use serde::Deserialize;
 use tokio::time::timeout;
 use utoipa::ToSchema;
@@ -81,12 +82,15 @@ pub(super) async fn cancel(
     caller: Caller,
     Path(OfSession { id }): Path<OfSession>,
 ) -> Result<Json<SessionSummary>> {
-    match service.note_stopped(&caller.account, &id).await? {
-        Some(run) => {
-            run.cancel.cancel();
-            let _ = timeout(LONGEST_WAIT, run.ended()).await;
-        }
-        None => drop(service.start(&caller, Start::new(Some(id.clone()), Work::Cancel)).await?.report().await?),
+    let mut is_open = true;
+    if let Some(run) = service.note_stopped(&caller.account, &id).await? {
+        run.cancel.cancel();
+        // It may have come to a wait by itself just then.
+        let end = timeout(LONGEST_WAIT, run.report()).await.ok().and_then(Result::ok);
+        is_open = end.is_some_and(|report| matches!(report.status, Status::Waiting | Status::Paused));
+    }
+    if is_open {
+        service.start(&caller, Start::new(Some(id.clone()), Work::Cancel)).await?.report().await?;
     }
     service.summary_of(&caller.account, &id).await.map(Json)
 }

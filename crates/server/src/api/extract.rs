@@ -101,8 +101,9 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Keyed<T> {
         let json = json_of(request, state).await?;
         let idempotency = key.map(|key| {
             let mut sorted = json.clone();
+            // How it is answered does not change what is asked.
+            sorted.as_object_mut().map(|fields| fields.remove("background"));
             sorted.sort_all_objects();
-            // Whether it is streamed does not change what is asked.
             let asked = format!("{} {sorted}", path.trim_end_matches("/stream"));
             Idempotency { key, request: blake3::hash(asked.as_bytes()).to_string() }
         });

@@ -156,7 +156,7 @@ async fn stream(
 ) -> Result<Response> {
     if let Some((session, place)) = resumed {
         caller.account.masked_history(&session).await?;
-        let follower = Follower::after(place, Until::FirstEnd, service, &caller.account, &session).resumed();
+        let follower = Follower::after(place, Until::FirstEnd, service, caller, &session).resumed();
         return Ok(sse::respond(follower, session));
     }
     let accepted = service.start(caller, start?).await?;

@@ -74,9 +74,8 @@ pub(super) async fn events(
     LastEventId(resumed): LastEventId,
 ) -> Result<Response> {
     caller.account.masked_history(&id).await?;
-    let after = |place| {
-        Follower::after(place, if follow { Until::Shutdown } else { Until::Idle }, &service, &caller.account, &id)
-    };
+    let after =
+        |place| Follower::after(place, if follow { Until::Shutdown } else { Until::Idle }, &service, &caller, &id);
     let follower = match resumed {
         None => after(Place::default()),
         Some((session, place)) if session == id => after(place).resumed(),

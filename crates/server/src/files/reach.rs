@@ -3,10 +3,18 @@
 use std::path::{Component, Path, PathBuf};
 
 use clipwright_harness::{Error, Result};
+use walkdir::WalkDir;
 
 use crate::Settings;
 
-/// The folder being served, without hidden files and the service's home, and the user's own uploads and outputs.
+/// The folders and databases that Clipwright keeps in a home.
+const OWN_DATA: [&str; 9] =
+    ["analyses", "files", "knowledge", "logs", "memory", "responses", "service", "sessions", "users"];
+/// How the hidden names begin that cameras and desktops leave in folders of footage.
+const LITTER: [&str; 5] = [".DS_Store", "._", ".localized", ".nomedia", ".thumbnails"];
+const MOST_ENTRIES: usize = 20_000;
+
+/// The folder being served, without hidden files and the service's data, and the user's own uploads and outputs.
 #[derive(Debug, Clone)]
 pub struct Reach {
     folder: PathBuf,
@@ -26,12 +34,24 @@ impl Reach {
 
     /// Takes a path or a stored file's id, and resolves links. What is missing and what is out of reach read alike.
     pub fn resolve(&self, named: &Path) -> Result<PathBuf> {
-        let is_id = named.components().next().is_some_and(|first| super::is_shelf(first.as_os_str()));
-        let real = if is_id { &self.own } else { &self.folder }.join(named).canonicalize();
-        real.ok().filter(|real| self.holds(real)).ok_or_else(|| {
-            let named = named.display();
-            Error::BadInput(format!("{named} is neither an upload of yours nor in the folder being served; upload it"))
-        })
+        let (shown, first) = (named.display(), named.components().next());
+        let start = first.map(|first| if super::is_shelf(first.as_os_str()) { &self.own } else { &self.folder });
+        let real = start.and_then(|start| start.join(named).canonicalize().ok()).filter(|real| self.holds(real));
+        let real = real.ok_or_else(|| {
+            let remedy = "upload it, and give its `id` in `files` or its `path` in a call";
+            Error::BadInput(format!("{shown} is neither an upload of yours nor in the folder being served; {remedy}"))
+        })?;
+        // Naming a folder gives tools all that lies in it.
+        let is_withheld = |(count, entry): (usize, walkdir::DirEntry)| {
+            let name = entry.file_name().to_string_lossy();
+            count >= MOST_ENTRIES || name.starts_with('.') && !LITTER.iter().any(|litter| name.starts_with(litter))
+        };
+        if real.is_dir() && WalkDir::new(&real).min_depth(1).into_iter().flatten().enumerate().any(is_withheld) {
+            return Err(Error::BadInput(format!(
+                "{shown} holds hidden files, or over {MOST_ENTRIES}; name the files in it"
+            )));
+        }
+        Ok(real)
     }
 
     pub(crate) fn own(&self) -> &Path {
@@ -41,8 +61,16 @@ impl Reach {
     fn holds(&self, real: &Path) -> bool {
         let is_hidden = |part: Component<'_>| part.as_os_str().as_encoded_bytes().starts_with(b".");
         let is_beneath = |root: &Path| real.strip_prefix(root).is_ok_and(|rest| !rest.components().any(is_hidden));
-        // A folder that is named gives access to all that lies in it.
-        let touches_home = real.starts_with(&self.service_home) || self.service_home.starts_with(real);
-        is_beneath(&self.own) || is_beneath(&self.folder) && !touches_home
+        is_beneath(&self.own)
+            || is_beneath(&self.folder) && !self.is_service_data(real) && !self.service_home.starts_with(real)
+    }
+
+    /// All of the home, unless the operator keeps the footage in it too.
+    fn is_service_data(&self, real: &Path) -> bool {
+        real.strip_prefix(&self.service_home).is_ok_and(|rest| {
+            let first = rest.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();
+            let is_own = |name: &&str| first == *name || first.starts_with(&format!("{name}.sqlite"));
+            !self.folder.starts_with(&self.service_home) || OWN_DATA.iter().any(is_own)
+        })
     }
 }

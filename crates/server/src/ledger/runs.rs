@@ -118,6 +118,13 @@ impl Ledger {
         self.write(move |db| db.prepare(sql)?.query_map([&user, session.as_str()], callback)?.collect()).await
     }
 
+    /// Once their turn is complete the log has them, masked.
+    pub(crate) async fn forget_callbacks(&self, user: String, session: SessionId) -> Result<()> {
+        let sql = "DELETE FROM callbacks WHERE user = ? AND session = ? AND is_seen";
+        self.write(move |db| db.execute(sql, [&user, session.as_str()])).await?;
+        self.scrub().await
+    }
+
     /// The sessions whose callback has come or is overdue, each with its user and whether all is approved.
     pub(crate) async fn called_back(&self) -> Result<Vec<(String, SessionId, bool)>> {
         let sql = "SELECT user, id, approve_all FROM sessions WHERE callback_due IS NOT NULL AND (callback_due <= ? OR

@@ -48,14 +48,14 @@ impl Ledger {
         self.write(|db| {
             let mut query = db.prepare("SELECT hash, id, user, rights FROM tokens")?;
             let grants = query.query_map([], |row| {
-                Ok((row.get(0)?, Grant { id: row.get(1)?, user: row.get(2)?, rights: row.get::<_, Json<_>>(3)?.0 }))
+                Ok((row.get(0)?, Grant::new(row.get(1)?, row.get(2)?, row.get::<_, Json<_>>(3)?.0)))
             });
             grants?.collect()
         })
         .await
     }
 
-    pub(crate) async fn add_grant(&self, hash: String, Grant { id, user, rights }: Grant) -> Result<()> {
+    pub(crate) async fn add_grant(&self, hash: String, Grant { id, user, rights, .. }: Grant) -> Result<()> {
         let sql = "INSERT INTO tokens VALUES (?, ?, ?, ?)";
         self.write(move |db| db.execute(sql, params![id, hash, user, json(rights)]).map(drop)).await
     }

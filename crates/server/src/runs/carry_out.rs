@@ -53,9 +53,10 @@ impl Slot {
     async fn drive(&self, agent: Agent, launch: Launch, approve_all: bool) -> Result<Report> {
         let (cancel, pause, session) = (self.run.cancel.clone(), self.run.pause.clone(), &self.session);
         let callbacks = self.callbacks(matches!(launch, Launch::Resume { .. })).await?;
+        let has_results = callbacks.as_ref().is_some_and(|callbacks| !callbacks.arrived.is_empty());
         let controls = Controls { cancel, pause, approve_all, callbacks, answer: None };
         // Boxed, so that a run holds only the state of its own kind.
-        Ok(match launch {
+        let report = match launch {
             Launch::Run(request) => Box::pin(agent.run(session, *request, controls)).await?,
             Launch::Resume { answer } => Box::pin(agent.resume(session, Controls { answer, ..controls })).await?,
             Launch::Cancel => {
@@ -68,7 +69,11 @@ impl Slot {
                 Box::pin(agent.fork(Branch { parent: &parent, session, redirect: &redirect }, at, input, controls))
                     .await?
             }
-        })
+        };
+        if has_results && report.status == Status::Completed {
+            let _ = self.service.ledger.forget_callbacks(self.account.name.clone(), session.clone()).await;
+        }
+        Ok(report)
     }
 
     /// A private service has no address to call back to.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use clipwright_harness::SessionId;
+use clipwright_harness::{CancellationToken, Payload, SessionId, Status};
 use futures_util::Stream;
 use serde_json::json;
 use tokio::sync::watch;
@@ -12,7 +12,7 @@ use super::run::{Feed, Item};
 use super::{Frame, Narrator, Place, Run};
 use crate::Service;
 use crate::problem::Result;
-use crate::users::Account;
+use crate::users::{Account, Caller};
 
 /// When a stream ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -26,6 +26,7 @@ pub(crate) enum Until {
 pub(crate) struct Follower {
     service: Service,
     account: Arc<Account>,
+    revoked: CancellationToken,
     session: SessionId,
     until: Until,
     /// That of the last frame that was made ready.
@@ -52,12 +53,13 @@ impl Follower {
         place: Place,
         until: Until,
         service: &Service,
-        account: &Arc<Account>,
+        Caller { account, grant }: &Caller,
         session: &SessionId,
     ) -> Self {
         Self {
             service: service.clone(),
             account: Arc::clone(account),
+            revoked: grant.revoked.clone(),
             session: session.clone(),
             until,
             place,
@@ -85,9 +87,11 @@ impl Follower {
 
     async fn next(&mut self) -> Option<Frame> {
         while self.ready.is_empty() && !self.is_over {
-            let (stopped, closed) = (self.service.stopped.clone(), self.account.closed.clone());
+            let (stopped, closed, revoked) =
+                (self.service.stopped.clone(), self.account.closed.clone(), self.revoked.clone());
             let advanced = tokio::select! {
                 biased;
+                () = revoked.cancelled() => return None,
                 advanced = self.advance() => advanced,
                 () = stopped.cancelled() => return None,
                 () = closed.cancelled() => return None,
@@ -147,7 +151,13 @@ impl Follower {
         let mut narrator = Narrator::new(&self.service, &self.service.agent_of(&self.account).await?, &self.session);
         let history = self.account.history(&self.session).await?;
         for event in history.events.iter().take_while(|event| event.seq < before_seq) {
-            narrator.tell(event).into_iter().for_each(|frame| self.offer(frame));
+            let frames = narrator.tell(event);
+            // A run that was paused and has since gone on, as over a restart, did not end there.
+            let is_pause = matches!(&event.payload, Payload::SessionEnded(outcome) if outcome.status == Status::Paused);
+            let next = history.events.get(event.seq as usize + 1).map(|next| &next.payload);
+            if !(self.until == Until::FirstEnd && is_pause && matches!(next, Some(Payload::SessionResumed { .. }))) {
+                frames.into_iter().for_each(|frame| self.offer(frame));
+            }
         }
         Ok(())
     }

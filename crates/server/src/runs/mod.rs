@@ -42,7 +42,7 @@ pub(crate) struct Accepted {
     /// That of the first event that it logged.
     pub(crate) first_seq: u64,
     service: Service,
-    account: Arc<Account>,
+    caller: Caller,
     /// `None` if an earlier request with the same key began it.
     pub(crate) run: Option<Arc<Run>>,
 }
@@ -75,13 +75,9 @@ impl Service {
         let _turn = self.keyed[usize::from(blake3::hash(key.as_bytes()).as_bytes()[0]) % self.keyed.len()].lock().await;
         match self.ledger.keyed(caller.account.name.clone(), key).await? {
             None => self.start_anew(caller, start).await,
-            Some((first, session, first_seq)) if first == request => Ok(Accepted {
-                session,
-                first_seq,
-                service: self.clone(),
-                account: Arc::clone(&caller.account),
-                run: None,
-            }),
+            Some((first, session, first_seq)) if first == request => {
+                Ok(Accepted { session, first_seq, service: self.clone(), caller: caller.clone(), run: None })
+            }
             Some(_) => Err(Problem::new(
                 StatusCode::UNPROCESSABLE_ENTITY,
                 "this Idempotency-Key was sent with another request",
@@ -100,9 +96,7 @@ impl Service {
         }
         let session = session.unwrap_or_else(SessionId::random);
         let slot = self.reserve(account, &session)?;
-        if !matches!(work, Work::Cancel) {
-            self.admit(account)?;
-        }
+        self.admit(account, &work)?;
         let history = match is_named {
             true => match account.history(&session).await {
                 Err(missing)
@@ -121,22 +115,29 @@ impl Service {
         self.ledger.mark(mark.clone(), idempotency).await?;
         slot.carry_out(agent, launch, history, mark);
         run.accepted().await?;
-        Ok(Accepted { session, first_seq, service: self.clone(), account: Arc::clone(account), run: Some(run) })
+        Ok(Accepted { session, first_seq, service: self.clone(), caller: caller.clone(), run: Some(run) })
     }
 
     /// The run that asks is already counted.
-    fn admit(&self, account: &Account) -> Result<()> {
+    fn admit(&self, account: &Account, work: &Work) -> Result<()> {
+        if matches!(work, Work::Cancel) {
+            return Ok(());
+        }
         if self.tasks.is_closed() {
             return Err(
                 Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the service is shutting down").after(RETRY_AFTER)
             );
         }
+        let mut meter = account.meter();
+        meter.check_tokens()?;
+        // A person's word is not turned away: the run that asked for it was admitted.
+        if matches!(work, Work::Decide { .. } | Work::Resume { answer: Some(_) }) {
+            return Ok(());
+        }
         let most = self.settings.most_runs.unwrap_or_else(|| self.host.most_runs());
         if self.runs_at_work.load(Ordering::Relaxed) > most {
             return Err(Problem::too_many(format!("{most} runs are at work or queued; try again later"), RETRY_AFTER));
         }
-        let mut meter = account.meter();
-        meter.check_tokens()?;
         meter.count_request()
     }
 }
@@ -144,7 +145,7 @@ impl Service {
 impl Accepted {
     pub(crate) fn follow(&self) -> Follower {
         let place = Place::before(self.first_seq);
-        let follower = Follower::after(place, Until::FirstEnd, &self.service, &self.account, &self.session);
+        let follower = Follower::after(place, Until::FirstEnd, &self.service, &self.caller, &self.session);
         match &self.run {
             Some(run) => follower.on(run),
             None => follower,
@@ -157,12 +158,12 @@ impl Accepted {
             return run.report().await;
         }
         loop {
-            let run = self.account.run_on(&self.session);
-            let history = self.account.history(&self.session).await?;
+            let run = self.caller.account.run_on(&self.session);
+            let history = self.caller.account.history(&self.session).await?;
             let forked = history.forked().filter(|_| self.first_seq == 0).map(|(_, forked)| forked.turn);
             let own = forked.or(history.events.get(self.first_seq as usize).map(|event| event.turn.max(1)));
             let turn = history.turns().into_iter().rfind(|turn| own.is_none_or(|own| turn.opening.turn == own));
-            match (turn.and_then(|turn| self.account.store.report_of(&history, &turn)), run) {
+            match (turn.and_then(|turn| self.caller.account.store.report_of(&history, &turn)), run) {
                 (Some(report), _) => return Ok(Arc::new(report)),
                 (None, Some(run)) => run.ended().await,
                 (None, None) => {

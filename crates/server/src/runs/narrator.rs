@@ -13,6 +13,9 @@ use serde_json::{Value, json};
 use crate::Service;
 use crate::views::{Published, WaitingFor};
 
+/// A larger result is only summed up in a stream.
+const LARGEST_DATA_BYTES: usize = 4096;
+
 /// One message of a stream.
 #[derive(Debug, Clone)]
 pub(crate) struct Frame {
@@ -92,6 +95,7 @@ impl Narrator {
                 "call": id,
                 "tool": self.turn.tools.get(id),
                 "content": (!self.hides_results).then_some(&result.content),
+                "data": Some(&result.data).filter(|data| !self.hides_results && data.to_string().len() <= LARGEST_DATA_BYTES),
                 "error": result.error.as_ref().map(|error| error.kind),
             })),
             Payload::SessionEnded(outcome) => {

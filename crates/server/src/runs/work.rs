@@ -81,7 +81,9 @@ impl Service {
             {
                 answer(text)
             }
-            Work::Turn(_) | Work::Say(_) if outcome.is_some_and(|outcome| outcome.callback_due.is_some()) => {
+            Work::Turn(_) | Work::Say(_) | Work::Resume { .. }
+                if outcome.is_some_and(|outcome| outcome.callback_due.is_some()) =>
+            {
                 Err(Problem::conflict("the session waits for a tool to call back; wait for it, or cancel it"))
             }
             Work::Turn(wish) | Work::Say(wish) => {

@@ -6,6 +6,7 @@ mod allowance;
 use std::collections::BTreeMap;
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use clipwright_harness::CancellationToken;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -39,6 +40,9 @@ pub(crate) struct Grant {
     pub(crate) id: String,
     pub(crate) user: String,
     pub(crate) rights: Vec<Right>,
+    /// Ends the streams that were opened with it.
+    #[serde(skip)]
+    pub(crate) revoked: CancellationToken,
 }
 
 #[derive(Clone)]
@@ -59,6 +63,12 @@ struct Known {
     grants: BTreeMap<String, Grant>,
 }
 
+impl Grant {
+    pub(crate) fn new(id: String, user: String, rights: Vec<Right>) -> Self {
+        Self { id, user, rights, revoked: CancellationToken::new() }
+    }
+}
+
 impl Caller {
     pub(crate) fn needs(&self, right: Right) -> Result<()> {
         let lack = || Problem::forbidden(format!("this token lacks the right {}", serde_json::json!(right)));
@@ -75,7 +85,7 @@ impl Users {
         // Named after the token, so that tickets end with it.
         let id = blake3::derive_key("clipwright owner token id", owner_token.as_bytes());
         let id = blake3::Hash::from(id).to_hex()[..8].to_owned();
-        let owner = Grant { id, user: OWNER.to_owned(), rights: vec![Right::Approve, Right::Inspect, Right::Admin] };
+        let owner = Grant::new(id, OWNER.to_owned(), vec![Right::Approve, Right::Inspect, Right::Admin]);
         let grants = ledger.grants().await?.into_iter().chain([(hash_of(owner_token), owner)]).collect();
         Ok(Self { known: RwLock::new(Known { accounts, grants }), changing: tokio::sync::Mutex::default() })
     }
@@ -143,7 +153,7 @@ impl Service {
     /// With the token itself, which is not kept.
     pub(crate) async fn add_token(&self, name: &str, rights: Vec<Right>) -> Result<(Grant, String)> {
         let _changing = self.users.changing.lock().await;
-        let grant = Grant { id: random_text(6), user: self.users.named(name)?.name.clone(), rights };
+        let grant = Grant::new(random_text(6), self.users.named(name)?.name.clone(), rights);
         let token = random_text(24);
         self.ledger.add_grant(hash_of(&token), grant.clone()).await?;
         self.users.known_mut().grants.insert(hash_of(&token), grant.clone());
@@ -155,7 +165,7 @@ impl Service {
         let stored = self.ledger.grants().await?.into_iter().find(|(_, grant)| grant.user == name && grant.id == id);
         let (hash, _) = stored.ok_or_else(|| Problem::not_found(format!("{name:?} was given no token {id:?}")))?;
         self.ledger.remove_grant(id.to_owned()).await?;
-        self.users.known_mut().grants.remove(&hash);
+        self.users.known_mut().grants.remove(&hash).inspect(|grant| grant.revoked.cancel());
         Ok(())
     }
 
