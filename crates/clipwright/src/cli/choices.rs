@@ -68,6 +68,8 @@ enum AgentKind {
     React,
     /// The model plans, and each step is checked.
     PlanExecute,
+    /// A lead shares the work out among members, and adopts what they made.
+    Team,
 }
 
 impl Shell {
@@ -177,6 +179,7 @@ impl Choices {
             Some(AgentKind::Auto | AgentKind::Workflow) => "workflow",
             Some(AgentKind::React) => "react_loop",
             Some(AgentKind::PlanExecute) => "plan_execute",
+            Some(AgentKind::Team) => "team",
         };
         let mut policy = agent
             .policy
@@ -184,7 +187,7 @@ impl Choices {
             .filter(|policy| policy.provider == provider)
             .unwrap_or_else(|| Plugin::named(provider));
         match (self.max_rounds, policy.provider.as_str()) {
-            (Some(rounds), "react_loop" | "plan_execute") => policy.set("max_rounds", rounds),
+            (Some(rounds), "react_loop" | "plan_execute" | "team") => policy.set("max_rounds", rounds),
             (Some(rounds), "router") => {
                 for inner in ["react_loop", "plan_execute"] {
                     let params = policy.params.get_or_insert_default().entry(inner).or_insert(serde_json::json!({}));

@@ -26,7 +26,7 @@ pub struct Eval {
     /// A test set [default: the video set that comes with Clipwright]
     #[arg(long, value_name = "FILE")]
     testset: Option<PathBuf>,
-    /// A policy (auto, workflow, react, plan_execute) or an agent file. Repeat it for several.
+    /// A policy (auto, workflow, react, plan_execute, team) or an agent file. Repeat it for several.
     #[arg(long = "agent", value_name = "POLICY|FILE")]
     agents: Vec<String>,
     /// Compare each agent with the first, on the cases that both ran.

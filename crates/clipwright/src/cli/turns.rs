@@ -45,7 +45,8 @@ impl Shell {
         let (result, exit) = match attempt.await {
             Ok(None) => return Ok(Exit::Cancelled),
             Ok(Some(mut report)) => {
-                let result = report.steps.pop().and_then(|step| step.result);
+                // Any later steps are the parts of a composite tool.
+                let result = report.steps.first_mut().and_then(|step| step.result.take());
                 (result.unwrap_or_else(|| ToolError::failed(&report.output).into()), exit_of(&report))
             }
             Err(Error::BadInput(message)) => (ToolError::bad_input(message).into(), Exit::BadInput),

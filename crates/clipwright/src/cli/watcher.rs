@@ -62,7 +62,11 @@ impl Watcher {
 impl Hook for Watcher {
     fn on_event(&self, session: &SessionId, event: &Event) {
         let step = match &event.payload {
-            Payload::ToolCall { call, .. } if self.shows_steps => Some(format!("→ {} {}", call.tool, call.args)),
+            Payload::ToolCall { call, branch, .. } if self.shows_steps => {
+                let place = branch.as_ref().map(|branch| format!("[{branch}] ")).unwrap_or_default();
+                Some(format!("→ {place}{} {}", call.tool, call.args))
+            }
+            Payload::BranchAdopted { branch } if self.shows_steps => Some(format!("(adopted {branch})")),
             Payload::ToolResult { result, .. } if self.shows_steps => Some(format!(
                 "  {} {}",
                 if result.error.is_some() { '✗' } else { '✓' },

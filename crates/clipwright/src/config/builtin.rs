@@ -17,7 +17,7 @@ use super::fault::Fault;
 use super::{Catalogue, Plugin, Shelf, Site};
 
 const DEFAULT_CACHE_LIMIT_BYTES: u64 = 1_000_000_000;
-const NO_MODEL: &str = "this needs a model; name one with --model or in the agent file";
+pub(super) const NO_MODEL: &str = "this needs a model; name one with --model or in the agent file";
 
 /// Rules or a model fill a brief, and a template makes the plan.
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -9,6 +9,9 @@ use clipwright_media::{Error, Input, Job, Media, Studio};
 use clipwright_timeline::{Operation, Source, Timeline};
 use serde::Deserialize;
 
+use crate::job::Options;
+use crate::output::Destination;
+
 pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 /// Lets `?` take the errors of both halves.
@@ -99,6 +102,14 @@ impl Bench {
     pub(super) fn gather(&self, paths: &[PathBuf], sequence: Sequence) -> Result<Gathered> {
         let paths: Vec<_> = paths.iter().map(|path| self.context.readable(path)).collect::<Result<_, _>>()?;
         Ok(self.studio.gather(&paths, sequence, digest_of, &self.job)?)
+    }
+
+    /// Where the request sends its output. What is made on a branch is a preview, and stays in the session's folder.
+    pub(super) fn destination(&self) -> Option<Destination> {
+        let asked = Options::of(self.context.request()).destination?;
+        let Some(branch) = self.context.branch() else { return Some(asked) };
+        let video = self.context.folder().join("previews").join(branch).join(asked.video.file_name()?);
+        Some(Destination { video, overwrite: true, ..asked })
     }
 
     fn file(&self, path: &Path) -> Result<PathBuf> {

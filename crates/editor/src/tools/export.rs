@@ -15,7 +15,6 @@ use serde::{Deserialize, Serialize};
 use super::bench::Fault;
 use super::companions::{self, Companion};
 use super::{Bench, Result, VideoTool};
-use crate::job::Options;
 use crate::output::{Destination, Publisher};
 use crate::wishes::TimelineFormat;
 
@@ -124,9 +123,7 @@ impl ExportVideo {
         if request.call.is_none() && (self.output_path.is_some() || self.overwrite) {
             return Err(ToolError::new(ErrorKind::Denied, "only the user can set output_path and overwrite"));
         }
-        Options::of(request)
-            .destination
-            .ok_or_else(|| ToolError::bad_input("the request does not say where the video goes"))
+        bench.destination().ok_or_else(|| ToolError::bad_input("the request does not say where the video goes"))
     }
 
     fn parcel(

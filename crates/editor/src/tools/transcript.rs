@@ -12,7 +12,6 @@ use serde::{Deserialize, Serialize};
 use super::bench::Fault;
 use super::{Bench, Removed, Result, TimelineView, VideoTool};
 use crate::given::has_extension;
-use crate::job::Options;
 use crate::output::Publisher;
 
 /// Writes what the timeline says to a text file, one sentence a line, for the user to edit. Changes nothing.
@@ -55,7 +54,7 @@ impl VideoTool for ExportTranscript {
     type Data = Transcribed;
 
     fn run(self, bench: &Bench) -> Result<Output<Transcribed>> {
-        let destination = Options::of(bench.context.request()).destination;
+        let destination = bench.destination();
         let destination =
             destination.ok_or_else(|| Fault::bad_input("the request does not say where the transcript goes"))?;
         let is_named = has_extension(&destination.video, &["txt"]);

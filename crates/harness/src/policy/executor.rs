@@ -23,6 +23,9 @@ const SHOWN_CHARACTERS: usize = 8000;
 /// The results of the steps that succeeded, by step id.
 pub type Results = BTreeMap<String, ToolResult>;
 
+/// Puts earlier results into a step's arguments, as far as it can, and says what is missing.
+type Fill<'a> = &'a (dyn Fn(&Value, &Results) -> (Value, Option<String>) + Sync);
+
 /// How far a plan has come.
 #[derive(Debug, Clone, Default)]
 pub struct Execution {
@@ -59,15 +62,26 @@ struct Critique {
 /// Runs each step of a valid plan once its needs are met, side by side where they allow. After a failure the steps
 /// that are running end, and no more begin.
 pub async fn execute(plan: &Plan, execution: &mut Execution, effort: Effort, gate: &Gate) -> Result<(), StepFailure> {
-    let mut waiting: Vec<_> = plan.steps.iter().filter(|step| !execution.has_ended(&step.id)).collect();
     gate.forbid_repeats();
+    run_steps(plan, execution, effort, &with_outputs, gate).await
+}
+
+/// The same for steps that refer to earlier results in another way, and may do again what the turn has done before.
+pub(super) async fn run_steps(
+    plan: &Plan,
+    execution: &mut Execution,
+    effort: Effort,
+    fill: Fill<'_>,
+    gate: &Gate,
+) -> Result<(), StepFailure> {
+    let mut waiting: Vec<_> = plan.steps.iter().filter(|step| !execution.has_ended(&step.id)).collect();
     let (mut running, mut failure) = (FuturesUnordered::new(), None);
     loop {
         let is_ready = |step: &mut &Step| failure.is_none() && step.needs.iter().all(|need| execution.has_ended(need));
         for step in waiting.extract_if(.., is_ready) {
             let inputs = execution.results.iter().filter(|(id, _)| step.needs.contains(id));
             let inputs: Results = inputs.map(|(id, result)| (id.clone(), result.clone())).collect();
-            running.push(async move { (step, Attempt { step, inputs, effort, gate }.with_remedies().await) });
+            running.push(async move { (step, Attempt { step, inputs, effort, fill, gate }.with_remedies().await) });
         }
         let Some((step, ended)) = running.next().await else { return failure.map_or(Ok(()), Err) };
         match ended.map_err(|outcome| StepFailure { step: step.id.clone(), outcome }) {
@@ -118,7 +132,7 @@ pub(super) fn whole_request(gate: &Gate) -> String {
     [worded(&gate.request().text, gate.request())].into_iter().chain(gate.answers()).collect::<Vec<_>>().join("\n")
 }
 
-fn took_effect(call: &ToolCall, result: &ToolResult, gate: &Gate) -> bool {
+pub(super) fn took_effect(call: &ToolCall, result: &ToolResult, gate: &Gate) -> bool {
     gate.tools().effect(call) == Effect::External
         && result.error.as_ref().is_none_or(|error| error.kind == ErrorKind::OutcomeUnknown)
 }
@@ -131,10 +145,21 @@ pub(super) fn listed(results: &Results, characters: usize) -> String {
     if results.is_empty() { "none".to_owned() } else { results.iter().map(line).collect::<Vec<_>>().join("\n") }
 }
 
+fn with_outputs(args: &Value, inputs: &Results) -> (Value, Option<String>) {
+    let mut missing = None;
+    let args = resolved(args, &mut |step, pointer| {
+        let found = inputs.get(step).and_then(|result| result.data.pointer(pointer)).cloned();
+        missing = missing.take().or(found.is_none().then(|| format!("step {step} gave nothing at \"{pointer}\"")));
+        found.unwrap_or_default()
+    });
+    (args, missing)
+}
+
 struct Attempt<'a> {
     step: &'a Step,
     inputs: Results,
     effort: Effort,
+    fill: Fill<'a>,
     gate: &'a Gate,
 }
 
@@ -194,12 +219,7 @@ impl Attempt<'_> {
     }
 
     async fn call(&self, written: ToolCall) -> Result<(ToolResult, Option<CallId>), Outcome> {
-        let mut missing = None;
-        let args = resolved(&written.args, &mut |step, pointer| {
-            let found = self.inputs.get(step).and_then(|result| result.data.pointer(pointer)).cloned();
-            missing = missing.take().or(found.is_none().then(|| format!("step {step} gave nothing at \"{pointer}\"")));
-            found.unwrap_or_default()
-        });
+        let (args, missing) = (self.fill)(&written.args, &self.inputs);
         let call = ToolCall { args, ..written };
         let Answered { id, value } = match missing {
             _ if self.inputs.values().any(|input| input.simulated) => {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::loops::{Finding, LoopDetector};
 use super::recap::{MAIN, earlier_messages, worded};
-use super::round::{self, Scope};
+use super::round::{self, Desk, Scope};
 use crate::context::Conversation;
 use crate::text::prompt;
 use crate::{Answered, ErrorKind, Failure, Finish, Gate, Message, ModelReply, Outcome, Policy, Registry, Role, Said};
@@ -59,28 +59,7 @@ impl Policy for React {
 
 impl React {
     async fn converse(&self, gate: &Gate) -> Result<String, Outcome> {
-        let mut talk = Loop::new(gate, Role::Act, MAIN.to_owned(), self.max_rounds);
-        talk.conversation.take_up_thread();
-        earlier_messages(gate, talk.conversation.budget)
-            .into_iter()
-            .for_each(|message| talk.conversation.push(message));
-        let mut next = worded(&gate.request().text, gate.request());
-        talk.conversation.remember(&next);
-        if self.plan_first {
-            next = prompt("react.plan_first", &[("text", &next)]);
-            loop {
-                let plan = talk.run(next, Scope::Reading, Ending::Report).await?;
-                let Err(answer) =
-                    gate.approve(&format!("{plan}\n\nCarry out this plan? (yes, or say what to change)")).await
-                else {
-                    gate.note("plan", &plan);
-                    break;
-                };
-                talk.conversation.remember(&answer);
-                next = prompt("react.not_approved", &[("answer", &answer)]);
-            }
-            next = prompt("react.approved", &[]);
-        }
+        let (mut talk, next) = Loop::of_turn(gate, self.max_rounds, self.plan_first).await?;
         talk.run(next, Scope::All, Ending::Answer).await
     }
 }
@@ -97,7 +76,35 @@ impl<'a> Loop<'a> {
         }
     }
 
-    /// Says `task` to the model, and returns its last words or how the turn ends without them.
+    /// Goes on with the session's conversation, and gives what to say next: the request, or in plan mode the approval.
+    pub(super) async fn of_turn(gate: &'a Gate, max_rounds: u32, plan_first: bool) -> Result<(Self, String), Outcome> {
+        let mut talk = Self::new(gate, Role::Act, MAIN.to_owned(), max_rounds);
+        talk.conversation.take_up_thread();
+        earlier_messages(gate, talk.conversation.budget)
+            .into_iter()
+            .for_each(|message| talk.conversation.push(message));
+        let mut next = worded(&gate.request().text, gate.request());
+        talk.conversation.remember(&next);
+        if plan_first {
+            next = prompt("react.plan_first", &[("text", &next)]);
+            loop {
+                let plan = talk.run(next, Scope::Reading, Ending::Report).await?;
+                let Err(answer) =
+                    gate.approve(&format!("{plan}\n\nCarry out this plan? (yes, or say what to change)")).await
+                else {
+                    gate.note("plan", &plan);
+                    break;
+                };
+                talk.conversation.remember(&answer);
+                next = prompt("react.not_approved", &[("answer", &answer)]);
+            }
+            next = prompt("react.approved", &[]);
+        }
+        Ok((talk, next))
+    }
+
+    /// Says `task` to the model, and returns its last words or how the turn ends without them. There are none once the
+    /// scope is over.
     pub(super) async fn run(&mut self, task: String, scope: Scope<'_>, ending: Ending) -> Result<String, Outcome> {
         self.conversation.tools = scope.specs(self.gate);
         self.conversation.is_spoken = ending == Ending::Answer;
@@ -105,6 +112,9 @@ impl<'a> Loop<'a> {
         // The parts of an answer that the length limit cut off.
         let (mut begun, mut mendings) = (String::new(), 0);
         loop {
+            if scope.is_over(self.gate) {
+                return Ok(String::new());
+            }
             if self.rounds >= self.max_rounds {
                 let message =
                     format!("stopped by the budget: no answer after {} rounds; raise max_rounds", self.rounds);
@@ -112,7 +122,11 @@ impl<'a> Loop<'a> {
             }
             self.rounds += 1;
             self.follow_tools(scope);
+            scope.desk().and_then(Desk::news).into_iter().for_each(|news| self.conversation.push(Message::user(news)));
             let Answered { id, value: ModelReply { said, finish, .. } } = self.conversation.ask().await?;
+            if scope.is_over(self.gate) {
+                return Ok(String::new());
+            }
             let failed =
                 |message: String| Outcome::failed(message, Failure { kind: ErrorKind::Failed, call: Some(id) });
             if finish == Finish::Refusal {

@@ -1,5 +1,6 @@
 //! One round of a model's tool calls: run, observed, and added to the conversation.
 
+use async_trait::async_trait;
 use futures_util::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,7 +9,9 @@ use serde::de::DeserializeOwned;
 use crate::context::results::{Observation, ReadResult, shrink, stored_id};
 use crate::context::{Budget, Conversation};
 use crate::text::prompt;
-use crate::{Effect, ErrorKind, Gate, Image, Message, RequestedCall, Role, ToolCall, ToolError, ToolSpec, schema_of};
+use crate::{
+    Effect, ErrorKind, Gate, Image, Message, RequestedCall, Role, ToolCall, ToolError, ToolResult, ToolSpec, schema_of,
+};
 
 const READ_RESULT: &str = "read_result";
 const ASK_USER: &str = "ask_user";
@@ -16,13 +19,35 @@ const ASK_USER: &str = "ask_user";
 pub(crate) const OWN_TOOLS: [&str; 2] = [READ_RESULT, ASK_USER];
 
 /// Which of the agent's tools a model may use.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub(super) enum Scope<'a> {
     All,
     Reading,
     Named(&'a [String]),
+    /// For a sub-agent, or one of a team.
+    Delegated {
+        tools: &'a [String],
+        may_ask: bool,
+        desk: Option<&'a dyn Desk>,
+    },
     /// Not even the harness's own.
     Nothing,
+}
+
+/// Tools that the policy carries out itself, on a state of its own. Their calls are logged like any other.
+#[async_trait]
+pub(super) trait Desk: Sync {
+    fn specs(&self) -> Vec<ToolSpec>;
+
+    fn serves(&self, tool: &str) -> bool;
+
+    async fn serve(&self, call: &ToolCall) -> ToolResult;
+
+    /// What the model is to be told before its next reply.
+    fn news(&self) -> Option<String>;
+
+    /// Whether the model is to be asked no more.
+    fn is_closed(&self) -> bool;
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -30,7 +55,7 @@ struct AskUser {
     question: String,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
     pub(super) fn specs(self, gate: &Gate) -> Vec<ToolSpec> {
         let is_offered =
             |spec: &&ToolSpec| self.allows(&ToolCall { tool: spec.name.clone(), args: serde_json::json!({}) }, gate);
@@ -40,7 +65,21 @@ impl Scope<'_> {
             parameters,
         };
         let own = [own(READ_RESULT, schema_of::<ReadResult>()), own(ASK_USER, schema_of::<AskUser>())];
+        let own = own.into_iter().filter(|spec| spec.name != ASK_USER || self.may_ask());
+        let own = self.desk().into_iter().flat_map(Desk::specs).chain(own);
         gate.tools().specs().filter(is_offered).cloned().chain(own).filter(|_| !matches!(self, Self::Nothing)).collect()
+    }
+
+    pub(super) fn desk(self) -> Option<&'a dyn Desk> {
+        if let Self::Delegated { desk, .. } = self { desk } else { None }
+    }
+
+    pub(super) fn is_over(self, gate: &Gate) -> bool {
+        gate.is_stopped() || self.desk().is_some_and(Desk::is_closed)
+    }
+
+    fn may_ask(self) -> bool {
+        !matches!(self, Self::Delegated { may_ask: false, .. })
     }
 
     fn allows(self, call: &ToolCall, gate: &Gate) -> bool {
@@ -48,7 +87,7 @@ impl Scope<'_> {
             Self::All => true,
             Self::Nothing => false,
             Self::Reading => gate.tools().effect(call) == Effect::Reads,
-            Self::Named(names) => names.contains(&call.tool),
+            Self::Named(names) | Self::Delegated { tools: names, .. } => names.contains(&call.tool),
         }
     }
 }
@@ -61,8 +100,10 @@ pub(super) async fn run(
     gate: &Gate,
 ) -> blake3::Hash {
     let (mut observations, mut images, budget) = (Vec::new(), Vec::new(), conversation.budget);
-    // What follows a question may depend on its answer, so it waits.
-    for batch in calls.chunk_by(|a, b| a.tool != ASK_USER && b.tool != ASK_USER) {
+    // What follows a question or a change at the desk may depend on it, so it waits.
+    let is_alone =
+        |call: &RequestedCall| call.tool == ASK_USER || scope.desk().is_some_and(|desk| desk.serves(&call.tool));
+    for batch in calls.chunk_by(|a, b| !is_alone(a) && !is_alone(b)) {
         for (observation, shown) in join_all(batch.iter().map(|call| observe(call, scope, budget, gate))).await {
             observations.push(observation);
             images.extend(shown);
@@ -103,14 +144,16 @@ async fn observe(
             Ok(read) => read.page(gate, budget),
             Err(why) => unusable(&why),
         },
-        (None, ASK_USER) => match arguments::<AskUser>(&call) {
+        (None, ASK_USER) if scope.may_ask() => match arguments::<AskUser>(&call) {
             Ok(AskUser { question }) => {
                 Observation { text: gate.ask(&question).await, is_error: false, stored_as: None }
             }
             Err(why) => unusable(&why),
         },
         (None, tool) => {
-            let answered = if scope.allows(&call, gate) {
+            let answered = if let Some(desk) = scope.desk().filter(|desk| desk.serves(tool)) {
+                gate.settle(call.clone(), desk.serve(&call).await).await
+            } else if scope.allows(&call, gate) {
                 gate.call(call.clone()).await
             } else {
                 let offered: Vec<_> = scope.specs(gate).into_iter().map(|spec| spec.name).collect();

@@ -1,8 +1,10 @@
 //! The harness, through its public interface, on a real disk.
 #![expect(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
+mod branches;
 mod context;
 mod crashes;
+mod crew;
 mod files;
 mod guardrails;
 mod log;
@@ -11,6 +13,8 @@ mod planning;
 mod plans;
 mod react;
 mod resume;
+mod routines;
 mod script;
 mod shop;
+mod teams;
 mod travel;

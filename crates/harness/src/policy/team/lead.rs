@@ -1,0 +1,138 @@
+//! The lead: it shares out the work, waits for it, and adopts what is to be kept.
+
+use serde_json::Value;
+
+use super::desk::TeamDesk;
+use super::office::Presence;
+use super::orders::HandIn;
+use super::{Crew, LEAD};
+use crate::policy::react::{Ending, Loop};
+use crate::policy::round::Scope;
+use crate::text::prompt;
+use crate::{ErrorKind, Failure, Gate, Outcome, ToolCall, ToolError};
+
+impl Crew<'_> {
+    /// Either way, how the turn ends.
+    pub(super) async fn lead(&self) -> Result<Outcome, Outcome> {
+        let (params, office) = (self.params, &self.office);
+        let gate = self.gate.clone().with_system_prompt(self.leads_prompt().trim_start());
+        let (mut talk, mut next) = Loop::of_turn(&gate, params.max_rounds, params.plan_first).await?;
+        let tools: Vec<_> =
+            gate.tools().specs().map(|spec| spec.name.clone()).filter(|_| !params.coordinator).collect();
+        let desk = TeamDesk { crew: self, name: LEAD };
+        let scope = Scope::Delegated { tools: &tools, may_ask: !params.coordinator, desk: Some(&desk) };
+        // How many calls the lead had made when it was last told that nothing moves.
+        let mut told_at = None;
+        loop {
+            let said = talk.run(next, scope, Ending::Report).await?;
+            let has_team = office.look(|affairs| affairs.present().next().is_some());
+            office
+                .until(|affairs| affairs.outcome.is_some() || affairs.has_mail(LEAD) || !affairs.is_anyone_working())
+                .await;
+            if let Some(outcome) = office.look(|affairs| affairs.outcome.clone()) {
+                return Ok(outcome);
+            }
+            next = match office.change(|affairs| affairs.take_mail(LEAD)) {
+                Some(mail) => mail,
+                None if has_team || params.result.is_some() => self.standstill(has_team, &mut told_at)?,
+                None => match gate.answer(said).await {
+                    Ok(answer) => return Ok(Outcome::completed(answer)),
+                    Err(why) => prompt("react.redo", &[("why", &why)]),
+                },
+            };
+        }
+    }
+
+    pub(super) async fn hand_in(&self, HandIn { result, adopt, deliver }: HandIn) -> Result<String, ToolError> {
+        if !self.gate.holds_of_values(&result, |result| self.form.is_valid(result)) {
+            let faults =
+                self.form.iter_errors(&result).map(|fault| format!("result{}: {fault}", fault.instance_path()));
+            let faults = faults.collect::<Vec<_>>().join("; ");
+            return Err(ToolError::bad_input(format!("the result does not fit its schema: {faults}")));
+        }
+        let is_wanted = deliver.is_some() || !adopt.is_empty();
+        let delivery = self.params.deliver.clone().filter(|_| is_wanted);
+        let mut report = self.disband(&adopt).await?;
+        // A structured result stays as it is, for a program to read.
+        let (mut output, is_prose) = match result {
+            Value::String(text) => (text, self.params.result.is_none()),
+            structured => (structured.to_string(), false),
+        };
+        if let Some(tool) = delivery {
+            let delivered = self.gate.call(ToolCall { tool, args: deliver.unwrap_or_default().into() }).await.value;
+            let failed = |error: ToolError| format!("{report} But nothing is handed in: {error}");
+            delivered.error.map_or(Ok(()), |error| Err(ToolError::new(error.kind, failed(error))))?;
+            report = format!("{report} {}", delivered.content);
+            output.extend((is_prose && !delivered.simulated).then(|| format!("\n{}", delivered.content)));
+        }
+        let refused = |why| ToolError::failed(format!("{report} But the result cannot be accepted: {why}"));
+        let output = self.gate.answer(output).await.map_err(refused)?;
+        self.office.change(|affairs| drop(affairs.outcome.get_or_insert(Outcome::completed(output))));
+        Ok(report)
+    }
+
+    pub(super) async fn disband(&self, adopt: &[String]) -> Result<String, ToolError> {
+        let seats = self.seats_to_adopt(adopt).map_err(ToolError::bad_input)?;
+        self.office.dismiss(|_| true).await;
+        for (name, seat) in adopt.iter().zip(&seats) {
+            if !self.office.look(|affairs| affairs.adopted.contains(name)) {
+                let refused =
+                    |error: ToolError| format!("the team has stopped, but {name}'s work is not adopted: {error}");
+                self.gate.adopt(seat).await.map_err(|error| ToolError::new(error.kind, refused(error)))?;
+                self.office.change(|affairs| affairs.adopted.insert(name.clone()));
+            }
+        }
+        let adopted = if adopt.is_empty() { "nobody".to_owned() } else { adopt.join(", ") };
+        Ok(format!("The team has stopped, and the work of {adopted} is adopted."))
+    }
+
+    /// What can be refused is refused before anyone is stopped.
+    fn seats_to_adopt(&self, names: &[String]) -> Result<Vec<Gate>, String> {
+        let mut seats = Vec::<Gate>::new();
+        for name in names {
+            let seat = self.office.look(|affairs| match affairs.member(name)? {
+                member if member.presence == Presence::Working => {
+                    Err(format!("{name} is still at work; wait for its report, or stop it"))
+                }
+                member => Ok(member.seat.clone()),
+            })?;
+            if let Some((other, _)) = names.iter().zip(&seats).find(|(_, other)| seat.has_parted_from(other)) {
+                return Err(format!(
+                    "the edits of {other} and {name} conflict; adopt one, or spawn a member from one to add the rest"
+                ));
+            }
+            seats.push(seat);
+        }
+        Ok(seats)
+    }
+
+    /// Nobody works and no mail is on its way. The lead is told; if it then does nothing, the turn fails.
+    fn standstill(&self, has_team: bool, told_at: &mut Option<usize>) -> Result<String, Outcome> {
+        let (moves, tasks) = self.office.look(|affairs| (affairs.moves, affairs.board.listing()));
+        let (state, advice) = match has_team {
+            true => ("everyone in the team waits for someone else", "team.standstill"),
+            false => ("the lead hands in no result", "team.no_result"),
+        };
+        self.gate.note("standstill", &state);
+        if told_at.replace(moves) == Some(moves) {
+            let message = format!("stopped the team: {state}; ask again in other words, or with another model");
+            return Err(Outcome::failed(message, Failure::of(ErrorKind::Failed)));
+        }
+        Ok(prompt(advice, &[("tasks", &tasks)]))
+    }
+
+    fn leads_prompt(&self) -> String {
+        let (params, gate) = (self.params, self.gate);
+        let roles =
+            params.roles.iter().map(|(name, role)| format!("- {name}: {}", gate.masked_params(&role.description)));
+        prompt(
+            "team.lead",
+            &[
+                ("agent", &gate.system_prompt()),
+                ("roles", &roles.collect::<Vec<_>>().join("\n")),
+                ("most", &params.max_members),
+                ("own", &gate.masked_params(&params.system_prompt)),
+            ],
+        )
+    }
+}

@@ -1,0 +1,132 @@
+//! What a team shares: its board, its members and their mail. It changes only as the gate's answers come, in the order of
+//! the log, so a replay or a resume builds it again.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::future::poll_fn;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
+
+use super::LEAD;
+use super::board::Board;
+use crate::text::prompt;
+use crate::{Gate, Outcome};
+
+#[derive(Default)]
+pub(super) struct Office(Mutex<(Affairs, Vec<Waker>)>);
+
+#[derive(Default)]
+pub(super) struct Affairs {
+    pub(super) board: Board,
+    /// Those that have gone too, since their work can still be adopted or built on.
+    pub(super) members: BTreeMap<String, Member>,
+    /// Unread, by addressee.
+    mail: BTreeMap<String, Vec<String>>,
+    pub(super) adopted: BTreeSet<String>,
+    /// How the turn ends, once that is known.
+    pub(super) outcome: Option<Outcome>,
+    /// How many tools the lead has called.
+    pub(super) moves: usize,
+}
+
+pub(super) struct Member {
+    pub(super) seat: Gate,
+    pub(super) presence: Presence,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    Working,
+    /// For mail.
+    Waiting,
+    Gone,
+}
+
+impl Office {
+    pub(super) fn look<T>(&self, look: impl FnOnce(&Affairs) -> T) -> T {
+        look(&self.lock().0)
+    }
+
+    pub(super) fn change<T>(&self, change: impl FnOnce(&mut Affairs) -> T) -> T {
+        let (affairs, waiting) = &mut *self.lock();
+        let changed = change(affairs);
+        waiting.drain(..).for_each(Waker::wake);
+        changed
+    }
+
+    pub(super) async fn until(&self, is_so: impl Fn(&Affairs) -> bool) {
+        poll_fn(|context| {
+            let (affairs, waiting) = &mut *self.lock();
+            if is_so(affairs) {
+                return Poll::Ready(());
+            }
+            waiting.push(context.waker().clone());
+            Poll::Pending
+        })
+        .await
+    }
+
+    /// Returns once the calls that they were in have ended.
+    pub(super) async fn dismiss(&self, is_meant: impl Fn(&str) -> bool) {
+        self.change(|affairs| {
+            affairs.present().filter(|(name, _)| is_meant(name)).for_each(|(_, member)| member.seat.stop())
+        });
+        self.until(|affairs| !affairs.present().any(|(name, _)| is_meant(name))).await;
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (Affairs, Vec<Waker>)> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Affairs {
+    pub(super) fn member(&self, name: &str) -> Result<&Member, String> {
+        let names = || self.members.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        self.members.get(name).ok_or_else(|| format!("there is no member named {name}; the members are: {}", names()))
+    }
+
+    pub(super) fn present(&self) -> impl Iterator<Item = (&String, &Member)> {
+        self.members.iter().filter(|(_, member)| member.presence != Presence::Gone)
+    }
+
+    pub(super) fn is_anyone_working(&self) -> bool {
+        self.members.values().any(|member| member.presence == Presence::Working)
+    }
+
+    pub(super) fn check_reachable(&self, name: &str) -> Result<(), String> {
+        let has_gone = name != LEAD && self.member(name)?.presence == Presence::Gone;
+        if has_gone { Err(format!("{name} has left the team")) } else { Ok(()) }
+    }
+
+    /// A member with mail counts as working at once, so that the team never seems to wait when it does not.
+    pub(super) fn post(&mut self, from: &str, to: &str, text: &str) {
+        self.mail.entry(to.to_owned()).or_default().push(prompt("team.message", &[("from", &from), ("text", &text)]));
+        if self.members.get(to).is_some_and(|member| member.presence == Presence::Waiting) {
+            self.set_presence(to, Presence::Working);
+        }
+    }
+
+    pub(super) fn has_mail(&self, name: &str) -> bool {
+        self.mail.contains_key(name)
+    }
+
+    pub(super) fn take_mail(&mut self, name: &str) -> Option<String> {
+        Some(self.mail.remove(name)?.join("\n\n"))
+    }
+
+    pub(super) fn set_presence(&mut self, name: &str, presence: Presence) {
+        self.members.get_mut(name).into_iter().for_each(|member| member.presence = presence);
+    }
+
+    /// Logs the board if it has changed, and tells each owner of a task that can now be begun.
+    pub(super) fn change_board<T>(&mut self, gate: &Gate, change: impl FnOnce(&mut Board) -> T) -> T {
+        let (before, were_ready) = (serde_json::json!(self.board), self.board.ready());
+        let changed = change(&mut self.board);
+        if serde_json::json!(self.board) != before {
+            gate.note("board", &self.board);
+        }
+        for (id, owner) in self.board.ready().into_iter().filter(|ready| !were_ready.contains(ready)) {
+            self.post("the board", &owner, &prompt("team.ready", &[("id", &id)]));
+        }
+        changed
+    }
+}

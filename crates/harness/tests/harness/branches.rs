@@ -1,0 +1,105 @@
+//! Members' branches, and their adoption.
+
+use std::sync::{Arc, Mutex};
+
+use clipwright_harness::*;
+use serde_json::{Value, json};
+
+use crate::crew::{hand_in, spawn};
+use crate::script::{Reply, Seen, calls, says};
+use crate::shop::Shop;
+
+/// Adds its branch's name to the state, and shows what was there.
+struct Sign;
+
+/// Notes what it is told, and finds a conflict in the first adoption.
+#[derive(Clone, Default)]
+struct Keeper(Arc<Mutex<Vec<String>>>);
+
+#[async_trait]
+impl Tool for Sign {
+    fn spec(&self) -> ToolSpec {
+        ToolSpec { name: "sign".to_owned(), description: String::new(), parameters: json!({}) }
+    }
+
+    fn effect(&self, _: &Value) -> Effect {
+        Effect::Repeatable
+    }
+
+    async fn call(&self, _: Value, context: ToolContext) -> ToolResult {
+        let operations = vec![json!(context.branch().unwrap_or("trunk"))];
+        ToolResult { content: format!("after {}", json!(context.operations())), operations, ..ToolResult::default() }
+    }
+}
+
+#[async_trait]
+impl Tool for Keeper {
+    fn spec(&self) -> ToolSpec {
+        ToolSpec { name: "copies".to_owned(), description: String::new(), parameters: schema_of::<BranchCall>() }
+    }
+
+    fn effect(&self, args: &Value) -> Effect {
+        if args["action"] == "open" { Effect::Repeatable } else { Effect::External }
+    }
+
+    fn keeps_branches(&self) -> bool {
+        true
+    }
+
+    async fn call(&self, args: Value, _: ToolContext) -> ToolResult {
+        let mut told = self.0.lock().unwrap();
+        told.push(match serde_json::from_value(args).unwrap() {
+            BranchCall::Open { branch, from } => format!("{branch} from {}", from.as_deref().unwrap_or("trunk")),
+            BranchCall::Adopt { branch } => format!("adopt {branch}"),
+        });
+        let is_first = told.iter().filter(|news| news.starts_with("adopt")).count() == 1;
+        if is_first && told.last().unwrap().starts_with("adopt") {
+            return ToolError::failed("a.txt has changed").into();
+        }
+        ToolResult::default()
+    }
+}
+
+/// The lead signs, Ann and Bob sign after it, and Cat after Ann.
+fn signing(name: &str, seen: &Seen) -> Reply {
+    let from_ann = json!({"name": "cat", "role": "worker", "instructions": "Work.", "from": "ann"});
+    match (name, seen.replies().len(), seen.text().matches("Signed.").count()) {
+        ("lead", 0, _) => calls([("sign", json!({})), spawn("ann"), spawn("bob")]),
+        ("lead", _, 2) if seen.has_called("spawn_member") == 2 => calls([("spawn_member", from_ann)]),
+        ("lead", _, 3) if seen.has_called("hand_in") == 0 => hand_in(&["bob", "cat"]),
+        ("lead", _, 3) => hand_in(&["cat"]),
+        ("lead", ..) => says("Waiting."),
+        (_, 0, _) => calls([("sign", json!({})), ("copies", json!({"action": "adopt", "branch": "1-ann"}))]),
+        _ => says("Signed."),
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_the_adopted_line_of_work_counts() {
+    let ((mut shop, model), keeper) = (Shop::team(json!({"coordinator": false}), signing), Keeper::default());
+    shop.agent.tools.add(Sign).unwrap();
+    shop.agent.tools.add(keeper.clone()).unwrap();
+    let mut report = shop.agent.run(&shop.session, Request::new("go"), Controls::default()).await.unwrap();
+    let signed = report.steps.iter().filter(|step| step.tool == "sign");
+    let saw: Vec<_> = signed.map(|step| step.observation.as_deref().unwrap()).collect();
+    assert_eq!(saw, ["after []", r#"after ["trunk"]"#, r#"after ["trunk"]"#, r#"after ["trunk","1-ann"]"#]);
+    assert!(model.last().latest().starts_with("the edits of bob and cat conflict"));
+
+    for _ in 0..2 {
+        assert!(report.output.starts_with(r#"Run copies with {"action":"adopt","branch":"1-cat"}"#), "{report:?}");
+        let history = shop.history().await;
+        assert_eq!(history.state_at(history.events.last().unwrap().seq).unwrap().operations, ["trunk"]);
+        let yes = Controls { answer: Some("yes".to_owned()), ..Controls::default() };
+        report = shop.agent.resume(&shop.session, yes).await.unwrap();
+    }
+    assert_eq!(report.output, "Done.");
+    assert!(model.last().latest().ends_with("cat's work is not adopted: a.txt has changed"));
+    let told = ["1-ann from trunk", "1-bob from trunk", "1-cat from 1-ann", "adopt 1-cat", "adopt 1-cat"];
+    assert_eq!(*keeper.0.lock().unwrap(), told);
+
+    let call = Some(ToolCall { tool: "sign".to_owned(), args: json!({}) });
+    let next =
+        shop.agent.run(&shop.session, Request { call, ..Request::default() }, Controls::default()).await.unwrap();
+    assert_eq!(next.output, r#"after ["trunk","1-ann","1-cat"]"#);
+    assert_eq!(shop.divergence().await, None);
+}
