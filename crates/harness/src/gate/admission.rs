@@ -41,6 +41,8 @@ impl Live {
                 Err(waiting) => Admission::Hold(waiting),
             }),
             Want::Tool { settled: Some(result), .. } => {
+                // A resume counts every result, so this one counts now.
+                self.spent.count_tool();
                 Ok(Admission::Answer(Payload::ToolResult { id, result: result.clone() }))
             }
             Want::Tool { call, effect, settled: None } => {

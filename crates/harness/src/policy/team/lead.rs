@@ -67,7 +67,7 @@ impl Crew<'_> {
         }
         let refused = |why| ToolError::failed(format!("{report} But the result cannot be accepted: {why}"));
         let output = self.gate.answer(output).await.map_err(refused)?;
-        self.office.change(|affairs| drop(affairs.outcome.get_or_insert(Outcome::completed(output))));
+        self.office.change(|affairs| affairs.end(Outcome::completed(output)));
         Ok(report)
     }
 

@@ -55,7 +55,7 @@ impl Crew<'_> {
             affairs.set_presence(name, Presence::Gone);
             affairs.change_board(self.gate, |board| board.release(name));
             match ended.err().filter(|_| !recruit.seat.is_stopped()) {
-                Some(outcome) if is_model_down(&outcome) => drop(affairs.outcome.get_or_insert(outcome)),
+                Some(outcome) if is_model_down(&outcome) => affairs.end(outcome),
                 Some(outcome) => affairs.post(name, LEAD, &prompt("team.failed", &[("why", &outcome.output)])),
                 None => {}
             }

@@ -105,6 +105,11 @@ impl Affairs {
         }
     }
 
+    /// The first ending stands.
+    pub(super) fn end(&mut self, outcome: Outcome) {
+        self.outcome.get_or_insert(outcome);
+    }
+
     pub(super) fn has_mail(&self, name: &str) -> bool {
         self.mail.contains_key(name)
     }
