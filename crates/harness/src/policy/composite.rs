@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::executor::{run_steps, took_effect};
-use super::flaw::{check_name, check_part};
+use super::flaw::{check_name, check_part, effect_of};
 use super::references::{INPUT, filled, paths_in};
 use super::{Criterion, Effort, Execution, Flaw, Plan, Results, Step, StepFailure};
 use crate::masking::Texts;
@@ -97,7 +97,7 @@ impl Composite {
         }
         let call = ToolCall { tool, args: args.clone().into() };
         check_arguments(&call, tools)?;
-        self.effect = self.effect.max(tools.effect(&call));
+        self.effect = self.effect.max(effect_of(&call, tools));
         self.depth = self.depth.max(tools.depth(&call.tool) + 1);
         self.plan.steps.push(Step { id, tool: Some(call.tool), args, needs, success, optional, ..Step::default() });
         Ok(())
@@ -190,10 +190,10 @@ pub(super) fn masked(params: &Value, gate: &Gate) -> Value {
 
 /// As far as they are known before the call.
 fn check_arguments(call: &ToolCall, tools: &Registry) -> Result<(), Flaw> {
+    let Ok(ToolSpec { name: tool, parameters: schema, .. }) = tools.spec(&call.tool) else { return Ok(()) };
     if paths_in(&call.args).is_empty() && !call.holds_placeholder() {
         return tools.checked(call).map(drop).map_err(|error| Flaw::at(&["args"], error));
     }
-    let (tool, schema) = (&call.tool, &tools.spec(&call.tool).map_err(|error| Flaw::at(&["tool"], error))?.parameters);
     let mut given = call.args.as_object().into_iter().flat_map(Map::keys);
     if let Some(name) =
         given.find(|name| schema["additionalProperties"] == false && schema["properties"].get(name).is_none())

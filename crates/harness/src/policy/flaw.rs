@@ -39,7 +39,8 @@ pub(super) fn check_name(key: &str, name: &str) -> Result<(), Flaw> {
 
 /// A part is listed before what it is a part of, so there can be no cycle.
 pub(super) fn check_part(name: &str, tools: &Registry) -> Result<(), String> {
-    if !tools.specs().any(|spec| spec.name == name) {
+    let may_come = tools.spec(name).is_err() && tools.may_have(name);
+    if !may_come && !tools.specs().any(|spec| spec.name == name) {
         let nearest = crate::nearest(name, tools.specs().map(|spec| spec.name.as_str()));
         let hint = nearest.map(|known| format!("; the nearest is {known}")).unwrap_or_default();
         return Err(format!("no tool named {name} is listed before this{hint}"));
@@ -57,8 +58,13 @@ pub(super) fn check_parts(key: &str, names: &[String], tools: &Registry) -> Resu
     names.iter().enumerate().try_for_each(check)
 }
 
+/// A tool that a source has yet to list may do anything.
+pub(super) fn effect_of(call: &ToolCall, tools: &Registry) -> Effect {
+    tools.spec(&call.tool).map_or(Effect::External, |_| tools.effect(call))
+}
+
 /// The strongest effect of these tools.
 pub(super) fn strongest(names: &[String], tools: &Registry) -> Effect {
-    let effects = names.iter().map(|name| tools.effect(&ToolCall { tool: name.clone(), args: json!({}) }));
+    let effects = names.iter().map(|name| effect_of(&ToolCall { tool: name.clone(), args: json!({}) }, tools));
     effects.max().unwrap_or(Effect::Reads)
 }

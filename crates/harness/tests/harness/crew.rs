@@ -40,8 +40,11 @@ impl Seen {
     }
 
     pub fn replies(&self) -> Vec<&Said> {
-        let said = |message| if let &Message::Assistant(ref said) = message { Some(said) } else { None };
-        self.messages.iter().filter_map(said).collect()
+        let replies = self.messages.iter().filter_map(|message| match message {
+            Message::Assistant(said) => Some(said),
+            _ => None,
+        });
+        replies.collect()
     }
 
     pub fn has_called(&self, tool: &str) -> usize {

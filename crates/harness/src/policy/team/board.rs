@@ -18,13 +18,13 @@ pub(super) struct Task {
     pub(super) description: String,
     pub(super) needs: Vec<usize>,
     pub(super) owner: Option<String>,
-    pub(super) status: Progress,
+    pub(super) status: TaskStatus,
     pub(super) result: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Progress {
+pub(super) enum TaskStatus {
     Pending,
     InProgress,
     Completed,
@@ -50,7 +50,7 @@ pub(super) struct NewTask {
 pub(super) struct Change {
     id: usize,
     /// `in_progress` claims it, and `pending` gives it back.
-    status: Option<Progress>,
+    status: Option<TaskStatus>,
     /// What came of it.
     result: Option<String>,
     /// More tasks that must be completed first.
@@ -66,7 +66,7 @@ impl Board {
             return Err(format!("the board holds at most {MOST_TASKS} tasks"));
         }
         needs.iter().try_for_each(|need| self.get(*need).map(drop))?;
-        let (id, status) = (self.0.len() + 1, Progress::Pending);
+        let (id, status) = (self.0.len() + 1, TaskStatus::Pending);
         self.0.push(Task { id, subject, description, needs, owner, status, result: None });
         self.get(id).cloned()
     }
@@ -79,8 +79,10 @@ impl Board {
     pub(super) fn update(&mut self, by: &str, change: Change) -> Result<Task, String> {
         let (id, mut task) = (change.id, self.get(change.id)?.clone());
         match (&task.owner, task.status) {
-            (_, Progress::Completed) => return Err(format!("task {id} is already completed")),
-            (Some(owner), Progress::InProgress) if owner != by => return Err(format!("{owner} has claimed task {id}")),
+            (_, TaskStatus::Completed) => return Err(format!("task {id} is already completed")),
+            (Some(owner), TaskStatus::InProgress) if owner != by => {
+                return Err(format!("{owner} has claimed task {id}"));
+            }
             (Some(owner), _) if owner != by && by != LEAD => return Err(format!("task {id} belongs to {owner}")),
             _ if by != LEAD && change.owner.as_ref().is_some_and(|owner| owner != by) => {
                 return Err("only the lead can give a task to a member".to_owned());
@@ -94,10 +96,10 @@ impl Board {
             task.needs.push(need);
         }
         match (change.status, self.unmet(&task).first()) {
-            (Some(Progress::InProgress | Progress::Completed), Some(need)) => {
+            (Some(TaskStatus::InProgress | TaskStatus::Completed), Some(need)) => {
                 return Err(format!("task {id} waits for task {need}"));
             }
-            (Some(Progress::Pending), _) => task.owner = change.owner,
+            (Some(TaskStatus::Pending), _) => task.owner = change.owner,
             (Some(_), _) if change.owner.as_ref().is_some_and(|owner| owner != by) => {
                 return Err("a member claims its task itself; leave out the status".to_owned());
             }
@@ -111,15 +113,15 @@ impl Board {
 
     /// Frees what a member that has gone left unfinished.
     pub(super) fn release(&mut self, member: &str) {
-        let is_open = |task: &&mut Task| matches!(task.status, Progress::Pending | Progress::InProgress);
+        let is_open = |task: &&mut Task| matches!(task.status, TaskStatus::Pending | TaskStatus::InProgress);
         for task in self.0.iter_mut().filter(is_open).filter(|task| task.owner.as_deref() == Some(member)) {
-            (task.owner, task.status) = (None, Progress::Pending);
+            (task.owner, task.status) = (None, TaskStatus::Pending);
         }
     }
 
     /// The tasks that their owners can begin now, with those owners.
     pub(super) fn ready(&self) -> Vec<(usize, String)> {
-        let ready = self.0.iter().filter(|task| task.status == Progress::Pending && self.unmet(task).is_empty());
+        let ready = self.0.iter().filter(|task| task.status == TaskStatus::Pending && self.unmet(task).is_empty());
         ready.filter_map(|task| Some((task.id, task.owner.clone()?))).collect()
     }
 
@@ -135,7 +137,7 @@ impl Board {
     }
 
     fn unmet(&self, task: &Task) -> Vec<usize> {
-        task.needs.iter().copied().filter(|need| self.0[need - 1].status != Progress::Completed).collect()
+        task.needs.iter().copied().filter(|need| self.0[need - 1].status != TaskStatus::Completed).collect()
     }
 
     /// Whether `from` is `to`, or needs it by any way.
