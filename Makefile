@@ -2,11 +2,12 @@ REQUEST ?= Cut this into a 30-second highlight with subtitles and upbeat music
 SAMPLE := target/sample.mp4
 PROGRAM := target/release/clipwright
 PYTHON := target/venv/bin/python
+STUDIO := crates/server/studio
 
 # Read by the shell from the environment, so that quotes and spaces in them stay text.
 export REQUEST VIDEO
 
-.PHONY: run test lint bench bench-tighten bench-agent bench-replay build deps footage
+.PHONY: run test lint bench bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
 
 ## Runs REQUEST on VIDEO, or on a generated sample.
 run: build footage
@@ -14,23 +15,25 @@ run: build footage
 
 ## The ignored tests need real recordings, in the folder that CLIPWRIGHT_CORPUS names. One of them also needs the
 ## server that scripts/with-llama-server starts.
-test: deps $(PYTHON)
+test: deps
 	cargo test --locked --workspace --no-fail-fast -- \
 	  $(if $(CLIPWRIGHT_CORPUS),--include-ignored) $(if $(CLIPWRIGHT_LLAMA_URL),,--skip llama_server)
-	$(PYTHON) -m pip install --quiet opentimelineio otio-fcp-adapter otio-fcpx-xml-adapter
-	$(PYTHON) -B scripts/check_timelines.py target/debug/clipwright
+	$(MAKE) checkers
+	set -e; for check in scripts/check_*.py; do $(PYTHON) -B $$check target/debug/clipwright; done
 
-lint: deps $(PYTHON)
-	scripts/install-dependencies shellcheck
+## The second clippy run is of the library without its default features.
+lint: deps
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
-	cargo clippy --locked -p clipwright --no-default-features --lib --examples -- -D warnings
-	CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo build --locked -p clipwright --no-default-features --examples
-	shellcheck $(filter-out %.py %.toml,$(wildcard scripts/*)) .ci/run
-	$(PYTHON) -m pip install --quiet mypy ruff
+	cargo clippy --locked --workspace --no-default-features --lib --examples -- -D warnings
+	! cargo tree --locked -p clipwright --no-default-features --features server --edges normal | grep clipwright-media
+	$(MAKE) checkers
+	shellcheck $(filter-out %.py %.toml %.txt,$(wildcard scripts/*)) .ci/run
 	$(PYTHON) -m ruff check --no-cache scripts
 	$(PYTHON) -m ruff format --no-cache --check scripts
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir target/mypy scripts
+	npm ci --silent --prefix $(STUDIO)
+	npm run lint --silent --prefix $(STUDIO)
 
 ## Times REQUEST on VIDEO against a plain FFmpeg encode.
 bench: build footage
@@ -53,11 +56,20 @@ bench-replay: build
 	cargo build --locked --release --example long_session
 	scripts/bench-replay $(PROGRAM) target/release/examples/long_session
 
+## Runs 1,000 streamed sessions at once, stalls a client, and asks for health during a render.
+bench-service: build checkers
+	$(PYTHON) -B scripts/bench_service.py $(PROGRAM)
+
 build: deps
 	cargo build --locked --release
 
 deps:
 	@scripts/install-dependencies
+
+## What the checks and linters need. `make lint` also needs Node.js.
+checkers: $(PYTHON)
+	scripts/install-dependencies chromium prometheus shellcheck
+	$(PYTHON) -m pip install --quiet --requirement scripts/requirements.txt
 
 footage: $(if $(VIDEO),,$(SAMPLE))
 

@@ -151,13 +151,15 @@ impl History {
     pub(crate) fn effects_started(&self, turn: u32) -> Vec<Started> {
         let mut started = Vec::new();
         let mut unanswered = std::collections::BTreeMap::new();
+        // A callback goes to the session that made the call, never to its fork.
+        let first_own = self.forked().map_or(0, |(seq, _)| seq);
         for event in self.events.iter().filter(|event| event.turn == turn) {
             match &event.payload {
                 Payload::EffectStarted { id, call } => {
                     unanswered.insert(*id, started.len());
                     started.push(Started { id: *id, call: call.clone(), result: None, deferral: None });
                 }
-                Payload::CallDeferred { id, call, deferral } => {
+                Payload::CallDeferred { id, call, deferral } if event.seq >= first_own => {
                     let index = *unanswered.entry(*id).or_insert(started.len());
                     started.extend((index == started.len()).then(|| Started {
                         id: *id,

@@ -27,7 +27,7 @@ impl Taping {
 
     pub(super) fn apply(&self, config: &mut Config) {
         let settings = [("path", json!(self.path.as_deref().map(Path::to_string_lossy))), ("mode", json!(self.mode))];
-        for tool in config.agent.tools.iter_mut().filter(|tool| tool.provider == "http") {
+        for tool in config.agent.tools.iter_mut().filter(|tool| matches!(tool.provider.as_str(), "http" | "fetch")) {
             for (name, value) in settings.iter().filter(|(_, value)| !value.is_null()) {
                 let cassette = tool.params.get_or_insert_default().entry("cassette").or_insert(Value::Null);
                 // Anything else is refused when the tool is built.

@@ -62,6 +62,11 @@ fn a_tool_calls_back_across_a_restart_while_the_run_holds_nothing() {
     assert_eq!(served.owner.post("agent/run", json!({"input": "hello"})).json["status"], "completed");
     served.owner.post("agent/chat", json!({"session_id": session, "input": "yes"})).refused(409, "call back");
     served.owner.post(&at(session, "/resume"), json!({})).refused(409, "call back");
+    let last = served.owner.get(&at(session, "/log")).json.as_array().unwrap().len() - 1;
+    assert_eq!(
+        served.owner.post(&at(session, "/fork"), json!({"at": last})).json["steps"][0]["error"],
+        "outcome_unknown"
+    );
     drop(served);
 
     let (served, token) = (desk.serve(&AGENT), header(&head, "x-clipwright-callback-token"));
