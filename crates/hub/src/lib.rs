@@ -1,1 +1,106 @@
-//! Fetches a model's files from Hugging Face into its cache.
+//! Finds a model's files in Hugging Face's cache, or fetches them from the hub.
+
+mod download;
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+pub use download::client;
+
+/// A model on the hub.
+#[derive(Debug, Clone)]
+pub struct Repository {
+    /// `owner/name`.
+    id: String,
+    snapshot: Option<PathBuf>,
+}
+
+/// The caller's hold on slow work. `()` neither watches nor cancels.
+pub trait Watch {
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+
+    /// `stage` is a short phrase for a person. `done` and `total` share a unit.
+    fn report(&self, _stage: &str, _done: f64, _total: f64) {}
+}
+
+impl Watch for () {}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The server is out of reach or said no.
+    #[error("{0}")]
+    Refused(String),
+    /// Another try may get further.
+    #[error("{0}")]
+    Interrupted(String),
+    #[error("cannot use {}: {source}", path.display())]
+    Io { path: PathBuf, source: io::Error },
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Repository {
+    pub fn named(id: &str) -> Self {
+        Self { id: id.to_owned(), snapshot: cached_snapshot(id) }
+    }
+
+    /// The file, if one of Hugging Face's own clients has fetched it.
+    pub fn cached(&self, file: &str) -> Option<PathBuf> {
+        Some(self.snapshot.as_ref()?.join(file)).filter(|path| path.is_file())
+    }
+
+    /// A file that is not on this machine yet goes into `downloads`, for which the caller holds the [`lock`].
+    pub fn fetch(&self, file: &str, downloads: &Path, watch: &dyn Watch) -> Result<PathBuf, Error> {
+        fs::create_dir_all(downloads).map_err(Error::at(downloads))?;
+        let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
+        let url = format!("{}/{}/resolve/main/{file}", endpoint.trim_end_matches('/'), self.id);
+        let path = self.cached(file).unwrap_or_else(|| downloads.join(file));
+        download::resume(&url, &path, self.id.rsplit('/').next().unwrap_or_default(), watch).map(|()| path)
+    }
+}
+
+/// Where downloaded and converted models are kept, so that a new home downloads nothing.
+pub fn models_folder() -> Option<PathBuf> {
+    Some(dirs::cache_dir()?.join("clipwright").join("models"))
+}
+
+/// Waits while another process fetches the model called `name`.
+pub fn lock(path: &Path, name: &str, watch: &dyn Watch) -> Result<File, Error> {
+    let file = File::create(path).map_err(Error::at(path))?;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::Error(error)) => return Err(Error::at(path)(error)),
+            Err(TryLockError::WouldBlock) if watch.is_cancelled() => return Err(Error::Cancelled),
+            Err(TryLockError::WouldBlock) => {
+                watch.report(&format!("Waiting for another run to fetch {name}"), 0.0, 1.0)
+            }
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+impl Error {
+    fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Io { path: path.to_owned(), source }
+    }
+}
+
+/// Follows the rules of Hugging Face's own clients, which use `~/.cache` on every system.
+fn cached_snapshot(id: &str) -> Option<PathBuf> {
+    let folder = |name| variable(name).map(PathBuf::from);
+    let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
+    let home = || folder("HF_HOME").or_else(|| Some(caches()?.join("huggingface")));
+    let hub = folder("HF_HUB_CACHE").or_else(|| Some(home()?.join("hub")))?;
+    let repository = hub.join(format!("models--{}", id.replace('/', "--")));
+    let commit = fs::read_to_string(repository.join("refs").join("main")).ok()?;
+    Some(repository.join("snapshots").join(commit.trim()))
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

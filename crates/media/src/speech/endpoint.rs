@@ -19,7 +19,6 @@ use self::answer::Answer;
 use super::protocol::RATE;
 use super::transcription::{Transcription, shared};
 use super::utterances::{self, Utterance};
-use super::weights::download::client;
 use super::window;
 use crate::cache::Cache;
 use crate::{Error, Job, Result};
@@ -124,7 +123,7 @@ impl Endpoint {
 
     fn exchange(&self, file: &[u8], granularities: &[&str], key: Option<String>) -> Result<Reply, ureq::Error> {
         // A redirect would take the sound to a host that the user never named.
-        let config = client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
+        let config = clipwright_hub::client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
         let agent = ureq::Agent::from(if self.is_loopback { config.proxy(None) } else { config }.build());
         let mut request = agent.post(&self.url);
         if let Some(key) = key {

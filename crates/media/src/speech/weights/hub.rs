@@ -1,32 +1,21 @@
-//! Finds a model's files in Hugging Face's cache, or fetches them from the hub.
+//! Whisper's files on Hugging Face.
 
 use std::fmt::Display;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+
+use clipwright_hub::{Repository, Watch};
 
 use super::checkpoint::{CONFIG, Files, GENERATION, VOCABULARY, WEIGHTS};
-use super::download::{self, Failure};
 use crate::{Error, Job, Result};
 
 /// The files of `openai/<name>`. Those that are not on this machine yet go into `downloads`.
 pub(super) fn gather(name: &str, downloads: &Path, job: &Job) -> Result<Files> {
-    fs::create_dir_all(downloads).map_err(Error::at(downloads))?;
-    let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
-    let snapshot = cached_snapshot(name);
-    let cached = |file: &str| Some(snapshot.as_ref()?.join(file)).filter(|path| path.is_file());
-    let fetch = |file: &str, job: &Job| {
-        let url = format!("{}/openai/{name}/resolve/main/{file}", endpoint.trim_end_matches('/'));
-        let path = cached(file).unwrap_or_else(|| downloads.join(file));
-        match download::resume(&url, &path, name, job) {
-            Ok(()) => Ok(path),
-            Err(Failure::Local(error)) => Err(error),
-            Err(Failure::Refused(why) | Failure::Interrupted(why)) => Err(unavailable(name, why)),
-        }
-    };
+    let repository = Repository::named(&format!("openai/{name}"));
+    let fetch = |file: &str, job: &Job| repository.fetch(file, downloads, job).map_err(failure(name));
     let (config, vocabulary) = (fetch(CONFIG, &job.quiet())?, fetch(VOCABULARY, &job.quiet())?);
     // Word times are better with it, but weights at hand should not wait for the network.
     let generation = match fetch(GENERATION, &job.quiet()) {
-        Err(Error::Unavailable(_)) if cached(WEIGHTS).is_some() => downloads.join(GENERATION),
+        Err(Error::Unavailable(_)) if repository.cached(WEIGHTS).is_some() => downloads.join(GENERATION),
         fetched => fetched?,
     };
     Ok(Files { config, generation, vocabulary, weights: fetch(WEIGHTS, job)? })
@@ -39,17 +28,20 @@ pub(super) fn unavailable(name: &str, why: impl Display) -> Error {
     ))
 }
 
-/// Follows the rules of Hugging Face's own clients, which use `~/.cache` on every system.
-fn cached_snapshot(name: &str) -> Option<PathBuf> {
-    let folder = |name| variable(name).map(PathBuf::from);
-    let caches = || folder("XDG_CACHE_HOME").or_else(|| Some(dirs::home_dir()?.join(".cache")));
-    let home = || folder("HF_HOME").or_else(|| Some(caches()?.join("huggingface")));
-    let hub = folder("HF_HUB_CACHE").or_else(|| Some(home()?.join("hub")))?;
-    let repository = hub.join(format!("models--openai--{name}"));
-    let commit = fs::read_to_string(repository.join("refs").join("main")).ok()?;
-    Some(repository.join("snapshots").join(commit.trim()))
+pub(super) fn failure(name: &str) -> impl Fn(clipwright_hub::Error) -> Error {
+    move |error| match error {
+        clipwright_hub::Error::Io { path, source } => Error::at(&path)(source),
+        clipwright_hub::Error::Cancelled => Error::Cancelled,
+        other => unavailable(name, other),
+    }
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
+impl Watch for Job {
+    fn is_cancelled(&self) -> bool {
+        self.check_cancelled().is_err()
+    }
+
+    fn report(&self, stage: &str, done: f64, total: f64) {
+        Self::report(self, stage, done, total);
+    }
 }

@@ -2,12 +2,10 @@
 
 mod checkpoint;
 mod convert;
-pub(super) mod download;
 mod hub;
 
-use std::fs::{self, File, TryLockError};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use self::checkpoint::{Checkpoint, Files};
 use self::convert::Precision;
@@ -96,11 +94,11 @@ impl Model {
         }
         let folder = models_folder()?;
         fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
-        let _lock = self.lock(&self.file(&folder, "lock"), job)?;
+        let name = self.name();
+        let _lock = clipwright_hub::lock(&self.file(&folder, "lock"), &name, job).map_err(hub::failure(&name))?;
         if let Some(converted) = self.on_disk() {
             return Ok(converted);
         }
-        let name = self.name();
         if let Source::Folder { path, .. } = &self.source {
             return self.convert(&Files::in_folder(path), &folder, job);
         }
@@ -130,20 +128,6 @@ impl Model {
             let _ = fs::remove_file(&partial);
         }
         written.map(|()| converted)
-    }
-
-    /// Waits while another process fetches or converts this model.
-    fn lock(&self, path: &Path, job: &Job) -> Result<File> {
-        let file = File::create(path).map_err(Error::at(path))?;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::Error(error)) => return Err(Error::at(path)(error)),
-                Err(TryLockError::WouldBlock) => job.check_cancelled()?,
-            }
-            job.report(&format!("Waiting for another run to fetch {}", self.name()), 0.0, 1.0);
-            std::thread::sleep(Duration::from_millis(100));
-        }
     }
 
     fn file(&self, folder: &Path, extension: &str) -> PathBuf {
@@ -178,5 +162,5 @@ impl Source {
 
 fn models_folder() -> Result<PathBuf> {
     let missing = || Error::Unavailable("there is no cache folder to keep the speech model in; set HOME".to_owned());
-    Ok(dirs::cache_dir().ok_or_else(missing)?.join("clipwright").join("models"))
+    clipwright_hub::models_folder().ok_or_else(missing)
 }

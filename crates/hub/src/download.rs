@@ -11,7 +11,7 @@ use std::time::Duration;
 use ureq::http::StatusCode;
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::{Error, Job};
+use crate::{Error, Watch};
 
 const TICK: Duration = Duration::from_millis(100);
 const TO_CONNECT: Duration = Duration::from_secs(10);
@@ -19,15 +19,6 @@ const LONGEST_STALL: Duration = Duration::from_secs(60);
 /// Tries in a row that may get no further than the best before them.
 const FRUITLESS_TRIES: u32 = 3;
 const CHUNK_BYTES: u64 = 64 << 10;
-
-#[derive(Debug)]
-pub(super) enum Failure {
-    /// The server is out of reach or said no.
-    Refused(String),
-    /// Another try may get further.
-    Interrupted(String),
-    Local(Error),
-}
 
 enum Event {
     /// The bytes that follow belong at `offset`. `version` is the server's entity tag.
@@ -40,36 +31,30 @@ enum Event {
     End,
 }
 
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Local(error)
-    }
-}
-
 /// `path` exists only once it is whole. The caller keeps other processes away from it.
-pub(super) fn resume(url: &str, path: &Path, name: &str, job: &Job) -> Result<(), Failure> {
+pub(super) fn resume(url: &str, path: &Path, name: &str, watch: &dyn Watch) -> Result<(), Error> {
     let partial = path.with_added_extension("part");
     let (mut furthest, mut fruitless) = (length(&partial), 0);
     while !path.exists() {
-        let outcome = extend(url, &partial, name, job);
+        let outcome = extend(url, &partial, name, watch);
         fruitless = if length(&partial) > furthest { 0 } else { fruitless + 1 };
         furthest = furthest.max(length(&partial));
         match outcome {
             Ok(()) => fs::rename(&partial, path).map_err(Error::at(path))?,
-            Err(Failure::Interrupted(_)) if fruitless < FRUITLESS_TRIES => thread::sleep(2 * TICK * fruitless),
+            Err(Error::Interrupted(_)) if fruitless < FRUITLESS_TRIES => thread::sleep(2 * TICK * fruitless),
             Err(failure) => return Err(failure),
         }
     }
     Ok(())
 }
 
-fn extend(url: &str, partial: &Path, name: &str, job: &Job) -> Result<(), Failure> {
+fn extend(url: &str, partial: &Path, name: &str, watch: &dyn Watch) -> Result<(), Error> {
     let version_file = partial.with_extension("version");
     let events = start(url.to_owned(), length(partial), fs::read_to_string(&version_file).unwrap_or_default());
     let mut file = File::options().create(true).append(true).open(partial).map_err(Error::at(partial))?;
     let (mut done, mut expected) = (0, None::<u64>);
     loop {
-        match next(&events, job)? {
+        match next(&events, watch)? {
             Event::Head { offset, total, version } => {
                 // Not through `file`: Windows cannot shorten a file that is open for appending.
                 let cut = File::options().write(true).open(partial).and_then(|file| file.set_len(offset));
@@ -81,40 +66,42 @@ fn extend(url: &str, partial: &Path, name: &str, job: &Job) -> Result<(), Failur
                 done += bytes.len() as u64;
             }
             Event::End if expected.is_some_and(|total| done != total) => {
-                return Err(Failure::Interrupted("the connection was lost".to_owned()));
+                return Err(Error::Interrupted("the connection was lost".to_owned()));
             }
-            Event::End => return Ok(file.sync_all().map_err(Error::at(partial))?),
+            Event::End => return file.sync_all().map_err(Error::at(partial)),
         }
         let size = expected.map(|total| format!(" ({:.0} MB)", total as f64 / 1e6)).unwrap_or_default();
-        job.report(&format!("Downloading {name}{size}"), done as f64, expected.unwrap_or(done + 1) as f64);
+        watch.report(&format!("Downloading {name}{size}"), done as f64, expected.unwrap_or(done + 1) as f64);
     }
 }
 
-fn next(events: &Receiver<Result<Event, Failure>>, job: &Job) -> Result<Event, Failure> {
+fn next(events: &Receiver<Result<Event, Error>>, watch: &dyn Watch) -> Result<Event, Error> {
     for _ in 0..LONGEST_STALL.as_millis() / TICK.as_millis() {
-        job.check_cancelled()?;
+        if watch.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
         match events.recv_timeout(TICK) {
             Ok(event) => return event,
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
-    Err(Failure::Interrupted("the server stopped sending".to_owned()))
+    Err(Error::Interrupted("the server stopped sending".to_owned()))
 }
 
 /// A read from the network cannot be interrupted, so it has a thread that touches no file and can be abandoned.
-fn start(url: String, from: u64, version: String) -> Receiver<Result<Event, Failure>> {
+fn start(url: String, from: u64, version: String) -> Receiver<Result<Event, Error>> {
     let (sender, events) = mpsc::sync_channel(16);
     thread::spawn(move || sender.send(transfer(&url, from, &version, &sender).map(|()| Event::End)).is_ok());
     events
 }
 
-fn transfer(url: &str, from: u64, version: &str, events: &SyncSender<Result<Event, Failure>>) -> Result<(), Failure> {
+fn transfer(url: &str, from: u64, version: &str, events: &SyncSender<Result<Event, Error>>) -> Result<(), Error> {
     let mut request = ureq::Agent::from(client().build()).get(url);
     if from > 0 {
         request = request.header("range", format!("bytes={from}-"));
     }
-    let response = request.call().map_err(|error| Failure::Refused(error.to_string()))?;
+    let response = request.call().map_err(|error| Error::Refused(error.to_string()))?;
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     let served = header("etag").unwrap_or_default().to_owned();
     let total_after = |start: &str| header("content-range")?.strip_prefix(start)?.rsplit('/').next()?.parse().ok();
@@ -126,8 +113,8 @@ fn transfer(url: &str, from: u64, version: &str, events: &SyncSender<Result<Even
         (StatusCode::PARTIAL_CONTENT | StatusCode::RANGE_NOT_SATISFIABLE, _) if from > 0 => {
             return transfer(url, 0, "", events);
         }
-        (status, _) if status.is_server_error() => return Err(Failure::Interrupted(format!("HTTP {status}"))),
-        (status, _) => return Err(Failure::Refused(format!("HTTP {status}"))),
+        (status, _) if status.is_server_error() => return Err(Error::Interrupted(format!("HTTP {status}"))),
+        (status, _) => return Err(Error::Refused(format!("HTTP {status}"))),
     };
     let mut body = response.into_body().into_reader();
     let mut event = Event::Head { offset, total, version: served };
@@ -137,16 +124,15 @@ fn transfer(url: &str, from: u64, version: &str, events: &SyncSender<Result<Even
             Ok(0) => break,
             Ok(count) => bytes.truncate(count),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => bytes.clear(),
-            Err(error) => return Err(Failure::Interrupted(error.to_string())),
+            Err(error) => return Err(Error::Interrupted(error.to_string())),
         }
         event = Event::Bytes(bytes);
     }
     Ok(())
 }
 
-/// Takes its proxy from the environment.
-#[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public files can do without; it builds fast")]
-pub(in crate::speech) fn client() -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
+/// For blocking HTTP. It trusts the platform's certificates and takes its proxy from the environment.
+pub fn client() -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no CMake")]
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)

@@ -1,6 +1,6 @@
+use std::cell::Cell;
 use std::io::{BufRead, BufReader};
 use std::net::{TcpListener, TcpStream};
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::*;
 
@@ -15,6 +15,19 @@ enum Turn {
     IgnoresRange,
     Redirects,
     Answers(u16),
+}
+
+#[derive(Default)]
+struct CancelsOnceStalled(Cell<bool>);
+
+impl Watch for CancelsOnceStalled {
+    fn is_cancelled(&self) -> bool {
+        self.0.get()
+    }
+
+    fn report(&self, _: &str, done: f64, total: f64) {
+        self.0.set(done == 50_000.0 && total == 200_000.0);
+    }
 }
 
 fn content(version: u8) -> Vec<u8> {
@@ -63,7 +76,7 @@ fn answer(mut stream: &TcpStream, turn: Turn, from: Option<usize>) {
 fn check(turns: &[Turn], offsets: &[usize], version: u8) {
     let (folder, (url, asked)) = (tempfile::tempdir().unwrap(), serve(turns));
     let path = folder.path().join("model");
-    resume(&url, &path, "model", &Job::unwatched()).unwrap();
+    resume(&url, &path, "model", &()).unwrap();
     assert!(fs::read(path).unwrap() == content(version));
     assert_eq!(asked.try_iter().collect::<Vec<_>>(), offsets);
 }
@@ -91,15 +104,9 @@ fn a_cancelled_download_stops_while_stalled_and_the_next_resumes() {
     let (url, asked) = serve(&[Turn::StallsAfter(50_000), Turn::Serves { version: 1 }]);
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model");
-    let stalled = Arc::new(AtomicBool::new(false));
-    let seen = stalled.clone();
-    let job = Job::new(
-        move || seen.load(Ordering::Relaxed),
-        move |progress| stalled.store(progress.done == 50_000.0 && progress.total == 200_000.0, Ordering::Relaxed),
-    );
-    assert!(matches!(resume(&url, &path, "model", &job), Err(Failure::Local(Error::Cancelled))));
+    assert!(matches!(resume(&url, &path, "model", &CancelsOnceStalled::default()), Err(Error::Cancelled)));
     assert!(!path.exists());
-    resume(&url, &path, "model", &Job::unwatched()).unwrap();
+    resume(&url, &path, "model", &()).unwrap();
     assert!(fs::read(path).unwrap() == content(1));
     assert_eq!(asked.try_iter().collect::<Vec<_>>(), [0, 50_000]);
 }
@@ -108,7 +115,7 @@ fn a_cancelled_download_stops_while_stalled_and_the_next_resumes() {
 fn a_server_that_gives_nothing_is_given_up_on() {
     for turns in [&[Turn::Answers(404)][..], &[Turn::HangsUpAfter(0); 3]] {
         let (folder, (url, asked)) = (tempfile::tempdir().unwrap(), serve(turns));
-        assert!(resume(&url, &folder.path().join("model"), "model", &Job::unwatched()).is_err());
+        assert!(resume(&url, &folder.path().join("model"), "model", &()).is_err());
         assert_eq!(asked.try_iter().count(), turns.len());
         assert!(!folder.path().join("model").exists());
     }
