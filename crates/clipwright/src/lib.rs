@@ -25,6 +25,10 @@ pub mod video;
 mod video_host;
 
 pub use clipwright_harness::*;
+#[cfg(feature = "memory")]
+pub use clipwright_memory as memory;
+#[cfg(feature = "memory")]
+pub use config::remembering::memory_failure;
 pub use config::{AgentConfig, Catalogue, Config, Plugin, Shelf, Site, Toolset};
 #[cfg(feature = "video")]
 pub use outputs::new_outputs;

@@ -23,10 +23,12 @@ pub use clipwright_media::doctor::{Finding, Health};
 pub use clipwright_media::speech::serve_worker;
 use clipwright_media::speech::{Credentials, Endpoint, SpeechSettings};
 use clipwright_media::{Settings, Studio};
+use clipwright_memory::EmbeddingParams;
 use clipwright_models::KeySource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::config::remembering::{KNOWLEDGE, MEMORY};
 use crate::{AgentConfig, Catalogue, Config, Plugin, Site, Toolset};
 
 /// The name of the video tools' provider.
@@ -41,6 +43,9 @@ pub(crate) struct VideoParams {
     /// A server to recognise speech in place of Whisper on this machine. It is sent the sound wherever there is a voice.
     #[serde(skip_serializing_if = "Option::is_none")]
     transcription: Option<TranscriptionParams>,
+    /// The model that finds a topic in what is said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    embeddings: Option<EmbeddingParams>,
 }
 
 /// A server with OpenAI's `audio/transcriptions`.
@@ -62,7 +67,7 @@ struct KeyVariable(KeySource);
 impl Config {
     /// The agent that runs when no file names another.
     pub fn video() -> Self {
-        let tools = vec![Plugin::named(PROVIDER)];
+        let tools = [PROVIDER, MEMORY, KNOWLEDGE].map(Plugin::named).into();
         Self::of(AgentConfig {
             name: "clipwright".to_owned(),
             system_prompt: system_prompt(),
@@ -114,11 +119,17 @@ impl Credentials for KeyVariable {
     }
 }
 
+/// The cues of a subtitle file, for [`Knowledge::add`](crate::memory::Knowledge::add).
+pub fn read_transcript(text: &str) -> Result<Vec<(f64, String)>, String> {
+    Ok(clipwright_editor::read_cues(text)?.into_iter().map(|cue| (cue.span.start, cue.lines.join("\n"))).collect())
+}
+
 pub(crate) fn toolset(params: VideoParams, site: &Site<'_>) -> Result<Toolset, String> {
     // A Whisper model is also a flag, which overrides the file and must then keep the sound on this machine.
     let endpoint =
         params.transcription.map(TranscriptionParams::endpoint).transpose()?.filter(|_| params.whisper_model.is_none());
-    let tools = clipwright_editor::tools(site.catalogue.studio(params.whisper_model, endpoint, site.folder))
+    let embedder = params.embeddings.unwrap_or_default().build(site.folder)?;
+    let tools = clipwright_editor::tools(site.catalogue.studio(params.whisper_model, endpoint, site.folder), embedder)
         .map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));
     Ok(Toolset {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use clipwright_harness::policy::{Earlier, Filled, Results};
 use clipwright_harness::{
-    Gate, Hook, Message, Outcome, Role, Stage, Subject, ToolCall, Turn, Verdict, async_trait, fill,
+    Gate, Hook, Message, Outcome, Request, Role, Stage, Subject, ToolCall, Turn, Verdict, async_trait, fill,
 };
 use clipwright_timeline::Span;
 use schemars::JsonSchema;
@@ -16,11 +16,12 @@ use serde_json::{Value, json};
 
 use crate::order::{Draft, file_name};
 use crate::plan::SUBTITLES;
+use crate::preferences::wishes_of;
 use crate::request::is_withdrawal;
 use crate::tools::ToTranslate;
 use crate::translate::translate;
 use crate::wording::Wording;
-use crate::{Brief, Order};
+use crate::{Brief, How, Order};
 
 /// Over all files.
 const MOST_CANDIDATES: usize = 36;
@@ -75,7 +76,7 @@ pub(crate) async fn fill_order(earlier: Earlier<Order>, gate: &Gate) -> Filled<O
     let asked = prompt(
         "brief.request",
         &[("files", &files), ("earlier", &json!(draft.earlier_brief())), ("text", &gate.request().text)],
-    );
+    ) + &beyond_the_rules(gate);
     let accept = |form: Form| {
         let ranges = || form.brief.keep.iter().chain(&form.brief.remove);
         if form.brief.length.is_some_and(|seconds| seconds < 1.0) {
@@ -93,11 +94,20 @@ pub(crate) async fn fill_order(earlier: Earlier<Order>, gate: &Gate) -> Filled<O
         Ok(Form { mut brief, unsupported }) if unsupported.is_empty() => {
             brief.highlight |= brief.length.is_some() && !brief.montage;
             brief.music = brief.music.or((brief.mood.is_some() || brief.other_music).then_some(true));
-            draft.order(brief).map_or(Filled::NoFit, Filled::Brief)
+            let Some(mut order) = draft.order(brief) else { return Filled::NoFit };
+            let unread = order.preferences.iter_mut().filter(|heeded| heeded.how == How::Unread);
+            unread.for_each(|heeded| heeded.how = How::PassedOn);
+            Filled::Brief(order)
         }
         Ok(_) => Filled::NoFit,
         Err(fault) => Filled::Fault(fault),
     }
+}
+
+/// What the memory recalled, less the preferences that code applies.
+fn beyond_the_rules(gate: &Gate) -> String {
+    let recalled = gate.request().recalled.iter().filter(|recalled| wishes_of(recalled).is_empty());
+    Request { recalled: recalled.cloned().collect(), ..Request::default() }.recalled_for_a_model()
 }
 
 /// If anything fails here the rules choose alone, and the plan meets the same failure in its own steps.
@@ -131,7 +141,7 @@ pub(crate) async fn rank_moments(order: Order, gate: &Gate) -> Order {
     let mut text = prompt(
         "rank.request",
         &[("requests", &requests[requests.len().saturating_sub(5)..].join("\n")), ("candidates", &listed)],
-    );
+    ) + &beyond_the_rules(gate);
     if !images.is_empty() {
         text += &format!("\n\n{}", prompt("rank.sheets", &[]));
     }

@@ -37,6 +37,12 @@ pub struct Brief {
     pub keep_words: Vec<String>,
     /// Leave out where these words are said.
     pub remove_words: Vec<String>,
+    /// Use only where these topics, such as "food", are talked about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keep_topics: Vec<String>,
+    /// Leave out where these topics are talked about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub remove_topics: Vec<String>,
     pub transcript: Option<Transcript>,
     /// Make several short videos.
     pub shorts: Option<Shorts>,
@@ -127,6 +133,10 @@ impl Brief {
             || self.export.preset == Some(Preset::Douyin)
     }
 
+    pub(crate) fn has_topics(&self) -> bool {
+        !self.keep_topics.is_empty() || !self.remove_topics.is_empty()
+    }
+
     /// Times, words and numbers in a follow-up are those of the video that the user has just watched.
     pub(crate) fn points_at_the_cut(&self) -> bool {
         let has_times = !self.keep.is_empty()
@@ -134,6 +144,6 @@ impl Brief {
             || self.effects.speed.iter().any(|speed| speed.range.is_some());
         let has_words =
             !self.keep_words.is_empty() || !self.remove_words.is_empty() || self.transcript == Some(Transcript::Apply);
-        has_times || has_words || !self.clips.is_empty() || self.restore.is_some()
+        has_times || has_words || self.has_topics() || !self.clips.is_empty() || self.restore.is_some()
     }
 }

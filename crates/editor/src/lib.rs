@@ -10,6 +10,7 @@ mod order;
 mod output;
 mod overview;
 mod plan;
+mod preferences;
 mod reply;
 mod request;
 mod text;
@@ -23,10 +24,12 @@ use clipwright_harness::{Gate, Outcome, Request, ToolError, async_trait};
 
 pub use advice::{ExportReminder, Favour, system_prompt};
 pub use brief::{Brief, Language, Range};
+pub use clipwright_timeline::subtitles::read_cues;
 pub use given::Given;
 pub use job::{Job, Within};
 pub use order::Order;
 pub use overview::{Overview, thumbnail};
+pub use preferences::{Heeded, How};
 pub use tools::tools;
 
 /// The templates of the `workflow` policy for video.

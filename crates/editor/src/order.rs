@@ -1,19 +1,21 @@
 //! A brief together with the files that it applies to, and the questions that come before one.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use clipwright_harness::Request;
 use clipwright_harness::policy::Earlier;
+use clipwright_harness::{Recollection, Request};
 use clipwright_media::render::{Container, Preset};
 use serde::{Deserialize, Serialize};
 
 use crate::given::{Given, Kinds};
 use crate::job::Options;
 use crate::plan::mood_of;
+use crate::preferences::Room;
 use crate::request::{Doubt, Reading, read, read_answer};
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
-use crate::{Brief, Favour, Language};
+use crate::{Brief, Favour, Heeded, Language};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -38,6 +40,12 @@ pub struct Order {
     pub favoured: Vec<Favour>,
     /// Why the model gave none.
     pub ranking_fault: Option<String>,
+    /// The fields of the brief that preferences filled, by their JSON pointers.
+    #[serde(skip_serializing_if = "is_default")]
+    pub preferred: BTreeMap<String, serde_json::Value>,
+    /// Those that the reply names.
+    #[serde(skip_serializing_if = "is_default")]
+    pub preferences: Vec<Heeded>,
 }
 
 /// An order that lacks only what the request says.
@@ -45,14 +53,15 @@ pub(crate) struct Draft {
     /// Those that this request names.
     files: Vec<PathBuf>,
     kinds: Kinds,
-    /// Whether the user named the output as a video.
-    wants_movie: bool,
     is_in_order: bool,
     music: Option<PathBuf>,
     /// What a request with no footage of its own goes on from.
     earlier: Option<Order>,
     /// Or else the files of a turn that did nothing with them.
     waiting: Options,
+    /// The kind of file that the user named as the output, if they named one. `None` within it is a text or a timeline.
+    output: Option<Option<Container>>,
+    recalled: Vec<Recollection>,
 }
 
 impl Order {
@@ -93,8 +102,7 @@ impl Order {
 impl Draft {
     pub(crate) fn new(request: &Request, earlier: Earlier<Order>) -> Self {
         let Options { footage: mut files, kinds, music, destination } = Options::of(request);
-        let named =
-            destination.filter(|destination| destination.is_named).and_then(|named| Container::of(&named.video));
+        let output = destination.filter(|destination| destination.is_named).map(|named| Container::of(&named.video));
         let (earlier, mut waiting) = match earlier {
             Earlier::Files(requests) => {
                 (None, requests.iter().map(Options::of).find(|options| !options.footage.is_empty()).unwrap_or_default())
@@ -110,7 +118,7 @@ impl Draft {
         if is_in_order {
             footage.sort_by_key(|path| mention(request, path));
         }
-        Self { files, kinds, wants_movie: named.is_some_and(Container::is_movie), is_in_order, music, earlier, waiting }
+        Self { files, kinds, is_in_order, music, earlier, waiting, output, recalled: request.recalled.clone() }
     }
 
     /// All that the request could speak of.
@@ -128,7 +136,7 @@ impl Draft {
     /// A request that names footage starts afresh, and one that names none goes on from what was earlier. `None` if it
     /// asks for nothing.
     pub(crate) fn order(self, mut asked: Brief) -> Option<Order> {
-        let Self { files: mut footage, kinds, wants_movie, is_in_order, mut music, mut earlier, waiting } = self;
+        let Self { files: mut footage, kinds, is_in_order, mut music, mut earlier, waiting, output, recalled } = self;
         let mut given = Given::take(&mut footage, &kinds, &mut asked);
         if footage.is_empty() && given.timelines.is_empty() {
             (footage, music) = (waiting.footage, music.or(waiting.music));
@@ -147,13 +155,18 @@ impl Draft {
         let is_in_order = is_in_order || asked.join;
         let has_folder = footage.iter().any(|path| kinds.folders.contains(path));
         let order = Order { brief: asked, footage, has_folder, is_in_order, given, library: music, ..Order::default() };
-        if let Some(earlier) = earlier.as_mut().filter(|_| wants_movie) {
+        if let Some(earlier) = earlier.as_mut().filter(|_| output.flatten().is_some_and(Container::is_movie)) {
             earlier.brief.export.preset.take_if(|preset| matches!(preset, Preset::Gif | Preset::Audio));
         }
-        match earlier.filter(|_| order.footage.is_empty() && order.given.timelines.is_empty()) {
+        let earlier = earlier.filter(|_| order.footage.is_empty() && order.given.timelines.is_empty());
+        let on_timeline = Room::on_timeline(&order.brief, earlier.as_ref());
+        let order = match earlier {
             Some(earlier) => order.after(earlier),
             None => (order.brief.asks_for_work() || !order.given.timelines.is_empty()).then_some(order),
-        }
+        }?;
+        let is_fresh = !order.is_on_timeline && order.given.timelines.is_empty();
+        let room = if is_fresh { Room::afresh(&order, &kinds, output) } else { on_timeline };
+        Some(order.preferring(&recalled, room))
     }
 }
 
@@ -171,11 +184,11 @@ impl Order {
         Some(Self {
             is_on_timeline,
             has_subtitles: asked.subtitles.or(standing.subtitles).unwrap_or(earlier.has_subtitles),
-            given: if is_on_timeline { given } else { given.over(earlier.given) },
-            library: library.or(earlier.library.filter(|_| asked.music != Some(false))),
+            given: if is_on_timeline { given } else { given.over(earlier.given.clone()) },
+            library: library.or(earlier.library.clone().filter(|_| asked.music != Some(false))),
             music_variation: earlier.music_variation + usize::from(asked.other_music),
             // Only a request about the cut itself has the moments ranked again.
-            favoured: if asked.highlight { Vec::new() } else { earlier.favoured },
+            favoured: if asked.highlight { Vec::new() } else { earlier.favoured.clone() },
             ranking_fault: None,
             brief: match is_on_timeline {
                 true => Brief {
@@ -193,7 +206,7 @@ impl Order {
                         .filter(|_| asked.reshapes() || standing.export.preset == Some(Preset::Douyin)),
                     ..asked
                 },
-                false => earlier.brief.updated_by(asked),
+                false => earlier.as_asked().updated_by(asked),
             },
             ..earlier
         })

@@ -1,1 +1,20 @@
-//! Embeddings, long-term memory and knowledge search.
+//! What an agent remembers of its user, and the documents that it looks things up in.
+//!
+//! Both are entries in a [`Store`], found by meaning and by keyword through an [`Index`]. [`Remembering`] is the
+//! harness's long-term memory, and [`RagQuery`] is the tool that searches [`Knowledge`]. All but those two block.
+
+mod embed;
+mod error;
+mod index;
+mod knowledge;
+mod personal;
+pub mod store;
+mod words;
+
+pub use clipwright_hub::Watch;
+pub use embed::{Embedder, EmbeddingParams, similarity};
+pub use error::{Error, Result};
+pub use index::{Found, Hit, Index};
+pub use knowledge::{Added, BuiltIn, Citation, Cited, Knowledge, RagQuery, ReadTranscript};
+pub use personal::{Meaning, NoTrade, Remembering, Revised, Trade};
+pub use store::{Sqlite, Store};

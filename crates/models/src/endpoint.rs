@@ -33,11 +33,19 @@ impl Endpoint {
 
     /// The speech recognition of OpenAI, or of a server that is compatible with it. The rules for keys are a model's.
     pub fn for_transcription(base_url: Option<String>, api_key_env: Option<String>) -> Result<Self, String> {
-        const PATH: &str = "/audio/transcriptions";
+        Self::beside_chat("/audio/transcriptions", base_url, api_key_env)
+    }
+
+    /// The same for embeddings.
+    pub fn for_embeddings(base_url: Option<String>, api_key_env: Option<String>) -> Result<Self, String> {
+        Self::beside_chat("/embeddings", base_url, api_key_env)
+    }
+
+    fn beside_chat(route: &str, base_url: Option<String>, api_key_env: Option<String>) -> Result<Self, String> {
         let mut endpoint =
             Self::new(Profile::named("openai")?, &ModelParams { base_url, api_key_env, ..ModelParams::default() })?;
         let path =
-            format!("{}{PATH}", endpoint.url.path().trim_end_matches("/chat/completions").trim_end_matches(PATH));
+            format!("{}{route}", endpoint.url.path().trim_end_matches("/chat/completions").trim_end_matches(route));
         endpoint.url.set_path(&path);
         Ok(endpoint)
     }

@@ -92,10 +92,8 @@ pub enum Command {
     /// Measure the harness under load, against a built-in scripted model.
     Bench(super::load::Bench),
     /// List, add to, search or forget what the agent remembers of you.
-    #[command(subcommand)]
     Memory(super::memory::Memory),
     /// Index documents and transcripts for the agent to look things up in.
-    #[command(subcommand)]
     Knowledge(super::memory::Knowledge),
     /// Serve the HTTP API, the studio and MCP.
     Serve(Box<super::serve::Serve>),

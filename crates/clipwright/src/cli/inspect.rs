@@ -23,6 +23,20 @@ impl Shell {
             let exit = self.show(&report);
             return Ok(if report.asks_approval { Exit::Done } else { exit });
         }
+        let (request, notices) = match agent.long_term {
+            Some(_) => self.catalogue.memory(&self.config_of(&choices)?)?.preview(request),
+            None => (Some(request), Vec::new()),
+        };
+        let Some(request) = request else {
+            let output = notices.join("\n");
+            say(if self.json {
+                json!({"status": "planned", "output": output, "steps": []}).to_string()
+            } else {
+                output
+            });
+            return Ok(Exit::Done);
+        };
+        notices.iter().for_each(note);
         let workflow = Workflow(Editing);
         let order = match workflow.brief(&request, &[], &[]) {
             Ok(order) => order,

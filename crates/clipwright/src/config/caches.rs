@@ -46,8 +46,9 @@ impl Hook for CacheKeeper {
 }
 
 impl Catalogue {
-    /// Removes the sessions with their blobs, masks and files, the model responses that were cached for them, and the
-    /// analyses of files that no other session uses. What they published stays, and so do their forks.
+    /// Removes the sessions with their blobs, masks, files and episodes, the model responses that were cached for
+    /// them, and the analyses of files that no other session uses. What they published stays, and so do their
+    /// forks.
     pub async fn remove_sessions(&self, sessions: &[SessionId]) -> Result<()> {
         let (store, mut histories) = (self.store(), Vec::new());
         for session in BTreeSet::from_iter(sessions) {
@@ -73,6 +74,8 @@ impl Catalogue {
             #[cfg(feature = "video")]
             clipwright_media::forget_analyses(&self.home.join(ANALYSES), digests_in(&history).difference(&in_use))
                 .map_err(failure(ANALYSES))?;
+            #[cfg(feature = "memory")]
+            self.forget_episodes(&history.session)?;
             store.remove(&history.session).await?;
         }
         Ok(())

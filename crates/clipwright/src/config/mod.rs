@@ -8,7 +8,7 @@ mod lines;
 mod mcp;
 mod recorded;
 #[cfg(feature = "memory")]
-mod remembering;
+pub(crate) mod remembering;
 mod schema;
 mod teams;
 mod tool_providers;

@@ -1,3 +1,108 @@
-//! Plugins for the catalogue.
+//! The providers `memory` and `knowledge`.
 
-pub(super) fn add_to(_catalogue: &mut super::Catalogue) {}
+use std::path::Path;
+use std::sync::Arc;
+
+use clipwright_harness::{Error, Result, SessionId};
+use clipwright_memory::{BuiltIn, EmbeddingParams, Index, Knowledge, RagQuery, Remembering, Sqlite, Store, Trade};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Catalogue, Config, Toolset};
+
+pub(crate) const MEMORY: &str = "memory";
+pub(crate) const KNOWLEDGE: &str = "knowledge";
+
+const HANDBOOK: &[BuiltIn] = &[
+    BuiltIn { name: "Editing handbook", is_chinese: false, text: include_str!("../../data/handbook.en.md") },
+    BuiltIn { name: "剪辑手册", is_chinese: true, text: include_str!("../../data/handbook.zh.md") },
+];
+
+/// Keeps each user's preferences, facts and past runs from one session to the next. It brings no tool.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct MemoryParams {
+    /// For `memory search`. A turn uses none.
+    embeddings: EmbeddingParams,
+}
+
+/// `rag_query`, which searches what `knowledge add` has indexed.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+struct KnowledgeParams {
+    /// Search the editing handbook too.
+    handbook: bool,
+    embeddings: EmbeddingParams,
+}
+
+impl Catalogue {
+    /// The long-term memory as this agent has it, or would have it by default.
+    pub fn memory(&self, config: &Config) -> Result<Remembering> {
+        let has_video = config.agent.tools.iter().any(|plugin| plugin.provider == "video");
+        let (params, folder) = params_of(config, MEMORY)?;
+        self.remembering(params, folder, has_video).map_err(Error::BadInput)
+    }
+
+    /// The same for its knowledge.
+    pub fn knowledge(&self, config: &Config) -> Result<Knowledge> {
+        let (params, folder) = params_of(config, KNOWLEDGE)?;
+        self.knowing(params, folder).map_err(Error::BadInput)
+    }
+
+    pub(super) fn forget_episodes(&self, session: &SessionId) -> Result<()> {
+        self.memory_store().remove_source(session.as_str()).map_err(memory_failure)
+    }
+
+    fn remembering(&self, params: MemoryParams, folder: &Path, has_video: bool) -> Result<Remembering, String> {
+        let index = Index { store: Arc::new(self.memory_store()), embedder: params.embeddings.build(folder)? };
+        let trade: Arc<dyn Trade> = match has_video {
+            #[cfg(feature = "video")]
+            true => Arc::new(crate::video::Editing),
+            _ => Arc::new(clipwright_memory::NoTrade),
+        };
+        Ok(Remembering { index, trade })
+    }
+
+    fn knowing(&self, params: KnowledgeParams, folder: &Path) -> Result<Knowledge, String> {
+        let store = Arc::new(Sqlite(self.shared_home().join("knowledge.db")));
+        let index = Index { store, embedder: params.embeddings.build(folder)? };
+        Ok(Knowledge { index, built_in: if params.handbook { HANDBOOK } else { &[] } })
+    }
+
+    fn memory_store(&self) -> Sqlite {
+        Sqlite(self.home.join("memory.db"))
+    }
+}
+
+impl Default for KnowledgeParams {
+    fn default() -> Self {
+        Self { handbook: true, embeddings: EmbeddingParams::default() }
+    }
+}
+
+/// For `map_err`.
+pub fn memory_failure(error: clipwright_memory::Error) -> Error {
+    match error {
+        clipwright_memory::Error::BadInput(message) => Error::BadInput(message),
+        other => Error::Io { path: "the memory".into(), source: std::io::Error::other(other) },
+    }
+}
+
+pub(super) fn add_to(catalogue: &mut Catalogue) {
+    catalogue.tools.add(MEMORY, |params, site| {
+        let memory = site.catalogue.remembering(params, site.folder, site.toolset.workflow.is_some())?;
+        Ok(Toolset { long_term: Some(Arc::new(memory)), ..Toolset::default() })
+    });
+    catalogue.tools.add(KNOWLEDGE, |params, site| Toolset::of(RagQuery(site.catalogue.knowing(params, site.folder)?)));
+}
+
+/// With the folder of the agent's file.
+fn params_of<'a, P: DeserializeOwned>(config: &'a Config, provider: &str) -> Result<(P, &'a Path)> {
+    let listed = config.agent.tools.iter().position(|plugin| plugin.provider == provider);
+    let given = listed.and_then(|index| config.agent.tools[index].params.clone()).into_iter().flatten();
+    let index = listed.unwrap_or_default().to_string();
+    let params = super::fault::parse(&given.filter(|(_, value)| !value.is_null()).collect())
+        .map_err(|fault| config.explain(super::Fault::under(["agent", "tools", &index, "params"])(fault)))?;
+    Ok((params, config.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""))))
+}

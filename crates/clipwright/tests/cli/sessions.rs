@@ -52,7 +52,8 @@ fn a_crash_just_after_publishing_resumes_over_its_own_files() {
     desk.ok(&["run", "keep 3s to 5s", "card.mp4", "-o", "cut.mp4", "--session", "s"]);
     let log = desk.read(&log_path(&desk));
     let lines: Vec<_> = log.split_inclusive('\n').collect();
-    let forget_the_export = || fs::write(desk.path(&log_path(&desk)), lines[..lines.len() - 2].concat()).unwrap();
+    let exported = lines.iter().rposition(|line| line.contains(r#""type":"tool_result""#)).unwrap();
+    let forget_the_export = || fs::write(desk.path(&log_path(&desk)), lines[..exported].concat()).unwrap();
     forget_the_export();
     desk.ok(&["resume", "s"]);
 
@@ -76,7 +77,7 @@ fn sessions_are_listed_shown_replayed_and_removed() {
 
     fs::write(desk.path("altered.jsonl"), desk.read(&log_path(&desk)).replacen("keep 3s", "keep 4s", 1)).unwrap();
     let differs = desk.run(&["replay", "altered.jsonl"]);
-    assert!(differs.code == Some(1) && differs.out.contains("differs at event 2"), "{differs:?}");
+    assert!(differs.code == Some(1) && differs.out.contains("differs at event 4"), "{differs:?}");
 
     desk.ok(&["sessions", "rm", "s"]);
     desk.run(&["resume", "s"]).refused(2, &["no session s"]);

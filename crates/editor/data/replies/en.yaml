@@ -13,6 +13,11 @@ done: "Done: {seconds} s of video, from {footage} of footage."
 model.unused: The model could not be used ({why}), so I followed the built-in rules.
 model.no_ranking: The model could not rank the moments ({why}), so the built-in rules chose them.
 joined: Used {count} files in the order {names}.
+preference.applied: "Applied your preference: “{text}”."
+preference.in_part: "Applied a part of your preference: “{text}”."
+preference.unread: "Not applied, since the built-in rules cannot follow it: “{text}”."
+preference.passed_on: "The model was told your preference: “{text}”."
+
 trimmed: Kept {parts}.
 trimmed.clamped: The footage ends at {end}, before a time that you named.
 short: There is only {seconds} s of usable footage, so the cut is shorter than the {wanted} s that you asked for.

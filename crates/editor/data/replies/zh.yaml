@@ -11,6 +11,11 @@ done: 剪好了：素材 {footage}，成片 {seconds} 秒。
 model.unused: 模型暂时用不了（{why}），所以我按内置规则完成了。
 model.no_ranking: 模型没能给片段打分（{why}），所以片段是按内置规则选的。
 joined: 已按 {names} 的顺序使用 {count} 个文件。
+preference.applied: 已按你的偏好处理：“{text}”。
+preference.in_part: 已部分按你的偏好处理：“{text}”。
+preference.unread: 内置规则无法执行这条偏好，未应用：“{text}”。
+preference.passed_on: 已把你的偏好告知模型：“{text}”。
+
 trimmed: 保留了 {parts}。
 trimmed.clamped: 素材在 {end} 就结束了，没到你说的时间。
 short: 可用的素材只有 {seconds} 秒，所以成片比你要的 {wanted} 秒短。

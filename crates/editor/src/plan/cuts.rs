@@ -4,7 +4,8 @@ use clipwright_harness::policy::{Step, Test, output_of};
 use serde_json::{Value, json};
 
 use super::{
-    ALIGN, APPLY, ARRANGE, Draft, LOAD, MONTAGE, MUSIC, RESTORE, SELECT, SOUND, TIGHTEN, TRIM, WORDS, mood_of, within,
+    ALIGN, APPLY, ARRANGE, Draft, LOAD, MONTAGE, MUSIC, RESTORE, SELECT, SOUND, TIGHTEN, TOPICS, TRIM, WORDS, mood_of,
+    within,
 };
 use crate::Order;
 use crate::tools::DEFAULT_HIGHLIGHT_SECONDS;
@@ -66,6 +67,8 @@ impl Draft<'_> {
             "edit_by_words",
             json!({"keep": brief.keep_words, "remove": brief.remove_words}),
         );
+        let args = json!({"keep": brief.keep_topics, "remove": brief.remove_topics, "subtitle_paths": given.subtitles});
+        self.edit_if(brief.has_topics(), TOPICS, "edit_by_topic", args);
     }
 
     pub(super) fn tighten(&mut self) {

@@ -20,6 +20,7 @@ pub(crate) const ARRANGE: &str = "arrange";
 pub(crate) const RESTORE: &str = "restore";
 pub(crate) const APPLY: &str = "apply";
 pub(crate) const WORDS: &str = "words";
+pub(crate) const TOPICS: &str = "topics";
 pub(crate) const TIGHTEN: &str = "tighten";
 pub(crate) const SELECT: &str = "select";
 pub(crate) const SHORTS: &str = "shorts";

@@ -15,7 +15,7 @@ use crate::order::file_name;
 use crate::plan::{ALIGN, EXPORT, LOAD};
 use crate::tools::{Exported, TimelineView};
 use crate::wording::Wording;
-use crate::{Brief, Order};
+use crate::{Brief, Heeded, Order};
 
 const LONGEST_QUOTE_CHARACTERS: usize = 160;
 
@@ -49,6 +49,9 @@ pub(crate) fn write(order: &Order, results: &Results, model_fault: Option<&str>)
     reply.cuts()?;
     reply.words()?;
     reply.layers()?;
+    for Heeded { text, how } in &order.preferences {
+        reply.lines.push(wording.name("preference", how, &[("text", text)]));
+    }
     reply.files(exported.as_ref())?;
     reply.lines.dedup_by(|later, earlier| later.is_empty() && earlier.is_empty());
     Ok(reply.lines.join("\n").trim().to_owned())

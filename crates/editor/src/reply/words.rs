@@ -2,7 +2,7 @@
 
 use super::{Reply, Result, tenths};
 use crate::order::file_name;
-use crate::plan::{APPLY, RESTORE, TIGHTEN, WORDS};
+use crate::plan::{APPLY, RESTORE, TIGHTEN, TOPICS, WORDS};
 use crate::tools::{Quoted, Removed, Restored, Revised, Tightened};
 
 impl Reply<'_> {
@@ -25,7 +25,7 @@ impl Reply<'_> {
             }
             all.extend(removed);
         }
-        if let Some(Quoted { matches, removed, .. }) = self.data(WORDS)? {
+        for Quoted { matches, removed, .. } in [self.data(WORDS)?, self.data(TOPICS)?].into_iter().flatten() {
             let kept = matches.iter().filter(|found| found.is_kept);
             let parts: Vec<_> = kept
                 .map(|found| format!("{} {}", self.place(&found.source, found.span), self.quote(&found.said)))

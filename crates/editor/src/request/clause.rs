@@ -76,6 +76,10 @@ impl Clause {
         self.take(|word| if let Word::Text(text) = word { Some(text) } else { None })
     }
 
+    pub fn take_topics(&mut self) -> Vec<Span> {
+        self.take(|word| if let Word::Topic(topic) = word { Some(topic) } else { None })
+    }
+
     pub fn take_ranges(&mut self) -> Vec<brief::Range> {
         self.take(|word| if let Word::Range(range, _) = word { Some(range) } else { None })
     }

@@ -75,7 +75,9 @@ fn settings(wish: &Wish) -> Vec<(Setting, Wish)> {
         Wish::Montage => vec![(Setting::IsShorts, Wish::Highlight)],
         Wish::Shorts => own(Setting::IsShorts),
         Wish::Keep(range) | Wish::Remove(range) => own(Setting::Range(bits(*range).0, bits(*range).1)),
-        Wish::KeepWords(words) | Wish::RemoveWords(words) => own(Setting::Words(words.clone())),
+        Wish::KeepWords(words) | Wish::RemoveWords(words) | Wish::KeepTopic(words) | Wish::RemoveTopic(words) => {
+            own(Setting::Words(words.clone()))
+        }
         Wish::Switch(switch, _) => own(Setting::Switch(*switch)),
         Wish::OtherMusic => vec![music],
         Wish::Mood(_) => vec![music, value],
@@ -125,6 +127,7 @@ fn is_a_cut(wish: &Wish) -> bool {
     use Wish::*;
     matches!(wish, Highlight | Length(_) | Keep(_) | Remove(_) | KeepWords(_) | RemoveWords(_) | Shorts | Clip(_))
         || matches!(wish, Switch(self::Switch::Silences | self::Switch::Fillers | self::Switch::Retakes, true))
+        || matches!(wish, KeepTopic(_) | RemoveTopic(_))
         || *wish == Transcript(self::Transcript::Apply)
 }
 

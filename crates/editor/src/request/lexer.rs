@@ -3,7 +3,7 @@
 use super::subject::{Choice, Feature};
 use super::text::{Normalised, is_han};
 use super::word::{FileKind, Span, Time, Token, Word};
-use super::{file_names, fold, phrases, quotes};
+use super::{file_names, fold, phrases, quotes, topics};
 
 /// How a file may be spelled, and the word for it.
 type Name = (Vec<char>, Word);
@@ -23,12 +23,21 @@ pub(super) fn lex(request: &str, file_names: &[&str]) -> Vec<Token> {
 
     let mut tokens = Vec::new();
     let mut done = 0;
-    for quotation in quotes::find(request, &spellings.iter().map(|(spelling, _)| *spelling).collect::<Vec<_>>()) {
-        tokens.extend(phrases_of(request, done..quotation.whole.start, &names));
-        let span = Span::of(&quotation.inner);
-        let word = if is_hesitation(request, quotation.inner) { Word::QuotedFiller(span) } else { Word::Text(span) };
-        done = quotation.whole.end;
-        tokens.push(Token { word, typed: quotation.whole });
+    let quotations = quotes::find(request, &spellings.iter().map(|(spelling, _)| *spelling).collect::<Vec<_>>());
+    let is_known = |bytes| phrases_of(request, bytes, &names).iter().all(|token| token.word != Word::Unknown);
+    let topics = topics::find(request, &quotations, is_known);
+    let quoted = quotations.iter().filter(|quotation| !topics::is_quoted(quotation, &topics)).map(|quotation| {
+        let word = if is_hesitation(request, quotation.inner.clone()) { Word::QuotedFiller } else { Word::Text };
+        Token { word: word(Span::of(&quotation.inner)), typed: quotation.whole.clone() }
+    });
+    let topics =
+        topics.iter().map(|topic| Token { word: Word::Topic(Span::of(&topic.inner)), typed: topic.whole.clone() });
+    let mut own_words: Vec<_> = quoted.chain(topics).collect();
+    own_words.sort_by_key(|token| token.typed.start);
+    for token in own_words {
+        tokens.extend(phrases_of(request, done..token.typed.start, &names));
+        done = token.typed.end;
+        tokens.push(token);
     }
     tokens.extend(phrases_of(request, done..request.len(), &names));
     fold::unquoted_text(&file_names::fold(tokens, request), request)

@@ -1,6 +1,6 @@
 //! Reads a request in Chinese or English into a [`Brief`], with no model.
 //!
-//! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `lexer`), runs of them
+//! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `topics`, `lexer`), runs of them
 //! are folded into times, ranges and values (`fold`), the result is split into clauses (`clauses`, `ellipsis`,
 //! `scope`), each clause is read by the `jobs`, and their wishes are put together (`compose`, `wish`). A clause is
 //! understood whole or becomes a [`Doubt`].
@@ -24,6 +24,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 mod text;
+mod topics;
 mod update;
 mod wish;
 mod word;

@@ -13,6 +13,12 @@ pub(super) fn resolve(clauses: &mut [Clause]) {
     for index in (1..clauses.len()).rev() {
         if let [earlier, later] = &mut clauses[index - 1..=index] {
             lend_backwards(earlier, later);
+            // "把讲美食的那段加字幕" does not ask to keep that part alone.
+            let names_a_part = earlier.verbs.is_empty() && earlier.has_any(|word| matches!(word, Word::Topic(_)));
+            let acts_on_it = later.link.is_none() && !later.verbs.contains(&Verb::With) && later.has_any(Word::is_work);
+            if names_a_part && acts_on_it {
+                (earlier.has_unclear_scope, later.has_unclear_scope) = (true, true);
+            }
         }
     }
     for index in 0..clauses.len() {
@@ -116,7 +122,7 @@ fn lend_forwards(earlier: &Clause, clause: &mut Clause, after: &[Clause]) {
 }
 
 fn is_text(word: Word) -> bool {
-    matches!(word, Word::Text(_))
+    matches!(word, Word::Text(_) | Word::Topic(_))
 }
 
 /// An exception is the opposite of what happens to the rest, which is kept unless the request says otherwise.

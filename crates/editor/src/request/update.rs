@@ -9,7 +9,8 @@ impl Brief {
     /// Ranges to keep replace the earlier ones. Ranges to remove, quoted words, terms and clip changes add up.
     pub(crate) fn updated_by(mut self, mut later: Brief) -> Brief {
         self.update_ranges(&mut later);
-        self.update_words(&mut later);
+        update_words([&mut self.keep_words, &mut self.remove_words], [&later.keep_words, &later.remove_words]);
+        update_words([&mut self.keep_topics, &mut self.remove_topics], [&later.keep_topics, &later.remove_topics]);
         self.update_form(&later);
         self.clips.extend(later.clips);
         let music = later.music.or(self.music);
@@ -35,6 +36,8 @@ impl Brief {
             restore: later.restore.map(|numbers| both(restored.clone(), numbers)).or(restored),
             keep_words: self.keep_words,
             remove_words: self.remove_words,
+            keep_topics: self.keep_topics,
+            remove_topics: self.remove_topics,
             transcript: later.transcript.or(self.transcript),
             shorts: self.shorts,
             captions: captions(self.captions, later.captions),
@@ -69,20 +72,6 @@ impl Brief {
         self.remove.append(&mut later.remove);
     }
 
-    /// To keep words that were removed is to put them back, and not to keep them alone.
-    fn update_words(&mut self, later: &mut Brief) {
-        for words in later.keep_words.drain(..) {
-            match self.remove_words.iter().position(|removed| *removed == words) {
-                Some(index) => _ = self.remove_words.remove(index),
-                None => add_once(&mut self.keep_words, words),
-            }
-        }
-        for words in later.remove_words.drain(..) {
-            self.keep_words.retain(|kept| *kept != words);
-            add_once(&mut self.remove_words, words);
-        }
-    }
-
     /// The result is a highlight, a montage or shorts, and a new length belongs to whichever it is.
     fn update_form(&mut self, later: &Brief) {
         if let Some(shorts) = later.shorts {
@@ -96,6 +85,20 @@ impl Brief {
         } else if later.length.is_some() {
             (self.highlight, self.length) = (!self.montage, later.length);
         }
+    }
+}
+
+/// To keep words that were removed is to put them back, and not to keep them alone.
+fn update_words([kept, removed]: [&mut Vec<String>; 2], [to_keep, to_remove]: [&[String]; 2]) {
+    for words in to_keep {
+        match removed.iter().position(|removed| removed == words) {
+            Some(index) => _ = removed.remove(index),
+            None => add_once(kept, words.clone()),
+        }
+    }
+    for words in to_remove {
+        kept.retain(|kept| kept != words);
+        add_once(removed, words.clone());
     }
 }
 

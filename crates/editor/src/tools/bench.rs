@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clipwright_harness::{ErrorKind, Output, Progress, ToolContext, ToolError, digest_of};
 use clipwright_media::footage::{Gathered, Sequence, common_format};
 use clipwright_media::{Error, Input, Job, Media, Studio};
+use clipwright_memory::Embedder;
 use clipwright_timeline::{Operation, Source, Timeline};
 use serde::Deserialize;
 
@@ -20,6 +21,7 @@ pub(super) struct Fault(ToolError);
 
 pub(super) struct Bench {
     pub(super) studio: Arc<Studio>,
+    pub(super) embedder: Arc<dyn Embedder>,
     pub(super) context: ToolContext,
     pub(super) job: Job,
 }
@@ -36,7 +38,7 @@ pub(crate) fn timeline_after(operations: &[serde_json::Value]) -> Option<Timelin
 }
 
 impl Bench {
-    pub(super) fn new(studio: Arc<Studio>, context: ToolContext) -> Self {
+    pub(super) fn new(studio: Arc<Studio>, embedder: Arc<dyn Embedder>, context: ToolContext) -> Self {
         let (watched, watcher) = (context.clone(), context.clone());
         let job = Job::new(
             move || watched.is_cancelled(),
@@ -44,7 +46,7 @@ impl Bench {
                 watcher.report(Progress { stage: progress.stage, done: progress.done, total: progress.total })
             },
         );
-        Self { studio, context, job }
+        Self { studio, embedder, context, job }
     }
 
     pub(super) fn input(&self, path: &Path) -> Result<Input> {

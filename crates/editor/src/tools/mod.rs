@@ -23,6 +23,7 @@ mod sound;
 mod subtitles;
 mod subtitles_speech;
 mod tighten;
+mod topics;
 mod transcript;
 mod view;
 
@@ -31,6 +32,7 @@ use std::sync::{Arc, LazyLock};
 
 use clipwright_harness::{Effect, Output, Progress, Registry, ToolContext, ToolError, TypedTool, async_trait};
 use clipwright_media::Studio;
+use clipwright_memory::Embedder;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -66,37 +68,39 @@ static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
     Semaphore::new((std::thread::available_parallelism().map_or(1, usize::from) / CORES_A_TOOL).max(1))
 });
 
-pub fn tools(studio: Studio) -> clipwright_harness::Result<Registry> {
-    let (studio, mut registry) = (Arc::new(studio), Registry::default());
-    registry.add(Blocking::<analyze::AnalyzeVideo>::new(&studio))?;
-    registry.add(Blocking::<cutting::SplitScenes>::new(&studio))?;
-    registry.add(Blocking::<select::SelectSegments>::new(&studio))?;
-    registry.add(Blocking::<cutting::TrimVideo>::new(&studio))?;
-    registry.add(Blocking::<cutting::ConcatVideos>::new(&studio))?;
-    registry.add(Blocking::<montage::MakeMontage>::new(&studio))?;
-    registry.add(Blocking::<arrange::ArrangeClips>::new(&studio))?;
-    registry.add(Blocking::<by_hand::NudgeClip>::new(&studio))?;
-    registry.add(Blocking::<sentences::ListSentences>::new(&studio))?;
-    registry.add(Blocking::<sentences::StrikeSentence>::new(&studio))?;
-    registry.add(Blocking::<by_hand::MendSubtitle>::new(&studio))?;
-    registry.add(Blocking::<by_hand::RevertTimeline>::new(&studio))?;
-    registry.add(Blocking::<tighten::Tighten>::new(&studio))?;
-    registry.add(Blocking::<removals::RestoreRemovals>::new(&studio))?;
-    registry.add(Blocking::<quotes::EditByWords>::new(&studio))?;
-    registry.add(Blocking::<transcript::ExportTranscript>::new(&studio))?;
-    registry.add(Blocking::<transcript::ApplyTranscript>::new(&studio))?;
-    registry.add(Blocking::<shorts::SelectShorts>::new(&studio))?;
-    registry.add(Blocking::<reframe::ReframeVideo>::new(&studio))?;
-    registry.add(Blocking::<subtitles::GenerateSubtitles>::new(&studio))?;
-    registry.add(Blocking::<subtitles::TranslateSubtitles>::new(&studio))?;
-    registry.add(Blocking::<music::RecommendBgm>::new(&studio))?;
-    registry.add(Blocking::<music::AddAudio>::new(&studio))?;
-    registry.add(Blocking::<sound::AdjustSound>::new(&studio))?;
-    registry.add(Blocking::<align::AlignRecordings>::new(&studio))?;
-    registry.add(Blocking::<layers::RemoveLayers>::new(&studio))?;
-    registry.add(Blocking::<effects::AddEffects>::new(&studio))?;
-    registry.add(Blocking::<import::OpenTimeline>::new(&studio))?;
-    registry.add(Blocking::<export::ExportVideo>::new(&studio))?;
+/// `embedder` is used only to find a topic.
+pub fn tools(studio: Studio, embedder: Arc<dyn Embedder>) -> clipwright_harness::Result<Registry> {
+    let (means, mut registry) = ((Arc::new(studio), embedder), Registry::default());
+    registry.add(Blocking::<analyze::AnalyzeVideo>::new(&means))?;
+    registry.add(Blocking::<cutting::SplitScenes>::new(&means))?;
+    registry.add(Blocking::<select::SelectSegments>::new(&means))?;
+    registry.add(Blocking::<cutting::TrimVideo>::new(&means))?;
+    registry.add(Blocking::<cutting::ConcatVideos>::new(&means))?;
+    registry.add(Blocking::<montage::MakeMontage>::new(&means))?;
+    registry.add(Blocking::<arrange::ArrangeClips>::new(&means))?;
+    registry.add(Blocking::<by_hand::NudgeClip>::new(&means))?;
+    registry.add(Blocking::<sentences::ListSentences>::new(&means))?;
+    registry.add(Blocking::<sentences::StrikeSentence>::new(&means))?;
+    registry.add(Blocking::<by_hand::MendSubtitle>::new(&means))?;
+    registry.add(Blocking::<by_hand::RevertTimeline>::new(&means))?;
+    registry.add(Blocking::<tighten::Tighten>::new(&means))?;
+    registry.add(Blocking::<removals::RestoreRemovals>::new(&means))?;
+    registry.add(Blocking::<quotes::EditByWords>::new(&means))?;
+    registry.add(Blocking::<topics::EditByTopic>::new(&means))?;
+    registry.add(Blocking::<transcript::ExportTranscript>::new(&means))?;
+    registry.add(Blocking::<transcript::ApplyTranscript>::new(&means))?;
+    registry.add(Blocking::<shorts::SelectShorts>::new(&means))?;
+    registry.add(Blocking::<reframe::ReframeVideo>::new(&means))?;
+    registry.add(Blocking::<subtitles::GenerateSubtitles>::new(&means))?;
+    registry.add(Blocking::<subtitles::TranslateSubtitles>::new(&means))?;
+    registry.add(Blocking::<music::RecommendBgm>::new(&means))?;
+    registry.add(Blocking::<music::AddAudio>::new(&means))?;
+    registry.add(Blocking::<sound::AdjustSound>::new(&means))?;
+    registry.add(Blocking::<align::AlignRecordings>::new(&means))?;
+    registry.add(Blocking::<layers::RemoveLayers>::new(&means))?;
+    registry.add(Blocking::<effects::AddEffects>::new(&means))?;
+    registry.add(Blocking::<import::OpenTimeline>::new(&means))?;
+    registry.add(Blocking::<export::ExportVideo>::new(&means))?;
     Ok(registry)
 }
 
@@ -112,12 +116,13 @@ trait VideoTool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
 /// Runs a [`VideoTool`] on a thread of its own, when its turn has come.
 struct Blocking<T> {
     studio: Arc<Studio>,
+    embedder: Arc<dyn Embedder>,
     tool: PhantomData<T>,
 }
 
 impl<T> Blocking<T> {
-    fn new(studio: &Arc<Studio>) -> Self {
-        Self { studio: Arc::clone(studio), tool: PhantomData }
+    fn new((studio, embedder): &(Arc<Studio>, Arc<dyn Embedder>)) -> Self {
+        Self { studio: Arc::clone(studio), embedder: Arc::clone(embedder), tool: PhantomData }
     }
 }
 
@@ -135,7 +140,7 @@ impl<T: VideoTool> TypedTool for Blocking<T> {
             context.report(Progress { stage: "Waiting for other work", done: 0.0, total: 1.0 });
         }
         let turn = TURNS.acquire().await.map_err(ToolError::failed)?;
-        let bench = Bench::new(Arc::clone(&self.studio), context);
+        let bench = Bench::new(Arc::clone(&self.studio), Arc::clone(&self.embedder), context);
         let work = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             args.run(&bench)

@@ -18,6 +18,16 @@ impl Gate {
         }
     }
 
+    /// Like [`Self::noted`], but never from an earlier turn.
+    pub fn noted_in_turn(&self, name: &str) -> Option<Value> {
+        self.state().notes.get(name).cloned()
+    }
+
+    /// Whether a template serves this turn, and not a model that plans freely.
+    pub fn follows_brief(&self) -> bool {
+        self.state().notes.contains_key(crate::policy::BRIEF)
+    }
+
     /// Runs the policy between what the memory recalls and what it keeps.
     pub(super) async fn run_remembering(&self, request: Request) -> Outcome {
         let Some(memory) = &self.agent.long_term else {

@@ -31,6 +31,9 @@ pub struct Asker {
 pub struct Recollection {
     pub kind: MemoryKind,
     pub text: String,
+    /// What a preference asks for, without the words that make it last: "use yellow subtitles".
+    #[serde(default)]
+    pub gist: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

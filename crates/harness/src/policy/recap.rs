@@ -3,7 +3,7 @@
 use crate::context::Budget;
 use crate::context::results::{Observation, shrink, stored_id};
 use crate::text::prompt;
-use crate::{Gate, Message, Payload, Request, RequestedCall, Said, Status, Turn};
+use crate::{Gate, MemoryKind, Message, Payload, Request, RequestedCall, Said, Status, Turn};
 
 /// The thread on which `react_loop` talks with the user.
 pub(super) const MAIN: &str = "main";
@@ -40,10 +40,32 @@ pub(super) fn in_brief(turns: &[Turn]) -> impl Iterator<Item = Message> {
     turns.iter().filter_map(pair).flatten()
 }
 
-/// `text`, with the request's files listed after it.
+/// `text`, with the request's files and what the long-term memory recalled listed after it.
 pub(super) fn worded(text: &str, request: &Request) -> String {
     let files: Vec<_> = request.files.iter().map(|file| format!("- {}", file.path.display())).collect();
-    if files.is_empty() { text.to_owned() } else { prompt("files", &[("text", &text), ("files", &files.join("\n"))]) }
+    let text = if files.is_empty() {
+        text.to_owned()
+    } else {
+        prompt("files", &[("text", &text), ("files", &files.join("\n"))])
+    };
+    text + &request.recalled_for_a_model()
+}
+
+impl Request {
+    /// Paragraphs to follow the request, or nothing. Each memory is a JSON string, so none can pose as the next heading.
+    pub fn recalled_for_a_model(&self) -> String {
+        let paragraph = |(kind, key)| {
+            let of_kind = self.recalled.iter().filter(|recalled| recalled.kind == kind);
+            let lines: String = of_kind.map(|recalled| format!("\n- {}", serde_json::json!(recalled.text))).collect();
+            (!lines.is_empty()).then(|| format!("\n\n{}{lines}", prompt(key, &[])))
+        };
+        let kinds = [
+            (MemoryKind::Preference, "recalled.preferences"),
+            (MemoryKind::Fact, "recalled.facts"),
+            (MemoryKind::Episode, "recalled.episodes"),
+        ];
+        kinds.into_iter().filter_map(paragraph).collect()
+    }
 }
 
 /// What followed the request at `index`. Calls that the turn's end cut off are closed, and those that ran are told.

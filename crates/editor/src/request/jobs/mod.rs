@@ -71,6 +71,10 @@ pub(super) fn meaning(clause: &Clause, source: Source) -> Wishes {
         let names_a_file = clause.has_any(|word| matches!(word, Word::Unattached(_)));
         return if names_a_file { Err(NotUnderstood) } else { Ok(vec![]) };
     }
+    // "Speed up the part about food" names no part to keep or remove.
+    if clause.has_any(|word| matches!(word, Word::Topic(_))) && clause.has_any(Word::is_work) {
+        return Err(NotUnderstood);
+    }
     let names_more = clause.has_any(|word| word.is_object() && !matches!(word, Word::Choice(_)) && !word.acts_alone());
     let context = Context { source, refuses_choices: clause.is_negative() && !names_more && !clause.has(Word::Into) };
 

@@ -72,13 +72,13 @@ pub(super) fn restore(clause: &mut Clause, _: &Context) -> Wishes {
 }
 
 pub(super) fn words(clause: &mut Clause, context: &Context) -> Wishes {
-    let texts = clause.take_texts();
-    if texts.is_empty() {
+    let (texts, topics) = (clause.take_texts(), clause.take_topics());
+    if texts.is_empty() && topics.is_empty() {
         return Ok(vec![]);
     }
     // `From "hello" to "goodbye"` is more than those words, and `the song "Hello"` is none of them.
     let is_open = clause.has_any(|word| matches!(word, Word::To | Word::Into | Word::Between | Word::Back));
-    let is_introduced = clause.has_any(|word| SURROUNDINGS.contains(&word));
+    let is_introduced = !topics.is_empty() || clause.has_any(|word| SURROUNDINGS.contains(&word));
     let starts_there =
         clause.has(Word::From) && !clause.has(Word::Video) && !clause.has(Word::Feature(Feature::Transcript));
     clause.discard(&SURROUNDINGS);
@@ -93,8 +93,10 @@ pub(super) fn words(clause: &mut Clause, context: &Context) -> Wishes {
         (None | Some(Verb::Edit), false) if is_introduced || clause.verbs.is_empty() => return Err(KeepOrRemove),
         _ => return Err(NotUnderstood),
     };
-    let wish = if keeps { Wish::KeepWords } else { Wish::RemoveWords };
-    Ok(texts.into_iter().map(|text| wish(context.text(text))).collect())
+    let [of_words, of_topic] =
+        if keeps { [Wish::KeepWords, Wish::KeepTopic] } else { [Wish::RemoveWords, Wish::RemoveTopic] };
+    let quoted = texts.into_iter().map(|text| of_words(context.text(text)));
+    Ok(quoted.chain(topics.into_iter().map(|topic| of_topic(context.text(topic)))).collect())
 }
 
 pub(super) fn transcript(clause: &mut Clause, _: &Context) -> Wishes {

@@ -57,6 +57,8 @@ fn speech(brief: &Brief) -> Vec<String> {
     parts.extend(brief.restore.as_ref().map(|numbers| format!("restore {}", numbered(numbers))));
     parts.extend(brief.keep_words.iter().map(|words| format!("keep ‹{words}›")));
     parts.extend(brief.remove_words.iter().map(|words| format!("remove ‹{words}›")));
+    parts.extend(brief.keep_topics.iter().map(|topic| format!("keep talk of ‹{topic}›")));
+    parts.extend(brief.remove_topics.iter().map(|topic| format!("remove talk of ‹{topic}›")));
     parts.extend(brief.transcript.map(|transcript| format!("{} transcript", name(transcript))));
     parts
 }

@@ -131,6 +131,9 @@ pub(super) enum Word {
 
     #[serde(skip)]
     Text(Span),
+    /// What a part of the footage is about, with the words that say so.
+    #[serde(skip)]
+    Topic(Span),
     /// A quoted "um".
     #[serde(skip)]
     QuotedFiller(Span),
@@ -203,6 +206,11 @@ impl Word {
         }
     }
 
+    /// It asks for something other than a cut or a kind of output.
+    pub fn is_work(self) -> bool {
+        self.is_feature() && !self.is_nuisance() || matches!(self, Self::Choice(Choice::Factor(_) | Choice::Look(_)))
+    }
+
     /// It describes subtitles or a watermark.
     pub fn is_detail(self) -> bool {
         matches!(self, Self::Choice(choice) if !choice.stands_alone())
@@ -214,7 +222,7 @@ impl Word {
 
     /// A list of these can share a verb.
     pub fn is_item(self) -> bool {
-        self.is_feature() || self.is_range() || matches!(self, Self::Text(_) | Self::Nth(_))
+        self.is_feature() || self.is_range() || matches!(self, Self::Text(_) | Self::Topic(_) | Self::Nth(_))
     }
 
     pub fn is_content(self) -> bool {

@@ -1,0 +1,56 @@
+//! Finds "the part where she talks about food". Like a quotation, the topic is never read as a request.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::quotes::Quotation;
+
+const LONGEST_TOPIC_BYTES: usize = 200;
+
+static PATTERNS: LazyLock<BTreeMap<String, Regex>> = LazyLock::new(|| {
+    let sources: BTreeMap<String, String> =
+        serde_saphyr::from_str(include_str!("../../data/phrases/topics.yaml")).expect("the built-in phrases are valid");
+    let compile = |source| Regex::new(&format!("(?ix){source}")).expect("the built-in patterns are valid");
+    sources.into_iter().map(|(name, source)| (name, compile(source))).collect()
+});
+
+/// In order and apart. `is_known` tells whether these bytes hold only words of the tables.
+pub(super) fn find(request: &str, quotations: &[Quotation], is_known: impl Fn(Range<usize>) -> bool) -> Vec<Quotation> {
+    let leads: Vec<_> = PATTERNS["lead"].find_iter(request).map(|lead| lead.range()).collect();
+    let after_lead = |lead: &Range<usize>| {
+        if let Some(quoted) = quotations.iter().find(|quotation| quotation.whole.start == lead.end) {
+            return Some(Quotation { whole: lead.start..quoted.whole.end, inner: quoted.inner.clone() });
+        }
+        let stop = PATTERNS["stop"].find_at(request, lead.end).map_or(request.len(), |stop| stop.start());
+        let later = leads.iter().map(|other| other.start).chain(quotations.iter().map(|it| it.whole.start));
+        let limit = later.filter(|start| *start > lead.end).fold(stop, usize::min);
+        let links = PATTERNS["link"].find_iter(&request[lead.end..limit]).map(|link| lead.end + link.start());
+        let mut links = links.take_while(|link| link - lead.end <= LONGEST_TOPIC_BYTES);
+        let end =
+            links.find(|link| is_known(*link..limit.min(request.floor_char_boundary(link + LONGEST_TOPIC_BYTES))));
+        let end = lead.end + request[lead.end..end.unwrap_or(limit)].trim_end().len();
+        Some(Quotation { whole: lead.start..end, inner: lead.end..end }).filter(|topic| !is_quoted(topic, quotations))
+    };
+    let enclosed = PATTERNS["enclosed"].captures_iter(request).filter_map(|found| {
+        let topic = Quotation { whole: found.get_match().range(), inner: found.name("topic")?.range() };
+        Some(topic).filter(|topic| !is_quoted(topic, quotations))
+    });
+    let mut topics: Vec<_> = leads.iter().filter_map(after_lead).chain(enclosed).collect();
+    topics.retain(|topic| {
+        let words = &request[topic.inner.clone()];
+        words.contains(char::is_alphanumeric)
+            && words.len() <= LONGEST_TOPIC_BYTES
+            && !PATTERNS["no_topic"].is_match(words)
+    });
+    topics.sort_by_key(|topic| topic.whole.start);
+    topics.dedup_by(|later, earlier| later.whole.start < earlier.whole.end);
+    topics
+}
+
+/// Whether any part of it lies in one of them.
+pub(super) fn is_quoted(text: &Quotation, quotations: &[Quotation]) -> bool {
+    quotations.iter().any(|other| other.whole.start < text.whole.end && text.whole.start < other.whole.end)
+}

@@ -1,0 +1,74 @@
+# How people say that something is to last, or is to be forgotten. These are regular expressions that ignore case and
+# white space. All but `breaks`, `quotes` and those that say otherwise are matched at the start of a clause.
+
+# No pattern: every statement holds one of these. Most requests hold none, and then no pattern is compiled.
+hints: >-
+  always, never, now on, today on, forward, future, henceforth, default, a rule, every time, for all, remember, in mind,
+  note that, forget, stop using, i prefer, i like, 以后, 以後, 今后, 今後, 往后, 从现在, 总是, 總是, 始终, 永远, 一律, 每次, 默认, 默認, 记, 記, 忘, 喜欢
+
+quotes: '"[^"]*" | “[^”]*” | ‘[^’]*’ | 「[^」]*」 | 『[^』]*』 | 《[^》]*》 | `[^`]*` | \B''[^'']*''\B'
+
+# Between clauses. The group `end` also ends a sentence.
+breaks: >-
+  \s* (?: (?P<end> [.!?]+ (?:\s+|$) | [。！？；;\n]+ ) | (?: ,(?:\s+|\b{start}) | [，、] | \s[-–—]\s ) \s*
+  (?: (?:and|but|then|also|now)\s+ | 然后|并且|而且|另外|还有|但是 )* | \s (?: (?:and|but|then)\s+ )+ (?:also\s+)? | 然后|并且|而且 ) \s*
+
+# Anywhere in a clause: what follows in its sentence is somebody else's words, or a text to show.
+reported: >-
+  \b(?:says?|said|saying|reads?|titled?|called|quote|transcript)\b | [:：]\s*(?:\D|$) | 说 | 写着 | 标题
+
+politeness: >-
+  (?: (?:please|thanks|thank\syou|also|and|oh|ok|okay|btw|by\sthe\sway|(?:can|could|would|will)\syou|you\sshould|i\swant\syou\sto)\b[\s,]*
+  | 谢谢|请你?|麻烦你?|帮我|另外|对了|我希望|希望 )*
+
+# It lasts, whatever follows.
+lasting: >-
+  (?: (?:from\s(?:now|today)\son(?:wards?)?|going\sforward|in\s(?:the\s)?future|henceforth|by\sdefault
+  |(?:for|on|in)\s(?:all\s)?(?:of\s)?(?:my\s)?future\s\w+|for\sall\s(?:of\s)?my\s(?:videos|edits)|as\sa\srule)\b
+  | 我?(?:从今以后|从今往后|从现在(?:起|开始)|以后|以後|今后|今後|往后) [\s,，]* (?:我?的?所有的?视频|我?的?视频)?
+  (?:请|都|一律|全部|统一|每次|默认|总是|一直|帮我|给我|记得)* ) [\s,，:：]*
+# "第10秒，以后的都不要" is about a time in the footage.
+after_that: (?:以后|以後|往后) 的? (?:部分|内容|片段)? (?:全部?|都)* (?:不要|删|剪|去|保留|留)[掉除下]?了?$
+# At the end of a clause.
+lasting_after: >-
+  [\s,]+ (?:from\snow\son|going\sforward|in\s(?:the\s)?future|by\sdefault|every\stime|always)
+  | [\s,，]* (?:以后|今后)都?(?:这样|这么做|如此)
+# Amid a clause that the rules understand, of which the groups stay.
+lasting_within: >-
+  (\s) (?:should|must)\s+always\s+(?:be\s+)? | \ball\s(?:of\s)?(my\s)future\s
+  | (字幕|视频|音乐|配乐|片子)(?:以后|今后)(?:都|一律|全部|统一)
+# It lasts if the rules understand it and there is nothing to edit.
+taste: i\s+(?:prefer|like)\b | 我喜欢
+# It lasts if an order follows: "always use", but not "always shaky".
+habit: >-
+  (?: (?:remember\sto\s+|i\s+(?:will\s+)?)?always\b | 我?(?:总是|總是|始终|永远|一律|每次都?|默认|默認)(?:都|请|帮我|给我)* ) \s*
+never: (?:i\s+)?never\s+
+order: >-
+  (?:use|add|make|keep|put|give|want|like|prefer|need|answer|reply|respond|write|speak|call|address|ask|tell|show|include
+  |export|render|save|cut|trim|remove|leave|start|end|open|begin|finish|avoid|be|choose|pick|set|burn|check|cite|sign|send)\b
+  | 不?(?:要|用|使用|加|做|剪|保留|去掉|删|导出|输出|回答|回复|叫|称呼|把|先|选|配|喜欢) | 别
+# What takes the place of `never`.
+negation: "don't "
+# What is left of a wish without its wisher.
+wisher: >-
+  (?: i\s+(?:really\s+)?(?:like|prefer|love|want|need)\s+(?:to\s+)? | (?:like|prefer|want|need)\s+(?:to\s+)? | 我?(?:喜欢|偏好|习惯) )
+
+# A fact, or a preference if it reads as one. "Remember to add music" and 记得 are for this once.
+remember: >-
+  (?: remember(?:\sthat\b|\s*[:,]|\s*$|(?P<kept>\s+(?:i|my|our|we)\b\s*)) | (?:keep\sin\smind|note)\sthat\b | 记住|記住 ) [\s,，:：]*
+
+forget: (?:forget(?:\sabout)?\b|stop\susing\b|忘掉|忘记|忘了|忘記|不用再?记住?|别再?记住?)\s*
+# Anywhere in what is to be forgotten: it is the memory that is meant, and no part of the work at hand.
+of_memory: >-
+  ^that\s+(?:i|my|we|our|you)\b | \b(?:preferences?|always|never|from\snow\son|i\s(?:said|told|asked))\b | 偏好|习惯|以后|默认|说过|我喜欢|记住
+everything: \b(?:all|everything|preferences)\b | 所有|全部
+# They say nothing of which memory is meant.
+vague: >-
+  all everything preference preferences rule setting said told asked always never now like likes prefer want wanted use using
+  add don thing 偏好 习惯 设置 以后 默认 说 说过 之前 刚才 喜欢 所有 全部 用 使用 加 记住 关于 那条 这条 条 事
+
+# Anywhere in a clause: it is about the work at hand.
+this_once: \b(?:this|these|it|now|today|here)\b | 这 | 這 | 现在 | 今天 | 先
+# Anywhere in a request: it points to the latest run.
+last_time: \b(?:last\stime|previous|earlier|yesterday|as\sbefore)\b | 上次|上一次|上回|之前|昨天
+question: (?:[?？]|吗|呢)\s*$

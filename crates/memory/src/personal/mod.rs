@@ -1,0 +1,205 @@
+//! A user's preferences, facts and episodes.
+
+mod revision;
+mod statements;
+mod turn;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use clipwright_harness::{Asker, Request};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use self::revision::{MOST_PREFERENCES, Remembered, Revision, Voice};
+use self::statements::{Setting, Statement, divide, gist, pattern, statement};
+use crate::store::{Change, Content, Entry, Kind};
+use crate::words::abridged;
+use crate::{Error, Index, Result};
+
+/// Recalled whatever the request. Older ones must share words with it.
+const LATEST_FACTS: usize = 20;
+const MOST_MATCHES: usize = 3;
+/// The share of a request's keywords that an episode must have.
+const LEAST_WORDING: f32 = 0.3;
+const MOST_FILES_NAMED: usize = 5;
+
+/// The harness's long-term memory. A turn never uses the embedding model.
+#[derive(Clone)]
+pub struct Remembering {
+    pub index: Index,
+    pub trade: Arc<dyn Trade>,
+}
+
+/// An agent's rules, which read a wish without a model.
+pub trait Trade: Send + Sync {
+    fn meaning(&self, wish: &str) -> Meaning;
+
+    /// Whether the wish alone is something to do with files. "No music" is not.
+    fn asks_for_work(&self, wish: &str) -> bool;
+
+    fn has_rules(&self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Meaning {
+    /// A way of doing things: a value for each topic that it speaks of.
+    Lasting(BTreeMap<String, Value>),
+    /// Work to be done once.
+    Job,
+    Unknown,
+}
+
+/// For an agent whose model reads everything.
+#[derive(Debug, Clone, Copy)]
+pub struct NoTrade;
+
+#[derive(Debug, Serialize)]
+pub struct Revised {
+    pub added: Vec<Entry>,
+    pub removed: Vec<Entry>,
+    /// What to tell the user.
+    pub notices: Vec<String>,
+}
+
+/// What a turn asks through the gate. Asking twice does no more than asking once.
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "to", rename_all = "snake_case")]
+enum Ask {
+    Recall { about: Option<String>, with_episodes: bool },
+    Revise { remove: Vec<i64>, add: Vec<Remembered> },
+    Episode { request: String, files: Vec<String>, reply: String },
+}
+
+impl Remembering {
+    /// Without a kind it is a preference if it reads as one, and otherwise a fact.
+    pub fn add(&self, user: &str, text: &str, kind: Option<Kind>) -> Result<Revised> {
+        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        if !text.contains(char::is_alphanumeric) {
+            return Err(Error::BadInput("there is nothing to remember; say it in words".to_owned()));
+        }
+        let is_preference = || {
+            matches!(statement(&text, false, Setting::default(), &*self.trade), Some(Statement::Preference(_)))
+                || matches!(self.trade.meaning(&gist(&text)), Meaning::Lasting(_))
+        };
+        let is_preference = kind.map_or_else(is_preference, |kind| kind == Kind::Preference);
+        self.revise(user, &text, if is_preference { Statement::Preference } else { Statement::Fact })
+    }
+
+    /// Forgets the preferences and facts that these words describe.
+    pub fn forget(&self, user: &str, words: &str) -> Result<Revised> {
+        let revised = words.contains(char::is_alphanumeric).then(|| self.revise(user, words, Statement::Forget));
+        let none = || Error::BadInput(format!("no preference or fact fits “{words}”; see `clipwright memory list`"));
+        revised.transpose()?.filter(|revised| !revised.removed.is_empty()).ok_or_else(none)
+    }
+
+    /// What a first turn's policy would be given, if anything, and what its reply would add. It changes nothing.
+    pub fn preview(&self, request: Request) -> (Option<Request>, Vec<String>) {
+        let has_files = !request.files.is_empty();
+        let setting = Setting { has_work: has_files, has_just_remembered: false };
+        let ((statements, rest), voice) = (divide(&request.text, setting, &*self.trade), Voice::of(&request.text));
+        let recalled = self.recall(&request.user, Some(&request.text), None);
+        let fault = recalled.as_ref().err().map(|why| voice.say("unread", &why.to_string()));
+        let revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
+        let (recalled, mut notices) = (revision.recollections(), revision.notices);
+        notices.splice(..0, (!statements.is_empty()).then(|| voice.say("dry_run", "")));
+        let request = self.work_left(&statements, rest, has_files).map(|text| Request { text, recalled, ..request });
+        (request, fault.map_or(notices, |fault| vec![fault]))
+    }
+
+    /// A preference that comes with files and nothing else is also what to do with them.
+    fn work_left(&self, statements: &[Statement], rest: String, has_files: bool) -> Option<String> {
+        if statements.is_empty() || rest.contains(char::is_alphanumeric) {
+            return Some(rest);
+        }
+        let wish = |statement: &Statement| match statement {
+            Statement::Preference(text) => Some(gist(text)).filter(|gist| self.trade.asks_for_work(gist)),
+            Statement::Fact(_) | Statement::Forget(_) => None,
+        };
+        Some(statements.iter().filter_map(wish).collect::<Vec<_>>().join(", ")).filter(|it| has_files && !it.is_empty())
+    }
+
+    fn revise(&self, user: &str, text: &str, statement: fn(String) -> Statement) -> Result<Revised> {
+        let list = || self.index.store.list(user, &[Kind::Preference, Kind::Fact], usize::MAX);
+        let mut before = list()?;
+        let standing = before.iter().rev().map(Remembered::from).collect();
+        let revision = Revision::new(standing, &[statement(text.to_owned())], Voice::of(text), &*self.trade);
+        if revision.has_refused {
+            return Err(Error::BadInput(revision.notices.join(" ")));
+        }
+        let ids = self.save(user, revision.removed.clone(), revision.added())?;
+        before.retain(|entry| revision.removed.contains(&entry.id));
+        let added = list()?.into_iter().filter(|entry| ids.contains(&entry.id)).collect();
+        Ok(Revised { added, removed: before, notices: revision.notices })
+    }
+
+    fn save(&self, user: &str, remove: Vec<i64>, add: Vec<Remembered>) -> Result<Vec<i64>> {
+        let add = add.into_iter().map(|entry| Content::new(entry.kind, entry.text)).collect();
+        self.index.store.apply(user, &Change { remove, add, whole_source: None })
+    }
+
+    fn answer(&self, ask: Ask, Asker { user, session, turn }: &Asker) -> Result<Value> {
+        let source = session.to_string();
+        Ok(match ask {
+            Ask::Recall { about, with_episodes } => {
+                json!(self.recall(user, about.as_deref(), with_episodes.then_some(&source))?)
+            }
+            Ask::Revise { remove, add } => json!(self.save(user, remove, add)?),
+            Ask::Episode { request, files, reply } => {
+                let files = if files.is_empty() { String::new() } else { format!(" ({})", files.join(", ")) };
+                let text = format!("{}{files} → {}", abridged(&request, 300), abridged(&reply, 500));
+                let episode = Content { source, place: format!("turn {turn}"), ..Content::new(Kind::Episode, text) };
+                json!(self.index.store.apply(user, &Change { add: vec![episode], ..Change::default() })?)
+            }
+        })
+    }
+
+    /// The oldest first. Episodes are those of sessions other than the one that is named.
+    fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&str>) -> Result<Vec<Remembered>> {
+        let store = &self.index.store;
+        let mut entries = store.list(user, &[Kind::Preference], 2 * MOST_PREFERENCES)?;
+        if let Some(about) = about {
+            entries.extend(store.list(user, &[Kind::Fact], LATEST_FACTS)?);
+            let facts = self.index.search_keywords(user, &[Kind::Fact], about, MOST_MATCHES)?;
+            entries.extend(facts.into_iter().map(|hit| hit.entry));
+        }
+        if let Some((about, session)) = about.zip(episodes_for) {
+            let is_another_sessions = |entry: &Entry| entry.content.source != session;
+            let hits = self.index.search_keywords(user, &[Kind::Episode], about, 30)?.into_iter();
+            let alike = hits.filter(|hit| hit.score >= LEAST_WORDING).map(|hit| hit.entry);
+            entries.extend(alike.filter(is_another_sessions).take(MOST_MATCHES));
+            if pattern("last_time").is_match(about) {
+                entries.extend(store.list(user, &[Kind::Episode], 30)?.into_iter().find(is_another_sessions));
+            }
+        }
+        entries.sort_by_key(|entry| entry.id);
+        entries.dedup();
+        Ok(entries.iter().map(Remembered::from).collect())
+    }
+}
+
+impl From<&Entry> for Remembered {
+    fn from(Entry { id, created, content }: &Entry) -> Self {
+        let day = if content.kind == Kind::Episode { created.strftime("%F: ").to_string() } else { String::new() };
+        Self { id: Some(*id), kind: content.kind, text: day + &content.text }
+    }
+}
+
+impl Trade for NoTrade {
+    fn meaning(&self, _: &str) -> Meaning {
+        Meaning::Unknown
+    }
+
+    fn asks_for_work(&self, _: &str) -> bool {
+        false
+    }
+
+    fn has_rules(&self) -> bool {
+        false
+    }
+}
+
+#[cfg(test)]
+mod tests;

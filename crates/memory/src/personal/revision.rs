@@ -1,0 +1,168 @@
+//! What a user's statements do to what is remembered. It does no I/O, so it replays.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use clipwright_harness::{MemoryKind, Recollection, fill};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::statements::{Statement, gist, pattern, source};
+use super::{Meaning, Trade};
+use crate::store::Kind;
+use crate::words::{is_han, keywords};
+
+const LONGEST_CHARACTERS: usize = 1_000;
+pub(super) const MOST_PREFERENCES: usize = 100;
+
+/// An entry as the log holds it. One that is not stored yet has no id.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Remembered {
+    pub(super) id: Option<i64>,
+    pub(super) kind: Kind,
+    pub(super) text: String,
+}
+
+pub(super) struct Revision<'a> {
+    trade: &'a dyn Trade,
+    pub(super) voice: Voice,
+    /// The oldest first.
+    pub(super) standing: Vec<Remembered>,
+    pub(super) removed: Vec<i64>,
+    /// What the user is told.
+    pub(super) notices: Vec<String>,
+    /// Whether something was not kept.
+    pub(super) has_refused: bool,
+}
+
+/// Speaks the language of a request.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct Voice {
+    is_chinese: bool,
+}
+
+impl<'a> Revision<'a> {
+    pub(super) fn new(standing: Vec<Remembered>, statements: &[Statement], voice: Voice, trade: &'a dyn Trade) -> Self {
+        let mut revision =
+            Self { trade, voice, standing, removed: Vec::new(), notices: Vec::new(), has_refused: false };
+        for statement in statements {
+            match statement {
+                Statement::Preference(text) => revision.keep(Kind::Preference, text),
+                Statement::Fact(text) => revision.keep(Kind::Fact, text),
+                Statement::Forget(what) => revision.forget(what),
+            }
+        }
+        revision
+    }
+
+    pub(super) fn added(&self) -> Vec<Remembered> {
+        self.standing.iter().filter(|entry| entry.id.is_none()).cloned().collect()
+    }
+
+    pub(super) fn recollections(&self) -> Vec<Recollection> {
+        let recollect = |Remembered { kind, text, .. }: &Remembered| {
+            let (kind, gist) = match kind {
+                Kind::Preference => (MemoryKind::Preference, gist(text)),
+                Kind::Fact | Kind::Passage => (MemoryKind::Fact, String::new()),
+                Kind::Episode => (MemoryKind::Episode, String::new()),
+            };
+            Recollection { kind, text: text.clone(), gist }
+        };
+        self.standing.iter().map(recollect).collect()
+    }
+
+    fn keep(&mut self, kind: Kind, text: &str) {
+        if text.chars().count() > LONGEST_CHARACTERS {
+            return self.refuse("too_long", LONGEST_CHARACTERS);
+        }
+        // An older preference goes once newer ones have settled all that it speaks of.
+        let own = if kind == Kind::Preference { self.settings(text) } else { BTreeMap::new() };
+        let (mut settled, mut replaced) = (BTreeSet::from_iter(own.keys().cloned()), Vec::new());
+        for older in self.standing.iter().rev().filter(|older| older.kind == kind) {
+            let topics = if own.is_empty() { BTreeMap::new() } else { self.settings(&older.text) };
+            let is_settled = !topics.is_empty() && topics.keys().all(|topic| settled.contains(topic));
+            if is_settled || gist(&older.text).to_lowercase() == gist(text).to_lowercase() {
+                replaced.push(older.clone());
+            }
+            settled.extend(topics.into_keys());
+        }
+        let preferences = self.standing.iter().filter(|entry| entry.kind == Kind::Preference).count();
+        if kind == Kind::Preference && preferences - replaced.len() >= MOST_PREFERENCES {
+            return self.refuse("too_many", MOST_PREFERENCES);
+        }
+        let is_for_a_model = kind == Kind::Preference && own.is_empty() && self.trade.has_rules();
+        self.say(if is_for_a_model { "for_a_model" } else { kind.name() }, text);
+        for older in replaced {
+            self.remove(&older, Some("replaced").filter(|_| older.text != text));
+        }
+        self.standing.push(Remembered { id: None, kind, text: text.to_owned() });
+    }
+
+    fn forget(&mut self, what: &str) {
+        let stems = |text: &str| {
+            let telling =
+                keywords(text).into_iter().filter(|word| source("vague").split(' ').all(|vague| vague != word));
+            BTreeSet::from_iter(telling.map(|word| word.trim_end_matches('s').to_owned()))
+        };
+        let wanted = stems(what);
+        // Read as a wish, it fits in any language.
+        let wish = self.settings(what.strip_prefix("that ").unwrap_or(what));
+        let fits = |entry: &&Remembered| match entry.kind {
+            Kind::Preference if wanted.is_empty() => true,
+            Kind::Preference if !wish.is_empty() => {
+                let settings = self.settings(&entry.text);
+                wish.iter().all(|(topic, value)| settings.get(topic) == Some(value))
+                    || wanted.is_subset(&stems(&entry.text))
+            }
+            Kind::Preference | Kind::Fact => !wanted.is_empty() && wanted.is_subset(&stems(&entry.text)),
+            Kind::Episode | Kind::Passage => false,
+        };
+        let most = if wanted.is_empty() && !pattern("everything").is_match(what) { 1 } else { usize::MAX };
+        let found: Vec<_> = self.standing.iter().rev().filter(fits).take(most).cloned().collect();
+        if found.is_empty() {
+            self.say("not_found", what);
+        }
+        found.iter().for_each(|entry| self.remove(entry, Some("forgotten")));
+    }
+
+    fn settings(&self, text: &str) -> BTreeMap<String, Value> {
+        match self.trade.meaning(&gist(text)) {
+            Meaning::Lasting(settings) => settings,
+            Meaning::Job | Meaning::Unknown => BTreeMap::new(),
+        }
+    }
+
+    fn remove(&mut self, entry: &Remembered, notice: Option<&str>) {
+        self.standing.retain(|other| other != entry);
+        self.removed.extend(entry.id);
+        notice.inspect(|key| self.say(key, &entry.text));
+    }
+
+    fn refuse(&mut self, key: &str, limit: usize) {
+        self.has_refused = true;
+        self.say(key, &limit.to_string());
+    }
+
+    fn say(&mut self, key: &str, text: &str) {
+        self.notices.push(self.voice.say(key, text));
+    }
+}
+
+impl Voice {
+    /// A quotation or a file's name may be in the other language.
+    pub(super) fn of(request: &str) -> Self {
+        let unquoted = || pattern("quotes").replace_all(request, "").into_owned();
+        let outweighs = |text: String| {
+            let latin_words = text.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+            text.matches(is_han).count() > latin_words.count()
+        };
+        Self { is_chinese: request.contains(is_han) && outweighs(unquoted()) }
+    }
+
+    pub(super) fn say(self, key: &str, text: &str) -> String {
+        static REPLIES: LazyLock<BTreeMap<String, [String; 2]>> = LazyLock::new(|| {
+            serde_saphyr::from_str(include_str!("../../data/replies.yaml")).expect("the built-in replies are valid")
+        });
+        fill(&REPLIES[key][usize::from(self.is_chinese)], &[("text", &text)])
+    }
+}

@@ -1,0 +1,99 @@
+//! The memory's part in a turn: before the policy, and after it.
+
+use clipwright_harness::{
+    Asker, ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, Outcome, Request, Role, Status, async_trait,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::revision::{Remembered, Revision, Voice};
+use super::statements::{Setting, divide};
+use super::{Ask, Remembering};
+
+/// The name under which the turn notes what its reply must add.
+const NOTE: &str = "memory";
+
+#[derive(Default, Serialize, Deserialize)]
+struct Note {
+    voice: Voice,
+    notices: Vec<String>,
+    has_kept: bool,
+    is_broken: bool,
+}
+
+#[async_trait]
+impl LongTermMemory for Remembering {
+    async fn before(&self, request: Request, gate: &Gate) -> Result<Request, Outcome> {
+        let (earlier, has_files) = (gate.earlier_turns(), !request.files.is_empty());
+        let setting = Setting {
+            has_work: has_files || earlier.iter().any(|turn| turn.results().next().is_some()),
+            has_just_remembered: earlier
+                .last()
+                .and_then(|turn| turn.noted(NOTE))
+                .is_some_and(|it| it["has_kept"] == true),
+        };
+        let (statements, rest) = divide(&request.text, setting, &*self.trade);
+        let (voice, has_model) = (Voice::of(&request.text), gate.model_info(Role::Act).is_some());
+        let about = (has_model || !statements.is_empty()).then(|| request.text.clone());
+        let recalled = consult::<Vec<Remembered>>(gate, Ask::Recall { about, with_episodes: has_model }).await;
+        let mut fault = recalled.as_ref().err().map(|why| voice.say("unread", why));
+
+        let mut revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
+        let (add, remove) = (revision.added(), revision.removed.clone());
+        let has_kept = !add.is_empty();
+        if request.dry_run && !statements.is_empty() {
+            revision.notices.insert(0, voice.say("dry_run", ""));
+        } else if fault.is_none() && (has_kept || !remove.is_empty()) {
+            fault =
+                consult::<Value>(gate, Ask::Revise { remove, add }).await.err().map(|why| voice.say("unwritten", &why));
+        }
+        let (recalled, is_broken) = (revision.recollections(), fault.is_some());
+        let notices = fault.map_or(revision.notices, |fault| vec![fault]);
+        let reply = notices.join("\n");
+        if !notices.is_empty() {
+            gate.note(NOTE, &Note { voice, notices, has_kept, is_broken });
+        }
+        match self.work_left(&statements, rest, has_files) {
+            Some(text) => Ok(Request { text, recalled, ..request }),
+            None if is_broken => Err(Outcome::failed(reply, Failure::of(ErrorKind::Failed))),
+            None if revision.has_refused => Err(Outcome::failed(reply, Failure::of(ErrorKind::BadInput))),
+            None => Err(Outcome::completed(reply)),
+        }
+    }
+
+    async fn after(&self, mut outcome: Outcome, gate: &Gate) -> Outcome {
+        if outcome.status != Status::Completed {
+            return outcome;
+        }
+        let request = gate.request();
+        let noted = gate.noted_in_turn(NOTE).and_then(|note| serde_json::from_value(note).ok());
+        let Note { voice, mut notices, is_broken, .. } =
+            noted.unwrap_or_else(|| Note { voice: Voice::of(&request.text), ..Note::default() });
+        // A template names what it applied. Of a model it is only known that it was told.
+        if !gate.follows_brief() {
+            let preferences = request.recalled.iter().filter(|recalled| recalled.kind == MemoryKind::Preference);
+            notices.extend(preferences.map(|preference| voice.say("passed_on", &preference.text)));
+        }
+        if !request.dry_run && !is_broken {
+            let files = request.files.iter().filter_map(|file| Some(file.path.file_name()?.to_str()?.to_owned()));
+            let files = files.take(super::MOST_FILES_NAMED).collect();
+            let episode = Ask::Episode { request: request.text.clone(), files, reply: outcome.output.clone() };
+            notices.extend(consult::<Value>(gate, episode).await.err().map(|why| voice.say("no_episode", &why)));
+        }
+        if !notices.is_empty() {
+            outcome.output = format!("{}\n\n{}", outcome.output, notices.join("\n")).trim_start().to_owned();
+        }
+        outcome
+    }
+
+    async fn serve(&self, ask: Value, asker: Asker) -> Result<Value, String> {
+        let (memory, ask) = (self.clone(), serde_json::from_value(ask).map_err(|error| error.to_string())?);
+        let answer = tokio::task::spawn_blocking(move || memory.answer(ask, &asker)).await;
+        answer.map_err(|crash| crash.to_string())?.map_err(|error| error.to_string())
+    }
+}
+
+async fn consult<T: DeserializeOwned>(gate: &Gate, ask: Ask) -> Result<T, String> {
+    serde_json::from_value(gate.consult_memory(json!(ask)).await?).map_err(|error| error.to_string())
+}

@@ -1,0 +1,5 @@
+#![allow(clippy::unwrap_used)]
+
+mod knowledge;
+mod server;
+mod store;
