@@ -65,13 +65,13 @@ impl Catalogue {
     }
 
     fn knowing(&self, params: KnowledgeParams, folder: &Path) -> Result<Knowledge, String> {
-        let store = Arc::new(Sqlite(self.shared_home().join("knowledge.db")));
+        let store = Arc::new(Sqlite(self.shared_home().join(KNOWLEDGE).join("knowledge.db")));
         let index = Index { store, embedder: params.embeddings.build(folder)? };
         Ok(Knowledge { index, built_in: if params.handbook { HANDBOOK } else { &[] } })
     }
 
     fn memory_store(&self) -> Sqlite {
-        Sqlite(self.home.join("memory.db"))
+        Sqlite(self.home.join(MEMORY).join("memory.db"))
     }
 }
 

@@ -27,8 +27,8 @@ fn a_model_is_told_preferences_and_as_data_episodes_until_their_session_is_remov
 
     desk.ok(&["sessions", "rm", "first"]);
     assert_eq!(remembered(&desk, "episode").len(), 1);
-    assert!(!String::from_utf8_lossy(&fs::read(desk.path("home/memory.db")).unwrap()).contains("Name a city"));
-    fs::remove_file(desk.path("home/memory.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&fs::read(desk.path("home/memory/memory.db")).unwrap()).contains("Name a city"));
+    fs::remove_file(desk.path("home/memory/memory.db")).unwrap();
     assert!(desk.ok(&["replay", "second"]).contains("identical"));
 }
 
@@ -48,8 +48,8 @@ fn each_user_has_their_own_and_a_dry_run_keeps_nothing() {
 #[test]
 fn a_damaged_memory_stops_no_edit() {
     let desk = Desk::with_card();
-    fs::create_dir(desk.path("home")).unwrap();
-    fs::write(desk.path("home/memory.db"), "not a database").unwrap();
+    fs::create_dir_all(desk.path("home/memory")).unwrap();
+    fs::write(desk.path("home/memory/memory.db"), "not a database").unwrap();
     let reply = desk.ok(&["run", "keep the first 2 seconds, and always add music", "card.mp4", "-o", "cut.mp4"]);
     assert!(reply.contains("memory.db is damaged") && !reply.contains("Remembered"), "{reply}");
     assert_eq!(desk.seconds("cut.mp4"), 2.0);
