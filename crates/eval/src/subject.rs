@@ -88,6 +88,8 @@ pub struct Logged {
 
 /// Has an agent of this process take the turn, and gives it the case's answers while it waits for one.
 pub async fn converse(agent: &Agent, mut request: Request, ask: &Ask<'_>) -> Result<Reply> {
+    // Trials share a home, and must not share a memory.
+    request.user = format!("eval-{}", ask.session);
     ask.cassette.iter().for_each(|path| Cassette::play_in(&mut request, path));
     let controls = |answer: Option<&String>| Controls {
         cancel: ask.cancel.clone(),

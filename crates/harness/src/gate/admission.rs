@@ -101,7 +101,10 @@ impl Live {
         if let Some(admission) = self.admit_deferred(id, &call, state) {
             return Ok(admission);
         }
-        if let Some(result) = state.take_already_started(&call).or_else(|| state.not_to_repeat(&call, effect)) {
+        // An adoption that was cut off is finished by making it again.
+        let may_repeat = effect == Effect::External && gate.tools().branch_keepers().contains(&call.tool);
+        let earlier = state.take_already_started(&call);
+        if let Some(result) = earlier.or_else(|| state.not_to_repeat(&call, effect).filter(|_| !may_repeat)) {
             return Ok(Admission::Answer(Payload::ToolResult { id, result }));
         }
         if let Err(over) = self.spent.check_tool(&agent.limits) {
@@ -140,8 +143,10 @@ impl Live {
         if let Err(error) = breaker.check(name) {
             return refuse(error);
         }
-        let question =
-            || format!("Run {name} with {}? (yes or no)", abridged(&call.args.to_string(), SHOWN_CHARACTERS));
+        let question = || {
+            let place = seat.branch.as_ref().map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
+            format!("Run {name} with {}{place}? (yes or no)", abridged(&call.args.to_string(), SHOWN_CHARACTERS))
+        };
         let may_be_twice = self.is_repeated && effect == Effect::External;
         let is_approved = self.controls.approve_all || !may_be_twice && gate.request.call.as_ref() == Some(&call);
         let is_answered = self.controls.answer.is_some() && self.waited_on == Some(question());

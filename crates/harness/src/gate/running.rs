@@ -54,7 +54,13 @@ pub(super) async fn tool(
         // An attempt has a token of its own, so that work on other threads learns of a time-out.
         let attempt = ToolContext { cancel: context.cancel.child_token(), ..context.clone() };
         let (ended, limit) = (attempt.cancel.clone().drop_guard(), tool.timeout().unwrap_or(Duration::MAX));
-        let result = timeout(limit, tool.call(call.args.clone(), attempt)).await.unwrap_or_else(|_| {
+        let (answer, may_drop) =
+            (tool.call(call.args.clone(), attempt), effect == Effect::Reads && tool.timeout().is_some());
+        let answer = tokio::select! {
+            answer = timeout(limit, answer) => answer,
+            () = context.cancel.cancelled(), if may_drop => return ToolError::failed("it was stopped").into(),
+        };
+        let result = answer.unwrap_or_else(|_| {
             let late = format!("{} did not answer within {}", call.tool, Period(limit));
             match effect {
                 Effect::External => {

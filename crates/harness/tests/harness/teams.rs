@@ -200,3 +200,20 @@ async fn a_structured_result_must_fit_its_schema() {
     assert_eq!(shop.run("go").await.output, r#"{"total":7}"#);
     assert!(model.last().latest().contains(r#"result/total: "seven" is not of type "integer""#));
 }
+
+#[tokio::test]
+async fn a_member_and_the_one_that_it_started_from_are_not_both_adopted() {
+    let (shop, script) = Shop::team(json!({"roles": {"worker": {}}}), |name, seen| {
+        let child = json!({"name": "bob", "role": "worker", "instructions": "Work.", "from": "ann"});
+        let (text, spawned) = (seen.text(), seen.has_called("spawn_member"));
+        match name {
+            "lead" if spawned == 0 => calls([spawn("ann")]),
+            "lead" if spawned == 1 && text.contains("ann is through") => calls([("spawn_member", child)]),
+            "lead" if !text.contains("bob is through") => says("Waiting."),
+            "lead" => hand_in(if seen.has_called("hand_in") == 0 { &["bob", "ann"] } else { &["bob"] }),
+            _ => says(format!("{name} is through.")),
+        }
+    });
+    assert_eq!(shop.run("Go.").await.status, Status::Completed);
+    assert!(script.last().text().contains("adopt bob alone"));
+}

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 
 use crate::Settings;
 
-/// The folders and databases that Clipwright keeps in a home.
+/// The folders that Clipwright keeps in a home.
 const OWN_DATA: [&str; 9] =
     ["analyses", "files", "knowledge", "logs", "memory", "responses", "service", "sessions", "users"];
 /// How the hidden names begin that cameras and desktops leave in folders of footage.
@@ -69,8 +69,7 @@ impl Reach {
     fn is_service_data(&self, real: &Path) -> bool {
         real.strip_prefix(&self.service_home).is_ok_and(|rest| {
             let first = rest.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();
-            let is_own = |name: &&str| first == *name || first.starts_with(&format!("{name}.sqlite"));
-            !self.folder.starts_with(&self.service_home) || OWN_DATA.iter().any(is_own)
+            !self.folder.starts_with(&self.service_home) || OWN_DATA.contains(&first.as_str())
         })
     }
 }

@@ -53,7 +53,9 @@ impl<'a> Folder<'a> {
         self.check_outside_git(Path::new(named).strip_prefix(&self.known_as).unwrap_or(Path::new(named)))?;
         self.check_outside_git(&inside)?;
         if self.is_copy() && inside.parent().is_some_and(|parent| parent.iter().any(|name| self.params.skips(name))) {
-            return Err(denied(format!("{named} is in a folder that is not copied; leave this change to the lead")));
+            return Err(denied(format!(
+                "{named} is in a folder that is not copied, so it cannot be changed; say so in your report"
+            )));
         }
         Ok(inside)
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::desk::TeamDesk;
-use super::office::Presence;
+use super::office::{Member, Presence};
 use super::orders::HandIn;
 use super::{Crew, LEAD};
 use crate::policy::react::{Ending, Loop};
@@ -90,11 +90,22 @@ impl Crew<'_> {
     fn seats_to_adopt(&self, names: &[String]) -> Result<Vec<Gate>, String> {
         let mut seats = Vec::<Gate>::new();
         for name in names {
-            let seat = self.office.look(|affairs| match affairs.member(name)? {
-                member if member.presence == Presence::Working => {
-                    Err(format!("{name} is still at work; wait for its report, or stop it"))
+            let seat = self.office.look(|affairs| {
+                let member = affairs.member(name)?;
+                let is_its_work = |other: &Member| member.seat.branch().is_some_and(|branch| other.owns(branch));
+                let mut at_work = affairs.members.iter().filter(|(_, other)| other.presence == Presence::Working);
+                if let Some((busy, _)) = at_work.find(|(other, its)| *other == name || is_its_work(its)) {
+                    return Err(format!("{busy} is still at work; wait for its report, or stop it"));
                 }
-                member => Ok(member.seat.clone()),
+                // Adopting the base too would bring back what was done away with since.
+                let is_base =
+                    |other: &Member| member.began_with.iter().any(|base| other.owns(base)) && !is_its_work(other);
+                match names.iter().find(|other| affairs.members.get(*other).is_some_and(is_base)) {
+                    Some(base) => {
+                        Err(format!("{name} started from {base} and brings that work with it; adopt {name} alone"))
+                    }
+                    None => Ok(member.seat.clone()),
+                }
             })?;
             if let Some((other, _)) = names.iter().zip(&seats).find(|(_, other)| seat.has_parted_from(other)) {
                 return Err(format!(

@@ -27,6 +27,12 @@ impl Crew<'_> {
             let known: Vec<_> = roles.keys().map(String::as_str).collect();
             ToolError::bad_input(format!("there is no role named {role}; use one of: {}", known.join(", ")))
         })?;
+        // Names that a server may bring could not be checked when the team was built.
+        if let Some(unknown) = part.except.iter().find(|name| gate.tools().spec(name).is_err()) {
+            return Err(ToolError::failed(format!(
+                "the role {role} excepts {unknown}, which is no tool; mend the agent file"
+            )));
+        }
         let base = self.base_of(&name, from.as_deref()).map_err(ToolError::bad_input)?;
         let (tools, own) = (part.tools_among(gate.tools()), gate.masked_params(&part.system_prompt));
         let system = prompt("team.member", &[("agent", &gate.system_prompt()), ("name", &name), ("own", &own)]);
@@ -36,7 +42,9 @@ impl Crew<'_> {
         if effect != Effect::Reads && !gate.request().dry_run {
             seat = seat.branched(&name).await?;
         }
-        let member = Member { seat: seat.clone(), presence: Presence::Working };
+        let earlier = self.office.look(|affairs| Some(affairs.members.get(from.as_ref()?)?.began_with.clone()));
+        let began_with = earlier.into_iter().flatten().chain(base.branch().map(str::to_owned)).collect();
+        let member = Member { seat: seat.clone(), presence: Presence::Working, began_with };
         self.office.change(|affairs| affairs.members.insert(name.clone(), member));
         let started = format!("{name} is at work.");
         self.recruits.unbounded_send(Recruit { name, seat, tools, instructions }).map_err(ToolError::failed)?;

@@ -31,6 +31,8 @@ pub(super) struct Affairs {
 pub(super) struct Member {
     pub(super) seat: Gate,
     pub(super) presence: Presence,
+    /// The branches whose work it began with.
+    pub(super) began_with: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +41,13 @@ pub(super) enum Presence {
     /// For mail.
     Waiting,
     Gone,
+}
+
+impl Member {
+    /// One that only reads has no branch of its own, and works on its base's.
+    pub(super) fn owns(&self, branch: &str) -> bool {
+        self.seat.branch() == Some(branch) && !self.began_with.iter().any(|base| base == branch)
+    }
 }
 
 impl Office {
