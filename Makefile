@@ -60,6 +60,10 @@ bench-replay: build
 bench-service: build checkers
 	$(PYTHON) -B scripts/bench_service.py $(PROGRAM)
 
+## Times a search of 100,000 entries, embedding aside.
+bench-memory: deps
+	cargo run --locked --release -p clipwright-memory --example search_speed
+
 build: deps
 	cargo build --locked --release
 

@@ -135,11 +135,15 @@ impl Agent {
             let turn = turns.pop().ok_or_else(|| Error::BadInput("the session has no request in it".to_owned()))?;
             let gate = Gate::open(self, Past::of(turns), turn, mode, Some(recorder.masks.clone()));
             let mut live = Live::new(&gate, recorder, controls, waited_on)?;
-            match drive(&gate, Some(&mut live)).await {
-                Err(Stop::Rewound) => resumed = (live.recorder, live.controls, live.waited_on),
+            let is_rewound = match drive(&gate, Some(&mut live)).await {
                 Err(Stop::Broken(error)) => return Err(error),
-                _ => return self.report(&live.recorder, began),
+                driven => matches!(driven, Err(Stop::Rewound)),
+            };
+            live.recorder.reload().await?;
+            if !is_rewound {
+                return self.report(&live.recorder, began);
             }
+            resumed = (live.recorder, live.controls, live.waited_on);
         }
     }
 

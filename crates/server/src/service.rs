@@ -102,9 +102,10 @@ impl Service {
 
     /// Until `stop` ends, and then drains.
     pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
+        // Given the router itself, axum would copy every route for each connection.
+        let routes = self.router().into_make_service();
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving =
-            axum::serve(listener, self.router()).with_graceful_shutdown(self.stopped.clone().cancelled_owned());
+        let serving = axum::serve(listener, routes).with_graceful_shutdown(self.stopped.clone().cancelled_owned());
         let ending = async {
             stop.await;
             self.drain().await;

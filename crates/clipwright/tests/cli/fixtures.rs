@@ -82,6 +82,37 @@ fn router() {
 }
 
 #[test]
+fn team() {
+    check("team", |desk| {
+        let server = Server::answering(|request| {
+            let said = request["messages"].to_string();
+            let spawn = json!({"name": "clerk", "role": "worker", "instructions": "Look the order up."});
+            Some(match (said.contains("You are clerk"), said.contains("It has shipped.")) {
+                (true, _) if said.contains("tool_call_id") => says("It has shipped."),
+                (true, _) => calls("look_up", json!({"order": 17})),
+                (false, true) => calls("hand_in", json!({"result": "It has shipped."})),
+                (false, false) if said.contains("is at work") => says("Waiting."),
+                (false, false) => calls("spawn_member", spawn),
+            })
+        });
+        let tool = json!({"name": "look_up", "url": format!("{}/tool", server.url), "effect": "reads"});
+        let agent = json!({"policy": {"provider": "team"}, "tools": [{"provider": "http", "params": tool}]});
+        fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+        desk.ok(&[
+            "run",
+            "Where is order 17?",
+            "--config",
+            "agent.yaml",
+            "--model",
+            &server.model(),
+            "--session",
+            "team",
+        ]);
+        desk.ok(&["run", "Say it again.", "--session", "team"]);
+    });
+}
+
+#[test]
 fn workflow() {
     check("workflow", |desk| {
         desk.card("30", 6, "card.mp4");

@@ -246,8 +246,8 @@ impl Live {
     }
 
     pub(super) async fn commit(&mut self, gate: &Gate) -> Result<()> {
-        self.recorder.history.events.append(&mut gate.state().journal.unsaved);
-        self.recorder.commit().await
+        let unsaved = std::mem::take(&mut gate.state().journal.unsaved);
+        self.recorder.commit_and_shed(unsaved).await
     }
 
     /// Tools that take their time are asked to stop; anything else is dropped at once.

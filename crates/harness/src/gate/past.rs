@@ -62,7 +62,8 @@ impl Gate {
             is_sealed: false,
         };
         Self {
-            agent: Arc::new(agent.clone()),
+            // The config is only for the log, and is large.
+            agent: Arc::new(Agent { config: Value::Null, ..agent.clone() }),
             edition: Arc::new(Edition::of(agent.tools.with(&past.listings, masks.as_ref()))),
             past: Arc::new(past),
             masks,

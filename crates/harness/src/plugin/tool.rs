@@ -178,8 +178,9 @@ impl ToolResult {
     pub fn text(&self) -> String {
         match &self.data {
             Value::Null => self.content.clone(),
-            Value::String(text) => format!("{}\n{text}", self.content),
-            data => format!("{}\n{data}", self.content),
+            // Joined, and so of just its size: a conversation keeps it for long.
+            Value::String(text) => [self.content.as_str(), text].join("\n"),
+            data => [self.content.as_str(), &data.to_string()].join("\n"),
         }
     }
 

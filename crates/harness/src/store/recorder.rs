@@ -45,6 +45,22 @@ impl Recorder {
         self.history.events.push(Event { seq: self.next_seq(), ts: Timestamp::now(), turn, parent, payload });
     }
 
+    /// Commits these and keeps no event in memory, since a running turn has all that it needs in the gate. Until
+    /// [`Self::reload`], nothing else may be appended.
+    pub(crate) async fn commit_and_shed(&mut self, events: Vec<Event>) -> Result<()> {
+        self.commit().await?;
+        (self.history.events, self.saved) = (events, 0);
+        self.commit().await?;
+        (self.history.events, self.saved) = (Vec::new(), 0);
+        Ok(())
+    }
+
+    pub(crate) async fn reload(&mut self) -> Result<()> {
+        self.history = self.store.history(&self.history.session).await?;
+        self.saved = self.history.events.len();
+        self.history.check_whole()
+    }
+
     pub(crate) async fn commit(&mut self) -> Result<()> {
         let (session, unsaved) = (&self.history.session, &self.history.events[self.saved..]);
         if unsaved.is_empty() {
