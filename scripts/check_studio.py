@@ -10,7 +10,8 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Locator, Page, expect
 
-from studio_rig import TOKEN, Service, Shop, chromium, make_footage, watched_page
+from served import TOKEN
+from studio_rig import Service, Shop, chromium, make_footage, watched_page
 
 MARKUP = "<img src=x onerror=alert(1)>"
 PATIENCE_MILLISECONDS = 90_000

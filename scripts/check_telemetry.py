@@ -26,9 +26,9 @@ from typing import Any
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from bench_agent import Script
+from served import AUTHORIZATION, TOKEN, environment, serve
 
 DEPLOY = Path(__file__).resolve().parent.parent / "deploy"
-TOKEN = "the-token-of-this-check"
 REQUEST = "Polish the teapot."
 TREE = f"agent.run({'agent.execute_step(llm.chat tool.work) ' * 2}agent.summarize(llm.chat))"
 METRICS = """agent_runs_total agent_steps_total agent_duration_seconds_count agent_tokens_used llm_calls_total
@@ -97,7 +97,7 @@ def check_trace(spans: list[Any], report: dict[str, Any]) -> None:
 
 
 def fetch(url: str, body: dict[str, str] | None = None) -> dict[str, Any]:
-    headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+    headers = AUTHORIZATION | {"Content-Type": "application/json"}
     with DIRECT.open(
         urllib.request.Request(url, json.dumps(body).encode() if body else None, headers), None, 60
     ) as got:
@@ -114,18 +114,6 @@ def eventually(what: str, holds: Callable[[], object]) -> None:
             pass
         time.sleep(0.2)
     sys.exit(f"it never came about that {what}")
-
-
-@contextmanager
-def running(command: list[str], log: Path, env: dict[str, str]) -> Iterator[subprocess.Popen[str]]:
-    with (
-        log.open("w") as err,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=err, env=env, text=True) as child,
-    ):
-        try:
-            yield child
-        finally:
-            child.terminate()
 
 
 @contextmanager
@@ -146,9 +134,12 @@ def prometheus(folder: Path, service: str, node_port: int) -> Iterator[Callable[
         return [float(series["value"][1]) for series in answer["data"]["result"]]
 
     flags = [f"--config.file={config}", f"--storage.tsdb.path={folder}/data", f"--web.listen-address={address}"]
-    with running(["prometheus", *flags], folder / "log", {"PATH": os.environ["PATH"]}):
-        eventually("both targets were scraped", lambda: query("sum(up)") == [2])
-        yield query
+    with subprocess.Popen(["prometheus", *flags], stderr=subprocess.DEVNULL, env={"PATH": os.environ["PATH"]}) as child:
+        try:
+            eventually("both targets were scraped", lambda: query("sum(up)") == [2])
+            yield query
+        finally:
+            child.terminate()
 
 
 def check_dashboard(query: Callable[[str], list[float]]) -> int:
@@ -171,15 +162,13 @@ def main(program: str, folder: Path) -> None:
     }
     (folder / "agent.yaml").write_text(json.dumps({"agent": agent}))
     config = f"--config={folder}/agent.yaml"
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("OTEL_", "CLIPWRIGHT_"))} | {
-        "CLIPWRIGHT_HOME": str(folder / "home"),
-        "CLIPWRIGHT_TOKEN": TOKEN,
+    exporting = {
         "OTEL_EXPORTER_OTLP_ENDPOINT": f"http://127.0.0.1:{receiver.server_port}",
         "OTEL_EXPORTER_OTLP_HEADERS": "x-team=video",
     }
 
     def command(*args: str, status: int = 0) -> str:
-        own = env | {"CLIPWRIGHT_METRICS_FILE": str(receiver.metrics_file)}
+        own = environment(folder) | exporting | {"CLIPWRIGHT_METRICS_FILE": str(receiver.metrics_file)}
         ran = subprocess.run([program, *args], env=own, cwd=folder, capture_output=True, text=True)
         assert ran.returncode == status, ran
         return ran.stdout
@@ -189,9 +178,9 @@ def main(program: str, folder: Path) -> None:
     assert "identical" in command("replay", report["session_id"]) and not receiver.bodies, "replay sent spans"
 
     log = folder / "service.log"
-    with running([program, "serve", config, "--listen=127.0.0.1:0", f"--folder={folder}"], log, env) as served:
-        assert served.stdout
-        url = served.stdout.readline().split()[-1].rstrip("/")
+    # An empty variable counts as unset, so this is the default format.
+    variables = exporting | {"CLIPWRIGHT_LOG": ""}
+    with log.open("w") as stderr, serve(program, folder, config, variables=variables, stderr=stderr) as (url, _):
         with prometheus(folder / "prometheus", url, receiver.server_port) as query:
             for name in METRICS:
                 assert query(f'sum({name}{{job="clipwright"}})') == [0], f"{name} does not start at zero"

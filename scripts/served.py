@@ -2,10 +2,10 @@
 
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 TOKEN = "a-token-for-this-check"
 AUTHORIZATION = {"Authorization": f"Bearer {TOKEN}"}
@@ -17,17 +17,31 @@ class Served(NamedTuple):
 
 
 @contextmanager
-def serve(program: str, folder: Path, *arguments: str) -> Iterator[Served]:
-    """Serves `folder` on a free loopback port, with its home in it."""
-    own = {name: value for name, value in os.environ.items() if not name.startswith("CLIPWRIGHT_")}
-    own |= {"CLIPWRIGHT_TOKEN": TOKEN, "CLIPWRIGHT_HOME": str(folder / "home"), "CLIPWRIGHT_LOG": "off"}
-    command = [str(Path(program).resolve()), "serve", "--listen", "0", "--drain", "0", *arguments]
-    with subprocess.Popen(command, cwd=folder, env=own, stdout=subprocess.PIPE, text=True) as child:
+def serve(
+    program: str,
+    folder: Path,
+    *arguments: str,
+    listen: str = "0",
+    variables: Mapping[str, str] | None = None,
+    stderr: IO[str] | None = None,
+) -> Iterator[Served]:
+    """Serves `folder` with its home in it, by default on a free loopback port."""
+    own = environment(folder) | {"CLIPWRIGHT_LOG": "off", **(variables or {})}
+    command = [str(Path(program).resolve()), "serve", "--listen", listen, "--drain", "0", *arguments]
+    with subprocess.Popen(command, cwd=folder, env=own, stdout=subprocess.PIPE, stderr=stderr, text=True) as child:
         try:
             assert child.stdout
-            yield Served(child.stdout.readline().split()[-1].rstrip("/"), child.pid)
+            line = child.stdout.readline()
+            assert line, "the service did not start"
+            yield Served(line.split()[-1].rstrip("/"), child.pid)
         finally:
             child.terminate()
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """This process's, without the settings of whoever runs the check."""
+    own = {name: value for name, value in os.environ.items() if not name.startswith(("CLIPWRIGHT_", "OTEL_"))}
+    return own | {"CLIPWRIGHT_TOKEN": TOKEN, "CLIPWRIGHT_HOME": str(folder / "home")}
 
 
 def make_clip(path: Path, seconds: int, size: str) -> None:

@@ -3,40 +3,39 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-TOKEN = "the-owners-token"
+from served import serve
+
 SCENES = ["mandelbrot=s=320x180:r=15", "testsrc2=s=320x180:r=15", "life=s=320x180:r=15:seed=1:life_color=0x60ff90"]
 SCENE_SECONDS = 8
 
 
 class Service:
-    """`clipwright serve` in `folder`. It starts again on the port that it had."""
+    """The service in `folder`. It ends as in a crash, and starts again on the port that it had."""
 
     def __init__(self, program: Path, folder: Path, *flags: str) -> None:
-        self.command, self.folder, self.url = [str(program), "serve", *flags], folder, "http://127.0.0.1:0/"
+        self.start = partial(serve, str(program), folder, *flags, variables={"OPENAI_API_KEY": "unused"})
+        self.url, self.running = "http://127.0.0.1:0/", ExitStack()
 
     def __enter__(self) -> "Service":
-        own = {name: value for name, value in os.environ.items() if not name.startswith("CLIPWRIGHT_")}
-        own |= {"CLIPWRIGHT_HOME": str(self.folder / "home"), "CLIPWRIGHT_TOKEN": TOKEN, "OPENAI_API_KEY": "unused"}
-        command = [*self.command, "--listen", self.url.split("/")[2]]
-        self.process = subprocess.Popen(command, cwd=self.folder, env=own, stdout=subprocess.PIPE, text=True)
-        assert self.process.stdout
-        self.url = self.process.stdout.readline().removeprefix("Listening on ").strip()
-        assert self.url.startswith("http://127.0.0.1:"), "the service did not start"
+        served = self.running.enter_context(self.start(listen=self.url.split("/")[2]))
+        self.running.callback(os.kill, served.pid, signal.SIGKILL)
+        self.url = f"{served.url}/"
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.process.kill()
-        self.process.communicate()
+        self.running.close()
 
 
 class Shop(ThreadingHTTPServer):
