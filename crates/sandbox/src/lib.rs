@@ -4,8 +4,8 @@
 //! (seccomp), and is killed when its parent dies. On every Unix it has resource limits. Everywhere it starts with an
 //! empty environment, so no key reaches it. [`protections`] says which of these hold on this machine.
 //!
-//! [`Confined`] is for one known program, and uses what the machine has. [`Enclosure`] is for a user's program and
-//! all that it starts, and refuses to run it with less than was asked for.
+//! [`Confined`] is for one known program, uses what the machine has, and runs it at a lower priority. [`Enclosure`] is
+//! for a user's program and all that it starts, and refuses to run it with less than was asked for.
 
 mod enclosure;
 #[cfg(target_os = "linux")]

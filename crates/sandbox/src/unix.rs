@@ -1,12 +1,15 @@
-//! Resource limits.
+//! Resource limits and priority.
 
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::process::{Resource, Rlimit, getrlimit, nice, setrlimit};
 
 use crate::Limits;
+
+/// A child's thread then gets about a tenth of the time of any that it shares a core with, and all of an idle core's.
+const NICENESS: i32 = 10;
 
 pub(crate) fn limit(command: &mut Command, limits: Limits) {
     // A terminal's Ctrl-C then reaches the parent alone, which decides how the child ends.
@@ -14,6 +17,18 @@ pub(crate) fn limit(command: &mut Command, limits: Limits) {
     limit_memory(command, limits.memory_bytes);
     lower(command, Resource::Nofile, limits.open_files, 0);
     forbid_core_dumps(command);
+    lower_priority(command);
+}
+
+/// An encoder keeps dozens of threads ready to run, and its parent would wait behind them all to answer a request.
+#[expect(unsafe_code, reason = "only between fork and exec does a priority reach all of a child's threads")]
+fn lower_priority(command: &mut Command) {
+    let apply = || {
+        let _ = nice(NICENESS);
+        Ok(())
+    };
+    // SAFETY: the closure makes system calls only; it neither allocates nor locks.
+    unsafe { command.pre_exec(apply) };
 }
 
 pub(crate) fn limit_memory(command: &mut Command, bytes: u64) {

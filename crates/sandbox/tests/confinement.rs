@@ -64,6 +64,13 @@ fn has_limits_and_none_of_the_parents_variables() -> io::Result<()> {
 }
 
 #[test]
+fn gives_way_to_its_parent() -> io::Result<()> {
+    let own = rustix::process::getpriority_process(None)?;
+    assert_eq!(run(bash("nice"))?.1, (own + 10).min(19).to_string());
+    Ok(())
+}
+
+#[test]
 fn is_killed_from_another_thread() -> io::Result<()> {
     let mut child = bash("exec sleep 600").spawn()?;
     let killer = child.killer();
