@@ -14,6 +14,8 @@ pub const CHECK_CERTIFICATES: &str = "check `base_url` and the system's certific
 const TO_CONNECT: Duration = Duration::from_secs(10);
 /// A server that is not there gains nothing from a back-off, and the caller wants to move on.
 const TO_RECONNECT: Duration = Duration::from_millis(400);
+/// Each costs over 30 KB, and after a burst of calls there would be one for every run that has gone on to a tool.
+const MOST_IDLE_CONNECTIONS: usize = 64;
 
 pub fn build(endpoint: &Endpoint) -> Result<Client, String> {
     // It fails if the program has chosen a provider already, and that one then serves.
@@ -24,6 +26,7 @@ pub fn build(endpoint: &Endpoint) -> Result<Client, String> {
         // A redirect would take the conversation, and perhaps the key, to a host that the user never named.
         .redirect(Policy::none())
         .connect_timeout(TO_CONNECT)
+        .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
         .tcp_nodelay(true);
     if endpoint.is_loopback() {
         builder = builder.no_proxy();

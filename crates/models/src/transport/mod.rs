@@ -9,7 +9,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use clipwright_harness::{Model, ModelError, ModelInfo, ModelReply, ModelRequest, OnDelta, Period};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
-use reqwest::{Client, RequestBuilder, Response};
+use reqwest::{Body, Client, RequestBuilder, Response};
 use tokio::time::{Instant, timeout};
 
 use crate::ModelParams;
@@ -85,7 +85,9 @@ impl HttpModel {
         key: Option<&Key>,
         on_delta: OnDelta<'_>,
     ) -> Result<ModelReply, Fault> {
-        let response = self.unless_idle(self.post(key)?.body(self.codec.encode(request)).send()).await?;
+        // Wrapped, it is freed once sent. The client would keep the whole conversation until the model answers.
+        let body = Body::wrap(Body::from(self.codec.encode(request)));
+        let response = self.unless_idle(self.post(key)?.body(body).send()).await?;
         if !response.status().is_success() {
             return Err(self.read_error(response).await);
         }

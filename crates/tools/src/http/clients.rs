@@ -12,6 +12,8 @@ use crate::{AllowList, off_thread, unavailable};
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
 /// Shorter than servers keep a connection. If one closed it as we wrote, an outcome would be unknown for nothing.
 const LONGEST_IDLE: Duration = Duration::from_secs(1);
+/// Each costs over 30 KB, and after a burst of calls there would be one for every run that has gone on to its model.
+const MOST_IDLE_CONNECTIONS: usize = 64;
 
 /// They follow no redirect, try nothing twice, and use no proxy for loopback.
 #[derive(Debug)]
@@ -57,6 +59,7 @@ impl Clients {
                 .retry(reqwest::retry::never())
                 .connect_timeout(self.connect_timeout)
                 .pool_idle_timeout(LONGEST_IDLE)
+                .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
         };
         let build = |builder: reqwest::ClientBuilder| {
             off_thread(|| builder.build().map_err(|error| unavailable(format!("no HTTP client: {}", cause_of(&error)))))
