@@ -9,7 +9,7 @@ use clipwright_harness::{
 use serde_json::{Value, json};
 
 use crate::judge::{Probe, clips_beside, is_render, is_subtitles, spoken_in};
-use crate::{TestSet, at, read_json};
+use crate::{TestSet, read_json};
 
 const LENGTH_TOLERANCE_SECONDS: f64 = 0.5;
 
@@ -47,7 +47,7 @@ pub fn add_case(path: &Path, case: Value) -> Result<()> {
         .into_iter()
         .zip([case])
         .for_each(|(cases, case)| cases.push(case));
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(at(path))?;
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path)).map_err(Error::at(path))?;
     let folder = path.with_file_name("");
     TestSet::of(&set, "", folder.clone()).map_err(|why| Error::BadInput(format!("{}: {why}", path.display())))?;
     let write = || {
@@ -57,7 +57,7 @@ pub fn add_case(path: &Path, case: Value) -> Result<()> {
         path.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
         file.persist(&path).map(drop).map_err(|failure| failure.error)
     };
-    write().map_err(at(&path))
+    write().map_err(Error::at(&path))
 }
 
 fn turn_of(turn: &Turn, history: &History, music: Option<PathBuf>) -> Result<Value, String> {

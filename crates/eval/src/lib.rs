@@ -16,7 +16,6 @@ mod set;
 mod subject;
 mod trial;
 
-use std::io;
 use std::path::Path;
 
 use clipwright_harness::{Error, Result};
@@ -30,11 +29,6 @@ pub use service::Service;
 pub use set::{Case, TestSet, Turn};
 pub use subject::{Ask, Reply, Subject, converse};
 pub use trial::{Trial, Verdict};
-
-/// For `map_err`: a failure to read or write `path`.
-fn at(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |source| Error::Io { path: path.to_owned(), source }
-}
 
 /// Keeps the runtime free, since it may have only one thread.
 async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

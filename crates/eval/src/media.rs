@@ -8,7 +8,7 @@ use clipwright_harness::{Error, Result};
 use serde::Deserialize;
 
 use crate::program::Program;
-use crate::{Case, TestSet, at};
+use crate::{Case, TestSet};
 
 /// One file. It has `text`, is a `copy_of` another, or is made by FFmpeg.
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -56,7 +56,7 @@ impl Recipe {
         let mut ffmpeg = Program::ffmpeg()?.works_in(work).args(["-v", "error"]);
         for (index, line) in self.speech.iter().enumerate() {
             let (script, voice) = (work.join("line.txt"), format!("{index}.wav"));
-            fs::write(&script, &line.text).map_err(at(&script))?;
+            fs::write(&script, &line.text).map_err(Error::at(&script))?;
             let pace = line.words_a_minute.unwrap_or(150).to_string();
             let speaking =
                 ["-v", line.voice.as_deref().unwrap_or("en-us"), "-s", &pace, "-f", "line.txt", "-w", &voice];
@@ -80,7 +80,7 @@ impl Recipe {
         let made = Path::new("made").with_extension(target.extension().unwrap_or_default());
         let ffmpeg = ffmpeg.args(["-preset", "ultrafast", "-t", &self.seconds.to_string()]).args(&self.options);
         ffmpeg.args([&made]).run().map_err(refuse)?;
-        fs::rename(work.join(made), target).map_err(at(target))
+        fs::rename(work.join(made), target).map_err(Error::at(target))
     }
 }
 
@@ -97,18 +97,18 @@ impl TestSet {
         }
         make_parent(&target)?;
         match (&recipe.text, &recipe.copy_of) {
-            (Some(text), _) => fs::write(&target, text).map_err(at(&target))?,
+            (Some(text), _) => fs::write(&target, text).map_err(Error::at(&target))?,
             (_, Some(other)) => self.make(other, store).and_then(|()| copy(&store.join(other), &target))?,
-            _ => recipe.generate(&target, tempfile::tempdir_in(store).map_err(at(store))?.path())?,
+            _ => recipe.generate(&target, tempfile::tempdir_in(store).map_err(Error::at(store))?.path())?,
         }
         let cut = |bytes| File::options().write(true).open(&target)?.set_len(bytes);
-        recipe.bytes.map_or(Ok(()), cut).map_err(at(&target))
+        recipe.bytes.map_or(Ok(()), cut).map_err(Error::at(&target))
     }
 
     /// Copies the case's files into `folder`, so that nothing it does can harm another case or the originals. Returns
     /// where each name lies.
     pub(crate) fn stage(&self, case: &Case, store: &Path, folder: &Path) -> Result<BTreeMap<String, PathBuf>> {
-        fs::create_dir_all(folder).map_err(at(folder))?;
+        fs::create_dir_all(folder).map_err(Error::at(folder))?;
         let mut staged = BTreeMap::new();
         for name in case.files() {
             if staged.contains_key(name) {
@@ -127,7 +127,7 @@ impl TestSet {
             for entry in
                 walkdir::WalkDir::new(&from).follow_links(true).into_iter().filter_entry(|entry| !is_ours(entry.path()))
             {
-                let entry = entry.map_err(|error| at(&from)(error.into()))?;
+                let entry = entry.map_err(|error| Error::at(&from)(error.into()))?;
                 if let Some(within) = entry.path().strip_prefix(&from).ok().filter(|_| entry.file_type().is_file()) {
                     copy(entry.path(), &to.iter().chain(within).collect::<PathBuf>())?;
                 }
@@ -146,9 +146,9 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
         std::io::copy(&mut source, &mut target)?;
         target.set_modified(source.metadata()?.modified()?)
     };
-    copy().map_err(at(from))
+    copy().map_err(Error::at(from))
 }
 
 fn make_parent(path: &Path) -> Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(at(path))
+    path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(path))
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::media::Recipe;
-use crate::{Expect, at, read_json};
+use crate::{Expect, read_json};
 
 /// A case of one turn may hold that turn's keys beside these.
 const CASE_KEYS: [&str; 6] = ["id", "tags", "needs_model", "acts_for_real", "cassette", "turns"];
@@ -80,7 +80,7 @@ pub struct Turn {
 impl TestSet {
     pub fn read(path: &Path) -> Result<Self> {
         let value = read_json(path)?;
-        let folder = std::path::absolute(path).map_err(at(path))?.with_file_name("");
+        let folder = std::path::absolute(path).map_err(Error::at(path))?.with_file_name("");
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Self::of(&value, &name, folder).map_err(|why| Error::BadInput(format!("{}: {why}", path.display())))
     }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use clipwright_harness::Result;
+use clipwright_harness::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::expect::Ending;
 use crate::judge::{PlanScore, Snapshot, contact_sheet, is_render, judge, name_of};
 use crate::scores::tool_accuracy;
-use crate::{Ask, Case, Evaluation, Reply, Subject, at, off_thread};
+use crate::{Ask, Case, Evaluation, Reply, Subject, off_thread};
 
 const MOST_SHEETS: usize = 4;
 /// A fault is cut only once it is masked, since half a value would not be found.
@@ -121,7 +121,7 @@ impl Evaluation {
             }
         }
         match trial.verdict {
-            Verdict::Passed => std::fs::remove_dir_all(&watched).map_err(at(&watched))?,
+            Verdict::Passed => std::fs::remove_dir_all(&watched).map_err(Error::at(&watched))?,
             Verdict::Failed | Verdict::Unjudged => trial.folder = Some(folder),
         }
         Ok(trial)

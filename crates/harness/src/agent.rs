@@ -16,8 +16,8 @@ use crate::{Effect, Error, Gate, Hook, Limits, Masking, Memory, Model, Payload, 
 
 #[derive(Clone)]
 pub struct Agent {
-    /// How the plugins were chosen. It is logged, masked like all else.
-    pub config: Value,
+    /// How the plugins were chosen. It is logged, masked like all else. Clones share it, since it is large.
+    pub config: Arc<Value>,
     pub system_prompt: String,
     pub policy: Arc<dyn Policy>,
     pub tools: Registry,
@@ -38,7 +38,7 @@ pub struct Agent {
 impl Agent {
     pub fn new(policy: Arc<dyn Policy>, tools: Registry, store: Store) -> Self {
         Self {
-            config: json!({}),
+            config: Arc::new(json!({})),
             system_prompt: String::new(),
             policy,
             tools,
@@ -135,27 +135,25 @@ impl Agent {
             let turn = turns.pop().ok_or_else(|| Error::BadInput("the session has no request in it".to_owned()))?;
             let gate = Gate::open(self, Past::of(turns), turn, mode, Some(recorder.masks.clone()));
             let mut live = Live::new(&gate, recorder, controls, waited_on)?;
-            let is_rewound = match drive(&gate, Some(&mut live)).await {
+            match drive(&gate, Some(&mut live)).await {
                 Err(Stop::Broken(error)) => return Err(error),
-                driven => matches!(driven, Err(Stop::Rewound)),
-            };
-            live.recorder.reload().await?;
-            if !is_rewound {
-                return self.report(&live.recorder, began);
+                Err(Stop::Rewound) => live.recorder.reload().await?,
+                _ => return Ok(Report { duration_ms: began.elapsed().as_millis(), ..live.into_report(&gate)? }),
             }
             resumed = (live.recorder, live.controls, live.waited_on);
         }
     }
 
     pub(crate) fn note_config(&self, recorder: &mut Recorder, turn: u32) {
-        if recorder.history.config() != Some(&self.config) {
-            let changed = Payload::ConfigChanged { config: self.config.clone(), config_hash: self.config_hash() };
+        if recorder.history.config() != Some(&*self.config) {
+            let changed =
+                Payload::ConfigChanged { config: Value::clone(&self.config), config_hash: self.config_hash() };
             recorder.append(turn, Some(0), changed);
         }
     }
 
     pub(crate) fn start(&self) -> Payload {
-        Payload::SessionStarted { config: self.config.clone(), config_hash: self.config_hash() }
+        Payload::SessionStarted { config: Value::clone(&self.config), config_hash: self.config_hash() }
     }
 
     pub(crate) fn report(&self, Recorder { history, masks, .. }: &Recorder, began: Instant) -> Result<Report> {

@@ -29,7 +29,7 @@ pub enum Error {
 
 impl Error {
     /// For `map_err`: a failure to read or write `path`.
-    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| match source.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull(path.to_owned()),
             _ => Self::Io { path: path.to_owned(), source },

@@ -163,7 +163,7 @@ pub enum Payload {
 }
 
 /// All of a model request but its messages.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub model: String,
     pub system: String,
@@ -194,6 +194,14 @@ pub struct Forked {
     /// The parent's turns that are run again, as that one and those after it. They ask before any `external` call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repeats: Vec<u32>,
+}
+
+impl Event {
+    /// Its time is in whole microseconds, which is all that a database keeps: keys and trace ids are derived from it.
+    pub(crate) fn now(seq: u64, turn: u32, parent: Option<u64>, payload: Payload) -> Self {
+        let now = Timestamp::now();
+        Self { seq, ts: Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now), turn, parent, payload }
+    }
 }
 
 impl Forked {

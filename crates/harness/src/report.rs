@@ -1,11 +1,12 @@
 //! What a front end shows when a turn ends.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::history::Exchange;
 use crate::store::Store;
-use crate::{Artifact, ErrorKind, History, SessionId, Status, TokenUsage, ToolResult, Turn};
+use crate::{Artifact, ErrorKind, History, Outcome, SessionId, Status, TokenUsage, ToolCall, ToolResult, Turn};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -43,31 +44,54 @@ pub struct StepReport {
 impl Store {
     /// `None` if the turn has not ended. Files in the session's own folder are not listed.
     pub fn report_of(&self, history: &History, turn: &Turn) -> Option<Report> {
-        let private = self.folder_path(&history.session);
         let outcome = turn.outcome()?.clone();
-        let steps: Vec<_> = (turn.exchanges().into_iter())
-            .map(|exchange| StepReport {
-                tool: exchange.call.tool.clone(),
-                args: exchange.call.args.clone(),
-                observation: exchange.answer.map(|(_, result)| result.content.clone()),
-                error: exchange.answer.and_then(|(_, result)| Some(result.error.as_ref()?.kind)),
-                result: exchange.answer.map(|(_, result)| result.clone()),
-                duration_ms: exchange.answer.map(|(event, _)| event.ts.duration_since(exchange.asked.ts).as_millis()),
-            })
-            .collect();
-        let made = turn.results().flat_map(|result| &result.artifacts);
-        Some(Report {
-            session_id: history.session.clone(),
+        let steps = turn.exchanges().into_iter().map(|Exchange { call, asked, answer, .. }| {
+            let answer = answer.map(|(event, result)| (result.clone(), event.ts.duration_since(asked.ts)));
+            StepReport::new(call.clone(), answer)
+        });
+        let made = turn.results().flat_map(|result| &result.artifacts).cloned().collect();
+        let usage = history.token_usage(turn.opening.turn);
+        let report = self.report_on(&history.session, outcome, steps.collect(), made, usage);
+        Some(Report { duration_ms: history.time_at_work(turn.opening.turn).as_millis(), ..report })
+    }
+
+    /// Leaves the duration to the caller.
+    pub(crate) fn report_on(
+        &self,
+        session: &SessionId,
+        outcome: Outcome,
+        steps: Vec<StepReport>,
+        mut made: Vec<Artifact>,
+        token_usage: TokenUsage,
+    ) -> Report {
+        let private = self.folder_path(session);
+        made.retain(|artifact| !artifact.path.starts_with(&private));
+        Report {
+            session_id: session.clone(),
             status: outcome.status,
             output: outcome.output,
-            artifacts: made.filter(|artifact| !artifact.path.starts_with(&private)).cloned().collect(),
+            artifacts: made,
             tool_calls: steps.len(),
             steps,
-            token_usage: history.token_usage(turn.opening.turn),
-            duration_ms: history.time_at_work(turn.opening.turn).as_millis(),
+            token_usage,
+            duration_ms: 0,
             callback_due: outcome.callback_due,
             asks_approval: outcome.asks_approval,
             error_kind: outcome.failure.map(|failure| failure.kind),
-        })
+        }
+    }
+}
+
+impl StepReport {
+    pub(crate) fn new(ToolCall { tool, args }: ToolCall, answer: Option<(ToolResult, SignedDuration)>) -> Self {
+        let (result, took) = answer.unzip();
+        Self {
+            tool,
+            args,
+            observation: result.as_ref().map(|result| result.content.clone()),
+            error: result.as_ref().and_then(|result| Some(result.error.as_ref()?.kind)),
+            result,
+            duration_ms: took.map(|took| took.as_millis()),
+        }
     }
 }

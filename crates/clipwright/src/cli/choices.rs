@@ -89,7 +89,7 @@ impl Shell {
     pub(super) fn agent_after(&self, choices: &Choices, logged: Option<&serde_json::Value>) -> Result<Agent> {
         let (config, choices) = self.config_after(choices, logged)?;
         let mut agent = self.catalogue.build(&config)?;
-        agent.config[KEY] = serde_json::json!(choices);
+        std::sync::Arc::make_mut(&mut agent.config)[KEY] = serde_json::json!(choices);
         Ok(agent)
     }
 

@@ -133,13 +133,13 @@ impl Catalogue {
         let agent = self
             .assemble(&mut resolved.agent, folder)
             .map_err(|fault| config.explain(Fault::under(["agent"])(fault)))?;
-        Ok(Agent { config: json!(resolved), ..agent })
+        Ok(Agent { config: json!(resolved).into(), ..agent })
     }
 
     /// Builds the agent that a session's log describes.
     pub fn rebuild(&self, logged: &Value) -> Result<Agent> {
         let config = parse(logged).map_err(|fault| Config::default().explain(fault))?;
-        Ok(Agent { config: logged.clone(), ..self.build(&config)? })
+        Ok(Agent { config: logged.clone().into(), ..self.build(&config)? })
     }
 
     /// The same plugins for one user of a service, whose data lies in `home`.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use clipwright_harness::{Result, digest_of};
+use clipwright_harness::{Error, Result, digest_of};
 
 use super::Findings;
-use crate::{Turn, at};
+use crate::Turn;
 
 const DEFAULT_OUTPUT: &str = "output";
 
@@ -21,10 +21,11 @@ impl Snapshot {
     pub(crate) fn of(root: &Path) -> Result<Self> {
         let mut files = BTreeMap::new();
         for entry in walkdir::WalkDir::new(root) {
-            let entry = entry.map_err(|error| at(root)(error.into()))?;
+            let entry = entry.map_err(|error| Error::at(root)(error.into()))?;
             let time = entry.metadata().ok().and_then(|metadata| metadata.modified().ok());
             if entry.file_type().is_file() {
-                files.insert(entry.path().to_owned(), (digest_of(entry.path()).map_err(at(entry.path()))?, time));
+                files
+                    .insert(entry.path().to_owned(), (digest_of(entry.path()).map_err(Error::at(entry.path()))?, time));
             } else if !entry.file_type().is_dir() {
                 files.insert(entry.into_path(), (String::new(), time));
             }

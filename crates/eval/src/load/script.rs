@@ -8,11 +8,9 @@ use std::time::Duration;
 use axum::Router;
 use axum::routing::post;
 use axum::serve::ListenerExt;
-use clipwright_harness::{Result, fill};
+use clipwright_harness::{Error, Result, fill};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
-
-use crate::at;
 
 pub(super) const TOOL_CALLS: usize = 2;
 
@@ -41,7 +39,7 @@ impl ScriptedModel {
             });
             Ok(url)
         };
-        Ok(Self { url: start().map_err(at("a loopback port".as_ref()))?, _stop: stop })
+        Ok(Self { url: start().map_err(Error::at("a loopback port".as_ref()))?, _stop: stop })
     }
 
     /// The agent that uses it, as it would stand under `agent:` in a file.

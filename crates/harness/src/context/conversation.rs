@@ -1,8 +1,9 @@
 //! A model's history, which grows until it has to be condensed.
 
 use super::Budget;
+use crate::gate::Transcript;
 use crate::text::{abridged, prompt, tokens_in};
-use crate::{Answered, CallId, Gate, Message, ModelError, ModelReply, Older, Outcome, Prompt, Role, ToolSpec, Turn};
+use crate::{Answered, Gate, Message, ModelError, ModelReply, Older, Outcome, Prompt, Role, ToolSpec, Turn};
 
 const RECENT_MESSAGES: usize = 5;
 /// After this many failed summaries in a row none is tried again in the turn.
@@ -15,11 +16,9 @@ pub(crate) struct Conversation<'a> {
     role: Role,
     thread: String,
     pub(crate) tools: Vec<ToolSpec>,
-    messages: Vec<Message>,
+    messages: Transcript,
     /// The estimated tokens of the messages.
     size: u64,
-    /// The last request, while the messages have only grown since.
-    extends: Option<CallId>,
     /// Restated whenever older messages go: the task, and all else that the user said in the turn.
     own_words: Vec<String>,
     pub(crate) budget: Budget,
@@ -36,9 +35,8 @@ impl<'a> Conversation<'a> {
             role,
             thread,
             tools: Vec::new(),
-            messages: Vec::new(),
+            messages: Transcript::default(),
             size: 0,
-            extends: None,
             own_words: Vec::new(),
             budget: Budget::of(role, gate),
             calibration: 1.0,
@@ -74,9 +72,10 @@ impl<'a> Conversation<'a> {
                 self.compact(overflows > 0 || size >= self.budget.forced_line()).await;
             }
             let estimate = overhead + self.size;
-            let Answered { id, value } =
-                self.gate.complete_after(self.extends, Prompt { is_spoken: self.is_spoken, ..self.request() }).await;
-            self.extends = Some(id);
+            let (tools, is_spoken) = (&self.tools, self.is_spoken);
+            let asked =
+                Prompt { tools, is_spoken, ..Prompt::new(self.role, &self.thread, self.gate.system_prompt(), &[]) };
+            let Answered { id, value } = self.gate.complete_on(&mut self.messages, asked).await;
             match value {
                 Ok(reply) => {
                     if reply.usage.input_tokens > 0 {
@@ -93,10 +92,6 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    fn request(&self) -> Prompt<'_> {
-        Prompt { tools: &self.tools, ..Prompt::new(self.role, &self.thread, self.gate.system_prompt(), &self.messages) }
-    }
-
     fn calibrated(&self, estimate: u64) -> u64 {
         (estimate as f64 * self.calibration) as u64
     }
@@ -109,14 +104,17 @@ impl<'a> Conversation<'a> {
 
     /// Replaces the older messages with what the memory makes of them. If `is_forced`, they go even when it fails.
     async fn compact(&mut self, is_forced: bool) {
-        let split = self.first_recent();
+        let mut messages = self.messages.to_vec();
+        let split = self.first_recent(&messages);
         if split == 0 {
             return;
         }
         let mut condensed = None;
         if self.failed_summaries < BREAKER_FAILURES {
             let budget = Budget { window: (self.budget.window as f64 / self.calibration.max(1.0)) as u64 };
-            let older = Older { messages: &self.messages[..split], next_request: (!is_forced).then(|| self.request()) };
+            let next = Prompt::new(self.role, &self.thread, self.gate.system_prompt(), &messages);
+            let next_request = (!is_forced).then_some(Prompt { tools: &self.tools, ..next });
+            let older = Older { messages: &messages[..split], next_request };
             condensed = self.gate.memory().condense(older, budget, self.gate).await.ok();
             self.failed_summaries = if condensed.is_some() { 0 } else { self.failed_summaries + 1 };
         }
@@ -124,30 +122,30 @@ impl<'a> Conversation<'a> {
             return;
         };
         let restart = Message::user(prompt("context.restart", &[("condensed", &condensed), ("facts", &self.facts())]));
-        self.messages.splice(..split, [restart]);
-        (self.size, self.extends) = (self.messages.iter().map(Message::tokens).sum(), None);
+        messages.splice(..split, [restart]);
+        (self.size, self.messages) = (messages.iter().map(Message::tokens).sum(), messages.into());
     }
 
     /// Where the messages that stay whole begin: never between a call and its result, and never so early that they
     /// alone would fill the window again.
-    fn first_recent(&self) -> usize {
+    fn first_recent(&self, messages: &[Message]) -> usize {
         let (wanted, most) = (self.gate.memory().recent_tokens(self.budget), self.budget.threshold() * 6 / 10);
-        let (mut first, mut tokens) = (self.messages.len(), 0);
-        for (index, message) in self.messages.iter().enumerate().skip(1).rev() {
+        let (mut first, mut tokens) = (messages.len(), 0);
+        for (index, message) in messages.iter().enumerate().skip(1).rev() {
             tokens += self.calibrated(message.tokens());
             if tokens > most {
                 break;
             }
             if !matches!(message, Message::Tool { .. }) {
                 first = index;
-                if tokens >= wanted && self.messages.len() - first >= RECENT_MESSAGES {
+                if tokens >= wanted && messages.len() - first >= RECENT_MESSAGES {
                     break;
                 }
             }
         }
         // What the user has only just said is never condensed before the model has read it.
-        let is_unread = matches!(self.messages.last(), Some(Message::User { images, .. }) if images.is_empty());
-        first.min(self.messages.len() - usize::from(is_unread))
+        let is_unread = matches!(messages.last(), Some(Message::User { images, .. }) if images.is_empty());
+        first.min(messages.len() - usize::from(is_unread))
     }
 
     /// What no summary may lose.

@@ -32,7 +32,7 @@ pub(super) enum Admission {
 
 impl Live {
     pub(super) fn admit(&mut self, id: CallId, gate: &Gate, state: &mut State) -> Result<Admission, Stop> {
-        let Some(Open { want, seq, .. }) = state.open.get(&id) else { return Ok(Admission::Later) };
+        let Some(Open { want, seq, .. }) = state.open.get(&id).map(Box::as_ref) else { return Ok(Admission::Later) };
         match want {
             Want::Model(ready) => Ok(self.admit_model(id, ready.clone(), *seq, gate)),
             Want::Memory(ask) => Ok(self.admit_memory(id, ask.clone(), gate)),

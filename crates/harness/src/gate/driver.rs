@@ -14,6 +14,7 @@ use tokio::time::{Instant, sleep, timeout};
 use super::admission::Admission;
 use super::budget::{Spent, out_of_time};
 use super::listing::Lister;
+use super::tally::Tally;
 use super::{Gate, Stop, Want, counted_on};
 use crate::masking::Reader;
 use crate::store::Recorder;
@@ -34,6 +35,7 @@ pub(crate) struct Live {
     pub(super) origin: String,
     pub(super) context: ToolContext,
     pub(super) spent: Spent,
+    pub(super) tally: Tally,
     /// The turn is another session's over again, so any `external` call may be a second one.
     pub(super) is_repeated: bool,
     tasks: JoinSet<Payload>,
@@ -71,15 +73,15 @@ pub(crate) async fn drive(gate: &Gate, mut live: Option<&mut Live>) -> Result<()
     if let Some(live) = &mut live {
         live.stop_tasks().await;
     }
-    if let (Err(Stop::Rewound), Some(live)) = (&ended, &mut live) {
+    let closed = match ended {
+        Ok(outcome) | Err(Stop::Halt(outcome)) => gate.state().journal.record(Payload::SessionEnded(outcome)).map(drop),
+        Err(stop) => Err(stop),
+    };
+    // A policy that ends before its log does is rewound like any other that strays from it.
+    if let (Ok(()) | Err(Stop::Rewound), Some(live)) = (&closed, live) {
         live.commit(gate).await?;
     }
-    let (Ok(outcome) | Err(Stop::Halt(outcome))) = ended else { return ended.map(|_| ()) };
-    gate.state().journal.record(Payload::SessionEnded(outcome))?;
-    match live {
-        Some(live) => Ok(live.commit(gate).await?),
-        None => Ok(()),
-    }
+    closed
 }
 
 async fn run_policy(gate: &Gate, live: &mut Option<&mut Live>) -> Result<Outcome, Stop> {
@@ -162,7 +164,9 @@ impl Live {
         };
         let turns = history.turn_cut_short_for(gate.number).into_iter().chain([gate.number]);
         gate.state().already_started = turns.flat_map(|turn| history.effects_started(turn)).collect();
+        let tally = Tally::of(&gate.state().journal.script, history.token_usage(gate.number));
         Ok(Self {
+            tally,
             is_repeated: history.forked().is_some_and(|(_, forked)| forked.repeated_by(gate.number).is_some()),
             origin: format!("{} {:?}", history.session, history.events.first().map(|event| event.ts)),
             spent: Spent::in_events(history.events.iter().filter(|event| event.turn == gate.number), agent),
@@ -247,6 +251,7 @@ impl Live {
 
     pub(super) async fn commit(&mut self, gate: &Gate) -> Result<()> {
         let unsaved = std::mem::take(&mut gate.state().journal.unsaved);
+        unsaved.iter().for_each(|event| self.tally.follow(event));
         self.recorder.commit_and_shed(unsaved).await
     }
 

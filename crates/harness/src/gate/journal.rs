@@ -2,14 +2,12 @@
 
 use std::collections::VecDeque;
 
-use jiff::Timestamp;
-
 use super::Stop;
 use crate::{Event, Payload, Turn};
 
 pub(crate) struct Journal {
     /// The turn's logged events that the policy has yet to reach.
-    script: VecDeque<Event>,
+    pub(super) script: VecDeque<Event>,
     turn: u32,
     opening: u64,
     pub(super) mode: Mode,
@@ -100,13 +98,7 @@ impl Journal {
     pub(super) fn append(&mut self, parent: Option<u64>, payload: Payload) -> Result<u64, Stop> {
         let Mode::Live { next_seq } = &mut self.mode else { return Err(Stop::LogEnded) };
         let seq = std::mem::replace(next_seq, *next_seq + 1);
-        self.unsaved.push(Event {
-            seq,
-            ts: Timestamp::now(),
-            turn: self.turn,
-            parent: parent.or(Some(self.opening)),
-            payload,
-        });
+        self.unsaved.push(Event::now(seq, self.turn, parent.or(Some(self.opening)), payload));
         Ok(seq)
     }
 

@@ -20,6 +20,7 @@ mod routines;
 mod running;
 mod seat;
 mod state;
+mod tally;
 mod thread;
 mod values;
 
@@ -41,7 +42,7 @@ pub(crate) use questions::is_approval;
 pub(crate) use running::Breaker;
 use seat::Seat;
 use state::{Open, State, Want};
-pub(crate) use thread::Thread;
+pub(crate) use thread::{Thread, Transcript};
 
 /// A policy's view of its turn.
 #[derive(Clone)]
@@ -202,7 +203,8 @@ impl Gate {
                 if let Want::Model(ready) = &want {
                     state.threads.entry(ready.thread.clone()).or_default().is_unlogged |= differs;
                 }
-                state.open.insert(id, Open { want, seat: self.seat.clone(), seq, is_running: false, answer });
+                let open = Open { want, seat: self.seat.clone(), seq, is_running: false, answer };
+                state.open.insert(id, Box::new(open));
             }
         }
         match answered.await {

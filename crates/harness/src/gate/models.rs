@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Answered, Gate, Want};
+use super::{Answered, Gate, Transcript, Want};
 use crate::text::{json_in, prompt};
 use crate::{CallId, ToolSpec, schema_of};
 use crate::{ErrorKind, Failure, Header, Message, Model, ModelError, ModelInfo, ModelReply, Outcome, Payload, Role};
@@ -54,37 +54,36 @@ impl Gate {
 
     /// The reply's call ids are unique in its thread.
     pub async fn complete(&self, prompt: Prompt<'_>) -> Answered<Result<ModelReply, ModelError>> {
-        self.complete_after(None, prompt).await
+        self.complete_on(&mut prompt.messages.to_vec().into(), prompt).await
     }
 
-    /// For a caller that knows its messages to begin with those of an earlier request.
-    pub(crate) async fn complete_after(
+    /// The same with the messages of `transcript` in place of the prompt's. It then shares them with the thread.
+    pub(crate) async fn complete_on(
         &self,
-        extends: Option<CallId>,
+        transcript: &mut Transcript,
         prompt: Prompt<'_>,
     ) -> Answered<Result<ModelReply, ModelError>> {
-        let Prompt { role, thread: name, system, messages, tools, schema, is_spoken } = prompt;
+        let Prompt { role, thread: name, system, messages: _, tools, schema, is_spoken } = prompt;
         let name = self.seat.thread(name);
         let model = self.model_info(role).map(|info| info.name).unwrap_or_default();
         let own_role = if self.agent.models.contains_key(&role) { role } else { Role::Act };
-        let wanted = Arc::new(Header {
+        let wanted = Header {
             model,
             system: self.masked_params(system),
             tools: tools.to_vec(),
             schema: schema.cloned(),
             sampling: self.agent.sampling.get(&own_role).cloned().unwrap_or_default(),
-        });
+        };
         let streams = is_spoken && !self.holds_output();
         let answer = self.request_effect(|state, id| {
             let thread = state.threads.entry(name.clone()).or_default();
-            let (header, kept) = thread.advance(&wanted, messages, extends);
-            thread.last = Some(id);
+            let (header, kept) = thread.advance(wanted, transcript);
             let (added, fingerprint, tokens) =
                 (thread.sent[kept..].to_vec(), thread.fingerprint.clone(), thread.tokens);
             let ready = Ready {
                 role,
                 thread: name.clone(),
-                header: wanted,
+                header: thread.header.clone().unwrap_or_default(),
                 messages: Arc::clone(&thread.sent),
                 tokens,
                 streams,
@@ -134,11 +133,11 @@ impl Gate {
     }
 
     /// The messages of the thread's last request, and their estimated tokens.
-    pub(crate) fn sent_on(&self, thread: &str) -> (Vec<Message>, u64) {
+    pub(crate) fn sent_on(&self, thread: &str) -> (Transcript, u64) {
         self.state()
             .threads
             .get(&self.seat.thread(thread))
-            .map(|thread| (thread.sent.to_vec(), thread.message_tokens()))
+            .map(|thread| (thread.transcript(), thread.message_tokens()))
             .unwrap_or_default()
     }
 

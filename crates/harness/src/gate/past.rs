@@ -62,8 +62,7 @@ impl Gate {
             is_sealed: false,
         };
         Self {
-            // The config is only for the log, and is large.
-            agent: Arc::new(Agent { config: Value::Null, ..agent.clone() }),
+            agent: Arc::new(agent.clone()),
             edition: Arc::new(Edition::of(agent.tools.with(&past.listings, masks.as_ref()))),
             past: Arc::new(past),
             masks,
@@ -82,7 +81,6 @@ impl Gate {
         let mut past = Arc::unwrap_or_clone(self.past);
         past.push(turn);
         past.threads = if is_as_logged { threads } else { Thread::all_in(&past.turns) };
-        past.threads.values_mut().for_each(|thread| thread.last = None);
         past
     }
 

@@ -19,7 +19,7 @@ impl Gate {
         // Otherwise the log does not say under which list the call was let in.
         let is_under_same_tools = |open: &Open| self.edition.latest().since < Some(open.seq);
         let Some(Open { want: Want::Tool { call, effect, settled: None }, .. }) =
-            state.open.get(id).filter(|open| logged.seq >= config_since && is_under_same_tools(open))
+            state.open.get(id).map(Box::as_ref).filter(|open| logged.seq >= config_since && is_under_same_tools(open))
         else {
             return Ok(logged.payload);
         };

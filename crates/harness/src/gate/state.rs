@@ -14,7 +14,8 @@ use crate::{CallId, Effect, ErrorKind, Payload, ToolCall, ToolError, ToolResult}
 pub(super) struct State {
     pub(super) journal: Journal,
     pub(super) asked: u32,
-    pub(super) open: BTreeMap<CallId, Open>,
+    /// Boxed, since a map makes room for eleven at once and most turns have one.
+    pub(super) open: BTreeMap<CallId, Box<Open>>,
     pub(super) threads: BTreeMap<String, Thread>,
     /// Those of this turn.
     pub(super) operations: Branches<Value>,

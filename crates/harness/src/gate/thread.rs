@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::text::tokens_in;
-use crate::{CallId, Header, Message, Payload, Turn};
+use crate::{Header, Message, Payload, Turn};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Thread {
@@ -13,10 +13,15 @@ pub(crate) struct Thread {
     pub(crate) sent: Arc<Vec<Message>>,
     pub(crate) fingerprint: String,
     pub(super) tokens: u64,
-    /// The last request, if this turn made it.
-    pub(super) last: Option<CallId>,
     /// The model really answered another request than `sent`, so the next one starts an epoch.
     pub(super) is_unlogged: bool,
+}
+
+/// The messages of a conversation. Those that it has sent are its thread's own, so they are held once.
+#[derive(Debug, Default)]
+pub(crate) struct Transcript {
+    sent: Arc<Vec<Message>>,
+    later: Vec<Message>,
 }
 
 impl Thread {
@@ -42,40 +47,62 @@ impl Thread {
     }
 
     /// Makes this the thread's request. Returns the header if it starts an epoch, and how many messages were kept.
-    /// Messages that are known to extend the last request need not be compared with it.
-    pub(super) fn advance(
-        &mut self,
-        header: &Arc<Header>,
-        messages: &[Message],
-        extends: Option<CallId>,
-    ) -> (Option<Header>, usize) {
-        let is_extended = || {
-            extends.is_some() && extends == self.last
-                || messages.len() >= self.sent.len() && self.sent.iter().zip(messages).all(is_sent_form)
+    pub(super) fn advance(&mut self, header: Header, transcript: &mut Transcript) -> (Option<Header>, usize) {
+        let Transcript { sent: earlier, later } = std::mem::take(transcript);
+        let mut is_same_epoch = !self.is_unlogged && self.header.as_deref() == Some(&header);
+        let added = if is_same_epoch && Arc::ptr_eq(&earlier, &self.sent) {
+            // Shared with nobody, the thread's messages grow in place.
+            drop(earlier);
+            later
+        } else {
+            let mut all = Arc::unwrap_or_clone(earlier);
+            all.extend(later);
+            is_same_epoch &= all.len() >= self.sent.len() && self.sent.iter().zip(&all).all(is_sent_form);
+            all.split_off(if is_same_epoch { self.sent.len() } else { 0 })
         };
-        let is_same_epoch = !self.is_unlogged && self.header.as_ref() == Some(header) && is_extended();
         if !is_same_epoch {
-            let text = serde_json::to_string(header).unwrap_or_default();
+            let text = serde_json::to_string(&header).unwrap_or_default();
             *self = Self { fingerprint: chained("", &text), tokens: tokens_in(&text), ..Self::default() };
-            self.header = Some(Arc::clone(header));
+            self.header = Some(Arc::new(header.clone()));
         }
         let kept = self.sent.len();
-        for message in &messages[kept..] {
-            let mut sent = message.clone();
+        for mut message in added {
             // Reasoning may be signed together with all that came before it, so none crosses into a new epoch.
-            if let Message::Assistant(said) = &mut sent {
+            if let Message::Assistant(said) = &mut message {
                 said.reasoning.take_if(|_| !is_same_epoch);
             }
-            self.fingerprint = chained(&self.fingerprint, &serde_json::to_string(&sent).unwrap_or_default());
-            self.tokens += sent.tokens();
-            Arc::make_mut(&mut self.sent).push(sent);
+            self.fingerprint = chained(&self.fingerprint, &serde_json::to_string(&message).unwrap_or_default());
+            self.tokens += message.tokens();
+            Arc::make_mut(&mut self.sent).push(message);
         }
-        ((!is_same_epoch).then(|| Header::clone(header)), kept)
+        *transcript = self.transcript();
+        ((!is_same_epoch).then_some(header), kept)
+    }
+
+    pub(super) fn transcript(&self) -> Transcript {
+        Transcript { sent: Arc::clone(&self.sent), later: Vec::new() }
     }
 
     /// The estimated tokens of `sent`.
     pub(super) fn message_tokens(&self) -> u64 {
         self.tokens.saturating_sub(tokens_in(&serde_json::to_string(&self.header).unwrap_or_default()))
+    }
+}
+
+impl Transcript {
+    pub(crate) fn push(&mut self, message: Message) {
+        self.later.push(message);
+    }
+
+    /// A copy, which no thread shares.
+    pub(crate) fn to_vec(&self) -> Vec<Message> {
+        [&self.sent[..], &self.later].concat()
+    }
+}
+
+impl From<Vec<Message>> for Transcript {
+    fn from(later: Vec<Message>) -> Self {
+        Self { sent: Arc::default(), later }
     }
 }
 

@@ -48,7 +48,7 @@ impl Agent {
                 text.clone_from(hidden);
             }
         };
-        agent.config.rewrite(&mut reword);
+        std::sync::Arc::make_mut(&mut agent.config).rewrite(&mut reword);
         agent.system_prompt.rewrite(&mut reword);
         agent.sampling.values_mut().for_each(|sampling| sampling.rewrite(&mut reword));
         agent.tools = self.tools.described(|spec| spec.rewrite(&mut reword));

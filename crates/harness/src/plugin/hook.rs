@@ -19,6 +19,9 @@ pub trait Hook: Send + Sync {
         Verdict::Allow
     }
 
+    /// Told once, before a run's first event, of those that the session already had. They are masked.
+    fn on_earlier_events(&self, _session: &SessionId, _events: &[Event]) {}
+
     /// Told of each live event once it is on disk.
     fn on_event(&self, _session: &SessionId, _event: &Event) {}
 

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::{LogWriter, Record, Store};
 use crate::masking::Reader;
 use crate::{Agent, Error, Event, History, Hook, Masks, Payload, Result, SessionId};
@@ -42,7 +40,7 @@ impl Recorder {
     }
 
     pub(crate) fn append(&mut self, turn: u32, parent: Option<u64>, payload: Payload) {
-        self.history.events.push(Event { seq: self.next_seq(), ts: Timestamp::now(), turn, parent, payload });
+        self.history.events.push(Event::now(self.next_seq(), turn, parent, payload));
     }
 
     /// Commits these and keeps no event in memory, since a running turn has all that it needs in the gate. Until
@@ -75,6 +73,10 @@ impl Recorder {
         self.saved += records.len();
         // What a fork copied from its parent is no news.
         let news = unsaved.iter().rposition(|event| matches!(event.payload, Payload::SessionForked(_))).unwrap_or(0);
+        let earlier = &self.history.events[..self.history.events.len() - unsaved.len() + news];
+        if !earlier.is_empty() {
+            self.hooks.iter().for_each(|hook| hook.on_earlier_events(session, earlier));
+        }
         for event in &unsaved[news..] {
             for hook in &self.hooks {
                 let shown = (hook.sees_values() && self.masks.is_used())

@@ -106,7 +106,7 @@ fn other_asking(
 
 /// An agent from elsewhere than the log has real values where the logged config has placeholders.
 async fn as_logged(agent: Agent, config: &Value, history: &History) -> Agent {
-    if agent.config == *config || !config.holds_placeholder() {
+    if *agent.config == *config || !config.holds_placeholder() {
         return agent;
     }
     agent.store.masks_of(history).await.map(|masks| agent.masked_as(config, &masks)).unwrap_or(agent)

@@ -159,7 +159,7 @@ async fn a_waiting_session_resumes_after_its_prompt_has_changed() {
         [calls([("charge", item("first"))]), calls([("ask_user", json!({"question": "And then?"}))]), says("Done.")];
     let (mut shop, model) = Shop::reciting(React::default(), rounds);
     assert_eq!(shop.run("go").await.output, "And then?");
-    (shop.agent.system_prompt, shop.agent.config) = ("Be brief.".to_owned(), json!("changed"));
+    (shop.agent.system_prompt, shop.agent.config) = ("Be brief.".to_owned(), json!("changed").into());
     assert_eq!(shop.agent.resume(&shop.session, answering("Stop.")).await.unwrap().output, "Done.");
     let last = model.last();
     assert_eq!((last.system.as_str(), last.latest(), last.messages.len()), ("Be brief.", "Stop.", 5));

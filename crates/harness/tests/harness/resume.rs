@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clipwright_harness::policy::Workflow;
-use clipwright_harness::{Attachment, Controls, Divergence, Error, ErrorKind, Request, Status};
+use clipwright_harness::{Attachment, Controls, Divergence, Error, ErrorKind, Gate, Outcome, Policy, Request, Status};
 
 use crate::shop::{Orders, Shop, approving, checkout};
 
@@ -114,6 +114,22 @@ async fn changed_code_goes_on_without_repeating_an_external_call() {
     assert_eq!((shop.ledger.count("label"), shop.ledger.count("charge")), (2, 1));
     assert!(shop.log().contains("no longer does what the log holds"));
     assert_eq!(shop.divergence().await, None);
+}
+
+#[tokio::test]
+async fn changed_code_that_ends_before_its_log_does_is_rewound() {
+    struct Closed;
+    #[clipwright_harness::async_trait]
+    impl Policy for Closed {
+        async fn run(&self, _: &Gate) -> Outcome {
+            Outcome::completed("closed")
+        }
+    }
+    let mut shop = Shop::new();
+    assert_eq!(shop.run("scarce").await.status, Status::Failed);
+    shop.agent.policy = Arc::new(Closed);
+    let report = shop.resume().await;
+    assert_eq!((report.output.as_str(), report.tool_calls), ("closed", 0));
 }
 
 #[tokio::test]

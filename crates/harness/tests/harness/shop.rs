@@ -83,11 +83,11 @@ impl Shop {
     }
 
     pub async fn run(&self, text: &str) -> Report {
-        self.agent.run(&self.session, Request::new(text), approving()).await.unwrap()
+        as_logged(self.agent.run(&self.session, Request::new(text), approving()).await.unwrap(), &self.agent).await
     }
 
     pub async fn resume(&self) -> Report {
-        self.agent.resume(&self.session, approving()).await.unwrap()
+        as_logged(self.agent.resume(&self.session, approving()).await.unwrap(), &self.agent).await
     }
 
     pub async fn history(&self) -> History {
@@ -113,6 +113,15 @@ impl Shop {
     pub fn log(&self) -> String {
         std::fs::read_to_string(self.log_path()).unwrap()
     }
+}
+
+/// A run makes its report without reading its log, and the log must give the same one.
+pub async fn as_logged(report: Report, agent: &Agent) -> Report {
+    let masked = agent.store.history(&report.session_id).await.unwrap();
+    let history = agent.store.masks_of(&masked).await.unwrap().history(&masked);
+    let logged = agent.store.report_of(&history, &history.turns().pop().unwrap()).unwrap();
+    assert_eq!(format!("{report:?}"), format!("{:?}", Report { duration_ms: report.duration_ms, ..logged }));
+    report
 }
 
 pub fn approving() -> Controls {
