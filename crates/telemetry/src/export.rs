@@ -146,8 +146,9 @@ fn client_for(url: &Url) -> Result<Client, String> {
     #[allow(deprecated, reason = "the provider that the rest of the program uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let timeout = setting("TIMEOUT").and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_TIMEOUT_MILLISECONDS);
-    let mut builder =
-        Client::builder().timeout(Duration::from_millis(timeout)).redirect(reqwest::redirect::Policy::none());
+    // By the standard, zero is no limit.
+    let timeout = (timeout > 0).then(|| Duration::from_millis(timeout));
+    let mut builder = Client::builder().timeout(timeout).redirect(reqwest::redirect::Policy::none());
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     if host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback()) {
         builder = builder.no_proxy();

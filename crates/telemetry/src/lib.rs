@@ -11,9 +11,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use clipwright_harness::{Agent, Result};
+use clipwright_harness::{Agent, Event, Result, SessionId};
+use jiff::Timestamp;
 
 use export::Exporter;
+use fold::Fold;
 pub use fold::spans_of;
 pub use logs::LogFormat;
 use logs::{Log, warn};
@@ -58,6 +60,21 @@ impl Telemetry {
     /// Has the agent's runs watched from now on.
     pub fn watch(&self, agent: &mut Agent) {
         watch::attach(Arc::clone(&self.0), agent);
+    }
+
+    /// For a process that logs a request, a resume or a fork and leaves it to another to run. Sends an `agent.accept` span,
+    /// from `since` until now, in the trace that the runs will have, and returns that trace's id.
+    ///
+    /// `events` end with what was logged, and reach back at least to the turn's request. Without one, nothing is sent.
+    pub fn note_accepted(&self, session: &SessionId, events: &[Event], since: Timestamp) -> Option<String> {
+        let mut fold = Fold::new(session.clone(), false);
+        fold.catch_up(events);
+        let span = Span::accept(&fold.trace_id, events.last().filter(|_| !fold.trace_id.is_empty())?, since);
+        logs::tell_accepted(session, &span);
+        if let Some(exporter) = &self.0.exporter {
+            exporter.send(session, span);
+        }
+        Some(fold.trace_id)
     }
 
     /// Whether anything is sent or written, as against being there for [`Self::metrics`].

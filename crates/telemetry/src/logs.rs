@@ -145,6 +145,10 @@ pub(crate) fn tell_start(session: &SessionId, trace_id: &str, event: &Event) {
     tracing::info!(session_id = session.as_str(), trace_id, turn = event.turn, "run {how}");
 }
 
+pub(crate) fn tell_accepted(session: &SessionId, span: &Span) {
+    tracing::info!(session_id = session.as_str(), trace_id = span.trace_id, turn = span.turn, "run accepted");
+}
+
 /// Of a run, and of a call that failed.
 pub(crate) fn tell_end(session: &SessionId, span: &Span) {
     macro_rules! tell {

@@ -7,7 +7,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::fold::cut;
+
 pub(crate) const RUN: &str = "agent.run";
+pub(crate) const ACCEPT: &str = "agent.accept";
 pub(crate) const PLAN: &str = "agent.plan";
 pub(crate) const EXECUTE_STEP: &str = "agent.execute_step";
 pub(crate) const SUMMARIZE: &str = "agent.summarize";
@@ -74,6 +77,17 @@ impl Span {
         }
     }
 
+    /// It lies beside the turn's runs. `logged` is the last event of what was accepted.
+    pub(crate) fn accept(trace_id: &str, logged: &Event, since: Timestamp) -> Self {
+        Self {
+            span_id: digest(&format!("{trace_id} {ACCEPT} {}", logged.seq), 16),
+            name: ACCEPT.to_owned(),
+            start: since,
+            end: Timestamp::now().max(since),
+            ..Self::run(trace_id, logged.turn, logged.into())
+        }
+    }
+
     /// `cause` is the `seq` of an event that gives rise to no other child of this name.
     pub(crate) fn child(&self, name: &str, cause: u64, at: Moment) -> Self {
         Self {
@@ -104,7 +118,7 @@ impl Span {
     pub(crate) fn fail(&mut self, kind: impl Into<Value>, message: Option<&str>) {
         self.is_error = true;
         self.set(ERROR_TYPE, kind);
-        self.set(ERROR_MESSAGE, message);
+        self.set(ERROR_MESSAGE, message.map(cut));
     }
 
     pub(crate) fn text(&self, key: &str) -> Option<&str> {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use clipwright_harness::store::{Contents, LogWriter, Logs, Record, Store};
 use clipwright_harness::{Agent, Event, Hook, Payload, Registry, Result, SessionId, async_trait};
 
-use crate::fold::{Fold, INTERRUPTED};
+use crate::fold::Fold;
 use crate::metrics::UNKNOWN;
 use crate::span::{STATUS, STEP, Span, THREAD, TOOL};
 use crate::{Sinks, logs};
@@ -18,7 +18,8 @@ struct Watcher {
     tools: Arc<Registry>,
     /// The agent's own.
     store: Store,
-    runs: Arc<Mutex<HashMap<SessionId, Fold>>>,
+    /// Boxed, since a map makes room for several and a service's agent has one.
+    runs: Arc<Mutex<HashMap<SessionId, Box<Fold>>>>,
 }
 
 /// Lives exactly as long as its run, however that ends.
@@ -26,7 +27,6 @@ struct WatchedWriter {
     writer: Box<dyn LogWriter>,
     session: SessionId,
     watcher: Watcher,
-    has_written: bool,
 }
 
 pub(crate) fn attach(sinks: Arc<Sinks>, agent: &mut Agent) {
@@ -38,18 +38,25 @@ pub(crate) fn attach(sinks: Arc<Sinks>, agent: &mut Agent) {
 }
 
 impl Watcher {
-    fn runs(&self) -> MutexGuard<'_, HashMap<SessionId, Fold>> {
+    fn runs(&self) -> MutexGuard<'_, HashMap<SessionId, Box<Fold>>> {
         self.runs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A model can call a tool by any name. One that has answered is real, though a policy may be behind it.
+    fn without_made_up_names(&self, mut spans: Vec<Span>, fold: &Fold) -> Vec<Span> {
+        let is_made_up = |tool: &str| !fold.listed.contains(tool) && self.tools.spec(tool).is_err();
+        for span in &mut spans {
+            let has_answered = !span.is_error && span.text(STATUS).is_none();
+            if !has_answered && span.text(TOOL).is_some_and(is_made_up) {
+                span.name = format!("tool.{UNKNOWN}");
+                span.set(TOOL, UNKNOWN);
+            }
+        }
+        spans
     }
 
     fn tell(&self, session: &SessionId, spans: Vec<Span>, cause: Option<&Payload>) {
         for mut span in spans {
-            // A model can call a tool by any name. One that has answered is real, though a policy may be behind it.
-            let has_answered = !span.is_error && span.text(STATUS).is_none();
-            if span.text(TOOL).is_some_and(|tool| !has_answered && self.tools.specs().all(|spec| spec.name != tool)) {
-                span.name = format!("tool.{UNKNOWN}");
-                span.set(TOOL, UNKNOWN);
-            }
             if !self.sinks.captures_content {
                 span.attributes.retain(|key, _| ![STEP, THREAD].contains(key));
             }
@@ -63,9 +70,24 @@ impl Watcher {
 }
 
 impl Hook for Watcher {
+    fn on_earlier_events(&self, session: &SessionId, events: &[Event]) {
+        // Other runs must not wait while a long turn is folded.
+        let mut fold = Box::new(Fold::new(session.clone(), self.sinks.captures_content));
+        fold.catch_up(events);
+        self.runs().entry(session.clone()).and_modify(|kept| *kept = fold);
+    }
+
     fn on_event(&self, session: &SessionId, event: &Event) {
         let opens_run = matches!(event.payload, Payload::UserMessage(_) | Payload::SessionResumed { .. });
-        let take = |fold: &mut Fold| (fold.take(event), opens_run.then(|| fold.trace_id.clone()));
+        let take = |fold: &mut Box<Fold>| {
+            let mut ended = fold.take(event);
+            // What a fork cuts short is its parent's.
+            ended.retain(|_| !matches!(event.payload, Payload::SessionForked(_)));
+            if event.payload.answers().is_some() {
+                fold.forget_past();
+            }
+            (self.without_made_up_names(ended, fold), opens_run.then(|| fold.trace_id.clone()))
+        };
         let Some((ended, opened_trace)) = self.runs().get_mut(session).map(take) else { return };
         self.sinks.metrics.count_event(&event.payload);
         self.tell(session, ended, Some(&event.payload));
@@ -77,9 +99,9 @@ impl Hook for Watcher {
 impl Logs for Watcher {
     async fn lock(&self, session: &SessionId) -> Result<Box<dyn LogWriter>> {
         let writer = self.store.logs.lock(session).await?;
-        self.runs().insert(session.clone(), Fold::new(session.clone(), self.sinks.captures_content));
+        self.runs().insert(session.clone(), Box::new(Fold::new(session.clone(), self.sinks.captures_content)));
         self.sinks.metrics.count_active(1.0);
-        Ok(Box::new(WatchedWriter { writer, session: session.clone(), watcher: self.clone(), has_written: false }))
+        Ok(Box::new(WatchedWriter { writer, session: session.clone(), watcher: self.clone() }))
     }
 
     async fn read(&self, session: &SessionId) -> Result<Option<Contents>> {
@@ -97,28 +119,18 @@ impl Logs for Watcher {
 
 #[async_trait]
 impl LogWriter for WatchedWriter {
-    /// Hooks are told after this, and only of what is new. So what a resume or a fork builds on is read here.
     async fn append(&mut self, records: &[Record]) -> Result<()> {
-        self.writer.append(records).await?;
-        if std::mem::replace(&mut self.has_written, true) {
-            return Ok(());
-        }
-        let first_new = records.iter().rfind(|record| record.kind == "session_forked").or(records.first());
-        if let Some(news) = first_new.map(|record| record.seq).filter(|seq| *seq > 0)
-            && let Ok(history) = self.watcher.store.history(&self.session).await
-        {
-            let mut fold = Fold::new(self.session.clone(), self.watcher.sinks.captures_content);
-            fold.catch_up(&history.events[..history.events.partition_point(|event| event.seq < news)]);
-            self.watcher.runs().insert(self.session.clone(), fold);
-        }
-        Ok(())
+        self.writer.append(records).await
     }
 }
 
 impl Drop for WatchedWriter {
     fn drop(&mut self) {
         let fold = self.watcher.runs().remove(&self.session);
-        self.watcher.tell(&self.session, fold.map(|mut fold| fold.cut_short(INTERRUPTED)).unwrap_or_default(), None);
+        if let Some(mut fold) = fold {
+            let ended = fold.interrupt();
+            self.watcher.tell(&self.session, self.watcher.without_made_up_names(ended, &fold), None);
+        }
         self.watcher.sinks.metrics.count_active(-1.0);
     }
 }

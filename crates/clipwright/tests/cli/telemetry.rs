@@ -1,5 +1,6 @@
 //! Spans, metrics and logs. `scripts/check_telemetry.py` tries them with Prometheus and a protobuf receiver.
 
+mod handovers;
 mod trees;
 
 use std::net::TcpListener;

@@ -36,7 +36,7 @@ pub(super) fn of_arguments(call: &ToolCall) -> String {
     cut(&call.args.to_string())
 }
 
-pub(super) fn cut(text: &str) -> String {
+pub(crate) fn cut(text: &str) -> String {
     format!("{text:.LONGEST_TEXT_CHARACTERS$}")
 }
 

@@ -5,13 +5,14 @@ mod content;
 mod places;
 mod run;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use clipwright_harness::{Event, History, Payload, SessionId};
 use serde_json::Value;
 
 use crate::span::{Moment, OPERATION, Span};
 use call::{Call, Callee};
+pub(crate) use content::cut;
 use places::{Place, Places};
 use run::Run;
 
@@ -35,11 +36,15 @@ pub(crate) struct Fold {
     policy: Value,
     /// By thread, since only the first request of an epoch names its model.
     models: HashMap<String, String>,
+    /// The tools that sources have listed.
+    pub(crate) listed: BTreeSet<String>,
     /// That of the open turn, or the last.
     pub(crate) trace_id: String,
     places: Places,
     /// The turn's calls that are not under way. A resume may take them up again, and logs no new request for that.
     settled: Vec<Call>,
+    /// The last three for each earlier turn, which can be resumed once the later ones are undone.
+    shelved: Vec<(String, Places, Vec<Call>)>,
     run: Option<Run>,
 }
 
@@ -51,20 +56,38 @@ impl Fold {
             agent_name: Value::Null,
             policy: Value::Null,
             models: HashMap::new(),
+            listed: BTreeSet::new(),
             trace_id: String::new(),
             places: Places::default(),
             settled: Vec::new(),
+            shelved: Vec::new(),
             run: None,
         }
     }
 
     /// Learns what happened before, whose spans were another run's to tell.
     pub(crate) fn catch_up(&mut self, events: &[Event]) {
-        let opening = events.iter().rposition(|event| matches!(event.payload, Payload::UserMessage(_)));
+        let mut undone = Vec::new();
+        let opening = events.iter().rposition(|event| {
+            if let Payload::TurnUndone { turn } = event.payload {
+                undone.push(turn);
+            }
+            matches!(event.payload, Payload::UserMessage(_)) && !undone.contains(&event.turn)
+        });
         let (earlier_turns, last_turn) = events.split_at(opening.unwrap_or(0));
         earlier_turns.iter().for_each(|event| self.remember(&event.payload));
         last_turn.iter().for_each(|event| drop(self.take(event)));
-        self.cut_short(INTERRUPTED);
+        self.interrupt();
+    }
+
+    /// Ends a run that will log no more. One that has done nothing stays, for whichever process resumes it to tell.
+    pub(crate) fn interrupt(&mut self) -> Vec<Span> {
+        if self.run.as_ref().is_some_and(Run::is_unbegun) { Vec::new() } else { self.cut_short(INTERRUPTED) }
+    }
+
+    /// For a fold that ends with its run, once that is past the point where it could go back.
+    pub(crate) fn forget_past(&mut self) {
+        (self.settled, self.shelved) = Default::default();
     }
 
     /// Returns the spans that the event ends.
@@ -73,8 +96,8 @@ impl Fold {
         match &event.payload {
             Payload::UserMessage(request) => {
                 let ended = self.cut_short(INTERRUPTED);
-                self.trace_id = Span::trace_of(&self.session, event.into());
-                (self.places, self.settled) = Default::default();
+                let earlier = std::mem::replace(&mut self.trace_id, Span::trace_of(&self.session, event.into()));
+                self.shelved.push((earlier, std::mem::take(&mut self.places), std::mem::take(&mut self.settled)));
                 let mut run = Run::new(&self.trace_id, event, self.captures_content);
                 run.span.set("clipwright.dry_run", request.dry_run.then_some(true));
                 run.span.set(content::INPUT, self.captures_content.then(|| content::of_request(request)));
@@ -87,13 +110,18 @@ impl Fold {
                 self.run.iter_mut().for_each(|run| run.conclude(outcome, event.into()));
                 self.cut_short(outcome.status.name())
             }
-            Payload::ConfigChanged { .. } | Payload::TurnUndone { .. } => Vec::new(),
+            Payload::TurnUndone { .. } => {
+                let ended = self.cut_short(INTERRUPTED);
+                (self.trace_id, self.places, self.settled) = self.shelved.pop().unwrap_or_default();
+                ended
+            }
+            Payload::ConfigChanged { .. } => Vec::new(),
             _ => self.work(event),
         }
     }
 
     /// Ends the run, if there is one, and all that is open in it.
-    pub(crate) fn cut_short(&mut self, status: &str) -> Vec<Span> {
+    fn cut_short(&mut self, status: &str) -> Vec<Span> {
         let Some(mut run) = self.run.take() else { return Vec::new() };
         run.span.set("gen_ai.conversation.id", self.session.as_str());
         run.span.set("gen_ai.agent.name", self.agent_name.clone());
@@ -110,23 +138,25 @@ impl Fold {
             Payload::ModelRequest { thread, header: Some(header), .. } => {
                 self.models.insert(thread.clone(), header.model.clone());
             }
+            Payload::ToolsListed { tools: Ok(tools), .. } => {
+                self.listed.extend(tools.iter().map(|tool| tool.spec.name.clone()));
+            }
             _ => {}
         }
     }
 
     fn resume(&mut self, event: &Event, discarded_from: u64) -> Vec<Span> {
-        // A resume that finds the log no longer fitting discards more of it, and is still the same run.
-        let (at, ended) = match self.run.take_if(|run| run.has_only_resumed()) {
+        // A run that has done nothing goes on as itself: it was handed over, or finds that the log no longer fits.
+        let (mut run, ended) = match self.run.take_if(|run| run.is_unbegun()) {
             Some(mut run) => {
-                let at = Moment { seq: run.span.first_seq, ts: run.span.start };
                 self.settled.append(&mut run.calls);
-                (at, Vec::new())
+                (run.begun_at(event), Vec::new())
             }
-            None => (event.into(), self.cut_short(INTERRUPTED)),
+            None => (Run::resumed(&self.trace_id, event, self.captures_content), self.cut_short(INTERRUPTED)),
         };
+        let at = run.latest();
         self.places.discard_from(discarded_from);
         self.settled.retain(|call| call.asked < discarded_from);
-        let mut run = Run::resumed(&self.trace_id, event.turn, at, self.captures_content);
         let is_unanswered = |call: &mut Call| call.answered.is_none_or(|seq| seq >= discarded_from);
         self.settled
             .extract_if(.., is_unanswered)

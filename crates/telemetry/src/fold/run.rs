@@ -25,14 +25,20 @@ impl Run {
         Self::of(Span::run(trace_id, opening.turn, opening.into()), captures_content)
     }
 
-    pub(super) fn resumed(trace_id: &str, turn: u32, at: Moment, captures_content: bool) -> Self {
-        let mut span = Span::run(trace_id, turn, at);
-        span.set(RESUMED, true);
-        Self::of(span, captures_content)
+    pub(super) fn resumed(trace_id: &str, resume: &Event, captures_content: bool) -> Self {
+        let mut run = Self::new(trace_id, resume, captures_content);
+        run.span.set(RESUMED, true);
+        run
     }
 
-    pub(super) fn has_only_resumed(&self) -> bool {
-        self.span.attributes.contains_key(RESUMED) && self.span.last_seq == self.span.first_seq
+    /// It has logged nothing but its request or its resume.
+    pub(super) fn is_unbegun(&self) -> bool {
+        self.span.last_seq == self.span.first_seq
+    }
+
+    /// An unbegun run, without the time for which it waited.
+    pub(super) fn begun_at(self, resume: &Event) -> Self {
+        Self::of(Span { start: resume.ts, end: resume.ts, ..self.span }, self.captures_content)
     }
 
     pub(super) fn latest_place(&self) -> Option<&Place> {
@@ -112,7 +118,7 @@ impl Run {
         Self { span, calls: Vec::new(), phases: Vec::new(), usage: TokenUsage::default(), captures_content }
     }
 
-    fn latest(&self) -> Moment {
+    pub(super) fn latest(&self) -> Moment {
         Moment { seq: self.span.last_seq, ts: self.span.end }
     }
 
