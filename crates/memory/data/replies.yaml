@@ -7,6 +7,9 @@ for_a_model:
   - "已记住：“{text}”。内置规则无法执行这条偏好，只有使用模型时才会生效。"
 replaced: ["It replaces “{text}”.", "它取代了“{text}”。"]
 forgotten: ["Forgotten: “{text}”.", "已忘记：“{text}”。"]
+episodes_stay:
+  - "Past runs are still remembered; `clipwright memory forget --all` removes them too."
+  - "过去的运行记录仍然保留，可用 `clipwright memory forget --all` 一并删除。"
 not_found:
   - "Nothing that is remembered fits “{text}”; see `clipwright memory list`."
   - "没有与“{text}”相符的记忆，可用 `clipwright memory list` 查看。"

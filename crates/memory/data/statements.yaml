@@ -3,8 +3,8 @@
 
 # No pattern: every statement holds one of these. Most requests hold none, and then no pattern is compiled.
 hints: >-
-  always, never, now on, today on, forward, future, henceforth, default, a rule, every time, for all, remember, in mind,
-  note that, forget, stop using, i prefer, i like, 以后, 以後, 今后, 今後, 往后, 从现在, 总是, 總是, 始终, 永远, 一律, 每次, 默认, 默認, 记, 記, 忘, 喜欢
+  always, never, t ever, now on, today on, forward, future, henceforth, default, a rule, every time, for all, remember, in mind,
+  note that, forget, stop using, i prefer, i like, 以后, 以後, 今后, 今後, 往后, 从现在, 从今, 总是, 總是, 始终, 永远, 一律, 每次, 默认, 默認, 记, 記, 忘, 喜欢
 
 quotes: '"[^"]*" | “[^”]*” | ‘[^’]*’ | 「[^」]*」 | 『[^』]*』 | 《[^》]*》 | `[^`]*` | \B''[^'']*''\B'
 
@@ -25,7 +25,7 @@ politeness: >-
 lasting: >-
   (?: (?:from\s(?:now|today)\son(?:wards?)?|going\sforward|in\s(?:the\s)?future|henceforth|by\sdefault
   |(?:for|on|in)\s(?:all\s)?(?:of\s)?(?:my\s)?future\s\w+|for\sall\s(?:of\s)?my\s(?:videos|edits)|as\sa\srule)\b
-  | 我?(?:从今以后|从今往后|从现在(?:起|开始)|以后|以後|今后|今後|往后) [\s,，]* (?:我?的?所有的?视频|我?的?视频)?
+  | 我?(?:从今以后|从今往后|从(?:现在|今天)(?:起|开始)|以后|以後|今后|今後|往后) [\s,，]* (?:我?的?所有的?视频|我?的?视频)?
   (?:请|都|一律|全部|统一|每次|默认|总是|一直|帮我|给我|记得)* ) [\s,，:：]*
 # "第10秒，以后的都不要" is about a time in the footage.
 after_that: (?:以后|以後|往后) 的? (?:部分|内容|片段)? (?:全部?|都)* (?:不要|删|剪|去|保留|留)[掉除下]?了?$
@@ -41,8 +41,9 @@ lasting_within: >-
 taste: i\s+(?:prefer|like)\b | 我喜欢
 # It lasts if an order follows: "always use", but not "always shaky".
 habit: >-
-  (?: (?:remember\sto\s+|i\s+(?:will\s+)?)?always\b | 我?(?:总是|總是|始终|永远|一律|每次都?|默认|默認)(?:都|请|帮我|给我)* ) \s*
-never: (?:i\s+)?never\s+
+  (?: (?:remember\sto\s+|i\s+(?:will\s+)?)?always\b | every\stime\b,?
+  | 我?(?:总是|總是|始终|永远|一律|每次都?|默认|默認)(?:都|请|帮我|给我)* ) \s*
+never: (?:i\s+)?(?:never|(?:don['’]?t|do\snot)\sever)\s+
 order: >-
   (?:use|add|make|keep|put|give|want|like|prefer|need|answer|reply|respond|write|speak|call|address|ask|tell|show|include
   |export|render|save|cut|trim|remove|leave|start|end|open|begin|finish|avoid|be|choose|pick|set|burn|check|cite|sign|send)\b
@@ -58,17 +59,25 @@ remember: >-
   (?: remember(?:\sthat\b|\s*[:,]|\s*$|(?P<kept>\s+(?:i|my|our|we)\b\s*)) | (?:keep\sin\smind|note)\sthat\b | 记住|記住 ) [\s,，:：]*
 
 forget: (?:forget(?:\sabout)?\b|stop\susing\b|忘掉|忘记|忘了|忘記|不用再?记住?|别再?记住?)\s*
+# It takes a preference back if the rules understand what follows.
+not_always: (?:(?:don['’]?t|do\snot)\salways\b|(?:不要|不用|别)(?:每次都?|总是))\s*
 # Anywhere in what is to be forgotten: it is the memory that is meant, and no part of the work at hand.
 of_memory: >-
   ^that\s+(?:i|my|we|our|you)\b | \b(?:preferences?|always|never|from\snow\son|i\s(?:said|told|asked))\b | 偏好|习惯|以后|默认|说过|我喜欢|记住
-everything: \b(?:all|everything|preferences)\b | 所有|全部
+# The next two are found anywhere in it too, and count if it names no memory: more than the latest is meant, and no fact.
+everything: \b(?:all\s(?:of\s)?(?:my|the)|everything|preferences)\b | 所有|全部|一切
+only_preferences: \b(?:preference|rule|setting)s?\b | 偏好|习惯|设置
+# No pattern: words that name the same thing, between commas.
+synonyms: subtitle caption sub 字幕, music bgm soundtrack 音乐 配乐 背景音乐, watermark 水印, transition 转场
 # They say nothing of which memory is meant.
 vague: >-
-  all everything preference preferences rule setting said told asked always never now like likes prefer want wanted use using
-  add don thing 偏好 习惯 设置 以后 默认 说 说过 之前 刚才 喜欢 所有 全部 用 使用 加 记住 关于 那条 这条 条 事
+  all everything preference preferences rule rules setting settings know said told asked always never now like likes prefer want wanted use using
+  add don thing 偏好 习惯 设置 以后 默认 说 说过 之前 刚才 喜欢 所有 全部 一切 用 使用 加 记住 关于 那条 这条 条 事
 
 # Anywhere in a clause: it is about the work at hand.
 this_once: \b(?:this|these|it|now|today|here)\b | 这 | 這 | 现在 | 今天 | 先
 # Anywhere in a request: it points to the latest run.
 last_time: \b(?:last\stime|previous|earlier|yesterday|as\sbefore)\b | 上次|上一次|上回|之前|昨天
 question: (?:[?？]|吗|呢)\s*$
+# Anywhere in a question: it asks for something to be done, and not how things are.
+favour: \b(?:(?:can|could|would|will)\syou|please|ok|okay)\b | 请(?:[^问]|$) | 麻烦|帮我|能|可以|好吗|行吗|好不好

@@ -2,6 +2,7 @@
 
 mod revision;
 mod statements;
+mod target;
 mod turn;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 
 use self::revision::{MOST_PREFERENCES, Remembered, Revision, Voice};
 use self::statements::{Setting, Statement, divide, gist, pattern, statement};
+use self::target::Target;
 use crate::store::{Change, Content, Entry, Kind};
 use crate::words::abridged;
 use crate::{Error, Index, Result};
@@ -90,7 +92,9 @@ impl Remembering {
 
     /// Forgets the preferences and facts that these words describe.
     pub fn forget(&self, user: &str, words: &str) -> Result<Revised> {
-        let revised = words.contains(char::is_alphanumeric).then(|| self.revise(user, words, Statement::Forget));
+        // Outside a conversation, "that" points to nothing.
+        let is_named = !matches!(Target::of(words), Target::Latest(_));
+        let revised = is_named.then(|| self.revise(user, words, Statement::Forget));
         let none = || Error::BadInput(format!("no preference or fact fits “{words}”; see `clipwright memory list`"));
         revised.transpose()?.filter(|revised| !revised.removed.is_empty()).ok_or_else(none)
     }
@@ -161,7 +165,10 @@ impl Remembering {
         let store = &self.index.store;
         let mut entries = store.list(user, &[Kind::Preference], 2 * MOST_PREFERENCES)?;
         if let Some(about) = about {
-            entries.extend(store.list(user, &[Kind::Fact], LATEST_FACTS)?);
+            let is_wiped =
+                |said: &Statement| matches!(said, Statement::Forget(what) if Target::of(what).is_everything());
+            let wipes_facts = divide(about, Setting::default(), &*self.trade).0.iter().any(is_wiped);
+            entries.extend(store.list(user, &[Kind::Fact], if wipes_facts { usize::MAX } else { LATEST_FACTS })?);
             let facts = self.index.search_keywords(user, &[Kind::Fact], about, MOST_MATCHES)?;
             entries.extend(facts.into_iter().map(|hit| hit.entry));
         }

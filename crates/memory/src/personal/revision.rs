@@ -7,10 +7,11 @@ use clipwright_harness::{MemoryKind, Recollection, fill};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::statements::{Statement, gist, pattern, source};
+use super::statements::{Statement, gist, pattern};
+use super::target::Target;
 use super::{Meaning, Trade};
 use crate::store::Kind;
-use crate::words::{is_han, keywords};
+use crate::words::is_han;
 
 const LONGEST_CHARACTERS: usize = 1_000;
 pub(super) const MOST_PREFERENCES: usize = 100;
@@ -99,30 +100,25 @@ impl<'a> Revision<'a> {
     }
 
     fn forget(&mut self, what: &str) {
-        let stems = |text: &str| {
-            let telling =
-                keywords(text).into_iter().filter(|word| source("vague").split(' ').all(|vague| vague != word));
-            BTreeSet::from_iter(telling.map(|word| word.trim_end_matches('s').to_owned()))
-        };
-        let wanted = stems(what);
+        let target = Target::of(what);
         // Read as a wish, it fits in any language.
         let wish = self.settings(what.strip_prefix("that ").unwrap_or(what));
-        let fits = |entry: &&Remembered| match entry.kind {
-            Kind::Preference if wanted.is_empty() => true,
-            Kind::Preference if !wish.is_empty() => {
+        let is_that_wish = |entry: &Remembered| {
+            entry.kind == Kind::Preference && !wish.is_empty() && {
                 let settings = self.settings(&entry.text);
                 wish.iter().all(|(topic, value)| settings.get(topic) == Some(value))
-                    || wanted.is_subset(&stems(&entry.text))
             }
-            Kind::Preference | Kind::Fact => !wanted.is_empty() && wanted.is_subset(&stems(&entry.text)),
-            Kind::Episode | Kind::Passage => false,
         };
-        let most = if wanted.is_empty() && !pattern("everything").is_match(what) { 1 } else { usize::MAX };
+        let fits = |entry: &&Remembered| target.fits(entry) || is_that_wish(entry);
+        let most = if matches!(target, Target::Latest(_)) { 1 } else { usize::MAX };
         let found: Vec<_> = self.standing.iter().rev().filter(fits).take(most).cloned().collect();
         if found.is_empty() {
             self.say("not_found", what);
         }
         found.iter().for_each(|entry| self.remove(entry, Some("forgotten")));
+        if target.is_everything() {
+            self.say("episodes_stay", "");
+        }
     }
 
     fn settings(&self, text: &str) -> BTreeMap<String, Value> {

@@ -84,6 +84,9 @@ pub(super) fn statement(said: &str, is_question: bool, setting: Setting, trade: 
         let is_dismissal = what.eq_ignore_ascii_case("it") || is_bare && !what.eq_ignore_ascii_case("that");
         return (is_meant || !setting.has_work && !is_dismissal).then(|| Statement::Forget(what.to_owned()));
     }
+    if let Some(what) = after("not_always", plain).filter(|what| matches!(trade.meaning(what), Meaning::Lasting(_))) {
+        return Some(Statement::Forget(what.to_owned()));
+    }
     let remembered = after("remember", plain).and_then(|rest| after("politeness", rest));
     let plain = remembered.unwrap_or(plain);
     let habit = after("habit", plain).or_else(|| after("never", plain));
@@ -96,7 +99,10 @@ pub(super) fn statement(said: &str, is_question: bool, setting: Setting, trade: 
     let is_understood = matches!(trade.meaning(&gist), Meaning::Lasting(_));
     // "The camera shakes every time" ends like a preference, and is none.
     let is_order = after("lasting", plain).is_some() || after("order", habit.unwrap_or(plain)).is_some();
-    let is_preference = is_understood || !is_question && is_order && (is_marked || habit.is_some());
+    let is_preference = match is_question {
+        true => is_understood && pattern("favour").is_match(said),
+        false => is_understood || is_order && (is_marked || habit.is_some()),
+    };
     match remembered {
         _ if !gist.contains(char::is_alphanumeric) => None,
         _ if is_preference => Some(Statement::Preference(said.to_owned())),

@@ -48,12 +48,37 @@ fn only_what_is_said_to_last_is_a_statement() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
+fn memory_in(home: &std::path::Path) -> Remembering {
+    let embedder = EmbeddingParams::default().build(home).unwrap();
+    Remembering { index: Index { store: Arc::new(Sqlite(home.join("memory.db"))), embedder }, trade: Arc::new(Shop) }
+}
+
+#[test]
+fn forgetting_takes_what_is_meant_and_no_more() {
+    let home = tempfile::tempdir().unwrap();
+    let memory = memory_in(home.path());
+    let facts = (0..=LATEST_FACTS).map(|number| format!("Cat {number} is mine"));
+    for text in ["以后都用黄色字幕".to_owned(), "always add music".to_owned()].into_iter().chain(facts) {
+        memory.add("ann", &text, None).unwrap();
+    }
+    let removed_by = |request: &str| {
+        let statements = divide(request, Setting::default(), &Shop).0;
+        Revision::new(memory.recall("ann", Some(request), None).unwrap(), &statements, Voice::default(), &Shop).removed
+    };
+    assert_eq!(removed_by("forget that"), [23]);
+    assert_eq!(removed_by("forget all that"), [23]);
+    assert_eq!(removed_by("forget that preference"), [2]);
+    assert_eq!(removed_by("forget my caption preference"), [1]);
+    assert_eq!(removed_by("忘掉配乐的偏好"), [2]);
+    assert_eq!(removed_by("忘掉所有偏好"), [2, 1]);
+    assert_eq!(removed_by("forget everything you know about me").len(), 23);
+    assert!(memory.forget("ann", "the").is_err() && memory.forget("ann", "?").is_err());
+}
+
 #[test]
 fn a_newer_preference_replaces_what_it_settles_and_forgetting_crosses_languages() {
     let home = tempfile::tempdir().unwrap();
-    let embedder = EmbeddingParams::default().build(home.path()).unwrap();
-    let index = Index { store: Arc::new(Sqlite(home.path().join("memory.db"))), embedder };
-    let memory = Remembering { index, trade: Arc::new(Shop) };
+    let memory = memory_in(home.path());
     let texts = |entries: Vec<Entry>| entries.into_iter().map(|entry| entry.content.text).collect::<Vec<_>>();
     let replaced_by = |text| texts(memory.add("ann", text, None).unwrap().removed);
     let forgotten = |words| memory.forget("ann", words).map(|revised| texts(revised.removed)).unwrap_or_default();
