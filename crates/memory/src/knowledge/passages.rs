@@ -9,6 +9,8 @@ const LONGEST: usize = 520;
 const SHORTEST: usize = 120;
 /// Talk changes its subject without a heading, so its passages are shorter.
 const LONGEST_TALK: usize = 240;
+/// Cues that start further apart are not joined, since a passage is cited by the time of its first.
+const LONGEST_GAP_SECONDS: f64 = 30.0;
 const LONGEST_HEADING_CHARACTERS: usize = 100;
 
 #[derive(Default)]
@@ -16,6 +18,8 @@ struct Passages {
     done: Vec<Content>,
     /// The level and the words of each heading above.
     headings: Vec<(usize, String)>,
+    /// The line of the last heading, while nothing stands under it.
+    bare_heading: Option<usize>,
     text: String,
     place: String,
 }
@@ -26,8 +30,8 @@ pub(super) fn of_markdown(text: &str) -> Vec<Content> {
         lines.first().filter(|first| **first == "---").and(lines.iter().skip(1).position(|line| *line == "---"));
     let mut lines = (1..).zip(lines).skip(front_matter.map_or(0, |length| length + 2)).peekable();
     while let Some((number, line)) = lines.next() {
-        if let Some(mark) = ["```", "~~~"].into_iter().find(|mark| line.starts_with(mark))
-            && fence.is_none_or(|open| open == mark)
+        if let Some(mark) = fence_mark(line)
+            && fence.is_none_or(|open| line == mark && mark.starts_with(open))
         {
             fence = fence.xor(Some(mark));
             continue;
@@ -38,10 +42,11 @@ pub(super) fn of_markdown(text: &str) -> Vec<Content> {
         match (line.len() - title.len(), underline) {
             _ if fence.is_some() => passages.add_line(number, line),
             (level @ 1..=6, _) if title.starts_with(|first: char| first.is_whitespace() || is_han(first)) => {
-                passages.head(level, title.trim_end_matches('#'));
+                // The mark in "C#" closes nothing.
+                passages.head(number, level, title.trim_end_matches('#').strip_suffix(' ').unwrap_or(title));
             }
             (_, Some(level)) if !line.is_empty() => {
-                passages.head(level + 1, line);
+                passages.head(number, level + 1, line);
                 lines.next();
             }
             _ => passages.add_line(number, line),
@@ -57,8 +62,11 @@ pub(super) fn of_text(text: &str) -> Vec<Content> {
 }
 
 pub(super) fn of_cues(cues: &[(f64, String)]) -> Vec<Content> {
-    let mut passages = Passages::default();
+    let (mut passages, mut previous) = (Passages::default(), 0.0);
     for (start, words) in cues {
+        if (start - std::mem::replace(&mut previous, *start)).abs() > LONGEST_GAP_SECONDS {
+            passages.close();
+        }
         let seconds = *start as u64;
         let time = format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
         passages.add(time.strip_prefix("0:").unwrap_or(&time), words, LONGEST_TALK);
@@ -67,10 +75,22 @@ pub(super) fn of_cues(cues: &[(f64, String)]) -> Vec<Content> {
 }
 
 impl Passages {
-    fn head(&mut self, level: usize, title: &str) {
-        self.close();
+    fn head(&mut self, number: usize, level: usize, title: &str) {
+        self.close_section(level);
+        self.bare_heading = Some(number);
         self.headings.retain(|(above, _)| *above < level);
         self.headings.push((level, abridged(title, LONGEST_HEADING_CHARACTERS)));
+    }
+
+    /// Before a heading of this level. One with nothing under it, as in an outline, is a passage itself.
+    fn close_section(&mut self, level: usize) {
+        self.close();
+        if let Some(number) = self.bare_heading.take()
+            && let Some((_, title)) = self.headings.pop_if(|(own, _)| *own >= level)
+        {
+            self.add_line(number, &title);
+            self.close();
+        }
     }
 
     fn add_line(&mut self, number: usize, line: &str) {
@@ -99,6 +119,7 @@ impl Passages {
     fn close(&mut self) {
         let text = std::mem::take(&mut self.text);
         if text.contains(char::is_alphanumeric) {
+            self.bare_heading = None;
             // The title of the whole would make all of its passages alike.
             let below_title = self.headings.iter().skip(usize::from(matches!(self.headings[..], [(1, _), _, ..])));
             let heading = below_title.map(|(_, title)| title.as_str()).collect::<Vec<_>>().join(" › ");
@@ -107,9 +128,15 @@ impl Passages {
     }
 
     fn finish(mut self) -> Vec<Content> {
-        self.close();
+        self.close_section(0);
         self.done
     }
+}
+
+/// The run of marks with which this line may open or close a block of code. Code within one line is no block.
+fn fence_mark(line: &str) -> Option<&str> {
+    let rest = line.trim_start_matches(line.chars().next().filter(|first| "`~".contains(*first))?);
+    Some(&line[..line.len() - rest.len()]).filter(|mark| mark.len() >= 3 && !rest.contains('`'))
 }
 
 /// Sentences, or where one is too long its words, or where one of those is too long its letters.
@@ -146,6 +173,14 @@ mod tests {
     }
 
     #[test]
+    fn neither_code_nor_a_bare_heading_loses_words() {
+        let text = "## C#\n```ls```\n## Nested\n````\n```\n# in\n````\n## To do\n### Pay Ann\n### Call Bo";
+        let expected =
+            ["C#|line 2|```ls```", "Nested|line 5|``` # in", "To do|line 9|Pay Ann", "To do|line 10|Call Bo"];
+        assert_eq!(outline(of_markdown(text)), expected);
+    }
+
+    #[test]
     fn a_long_line_is_divided_and_nothing_is_lost() {
         for line in ["One sentence here. ".repeat(90), "word ".repeat(300), "没有标点".repeat(200)] {
             let parts: Vec<_> = of_text(&line).into_iter().map(|passage| passage.text).collect();
@@ -156,7 +191,10 @@ mod tests {
 
     #[test]
     fn talk_is_cited_by_its_time() {
-        let cues = [(65.4, "la ".repeat(80)), (3725.0, "The\nend".to_owned())];
-        assert_eq!(of_cues(&cues).iter().map(|passage| &passage.place).collect::<Vec<_>>(), ["01:05", "1:02:05"]);
+        let cues = [(65.4, "la ".repeat(80)), (70.0, "Wait".to_owned()), (3725.0, "The\nend".to_owned())];
+        assert_eq!(
+            of_cues(&cues).iter().map(|passage| &passage.place).collect::<Vec<_>>(),
+            ["01:05", "01:10", "1:02:05"]
+        );
     }
 }

@@ -12,6 +12,8 @@ use super::{Candidate, Query};
 const RESCORED: usize = 1_000;
 /// The rarest keywords are used, until they are found in so many entries together.
 const MOST_MATCHES: i64 = 6_000;
+/// So many keywords are counted, and of those that occur so many of the rarest are used.
+const MOST_COUNTED: usize = 400;
 const MOST_KEYWORDS: usize = 32;
 
 pub(super) fn candidates(file: &Connection, owner: &str, query: &Query<'_>) -> Result<Vec<Candidate>> {
@@ -70,14 +72,15 @@ fn by_keywords(file: &Connection, owner: &str, query: &Query<'_>) -> Result<BTre
         let phrase = format!("\"{}\"", word.replace('"', "\"\""));
         Ok((count.query_row([&phrase], |row| row.get::<_, i64>(0))?, phrase))
     };
-    let mut phrases = query.keywords.iter().take(MOST_KEYWORDS).map(counted).collect::<Result<Vec<_>>>()?;
+    let mut phrases = query.keywords.iter().take(MOST_COUNTED).map(counted).collect::<Result<Vec<_>>>()?;
     phrases.sort();
     let mut matches = 0;
     let is_affordable = |(count, _): &&(i64, String)| {
         matches += count;
         matches <= MOST_MATCHES
     };
-    let used: Vec<_> = phrases.iter().take_while(is_affordable).filter(|(count, _)| *count > 0).collect();
+    let used: Vec<_> =
+        phrases.iter().take_while(is_affordable).filter(|(count, _)| *count > 0).take(MOST_KEYWORDS).collect();
     let all = file.query_row("SELECT count(*) FROM words_docsize", [], |row| row.get::<_, i64>(0))? as f32;
     let rarity = |count: i64| (1.0 + (all - count as f32 + 0.5) / (count as f32 + 0.5)).ln();
     let whole: f32 = phrases.iter().map(|(count, _)| rarity((*count).max(1))).sum();
