@@ -13,7 +13,7 @@ use clipwright_memory::store::{Change, Content, Kind, Query};
 use clipwright_memory::{Embedder, Index, Sqlite, Watch, similarity};
 use fastrand::Rng;
 
-const DIMENSIONS: usize = 384;
+const DIMENSIONS: usize = 768;
 const TOPICS: u64 = 50;
 const WORDS: f64 = 50_000.0;
 const QUERIES: usize = 100;

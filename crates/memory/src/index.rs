@@ -10,7 +10,7 @@ use crate::{Embedder, Error, Result, Store, Watch};
 
 const LONGEST_QUERY_CHARACTERS: usize = 2_000;
 /// What having every keyword adds to the cosine. The share is squared, since one shared word says little.
-const WORDING_WEIGHT: f32 = 0.5;
+const WORDING_WEIGHT: f32 = 0.25;
 /// Of each kind of candidate, at least.
 const CANDIDATES: usize = 30;
 /// Vectors are saved in groups of so many, so little is lost to an interruption.

@@ -1,9 +1,9 @@
-//! A BERT sentence model, run by candle with mean pooling.
+//! A BERT or XLM-RoBERTa sentence model, run by candle.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use candle_core::{DType, Device, Tensor};
+use candle_core::{DType, Device, IndexOp, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, Config};
 use tokenizers::{Result, Tokenizer, TruncationParams};
@@ -11,6 +11,9 @@ use tokenizers::{Result, Tokenizer, TruncationParams};
 use super::weights::Weights;
 
 pub(super) const FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+/// An XLM-RoBERTa model has this too.
+pub(super) const POOLING_FILE: &str = "1_Pooling/config.json";
+const POSITION_TABLE: &str = "embeddings.position_embeddings.weight";
 const WORD_TABLE: &str = "embeddings.word_embeddings.weight";
 const MOST_TOKENS: usize = 256;
 
@@ -20,18 +23,37 @@ pub(super) struct Bert {
     tokenizer: Tokenizer,
     weights: Weights,
     layers: HashMap<String, Tensor>,
+    pooling: Pooling,
+}
+
+/// Which tokens' states stand for a text.
+enum Pooling {
+    Mean,
+    First,
 }
 
 impl Bert {
-    pub(super) fn load([config, tokenizer, weights]: &[PathBuf; 3]) -> Result<Self> {
-        let config: Config = serde_json::from_slice(&std::fs::read(config)?)?;
+    pub(super) fn needs_pooling_file(config: &Path) -> bool {
+        read_config(config).is_ok_and(|config| is_roberta(&config))
+    }
+
+    pub(super) fn load([config, tokenizer, weights]: &[PathBuf; 3], pooling_file: &Path) -> Result<Self> {
+        let mut config = read_config(config)?;
+        // RoBERTa is BERT but for where its positions begin.
+        let (pooling, first_position) = match is_roberta(&config) {
+            true => (Pooling::read(pooling_file)?, config.pad_token_id.saturating_add(1)),
+            false => (Pooling::Mean, 0),
+        };
+        config.max_position_embeddings = config.max_position_embeddings.saturating_sub(first_position);
         let mut tokenizer = Tokenizer::from_file(tokenizer)?;
         let max_length = MOST_TOKENS.min(config.max_position_embeddings);
         tokenizer.with_padding(None).with_truncation(Some(TruncationParams { max_length, ..Default::default() }))?;
         let weights = Weights::open(weights)?;
         let names = weights.names().filter(|name| *name != WORD_TABLE);
-        let layers = names.map(|name| Ok((name.to_owned(), weights.tensor(name)?))).collect::<Result<_>>()?;
-        let model = Self { config, tokenizer, weights, layers };
+        let mut layers: HashMap<_, _> =
+            names.map(|name| Ok((name.to_owned(), weights.tensor(name)?))).collect::<Result<_>>()?;
+        layers.insert(POSITION_TABLE.to_owned(), weights.tensor(POSITION_TABLE)?.i(first_position..)?);
+        let model = Self { config, tokenizer, weights, layers, pooling };
         model.embed(&[&[0]]).map(|_| model)
     }
 
@@ -39,7 +61,7 @@ impl Bert {
         Ok(self.tokenizer.encode_fast(text, true)?.get_ids().to_vec())
     }
 
-    /// The sums of the tokens' states, which point where their means do.
+    /// Of any length: a sum points where the mean does.
     pub(super) fn embed(&self, texts: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
         let used = Vec::from_iter(BTreeSet::from_iter(texts.concat()));
         let mut tensors = self.layers.clone();
@@ -54,6 +76,26 @@ impl Bert {
         let ids = Tensor::from_iter(cells().map(row_of), &Device::Cpu)?.reshape(shape)?;
         let mask = Tensor::from_iter(cells().map(|token| f32::from(token.is_some())), &Device::Cpu)?.reshape(shape)?;
         let states = model.forward(&ids, &ids.zeros_like()?, Some(&mask))?;
-        Ok(mask.unsqueeze(1)?.matmul(&states)?.squeeze(1)?.to_vec2()?)
+        let pooled = match self.pooling {
+            Pooling::Mean => mask.unsqueeze(1)?.matmul(&states)?.squeeze(1)?,
+            Pooling::First => states.i((.., 0))?,
+        };
+        Ok(pooled.to_vec2()?)
     }
+}
+
+impl Pooling {
+    fn read(file: &Path) -> Result<Self> {
+        let bytes = std::fs::read(file).map_err(|error| format!("{POOLING_FILE}: {error}"))?;
+        let modes: serde_json::Value = serde_json::from_slice(&bytes)?;
+        Ok(if modes["pooling_mode_cls_token"] == true { Self::First } else { Self::Mean })
+    }
+}
+
+fn read_config(file: &Path) -> Result<Config> {
+    Ok(serde_json::from_slice(&std::fs::read(file)?)?)
+}
+
+fn is_roberta(config: &Config) -> bool {
+    config.model_type.as_deref() == Some("xlm-roberta")
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use clipwright_hub::Repository;
 
 use super::Embedder;
-use super::bert::{Bert, FILES};
+use super::bert::{Bert, FILES, POOLING_FILE};
 use crate::{Error, Result, Watch};
 
 /// Texts of like length are run together, so that little is padding.
@@ -57,10 +57,12 @@ impl Local {
             return Ok(Arc::clone(model));
         }
         let model = match self.folder.as_ref().filter(|folder| folder.is_dir()) {
-            Some(folder) => Bert::load(&FILES.map(|file| folder.join(file))).map_err(|error| {
-                let files = FILES.join(", ");
-                Error::BadInput(format!("{} holds no BERT model ({error}); it needs {files}", folder.display()))
-            })?,
+            Some(folder) => {
+                Bert::load(&FILES.map(|file| folder.join(file)), &folder.join(POOLING_FILE)).map_err(|error| {
+                    let files = FILES.join(", ");
+                    Error::BadInput(format!("{} holds no BERT model ({error}); it needs {files}", folder.display()))
+                })?
+            }
             None => self.fetch(watch)?,
         };
         Ok(Arc::clone(loaded.entry(self.name()).or_insert(Arc::new(model))))
@@ -85,8 +87,13 @@ impl Local {
         let lock = clipwright_hub::lock(&downloads.with_added_extension("lock"), name, watch).map_err(failure)?;
         let fetch = |file| repository.fetch(file, &downloads, watch).map_err(failure);
         let files = [fetch(FILES[0])?, fetch(FILES[1])?, fetch(FILES[2])?];
+        let mut pooling_file = downloads.join(POOLING_FILE);
+        if Bert::needs_pooling_file(&files[0]) {
+            pooling_file.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.unavailable(error))?;
+            pooling_file = fetch(POOLING_FILE)?;
+        }
         drop(lock);
-        Bert::load(&files).map_err(|error| {
+        Bert::load(&files, &pooling_file).map_err(|error| {
             // It may be a proxy's login page, which would otherwise stay for good.
             let _ = fs::remove_dir_all(&downloads);
             self.unavailable(format_args!("what came is no BERT model: {error}"))

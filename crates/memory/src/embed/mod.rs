@@ -1,6 +1,7 @@
 //! Turns texts into vectors whose nearness is that of their meanings.
 
 mod bert;
+mod blend;
 mod local;
 mod remote;
 mod weights;
@@ -13,21 +14,25 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Result, Watch};
 
-const DEFAULT_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
-
 pub trait Embedder: Send + Sync {
     /// Differs for models whose vectors cannot be compared.
     fn name(&self) -> String;
 
     /// A vector of length 1 for each text. It blocks, and the first call may download a model.
     fn embed(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>>;
+
+    /// The same for asking how alike two sentences are, and not which passage answers a question. These vectors are
+    /// compared only with each other.
+    fn embed_sentences(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
+        self.embed(texts, watch)
+    }
 }
 
-/// The model that compares meanings. By default a multilingual one on this machine.
+/// The model that compares meanings. By default two multilingual ones on this machine.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct EmbeddingParams {
-    /// A BERT sentence model on Hugging Face or in a folder; with `base_url`, the server's name for a model.
+    /// A BERT or XLM-RoBERTa sentence model on Hugging Face or in a folder; with `base_url`, the server's name for one.
     pub model: Option<String>,
     /// A server with OpenAI's `embeddings`, such as `http://127.0.0.1:11434/v1`. It is sent all that is searched.
     pub base_url: Option<String>,
@@ -44,7 +49,7 @@ impl EmbeddingParams {
             (Some(_), None) => Err("`base_url` needs a `model`, such as text-embedding-3-small".to_owned()),
             (None, _) if self.api_key_env.is_some() => Err("`api_key_env` needs a `base_url`".to_owned()),
             (None, Some(name)) => Ok(Arc::new(local::Local { folder: Some(folder.join(&name)), name })),
-            (None, None) => Ok(Arc::new(local::Local { folder: None, name: DEFAULT_MODEL.to_owned() })),
+            (None, None) => Ok(Arc::new(blend::Blend::default())),
         };
         built.map_err(|problem| format!("in `embeddings`: {problem}"))
     }

@@ -30,6 +30,8 @@ struct Layout {
 enum Float {
     F32,
     F16,
+    #[serde(rename = "BF16")]
+    Bf16,
 }
 
 impl Weights {
@@ -99,6 +101,7 @@ impl Float {
         match self {
             Self::F32 => DType::F32,
             Self::F16 => DType::F16,
+            Self::Bf16 => DType::BF16,
         }
     }
 }

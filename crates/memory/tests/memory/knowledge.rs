@@ -1,29 +1,10 @@
-use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use clipwright_memory::{Added, BuiltIn, Embedder, EmbeddingParams, Index, Knowledge, Result, Sqlite, Watch};
+use clipwright_memory::{Added, Embedder, Index, Knowledge, Sqlite};
 
 use crate::server::Server;
-
-const HANDBOOK: &[BuiltIn] = &[
-    BuiltIn { name: "en", is_chinese: false, text: include_str!("../../../clipwright/data/handbook.en.md") },
-    BuiltIn { name: "zh", is_chinese: true, text: include_str!("../../../clipwright/data/handbook.zh.md") },
-];
-
-/// Spares the model a question that it has had.
-struct Once(Arc<dyn Embedder>, Mutex<HashMap<String, Vec<Vec<f32>>>>);
-
-impl Embedder for Once {
-    fn name(&self) -> String {
-        self.0.name()
-    }
-
-    fn embed(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
-        Ok(self.1.lock().unwrap().entry(texts.concat()).or_insert_with(|| self.0.embed(texts, watch).unwrap()).clone())
-    }
-}
 
 fn knowledge(home: &Path, embedder: Arc<dyn Embedder>) -> Knowledge {
     Knowledge { index: Index { store: Arc::new(Sqlite(home.join("knowledge.db"))), embedder }, built_in: &[] }
@@ -31,31 +12,6 @@ fn knowledge(home: &Path, embedder: Arc<dyn Embedder>) -> Knowledge {
 
 fn add(knowledge: &Knowledge, path: &Path) -> Added {
     knowledge.add(&[path.to_owned()], |_| Err("no cues".to_owned()), &()).unwrap()
-}
-
-#[test]
-fn the_real_model_has_the_right_passage_in_its_top_five_for_nine_questions_in_ten() {
-    let home = tempfile::tempdir().unwrap();
-    let embedder = EmbeddingParams::default().build(home.path()).unwrap();
-    let knowledge = knowledge(home.path(), Arc::new(Once(embedder, Mutex::default())));
-    let headings = |book: usize| HANDBOOK[book].text.lines().filter_map(|line| line.strip_prefix("## "));
-    let twins: Vec<_> = headings(0).zip(headings(1)).flat_map(|(en, zh)| [(en, zh), (zh, en)]).collect();
-    let finds = |built_in, question: &str, heading: &str| {
-        let cited = Knowledge { built_in, ..knowledge.clone() }.search(question, 5, &()).unwrap();
-        assert_eq!(cited.keywords_only, None);
-        usize::from(cited.passages.iter().any(|passage| passage.heading == heading))
-    };
-    let (mut asked, mut found, mut found_across) = (0, 0, 0);
-    let questions = include_str!("questions.txt").lines().filter_map(|line| line.split_once(" | "));
-    for (heading, question) in questions {
-        let twin = twins.iter().find(|(own, _)| *own == heading).unwrap().1;
-        let other_edition = if question.is_ascii() { &HANDBOOK[1..] } else { &HANDBOOK[..1] };
-        asked += 1;
-        found += finds(HANDBOOK, question, heading);
-        found_across += finds(other_edition, question, twin);
-    }
-    println!("of {asked} questions: {found}, and {found_across} in the other language's edition");
-    assert!(asked >= 40 && found * 10 >= asked * 9 && found_across * 10 >= asked * 8);
 }
 
 #[test]
@@ -93,4 +49,14 @@ fn another_model_embeds_all_again_and_with_none_keywords_are_still_found() {
         assert_eq!(with(model).search("zzg", 5, &()).unwrap().passages[0].text, "Zigzag.");
         assert_eq!(server.passages().len(), embedded);
     }
+}
+
+#[test]
+fn a_long_question_is_searched_by_its_rarest_words_wherever_they_stand() {
+    let (home, server) = (tempfile::tempdir().unwrap(), Server::start());
+    let (knowledge, file) = (knowledge(home.path(), server.model("down")), home.path().join("a.md"));
+    fs::write(&file, "Zanzibar.").unwrap();
+    add(&knowledge, &file);
+    let question = (0..50).map(|number| format!("a{number} ")).collect::<String>() + "zanzibar";
+    assert_eq!(knowledge.search(&question, 5, &()).unwrap().passages.len(), 1);
 }

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
 mod knowledge;
+mod real_model;
 mod server;
 mod store;
