@@ -69,11 +69,16 @@ impl Agent {
         if controls.answer.is_some() && waited_on.is_none() {
             return Err(Error::BadInput(format!("session {session} has asked nothing; resume it without an answer")));
         }
-        let has_gone = |path: &Path| !recorder.masks.reveal(Reader::Tool, path.to_owned()).exists();
+        let is_stopped = controls.is_stopped();
+        let has_gone = |path: &Path| !is_stopped && !recorder.masks.reveal(Reader::Tool, path.to_owned()).exists();
         let Some((discarded_from, reason)) = resume_point(&turn, recorder.next_seq(), &controls, has_gone) else {
             return self.report(&recorder, began);
         };
-        check_unchanged(recorder.masks.reveal(Reader::Tool, turn.request).files).await?;
+        if !is_stopped {
+            check_unchanged(recorder.masks.reveal(Reader::Tool, turn.request).files).await?;
+        }
+        let is_unbegun = recorder.history.events.last().is_some_and(|last| last.payload.is_opening());
+        let reason = if is_unbegun { Payload::NOT_BEGUN } else { reason };
         let resumed = Payload::SessionResumed { discarded_from, reason: reason.to_owned() };
         recorder.append(turn.opening.turn, Some(turn.opening.seq), resumed);
         self.masked(&recorder.masks).go_on(recorder, controls, waited_on, began).await
@@ -126,6 +131,9 @@ impl Agent {
         let turn = recorder.history.events.last().map_or(0, |event| event.turn);
         self.note_config(&mut recorder, turn);
         recorder.commit().await?;
+        if controls.hands_over {
+            return Ok(Report::handed_over(recorder.history.session));
+        }
         controls.answer =
             controls.answer.map(|answer| if is_approval(&answer) { answer } else { recorder.masks.hide(answer) });
         let mut resumed = (recorder, controls, waited_on);

@@ -36,7 +36,7 @@ impl Chat {
             Err(Error::NoSuchSession(_)) => Ok(None),
             Err(error) => Err(error),
             Ok(history) => {
-                let masks = Masks::open(&self.agent.store, &history, &self.agent.masking)?;
+                let masks = Masks::open(&self.agent.store, &history, &self.agent.masking).await?;
                 Ok(history.turns().pop().map(|turn| masks.reveal(Reader::User, turn)))
             }
         }

@@ -18,6 +18,8 @@ pub struct Controls {
     pub approve_all: bool,
     /// Without them, no tool can hand in its result later.
     pub callbacks: Option<Callbacks>,
+    /// Log what is asked and begin none of it, so that another process can resume it. The report says `paused`.
+    pub hands_over: bool,
 }
 
 /// How a call that takes long hands in its result. Calls are named by their idempotency keys.
@@ -33,4 +35,11 @@ pub struct Callback {
     pub url: String,
     /// A secret that is good for this call alone.
     pub token: String,
+}
+
+impl Controls {
+    /// The run will only log that it has stopped, and needs none of its files for that.
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.cancel.is_cancelled() || self.pause.is_cancelled()
+    }
 }

@@ -19,6 +19,9 @@ pub enum Error {
     Busy(SessionId),
     #[error("the log of session {session} is damaged ({damage}), so it can be read but not run")]
     Damaged { session: SessionId, damage: String },
+    /// A store on another machine cannot be had now. The same request may work later.
+    #[error("{0}")]
+    Unavailable(String),
     #[error("the disk is full at {}; free some space there", .0.display())]
     DiskFull(PathBuf),
     #[error("cannot use {}: {source}", path.display())]

@@ -212,6 +212,14 @@ impl Forked {
 }
 
 impl Payload {
+    /// The reason of a resume that finds nothing done since the turn was asked for.
+    pub const NOT_BEGUN: &str = "it had not begun";
+
+    /// Whether it is logged before a run does anything.
+    pub fn is_opening(&self) -> bool {
+        matches!(self, Self::UserMessage(_) | Self::SessionResumed { .. } | Self::ConfigChanged { .. })
+    }
+
     /// The effect that this is the answer to.
     pub fn answers(&self) -> Option<CallId> {
         match self {

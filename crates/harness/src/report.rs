@@ -41,6 +41,24 @@ pub struct StepReport {
     pub duration_ms: Option<i128>,
 }
 
+impl Report {
+    pub(crate) fn handed_over(session_id: SessionId) -> Self {
+        Self {
+            session_id,
+            status: Status::Paused,
+            output: "handed over".to_owned(),
+            artifacts: Vec::new(),
+            steps: Vec::new(),
+            token_usage: TokenUsage::default(),
+            tool_calls: 0,
+            duration_ms: 0,
+            error_kind: None,
+            asks_approval: false,
+            callback_due: None,
+        }
+    }
+}
+
 impl Store {
     /// `None` if the turn has not ended. Files in the session's own folder are not listed.
     pub fn report_of(&self, history: &History, turn: &Turn) -> Option<Report> {

@@ -108,6 +108,10 @@ impl Logs for Watcher {
         self.store.logs.read(session).await
     }
 
+    async fn read_masks(&self, session: &SessionId) -> Result<Vec<u8>> {
+        self.store.logs.read_masks(session).await
+    }
+
     async fn list(&self) -> Result<Vec<SessionId>> {
         self.store.logs.list().await
     }
@@ -121,6 +125,10 @@ impl Logs for Watcher {
 impl LogWriter for WatchedWriter {
     async fn append(&mut self, records: &[Record]) -> Result<()> {
         self.writer.append(records).await
+    }
+
+    async fn append_masks(&mut self, lines: &[u8]) -> Result<()> {
+        self.writer.append_masks(lines).await
     }
 }
 

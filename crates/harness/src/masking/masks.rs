@@ -10,7 +10,7 @@ use super::hide::{Hide, Reach};
 use super::reveal::Reveal;
 use super::table::{Hidden, Table};
 use super::{KeyFilter, Masking, Reader, Texts, placeholder};
-use crate::store::Store;
+use crate::store::{LogWriter, Store};
 use crate::{Error, History, Payload, Result, SessionId};
 
 /// The values behind one session's placeholders.
@@ -32,7 +32,7 @@ pub(super) struct Vault {
 impl Store {
     /// Fails if the log has placeholders and their values are not in this store, as with an exported log.
     pub async fn masks_of(&self, history: &History) -> Result<Masks> {
-        let masks = Masks::open(self, history, &Masking::default())?;
+        let masks = Masks::open(self, history, &Masking::default()).await?;
         // A log from elsewhere may have the name of a session here, whose values are not its own.
         if !masks.vault().table.values.is_empty() && !self.holds(history).await? {
             return Err(values_missing(&history.session));
@@ -52,14 +52,14 @@ impl Masks {
         self.reveal(Reader::Model, logged.clone())
     }
 
-    pub(crate) fn open(store: &Store, history: &History, masking: &Masking) -> Result<Self> {
+    pub(crate) async fn open(store: &Store, history: &History, masking: &Masking) -> Result<Self> {
         let (mut vault, mut wanted) = (Vault::default(), BTreeSet::new());
         for event in &history.events {
             event.visit(|text| wanted.extend(placeholder::spans(text).map(|span| text[span].to_owned())));
         }
         vault.is_used = !wanted.is_empty();
         wanted.retain(|found| placeholder::parts(found).is_some());
-        let stored = if wanted.is_empty() { Vec::new() } else { store.read_masks(&history.session)? };
+        let stored = if wanted.is_empty() { Vec::new() } else { store.logs.read_masks(&history.session).await? };
         // After a crash a placeholder that never reached the log is given out again, so the last line counts.
         for line in stored.rsplit(|byte| *byte == b'\n') {
             if let Ok((placeholder, hidden)) = serde_json::from_slice::<(String, Hidden)>(line)
@@ -86,12 +86,12 @@ impl Masks {
     }
 
     /// Comes before the events that hold the new placeholders are stored.
-    pub(crate) fn save(&self, store: &Store, session: &SessionId) -> Result<()> {
+    pub(crate) async fn save(&self, writer: &mut dyn LogWriter) -> Result<()> {
         let unsaved = std::mem::take(&mut self.vault().table.unsaved);
         // A line break comes first, in case the last line was torn.
         let lines = unsaved.iter().map(|entry| Ok(format!("\n{}", serde_json::to_string(entry)?)));
         let lines = lines.collect::<Result<String>>()?;
-        if lines.is_empty() { Ok(()) } else { store.append_masks(session, lines.as_bytes()) }
+        if lines.is_empty() { Ok(()) } else { writer.append_masks(lines.as_bytes()).await }
     }
 
     /// For what comes from outside. Nothing may be hidden twice.

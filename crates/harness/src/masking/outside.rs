@@ -18,9 +18,8 @@ pub fn keys_in(text: &str) -> Vec<&str> {
 impl Agent {
     /// This agent's rules, with the values that the session has masked, if it has begun.
     pub async fn masks(&self, session: &SessionId) -> Masks {
-        let history = self.store.history(session).await;
-        let opened = history.and_then(|history| Masks::open(&self.store, &history, &self.masking));
-        opened.unwrap_or_else(|_| Masks::of(&self.masking))
+        let opened = async { Masks::open(&self.store, &self.store.history(session).await?, &self.masking).await };
+        opened.await.unwrap_or_else(|_| Masks::of(&self.masking))
     }
 }
 

@@ -26,6 +26,7 @@ struct Writer(Arc<Mutex<LockedLog>>);
 
 struct LockedLog {
     path: PathBuf,
+    masks: PathBuf,
     /// Opened by the first append, so that a session which never starts leaves no log.
     open: Option<OpenLog>,
     _lock: File,
@@ -44,6 +45,11 @@ impl Disk {
 
     fn blobs(&self, session: &SessionId) -> PathBuf {
         self.sessions().join(session.as_str()).join("blobs")
+    }
+
+    /// Beside the session's files, out of any tool's reach.
+    fn masks(&self, session: &SessionId) -> PathBuf {
+        self.sessions().join(session.as_str()).join("masks")
     }
 
     fn days(&self) -> Result<Vec<PathBuf>> {
@@ -66,12 +72,22 @@ impl Logs for Disk {
         })?;
         let today = || self.home.join("logs").join(jiff::Zoned::now().date().to_string());
         let path = self.log_of(session)?.unwrap_or_else(|| today().join(format!("{session}{LOG_SUFFIX}")));
-        Ok(Box::new(Writer(Arc::new(Mutex::new(LockedLog { path, open: None, _lock: lock })))))
+        Ok(Box::new(Writer(Arc::new(Mutex::new(LockedLog {
+            path,
+            masks: self.masks(session),
+            open: None,
+            _lock: lock,
+        })))))
     }
 
     async fn read(&self, session: &SessionId) -> Result<Option<Contents>> {
         let read = |path: PathBuf| Ok(Contents::parse(&fs::read(&path).map_err(Error::at(&path))?));
         self.log_of(session)?.map(read).transpose()
+    }
+
+    async fn read_masks(&self, session: &SessionId) -> Result<Vec<u8>> {
+        let path = self.masks(session);
+        unless_missing(fs::read(&path)).map_err(Error::at(&path))
     }
 
     async fn list(&self) -> Result<Vec<SessionId>> {
@@ -87,7 +103,8 @@ impl Logs for Disk {
     }
 
     async fn remove(&self, session: &SessionId) -> Result<()> {
-        self.log_of(session)?.map_or(Ok(()), |path| fs::remove_file(&path).map_err(Error::at(&path)))
+        let mut paths = self.log_of(session)?.into_iter().chain([self.masks(session)]);
+        paths.try_for_each(|path| unless_missing(fs::remove_file(&path)).map_err(Error::at(&path)))
     }
 }
 
@@ -99,6 +116,13 @@ impl LogWriter for Writer {
         let write = move || log.lock().unwrap_or_else(PoisonError::into_inner).append(&records);
         let written = tokio::task::spawn_blocking(write).await;
         written.map_err(|stopped| Error::at(Path::new("the log"))(io::Error::other(stopped)))?
+    }
+
+    async fn append_masks(&mut self, lines: &[u8]) -> Result<()> {
+        let path = self.0.lock().unwrap_or_else(PoisonError::into_inner).masks.clone();
+        let mut file = open_private(&path)?;
+        let written = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(lines));
+        written.and_then(|()| file.sync_data()).map_err(Error::at(&path))
     }
 }
 
@@ -179,14 +203,19 @@ pub fn create_private_folder(folder: &Path) -> Result<()> {
 }
 
 pub(super) fn remove_folder(folder: &Path) -> Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::at(folder)(error)),
-        _ => Ok(()),
+    unless_missing(fs::remove_dir_all(folder)).map_err(Error::at(folder))
+}
+
+/// What is not there is empty, and has been removed.
+pub fn unless_missing<T: Default>(done: io::Result<T>) -> io::Result<T> {
+    match done {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),
+        done => done,
     }
 }
 
 /// Creates the file and its folder if they are missing.
-pub(super) fn open_private(path: &Path) -> Result<File> {
+fn open_private(path: &Path) -> Result<File> {
     path.parent().map(create_private_folder).transpose()?;
     let mut options = OpenOptions::new();
     #[cfg(unix)]

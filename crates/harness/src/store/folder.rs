@@ -1,7 +1,6 @@
-//! A session's own folder: its tools' files, and beside them, out of any tool's reach, its masked values.
+//! The folder in which a session's tools keep their files.
 
 use std::fs;
-use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Store, disk};
@@ -23,26 +22,6 @@ impl Store {
     /// Copies rather than links, since a tool may write over a file in place.
     pub(crate) fn copy_files(&self, from: &SessionId, to: &SessionId) -> Result<()> {
         copy_folder(&self.folder_path(from), &self.folder_path(to))
-    }
-
-    /// Empty if the file is missing.
-    pub(crate) fn read_masks(&self, session: &SessionId) -> Result<Vec<u8>> {
-        let path = self.masks_path(session);
-        match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-            read => read.map_err(Error::at(&path)),
-        }
-    }
-
-    pub(crate) fn append_masks(&self, session: &SessionId, lines: &[u8]) -> Result<()> {
-        let path = self.masks_path(session);
-        let mut file = disk::open_private(&path)?;
-        let written = file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(lines));
-        written.and_then(|()| file.sync_data()).map_err(Error::at(&path))
-    }
-
-    fn masks_path(&self, session: &SessionId) -> PathBuf {
-        self.folders.join(session.as_str()).join("masks")
     }
 }
 

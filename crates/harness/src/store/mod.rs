@@ -1,5 +1,6 @@
 //! Where sessions are kept: a log of records, and blobs named by hash.
 
+pub mod contract;
 mod disk;
 mod folder;
 mod record;
@@ -11,17 +12,27 @@ use std::sync::Arc;
 use async_trait::async_trait;
 
 use crate::{Error, History, Result, SessionId};
-pub use disk::create_private_folder;
+pub use disk::{create_private_folder, unless_missing};
 pub use record::{Contents, Damage, Record};
 pub(crate) use recorder::Recorder;
 
+/// [`contract::check`] tests an implementation.
 #[async_trait]
 pub trait Logs: Send + Sync {
     /// Becomes the session's one writer until the result is dropped, or fails with [`Error::Busy`].
     async fn lock(&self, session: &SessionId) -> Result<Box<dyn LogWriter>>;
     async fn read(&self, session: &SessionId) -> Result<Option<Contents>>;
+    /// The records from `seq` on, for a reader that has those before it.
+    async fn read_from(&self, session: &SessionId, seq: u64) -> Result<Option<Contents>> {
+        let mut contents = self.read(session).await?;
+        contents.iter_mut().for_each(|contents| contents.records.retain(|record| record.seq >= seq));
+        Ok(contents)
+    }
+    /// All that [`LogWriter::append_masks`] was given, which must never leave the store with the log.
+    async fn read_masks(&self, session: &SessionId) -> Result<Vec<u8>>;
     /// Most recently written first.
     async fn list(&self) -> Result<Vec<SessionId>>;
+    /// With its masks.
     async fn remove(&self, session: &SessionId) -> Result<()>;
 }
 
@@ -29,6 +40,8 @@ pub trait Logs: Send + Sync {
 pub trait LogWriter: Send + Sync {
     /// Stores all of the records durably, or none. The first one's `seq` must be the next in the log.
     async fn append(&mut self, records: &[Record]) -> Result<()>;
+    /// Stores durably the values behind the placeholders of records that are about to be appended.
+    async fn append_masks(&mut self, lines: &[u8]) -> Result<()>;
 }
 
 #[async_trait]
@@ -55,6 +68,12 @@ impl Store {
 
     pub async fn history(&self, session: &SessionId) -> Result<History> {
         let contents = self.logs.read(session).await?.ok_or_else(|| Error::NoSuchSession(session.clone()))?;
+        Ok(contents.into_history(session.clone(), self.blobs.as_ref()).await)
+    }
+
+    /// Only the events from `seq` on.
+    pub async fn history_from(&self, session: &SessionId, seq: u64) -> Result<History> {
+        let contents = self.logs.read_from(session, seq).await?.ok_or_else(|| Error::NoSuchSession(session.clone()))?;
         Ok(contents.into_history(session.clone(), self.blobs.as_ref()).await)
     }
 

@@ -27,7 +27,7 @@ impl Recorder {
         history.check_whole()?;
         Ok(Self {
             saved: history.events.len(),
-            masks: Masks::open(&agent.store, &history, &agent.masking)?,
+            masks: Masks::open(&agent.store, &history, &agent.masking).await?,
             history,
             writer,
             store: agent.store.clone(),
@@ -64,7 +64,7 @@ impl Recorder {
         if unsaved.is_empty() {
             return Ok(());
         }
-        self.masks.save(&self.store, session)?;
+        self.masks.save(self.writer.as_mut()).await?;
         let mut records = Vec::new();
         for event in unsaved {
             records.push(Record::encode(session, event, self.store.blobs.as_ref()).await?);

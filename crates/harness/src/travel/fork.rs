@@ -83,7 +83,7 @@ impl Agent {
         turn: u32,
         repeats: Vec<u32>,
     ) -> Result<Recorder> {
-        let masks = Masks::open(&self.store, &kept, &self.masking)?;
+        let masks = Masks::open(&self.store, &kept, &self.masking).await?;
         let mut recorder = Recorder::open(self, session).await?;
         if !recorder.history.events.is_empty() {
             return Err(Error::BadInput(format!("session {session} already exists; choose another name")));

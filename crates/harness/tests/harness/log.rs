@@ -71,3 +71,9 @@ fn a_session_id_cannot_name_a_path() {
     }
     assert!("旅行-2026.v2".parse::<SessionId>().is_ok());
 }
+
+#[tokio::test]
+async fn the_disk_keeps_the_stores_contract() {
+    let home = tempfile::tempdir().unwrap();
+    clipwright_harness::store::contract::check(&clipwright_harness::store::Store::on_disk(home.path())).await.unwrap();
+}

@@ -160,3 +160,25 @@ async fn a_later_turn_sees_the_earlier_brief_and_operations() {
     assert_eq!(report.steps[2].result.as_ref().unwrap().data["earlier_labels"], 1);
     assert_eq!((shop.ledger.count("charge"), shop.divergence().await), (2, None));
 }
+
+#[tokio::test]
+async fn a_turn_that_is_handed_over_does_nothing_until_it_is_resumed() {
+    let shop = Shop::new();
+    let controls = Controls { hands_over: true, ..approving() };
+    shop.agent.run(&shop.session, Request::new("marmalade"), controls).await.unwrap();
+    assert!(shop.ledger.entries().is_empty() && shop.log().lines().count() == 2);
+    assert_eq!(shop.resume().await.output, "marmalade: 13");
+    assert!(shop.log().contains("it had not begun") && !shop.log().contains("died"));
+    assert_eq!(shop.divergence().await, None);
+}
+
+#[tokio::test]
+async fn a_turn_whose_source_has_gone_can_still_be_cancelled() {
+    let (shop, source) = (Shop::new(), tempfile::NamedTempFile::new().unwrap());
+    let request = Request { files: vec![Attachment::new(source.path()).unwrap()], ..Request::new("tea") };
+    assert_eq!(shop.agent.run(&shop.session, request, Controls::default()).await.unwrap().status, Status::Waiting);
+    drop(source);
+    let controls = Controls::default();
+    controls.cancel.cancel();
+    assert_eq!(shop.agent.resume(&shop.session, controls).await.unwrap().status, Status::Cancelled);
+}
