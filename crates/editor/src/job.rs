@@ -150,7 +150,7 @@ fn media_of(timeline: &Path, within: &Within) -> Result<Vec<Attachment>> {
     let imported = Imported::read(&text).map_err(|why| Error::BadInput(format!("{} {why}", timeline.display())))?;
     let (targets, folder) = (imported.targets(), timeline.parent().unwrap_or(timeline));
     let found = targets.iter().filter_map(|target| {
-        Imported::places(target, folder).into_iter().find(|place| place.is_file() && within.check(place).is_ok())
+        Imported::places(target, folder).into_iter().find(|place| within.check(place).is_ok() && place.is_file())
     });
     attach(found.collect())
 }

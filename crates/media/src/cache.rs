@@ -60,6 +60,11 @@ impl Cache {
     }
 }
 
+/// What the names of all analyses of the file with this digest hold.
+pub fn analysis_tag(digest: &str) -> String {
+    short_hash(digest)
+}
+
 /// Removes from the cache in `folder` all that was found out about the files with these digests, transcripts included.
 pub fn forget_analyses<'a>(folder: &Path, digests: impl IntoIterator<Item = &'a String>) -> io::Result<()> {
     let sources: BTreeSet<_> = digests.into_iter().map(|digest| short_hash(digest)).collect();

@@ -21,7 +21,7 @@ pub mod speech;
 mod studio;
 mod walk;
 
-pub use cache::forget_analyses;
+pub use cache::{analysis_tag, forget_analyses};
 pub use error::{Error, Result};
 pub use job::{Job, Progress};
 pub use picture::contact_sheet;

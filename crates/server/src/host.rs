@@ -1,5 +1,6 @@
 //! What the service needs of the program that knows the agent and its trade.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clipwright_harness::store::Store;
@@ -12,7 +13,7 @@ use crate::Reach;
 /// Methods that are not async may block. Each history has its real values.
 #[async_trait]
 pub trait Host: Send + Sync {
-    /// The agent of the user whose data lies in `home`, with these tools besides its own.
+    /// The agent of the user whose data lies in `home`, with these tools besides its own. The service gives it its store.
     fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent>;
 
     fn request(&self, order: Order) -> Result<Request> {
@@ -25,11 +26,17 @@ pub trait Host: Send + Sync {
     }
 
     /// With all that was derived from them, but for what they published.
-    async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
+    async fn remove_sessions(&self, _home: &Path, store: &Store, sessions: &[SessionId]) -> Result<()> {
         for session in sessions {
-            Store::on_disk(home).remove(session).await?;
+            store.remove(session).await?;
         }
         Ok(())
+    }
+
+    /// For each file that the session uses, what the names of its entries in the home's `analyses` hold. A cluster shares
+    /// those between its workers.
+    fn analysis_tags(&self, _history: &History) -> BTreeSet<String> {
+        BTreeSet::new()
     }
 
     /// The session's edit as the studio shows it, if it has one.
@@ -46,10 +53,15 @@ pub trait Host: Send + Sync {
     fn most_runs(&self) -> usize {
         2000
     }
+
+    /// How many runs a worker takes at a time, unless the operator says.
+    fn runs_a_worker(&self, cores: usize) -> usize {
+        32 * cores
+    }
 }
 
 /// What a user asks for in one turn.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Order {
     pub asked: Asked,
     /// Already within reach, as is `music`.

@@ -5,9 +5,11 @@
 
 mod access;
 mod api;
+pub mod cluster;
 mod files;
 mod host;
-mod ledger;
+mod keys;
+pub mod ledger;
 pub mod mcp;
 mod problem;
 mod registry;
@@ -21,5 +23,7 @@ mod views;
 
 pub use files::Reach;
 pub use host::{Asked, Host, Order};
+pub use keys::ServiceFolder;
 pub use service::Service;
 pub use settings::Settings;
+pub use users::{OWNER, home_of};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
+use axum::http::header::{self, CONTENT_LENGTH, CONTENT_TYPE, WWW_AUTHENTICATE};
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use clipwright_harness::Error;
@@ -10,6 +10,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
+/// What a client that was turned away is told to wait.
+pub(crate) const RETRY_AFTER: Duration = Duration::from_secs(10);
 const LONGEST_REJECTION_BYTES: usize = 4096;
 
 pub(crate) type Result<T, E = Problem> = std::result::Result<T, E>;
@@ -53,6 +55,10 @@ impl Problem {
         Self::new(StatusCode::TOO_MANY_REQUESTS, detail).after(wait)
     }
 
+    pub(crate) fn unavailable(detail: impl ToString) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).after(RETRY_AFTER)
+    }
+
     /// The cause may name the machine's paths, so only the operator is told.
     pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!("{cause}");
@@ -86,7 +92,9 @@ impl IntoResponse for Problem {
         let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let mut response = (status, [(CONTENT_TYPE, MEDIA_TYPE)], serde_json::json!(self).to_string()).into_response();
         let headers = response.headers_mut();
-        headers.extend(self.retry_after.map(|wait| (RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).max(1).into())));
+        headers.extend(
+            self.retry_after.map(|wait| (header::RETRY_AFTER, (wait.as_secs_f64().ceil() as u64).max(1).into())),
+        );
         headers.extend(
             (status == StatusCode::UNAUTHORIZED).then(|| (WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
         );
@@ -100,6 +108,10 @@ impl From<Error> for Problem {
             Error::BadInput(_) => Self::bad_input(error),
             Error::NoSuchSession(_) => Self::not_found(error),
             Error::Busy(_) | Error::Damaged { .. } => Self::conflict(error),
+            Error::Unavailable(cause) => {
+                tracing::error!("{cause}");
+                Self::unavailable("a store that the service needs cannot be had; try again later")
+            }
             Error::DiskFull(_) => Self::new(StatusCode::INSUFFICIENT_STORAGE, "the service's disk is full"),
             Error::Io { .. } | Error::Encoding(_) => Self::internal(error),
         }
@@ -118,11 +130,5 @@ impl From<std::io::Error> for Problem {
 impl From<tokio::task::JoinError> for Problem {
     fn from(crash: tokio::task::JoinError) -> Self {
         Self::internal(crash)
-    }
-}
-
-impl From<rusqlite::Error> for Problem {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::internal(format_args!("the service's database: {error}"))
     }
 }

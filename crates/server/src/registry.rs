@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clipwright_harness::{Agent, Tool};
 use clipwright_tools::{AllowList, HttpParams, HttpTool, SecretHeader};
+use serde_json::json;
 
 use crate::Service;
 use crate::problem::{Problem, Result};
@@ -49,17 +50,18 @@ impl Service {
 
         let _registering = self.registering.lock().await;
         let (owner, mut tools) = (self.users.named(OWNER)?, self.registered.borrow().to_vec());
+        let taken = || Problem::conflict(format!("there is already a tool named {}", tool.name));
         if self.agent_of(&owner).await?.tools.spec(&tool.name).is_ok() {
-            return Err(Problem::conflict(format!("there is already a tool named {}", tool.name)));
+            return Err(taken());
         }
         if tools.len() >= MOST_TOOLS {
             return Err(Problem::conflict(format!("{MOST_TOOLS} tools are registered; remove one first")));
         }
         tools.push(tool.clone());
         self.build_agent(&owner, &tools).await?;
-        self.ledger.add_tool(tool).await?;
-        self.registered.send_replace(tools.into());
-        Ok(())
+        let is_added = self.ledger.add_tool(&tool).await?;
+        self.read_tools().await?;
+        is_added.then_some(()).ok_or_else(taken)
     }
 
     pub(crate) async fn unregister(&self, name: &str) -> Result<()> {
@@ -72,8 +74,21 @@ impl Service {
             });
         }
         self.build_agent(&owner, &tools).await?;
-        self.ledger.remove_tool(name.to_owned()).await?;
-        self.registered.send_replace(tools.into());
+        self.ledger.remove_tool(name).await?;
+        self.read_tools().await
+    }
+
+    pub(crate) async fn load_tools(&self) -> Result<()> {
+        let _registering = self.registering.lock().await;
+        self.read_tools().await
+    }
+
+    /// A list that has not changed stays, and so do the agents that were built with it.
+    async fn read_tools(&self) -> Result<()> {
+        let tools = self.ledger.tools().await?;
+        if json!(tools) != json!(**self.registered.borrow()) {
+            self.registered.send_replace(tools.into());
+        }
         Ok(())
     }
 
@@ -86,7 +101,8 @@ impl Service {
         };
         let (host, home, tools) =
             (Arc::clone(&self.host), account.home.clone(), Vec::from_iter(tools.iter().map(confine)));
-        Ok(tokio::task::spawn_blocking(move || host.agent(&home, &tools)).await??)
+        let agent = tokio::task::spawn_blocking(move || host.agent(&home, &tools)).await??;
+        Ok(Agent { store: account.store.clone(), ..agent })
     }
 
     fn withheld_secrets<'a>(&self, tool: &'a HttpParams) -> impl Iterator<Item = &'a str> {

@@ -7,15 +7,17 @@ use std::time::Duration;
 
 use clipwright_harness::{History, SessionId};
 use jiff::Timestamp;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use crate::Service;
+use crate::cluster::{Signal, Stop};
 use crate::problem::Result;
 use crate::service::aside;
 use crate::users::Account;
 
 /// How soon an overdue callback is noticed.
 const TICK: Duration = Duration::from_secs(1);
+const LONGEST_STOP: Duration = Duration::from_secs(5);
 const LONGEST_BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 
 impl Service {
@@ -23,8 +25,9 @@ impl Service {
     pub(crate) async fn keep_up(self) {
         let callbacks = async {
             loop {
-                let _ = self.go_on_after_callbacks().await;
-                let _ = tokio::time::timeout(TICK, self.called_back.notified()).await;
+                // In a cluster callbacks are signals, and a token that another server takes back must end its streams.
+                let _ = if self.cluster.is_some() { self.catch_up().await } else { self.go_on_after_callbacks().await };
+                let _ = timeout(TICK, self.called_back.notified()).await;
             }
         };
         let sweeps = async {
@@ -41,43 +44,68 @@ impl Service {
 
     /// Cancels the session's run, if it has one.
     pub(crate) async fn remove_session(&self, account: &Arc<Account>, session: &SessionId) -> Result<()> {
-        if let Some(run) = account.run_on(session) {
-            run.cancel.cancel();
-            run.ended().await;
+        if self.stop(account, session, Stop::Cancel).await? {
+            match &self.cluster {
+                // Its worker may have died, with no other to take its place.
+                Some(cluster) if timeout(LONGEST_STOP, self.rest_of(account, session)).await.is_err() => {
+                    cluster.board.withdraw(&account.name, session).await?;
+                }
+                _ => self.rest_of(account, session).await,
+            }
         }
-        let _slot = self.reserve(account, session)?;
-        account.masked_history(session).await?;
-        self.erase_sessions(account, vec![session.clone()]).await
+        let slot = self.reserve(account, session)?;
+        let held = self.hold(slot, Some(&account.masked_history(session).await?)).await?;
+        self.erase_held(account, vec![held]).await
     }
 
     pub(crate) async fn erase_sessions(&self, account: &Account, sessions: Vec<SessionId>) -> Result<()> {
         let (host, home, store) = (Arc::clone(&self.host), account.home.clone(), account.store.clone());
-        let named = BTreeSet::from_iter(sessions.clone());
-        let removed = aside(async move {
-            // The command line may have removed some.
-            let logged = store.logs.list().await?.into_iter().filter(|session| named.contains(session));
-            host.remove_sessions(&home, &Vec::from_iter(logged)).await
-        });
-        removed.await??;
-        self.ledger.remove_sessions(account.name.clone(), sessions).await
+        // The command line may have removed some.
+        let named = BTreeSet::from_iter(&sessions);
+        let (logged, others): (Vec<_>, Vec<_>) =
+            store.logs.list().await?.into_iter().partition(|session| named.contains(session));
+        if let Some(shared) = account.reach.shared() {
+            let mut tags = BTreeSet::new();
+            for session in &logged {
+                tags.extend(host.analysis_tags(&account.masked_history(session).await?));
+                shared.remove(&store.folder_path(session)).await?;
+            }
+            for other in &others {
+                if !tags.is_empty() {
+                    let used = account.history_if_any(other).await?.map(|history| host.analysis_tags(&history));
+                    tags = &tags - &used.unwrap_or_default();
+                }
+            }
+            for tag in tags {
+                shared.forget_analyses(&tag).await?;
+            }
+        }
+        aside(async move { host.remove_sessions(&home, &store, &logged).await }).await??;
+        self.ledger.remove_sessions(&account.name, &sessions).await?;
+        if let Some(cluster) = &self.cluster {
+            // A workflow that waits would wait for ever.
+            for session in &sessions {
+                cluster.board.signal(&account.name, session, Signal::Stop).await;
+            }
+        }
+        Ok(())
     }
 
     /// A session that only the command line has run is not the service's to remove.
     async fn sweep(&self, account: &Arc<Account>, since: Timestamp) -> Result<()> {
-        let (mut old, mut slots) = (Vec::new(), Vec::new());
-        for session in self.ledger.unused_since(account.name.clone(), since).await? {
+        let mut old = Vec::new();
+        for session in self.ledger.unused_since(&account.name, since).await? {
             let Ok(slot) = self.reserve(account, &session) else { continue };
-            let last = account.masked_history(&session).await.ok().and_then(|history| Some(history.events.last()?.ts));
+            let history = account.history_if_any(&session).await?;
+            let last = history.as_ref().and_then(|history| Some(history.events.last()?.ts));
             if last.is_none_or(|last| last < since) {
-                old.push(session);
-                slots.push(slot);
+                old.extend(self.hold(slot, history.as_ref()).await.ok());
             }
         }
         if !old.is_empty() {
-            self.erase_sessions(account, old).await?;
+            self.erase_held(account, old).await?;
         }
-        drop(slots);
-        let mut shelves = account.shelves_older_than(since);
+        let mut shelves = account.shelves_older_than(since).await?;
         for session in account.store.logs.list().await? {
             if !shelves.is_empty() {
                 let used = files_of(&account.history(&session).await?);
@@ -85,7 +113,7 @@ impl Service {
             }
         }
         for shelf in shelves {
-            tokio::fs::remove_dir_all(shelf).await?;
+            account.remove_shelf(&shelf).await?;
         }
         Ok(())
     }

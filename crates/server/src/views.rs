@@ -105,14 +105,16 @@ pub(crate) struct TurnView {
 
 impl Service {
     pub(crate) async fn summary_of(&self, account: &Account, session: &SessionId) -> Result<SessionSummary> {
-        let is_running = account.run_on(session).is_some();
+        let is_running = self.is_at_work(account, session).await?;
         let history = account.history(session).await?;
-        Ok(SessionSummary::of(&history, &history.turns(), is_running || account.run_on(session).is_some()))
+        let is_running = is_running || self.is_at_work(account, session).await?;
+        Ok(SessionSummary::of(&history, &history.turns(), is_running))
     }
 
     pub(crate) async fn view_of(&self, account: &Account, session: &SessionId) -> Result<SessionView> {
-        let is_running = account.run_on(session).is_some();
+        let is_running = self.is_at_work(account, session).await?;
         let (history, agent) = (account.history(session).await?, self.agent_of(account).await?);
+        let is_running = is_running || self.is_at_work(account, session).await?;
         let turns = history.turns();
         let view = |turn: &Turn| TurnView {
             turn: turn.opening.turn,
@@ -128,7 +130,7 @@ impl Service {
                 .report_of(&history, turn)
                 .map(|report| RunReport::of(&report, &agent, &self.settings)),
         };
-        let summary = SessionSummary::of(&history, &turns, is_running || account.run_on(session).is_some());
+        let summary = SessionSummary::of(&history, &turns, is_running);
         Ok(SessionView { summary, turns: turns.iter().map(view).collect() })
     }
 }

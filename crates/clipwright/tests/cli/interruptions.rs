@@ -19,7 +19,7 @@ fn start_rendering(desk: &Desk) -> Child {
     desk.ffmpeg("-f lavfi -i testsrc2=1280x720:30:d=24 -preset ultrafast vlog.mp4");
     let args = ["run", "a 12 second highlight with music", "vlog.mp4", "-o", "out/cut.mp4", "--session", "s"];
     let child = desk.command(&args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until(|| desk.path("home/sessions/s/files/render/0/picture.mp4").exists());
+    wait_until(|| desk.path("home/sessions/s/files/.tmp-render/0/picture.mp4").exists());
     child
 }
 
@@ -42,7 +42,7 @@ fn assert_resumes_without_analysing(desk: &Desk) {
     assert!((desk.seconds("out/cut.mp4") - 12.0).abs() <= 0.5);
     let analyses = desk.list("home/analyses");
     assert!(analyses.iter().all(|name| name.starts_with("probe")), "{analyses:?}");
-    assert!(!desk.path("home/sessions/s/files/render").exists());
+    assert!(!desk.path("home/sessions/s/files/.tmp-render").exists());
     assert!(desk.ok(&["replay", "s"]).contains("identical ("));
 }
 

@@ -196,7 +196,7 @@ fn check_unchanged(timeline: &Timeline, bench: &Bench) -> Result<()> {
 
 /// The name is fixed, so that what a killed render left behind is found and removed.
 fn empty_folder(session: &Path) -> Result<tempfile::TempDir, Error> {
-    const NAME: &str = "render";
+    const NAME: &str = ".tmp-render";
     let _ = fs::remove_dir_all(session.join(NAME));
     tempfile::Builder::new().prefix(NAME).rand_bytes(0).tempdir_in(session).map_err(Error::at(session))
 }

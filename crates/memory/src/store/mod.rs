@@ -1,12 +1,14 @@
 //! Where entries are kept.
 
 pub mod contract;
+mod export;
 mod search;
 mod sqlite;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+pub use self::export::Whole;
 pub use self::sqlite::Sqlite;
 use crate::Result;
 

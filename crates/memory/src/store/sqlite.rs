@@ -86,7 +86,7 @@ impl Store for Sqlite {
 }
 
 impl Sqlite {
-    fn read<T: Default>(&self, work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>) -> Result<T> {
+    pub(super) fn read<T: Default>(&self, work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>) -> Result<T> {
         if self.0.exists() { self.transact(TransactionBehavior::Deferred, work) } else { Ok(T::default()) }
     }
 

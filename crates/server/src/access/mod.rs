@@ -43,8 +43,9 @@ pub(crate) async fn check_site(State(service): State<Service>, request: Request,
 
 /// Leaves the [`Caller`] among the request's extensions.
 pub(crate) async fn need_token(State(service): State<Service>, mut request: Request, next: Next) -> Result<Response> {
-    let caller =
-        bearer(request.headers()).and_then(|token| service.users.holder_of(token)).ok_or_else(unknown_token)?;
+    let token = bearer(request.headers()).ok_or_else(unknown_token)?;
+    service.catch_up().await?;
+    let caller = service.users.holder_of(token).ok_or_else(unknown_token)?;
     request.extensions_mut().insert(caller);
     Ok(next.run(request).await)
 }
@@ -62,6 +63,7 @@ pub(crate) async fn need_token_or_ticket(
         Some(Claim::Ticket { grant, session, until })
             if Timestamp::now() < until && path.iter().any(|named| named == ("id", session.as_str())) =>
         {
+            service.catch_up().await?;
             service.users.with_grant(&grant)
         }
         _ => None,

@@ -10,6 +10,7 @@ use utoipa::IntoParams;
 use super::extract::bytes_of;
 use crate::Service;
 use crate::access::{Claim, bearer, unknown_token};
+use crate::cluster::Signal;
 use crate::problem::{Problem, Result};
 
 #[derive(Deserialize, IntoParams)]
@@ -37,9 +38,12 @@ pub(super) async fn hand_in(
             ToolResult { content: "Called back.".to_owned(), data, ..ToolResult::default() }
         }
     };
-    if !service.ledger.add_callback(user, session, key, result).await? {
+    if !service.ledger.add_callback(&user, &session, &key, &result).await? {
         return Err(Problem::new(StatusCode::GONE, "the call's session has been removed"));
     }
-    service.called_back.notify_one();
+    match &service.cluster {
+        Some(cluster) => cluster.board.signal(&user, &session, Signal::Callback).await,
+        None => service.called_back.notify_one(),
+    }
     Ok(StatusCode::ACCEPTED)
 }

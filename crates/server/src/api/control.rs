@@ -13,6 +13,7 @@ use utoipa::ToSchema;
 use super::extract::{KeyHeader, Keyed, OfSession};
 use super::runs::{Begun, answer};
 use crate::Service;
+use crate::cluster::Stop;
 use crate::problem::{Problem, Result};
 use crate::runs::{Start, Work};
 use crate::users::Caller;
@@ -65,12 +66,11 @@ pub(super) async fn pause(
     caller: Caller,
     Path(OfSession { id }): Path<OfSession>,
 ) -> Result<Json<SessionSummary>> {
-    let Some(run) = service.note_stopped(&caller.account, &id).await? else {
+    if !service.stop(&caller.account, &id, Stop::Pause).await? {
         caller.account.masked_history(&id).await?;
         return Err(Problem::conflict(format!("session {id} is not at work")));
-    };
-    run.pause.cancel();
-    let _ = timeout(LONGEST_WAIT, run.ended()).await;
+    }
+    let _ = timeout(LONGEST_WAIT, service.rest_of(&caller.account, &id)).await;
     service.summary_of(&caller.account, &id).await.map(Json)
 }
 
@@ -82,11 +82,11 @@ pub(super) async fn cancel(
     caller: Caller,
     Path(OfSession { id }): Path<OfSession>,
 ) -> Result<Json<SessionSummary>> {
-    let mut is_open = true;
-    if let Some(run) = service.note_stopped(&caller.account, &id).await? {
-        run.cancel.cancel();
+    let (account, mut is_open) = (&caller.account, true);
+    if service.stop(account, &id, Stop::Cancel).await? {
         // It may have come to a wait by itself just then.
-        let end = timeout(LONGEST_WAIT, run.report()).await.ok().and_then(Result::ok);
+        let has_ended = timeout(LONGEST_WAIT, service.rest_of(account, &id)).await.is_ok();
+        let end = account.last_report(&account.history(&id).await?).filter(|_| has_ended);
         is_open = end.is_some_and(|report| matches!(report.status, Status::Waiting | Status::Paused));
     }
     if is_open {

@@ -74,9 +74,10 @@ pub(super) async fn artifact(
     let turns = caller.account.history(&id).await?.turns();
     let made = turns.iter().flat_map(|turn| turn.results()).flat_map(|result| &result.artifacts).map(|made| &made.path);
     let path = made.filter(|path| path.file_name().is_some_and(|own| own == name.as_str())).last();
-    // A link that has since taken its place may lead anywhere.
-    let path = path.filter(|path| path.symlink_metadata().is_ok_and(|file| file.is_file()));
-    send(path.ok_or_else(|| Problem::not_found(format!("session {id} has no file named {name:?}")))?, request).await
+    match path {
+        Some(path) if caller.account.has_here(path).await? => send(path, request).await,
+        _ => Err(Problem::not_found(format!("session {id} has no file named {name:?}"))),
+    }
 }
 
 /// A thumbnail of one of the timeline's sources.
@@ -90,6 +91,7 @@ pub(super) async fn frame(
 ) -> Result<Response> {
     let decoder = DECODERS.acquire().await.map_err(Problem::internal)?;
     let history = caller.account.history(&id).await?;
+    service.fetch_sources(&caller.account, &history).await?;
     let picture = tokio::task::spawn_blocking(move || {
         let _decoder = decoder;
         service.host.frame(&caller.account.home, &history, source, at)

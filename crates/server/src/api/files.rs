@@ -43,10 +43,10 @@ pub(super) async fn upload(
     }
     let (account, most_bytes) = (&caller.account, service.settings.largest_upload_bytes);
     check_size(request.body().size_hint().lower(), most_bytes)?;
-    account.meter().count_request()?;
+    service.count_request(account).await?;
     let stored = account.closed.run_until_cancelled(account.store_upload(&name, request.into_body(), most_bytes)).await;
-    let path = stored.ok_or_else(crate::access::unknown_token)??;
-    let file = StoredFile::at(&path, &service.settings).ok_or_else(|| Problem::internal("an upload has gone"))?;
+    let kept = stored.ok_or_else(crate::access::unknown_token)??;
+    let file = StoredFile::of(kept, &service.settings).ok_or_else(|| Problem::internal("an upload has gone"))?;
     Ok((StatusCode::CREATED, Json(file)))
 }
 
@@ -58,7 +58,8 @@ pub(super) async fn list(
     caller: Caller,
     Query(page): Query<Page>,
 ) -> Result<Json<Vec<StoredFile>>> {
-    Ok(Json(page.of(tokio::task::spawn_blocking(move || caller.account.stored_files(&service.settings)).await?)))
+    let kept = caller.account.stored_files().await?.into_iter();
+    Ok(Json(page.of(kept.filter_map(|file| StoredFile::of(file, &service.settings)).collect())))
 }
 
 /// One of them. `Range` is honoured.
@@ -69,15 +70,15 @@ pub(super) async fn download(
     Path(OfFile { shelf, name }): Path<OfFile>,
     request: Request,
 ) -> Result<Response> {
-    super::downloads::send(&caller.account.stored_file(&shelf, &name)?, request).await
+    let path = caller.account.stored_file(&shelf, &name).await?;
+    caller.account.has_here(&path).await?;
+    super::downloads::send(&path, request).await
 }
 
 /// Remove one. A session that uses it can then be read and replayed, but not go on.
 #[utoipa::path(delete, path = "/api/v1/files/{shelf}/{name}", operation_id = "remove_file", tag = "files",
     params(OfFile), responses((status = 204)))]
 pub(super) async fn remove(caller: Caller, Path(OfFile { shelf, name }): Path<OfFile>) -> Result<StatusCode> {
-    tokio::fs::remove_file(caller.account.stored_file(&shelf, &name)?).await?;
-    // This fails while the shelf holds more.
-    let _ = tokio::fs::remove_dir(caller.account.reach.own().join(shelf)).await;
+    caller.account.remove_file(&caller.account.stored_file(&shelf, &name).await?).await?;
     Ok(StatusCode::NO_CONTENT)
 }

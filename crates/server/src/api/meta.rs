@@ -17,7 +17,7 @@ use utoipa::{PartialSchema, ToSchema};
 use crate::problem::{self, Problem, Result};
 use crate::{Service, Settings};
 
-const HEALTH: &str = "/api/v1/health";
+pub(super) const HEALTH: &str = "/api/v1/health";
 
 #[derive(Serialize, ToSchema)]
 pub(super) struct Health {

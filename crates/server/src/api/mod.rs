@@ -19,6 +19,7 @@ use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
 use axum::middleware::{from_fn_with_state, map_response};
+use axum::routing::get;
 use axum::{Extension, Router};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -28,6 +29,15 @@ use crate::{Service, problem};
 
 /// Of every body but an upload's.
 pub(crate) const LARGEST_BODY_BYTES: usize = 1 << 20;
+
+/// What a worker answers to.
+pub(crate) fn probes(service: &Service) -> Router {
+    Router::new()
+        .route("/metrics", get(meta::metrics))
+        .route_layer(from_fn_with_state(service.clone(), need_token))
+        .route(meta::HEALTH, get(meta::health))
+        .with_state(service.clone())
+}
 
 pub(crate) fn router(service: &Service) -> Router {
     let with_token = OpenApiRouter::new()

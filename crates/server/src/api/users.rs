@@ -3,6 +3,7 @@
 use axum::Json;
 use axum::extract::{Path, State};
 use axum::http::StatusCode;
+use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -47,10 +48,10 @@ pub(super) struct NewToken {
 
 /// Who you are, and what you may do.
 #[utoipa::path(get, path = "/api/v1/me", tag = "users", responses((status = 200, body = Me)))]
-pub(super) async fn me(State(service): State<Service>, caller: Caller) -> Json<Me> {
-    let User { name, limits, tokens_today, .. } = User::of(&caller.account, &service);
+pub(super) async fn me(State(service): State<Service>, caller: Caller) -> Result<Json<Me>> {
+    let User { name, limits, tokens_today, .. } = User::of(&caller.account, &service).await?;
     let largest_upload_bytes = service.settings.largest_upload_bytes;
-    Json(Me { name, rights: caller.grant.rights, limits, tokens_today, largest_upload_bytes })
+    Ok(Json(Me { name, rights: caller.grant.rights, limits, tokens_today, largest_upload_bytes }))
 }
 
 /// All users.
@@ -58,7 +59,7 @@ pub(super) async fn me(State(service): State<Service>, caller: Caller) -> Json<M
     responses((status = 200, body = Vec<User>)))]
 pub(super) async fn list(State(service): State<Service>, caller: Caller) -> Result<Json<Vec<User>>> {
     caller.needs(Right::Admin)?;
-    Ok(Json(service.users.all().iter().map(|account| User::of(account, &service)).collect()))
+    try_join_all(service.users.all().iter().map(|account| User::of(account, &service))).await.map(Json)
 }
 
 /// Add a user, or set their limits.
@@ -71,7 +72,7 @@ pub(super) async fn put(
     Body(allowance): Body<Allowance>,
 ) -> Result<Json<User>> {
     caller.needs(Right::Admin)?;
-    tokio::spawn(async move { Ok(Json(User::of(&*service.put_user(&name, allowance).await?, &service))) }).await?
+    tokio::spawn(async move { User::of(&*service.put_user(&name, allowance).await?, &service).await.map(Json) }).await?
 }
 
 /// Remove a user with their tokens, sessions, files, analyses and memory.
@@ -115,13 +116,8 @@ pub(super) async fn remove_token(
 }
 
 impl User {
-    fn of(account: &Account, service: &Service) -> Self {
-        let (meter, name) = (account.meter(), account.name.clone());
-        Self {
-            tokens: service.users.grants_of(&name),
-            name,
-            limits: meter.allowance,
-            tokens_today: meter.today().tokens,
-        }
+    async fn of(account: &Account, service: &Service) -> Result<Self> {
+        let (tokens_today, name) = (service.tokens_today(account).await?, account.name.clone());
+        Ok(Self { tokens: service.users.grants_of(&name), name, limits: account.meter().allowance, tokens_today })
     }
 }

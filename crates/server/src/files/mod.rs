@@ -2,12 +2,13 @@
 
 mod reach;
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use axum::body::Body;
 use axum::http::StatusCode;
-use clipwright_harness::store::create_private_folder;
+use clipwright_harness::store::{create_private_folder, unless_missing};
 use futures_util::StreamExt;
 use jiff::Timestamp;
 use serde::Serialize;
@@ -17,6 +18,7 @@ use walkdir::WalkDir;
 
 use crate::Settings;
 use crate::access::random_text;
+use crate::cluster::Kept;
 use crate::problem::{Problem, Result};
 use crate::users::Account;
 pub use reach::Reach;
@@ -46,7 +48,7 @@ pub(crate) struct StoredFile {
 
 impl Account {
     /// The file gets its name only when whole.
-    pub(crate) async fn store_upload(&self, name: &str, body: Body, most_bytes: u64) -> Result<PathBuf> {
+    pub(crate) async fn store_upload(&self, name: &str, body: Body, most_bytes: u64) -> Result<Kept> {
         if !is_plain_name(name) {
             let rule =
                 format!("give a name of up to {LONGEST_NAME_BYTES} bytes, with no slash and no dot at its start");
@@ -70,7 +72,11 @@ impl Account {
         file.into_inner().sync_all().await?;
         let shelf = self.new_shelf(UPLOAD);
         tokio::fs::rename(partial.path(), &shelf).await?;
-        Ok(shelf.join(name))
+        let path = shelf.join(name);
+        if let Some(shared) = self.reach.shared() {
+            shared.keep(&path).await?;
+        }
+        Ok(Kept { path, size: bytes, stored_at: Timestamp::now() })
     }
 
     /// It is made by whatever first writes to it.
@@ -78,28 +84,73 @@ impl Account {
         self.new_shelf(OUTPUT)
     }
 
-    pub(crate) fn stored_file(&self, shelf: &str, name: &str) -> Result<PathBuf> {
-        let path =
-            (is_shelf(shelf.as_ref()) && is_plain_name(name)).then(|| self.reach.resolve(&Path::new(shelf).join(name)));
-        path.and_then(Result::ok)
-            .filter(|path| path.is_file())
-            .ok_or_else(|| Problem::not_found("you have no such file"))
+    /// In a cluster it need not be here yet.
+    pub(crate) async fn stored_file(&self, shelf: &str, name: &str) -> Result<PathBuf> {
+        let path = self.reach.own().join(shelf).join(name);
+        let is_stored = is_shelf(shelf.as_ref())
+            && is_plain_name(name)
+            && match self.reach.shared() {
+                Some(shared) => !shared.list(&path).await?.is_empty(),
+                None => self.reach.resolve(&path).is_ok_and(|real| real == path && path.is_file()),
+            };
+        is_stored.then_some(path).ok_or_else(|| Problem::not_found("you have no such file"))
     }
 
-    /// The latest first. It blocks.
-    pub(crate) fn stored_files(&self, settings: &Settings) -> Vec<StoredFile> {
-        let entries = WalkDir::new(self.reach.own()).min_depth(2).max_depth(2).into_iter().flatten();
-        let mut files: Vec<_> = entries.filter_map(|entry| StoredFile::at(entry.path(), settings)).collect();
+    /// Whether this machine has the file, or now has a copy of it.
+    pub(crate) async fn has_here(&self, path: &Path) -> Result<bool> {
+        let is_kept = match self.reach.shared().filter(|_| path.starts_with(&self.home)) {
+            Some(shared) => shared.fetch(path).await?,
+            None => true,
+        };
+        // A link that has since taken its place may lead anywhere.
+        Ok(is_kept && path.symlink_metadata().is_ok_and(|file| file.is_file()))
+    }
+
+    pub(crate) async fn remove_file(&self, path: &Path) -> Result<()> {
+        if let Some(shared) = self.reach.shared() {
+            shared.remove(path).await?;
+        }
+        unless_missing(tokio::fs::remove_file(path).await)?;
+        // This fails while the shelf holds more.
+        let _ = tokio::fs::remove_dir(path.parent().unwrap_or(path)).await;
+        Ok(())
+    }
+
+    pub(crate) async fn remove_shelf(&self, shelf: &Path) -> Result<()> {
+        if let Some(shared) = self.reach.shared() {
+            shared.remove(shelf).await?;
+        }
+        Ok(unless_missing(tokio::fs::remove_dir_all(shelf).await)?)
+    }
+
+    /// The latest first.
+    pub(crate) async fn stored_files(&self) -> Result<Vec<Kept>> {
+        let own = self.reach.own().to_owned();
+        let describe = |entry: walkdir::DirEntry| {
+            let size = entry.metadata().ok().filter(|file| file.is_file())?.len();
+            Some(Kept { size, stored_at: modified(entry.path())?, path: entry.into_path() })
+        };
+        let mut files = match self.reach.shared() {
+            Some(shared) => shared.list(&own).await?,
+            None => {
+                let entries = WalkDir::new(own).min_depth(2).max_depth(2).into_iter().flatten();
+                tokio::task::spawn_blocking(move || entries.filter_map(describe).collect()).await?
+            }
+        };
         files.sort_by_key(|file| std::cmp::Reverse(file.stored_at));
-        files
+        Ok(files)
     }
 
     /// Those that nothing has been put on since then.
-    pub(crate) fn shelves_older_than(&self, since: Timestamp) -> Vec<PathBuf> {
-        let is_old = |shelf: &PathBuf| {
-            is_shelf(shelf.file_name().unwrap_or_default()) && modified(shelf).is_some_and(|at| at < since)
-        };
-        self.shelves().filter(is_old).collect()
+    pub(crate) async fn shelves_older_than(&self, since: Timestamp) -> Result<Vec<PathBuf>> {
+        let empty = self.shelves().filter(|_| self.reach.shared().is_none());
+        let mut latest = BTreeMap::from_iter(empty.filter_map(|shelf| Some((shelf.clone(), modified(&shelf)?))));
+        for Kept { path, stored_at, .. } in self.stored_files().await? {
+            let at = latest.entry(self.reach.shelf_of(&path).unwrap_or(path)).or_insert(stored_at);
+            *at = stored_at.max(*at);
+        }
+        latest.retain(|shelf, at| *at < since && self.reach.shelf_of(shelf).is_some());
+        Ok(latest.into_keys().collect())
     }
 
     /// What a process that died left of its uploads.
@@ -119,18 +170,16 @@ impl Account {
 }
 
 impl StoredFile {
-    pub(crate) fn at(path: &Path, settings: &Settings) -> Option<Self> {
+    pub(crate) fn of(Kept { path, size, stored_at }: Kept, settings: &Settings) -> Option<Self> {
         let (shelf, name) = (path.parent()?.file_name()?.to_str()?, path.file_name()?.to_str()?);
-        let metadata =
-            path.metadata().ok().filter(|file| file.is_file() && is_shelf(shelf.as_ref()) && is_plain_name(name))?;
-        Some(Self {
+        (is_shelf(shelf.as_ref()) && is_plain_name(name)).then(|| Self {
             id: format!("{shelf}/{name}"),
             name: name.to_owned(),
             kind: if shelf.starts_with(UPLOAD) { UPLOAD } else { OUTPUT },
-            path: path.to_str()?.to_owned(),
+            path: path.display().to_string(),
             url: settings.path_of(&["files", shelf, name]),
-            size: metadata.len(),
-            stored_at: modified(path)?,
+            size,
+            stored_at,
         })
     }
 }

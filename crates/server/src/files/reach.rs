@@ -1,11 +1,14 @@
 //! Which files a user may name.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 use clipwright_harness::{Error, Result};
+use tokio::runtime::Handle;
 use walkdir::WalkDir;
 
 use crate::Settings;
+use crate::cluster::Files;
 
 /// The folders that Clipwright keeps in a home.
 const OWN_DATA: [&str; 9] =
@@ -15,16 +18,23 @@ const LITTER: [&str; 5] = [".DS_Store", "._", ".localized", ".nomedia", ".thumbn
 const MOST_ENTRIES: usize = 20_000;
 
 /// The folder being served, without hidden files and the service's data, and the user's own uploads and outputs.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Reach {
     folder: PathBuf,
     service_home: PathBuf,
     own: PathBuf,
+    /// In a cluster, where those are kept.
+    shared: Option<Arc<dyn Files>>,
 }
 
 impl Reach {
-    pub(crate) fn new(settings: &Settings, user_home: &Path) -> Self {
-        Self { folder: settings.folder.clone(), service_home: settings.home.clone(), own: user_home.join("files") }
+    pub(crate) fn new(settings: &Settings, user_home: &Path, shared: Option<Arc<dyn Files>>) -> Self {
+        Self {
+            folder: settings.folder.clone(),
+            service_home: settings.home.clone(),
+            own: user_home.join("files"),
+            shared,
+        }
     }
 
     /// Where relative paths start.
@@ -33,10 +43,18 @@ impl Reach {
     }
 
     /// Takes a path or a stored file's id, and resolves links. What is missing and what is out of reach read alike.
+    /// It blocks, and in a cluster brings the file here.
     pub fn resolve(&self, named: &Path) -> Result<PathBuf> {
         let (shown, first) = (named.display(), named.components().next());
         let start = first.map(|first| if super::is_shelf(first.as_os_str()) { &self.own } else { &self.folder });
-        let real = start.and_then(|start| start.join(named).canonicalize().ok()).filter(|real| self.holds(real));
+        let whole = start.map(|start| PathBuf::from_iter(start.join(named).components()));
+        let is_kept = match (&self.shared, &whole) {
+            (Some(shared), Some(path)) if path.starts_with(&self.own) => {
+                Handle::current().block_on(shared.fetch(path))?
+            }
+            _ => true,
+        };
+        let real = whole.and_then(|path| path.canonicalize().ok()).filter(|real| is_kept && self.holds(real));
         let real = real.ok_or_else(|| {
             let remedy = "upload it, and give its `id` in `files` or its `path` in a call";
             Error::BadInput(format!("{shown} is neither an upload of yours nor in the folder being served; {remedy}"))
@@ -56,6 +74,16 @@ impl Reach {
 
     pub(crate) fn own(&self) -> &Path {
         &self.own
+    }
+
+    pub(crate) fn shared(&self) -> Option<&dyn Files> {
+        self.shared.as_deref()
+    }
+
+    /// The user's shelf that this absolute path is, or lies in.
+    pub(crate) fn shelf_of(&self, path: &Path) -> Option<PathBuf> {
+        let name = path.strip_prefix(&self.own).ok()?.iter().next()?;
+        super::is_shelf(name).then(|| self.own.join(name))
     }
 
     fn holds(&self, real: &Path) -> bool {

@@ -1,94 +1,87 @@
-//! What the service must remember besides the logs: users, registered tools, and which runs are to go on.
+//! What the service keeps besides sessions and files: users, tokens, tools, and which runs are at work.
 
-mod runs;
-mod users;
+pub mod contract;
+mod database;
+mod sqlite;
 
-use std::path::Path;
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
-use clipwright_tools::HttpParams;
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Connection, params};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use tokio::sync::Mutex;
+use clipwright_harness::{Result, SessionId, ToolResult, async_trait};
+pub use clipwright_tools::HttpParams;
+use jiff::Timestamp;
+use jiff::civil::Date;
 
-use crate::problem::Result;
-pub(crate) use runs::{Idempotency, Mark};
+pub use crate::users::{Allowance, Grant, Right, pace};
+pub use database::Sqlite;
 
-const VERSION: i64 = 1;
+/// It begins with the user `owner`. [`contract::check`] tests an implementation.
+#[async_trait]
+pub trait Ledger: Send + Sync {
+    /// In the order of their names.
+    async fn users(&self) -> Result<Vec<(String, Allowance)>>;
+    async fn put_user(&self, name: &str, allowance: Allowance) -> Result<()>;
+    /// With every row that names the user.
+    async fn remove_user(&self, name: &str) -> Result<()>;
+    /// Adds to the user's tokens of that day, and gives their sum. Only the latest day is kept.
+    async fn spend(&self, name: &str, day: Date, tokens: u64) -> Result<u64>;
+    async fn spent(&self, name: &str, day: Date) -> Result<u64>;
+    /// Counts a request as [`pace`] has it, or says how long to wait.
+    async fn count_request(&self, name: &str, per_minute: u32) -> Result<Option<Duration>>;
 
-#[derive(Clone)]
-pub(crate) struct Ledger(Arc<Mutex<Connection>>);
+    /// Each with its token's hash. The token itself is never kept.
+    async fn grants(&self) -> Result<Vec<(String, Grant)>>;
+    async fn add_grant(&self, hash: &str, grant: &Grant) -> Result<()>;
+    async fn remove_grant(&self, id: &str) -> Result<()>;
 
-/// A column that holds JSON.
-struct Json<T>(T);
+    /// In the order in which they were added.
+    async fn tools(&self) -> Result<Vec<HttpParams>>;
+    /// False if one has its name.
+    async fn add_tool(&self, tool: &HttpParams) -> Result<bool>;
+    async fn remove_tool(&self, name: &str) -> Result<()>;
 
-impl Ledger {
-    pub(crate) fn open(path: &Path) -> Result<Self, String> {
-        let open = || {
-            let mut connection = Connection::open(path)?;
-            connection
-                .execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
-            let transaction = connection.transaction()?;
-            let version: i64 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
-            if version == 0 {
-                transaction.execute_batch(include_str!("../../data/ledger.sql"))?;
-            }
-            transaction.commit()?;
-            Ok::<_, rusqlite::Error>((connection, version))
-        };
-        match open().map_err(|error| format!("cannot use {}: {error}", path.display()))? {
-            (connection, ..=VERSION) => Ok(Self(Arc::new(Mutex::new(connection)))),
-            _ => Err(format!("{} was written by a later release; upgrade to use it", path.display())),
-        }
-    }
+    async fn mark(&self, mark: &Mark, idempotency: Option<&Idempotency>) -> Result<()>;
+    /// Unless a later run has marked the session since.
+    async fn unmark(&self, mark: &Mark, callback_due: Option<Timestamp>) -> Result<()>;
+    /// So that no restart takes the run up again.
+    async fn note_stopped(&self, user: &str, session: &SessionId) -> Result<()>;
+    /// The runs that are at work or were cut off, but for those that were stopped.
+    async fn marks(&self) -> Result<Vec<Mark>>;
+    /// The hash of the request that first had this key, its session and its first event.
+    async fn keyed(&self, user: &str, key: &str) -> Result<Option<(String, SessionId, u64)>>;
+    /// For a run that logged nothing, so that the same request can be sent again.
+    async fn release_key(&self, mark: &Mark) -> Result<()>;
 
-    pub(crate) async fn tools(&self) -> Result<Vec<HttpParams>> {
-        self.write(|db| {
-            db.prepare("SELECT params FROM tools ORDER BY rowid")?
-                .query_map([], |row| Ok(row.get::<_, Json<_>>(0)?.0))?
-                .collect()
-        })
-        .await
-    }
+    /// A call's first result stands. False if the session has gone.
+    async fn add_callback(&self, user: &str, session: &SessionId, key: &str, result: &ToolResult) -> Result<bool>;
+    /// All that have come for the session, for a run that is about to look at them.
+    async fn take_callbacks(&self, user: &str, session: &SessionId) -> Result<BTreeMap<String, ToolResult>>;
+    /// Those that were taken. Once their turn is complete the log has them, masked.
+    async fn forget_callbacks(&self, user: &str, session: &SessionId) -> Result<()>;
+    /// The sessions whose callback has come or is overdue, each with its user and whether all is approved.
+    async fn called_back(&self) -> Result<Vec<(String, SessionId, bool)>>;
 
-    pub(crate) async fn add_tool(&self, tool: HttpParams) -> Result<()> {
-        self.write(move |db| db.execute("INSERT INTO tools VALUES (?, ?)", params![tool.name, json(&tool)]).map(drop))
-            .await
-    }
-
-    pub(crate) async fn remove_tool(&self, name: String) -> Result<()> {
-        self.write(move |db| db.execute("DELETE FROM tools WHERE name = ?", [name]).map(drop)).await
-    }
-
-    /// One transaction, off the runtime's threads.
-    async fn write<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let mut connection = Arc::clone(&self.0).lock_owned().await;
-        let committed = tokio::task::spawn_blocking(move || {
-            let transaction = connection.transaction()?;
-            let done = work(&transaction)?;
-            transaction.commit().map(|()| done)
-        });
-        Ok(committed.await??)
-    }
-
-    /// Deleted rows stay readable in the write-ahead log until it is emptied.
-    async fn scrub(&self) -> Result<()> {
-        let connection = Arc::clone(&self.0).lock_owned().await;
-        Ok(tokio::task::spawn_blocking(move || connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await??)
-    }
+    /// Leaves out those that wait for a callback.
+    async fn unused_since(&self, user: &str, since: Timestamp) -> Result<Vec<SessionId>>;
+    /// With their keys and callbacks.
+    async fn remove_sessions(&self, user: &str, sessions: &[SessionId]) -> Result<()>;
 }
 
-fn json(value: impl Serialize) -> String {
-    serde_json::json!(value).to_string()
+/// Says that a run is at work on a session.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Mark {
+    pub user: String,
+    pub session: SessionId,
+    /// Tells it from any other mark of the session.
+    pub run: String,
+    /// That of the first event that the run logs.
+    pub first_seq: u64,
+    pub approve_all: bool,
 }
 
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
-    }
+#[derive(Debug, Clone)]
+pub struct Idempotency {
+    pub key: String,
+    /// The hash of what was asked.
+    pub request: String,
 }

@@ -10,6 +10,7 @@ use tokio::sync::OwnedMutexGuard;
 use super::progress::Progress;
 use super::wording::WORDING;
 use crate::Service;
+use crate::cluster::Stop;
 use crate::problem::{Problem, Result};
 use crate::runs::{Start, Work};
 use crate::users::Caller;
@@ -46,9 +47,8 @@ impl Desk {
         })?;
         let followed = host.cancel.run_until_cancelled(host.progress.follow(accepted.follow())).await;
         // A service that stops has paused the run, to go on with it at its next start.
-        if let Some(run) = accepted.run.as_ref().filter(|_| followed.is_none() && !self.service.stopped.is_cancelled())
-        {
-            run.cancel.cancel();
+        if followed.is_none() && !self.service.stopped.is_cancelled() {
+            self.service.stop(&self.caller.account, session, Stop::Cancel).await?;
         }
         accepted.report().await
     }

@@ -51,11 +51,13 @@ impl Endpoints {
         withdrawn.for_each(|(_, (desk, _))| desk.closed.cancel());
         let (grant, desk) = (caller.grant.id.clone(), Arc::new(Desk::new(&self.service, caller)));
         // The service has checked Host and Origin by its own settings.
-        let config = StreamableHttpServerConfig::default()
+        let mut config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .disable_allowed_origins()
             .with_max_request_body_bytes(LARGEST_BODY_BYTES)
             .with_cancellation_token(desk.closed.child_token());
+        // A handshake is remembered by one process, and the host's next request may reach another.
+        config.legacy_session_mode = self.service.cluster.is_none();
         let shared = Arc::clone(&desk);
         let endpoint = Endpoint::new(move || Ok(Connection::at(&shared)), Arc::default(), config);
         by_grant.insert(grant, (desk, endpoint.clone()));

@@ -15,7 +15,7 @@ use crate::ledger::Mark;
 use crate::problem::Result;
 
 impl Slot {
-    pub(super) fn mark(&self, history: Option<&History>, approve_all: bool) -> Mark {
+    pub(crate) fn mark(&self, history: Option<&History>, approve_all: bool) -> Mark {
         let first_seq = history.and_then(|history| history.events.last()).map_or(0, |last| last.seq + 1);
         Mark {
             user: self.account.name.clone(),
@@ -26,19 +26,13 @@ impl Slot {
         }
     }
 
-    /// `history` is the session's so far, with its real values.
-    pub(super) fn carry_out(mut self, mut agent: Agent, launch: Launch, history: Option<History>, mark: Mark) {
-        let mut narrator = Narrator::new(&self.service, &agent, &self.session);
-        history.iter().flat_map(|history| &history.events).for_each(|event| drop(narrator.tell(event)));
-        let brings_answer = matches!(launch, Launch::Resume { answer: Some(_) });
-        agent.hooks.push(Arc::new(Watcher::new(&self, narrator, brings_answer)));
-        self.service.telemetry.watch(&mut agent);
+    pub(super) fn carry_out(mut self, agent: Agent, launch: Launch, history: Option<History>, mark: Mark) {
         let service = self.service.clone();
         service.clone().tasks.spawn(async move {
-            let end = self.drive(agent, launch, mark.approve_all).await.map(Arc::new);
+            let end = self.work(agent, launch, history, mark.approve_all).await.map(Arc::new);
             let is_interrupted = service.interrupt.is_cancelled() && !self.run.is_stopped.load(Ordering::Relaxed);
             if end.is_err() && !self.run.feed.borrow().is_accepted {
-                let _ = service.ledger.release_key(mark.clone()).await;
+                let _ = service.ledger.release_key(&mark).await;
             }
             self.end = Some(end.clone());
             drop(self);
@@ -50,13 +44,40 @@ impl Slot {
         });
     }
 
-    async fn drive(&self, agent: Agent, launch: Launch, approve_all: bool) -> Result<Report> {
-        let (cancel, pause, session) = (self.run.cancel.clone(), self.run.pause.clone(), &self.session);
+    /// `history` is the session's so far, with its real values.
+    pub(crate) async fn work(
+        &self,
+        mut agent: Agent,
+        launch: Launch,
+        history: Option<History>,
+        approve_all: bool,
+    ) -> Result<Report> {
+        let mut narrator = Narrator::new(&self.service, &agent, &self.session);
+        history.into_iter().flat_map(|history| history.events).for_each(|event| drop(narrator.tell(&event)));
+        let brings_answer = matches!(launch, Launch::Resume { answer: Some(_) });
+        agent.hooks.push(Arc::new(Watcher::new(self, narrator, brings_answer)));
+        self.service.telemetry.watch(&mut agent);
+        let (cancel, pause) = (self.run.cancel.clone(), self.run.pause.clone());
         let callbacks = self.callbacks(matches!(launch, Launch::Resume { .. })).await?;
         let has_results = callbacks.as_ref().is_some_and(|callbacks| !callbacks.arrived.is_empty());
-        let controls = Controls { cancel, pause, approve_all, callbacks, answer: None };
+        let controls = Controls { cancel, pause, approve_all, callbacks, ..Controls::default() };
+        let report = self.launch(&agent, launch, controls).await;
+        let _ = self.service.tokens_today(&self.account).await;
+        if has_results && report.as_ref().is_ok_and(|report| report.status == Status::Completed) {
+            let _ = self.service.ledger.forget_callbacks(&self.account.name, &self.session).await;
+        }
+        report
+    }
+
+    /// Logs what is asked, for a worker to go on from.
+    pub(crate) async fn open(&self, agent: Agent, launch: Launch) -> Result<()> {
+        self.launch(&agent, launch, Controls { hands_over: true, ..Controls::default() }).await.map(drop)
+    }
+
+    async fn launch(&self, agent: &Agent, launch: Launch, controls: Controls) -> Result<Report> {
+        let session = &self.session;
         // Boxed, so that a run holds only the state of its own kind.
-        let report = match launch {
+        Ok(match launch {
             Launch::Run(request) => Box::pin(agent.run(session, *request, controls)).await?,
             Launch::Resume { answer } => Box::pin(agent.resume(session, Controls { answer, ..controls })).await?,
             Launch::Cancel => {
@@ -69,11 +90,7 @@ impl Slot {
                 Box::pin(agent.fork(Branch { parent: &parent, session, redirect: &redirect }, at, input, controls))
                     .await?
             }
-        };
-        if has_results && report.status == Status::Completed {
-            let _ = self.service.ledger.forget_callbacks(self.account.name.clone(), session.clone()).await;
-        }
-        Ok(report)
+        })
     }
 
     /// A private service has no address to call back to.
@@ -83,7 +100,7 @@ impl Slot {
         }
         let (user, session, seal) = (self.account.name.clone(), self.session.clone(), self.service.seal);
         let arrived = match may_have_come {
-            true => self.service.ledger.take_callbacks(user.clone(), session.clone()).await?,
+            true => self.service.ledger.take_callbacks(&user, &session).await?,
             false => Default::default(),
         };
         let url = self.service.settings.url_of(&["callbacks"]).to_string();
@@ -104,7 +121,7 @@ impl crate::Service {
         {
             return;
         }
-        let _ = self.ledger.unmark(mark, due).await;
+        let _ = self.ledger.unmark(&mark, due).await;
         if due.is_some() {
             self.called_back.notify_one();
         }

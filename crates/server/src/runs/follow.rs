@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use clipwright_harness::{CancellationToken, Payload, SessionId, Status};
+use clipwright_harness::{CancellationToken, SessionId};
 use futures_util::Stream;
 use serde_json::json;
 use tokio::sync::watch;
@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use super::run::{Feed, Item};
 use super::{Frame, Narrator, Place, Run};
 use crate::Service;
+use crate::cluster::{Cluster, Tail};
 use crate::problem::Result;
 use crate::users::{Account, Caller};
 
@@ -34,6 +35,7 @@ pub(crate) struct Follower {
     ready: VecDeque<Frame>,
     runs: watch::Receiver<BTreeMap<SessionId, Arc<Run>>>,
     reading: Option<Reading>,
+    tail: Option<Box<Tail>>,
     /// The reader may have seen some of the text that follows its place.
     is_resumed: bool,
     has_read_log: bool,
@@ -66,6 +68,7 @@ impl Follower {
             ready: VecDeque::new(),
             runs: account.runs.subscribe(),
             reading: None,
+            tail: None,
             is_resumed: false,
             has_read_log: false,
             is_over: false,
@@ -110,6 +113,9 @@ impl Follower {
     }
 
     async fn advance(&mut self) -> Result<()> {
+        if let Some(cluster) = self.service.cluster.clone() {
+            return Box::pin(self.read_afar(&cluster)).await;
+        }
         if let Some(mut reading) = self.reading.take() {
             let end = self.read_feed(&mut reading);
             if self.ready.is_empty() && end.is_none() {
@@ -134,6 +140,22 @@ impl Follower {
         Ok(())
     }
 
+    async fn read_afar(&mut self, cluster: &Cluster) -> Result<()> {
+        let tail = match &mut self.tail {
+            Some(tail) => tail,
+            none => none.insert(Box::new(Tail::new(&self.service, cluster, &self.account, &self.session).await?)),
+        };
+        let (frames, is_at_work) = tail.next(self.until).await?;
+        for frame in frames {
+            if frame.name == "text" && std::mem::take(&mut self.is_resumed) {
+                self.offer(Frame::passing("reset", &json!({})));
+            }
+            self.offer(frame);
+        }
+        self.is_over = self.until != Until::Shutdown && !is_at_work?;
+        Ok(())
+    }
+
     async fn read_at_rest(&mut self) -> Result<()> {
         if !std::mem::replace(&mut self.has_read_log, true) {
             return self.read_log(u64::MAX).await;
@@ -151,13 +173,8 @@ impl Follower {
         let mut narrator = Narrator::new(&self.service, &self.service.agent_of(&self.account).await?, &self.session);
         let history = self.account.history(&self.session).await?;
         for event in history.events.iter().take_while(|event| event.seq < before_seq) {
-            let frames = narrator.tell(event);
-            // A run that was paused and has since gone on, as over a restart, did not end there.
-            let is_pause = matches!(&event.payload, Payload::SessionEnded(outcome) if outcome.status == Status::Paused);
-            let next = history.events.get(event.seq as usize + 1).map(|next| &next.payload);
-            if !(self.until == Until::FirstEnd && is_pause && matches!(next, Some(Payload::SessionResumed { .. }))) {
-                frames.into_iter().for_each(|frame| self.offer(frame));
-            }
+            let frames = narrator.tell_until(self.until, event, history.events.get(event.seq as usize + 1));
+            frames.into_iter().for_each(|frame| self.offer(frame));
         }
         Ok(())
     }

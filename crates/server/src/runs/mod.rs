@@ -5,28 +5,30 @@ mod follow;
 mod narrator;
 mod recovery;
 mod run;
+mod stopping;
 mod watcher;
 mod webhook;
 mod work;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use axum::http::StatusCode;
 use clipwright_harness::{Report, SessionId};
 
 use crate::Service;
 use crate::ledger::Idempotency;
-use crate::problem::{Problem, Result};
+use crate::problem::{Problem, RETRY_AFTER, Result};
 use crate::users::{Account, Caller, Right};
 pub(crate) use follow::{Follower, Until};
 pub(crate) use narrator::{Frame, Narrator, Place};
-pub(crate) use run::Run;
-pub(crate) use work::{Wish, Work};
+pub(crate) use recovery::was_cut_off;
+pub(crate) use run::{Run, Slot, at_work};
+pub(crate) use webhook::WEBHOOK_DELAYS;
+pub(crate) use work::{Launch, Wish, Work};
 
-/// What a client that was turned away is told to wait.
-const RETRY_AFTER: Duration = Duration::from_secs(10);
+/// A server does not know how many workers there are.
+const MOST_IN_A_CLUSTER: usize = 2000;
 
 pub(crate) struct Start {
     /// `None` begins a session.
@@ -43,8 +45,8 @@ pub(crate) struct Accepted {
     pub(crate) first_seq: u64,
     service: Service,
     caller: Caller,
-    /// `None` if an earlier request with the same key began it.
-    pub(crate) run: Option<Arc<Run>>,
+    /// `None` if a worker has it, or if an earlier request with the same key began it.
+    run: Option<Arc<Run>>,
 }
 
 impl Start {
@@ -60,29 +62,29 @@ impl Service {
         self.tasks.spawn(async move { service.start_once(&caller, start).await }).await?
     }
 
-    /// Tells the session's run to stop, so that no restart takes it up. The caller then pauses or cancels it.
-    pub(crate) async fn note_stopped(&self, account: &Account, session: &SessionId) -> Result<Option<Arc<Run>>> {
-        let Some(run) = account.run_on(session) else { return Ok(None) };
-        run.is_stopped.store(true, Ordering::Relaxed);
-        self.ledger.note_stopped(account.name.clone(), session.clone()).await?;
-        Ok(Some(run))
+    async fn start_once(&self, caller: &Caller, start: Start) -> Result<Accepted> {
+        let Some(asked) = start.idempotency.clone() else { return self.start_anew(caller, start).await };
+        let turn = usize::from(blake3::hash(asked.key.as_bytes()).as_bytes()[0]) % self.keyed.len();
+        let _turn = self.keyed[turn].lock().await;
+        if let Some(first) = self.begun_by(caller, &asked).await? {
+            return Ok(first);
+        }
+        match self.start_anew(caller, start).await {
+            // Another server may have had the same request just then.
+            Err(problem) => self.begun_by(caller, &asked).await?.ok_or(problem),
+            accepted => accepted,
+        }
     }
 
-    async fn start_once(&self, caller: &Caller, start: Start) -> Result<Accepted> {
-        let Some(Idempotency { key, request }) = start.idempotency.clone() else {
-            return self.start_anew(caller, start).await;
+    async fn begun_by(&self, caller: &Caller, Idempotency { key, request }: &Idempotency) -> Result<Option<Accepted>> {
+        let Some((first, session, first_seq)) = self.ledger.keyed(&caller.account.name, key).await? else {
+            return Ok(None);
         };
-        let _turn = self.keyed[usize::from(blake3::hash(key.as_bytes()).as_bytes()[0]) % self.keyed.len()].lock().await;
-        match self.ledger.keyed(caller.account.name.clone(), key).await? {
-            None => self.start_anew(caller, start).await,
-            Some((first, session, first_seq)) if first == request => {
-                Ok(Accepted { session, first_seq, service: self.clone(), caller: caller.clone(), run: None })
-            }
-            Some(_) => Err(Problem::new(
-                StatusCode::UNPROCESSABLE_ENTITY,
-                "this Idempotency-Key was sent with another request",
-            )),
+        if first != *request {
+            let reused = "this Idempotency-Key was sent with another request";
+            return Err(Problem::new(StatusCode::UNPROCESSABLE_ENTITY, reused));
         }
+        Ok(Some(Accepted { session, first_seq, service: self.clone(), caller: caller.clone(), run: None }))
     }
 
     async fn start_anew(
@@ -96,49 +98,53 @@ impl Service {
         }
         let session = session.unwrap_or_else(SessionId::random);
         let slot = self.reserve(account, &session)?;
-        self.admit(account, &work)?;
-        let history = match is_named {
-            true => match account.history(&session).await {
-                Err(missing)
-                    if missing.status == StatusCode::NOT_FOUND && matches!(work, Work::Turn(_) | Work::Say(_)) =>
-                {
-                    None
-                }
-                history => Some(history?),
-            },
-            false => None,
+        if let Some(cluster) = self.cluster.as_ref().filter(|_| is_named)
+            && cluster.board.standing(&account.name, &session).await?.mark.is_some()
+        {
+            return Err(at_work(&session));
+        }
+        self.admit(account, &work).await?;
+        let history = match (is_named, &work) {
+            (false, _) => None,
+            (true, Work::Turn(_) | Work::Say(_)) => account.history_if_any(&session).await?,
+            (true, _) => Some(account.history(&session).await?),
         };
         let agent = self.agent_of(account).await?;
         let launch = self.launch_of(work, caller, &agent, history.as_ref()).await?;
         let (mark, run) = (slot.mark(history.as_ref(), approve_all), Arc::clone(&slot.run));
-        let first_seq = mark.first_seq;
-        self.ledger.mark(mark.clone(), idempotency).await?;
+        let accepted =
+            Accepted { session, first_seq: mark.first_seq, service: self.clone(), caller: caller.clone(), run: None };
+        if let Some(cluster) = &self.cluster {
+            Box::pin(self.hand_over(cluster, (slot, mark), (agent, launch), idempotency.as_ref())).await?;
+            return Ok(accepted);
+        }
+        self.ledger.mark(&mark, idempotency.as_ref()).await?;
         slot.carry_out(agent, launch, history, mark);
         run.accepted().await?;
-        Ok(Accepted { session, first_seq, service: self.clone(), caller: caller.clone(), run: Some(run) })
+        Ok(Accepted { run: Some(run), ..accepted })
     }
 
-    /// The run that asks is already counted.
-    fn admit(&self, account: &Account, work: &Work) -> Result<()> {
+    async fn admit(&self, account: &Account, work: &Work) -> Result<()> {
         if matches!(work, Work::Cancel) {
             return Ok(());
         }
         if self.tasks.is_closed() {
-            return Err(
-                Problem::new(StatusCode::SERVICE_UNAVAILABLE, "the service is shutting down").after(RETRY_AFTER)
-            );
+            return Err(Problem::unavailable("the service is shutting down"));
         }
-        let mut meter = account.meter();
-        meter.check_tokens()?;
+        self.check_tokens(account).await?;
         // A person's word is not turned away: the run that asked for it was admitted.
         if matches!(work, Work::Decide { .. } | Work::Resume { answer: Some(_) }) {
             return Ok(());
         }
-        let most = self.settings.most_runs.unwrap_or_else(|| self.host.most_runs());
-        if self.runs_at_work.load(Ordering::Relaxed) > most {
+        let (with_this, most) = match &self.cluster {
+            Some(cluster) => (cluster.board.count().await? + 1, MOST_IN_A_CLUSTER),
+            None => (self.runs_at_work.load(Ordering::Relaxed), self.host.most_runs()),
+        };
+        let most = self.settings.most_runs.unwrap_or(most);
+        if with_this > most {
             return Err(Problem::too_many(format!("{most} runs are at work or queued; try again later"), RETRY_AFTER));
         }
-        meter.count_request()
+        self.count_request(account).await
     }
 }
 
@@ -156,6 +162,11 @@ impl Accepted {
     pub(crate) async fn report(&self) -> Result<Arc<Report>> {
         if let Some(run) = &self.run {
             return run.report().await;
+        }
+        if let Some(cluster) = &self.service.cluster {
+            // A server that drains gives its callers the time that it would give their runs.
+            let _waiting = self.service.tasks.token();
+            cluster.end_of(&self.caller.account.name, &self.session, self.first_seq).await?;
         }
         loop {
             let run = self.caller.account.run_on(&self.session);

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::Until;
 use crate::Service;
 use crate::views::{Published, WaitingFor};
 
@@ -66,6 +67,13 @@ impl Narrator {
         }
     }
 
+    /// For a reader of the log. A run that was paused and has since gone on, as over a restart, did not end there.
+    pub(crate) fn tell_until(&mut self, until: Until, event: &Event, next: Option<&Event>) -> Vec<Frame> {
+        let is_pause = matches!(&event.payload, Payload::SessionEnded(outcome) if outcome.status == Status::Paused);
+        let went_on = next.is_some_and(|next| matches!(next.payload, Payload::SessionResumed { .. }));
+        Some(self.tell(event)).filter(|_| !(until == Until::FirstEnd && is_pause && went_on)).unwrap_or_default()
+    }
+
     /// It must be told every event, in order.
     pub(crate) fn tell(&mut self, event: &Event) -> Vec<Frame> {
         self.turn.follow(event);
@@ -76,7 +84,7 @@ impl Narrator {
         let step = |data| vec![frame("step", false, data)];
         match &event.payload {
             Payload::UserMessage(_) => vec![frame("accepted", false, json!({"session_id": self.session}))],
-            Payload::SessionResumed { reason, .. } => {
+            Payload::SessionResumed { reason, .. } if reason != Payload::NOT_BEGUN => {
                 vec![frame("resumed", false, json!({"session_id": self.session, "reason": reason}))]
             }
             Payload::PolicyStateChanged { name, state } if name == "plan" => {

@@ -8,6 +8,7 @@ use tokio::sync::watch;
 
 use super::Frame;
 use crate::Service;
+use crate::cluster::{Passing, Stop};
 use crate::problem::{Problem, Result};
 use crate::users::Account;
 
@@ -15,7 +16,7 @@ pub(crate) struct Run {
     pub(crate) cancel: CancellationToken,
     pub(crate) pause: CancellationToken,
     /// Its user has stopped it, so no restart takes it up.
-    pub(super) is_stopped: AtomicBool,
+    pub(crate) is_stopped: AtomicBool,
     pub(super) feed: watch::Sender<Feed>,
 }
 
@@ -23,6 +24,8 @@ pub(crate) struct Run {
 pub(super) struct Feed {
     /// That of the first event that the run logged.
     pub(super) first_seq: Option<u64>,
+    /// That of the next.
+    pub(super) next_seq: u64,
     /// What it was asked is on disk.
     pub(super) is_accepted: bool,
     pub(super) items: Vec<Item>,
@@ -41,10 +44,20 @@ pub(super) enum Item {
 /// The right to work on a session. Dropping it ends the run for all who follow it.
 pub(crate) struct Slot {
     pub(super) service: Service,
-    pub(super) account: Arc<Account>,
+    pub(crate) account: Arc<Account>,
     pub(super) session: SessionId,
-    pub(super) run: Arc<Run>,
+    pub(crate) run: Arc<Run>,
     pub(super) end: Option<Result<Arc<Report>>>,
+}
+
+/// What a run shows besides its log, as it changes.
+pub(crate) struct PassingChanges {
+    feed: watch::Receiver<Feed>,
+    name: String,
+}
+
+pub(crate) fn at_work(session: &SessionId) -> Problem {
+    Problem::conflict(format!("session {session} is at work; wait for it, or cancel it"))
 }
 
 impl Service {
@@ -61,7 +74,7 @@ impl Service {
             is_free
         });
         if !is_free {
-            return Err(Problem::conflict(format!("session {session} is at work; wait for it, or cancel it")));
+            return Err(at_work(session));
         }
         self.runs_at_work.fetch_add(1, Ordering::Relaxed);
         Ok(Slot { service: self.clone(), account: Arc::clone(account), session: session.clone(), run, end: None })
@@ -69,8 +82,22 @@ impl Service {
 }
 
 impl Run {
+    /// Does as its user says.
+    pub(crate) fn obey(&self, stop: Stop) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+        match stop {
+            Stop::Pause => self.pause.cancel(),
+            Stop::Cancel => self.cancel.cancel(),
+        }
+    }
+
+    /// `name` tells this run's replies from those of any other.
+    pub(crate) fn passing(&self, name: &str) -> PassingChanges {
+        PassingChanges { feed: self.feed.subscribe(), name: name.to_owned() }
+    }
+
     /// The error is why it never began.
-    pub(super) async fn accepted(&self) -> Result<()> {
+    pub(crate) async fn accepted(&self) -> Result<()> {
         let mut feed = self.feed.subscribe();
         let feed = feed.wait_for(|feed| feed.is_accepted || feed.end.is_some()).await.map_err(Problem::internal)?;
         feed.end.clone().filter(|_| !feed.is_accepted).transpose().map(drop)
@@ -84,6 +111,21 @@ impl Run {
         let mut feed = self.feed.subscribe();
         let end = feed.wait_for(|feed| feed.end.is_some()).await.map_err(Problem::internal)?.end.clone();
         end.unwrap_or_else(|| Err(Problem::internal("a run has no end")))
+    }
+}
+
+impl PassingChanges {
+    pub(crate) async fn next(&mut self) -> Passing {
+        loop {
+            let _ = self.feed.changed().await;
+            let feed = self.feed.borrow_and_update();
+            let text = if let Some(Item::Text(text)) = feed.items.last() { text.clone() } else { String::new() };
+            let progress = feed.progress.as_ref().map(|frame| frame.data.to_string());
+            if !text.is_empty() || progress.is_some() {
+                let reply = format!("{} {}", self.name, feed.items.len());
+                return Passing { events: feed.next_seq, reply, text, progress };
+            }
+        }
     }
 }
 

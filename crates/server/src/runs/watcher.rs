@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use axum::http::StatusCode;
 use clipwright_harness::{CallId, Delta, Event, Hook, Payload, Progress, SessionId};
 use serde_json::json;
 
 use super::run::{Item, Slot};
 use super::{Frame, Narrator, Run};
 use crate::Service;
+use crate::problem::Problem;
 use crate::users::Account;
 
 pub(super) struct Watcher {
@@ -35,11 +37,15 @@ impl Watcher {
             Payload::ModelRequest { id, estimated_tokens, .. } => drop(estimates.insert(*id, *estimated_tokens)),
             Payload::ModelResponse { id, reply: Ok(reply) } => {
                 let (estimate, mut meter) = (estimates.remove(id), self.account.meter());
-                let spent =
-                    meter.spend(Some(reply.usage.total()).filter(|tokens| *tokens > 0).or(estimate).unwrap_or(0));
+                meter.spend(Some(reply.usage.total()).filter(|tokens| *tokens > 0).or(estimate).unwrap_or(0));
                 if meter.allowance.tokens_per_day.is_some() {
-                    let (ledger, name) = (self.service.ledger.clone(), self.account.name.clone());
-                    self.service.tasks.spawn(async move { ledger.note_spent(name, spent).await });
+                    let (service, account, run) = (self.service.clone(), self.account.clone(), self.run.clone());
+                    self.service.tasks.spawn(async move {
+                        let is_spent = |problem: Problem| problem.status == StatusCode::TOO_MANY_REQUESTS;
+                        if service.check_tokens(&account).await.is_err_and(is_spent) {
+                            run.pause.cancel();
+                        }
+                    });
                 }
                 if meter.check_tokens().is_err() {
                     self.run.pause.cancel();
@@ -61,6 +67,7 @@ impl Hook for Watcher {
         let is_prelude = matches!(event.payload, Payload::SessionResumed { .. } | Payload::ConfigChanged { .. });
         self.run.feed.send_modify(|feed| {
             feed.first_seq.get_or_insert(event.seq);
+            feed.next_seq = event.seq + 1;
             feed.is_accepted |= !(self.brings_answer && is_prelude);
             feed.progress = None;
             match event.payload {

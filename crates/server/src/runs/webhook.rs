@@ -11,11 +11,23 @@ use crate::Service;
 use crate::views::WaitingFor;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-const DELAYS_SECONDS: [u64; 4] = [0, 1, 5, 30];
+/// After each try that fails, but the last.
+pub(crate) const WEBHOOK_DELAYS: [Duration; 3] =
+    [Duration::from_secs(1), Duration::from_secs(5), Duration::from_secs(30)];
 
 impl Service {
     pub(super) async fn tell_webhook(&self, user: &str, report: &Report) {
-        let Some(url) = &self.settings.webhook else { return };
+        let mut delays = WEBHOOK_DELAYS.into_iter();
+        while !self.try_webhook(user, report).await
+            && let Some(delay) = delays.next()
+        {
+            tokio::time::sleep(delay).await;
+        }
+    }
+
+    /// False if it is yet to be told.
+    pub(crate) async fn try_webhook(&self, user: &str, report: &Report) -> bool {
+        let Some(url) = &self.settings.webhook else { return true };
         let body = json!({
             "user": user,
             "session_id": report.session_id,
@@ -23,13 +35,10 @@ impl Service {
             "question": report.output,
             "url": self.settings.url_of(&["agent", "sessions", report.session_id.as_str()]).as_str(),
         });
-        for delay in DELAYS_SECONDS {
-            tokio::time::sleep(Duration::from_secs(delay)).await;
-            match self.post(url, body.to_string()).await {
-                Ok(()) => return,
-                Err(why) => tracing::warn!(session_id = %report.session_id, "the webhook was not told: {why}"),
-            }
-        }
+        let posted = self.post(url, body.to_string()).await;
+        posted
+            .inspect_err(|why| tracing::warn!(session_id = %report.session_id, "the webhook was not told: {why}"))
+            .is_ok()
     }
 
     async fn post(&self, url: &Url, body: String) -> Result<(), String> {

@@ -7,6 +7,7 @@ use clipwright_harness::{Agent, History, Outcome, Permission, Request, SessionId
 
 use super::Place;
 use crate::Service;
+use crate::cluster::shelves_in;
 use crate::host::{Asked, Order};
 use crate::problem::{Problem, Result};
 use crate::users::{Account, Caller, Right};
@@ -42,7 +43,7 @@ pub(crate) struct Wish {
 }
 
 /// What the agent is told to do.
-pub(super) enum Launch {
+pub(crate) enum Launch {
     Run(Box<Request>),
     Resume {
         answer: Option<String>,
@@ -141,6 +142,11 @@ impl Service {
         }
         let (host, reach, outputs) =
             (Arc::clone(&self.host), caller.account.reach.clone(), self.outputs_of(&caller.account));
+        if let (Asked::Call(call), Some(shared)) = (&asked, reach.shared()) {
+            for shelf in shelves_in(&call.args, &reach) {
+                shared.fetch(&shelf).await?;
+            }
+        }
         let made = tokio::task::spawn_blocking(move || {
             let resolve = |named: &String| reach.resolve(named.as_ref());
             let (files, music) =

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use axum::http::StatusCode;
 use clipwright_harness::store::Store;
-use clipwright_harness::{CancellationToken, History, SessionId};
+use clipwright_harness::{CancellationToken, Error, History, Report, SessionId};
 use tokio::sync::watch;
 
-use super::{Allowance, Meter, OWNER, Spent};
+use super::{Meter, home_of};
+use crate::cluster::Cluster;
 use crate::problem::Result;
 use crate::registry::Equipped;
 use crate::runs::Run;
@@ -26,25 +28,25 @@ pub(crate) struct Account {
     pub(crate) runs: watch::Sender<BTreeMap<SessionId, Arc<Run>>>,
     /// Cancelled when the user is removed.
     pub(crate) closed: CancellationToken,
+    /// Held while the ledger is told of tokens, so that none is told twice.
+    pub(super) noting: tokio::sync::Mutex<()>,
     meter: Mutex<Meter>,
 }
 
 impl Account {
-    pub(super) fn new(name: &str, allowance: Allowance, spent: Spent, settings: &Settings) -> Self {
-        let (home, known_as) = match name {
-            OWNER => (settings.home.clone(), settings.owner.clone()),
-            _ => (settings.home.join("users").join(name), name.to_owned()),
-        };
+    pub(super) fn new(name: &str, settings: &Settings, cluster: Option<&Cluster>) -> Self {
+        let home = home_of(name, &settings.home);
         Self {
             name: name.to_owned(),
-            known_as,
-            store: Store::on_disk(&home),
-            reach: Reach::new(settings, &home),
+            known_as: if name == super::OWNER { &settings.owner } else { name }.to_owned(),
+            store: cluster.map_or_else(|| Store::on_disk(&home), |cluster| cluster.storage.sessions(name)),
+            reach: Reach::new(settings, &home, cluster.map(|cluster| cluster.storage.files(name))),
             home,
             agent: tokio::sync::Mutex::default(),
             runs: watch::Sender::default(),
             closed: CancellationToken::new(),
-            meter: Mutex::new(Meter::new(allowance, spent)),
+            noting: tokio::sync::Mutex::default(),
+            meter: Mutex::default(),
         }
     }
 
@@ -62,13 +64,34 @@ impl Account {
         Ok(crate::service::aside(async move { store.history(&session).await }).await??)
     }
 
+    /// `None` if the session has not begun.
+    pub(crate) async fn history_if_any(&self, session: &SessionId) -> Result<Option<History>> {
+        match self.history(session).await {
+            Err(missing) if missing.status == StatusCode::NOT_FOUND => Ok(None),
+            history => history.map(Some),
+        }
+    }
+
     /// With the masked values, if they are here.
     pub(crate) async fn history(&self, session: &SessionId) -> Result<History> {
         let (store, session) = (self.store.clone(), session.clone());
         let read = crate::service::aside(async move {
             let history = store.history(&session).await?;
-            Ok(store.masks_of(&history).await.map(|masks| masks.history(&history)).unwrap_or(history))
+            revealed(&store, history).await
         });
-        read.await?
+        Ok(read.await??)
+    }
+
+    /// That of the session's last turn, if it has ended.
+    pub(crate) fn last_report(&self, history: &History) -> Option<Report> {
+        self.store.report_of(history, &history.turns().pop()?)
+    }
+}
+
+/// A log whose values are elsewhere stays as it is.
+pub(crate) async fn revealed(store: &Store, history: History) -> Result<History, Error> {
+    match store.masks_of(&history).await {
+        Err(Error::BadInput(_)) => Ok(history),
+        masks => Ok(masks?.history(&history)),
     }
 }

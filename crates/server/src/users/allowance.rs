@@ -1,83 +1,100 @@
-//! How much a user may ask of the service.
+//! How much a user may ask of the service. The ledger counts, so that limits hold across servers.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::Account;
+use crate::Service;
 use crate::problem::{Problem, Result};
 
 const DAY_SECONDS: i64 = 86_400;
+const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 
 /// What is left out has no limit.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Allowance {
+pub struct Allowance {
     /// Uploads count too.
-    pub(crate) runs_per_minute: Option<u32>,
+    pub runs_per_minute: Option<u32>,
     /// Of the models' input and output, in a UTC day.
-    pub(crate) tokens_per_day: Option<u32>,
+    pub tokens_per_day: Option<u32>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Spent {
-    pub(crate) day: Date,
-    pub(crate) tokens: u64,
-}
-
-#[derive(Debug)]
+/// What this process knows of a user's tokens, so that a run can pause without waiting for the ledger.
+#[derive(Debug, Default)]
 pub(crate) struct Meter {
     pub(crate) allowance: Allowance,
-    spent: Spent,
-    /// Recent requests, which drain away at the allowed rate, and when they were last counted.
-    recent: (f64, Instant),
+    /// As the ledger last had them.
+    noted: (Date, u64),
+    unnoted: u64,
+}
+
+/// Each request is a debt of its share of a minute, and the debts are gone at `paid_off`. A request that would make them
+/// more than a minute is not counted, and the result is how long it must wait.
+pub fn pace(paid_off: &mut Timestamp, now: Timestamp, per_minute: u32) -> Option<Duration> {
+    if per_minute == 0 {
+        return Some(MINUTE.unsigned_abs());
+    }
+    let with_this = now.max(*paid_off) + MINUTE.unsigned_abs() / per_minute;
+    let wait = with_this.duration_since(now) - MINUTE;
+    if !wait.is_positive() {
+        *paid_off = with_this;
+    }
+    wait.is_positive().then(|| wait.unsigned_abs())
 }
 
 impl Meter {
-    pub(super) fn new(allowance: Allowance, spent: Spent) -> Self {
-        Self { allowance, spent, recent: (0.0, Instant::now()) }
-    }
-
-    pub(crate) fn count_request(&mut self) -> Result<()> {
-        let Some(most) = self.allowance.runs_per_minute else { return Ok(()) };
-        let (per_second, (recent, counted)) = (f64::from(most) / 60.0, self.recent);
-        let with_this = (recent - counted.elapsed().as_secs_f64() * per_second).max(0.0) + 1.0;
-        if with_this > f64::from(most) {
-            let wait = Duration::from_secs_f64(((with_this - f64::from(most)) / per_second).min(60.0));
-            return Err(Problem::too_many(
-                format!("you may begin {most} runs or uploads a minute; try again later"),
-                wait,
-            ));
-        }
-        self.recent = (with_this, Instant::now());
-        Ok(())
+    pub(crate) fn spend(&mut self, tokens: u64) {
+        self.unnoted = self.unnoted.saturating_add(tokens);
     }
 
     pub(crate) fn check_tokens(&self) -> Result<()> {
-        match self.allowance.tokens_per_day {
-            Some(most) if self.today().tokens >= u64::from(most) => {
-                let to_midnight =
-                    Duration::from_secs((DAY_SECONDS - Timestamp::now().as_second() % DAY_SECONDS) as u64);
-                Err(Problem::too_many(
-                    format!("today's quota of {most} tokens is spent; it renews at 00:00 UTC"),
-                    to_midnight,
-                ))
-            }
-            _ => Ok(()),
+        let Some(most) = self.allowance.tokens_per_day.filter(|most| self.today() >= u64::from(*most)) else {
+            return Ok(());
+        };
+        let to_midnight = Duration::from_secs((DAY_SECONDS - Timestamp::now().as_second() % DAY_SECONDS) as u64);
+        Err(Problem::too_many(format!("today's quota of {most} tokens is spent; it renews at 00:00 UTC"), to_midnight))
+    }
+
+    fn today(&self) -> u64 {
+        self.unnoted.saturating_add(if self.noted.0 == today() { self.noted.1 } else { 0 })
+    }
+}
+
+impl Service {
+    pub(crate) async fn count_request(&self, account: &Account) -> Result<()> {
+        let Some(most) = account.meter().allowance.runs_per_minute else { return Ok(()) };
+        let refusal =
+            |wait| Problem::too_many(format!("you may begin {most} runs or uploads a minute; try again later"), wait);
+        self.ledger.count_request(&account.name, most).await?.map(refusal).map_or(Ok(()), Err)
+    }
+
+    /// Tells the ledger what has been spent here, and learns what has been spent elsewhere.
+    pub(crate) async fn tokens_today(&self, account: &Account) -> Result<u64> {
+        let _turn = account.noting.lock().await;
+        let (day, tokens) = (today(), account.meter().unnoted);
+        let sum = match tokens {
+            0 => self.ledger.spent(&account.name, day).await?,
+            _ => self.ledger.spend(&account.name, day, tokens).await?,
+        };
+        let mut meter = account.meter();
+        (meter.noted, meter.unnoted) = ((day, sum), meter.unnoted - tokens);
+        Ok(meter.today())
+    }
+
+    pub(crate) async fn check_tokens(&self, account: &Account) -> Result<()> {
+        if account.meter().allowance.tokens_per_day.is_some() {
+            self.tokens_today(account).await?;
         }
+        account.meter().check_tokens()
     }
+}
 
-    pub(crate) fn spend(&mut self, tokens: u64) -> Spent {
-        let today = self.today();
-        self.spent = Spent { tokens: today.tokens.saturating_add(tokens), ..today };
-        self.spent
-    }
-
-    pub(crate) fn today(&self) -> Spent {
-        let day = Timestamp::now().to_zoned(TimeZone::UTC).date();
-        if self.spent.day == day { self.spent } else { Spent { day, tokens: 0 } }
-    }
+fn today() -> Date {
+    Timestamp::now().to_zoned(TimeZone::UTC).date()
 }

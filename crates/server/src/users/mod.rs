@@ -2,29 +2,28 @@
 
 mod account;
 mod allowance;
+mod changes;
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use clipwright_harness::CancellationToken;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::access::random_text;
-use crate::ledger::Ledger;
 use crate::problem::{Problem, Result};
-use crate::{Service, Settings};
-pub(crate) use account::Account;
-pub(crate) use allowance::{Allowance, Meter, Spent};
+pub(crate) use account::{Account, revealed};
+pub(crate) use allowance::Meter;
+pub use allowance::{Allowance, pace};
 
 /// The user whose token the service starts with, and whose home is the service's own.
-pub(crate) const OWNER: &str = "owner";
-const LONGEST_NAME: usize = 64;
+pub const OWNER: &str = "owner";
 
 /// What a token allows besides running the agent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Right {
+pub enum Right {
     /// Decide on calls and plans that ask first.
     Approve,
     /// Read one's own logs whole: prompts, config, and what guardrails held back.
@@ -35,11 +34,11 @@ pub(crate) enum Right {
 
 /// What one token stands for.
 #[derive(Debug, Clone, Serialize, ToSchema)]
-pub(crate) struct Grant {
+pub struct Grant {
     /// Names the token, and is no secret.
-    pub(crate) id: String,
-    pub(crate) user: String,
-    pub(crate) rights: Vec<Right>,
+    pub id: String,
+    pub user: String,
+    pub rights: Vec<Right>,
     /// Ends the streams that were opened with it.
     #[serde(skip)]
     pub(crate) revoked: CancellationToken,
@@ -51,20 +50,28 @@ pub(crate) struct Caller {
     pub(crate) grant: Grant,
 }
 
+#[derive(Default)]
 pub(crate) struct Users {
     known: RwLock<Known>,
-    /// Changes take turns, so that the ledger and `known` stay alike.
     changing: tokio::sync::Mutex<()>,
+    /// So that an earlier reading of the ledger never replaces a later one.
+    loading: tokio::sync::Mutex<()>,
 }
 
+#[derive(Default)]
 struct Known {
     accounts: BTreeMap<String, Arc<Account>>,
     /// By the token's hash, so the time that a lookup takes tells nothing of a token.
     grants: BTreeMap<String, Grant>,
 }
 
+/// Where a user's data lies in a service's home.
+pub fn home_of(user: &str, home: &Path) -> PathBuf {
+    if user == OWNER { home.to_owned() } else { home.join("users").join(user) }
+}
+
 impl Grant {
-    pub(crate) fn new(id: String, user: String, rights: Vec<Right>) -> Self {
+    pub fn new(id: String, user: String, rights: Vec<Right>) -> Self {
         Self { id, user, rights, revoked: CancellationToken::new() }
     }
 }
@@ -77,19 +84,6 @@ impl Caller {
 }
 
 impl Users {
-    pub(crate) async fn load(ledger: &Ledger, owner_token: &str, settings: &Settings) -> Result<Self> {
-        let account = |(name, allowance, spent): (String, _, _)| {
-            (name.clone(), Arc::new(Account::new(&name, allowance, spent, settings)))
-        };
-        let accounts = ledger.users().await?.into_iter().map(account).collect();
-        // Named after the token, so that tickets end with it.
-        let id = blake3::derive_key("clipwright owner token id", owner_token.as_bytes());
-        let id = blake3::Hash::from(id).to_hex()[..8].to_owned();
-        let owner = Grant::new(id, OWNER.to_owned(), vec![Right::Approve, Right::Inspect, Right::Admin]);
-        let grants = ledger.grants().await?.into_iter().chain([(hash_of(owner_token), owner)]).collect();
-        Ok(Self { known: RwLock::new(Known { accounts, grants }), changing: tokio::sync::Mutex::default() })
-    }
-
     pub(crate) fn holder_of(&self, token: &str) -> Option<Caller> {
         let known = self.known();
         known.caller(known.grants.get(&hash_of(token))?)
@@ -125,72 +119,6 @@ impl Known {
     fn caller(&self, grant: &Grant) -> Option<Caller> {
         let account = self.accounts.get(&grant.user).filter(|account| !account.closed.is_cancelled())?;
         Some(Caller { account: Arc::clone(account), grant: grant.clone() })
-    }
-}
-
-impl Service {
-    /// Adds the user, or changes their limits.
-    pub(crate) async fn put_user(&self, name: &str, allowance: Allowance) -> Result<Arc<Account>> {
-        // A name is a folder too, and some disks ignore case.
-        let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_.@".contains(&byte);
-        if name.len() > LONGEST_NAME || !name.starts_with(char::is_alphanumeric) || !name.bytes().all(is_allowed) {
-            let rule = format!(
-                "start with a letter or digit, and use up to {LONGEST_NAME} of a-z, 0-9, '-', '_', '.' and '@'"
-            );
-            return Err(Problem::bad_input(format!("{name:?} cannot name a user; {rule}")));
-        }
-        let _changing = self.users.changing.lock().await;
-        if name != OWNER && name == self.settings.owner && self.users.named(name).is_err() {
-            return Err(Problem::conflict(format!("tools know the owner as {name}; choose another name")));
-        }
-        self.ledger.put_user(name.to_owned(), allowance).await?;
-        let new = || Arc::new(Account::new(name, allowance, Spent::default(), &self.settings));
-        let account = Arc::clone(self.users.known_mut().accounts.entry(name.to_owned()).or_insert_with(new));
-        account.meter().allowance = allowance;
-        Ok(account)
-    }
-
-    /// With the token itself, which is not kept.
-    pub(crate) async fn add_token(&self, name: &str, rights: Vec<Right>) -> Result<(Grant, String)> {
-        let _changing = self.users.changing.lock().await;
-        let grant = Grant::new(random_text(6), self.users.named(name)?.name.clone(), rights);
-        let token = random_text(24);
-        self.ledger.add_grant(hash_of(&token), grant.clone()).await?;
-        self.users.known_mut().grants.insert(hash_of(&token), grant.clone());
-        Ok((grant, token))
-    }
-
-    pub(crate) async fn remove_token(&self, name: &str, id: &str) -> Result<()> {
-        let _changing = self.users.changing.lock().await;
-        let stored = self.ledger.grants().await?.into_iter().find(|(_, grant)| grant.user == name && grant.id == id);
-        let (hash, _) = stored.ok_or_else(|| Problem::not_found(format!("{name:?} was given no token {id:?}")))?;
-        self.ledger.remove_grant(id.to_owned()).await?;
-        self.users.known_mut().grants.remove(&hash).inspect(|grant| grant.revoked.cancel());
-        Ok(())
-    }
-
-    /// The user's own row goes last, so that a removal which fails can be tried again.
-    pub(crate) async fn remove_user(&self, name: &str) -> Result<()> {
-        let _changing = self.users.changing.lock().await;
-        let account = self.users.named(name)?;
-        if name == OWNER {
-            return Err(Problem::conflict("the owner cannot be removed"));
-        }
-        account.closed.cancel();
-        for grant in self.users.grants_of(name) {
-            self.ledger.remove_grant(grant.id).await?;
-        }
-        let _ = account.runs.subscribe().wait_for(BTreeMap::is_empty).await;
-        self.erase_sessions(&account, account.store.logs.list().await?).await?;
-        account.agent.lock().await.take();
-        if account.home.exists() {
-            tokio::fs::remove_dir_all(&account.home).await?;
-        }
-        self.ledger.remove_user(name.to_owned()).await?;
-        let mut known = self.users.known_mut();
-        known.accounts.remove(name);
-        known.grants.retain(|_, grant| grant.user != name);
-        Ok(())
     }
 }
 

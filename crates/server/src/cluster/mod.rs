@@ -1,0 +1,50 @@
+//! What a service needs in order to be one of many, and how it then hands runs to workers and follows them.
+//!
+//! A server logs what is asked and [hands it over](Board::hand_over). A worker's scheduler calls
+//! [`Service::advance`](crate::Service::advance), which is a resume. All machines have their home at the same path,
+//! since logs name files by it, and hold only copies there.
+
+mod advance;
+mod attend;
+mod board;
+mod hand_over;
+mod stock;
+mod storage;
+mod tail;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use crate::Service;
+use crate::ledger::Ledger;
+use crate::problem::Result;
+pub use advance::{Attempt, Rest};
+pub use board::{Board, Claim, Errand, Passing, Signal, Standing, Stop};
+pub(crate) use stock::shelves_in;
+pub use storage::{Files, Kept, Storage};
+pub(crate) use tail::Tail;
+
+#[derive(Clone)]
+pub struct Cluster {
+    pub ledger: Arc<dyn Ledger>,
+    pub board: Arc<dyn Board>,
+    pub storage: Arc<dyn Storage>,
+    /// Seals tickets and callback tokens, so that every machine takes those of the others.
+    pub secret: String,
+    /// As tools and the long-term memory know the owner, whatever account a machine runs under.
+    pub owner: String,
+}
+
+impl Service {
+    /// Learns of the users, tokens and tools that other servers have changed.
+    pub(crate) async fn catch_up(&self) -> Result<()> {
+        let Some(cluster) = &self.cluster else { return Ok(()) };
+        let revision = cluster.board.revision().await?;
+        if revision != self.revision.load(Ordering::SeqCst) {
+            self.load_users().await?;
+            self.load_tools().await?;
+            self.revision.store(revision, Ordering::SeqCst);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,43 @@
+//! Where a cluster keeps each user's sessions and files.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clipwright_harness::store::Store;
+use clipwright_harness::{Result, async_trait};
+use jiff::Timestamp;
+
+use crate::ledger::Mark;
+
+pub trait Storage: Send + Sync {
+    fn sessions(&self, user: &str) -> Store;
+    /// For one run. It writes only while the run has its mark, and with each result it stores what has changed in
+    /// `folders`, which must have been [restored](Files::restore).
+    fn sessions_for(&self, mark: &Mark, folders: Vec<PathBuf>) -> Store;
+    fn files(&self, user: &str) -> Arc<dyn Files>;
+}
+
+/// One user's. Each `path` is that of a file or a folder in the user's home, which holds only copies.
+#[async_trait]
+pub trait Files: Send + Sync {
+    async fn keep(&self, file: &Path) -> Result<()>;
+    async fn list(&self, path: &Path) -> Result<Vec<Kept>>;
+    /// Copies here what is missing or differs. False if nothing is kept at `path`.
+    async fn fetch(&self, path: &Path) -> Result<bool>;
+    /// The same, and removes what is only here, unless it was written `since` then.
+    async fn restore(&self, path: &Path, since: Option<Timestamp>) -> Result<()>;
+    async fn remove(&self, path: &Path) -> Result<()>;
+    /// Copies that go unused for some minutes may be removed.
+    fn note_in_use(&self, path: &Path);
+
+    /// Of the analyses whose names hold this tag, fetches those that are not here and keeps those that are only here.
+    async fn share_analyses(&self, tag: &str) -> Result<()>;
+    async fn forget_analyses(&self, tag: &str) -> Result<()>;
+}
+
+#[derive(Debug, Clone)]
+pub struct Kept {
+    pub path: PathBuf,
+    pub size: u64,
+    pub stored_at: Timestamp,
+}
