@@ -24,6 +24,8 @@ pub mod video;
 #[cfg(feature = "video")]
 mod video_host;
 
+#[cfg(feature = "cluster")]
+pub use clipwright_cluster as cluster;
 pub use clipwright_harness::*;
 #[cfg(feature = "memory")]
 pub use clipwright_memory as memory;

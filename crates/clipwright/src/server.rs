@@ -21,6 +21,7 @@ pub use clipwright_server::*;
 pub use clipwright_telemetry::Telemetry;
 use clipwright_tools::HttpParams;
 
+use crate::store::Store;
 use crate::{Agent, Catalogue, Config, Model, Plugin, Result, Role, SessionId, async_trait};
 
 /// The agent of one config.
@@ -56,7 +57,7 @@ impl Host for Configured {
         Ok(Agent { models: self.models.get_or_init(|| agent.models.clone()).clone(), ..agent })
     }
 
-    async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
-        self.catalogue.of_user(home).remove_sessions(sessions).await
+    async fn remove_sessions(&self, home: &Path, store: &Store, sessions: &[SessionId]) -> Result<()> {
+        self.catalogue.of_user(home).remove_from(store, sessions).await
     }
 }

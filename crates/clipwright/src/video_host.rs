@@ -1,17 +1,23 @@
 //! What a service needs to know of the video agent.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use clipwright_editor::{Overview, thumbnail};
 use clipwright_server::{Asked, Host, Order};
 use clipwright_tools::HttpParams;
 
+use crate::config::caches::digests_in;
 use crate::server::Configured;
+use crate::store::Store;
 use crate::video::{Job, Within};
 use crate::{Agent, Error, History, Request, Result, SessionId, async_trait, new_outputs};
 
 /// Beyond this many, the last in the queue would wait longer than a person does.
 const RUNS_A_CORE: usize = 4;
+
+/// A worker with more would keep runs waiting for its cores that an idle worker could have had.
+const CORES_A_RUN: usize = 4;
 
 pub(crate) struct VideoHost(pub(crate) Configured);
 
@@ -38,8 +44,12 @@ impl Host for VideoHost {
         new_outputs(parent, &request.folder.clone(), Some(outputs.join("")))(request)
     }
 
-    async fn remove_sessions(&self, home: &Path, sessions: &[SessionId]) -> Result<()> {
-        self.0.remove_sessions(home, sessions).await
+    async fn remove_sessions(&self, home: &Path, store: &Store, sessions: &[SessionId]) -> Result<()> {
+        self.0.remove_sessions(home, store, sessions).await
+    }
+
+    fn analysis_tags(&self, history: &History) -> BTreeSet<String> {
+        digests_in(history).iter().map(|digest| clipwright_media::analysis_tag(digest)).collect()
     }
 
     fn timeline(&self, history: &History) -> Option<serde_json::Value> {
@@ -52,5 +62,9 @@ impl Host for VideoHost {
 
     fn most_runs(&self) -> usize {
         RUNS_A_CORE * std::thread::available_parallelism().map_or(1, usize::from)
+    }
+
+    fn runs_a_worker(&self, cores: usize) -> usize {
+        cores.div_ceil(CORES_A_RUN)
     }
 }

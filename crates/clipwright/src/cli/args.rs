@@ -99,6 +99,10 @@ pub enum Command {
     Serve(Box<super::serve::Serve>),
     /// Give the agent's tools to an MCP host.
     Mcp(Box<super::serve::Mcp>),
+    /// Work on a cluster's runs. It takes the settings of the cluster's servers.
+    Worker(Box<super::cluster_args::Worker>),
+    /// Copy this home's users, sessions, files and memory into an empty cluster.
+    MoveIn(super::cluster_args::Stores),
     /// Check FFmpeg, fonts, speech models and the sandbox.
     Doctor(Choices),
     /// Print a shell's completion script.

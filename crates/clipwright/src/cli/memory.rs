@@ -10,6 +10,7 @@ use clipwright::{Config, memory_failure};
 use serde::Serialize;
 use serde_json::json;
 
+use super::cluster_args::DatabaseUrl;
 use super::progress::Progress;
 use super::{Exit, Shell, local_user, note, say};
 
@@ -34,6 +35,8 @@ struct AgentFile {
     /// An agent file, for its embedding model [default: the video agent]
     #[arg(long, global = true, env = "CLIPWRIGHT_CONFIG", value_name = "FILE")]
     config: Option<std::ffi::OsString>,
+    #[command(flatten)]
+    database: DatabaseUrl,
 }
 
 #[derive(Debug, Subcommand)]
@@ -100,12 +103,12 @@ enum Sort {
 
 impl Shell {
     pub(super) async fn memory(&self, Memory { command, agent }: Memory) -> clipwright::Result<Exit> {
-        let memory = self.catalogue.memory(&agent.read()?)?;
+        let memory = self.catalogue_on(&agent.database).await?.memory(&agent.read()?)?;
         self.on_memory(&memory, command, &local_user()).map(|()| Exit::Done).map_err(memory_failure)
     }
 
     pub(super) async fn knowledge(&self, Knowledge { command, agent }: Knowledge) -> clipwright::Result<Exit> {
-        let knowledge = self.catalogue.knowledge(&agent.read()?)?;
+        let knowledge = self.catalogue_on(&agent.database).await?.knowledge(&agent.read()?)?;
         self.on_knowledge(&knowledge, command).map(|()| Exit::Done).map_err(memory_failure)
     }
 

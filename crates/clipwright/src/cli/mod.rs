@@ -4,6 +4,10 @@ mod args;
 mod branches;
 mod chat;
 mod choices;
+#[cfg_attr(not(feature = "cluster"), path = "no_cluster.rs")]
+mod cluster;
+#[cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only a cluster reads them"))]
+mod cluster_args;
 mod comparison;
 mod desk;
 mod eval;
@@ -68,7 +72,9 @@ pub fn main() -> ExitCode {
         }
         match error {
             Error::BadInput(_) | Error::NoSuchSession(_) | Error::Damaged { .. } => Exit::BadInput,
-            Error::Busy(_) | Error::DiskFull(_) | Error::Io { .. } | Error::Encoding(_) => Exit::Failed,
+            Error::Busy(_) | Error::Unavailable(_) | Error::DiskFull(_) | Error::Io { .. } | Error::Encoding(_) => {
+                Exit::Failed
+            }
         }
     });
     ExitCode::from(exit as u8)
@@ -87,7 +93,9 @@ fn run(cli: Cli) -> Result<Exit> {
     catalogue.speech_worker = Some(std::env::current_exe().map_err(failure("this program's path"))?);
     catalogue.cache_limit_bytes = cli.cache_limit.map_or(catalogue.cache_limit_bytes, |limit| limit.as_u64());
     let (mut runtime, log) = match cli.command {
-        Command::Serve(_) | Command::Mcp(_) => (tokio::runtime::Builder::new_multi_thread(), LogFormat::Json),
+        Command::Serve(_) | Command::Mcp(_) | Command::Worker(_) => {
+            (tokio::runtime::Builder::new_multi_thread(), LogFormat::Json)
+        }
         _ => (tokio::runtime::Builder::new_current_thread(), LogFormat::Off),
     };
     let telemetry = Telemetry::from_environment(log)?;
@@ -124,6 +132,8 @@ impl Shell {
             Command::Knowledge(command) => self.knowledge(command).await,
             Command::Serve(serve) => self.serve(*serve).await,
             Command::Mcp(mcp) => self.mcp(*mcp).await,
+            Command::Worker(worker) => self.worker(*worker).await,
+            Command::MoveIn(stores) => self.move_in(&stores).await,
             Command::Doctor(choices) => Ok(self.doctor(choices)),
             Command::Completions { shell } => {
                 let mut script = Vec::new();

@@ -11,6 +11,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use url::Url;
 
 use super::choices::Choices;
+use super::cluster_args::Parts;
 use super::turns::cancel_on_signal;
 use super::{Exit, Shell, local_user, note, say};
 
@@ -36,13 +37,13 @@ pub struct Mcp {
 }
 
 #[derive(Debug, Args)]
-struct Shared {
+pub(super) struct Shared {
     /// The folder whose files can be named [default: the working folder]
     #[arg(long, env = "CLIPWRIGHT_FOLDER", value_name = "DIR")]
     folder: Option<PathBuf>,
     /// Where clients and tools reach the service, if that is through a proxy.
     #[arg(long, env = "CLIPWRIGHT_PUBLIC_URL", value_parser = web_url, value_name = "URL")]
-    public_url: Option<Url>,
+    pub(super) public_url: Option<Url>,
     /// Another name that the service answers to.
     #[arg(long = "host", env = "CLIPWRIGHT_HOSTS", value_delimiter = ',', value_name = "NAME")]
     hosts: Vec<String>,
@@ -58,7 +59,7 @@ struct Shared {
     /// Remove the service's sessions and files once unused for this long, such as 30d [default: never]
     #[arg(long, env = "CLIPWRIGHT_RETENTION", value_name = "TIME")]
     retention: Option<Period>,
-    /// The most runs at work or queued [default: 4 a core with the video tools, else 2000]
+    /// The most runs at work or queued [default: 4 a core with the video tools, else 2000, as in a cluster]
     #[arg(long, env = "CLIPWRIGHT_MAX_RUNS", value_name = "N")]
     max_runs: Option<std::num::NonZeroUsize>,
     /// The largest upload [default: 20GB]
@@ -68,7 +69,9 @@ struct Shared {
     #[arg(long, env = "CLIPWRIGHT_DRAIN", value_name = "TIME")]
     drain: Option<Period>,
     #[command(flatten)]
-    choices: Choices,
+    pub(super) choices: Choices,
+    #[command(flatten)]
+    pub(super) cluster: Parts,
 }
 
 impl Shell {
@@ -82,11 +85,15 @@ impl Shell {
         if address.ip().is_unspecified() {
             address.set_ip(Ipv4Addr::LOCALHOST.into());
         }
-        let (host, settings) =
-            (self.catalogue.clone().host(self.config_of(&shared.choices)?), self.settings(shared, address)?);
+        let (config, settings) = (self.config_of(&shared.choices)?, self.settings(&shared, shared.url_or(address)?)?);
         let (url, token_file) = (settings.public_url.clone(), settings.home.join("service").join("token"));
         let is_given = settings.token.is_some();
-        let service = Service::open(host, settings, self.telemetry.clone()).await?;
+        let (service, _node) = match shared.cluster.is_named() {
+            true => self.join(&shared.cluster, config, settings).await.map(|(service, node)| (service, Some(node)))?,
+            false => {
+                (Service::open(self.catalogue.clone().host(config), settings, self.telemetry.clone()).await?, None)
+            }
+        };
         say(format_args!("Listening on {url}"));
         // A log that outlives the terminal gets the token only the once that it must.
         if !is_given && (service.is_first_start() || std::io::stdout().is_terminal()) {
@@ -103,33 +110,33 @@ impl Shell {
             return self.serve(Serve { listen, shared }).await;
         }
         let host = self.catalogue.clone().host(self.config_of(&shared.choices)?);
-        let settings = self.settings(shared, (Ipv4Addr::LOCALHOST, 0).into())?;
+        let settings = self.settings(&shared, shared.url_or((Ipv4Addr::LOCALHOST, 0).into())?)?;
         let service = Service::private(host, settings, self.telemetry.clone()).await?;
         cancel_on_signal().run_until_cancelled(mcp::serve_stdio(&service)).await.transpose()?;
         Ok(Exit::Done)
     }
 
-    fn settings(&self, shared: Shared, address: SocketAddr) -> Result<Settings> {
-        let secret = |name| std::env::var(name).ok().filter(|secret| !secret.trim().is_empty());
-        let url =
-            shared.public_url.map_or_else(|| web_url(&format!("http://{address}")), Ok).map_err(Error::BadInput)?;
-        let defaults =
-            Settings::new(self.catalogue.home.clone(), self.folder.join(shared.folder.unwrap_or_default()), url);
+    pub(super) fn settings(&self, shared: &Shared, url: Url) -> Result<Settings> {
+        let defaults = Settings::new(
+            self.catalogue.home.clone(),
+            self.folder.join(shared.folder.clone().unwrap_or_default()),
+            url,
+        );
         if shared.retention.is_some_and(|retention| retention.0.is_zero()) {
             return Err(Error::BadInput("--retention 0 would remove everything; leave it out to keep all".to_owned()));
         }
         Ok(Settings {
             owner: local_user(),
             token: secret("CLIPWRIGHT_TOKEN"),
-            hosts: shared.hosts,
+            hosts: shared.hosts.clone(),
             tool_hosts: shared
                 .tool_hosts
                 .iter()
                 .map(|host| host.trim().to_owned())
                 .filter(|host| !host.is_empty())
                 .collect(),
-            tool_secrets: shared.tool_secrets,
-            webhook: shared.webhook,
+            tool_secrets: shared.tool_secrets.clone(),
+            webhook: shared.webhook.clone(),
             webhook_token: secret("CLIPWRIGHT_WEBHOOK_TOKEN"),
             retention: shared.retention.map(|retention| retention.0),
             most_runs: shared.max_runs.map(usize::from),
@@ -140,7 +147,17 @@ impl Shell {
     }
 }
 
-fn bind(address: SocketAddr) -> Result<TcpListener> {
+impl Shared {
+    fn url_or(&self, address: SocketAddr) -> Result<Url> {
+        self.public_url.clone().map_or_else(|| web_url(&format!("http://{address}")), Ok).map_err(Error::BadInput)
+    }
+}
+
+pub(super) fn secret(variable: &str) -> Option<String> {
+    std::env::var(variable).ok().filter(|secret| !secret.trim().is_empty())
+}
+
+pub(super) fn bind(address: SocketAddr) -> Result<TcpListener> {
     let bound = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         // On Windows this would let another program take the port over.
@@ -153,7 +170,7 @@ fn bind(address: SocketAddr) -> Result<TcpListener> {
 }
 
 /// Each run holds its log, its lock and some connections, and the usual limit is 1,024.
-fn allow_many_files() {
+pub(super) fn allow_many_files() {
     #[cfg(unix)]
     {
         use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -162,13 +179,13 @@ fn allow_many_files() {
     }
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
+pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
     let port = text.trim_start_matches("localhost").trim_start_matches(':').parse();
     let on_loopback = port.map(|port: u16| (Ipv4Addr::LOCALHOST, port).into());
     on_loopback.or_else(|_| text.parse()).map_err(|_| "give an address and a port, such as 127.0.0.1:8080".to_owned())
 }
 
-fn web_url(text: &str) -> Result<Url, String> {
+pub(super) fn web_url(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| "give a URL that starts with http:// or https://".to_owned())
 }

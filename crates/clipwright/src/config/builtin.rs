@@ -51,6 +51,8 @@ impl Catalogue {
             shared_home: None,
             speech_worker: None,
             cache_limit_bytes: DEFAULT_CACHE_LIMIT_BYTES,
+            #[cfg(feature = "cluster")]
+            database: None,
             policies: Shelf::default(),
             models: Shelf::default(),
             memories: Shelf::default(),

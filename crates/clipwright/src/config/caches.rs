@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
+use clipwright_harness::store::Store;
 use clipwright_harness::{Error, Event, History, Hook, Payload, Result, SessionId};
 use serde_json::Value;
 
@@ -50,7 +51,11 @@ impl Catalogue {
     /// them, and the analyses of files that no other session uses. What they published stays, and so do their
     /// forks.
     pub async fn remove_sessions(&self, sessions: &[SessionId]) -> Result<()> {
-        let (store, mut histories) = (self.store(), Vec::new());
+        self.remove_from(&self.store(), sessions).await
+    }
+
+    pub(crate) async fn remove_from(&self, store: &Store, sessions: &[SessionId]) -> Result<()> {
+        let mut histories = Vec::new();
         for session in BTreeSet::from_iter(sessions) {
             histories.push(store.history(session).await?);
         }
@@ -100,7 +105,7 @@ fn trim(folder: &Path, limit_bytes: u64) {
 }
 
 /// Those of the files that were given, and of any that an operation names, such as a track from a folder.
-fn digests_in(history: &History) -> BTreeSet<String> {
+pub(crate) fn digests_in(history: &History) -> BTreeSet<String> {
     fn named_in(value: &Value) -> Vec<String> {
         let own = value["digest"].as_str().map(str::to_owned);
         let members =

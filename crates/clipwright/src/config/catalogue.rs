@@ -27,6 +27,9 @@ pub struct Catalogue {
     pub speech_worker: Option<PathBuf>,
     /// The most that each cache keeps once a turn has ended: that of analyses, and that of model responses.
     pub cache_limit_bytes: u64,
+    /// Holds memory and knowledge in place of the home.
+    #[cfg(feature = "cluster")]
+    pub database: Option<clipwright_cluster::Database>,
     pub policies: Shelf<Arc<dyn Policy>>,
     pub models: Shelf<Arc<dyn Model>>,
     pub memories: Shelf<Arc<dyn Memory>>,

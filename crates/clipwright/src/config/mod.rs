@@ -1,7 +1,7 @@
 //! Agent files, and the catalogue of plugins that they name.
 
 mod builtin;
-mod caches;
+pub(crate) mod caches;
 mod catalogue;
 mod fault;
 mod lines;

@@ -51,11 +51,11 @@ impl Catalogue {
     }
 
     pub(super) fn forget_episodes(&self, session: &SessionId) -> Result<()> {
-        self.memory_store().remove_source(session.as_str()).map_err(memory_failure)
+        self.entries(&self.home, MEMORY).remove_source(session.as_str()).map_err(memory_failure)
     }
 
     fn remembering(&self, params: MemoryParams, folder: &Path, has_video: bool) -> Result<Remembering, String> {
-        let index = Index { store: Arc::new(self.memory_store()), embedder: params.embeddings.build(folder)? };
+        let index = Index { store: self.entries(&self.home, MEMORY), embedder: params.embeddings.build(folder)? };
         let trade: Arc<dyn Trade> = match has_video {
             #[cfg(feature = "video")]
             true => Arc::new(crate::video::Editing),
@@ -65,13 +65,18 @@ impl Catalogue {
     }
 
     fn knowing(&self, params: KnowledgeParams, folder: &Path) -> Result<Knowledge, String> {
-        let store = Arc::new(Sqlite(self.shared_home().join(KNOWLEDGE).join("knowledge.db")));
+        let store = self.entries(self.shared_home(), KNOWLEDGE);
         let index = Index { store, embedder: params.embeddings.build(folder)? };
         Ok(Knowledge { index, built_in: if params.handbook { HANDBOOK } else { &[] } })
     }
 
-    fn memory_store(&self) -> Sqlite {
-        Sqlite(self.home.join(MEMORY).join("memory.db"))
+    fn entries(&self, home: &Path, collection: &str) -> Arc<dyn Store> {
+        #[cfg(feature = "cluster")]
+        if let Some(database) = &self.database {
+            let user = home.file_name().filter(|_| home != self.shared_home()).and_then(|name| name.to_str());
+            return Arc::new(crate::cluster::Entries::new(database, user.unwrap_or(crate::server::OWNER), collection));
+        }
+        Arc::new(Sqlite(home.join(collection).join(format!("{collection}.db"))))
     }
 }
 

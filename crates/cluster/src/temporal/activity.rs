@@ -1,0 +1,63 @@
+//! Advances a run on this worker, and shows Temporal that it lives.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use clipwright_harness::{CancellationToken, SessionId};
+use clipwright_server::Service;
+use clipwright_server::cluster::{Attempt, Rest};
+use serde::{Deserialize, Serialize};
+use temporalio_macros::activities;
+use temporalio_sdk::activities::{ActivityContext, ActivityError};
+use tokio::time::sleep;
+
+/// Its answer is how a worker hears of a stop.
+pub(super) const HEARTBEAT: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RunName {
+    pub(super) user: String,
+    pub(super) session: SessionId,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Task {
+    pub(super) name: RunName,
+    pub(super) times_untold: usize,
+}
+
+pub struct Activities {
+    pub(super) service: Service,
+}
+
+#[activities]
+impl Activities {
+    #[activity]
+    pub async fn advance(self: Arc<Self>, context: ActivityContext, task: Task) -> Result<Rest, ActivityError> {
+        let Task { name, times_untold } = task;
+        // Temporal's clock puts attempts in order, however late one of them reaches its worker.
+        let began = context.info().started_time.unwrap_or_else(SystemTime::now);
+        let lease = began.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
+        let told = CancellationToken::new();
+        let attempt =
+            Attempt { lease: Some(lease), is_retry: context.info().attempt > 1, times_untold, told: told.clone() };
+        let beating = async {
+            loop {
+                context.record_heartbeat(()).await?;
+                sleep(HEARTBEAT).await;
+            }
+        };
+        let listening = async {
+            context.cancelled().await;
+            told.cancel();
+            std::future::pending().await
+        };
+        tokio::select! {
+            rest = self.service.advance(&name.user, &name.session, attempt) => {
+                Ok(rest.inspect_err(|error| tracing::warn!(session_id = %name.session, "the attempt ended: {error}"))?)
+            }
+            failed = beating => failed,
+            never = listening => never,
+        }
+    }
+}
