@@ -2,12 +2,13 @@ REQUEST ?= Cut this into a 30-second highlight with subtitles and upbeat music
 SAMPLE := target/sample.mp4
 PROGRAM := target/release/clipwright
 PYTHON := target/venv/bin/python
+TEST := cargo test --locked --workspace --all-features
 STUDIO := crates/server/studio
 
 # Read by the shell from the environment, so that quotes and spaces in them stay text.
 export REQUEST VIDEO
 
-.PHONY: run test lint bench bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
+.PHONY: run test test-cluster lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
 
 ## Runs REQUEST on VIDEO, or on a generated sample.
 run: build footage
@@ -16,22 +17,28 @@ run: build footage
 ## The ignored tests need real recordings, in the folder that CLIPWRIGHT_CORPUS names. One of them also needs the
 ## server that scripts/with-llama-server starts.
 test: deps
-	cargo test --locked --workspace --no-fail-fast -- \
+	$(TEST) --no-fail-fast -- --skip on_a_cluster \
 	  $(if $(CLIPWRIGHT_CORPUS),--include-ignored) $(if $(CLIPWRIGHT_LLAMA_URL),,--skip llama_server)
 	$(MAKE) checkers
 	set -e; for check in scripts/check_*.py; do $(PYTHON) -B $$check target/debug/clipwright; done
 
+## Starts Temporal, PostgreSQL and SeaweedFS on loopback, and tries the cluster on them. It needs micromamba.
+test-cluster: deps checkers
+	$(TEST) --no-run
+	PYTHONPATH=scripts $(PYTHON) -B -m cluster.check target/debug/clipwright $(TEST) --test stores -- --ignored
+
 ## The second clippy run is of the library without its default features.
 lint: deps
 	cargo fmt --all --check
-	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
 	cargo clippy --locked --workspace --no-default-features --lib --examples -- -D warnings
 	! cargo tree --locked -p clipwright --no-default-features --features server --edges normal | grep clipwright-media
 	$(MAKE) checkers
-	shellcheck $(filter-out %.py %.toml %.txt,$(wildcard scripts/*)) .ci/run
+	shellcheck $(filter-out %.py %.toml %.txt %/cluster,$(wildcard scripts/*)) .ci/run
 	$(PYTHON) -m ruff check --no-cache scripts
 	$(PYTHON) -m ruff format --no-cache --check scripts
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir target/mypy scripts
+	scripts/lint-deploy
 	npm ci --silent --prefix $(STUDIO)
 	npm run lint --silent --prefix $(STUDIO)
 
@@ -59,6 +66,11 @@ bench-replay: build
 ## Runs 1,000 streamed sessions at once, stalls a client, and asks for health during a render.
 bench-service: build checkers
 	$(PYTHON) -B scripts/bench_service.py $(PROGRAM)
+
+## Times REQUEST on VIDEO on a cluster against one machine, and a batch of edits on two workers against one.
+bench-cluster: deps checkers footage
+	cargo build --locked --release --features cluster
+	PYTHONPATH=scripts $(PYTHON) -B -m cluster.bench $(PROGRAM) "$$REQUEST" "$${VIDEO:-$(SAMPLE)}"
 
 ## Times a search of 100,000 entries, embedding aside.
 bench-memory: deps

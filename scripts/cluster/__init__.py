@@ -1,0 +1,1 @@
+"""Tries and measures a cluster on loopback, with a real Temporal, PostgreSQL and SeaweedFS."""
