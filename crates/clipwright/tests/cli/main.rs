@@ -23,6 +23,7 @@ mod highlight;
 mod inputs;
 mod interruptions;
 mod knowledge;
+mod layers;
 mod load;
 mod mcp;
 mod memory;
