@@ -28,14 +28,10 @@ pub fn new_outputs(
             let misplaced = || Error::BadInput("--output is for an agent that has the video tools".to_owned());
             return output.is_none().then_some(request).ok_or_else(misplaced);
         }
-        let mut job = Job { folder: folder.clone(), output: output.clone(), overwrite: false, ..Job::of(&request) };
+        let mut job = Job { folder: folder.clone(), output: output.clone(), ..Job::of(&request) };
         // A typed call may have named a folder, such as a music library.
         job.footage.retain(|path| !path.is_dir());
-        let without_overwrite = |error: Error| match error {
-            Error::BadInput(why) => Error::BadInput(why.replace(", or pass --overwrite", "")),
-            other => other,
-        };
-        let mut fresh = job.request(&request.text).map_err(without_overwrite)?.options;
+        let mut fresh = job.request_replacing_nothing(&request.text)?.options;
         keep_kind(&request.options[DESTINATION], &mut fresh[DESTINATION]);
         if let Some(video) = fresh[DESTINATION]["video"].as_str().filter(|video| taken.contains(&Value::from(*video))) {
             return Err(Error::BadInput(format!("{video} is the first session's output; choose another name")));

@@ -9,12 +9,12 @@ use clipwright_harness::policy::{Earlier, Filled, Results};
 use clipwright_harness::{
     Gate, Hook, Message, Outcome, Request, Role, Stage, Subject, ToolCall, Turn, Verdict, async_trait, fill,
 };
-use clipwright_timeline::Span;
+use clipwright_timeline::{Span, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::order::{Draft, file_name};
+use crate::order::Draft;
 use crate::plan::SUBTITLES;
 use crate::preferences::wishes_of;
 use crate::request::is_withdrawal;

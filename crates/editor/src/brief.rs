@@ -2,7 +2,7 @@
 
 use clipwright_media::music::Mood;
 use clipwright_media::render::Preset;
-use clipwright_timeline::{Fit, Look, Shape};
+use clipwright_timeline::{Fit, Look, Shape, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -73,6 +73,14 @@ pub struct Range {
     pub start: f64,
     /// Without one, the end of the footage.
     pub end: Option<f64>,
+}
+
+impl Range {
+    /// Where it lies in footage of this length. It may reach beyond either end.
+    pub(crate) fn resolved(self, seconds: f64) -> Span {
+        let time = |time: f64| if time < 0.0 { seconds + time } else { time };
+        Span::new(time(self.start), self.end.map_or(seconds, time))
+    }
 }
 
 impl Brief {

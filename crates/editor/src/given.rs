@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use clipwright_media::{Named, holds_only_sound};
-use clipwright_timeline::talk;
+use clipwright_timeline::{file_name, talk};
 use serde::{Deserialize, Serialize};
 
 use crate::Brief;
-use crate::order::file_name;
 use crate::output::subtitle_format;
 use crate::wishes::{ClipChange, Transcript};
 
 const LUTS: [&str; 2] = ["cube", "3dl"];
 const TEXTS: [&str; 3] = ["txt", "md", "text"];
-const IMAGES: [&str; 8] = ["png", "jpg", "jpeg", "webp", "bmp", "tif", "tiff", "gif"];
 const TIMELINES: [&str; 3] = ["otio", "fcpxml", "xml"];
 
 /// The files that are not footage.
@@ -92,7 +90,9 @@ impl Given {
             let is_implied = is_called_so(index) && files.len() > 1 && !brief.join;
             brief.effects.watermark_text.is_none() && brief.effects.watermark.unwrap_or(is_implied)
         };
-        let images = (0..files.len()).filter(|index| has_extension(&files[*index], &IMAGES)).filter(is_wanted);
+        // As footage, a GIF is a video.
+        let is_image = |path: &Path| Named::of(path) == Named::Photo || has_extension(path, &["gif"]);
+        let images = (0..files.len()).filter(|index| is_image(&files[*index])).filter(is_wanted);
         let logo = images.max_by_key(is_called_so);
         given.logos.extend(logo.map(|index| files.remove(index)));
 

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::given::Kinds;
-use crate::output::{Destination, subtitle_format};
+use crate::output::{Destination, Remedy, subtitle_format};
 use crate::wishes::TimelineFormat;
 
 const LONGEST_REQUEST_CHARACTERS: usize = 20_000;
@@ -73,12 +73,13 @@ impl Job {
 
     /// Reads the files whole, to hash them.
     pub fn request(&self, text: &str) -> Result<Request> {
-        if text.chars().count() > LONGEST_REQUEST_CHARACTERS {
-            return Err(Error::BadInput(format!(
-                "the request is over {LONGEST_REQUEST_CHARACTERS} characters; shorten it"
-            )));
-        }
-        self.assemble(text, &self.footage)
+        self.assemble(within_limit(text)?, &self.footage, Remedy::RenameOrOverwrite)
+    }
+
+    /// The same for a user who has no way to ask that a file be replaced.
+    pub fn request_replacing_nothing(self, text: &str) -> Result<Request> {
+        let job = Self { overwrite: false, ..self };
+        job.assemble(within_limit(text)?, &job.footage, Remedy::Rename)
     }
 
     /// A request that runs one tool. Whatever file its arguments name, the user has named.
@@ -93,11 +94,11 @@ impl Job {
         let replacements =
             replacements.filter(|file| file.as_str().is_some_and(|file| self.folder.join(file).exists()));
         let paths: Vec<_> = paths.chain(replacements).filter_map(Value::as_str).map(PathBuf::from).collect();
-        let request = job.assemble(&format!("{} {}", call.tool, call.args), &paths)?;
+        let request = job.assemble(&format!("{} {}", call.tool, call.args), &paths, Remedy::RenameOrOverwrite)?;
         Ok(Request { call: Some(call), ..request })
     }
 
-    fn assemble(&self, text: &str, inputs: &[PathBuf]) -> Result<Request> {
+    fn assemble(&self, text: &str, inputs: &[PathBuf], remedy: Remedy) -> Result<Request> {
         inputs.iter().chain(&self.music).try_for_each(|path| self.within.check(&self.folder.join(path)))?;
         let mut files = attach(inputs.iter().map(|path| self.folder.join(path)).collect())?;
         let footage: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
@@ -108,7 +109,7 @@ impl Job {
         files.extend(music.clone());
         let destination = self.destination(inputs.first())?;
         for path in [destination.video.clone(), destination.beside("otio")] {
-            destination.check_free(&path, &files).map_err(Error::BadInput)?;
+            destination.check_free(&path, &files, remedy).map_err(Error::BadInput)?;
         }
         let kinds = Kinds::of(&footage);
         let options = Options { footage, kinds, music: music.map(|music| music.path), destination: Some(destination) };
@@ -142,6 +143,15 @@ impl Job {
         let known = Container::ALL.map(Container::extension).join(", .");
         Err(Error::BadInput(format!("cannot write {}; end its name in one of .{known}", named.display())))
     }
+}
+
+fn within_limit(text: &str) -> Result<&str> {
+    if text.chars().count() > LONGEST_REQUEST_CHARACTERS {
+        return Err(Error::BadInput(format!(
+            "the request is over {LONGEST_REQUEST_CHARACTERS} characters; shorten it"
+        )));
+    }
+    Ok(text)
 }
 
 /// Naming a timeline names the files that it is made of. Those that are missing are told when it is opened.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::policy::Earlier;
 use clipwright_harness::{Recollection, Request};
 use clipwright_media::render::{Container, Preset};
+use clipwright_timeline::file_name;
 use serde::{Deserialize, Serialize};
 
 use crate::given::{Given, Kinds};
@@ -222,10 +223,6 @@ fn mention(request: &Request, path: &Path) -> Option<usize> {
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
-}
-
-pub(crate) fn file_name(path: impl AsRef<Path>) -> String {
-    path.as_ref().file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn question(doubts: &[Doubt], wording: &Wording) -> String {

@@ -23,6 +23,13 @@ pub(crate) struct Destination {
     pub(crate) overwrite: bool,
 }
 
+/// What the user can do about an output that exists.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Remedy {
+    RenameOrOverwrite,
+    Rename,
+}
+
 /// Publishes for one turn. It notes what it is about to publish, so that an export which is run again after a crash
 /// knows its own files from the user's.
 pub(crate) struct Publisher<'a> {
@@ -47,14 +54,19 @@ impl Destination {
     }
 
     /// The error says why `path` may not be written.
-    pub(crate) fn check_free(&self, path: &Path, sources: &[Attachment]) -> Result<(), String> {
+    pub(crate) fn check_free(&self, path: &Path, sources: &[Attachment], remedy: Remedy) -> Result<(), String> {
         let shown = path.display();
         if path.canonicalize().is_ok_and(|real| sources.iter().any(|source| source.path == real)) {
             Err(format!("{shown} is a source, and a source is never replaced; choose another output name"))
         } else if path.is_dir() {
             Err(format!("{shown} is a folder; choose another output name"))
         } else if path.symlink_metadata().is_ok() && !self.overwrite {
-            Err(format!("{shown} already exists; choose another output name, or pass --overwrite"))
+            Err(match remedy {
+                Remedy::RenameOrOverwrite => {
+                    format!("{shown} already exists; choose another output name, or pass --overwrite")
+                }
+                Remedy::Rename => format!("{shown} already exists; choose another output name"),
+            })
         } else if let Some(file) = path.ancestors().skip(1).find(|ancestor| ancestor.is_file()) {
             Err(format!("{} is not a folder; choose another output name", file.display()))
         } else {
@@ -98,7 +110,7 @@ impl Publisher<'_> {
         let is_ours =
             published.iter().any(|(path, digest)| path == target && digest_of(target).is_ok_and(|now| now == *digest));
         let allowed = Destination { overwrite: self.destination.overwrite || is_ours, ..self.destination.clone() };
-        allowed.check_free(target, self.sources).map_err(Error::BadInput)?;
+        allowed.check_free(target, self.sources, Remedy::RenameOrOverwrite).map_err(Error::BadInput)?;
         Ok(allowed.overwrite)
     }
 

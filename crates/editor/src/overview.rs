@@ -8,12 +8,11 @@ use clipwright_media::{Input, Job, Studio, contact_sheet};
 use clipwright_timeline::selection::Reason;
 use clipwright_timeline::subtitles::{Cue, Dialogue};
 use clipwright_timeline::talk::Spoken;
-use clipwright_timeline::{Kind, Placed, Span, Timeline};
+use clipwright_timeline::{Kind, Placed, Span, Timeline, file_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Language;
-use crate::order::file_name;
 use crate::tools::{Listed, timeline_after};
 use crate::wording::Wording;
 

@@ -206,6 +206,15 @@ impl Timeline {
             clips[0].dissolve = None;
             Self { clips, ..self.clone() }
         };
-        self.clips.chunk_by(|a, b| a.short == b.short).map(video).collect()
+        self.clips_by_video().map(video).collect()
+    }
+
+    /// The seconds of each of [`Self::videos`].
+    pub fn video_lengths(&self) -> impl Iterator<Item = f64> {
+        self.clips_by_video().map(|clips| self.format.rate.time_of(clips.iter().map(Clip::frames).sum()))
+    }
+
+    fn clips_by_video(&self) -> impl Iterator<Item = &[Clip]> {
+        self.clips.chunk_by(|a, b| a.short == b.short)
     }
 }

@@ -29,6 +29,6 @@ pub use picture::{Flaw, Flawed, Glimpse, Picture, ShotChange, Transition};
 pub use rate::Rate;
 pub use removal::{Cut, Edge, Removal, RemovalKind};
 pub use retime::Clock;
-pub use source::{Companion, Kind, Source};
+pub use source::{Companion, Kind, LONGEST_HOURS, Source, file_name};
 pub use span::Span;
 pub use speech::{Phrase, Word, is_wide, join_words};

@@ -1,8 +1,11 @@
 //! The files that a timeline is cut from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+/// The longest that a source or a timeline may be. Beyond it the analyses would not fit a small machine.
+pub const LONGEST_HOURS: f64 = 12.0;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,4 +48,9 @@ pub struct Companion {
     pub drift: f64,
     /// Whether its sound takes the place of the source's, for as long as it lasts.
     pub is_heard: bool,
+}
+
+/// What a file is called where its folder does not matter.
+pub fn file_name(path: impl AsRef<Path>) -> String {
+    path.as_ref().file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

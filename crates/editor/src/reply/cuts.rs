@@ -1,9 +1,9 @@
 //! Which parts of the footage were kept.
 
+use clipwright_timeline::file_name;
 use clipwright_timeline::selection::{LENGTH_TOLERANCE, Reason};
 
 use super::{Reply, Result, clock, tenths};
-use crate::order::file_name;
 use crate::plan::{ARRANGE, EFFECTS, MONTAGE, SELECT, SHORTS, SUBTITLES, TRIM};
 use crate::tools::{Arranged, Montaged, Selected, Shorts, Subtitled, TimelineView, Trimmed};
 

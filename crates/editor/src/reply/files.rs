@@ -1,9 +1,9 @@
 //! What went in, and what came out.
 
 use clipwright_media::render::Preset;
+use clipwright_timeline::file_name;
 
 use super::{Reply, Result, clock, tenths};
-use crate::order::file_name;
 use crate::plan::{ALIGN, LOAD, TRANSCRIPT};
 use crate::tools::{Aligned, Exported, Joined, Opened, Transcribed};
 

@@ -1,10 +1,9 @@
 //! What was done to the picture and the sound, and laid over them.
 
 use clipwright_timeline::subtitles::Delivery;
-use clipwright_timeline::{Fit, Mark};
+use clipwright_timeline::{Fit, Mark, file_name};
 
 use super::{Reply, Result, clock, tenths};
-use crate::order::file_name;
 use crate::plan::{EFFECTS, EXPORT, MUSIC, REFRAME, SOUND, SUBTITLES, TRANSLATE, TRANSLATED, mood_of};
 use crate::tools::{Adjusted, Affected, Exported, Recommended, Reframed, Subtitled};
 

@@ -8,10 +8,9 @@ mod words;
 use std::path::Path;
 
 use clipwright_harness::policy::Results;
-use clipwright_timeline::Span;
+use clipwright_timeline::{Span, file_name};
 use serde::de::DeserializeOwned;
 
-use crate::order::file_name;
 use crate::plan::{ALIGN, EXPORT, LOAD};
 use crate::tools::{Exported, TimelineView};
 use crate::wording::Wording;

@@ -1,7 +1,8 @@
 //! What was removed or kept for what is said in it.
 
+use clipwright_timeline::file_name;
+
 use super::{Reply, Result, tenths};
-use crate::order::file_name;
 use crate::plan::{APPLY, RESTORE, TIGHTEN, TOPICS, WORDS};
 use crate::tools::{Quoted, Removed, Restored, Revised, Tightened};
 

@@ -5,6 +5,9 @@ use super::wish::{add_once, both};
 use crate::brief::{Brief, Range};
 use crate::wishes::{CaptionWishes, EffectWishes, ExportWishes, Shorts, SoundWishes, Tighten, TitleWish};
 
+/// The footage's length is not known here, so times from its end are placed in footage longer than any real one.
+const FAR_END: f64 = 1e9;
+
 impl Brief {
     /// Ranges to keep replace the earlier ones. Ranges to remove, quoted words, terms and clip changes add up.
     pub(crate) fn updated_by(mut self, mut later: Brief) -> Brief {
@@ -177,23 +180,15 @@ fn export(earlier: ExportWishes, later: ExportWishes) -> ExportWishes {
 }
 
 fn duration(range: Range) -> Option<f64> {
-    let (start, end) = bounds(range);
-    ((range.start < 0.0) == range.end.is_none_or(|end| end < 0.0)).then_some(end - start)
+    ((range.start < 0.0) == range.end.is_none_or(|end| end < 0.0)).then_some(range.resolved(FAR_END).length())
 }
 
 fn contains(outer: Range, inner: Range) -> bool {
-    let (outer, inner) = (bounds(outer), bounds(inner));
-    outer.0 <= inner.0 && inner.1 <= outer.1
+    let (outer, inner) = (outer.resolved(FAR_END), inner.resolved(FAR_END));
+    outer.start <= inner.start && inner.end <= outer.end
 }
 
 pub(super) fn overlap(left: Range, right: Range) -> bool {
-    let (left, right) = (bounds(left), bounds(right));
-    left.0 < right.1 && right.0 < left.1
-}
-
-/// The footage's length is not known here, so times from its end are placed in footage longer than any real one.
-fn bounds(range: Range) -> (f64, f64) {
-    const FAR_END: f64 = 1e9;
-    let place = |time: f64| if time < 0.0 { FAR_END + time } else { time };
-    (place(range.start), range.end.map_or(FAR_END, place))
+    let (left, right) = (left.resolved(FAR_END), right.resolved(FAR_END));
+    left.start < right.end && right.start < left.end
 }

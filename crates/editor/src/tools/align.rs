@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::Media;
 use clipwright_media::sound::{Folded, Search};
-use clipwright_timeline::{Clip, Companion, Kind, Operation, Source, Span, Timeline};
+use clipwright_timeline::{Clip, Companion, Operation, Source, Span, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -77,13 +77,8 @@ impl VideoTool for AlignRecordings {
         if !events.is_empty() {
             edit = refolded(&edit.timeline, &sources, &files, &events)?;
         }
-        let (sounds, pictures): (Vec<_>, Vec<_>) =
-            edit.timeline.sources.iter().partition(|source| source.kind == Kind::Sound);
-        if let Some(stray) = sounds.first().filter(|_| self.refuse_stray_sound && !pictures.is_empty()) {
-            return Err(Fault::bad_input(format!(
-                "{} has no picture and was not recorded with the video; ask for music to use it as that, or to join the files",
-                stray.path.display()
-            )));
+        if self.refuse_stray_sound {
+            edit.check_no_stray_sound()?;
         }
         let path = |file: usize| sources[file].path.clone();
         let is_unmatched = |file: &usize| !events.iter().any(|event| event.files.contains(file));

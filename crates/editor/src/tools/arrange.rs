@@ -6,14 +6,13 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::Output;
 use clipwright_media::Media;
 use clipwright_timeline::montage::{Material, best_part};
-use clipwright_timeline::{ArrangeError, Arrangement, Clip, Kind, Operation, Span, Timeline};
+use clipwright_timeline::{ArrangeError, Arrangement, Clip, Kind, Operation, Span, Timeline, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Fault;
 use super::montage::{blur_behind_other_orientations, choose_closely, materials};
 use super::{Bench, Result, TimelineView, VideoTool};
-use crate::order::file_name;
 use crate::wishes::ClipChange;
 
 /// On the scale where perfect footage scores about 1: another moment of the same source keeps the order of events.

@@ -7,7 +7,7 @@ use clipwright_harness::{ErrorKind, Output, Progress, ToolContext, ToolError, di
 use clipwright_media::footage::{Gathered, Sequence, common_format};
 use clipwright_media::{Error, Input, Job, Media, Studio};
 use clipwright_memory::Embedder;
-use clipwright_timeline::{Operation, Source, Timeline};
+use clipwright_timeline::{Kind, Operation, Source, Timeline};
 use serde::Deserialize;
 
 use crate::job::Options;
@@ -134,6 +134,19 @@ impl Edit {
         Ok(Self {
             timeline: Timeline::of(format, sources.clone()),
             operations: vec![Operation::Open { format, sources }],
+        })
+    }
+
+    /// Among videos, a recording with no picture would play over a blank frame. Only after aligning is it known to be
+    /// no video's sound.
+    pub(super) fn check_no_stray_sound(&self) -> Result<()> {
+        let (sounds, pictures): (Vec<_>, Vec<_>) =
+            self.timeline.sources.iter().partition(|source| source.kind == Kind::Sound);
+        sounds.first().filter(|_| !pictures.is_empty()).map_or(Ok(()), |stray| {
+            Err(Fault::bad_input(format!(
+                "{} has no picture and was not recorded with the video; ask for music to use it as that, or to join the files",
+                stray.path.display()
+            )))
         })
     }
 

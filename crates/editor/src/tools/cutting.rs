@@ -110,8 +110,7 @@ impl VideoTool for TrimVideo {
         }
         let mut is_clamped = false;
         let mut resolve = |range: &Range| {
-            let time = |seconds: f64| if seconds < 0.0 { whole.end + seconds } else { seconds };
-            let span = Span::new(time(range.start), range.end.map_or(whole.end, time));
+            let span = range.resolved(whole.end);
             let inside = span.intersection(whole).ok_or_else(|| {
                 let (Span { start, end }, length) = (span, whole.end);
                 Fault::bad_input(format!(

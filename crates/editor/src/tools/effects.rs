@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use clipwright_harness::Output;
 use clipwright_media::render::{Text, check_lut};
-use clipwright_timeline::{Asset, Clock, Corner, Effects, Look, Mark, Operation, Span, Timeline, Title, Watermark};
+use clipwright_timeline::{
+    Asset, Clock, Corner, Effects, LONGEST_HOURS, Look, Mark, Operation, Span, Timeline, Title, Watermark,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +17,6 @@ use crate::wishes::{Speed, TitleWish};
 
 const TITLE_SECONDS: f64 = 3.0;
 const LONGEST_TEXT_CHARACTERS: usize = 200;
-const LONGEST_SECONDS: f64 = 12.0 * 3600.0;
 
 /// Sets the speed, fades, a colour look or LUT, titles and a watermark. What is left out stays as it is.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -66,10 +67,12 @@ impl VideoTool for AddEffects {
             let clips = edit.timeline.retimed(&self.stretches(&edit.timeline)?, self.clock);
             edit.apply(Operation::SetClips { clips });
         }
-        if edit.timeline.seconds() > LONGEST_SECONDS {
-            return Err(Fault::bad_input("at that speed it would last over 12 hours; slow down less of it"));
+        if edit.timeline.seconds() > LONGEST_HOURS * 3600.0 {
+            return Err(Fault::bad_input(format!(
+                "at that speed it would last over {LONGEST_HOURS} hours; slow down less of it"
+            )));
         }
-        let seconds = edit.timeline.videos().iter().map(Timeline::seconds).fold(f64::INFINITY, f64::min);
+        let seconds = edit.timeline.video_lengths().fold(f64::INFINITY, f64::min);
         let before = edit.timeline.effects.clone();
         let titles = self.titles.as_deref().map(|wishes| titles(wishes, seconds)).transpose()?;
         let effects = Effects {
@@ -151,9 +154,8 @@ fn titles(wishes: &[TitleWish], seconds: f64) -> Result<Vec<Title>> {
 }
 
 fn within(range: Range, seconds: f64) -> Result<Span> {
-    let time = |time: f64| if time < 0.0 { seconds + time } else { time };
-    let Span { start, end } = Span::new(time(range.start), range.end.map_or(seconds, time));
-    Span::new(start, end).intersection(Span::new(0.0, seconds)).ok_or_else(|| {
+    let span @ Span { start, end } = range.resolved(seconds);
+    span.intersection(Span::new(0.0, seconds)).ok_or_else(|| {
         Fault::bad_input(format!(
             "nothing lies from {start:.1} s to {end:.1} s of {seconds:.1} s; name times within it"
         ))

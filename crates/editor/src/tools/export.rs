@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::bench::Fault;
 use super::companions::{self, Companion};
 use super::{Bench, Result, VideoTool};
-use crate::output::{Destination, Publisher};
+use crate::output::{Destination, Publisher, Remedy};
 use crate::wishes::TimelineFormat;
 
 /// Renders the timeline, or each of its shorts, and measures the result. Beside it go an OTIO timeline, any subtitles,
@@ -91,7 +91,8 @@ impl VideoTool for ExportVideo {
         // A video comes after its companions: once it is there, all is.
         publisher.publish(&finished.into_iter().zip(targets.iter().copied()).rev().collect::<Vec<_>>(), &bench.job)?;
         let is_spared = |path: &PathBuf| {
-            targets.contains(&path.as_path()) || publisher.destination.check_free(path, sources).is_err()
+            targets.contains(&path.as_path())
+                || publisher.destination.check_free(path, sources, Remedy::Rename).is_err()
         };
         stale.iter().filter(|path| !is_spared(path)).for_each(|path| drop(fs::remove_file(path)));
 

@@ -7,13 +7,12 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::Output;
 use clipwright_media::Error;
 use clipwright_timeline::exchange::{Imported, Lost, Own, Piece};
-use clipwright_timeline::{Format, Kind, Music, Operation, Sound, Source, Span};
+use clipwright_timeline::{Format, Kind, Music, Operation, Sound, Source, Span, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bench::{Edit, Fault};
 use super::{Bench, Result, TimelineView, VideoTool};
-use crate::order::file_name;
 
 /// Starts a timeline from an OpenTimelineIO (.otio) file, and names what in it cannot be rendered.
 #[derive(Deserialize, JsonSchema)]

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use clipwright_harness::{Artifact, Output};
 use clipwright_media::music::{Mode, Mood, Ranking, Track, compose, library_files};
-use clipwright_timeline::{Music, Operation, Span, Timeline};
+use clipwright_timeline::{Music, Operation, Span, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Fault;
 use super::{Bench, DEFAULT_HIGHLIGHT_SECONDS, Result, VideoTool};
-use crate::order::file_name;
 
 const MOST_TRACKS: usize = 20;
 const SHORTEST_LOOP_SECONDS: f64 = 1.0;
@@ -89,7 +88,7 @@ impl VideoTool for RecommendBgm {
 
     fn run(self, bench: &Bench) -> Result<Output<Recommended>> {
         let (mood, timeline) = (self.mood.unwrap_or(Mood::Upbeat), bench.timeline());
-        let longest = || timeline.as_ref()?.videos().iter().map(Timeline::seconds).reduce(f64::max);
+        let longest = || timeline.as_ref()?.video_lengths().reduce(f64::max);
         let seconds = self.duration.or_else(longest).unwrap_or(DEFAULT_HIGHLIGHT_SECONDS);
         let Some(library) = self.library else {
             // Each video gets a tune of its own, and the same one every time.

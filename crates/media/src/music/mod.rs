@@ -19,12 +19,6 @@ fn embedded<T: serde::de::DeserializeOwned>(yaml: &str) -> T {
     serde_saphyr::from_str(yaml).expect("the built-in music data is valid")
 }
 
-/// Zero for no values.
-fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
-    let (sum, count) = values.into_iter().fold((0.0, 0_u32), |(sum, count), value| (sum + value, count + 1));
-    sum / count.max(1) as f32
-}
-
 /// 0 at `low` and below, 1 at `high` and above.
 fn ramp(value: f32, low: f32, high: f32) -> f32 {
     ((value - low) / (high - low)).clamp(0.0, 1.0)

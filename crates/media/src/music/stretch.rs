@@ -2,9 +2,9 @@
 
 use clipwright_timeline::Span;
 
-use super::mean;
 use super::measure::{LEVELS_PER_SECOND, Measurements, during};
 use super::tempo::Grid;
+use crate::sound::mean;
 use crate::sound::quantile;
 
 const BEATS_PER_BAR: f64 = 4.0;

@@ -3,7 +3,8 @@
 use clipwright_timeline::Span;
 
 use super::measure::{FRAMES_PER_SECOND, during};
-use super::{mean, ramp};
+use super::ramp;
+use crate::sound::mean;
 
 const SLOWEST_BPM: f64 = 50.0;
 const FASTEST_BPM: f64 = 200.0;

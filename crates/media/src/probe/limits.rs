@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use clipwright_timeline::LONGEST_HOURS;
+
 use super::photo::Header;
 use super::{Report, number};
 use crate::{Error, Input, Job, Media, Result};
 
 const MOST_FILES: usize = 2000;
 const MOST_TERABYTES: u64 = 2;
-/// Beyond it the analyses would not fit a small machine.
-const LONGEST_HOURS: f64 = 12.0;
 /// 16K, the widest picture that H.264 holds.
 const WIDEST_PIXELS: u32 = 16384;
 /// A smaller file is hashed sooner than `ffprobe` starts.

@@ -87,9 +87,9 @@ fn step_span(step: usize) -> Span {
 }
 
 /// Zero if there are no values.
-pub(crate) fn mean(values: impl ExactSizeIterator<Item = f32>) -> f32 {
-    let count = values.len().max(1) as f32;
-    values.sum::<f32>() / count
+pub(crate) fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
+    let (sum, count) = values.into_iter().fold((0.0, 0_u32), |(sum, count), value| (sum + value, count + 1));
+    sum / count.max(1) as f32
 }
 
 /// The value that `share` of the values lie below.

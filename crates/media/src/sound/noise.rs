@@ -106,7 +106,7 @@ fn filters(mut densities: Vec<f32>) -> String {
     let middle = levels.into_iter().fold(f32::MIN, f32::max) - BAND_RANGE / 2.0;
     let shape = levels.map(|level| (level - middle).max(-BAND_RANGE / 2.0));
     // The filter takes the mean of the bands for the floor.
-    let gain = WORKING_FLOOR - (middle + mean(shape.into_iter()) + MARGIN);
+    let gain = WORKING_FLOOR - (middle + mean(shape) + MARGIN);
     let shape = shape.map(|level| format!("{level:.1}")).join("|");
     filters.push(format!(
         "volume={gain:.1}dB,apad=pad_len={DELAY_FRAMES},afftdn=nr={REDUCTION}:nf={WORKING_FLOOR}:nt=c:bn={shape},\

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::tracks::{self, File, Item, Track};
-use super::{name_of, url_of, xml};
-use crate::{Fit, Format, Kind, Rate, Timeline};
+use super::{url_of, xml};
+use crate::{Fit, Format, Kind, Rate, Timeline, file_name};
 
 const CROSS_DISSOLVE: &str = "FxPlug:4731E73A-8DAC-4113-9A30-AE85B1761265";
 
@@ -56,7 +56,7 @@ impl Writer<'_> {
         format!(
             "<asset id=\"{}\" name=\"{}\" src=\"{}\" start=\"0s\" duration=\"{duration}\" hasVideo=\"{}\" hasAudio=\"{}\"><metadata/></asset>\n",
             self.ids[file.path],
-            xml(&name_of(file.path)),
+            xml(&file_name(file.path)),
             xml(&url_of(file.path)),
             u8::from(file.kind != Kind::Sound),
             u8::from(file.has_sound),
@@ -77,7 +77,7 @@ impl Writer<'_> {
 
     fn clip(&self, item: &Item<'_>, offset: i64, attributes: &str, [adjustments, connected]: [&str; 2]) -> String {
         let Item { file, clip, .. } = item;
-        let (id, name) = (&self.ids[file.path], xml(&name_of(file.path)));
+        let (id, name) = (&self.ids[file.path], xml(&file_name(file.path)));
         let [offset, start, duration] =
             [offset, item.retimed(clip.start), clip.frames()].map(|frames| self.time(frames));
         let [whole, retimed] = [file.frames, item.retimed(file.frames)].map(|frames| self.time(frames));

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::flatten::{SLIVER, children, flatten, schema};
-use super::{Loss, Lost, Own, Piece, name_of, tracks};
-use crate::{Clip, Dissolve, Kind, Rate, Source, Span};
+use super::{Loss, Lost, Own, Piece, tracks};
+use crate::{Clip, Dissolve, Kind, LONGEST_HOURS, Rate, Source, Span, file_name};
 
-const LONGEST_SECONDS: f64 = 12.0 * 3600.0;
 const MOST_PIECES: usize = 20_000;
 
 #[derive(Debug, Clone)]
@@ -56,15 +55,15 @@ impl Imported {
         }
         let seconds =
             pieces.last().ok_or("has no clip with a media file; link its media and export it again")?.span.end;
-        if seconds > LONGEST_SECONDS || pieces.len() > MOST_PIECES {
-            return Err(format!("is over the limit of 12 hours or {MOST_PIECES} clips; split it"));
+        if seconds > LONGEST_HOURS * 3600.0 || pieces.len() > MOST_PIECES {
+            return Err(format!("is over the limit of {LONGEST_HOURS} hours or {MOST_PIECES} clips; split it"));
         }
         for (list, what) in [("markers", Loss::Marker), ("effects", Loss::Effect)] {
             lost.extend(otio["tracks"][list].as_array().into_iter().flatten().map(|item| Lost::of(what, item)));
         }
 
         let companions = own.iter().flat_map(|own| &own.sources).flat_map(|source| &source.companions);
-        let companions: Vec<_> = companions.map(|companion| name_of(&companion.path)).collect();
+        let companions: Vec<_> = companions.map(|companion| file_name(&companion.path)).collect();
         let (mut music, mut others) = (None, 0);
         for (track, heard) in &sounds {
             let is_companion = companions.iter().any(|name| track["name"] == **name);
@@ -130,7 +129,7 @@ impl Imported {
                 let Span { start, end } = Span::new(0.0, rate.time_of(frames)).shifted(piece.start);
                 return Err(format!(
                     "uses {start:.1} s to {end:.1} s of {}, which that file does not have",
-                    name_of(&source.path)
+                    file_name(&source.path)
                 ));
             }
             let mut clip =
@@ -142,7 +141,7 @@ impl Imported {
                 let fits = before <= room && after <= clip.frames() && before as f64 * clip.speed <= start as f64;
                 clip.dissolve =
                     (fits && !clips.is_empty() && before + after > 0).then_some(Dissolve { before, after, holds });
-                self.lost.extend((!fits).then(|| Lost { what: Loss::Transition, name: name_of(&source.path) }));
+                self.lost.extend((!fits).then(|| Lost { what: Loss::Transition, name: file_name(&source.path) }));
             }
             clips.extend((frames > 0).then_some(clip));
         }

@@ -49,10 +49,6 @@ fn url_of(path: &Path) -> String {
     url::Url::from_file_path(path).map_or_else(|()| path.to_string_lossy().into_owned(), String::from)
 }
 
-fn name_of(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 /// As an element's text or an attribute's value. XML has no way to write control characters.
 fn xml(text: &str) -> String {
     quick_xml::escape::escape(text.replace(char::is_control, " ")).into_owned()

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tracks::{self, Item, Track};
-use super::{name_of, url_of};
+use super::url_of;
 use crate::subtitles::{Captions, Cue};
-use crate::{Effects, Fit, Format, Music, Rate, Sound, Source, Timeline};
+use crate::{Effects, Fit, Format, Music, Rate, Sound, Source, Timeline, file_name};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -80,7 +80,7 @@ fn track(track: &Track<'_>, timeline: &Timeline) -> Value {
 }
 
 fn clip(Item { file, clip, .. }: &Item<'_>, rate: Rate) -> Value {
-    let name = name_of(file.path);
+    let name = file_name(file.path);
     let reference = json!({
         "OTIO_SCHEMA": "ExternalReference.1", "name": name, "metadata": {},
         "available_range": range(0, file.frames, rate), "target_url": url_of(file.path),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Clip, Companion, Kind, Placed, Timeline};
+use crate::{Clip, Companion, Kind, Placed, Timeline, file_name};
 
 pub(super) const MUSIC: &str = "Music";
 
@@ -44,7 +44,7 @@ pub(super) fn of(timeline: &Timeline) -> Vec<Track<'_>> {
         for companion in &source.companions {
             let clips = timeline.placed().filter(|placed| placed.clip.source == index);
             let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, companion, timeline)).collect();
-            let name = super::name_of(&companion.path);
+            let name = file_name(&companion.path);
             tracks.extend((companion.kind == Kind::Video).then(|| track(&name, true, false, items.clone())));
             tracks.push(track(&name, false, companion.is_heard && !timeline.sound.mute, items));
         }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::tracks::{self, File, Item, Track};
-use super::{name_of, url_of, xml};
-use crate::{Dissolve, Format, Kind, Rate, Timeline};
+use super::{url_of, xml};
+use crate::{Dissolve, Format, Kind, Rate, Timeline, file_name};
 
 struct Writer<'a> {
     /// The `rate` element.
@@ -110,7 +110,7 @@ impl<'a> Writer<'a> {
              <start>{start}</start><end>{end}</end><in>{from}</in><out>{to}</out>{file}\
              <sourcetrack><mediatype>{medium}</mediatype><trackindex>1</trackindex></sourcetrack>{}</clipitem>\n",
             self.items,
-            xml(&name_of(item.file.path)),
+            xml(&file_name(item.file.path)),
             item.retimed(item.file.frames),
             self.rate,
             remap.unwrap_or_default(),
@@ -128,7 +128,7 @@ impl<'a> Writer<'a> {
         format!(
             "<file id=\"file-{number}\"><name>{}</name><pathurl>{}</pathurl>{}<duration>{}</duration>\
              <media>{picture}{sound}</media></file>",
-            xml(&name_of(file.path)),
+            xml(&file_name(file.path)),
             xml(&url_of(file.path).replacen("file:///", "file://localhost/", 1)),
             self.rate,
             file.frames,

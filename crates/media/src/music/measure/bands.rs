@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::FRAMES_PER_LEVEL;
 use super::spectrum::Spectrum;
-use super::{FRAMES_PER_LEVEL, mean};
 use crate::music::ramp;
+use crate::sound::mean;
 
 const WINDOW: usize = 1024;
 /// About a third of an octave each, from 47 Hz to 10 kHz.

@@ -2,8 +2,8 @@
 
 use std::f32::consts::TAU;
 
-use super::mean;
 use super::spectrum::Spectrum;
+use crate::sound::mean;
 
 const WINDOW: usize = 8192;
 const LOWEST_HERTZ: f32 = 55.0;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use self::bands::Bands;
 use self::key::Harmony;
-use super::mean;
 use crate::samples::{Layout, Samples};
+use crate::sound::mean;
 use crate::sound::quantile;
 use crate::{Job, Media, Result};
 
