@@ -13,6 +13,7 @@ mod plan;
 mod preferences;
 mod reply;
 mod request;
+mod standing;
 mod text;
 mod tools;
 mod translate;
@@ -30,6 +31,7 @@ pub use job::{Job, Within};
 pub use order::Order;
 pub use overview::{Overview, thumbnail};
 pub use preferences::{Heeded, How};
+pub use standing::Choice;
 pub use tools::tools;
 
 /// The templates of the `workflow` policy for video.

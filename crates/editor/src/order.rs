@@ -16,7 +16,7 @@ use crate::preferences::Room;
 use crate::request::{Doubt, Reading, read, read_answer};
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
-use crate::{Brief, Favour, Heeded, Language};
+use crate::{Brief, Choice, Favour, Heeded, Language};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -33,6 +33,9 @@ pub struct Order {
     pub has_subtitles: bool,
     /// Whether the brief applies to the timeline as it stands, and not to the footage anew.
     pub is_on_timeline: bool,
+    /// Only on a timeline, and where a highlight or a montage made it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub choice: Option<Choice>,
     /// A track or a folder of them. Without one, music is composed.
     pub library: Option<PathBuf>,
     /// How often other music was asked for.
@@ -109,7 +112,9 @@ impl Draft {
                 (None, requests.iter().map(Options::of).find(|options| !options.footage.is_empty()).unwrap_or_default())
             }
             Earlier::Brief(order) => (Some(order), Options::default()),
-            Earlier::FreeWork => (Some(Order { is_on_timeline: true, ..Order::default() }), Options::default()),
+            Earlier::FreeWork { brief, before, since } => {
+                (Some(Order::after_free_work(brief, before, since)), Options::default())
+            }
         };
         let kinds = kinds.with(waiting.kinds.clone());
         let footage = if files.is_empty() { &mut waiting.footage } else { &mut files };
@@ -182,8 +187,11 @@ impl Order {
         earlier.brief.export.render = None;
         earlier.brief.export.preset.take_if(|preset| *preset == Preset::Preview && asked.export.render == Some(true));
         let standing = earlier.brief.clone().with_defaults();
+        let choice = Choice::after(earlier.choice, &standing).filter(|_| is_on_timeline);
+        let needs_new_music = asked.length.is_some() && choice.is_some_and(|choice| choice.has_music);
         Some(Self {
             is_on_timeline,
+            choice,
             has_subtitles: asked.subtitles.or(standing.subtitles).unwrap_or(earlier.has_subtitles),
             given: if is_on_timeline { given } else { given.over(earlier.given.clone()) },
             library: library.or(earlier.library.clone().filter(|_| asked.music != Some(false))),
@@ -193,9 +201,15 @@ impl Order {
             ranking_fault: None,
             brief: match is_on_timeline {
                 true => Brief {
+                    music: asked.music.or(needs_new_music.then_some(true)),
                     mood: asked.mood.or(Some(mood_of(&standing))),
                     export: ExportWishes {
                         preset: asked.export.preset.or(standing.export.preset),
+                        timelines: if asked.export.timelines.is_empty() {
+                            standing.export.timelines
+                        } else {
+                            asked.export.timelines.clone()
+                        },
                         ..asked.export.clone()
                     },
                     // The timeline already has whatever shape an earlier preset gave it.

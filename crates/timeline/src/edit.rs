@@ -23,6 +23,9 @@ pub struct Timeline {
     pub effects: Effects,
     pub sound: Sound,
     pub removals: Vec<Removal>,
+    /// Footage that a choice of moments passed over and that has not been shown since. A longer cut can draw on it,
+    /// and so brings back nothing that the user took out.
+    pub spare: Vec<Clip>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +73,9 @@ pub enum Operation {
     SetRemovals {
         removals: Vec<Removal>,
     },
+    SetSpare {
+        spare: Vec<Clip>,
+    },
     SetMusic {
         music: Music,
     },
@@ -92,7 +98,11 @@ impl Timeline {
     pub fn apply(&mut self, operation: Operation) {
         match operation {
             Operation::Open { format, sources } => *self = Self::of(format, sources),
-            Operation::SetClips { clips } => self.clips = clips,
+            Operation::SetClips { clips } => {
+                self.clips = clips;
+                self.spare = self.spare_not_shown();
+            }
+            Operation::SetSpare { spare } => self.spare = spare,
             Operation::SetSources { sources } => self.sources = sources,
             Operation::SetSubtitles(captions) => self.subtitles = Some(captions),
             Operation::SetFrame { format, fit } => (self.format, self.fit) = (format, fit),
@@ -107,8 +117,8 @@ impl Timeline {
 
     pub fn of(format: Format, sources: Vec<Source>) -> Self {
         let clips = sources.iter().enumerate().map(|(index, source)| Clip::new(index, 0..source.frames)).collect();
-        let (effects, sound, removals) = Default::default();
-        Self { format, sources, clips, subtitles: None, music: None, fit: None, effects, sound, removals }
+        let (effects, sound, removals, spare) = Default::default();
+        Self { format, sources, clips, subtitles: None, music: None, fit: None, effects, sound, removals, spare }
     }
 
     pub fn frames(&self) -> i64 {

@@ -1,4 +1,4 @@
-//! Moves a clip's edges, and keeps such a clip through later choices.
+//! Moves a clip's edges by hand.
 
 use crate::arrange::index_of;
 use crate::{ArrangeError, Clip, Kind, Timeline};
@@ -34,31 +34,5 @@ impl Timeline {
         }
         self.drop_cramped_dissolves();
         Ok(())
-    }
-
-    /// For a cut of `seconds`: the pinned clips that stay whole, and a timeline of what the rest is chosen from. If
-    /// the pinned clips alone are too long, none stays whole and the choice is among them.
-    pub fn split_pinned(&self, seconds: f64) -> (Vec<Clip>, Self) {
-        let (pinned, others): (Vec<_>, Vec<_>) = self.clips.iter().cloned().partition(|clip| clip.is_pinned);
-        let of = |clips| Self { clips, ..self.clone() };
-        match self.format.rate.time_of(pinned.iter().map(Clip::frames).sum()) > seconds {
-            true => (Vec::new(), of(pinned)),
-            false => (pinned, of(others)),
-        }
-    }
-
-    /// Both kinds of clip, in the order in which this timeline shows their footage.
-    pub fn around_pinned(&self, pinned: Vec<Clip>, chosen: Vec<Clip>, dissolves: bool) -> Vec<Clip> {
-        if pinned.is_empty() {
-            return chosen;
-        }
-        let holds = |old: &Clip, clip: &Clip| {
-            (old.source, old.is_pinned) == (clip.source, clip.is_pinned)
-                && (old.start..old.end).contains(&clip.start.midpoint(clip.end))
-        };
-        let mut clips: Vec<_> = pinned.into_iter().chain(chosen).map(|clip| Clip { dissolve: None, ..clip }).collect();
-        clips.sort_by_key(|clip| (self.clips.iter().position(|old| holds(old, clip)), clip.start));
-        let joined = Self { clips, ..self.clone() };
-        if dissolves { joined.dissolved() } else { joined.clips }
     }
 }

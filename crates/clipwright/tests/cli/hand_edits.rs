@@ -43,6 +43,45 @@ fn cues(timeline: &Value) -> Vec<String> {
     timeline["cues"].as_array().unwrap().iter().map(line).collect()
 }
 
+/// The arguments of the last call of this tool.
+fn last_args<'a>(report: &'a Value, tool: &str) -> &'a Value {
+    &report["steps"].as_array().unwrap().iter().rfind(|step| step["tool"] == tool).unwrap()["args"]
+}
+
+#[test]
+fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_brief() {
+    let desk = Desk::new();
+    for (name, filter) in [("a", "null"), ("b", "negate"), ("c", "hflip")] {
+        desk.ffmpeg(&format!("-f lavfi -i testsrc2=160x90:10:d=10 -vf {filter},format=yuv420p {name}.mp4"));
+    }
+    let served = desk.serve(&[]);
+    let session = Session(&served.owner);
+    let shown = |timeline: &Value| -> Vec<_> {
+        let sources = timeline["clips"].as_array().unwrap().iter().map(|clip| clip["source"].as_u64().unwrap());
+        sources.zip(spans(&timeline["clips"])).collect()
+    };
+    for (kind, tool) in [("highlight", "select_segments"), ("montage", "make_montage")] {
+        let request = format!("make a 9 second {kind} with calm music, as a preview");
+        let first = shown(&session.ask(&request, &["a.mp4", "b.mp4", "c.mp4"]));
+        session.call("arrange_clips", json!({"changes": [{"change": "drop", "clip": -1}]}));
+        let pinned = shown(&session.call("nudge_clip", json!({"clip": 1, "end_by": -0.3})))[0];
+        // What the brief said must outlast a request in between, too.
+        session.ask("fade out", &[]);
+
+        let report = served.owner.post("agent/run", json!({"input": "make it 14 seconds", "session_id": "s"})).json;
+        let longer = session.timeline();
+        assert!((longer["duration"].as_f64().unwrap() - 14.0).abs() <= 0.5, "{report}");
+        let (clips, (source, (start, end))) = (shown(&longer), first[first.len() - 1]);
+        assert!(clips.contains(&pinned), "{pinned:?} {clips:?}");
+        assert!(clips.iter().all(|(of, (from, to))| *of != source || *to <= start || end <= *from), "{clips:?}");
+        assert_eq!(last_args(&report, tool)["duration"], 14.0);
+        assert_eq!(last_args(&report, "recommend_bgm")["mood"], "calm");
+        assert_eq!(last_args(&report, "export_video")["preset"], "preview");
+    }
+    session.call("remove_layers", json!({"music": true}));
+    assert_eq!(session.ask("make it 5 seconds", &[])["has_music"], false);
+}
+
 #[test]
 fn edits_by_hand_keep_subtitles_in_step_and_outlast_later_requests() {
     let desk = Desk::with_card();

@@ -21,7 +21,7 @@ preference.passed_on: "The model was told your preference: “{text}”."
 trimmed: Kept {parts}.
 trimmed.clamped: The footage ends at {end}, before a time that you named.
 short: There is only {seconds} s of usable footage, so the cut is shorter than the {wanted} s that you asked for.
-short.of_the_cut: The cut so far has only {seconds} s to choose from. Name the file again to choose {wanted} s afresh.
+short.of_the_cut: Without what was cut away, there is only {seconds} s to choose from. Name the file again to choose {wanted} s afresh.
 moments: "Moments kept, and why:"
 left_out: "Left out: {parts}."
 

@@ -19,7 +19,7 @@ preference.passed_on: 已把你的偏好告知模型：“{text}”。
 trimmed: 保留了 {parts}。
 trimmed.clamped: 素材在 {end} 就结束了，没到你说的时间。
 short: 可用的素材只有 {seconds} 秒，所以成片比你要的 {wanted} 秒短。
-short.of_the_cut: 当前成片只有 {seconds} 秒可选。重新附上原文件，就能从头剪出 {wanted} 秒。
+short.of_the_cut: 除去已经剪掉的部分，只有 {seconds} 秒可选。重新附上原文件，就能从头剪出 {wanted} 秒。
 moments: 保留的片段和理由：
 left_out: 没有选用：{parts}。
 

@@ -89,7 +89,11 @@ impl Draft<'_> {
             return self.edit_if(brief.transitions == Some(true), "dissolve", "trim_video", json!({"dissolve": true}));
         }
         // The change of speed comes later, and the length and the beats are those of the result.
-        let speed = brief.effects.speed.iter().rfind(|speed| speed.range.is_none()).map_or(1.0, |speed| speed.factor);
+        let speed = brief.effects.speed.iter().rfind(|speed| speed.range.is_none()).map(|speed| speed.factor);
+        let args = json!({"speed": [{"factor": 1}]});
+        self.edit_if(speed.is_some() && self.order.is_on_timeline, "recorded_speed", "add_effects", args);
+        let (speed, choice) = (speed.unwrap_or(1.0), self.order.choice.unwrap_or_default());
+        let (is_montage, transitions) = (choice.makes_a_montage_for(brief), brief.transitions.or(choice.transitions));
         let duration = brief.length.map(|seconds| seconds * speed);
         let mut needs = Vec::new();
         let mut bpm = json!((brief.music == Some(true)).then(|| (mood_of(brief).bpm() / speed).clamp(20.0, 400.0)));
@@ -114,22 +118,17 @@ impl Draft<'_> {
             );
             needs.push(self.add(step));
         }
-        let step = match brief.montage {
+        let step = match is_montage {
             true => Step::new(MONTAGE, "make_montage", json!({"duration": duration, "bpm": bpm})),
             false => Step::new(
                 SELECT,
                 "select_segments",
-                json!({"duration": duration, "bpm": bpm, "dissolve": brief.transitions != Some(false), "favour": favoured}),
+                json!({"duration": duration, "bpm": bpm, "dissolve": transitions != Some(false), "favour": favoured}),
             ),
         };
         let step =
             step.after(needs.iter().map(String::as_str)).succeeds_if("moments are chosen", "/clips", Test::NotEmpty);
         self.edit(within(duration, step));
-        self.edit_if(
-            brief.montage && brief.transitions == Some(true),
-            "dissolve",
-            "trim_video",
-            json!({"dissolve": true}),
-        );
+        self.edit_if(is_montage && transitions == Some(true), "dissolve", "trim_video", json!({"dissolve": true}));
     }
 }

@@ -3,7 +3,10 @@
 use clipwright_harness::policy::{Step, Test, output_of};
 use serde_json::{Value, json};
 
-use super::{ARRANGE, Draft, EFFECTS, EXPORT, MUSIC, RESTORE, SUBTITLES, TRANSCRIPT, TRANSLATE, TRANSLATED, within};
+use super::{
+    ARRANGE, Draft, EFFECTS, EXPORT, MONTAGE, MUSIC, RESTORE, SELECT, SUBTITLES, TRANSCRIPT, TRANSLATE, TRANSLATED,
+    within,
+};
 use crate::wishes::{EffectWishes, Transcript};
 use crate::{Brief, Order};
 
@@ -18,8 +21,9 @@ impl Draft<'_> {
     }
 
     pub(super) fn subtitles(&mut self) {
-        let (Order { given, has_subtitles, .. }, brief) = (self.order, self.brief);
-        let has_new_footage = self.steps.iter().any(|step| [RESTORE, ARRANGE].contains(&step.id.as_str()));
+        let (Order { given, has_subtitles, is_on_timeline, .. }, brief) = (self.order, self.brief);
+        let may_add = |id: &str| [RESTORE, ARRANGE].contains(&id) || *is_on_timeline && [SELECT, MONTAGE].contains(&id);
+        let has_new_footage = self.steps.iter().any(|step| may_add(&step.id));
         if !brief.subtitles.unwrap_or(*has_subtitles && has_new_footage) {
             return;
         }

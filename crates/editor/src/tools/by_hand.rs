@@ -13,7 +13,7 @@ use super::{Bench, Result, Subtitled, TimelineView, VideoTool, subtitles, subtit
 /// Characters.
 const LONGEST_CUE: usize = 500;
 
-/// Moves a clip's start or end within its source, and pins it: select_segments then keeps it as it is.
+/// Moves a clip's start or end within its source, and pins it: select_segments and make_montage then keep it as it is.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct NudgeClip {
@@ -91,12 +91,13 @@ impl VideoTool for RevertTimeline {
         let earlier = operations.get(..revision).and_then(super::bench::timeline_after).ok_or_else(|| {
             Fault::bad_input(format!("there is no timeline at revision {revision}; the latest is {}", operations.len()))
         })?;
-        let Timeline { format, sources, clips, subtitles, music, fit, effects, sound, removals } = earlier;
+        let Timeline { format, sources, clips, subtitles, music, fit, effects, sound, removals, spare } = earlier;
         for operation in [
             Operation::SetFrame { format, fit },
             Operation::SetSources { sources },
             Operation::SetClips { clips },
             Operation::SetRemovals { removals },
+            Operation::SetSpare { spare },
             Operation::SetEffects { effects },
             Operation::SetSound { sound },
             subtitles.map_or(Operation::RemoveSubtitles, Operation::SetSubtitles),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::sound::Hearing;
 use clipwright_media::{Job, Media};
-use clipwright_timeline::montage::{Goal, Material, Unused, make, unexamined};
+use clipwright_timeline::montage::{Goal, Material, Montage, Unused, make, unexamined};
 use clipwright_timeline::selection::Footage;
 use clipwright_timeline::{Clip, Fit, Kind, Operation, Picture, Rate, Span};
 use schemars::JsonSchema;
@@ -51,17 +51,23 @@ impl VideoTool for MakeMontage {
 
     fn run(self, bench: &Bench) -> Result<Output<Montaged>> {
         let mut edit = bench.edit(None)?;
-        let (timeline, sources) = (&edit.timeline, bench.sources(&edit.timeline)?);
+        let offer = edit.timeline.offer_for_montage(self.duration.unwrap_or(edit.timeline.seconds()));
+        let (timeline, sources) = (&offer.from, bench.sources(&edit.timeline)?);
         let offered = timeline.shown_sources().into_iter().map(|source| (source, timeline.used_of(source)));
         let mut materials = materials(bench, &sources, &offered.collect::<Vec<_>>())?;
-        let goal = Goal { seconds: self.duration, rate: timeline.format.rate, bpm: self.bpm };
+        let goal = Goal {
+            seconds: self.duration.map(|_| offer.seconds),
+            rate: timeline.format.rate,
+            bpm: self.bpm.map(|bpm| offer.bpm_for(bpm)),
+        };
         let mut unused = Vec::new();
         let clips = choose_closely(bench, &sources, &mut materials, goal.rate, |materials| {
-            let montage = make(materials, &goal);
+            let montage = if materials.is_empty() { Montage::default() } else { make(materials, &goal) };
             unused = montage.unused;
             montage.clips
         })?;
-        if clips.is_empty() {
+        edit.choose(offer, clips, false, bench)?;
+        if edit.timeline.clips.is_empty() {
             return Err(Fault::bad_input(
                 "nothing here has a picture that lasts a beat; name longer videos, or photos",
             ));
@@ -69,7 +75,6 @@ impl VideoTool for MakeMontage {
         let path_of =
             |(source, reason): (usize, Unused)| UnusedSource { path: sources[source].input.path.clone(), reason };
         let unused: Vec<_> = unused.into_iter().map(path_of).collect();
-        edit.apply(Operation::SetClips { clips });
         blur_behind_other_orientations(&mut edit, &sources);
         let timeline = TimelineView::of(&edit.timeline);
         let content = format!("{} {} source(s) are unused.", timeline.summary(), unused.len());

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_media::Media;
-use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE, Selection, select};
-use clipwright_timeline::{Clip, Flaw, Flawed, Kind, Operation, Span, Timeline};
+use clipwright_timeline::selection::{Footage, Goal, Selection, select};
+use clipwright_timeline::{Clip, Flaw, Flawed, Kind, Offer, Span, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::analyze::gather;
+use super::bench::Edit;
 use super::view::said_in;
 use super::{Bench, Result, TimelineView, VideoTool};
 use crate::Favour;
@@ -25,7 +26,8 @@ const SHORTEST_FLAW_TO_MENTION: f64 = 3.0;
 pub(super) struct SelectSegments {
     /// Start a new timeline from this video.
     video_path: Option<PathBuf>,
-    /// Seconds. By default 30, or half of the footage if that is less.
+    /// Seconds. By default 30, or half of the footage if that is less. More than the timeline has adds to its clips,
+    /// from what an earlier choice passed over.
     #[schemars(range(min = 1))]
     duration: Option<f64>,
     /// Land wordless cuts on beats of this tempo, the first of which falls on the first frame.
@@ -63,11 +65,8 @@ impl VideoTool for SelectSegments {
         let (sources, rate) = (bench.sources(&edit.timeline)?, edit.timeline.format.rate);
         let seconds =
             self.duration.unwrap_or((edit.timeline.seconds() / 2.0).round().clamp(1.0, DEFAULT_HIGHLIGHT_SECONDS));
-        let (pinned, mut offered) = edit.timeline.split_pinned(seconds + LENGTH_TOLERANCE);
-        let seconds = seconds - rate.time_of(pinned.iter().map(Clip::frames).sum());
-        if !pinned.is_empty() && seconds <= LENGTH_TOLERANCE {
-            offered.clips.clear();
-        }
+        let offer = edit.timeline.offer_for_highlight(seconds);
+        let offered = &offer.from;
         // The choice counts the sources in the order in which the timeline shows them.
         let shown = offered.shown_sources();
         let sources: Vec<_> = shown.iter().map(|index| &sources[*index]).collect();
@@ -79,7 +78,12 @@ impl VideoTool for SelectSegments {
             Ok(footage)
         };
         let mut footage: Vec<_> = sources.iter().zip(&shown).map(gather).collect::<Result<_>>()?;
-        let goal = Goal { seconds, rate, bpm: self.bpm, dissolves: self.dissolve.unwrap_or(true) };
+        let goal = Goal {
+            seconds: offer.seconds,
+            rate,
+            bpm: self.bpm.map(|bpm| offer.bpm_for(bpm)),
+            dissolves: self.dissolve.unwrap_or(true),
+        };
 
         for Favour { source, span, weight } in self.favour {
             let path = bench.context.readable(&source)?;
@@ -104,18 +108,25 @@ impl VideoTool for SelectSegments {
         }
 
         let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
-        let clips = edit.timeline.around_pinned(pinned, clips, goal.dissolves);
+        edit.choose(offer, clips, goal.dissolves, bench)?;
         let said = |clip: &Clip| {
             let own = shown.iter().zip(&footage).find(|(source, _)| **source == clip.source);
             own.map(|(_, footage)| said_in(&footage.phrases, clip.span(rate))).unwrap_or_default()
         };
-        let said = clips.iter().map(said).collect();
-        edit.apply(Operation::SetClips { clips });
+        let said = edit.timeline.clips.iter().map(said).collect();
         let timeline = TimelineView::of(&edit.timeline);
         edit.output(
             timeline.summary(),
             Selected { timeline, said, left_out: left_out(&shown, &footage, &edit.timeline) },
         )
+    }
+}
+
+impl Edit {
+    pub(super) fn choose(&mut self, offer: Offer, chosen: Vec<Clip>, dissolves: bool, bench: &Bench) -> Result<()> {
+        let frames_before = self.timeline.frames();
+        self.timeline.choosing(offer, chosen, dissolves).into_iter().for_each(|operation| self.apply(operation));
+        if self.timeline.frames() > frames_before { self.subtitle_new_footage(bench) } else { Ok(()) }
     }
 }
 

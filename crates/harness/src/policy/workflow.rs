@@ -59,7 +59,13 @@ pub enum Earlier<Brief> {
     Files(Vec<Request>),
     Brief(Brief),
     /// Calls that followed no brief, such as a model's or the user's own.
-    FreeWork,
+    FreeWork {
+        /// The last one that was carried out before them.
+        brief: Option<Brief>,
+        /// The session's operations up to the end of that brief's turn, and those of the calls.
+        before: Vec<Value>,
+        since: Vec<Value>,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -104,16 +110,21 @@ impl<T: Templates> Workflow<T> {
     }
 
     fn earlier(turns: &[Turn]) -> Earlier<T::Brief> {
-        let source = |turn: &Turn| match turn.noted(BRIEF).and_then(|brief| serde_json::from_value(brief.clone()).ok())
-        {
-            Some(brief) if turn.is_completed() => Some(Earlier::Brief(brief)),
-            _ if turn.operations().next().is_some() => Some(Earlier::FreeWork),
-            _ => None,
-        };
-        let turns = turns.iter().rev().filter(|turn| !turn.request.dry_run);
-        let with_files =
-            || turns.clone().filter(|turn| !turn.request.files.is_empty()).map(|turn| turn.request.clone());
-        turns.clone().find_map(source).unwrap_or_else(|| Earlier::Files(with_files().collect()))
+        let turns: Vec<_> = turns.iter().filter(|turn| !turn.request.dry_run).collect();
+        let last = turns.iter().enumerate().rev().find_map(|(index, turn)| {
+            let brief = turn.noted(BRIEF).filter(|_| turn.is_completed())?;
+            Some((index + 1, serde_json::from_value(brief.clone()).ok()?))
+        });
+        let (briefed, later) = turns.split_at(last.as_ref().map_or(0, |(count, _)| *count));
+        let operations = |turns: &[&Turn]| turns.iter().flat_map(|turn| turn.operations()).cloned().collect::<Vec<_>>();
+        match (last.map(|(_, brief)| brief), operations(later)) {
+            (brief, since) if !since.is_empty() => Earlier::FreeWork { brief, before: operations(briefed), since },
+            (Some(brief), _) => Earlier::Brief(brief),
+            (None, _) => {
+                let requests = turns.iter().rev().map(|turn| &turn.request);
+                Earlier::Files(requests.filter(|request| !request.files.is_empty()).cloned().collect())
+            }
+        }
     }
 
     async fn fill(&self, gate: &Gate) -> Filled<T::Brief> {

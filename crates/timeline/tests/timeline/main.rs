@@ -6,6 +6,7 @@ mod by_hand;
 mod camera;
 mod edits;
 mod montage;
+mod offers;
 mod selection;
 mod shorts;
 mod subtitles;
