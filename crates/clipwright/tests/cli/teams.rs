@@ -164,3 +164,32 @@ fn the_composite_tool_and_the_sub_agent_in_the_manual_work_and_a_fault_names_its
     with(&example.replace("trim_video", "trim_vidoe"), &["tools"])
         .refused(2, &[&format!("line {line},"), "steps.0.tool", "the nearest is trim_video"]);
 }
+
+/// A team in the folder `project`, whose commands may take far longer than any test.
+#[cfg(target_os = "linux")]
+fn coding_team(desk: &Desk, model: &Server) -> crate::desk::Ran {
+    let workspace = json!({"provider": "workspace", "params": {"root": "project", "shell": {"timeout": "5m"}}});
+    let agent =
+        json!({"policy": {"provider": "team"}, "tools": [workspace], "permissions": {"tools": {"shell": "allow"}}});
+    std::fs::create_dir_all(desk.path("project")).unwrap();
+    std::fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+    desk.run(&["run", "Go.", "--config", "agent.yaml", "--model", &model.model(), "--session", "s", "--json"])
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn stopping_a_member_ends_its_command_that_only_reads() {
+    let model = team_model(|Asked { name, round, text, latest }| match (name.as_str(), round) {
+        ("lead", 0) => spawn("ann", "worker", None),
+        ("lead", _) if latest.contains("ann has stopped") => calls("hand_in", json!({"result": "Stopped."})),
+        ("lead", _) if text.contains("Starting.") => calls("stop_member", json!({"name": "ann"})),
+        ("lead", _) => says("Waiting."),
+        _ => together([
+            calls("send_message", json!({"to": "lead", "text": "Starting."})),
+            calls("shell", json!({"command": "sleep 60"})),
+        ]),
+    });
+    let report = coding_team(&Desk::new(), &model).json();
+    let command = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "shell").unwrap();
+    assert_eq!((&report["output"], &command["observation"]), (&json!("Stopped."), &json!("it was stopped")));
+}

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::executor::{run_steps, took_effect};
-use super::flaw::{check_name, check_part, effect_of};
+use super::flaw::{check_listed, check_name, check_part, effect_of};
 use super::references::{INPUT, filled, paths_in};
 use super::{Criterion, Effort, Execution, Flaw, Plan, Results, Step, StepFailure};
 use crate::masking::Texts;
@@ -153,6 +153,10 @@ impl Routine for Composite {
     }
 
     async fn run(&self, args: Value, gate: &Gate) -> ToolResult {
+        let needed = self.plan.steps.iter().filter(|step| !step.optional).flat_map(|step| &step.tool);
+        if let Err(unknown) = check_listed(needed, gate.tools()) {
+            return unknown.into();
+        }
         let mut execution = Execution::default();
         execution.results.insert(INPUT.to_owned(), ToolResult { data: args, ..ToolResult::default() });
         execution.ended.push(Step { id: INPUT.to_owned(), ..Step::default() });

@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use crate::plugin::routine::MOST_NESTING;
-use crate::{Effect, Registry, ToolCall};
+use crate::{Effect, ErrorKind, Registry, ToolCall, ToolError};
 
 const LONGEST_TOOL_NAME: usize = 64;
+const SHORTEST_NAME_TO_MISTYPE: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{}: {message}", path.join("."))]
@@ -45,6 +46,12 @@ pub(super) fn check_part(name: &str, tools: &Registry) -> Result<(), String> {
         let hint = nearest.map(|known| format!("; the nearest is {known}")).unwrap_or_default();
         return Err(format!("no tool named {name} is listed before this{hint}"));
     }
+    if let Some(meant) = meant_by(name, tools).filter(|_| may_come && !is_promised(name, tools)) {
+        return Err(format!(
+            "no tool named {name} is listed before this; the nearest is {meant}. If it is a server's, name it in that \
+             server's `tools`"
+        ));
+    }
     if tools.depth(name) >= MOST_NESTING {
         return Err(format!("tools would lie more than {MOST_NESTING} deep within one another; flatten {name}"));
     }
@@ -56,6 +63,27 @@ pub(super) fn check_parts(key: &str, names: &[String], tools: &Registry) -> Resu
         check_part(name, tools).map_err(|why| Flaw::at(&[key, &index.to_string()], why))
     };
     names.iter().enumerate().try_for_each(check)
+}
+
+/// Once a turn runs, for the names that were let pass only because a source might bring any. One that is missing while
+/// a source gives no list may well be right.
+pub(super) fn check_listed<'a>(names: impl IntoIterator<Item = &'a String>, tools: &Registry) -> Result<(), ToolError> {
+    let mut faults =
+        names.into_iter().filter(|name| !is_promised(name, tools)).filter_map(|name| tools.spec(name).err());
+    faults
+        .find(|fault| fault.kind == ErrorKind::BadInput)
+        .map_or(Ok(()), |fault| Err(ToolError::failed(format!("{fault}; mend the agent file"))))
+}
+
+/// Whether a source was told of this very name. One that would offer a name with a space in it goes by the start alone.
+fn is_promised(name: &str, tools: &Registry) -> bool {
+    tools.sources().any(|source| source.may_offer(name) && !source.may_offer(&format!("{name} ")))
+}
+
+/// The known tool that this is one slip of the hand away from. Short names differ by that much on purpose.
+fn meant_by<'a>(name: &str, tools: &'a Registry) -> Option<&'a str> {
+    let mut known = tools.specs().map(|spec| spec.name.as_str());
+    known.find(|known| known.len() >= SHORTEST_NAME_TO_MISTYPE && strsim::osa_distance(name, known) == 1)
 }
 
 /// A tool that a source has yet to list may do anything.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Flaw;
-use super::flaw::{check_name, check_parts, strongest};
+use super::flaw::{check_listed, check_name, check_parts, strongest};
 use super::react::{Ending, Loop};
 use super::recap::worded;
 use super::round::Scope;
@@ -70,6 +70,9 @@ impl Routine for SubAgent {
 
     async fn run(&self, args: Value, gate: &Gate) -> ToolResult {
         let SubAgentParams { name, system_prompt, tools, max_rounds, .. } = &self.params;
+        if let Err(unknown) = check_listed(tools, gate.tools()) {
+            return unknown.into();
+        }
         let system = prompt("sub_agent.system", &[("own", &gate.masked_params(system_prompt))]);
         let gate = gate.clone().with_system_prompt(system.trim_start());
         let task = worded(args["task"].as_str().unwrap_or_default(), gate.request());

@@ -6,7 +6,7 @@ use clipwright_harness::*;
 use serde_json::{Value, json};
 
 use crate::crew::{hand_in, spawn};
-use crate::script::{Reply, Seen, calls, says};
+use crate::script::{Reply, Seen, calls, item, says};
 use crate::shop::Shop;
 
 /// Adds its branch's name to the state, and shows what was there.
@@ -102,4 +102,49 @@ async fn only_the_adopted_line_of_work_counts() {
         shop.agent.run(&shop.session, Request { call, ..Request::default() }, Controls::default()).await.unwrap();
     assert_eq!(next.output, r#"after ["trunk","1-ann","1-cat"]"#);
     assert_eq!(shop.divergence().await, None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_adoption_that_a_crash_cut_off_can_be_made_again() {
+    let team = |told: &[&str]| {
+        let (mut shop, model) = Shop::team(json!({}), |name, seen| match (name, seen.replies().len()) {
+            ("lead", 0) => calls([spawn("ann")]),
+            ("lead", _) if seen.text().contains("Through.") => hand_in(&["ann"]),
+            ("lead", _) => says("Waiting."),
+            _ => says("Through."),
+        });
+        let keeper = Keeper(Arc::new(Mutex::new(told.iter().map(|news| (*news).to_owned()).collect())));
+        shop.agent.tools.add(keeper.clone()).unwrap();
+        (shop, model, keeper)
+    };
+    let ((whole, ..), (shop, model, keeper)) = (team(&[]), team(&["adopt 1-ann"]));
+    whole.run("go").await;
+    let log = whole.log();
+    let lines: Vec<_> = log.split_inclusive('\n').collect();
+    shop.restore(&lines[..=lines.iter().position(|line| line.contains("effect_started")).unwrap()].concat());
+
+    assert_eq!(shop.resume().await.output, "Done.");
+    assert!(model.last().latest().contains("copies was interrupted"));
+    assert_eq!(*keeper.0.lock().unwrap(), ["adopt 1-ann"; 2]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_reader_is_not_adopted_while_the_member_whose_work_it_reads_is_at_it() {
+    let params = json!({"roles": {"worker": {}, "reader": {"tools": ["price"]}}});
+    let (shop, model) = Shop::team(params, |name, seen| {
+        let reader = json!({"name": "bob", "role": "reader", "instructions": "Look.", "from": "ann"});
+        match (name, seen.replies().len()) {
+            ("lead", 0) => calls([spawn("ann"), ("spawn_member", reader)]),
+            ("lead", _) if seen.has_called("hand_in") > seen.has_called("stop_member") => {
+                calls([("stop_member", json!({"name": "ann"}))])
+            }
+            ("lead", _) if seen.text().contains("Looked.") => hand_in(&["bob"]),
+            ("lead", _) => says("Waiting."),
+            ("ann", _) => calls([("price", item("slow"))]),
+            _ => says("Looked."),
+        }
+    });
+    assert_eq!(shop.run("go").await.output, "Done.");
+    assert!(model.last().text().contains("ann is still at work"));
+    assert_eq!(shop.log().matches("branch_adopted").count(), 1);
 }

@@ -16,5 +16,6 @@ mod resume;
 mod routines;
 mod script;
 mod shop;
+mod sources;
 mod teams;
 mod travel;

@@ -13,20 +13,20 @@ impl Shop {
         self.try_to_compose(name, steps).unwrap();
     }
 
-    fn try_to_compose(&mut self, name: &str, steps: Value) -> Result<(), String> {
+    pub fn try_to_compose(&mut self, name: &str, steps: Value) -> Result<(), String> {
         let parameters = json!({"properties": {"item": {"type": "string"}}});
         let params = json!({"name": name, "description": "", "parameters": parameters, "steps": steps});
         let composite = Composite::new(serde_json::from_value(params).unwrap(), &self.agent.tools);
         self.agent.tools.add_routine(composite.map_err(|flaw| flaw.to_string())?).map_err(|error| error.to_string())
     }
 
-    fn delegate(&mut self, tools: &[&str]) {
+    pub fn delegate(&mut self, tools: &[&str]) {
         let params = json!({"name": "clerk", "description": "", "system_prompt": "Be a clerk.", "tools": tools});
         let clerk = SubAgent::new(serde_json::from_value(params).unwrap(), &self.agent.tools).unwrap();
         self.agent.tools.add_routine(clerk).unwrap();
     }
 
-    async fn call(&self, tool: &str, args: Value, controls: Controls) -> Report {
+    pub async fn call(&self, tool: &str, args: Value, controls: Controls) -> Report {
         let request = Request { call: Some(ToolCall { tool: tool.to_owned(), args }), ..Request::new("") };
         self.agent.run(&self.session, request, controls).await.unwrap()
     }

@@ -45,6 +45,8 @@ fn adopt(branch: &str, original: &Folder<'_>) -> Result<ToolResult, ToolError> {
             continue;
         }
         original.check_outside_git(&path)?;
+        // Even if this adoption is refused, and so does not come to write the file again.
+        original.place(&path).iter().for_each(Place::clear_leftover);
         match original.state_of(&path)? {
             ours if ours == theirs => {}
             ours if earlier.contains(&ours) => changes.push((path.clone(), theirs.clone())),

@@ -11,7 +11,7 @@ use std::sync::PoisonError;
 use clipwright_harness::ToolError;
 
 use super::Workspace;
-use super::folder::{Folder, is_git};
+use super::folder::Folder;
 use super::state::{Origins, State};
 use super::walk::{Entry, GO_ON};
 use crate::unavailable;
@@ -109,20 +109,17 @@ fn fill(partial: &Path, source: &Folder<'_>, inherited: Option<Origins>) -> Resu
     origins.store(partial).and_then(|()| symlink(FILES, partial.join(LINKS_ARE_WHOLE))).map_err(unmade)
 }
 
-/// The length, if it was a file. What the file tools may not read is left out.
+/// The length, if it was a file.
 fn copy_entry(entry: &Entry, to: &Path, most_bytes: u64) -> io::Result<Option<u64>> {
     let Entry { kind, place, .. } = entry;
     fs::create_dir_all(to.parent().filter(|_| !kind.is_dir()).unwrap_or(to))?;
-    if kind.is_dir() || is_git(&place.name) {
+    if !entry.is_copied() {
         return Ok(None);
     }
     if kind.is_symlink() {
         return symlink(place.dir.read_link_contents(&place.name)?, to).map(|()| None);
     }
-    let file = match place.open() {
-        Err(error) if !kind.is_file() || error.kind() == io::ErrorKind::PermissionDenied => return Ok(None),
-        opened => opened?,
-    };
+    let file = place.open()?;
     let (mut copy, metadata) = (File::create_new(to)?, file.metadata()?);
     let length = io::copy(&mut file.take(most_bytes), &mut copy)?;
     copy.set_permissions(metadata.permissions())?;

@@ -3,7 +3,7 @@
 //! A path is resolved first, to learn where it leads. The result is then walked a name at a time from the open root,
 //! following no link. So a link that is swapped in between the two leads nowhere, inside or out.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -52,9 +52,10 @@ impl<'a> Folder<'a> {
         let inside = self.resolve(named)?;
         self.check_outside_git(Path::new(named).strip_prefix(&self.known_as).unwrap_or(Path::new(named)))?;
         self.check_outside_git(&inside)?;
-        if self.is_copy() && inside.parent().is_some_and(|parent| parent.iter().any(|name| self.params.skips(name))) {
+        let is_skipped = inside.parent().is_some_and(|parent| parent.iter().any(|name| self.params.skips(name)));
+        if self.is_copy() && is_skipped || self.lender_of(&inside).is_some() {
             return Err(denied(format!(
-                "{named} is in a folder that is not copied, so it cannot be changed; say so in your report"
+                "{named} is not copied for a member, so it cannot be changed; say so in your report"
             )));
         }
         Ok(inside)
@@ -91,6 +92,11 @@ impl<'a> Folder<'a> {
         })
     }
 
+    pub(super) fn place_in(&self, dir: Dir, name: OsString) -> Place {
+        let writer = blake3::hash(self.call.context.folder().as_os_str().as_encoded_bytes());
+        Place { dir, name, allows_hard_links: self.params.hard_links, writer }
+    }
+
     pub(super) fn enter(&self, path: &Path) -> io::Result<Dir> {
         path.iter().try_fold(self.dir.try_clone()?, |dir, name| self.child(&dir, name))
     }
@@ -114,7 +120,7 @@ impl<'a> Folder<'a> {
             prepare(&dir, name)?;
             self.child(&dir, name)
         })?;
-        Ok(Place { dir, name: name.to_owned(), allows_hard_links: self.params.hard_links })
+        Ok(self.place_in(dir, name.to_owned()))
     }
 }
 

@@ -4,6 +4,7 @@ mod adopt;
 mod change;
 mod copy;
 mod folder;
+mod left_out;
 mod mounts;
 mod params;
 mod place;

@@ -5,12 +5,16 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::ToolError;
 use clipwright_sandbox::Overlay;
 
+use super::copy::unmade;
 use super::folder::{Folder, is_git};
 use super::walk::GO_ON;
 
+/// Each is a mount, and slows every command.
+const MOST_LENT_FOLDERS: usize = 64;
+
 impl Folder<'_> {
-    pub(super) fn overlays_to_read(&self) -> Vec<Overlay> {
-        [vec![self.read_only(Path::new(""))], self.covers()].concat()
+    pub(super) fn overlays_to_read(&self) -> Result<Vec<Overlay>, ToolError> {
+        Ok([vec![self.read_only(Path::new(""))], self.covers()?].concat())
     }
 
     pub(super) fn overlays_to_write(&self) -> Result<Vec<Overlay>, ToolError> {
@@ -20,7 +24,7 @@ impl Folder<'_> {
         let mut overlays: Vec<_> = above_home.ancestors().map(writable).collect();
         overlays.reverse();
         overlays.extend(self.git_paths()?.iter().map(|git| self.read_only(git)));
-        overlays.extend(self.covers());
+        overlays.extend(self.covers()?);
         Ok(overlays)
     }
 
@@ -29,15 +33,26 @@ impl Folder<'_> {
     }
 
     /// Lends a copy the history and the dependencies that were not copied, and hides the home.
-    fn covers(&self) -> Vec<Overlay> {
-        let is_folder = |path: PathBuf| path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-        let names = self.params.skip.iter().map(String::as_str).chain([".git"]).filter(|_| self.is_copy());
-        let names = names.filter(|name| is_folder(self.root.join(name)) && is_folder(self.known_as.join(name)));
-        let lent: Vec<_> = names.map(|name| self.known_as.join(name)).collect();
+    fn covers(&self) -> Result<Vec<Overlay>, ToolError> {
+        let lent = if self.is_copy() { self.folders_to_lend()? } else { Vec::new() };
         let was_left_out = self.is_copy() && self.home.starts_with(&self.known_as);
         let is_in_sight = self.home.is_dir() && (!was_left_out || lent.iter().any(|path| self.home.starts_with(path)));
         let lent = lent.into_iter().map(|path| Overlay::ReadOnly { source: path.clone(), at: path });
-        lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).collect()
+        Ok(lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).collect())
+    }
+
+    /// Those nearest to the root first. A tagged cache is not among them, so that a build can fill its own.
+    fn folders_to_lend(&self) -> Result<Vec<PathBuf>, ToolError> {
+        let (original, mut found) = (self.copy_at(&self.known_as).map_err(unmade)?, Vec::new());
+        self.walk(Path::new(""), |entry| {
+            if entry.kind.is_dir() && self.params.skips(&entry.place.name) && original.enter(&entry.path).is_ok() {
+                found.push(self.known_as.join(entry.path));
+            }
+            GO_ON
+        })?;
+        found.sort_by_key(|path| path.iter().count());
+        found.truncate(MOST_LENT_FOLDERS);
+        Ok(found)
     }
 
     /// Those of nested repositories too.

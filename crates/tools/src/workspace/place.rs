@@ -18,6 +18,8 @@ pub(super) struct Place {
     pub(super) dir: Dir,
     pub(super) name: OsString,
     pub(super) allows_hard_links: bool,
+    /// Tells this session's temporary files from another's.
+    pub(super) writer: blake3::Hash,
 }
 
 /// A text file as it was read.
@@ -68,25 +70,60 @@ impl Place {
 
     /// The file is the old one or the new one, whenever we stop. It takes its permissions and owner from `like`.
     pub(super) fn replace(&self, mut content: impl Read, like: Option<&std::fs::Metadata>) -> io::Result<()> {
-        self.publish(|temporary| {
-            let mode = like.map_or(0o666, |like| like.mode() & PERMISSION_BITS);
-            let file = self.dir.open_with(temporary, OpenOptions::new().write(true).create_new(true).mode(mode))?;
-            let mut file = file.into_std();
+        let mode = like.map_or(0o666, |like| like.mode() & PERMISSION_BITS);
+        let mut fill = |mut file: &File| {
             io::copy(&mut content, &mut file)?;
             if let Some(like) = like {
                 // Only root can give a file away, and some file systems have no permissions.
-                let _ = std::os::unix::fs::fchown(&file, Some(like.uid()), Some(like.gid()));
+                let _ = std::os::unix::fs::fchown(file, Some(like.uid()), Some(like.gid()));
                 let _ = file.set_permissions(std::fs::Permissions::from_mode(mode));
             }
             file.sync_all()
+        };
+        self.publish(|temporary| {
+            #[cfg(target_os = "linux")]
+            if let Some(written) = self.write_nameless(temporary, mode, &mut fill) {
+                return written;
+            }
+            let file = self.dir.open_with(temporary, OpenOptions::new().write(true).create_new(true).mode(mode))?;
+            fill(&file.into_std())
         })
     }
 
     /// `make` creates something under a temporary name, which then becomes this one.
     pub(super) fn publish(&self, make: impl FnOnce(&str) -> io::Result<()>) -> io::Result<()> {
-        let unique = format!("{:?} {:?}", std::thread::current().id(), std::time::SystemTime::now());
-        let temporary = format!(".clipwright-{}-{:.12}", std::process::id(), blake3::hash(unique.as_bytes()).to_hex());
+        self.clear_leftover();
+        let temporary = self.temporary();
         let published = make(&temporary).and_then(|()| self.dir.rename(&temporary, &self.dir, &self.name));
-        published.inspect_err(|_| _ = self.dir.remove_file(&temporary))
+        published.inspect_err(|_| self.clear_leftover())
+    }
+
+    /// Removes what an attempt at [`Self::publish`] has left, even one of an earlier process.
+    pub(super) fn clear_leftover(&self) {
+        let _ = self.dir.remove_file(self.temporary());
+    }
+
+    fn temporary(&self) -> String {
+        let unique = blake3::keyed_hash(self.writer.as_bytes(), self.name.as_encoded_bytes());
+        format!(".clipwright-{:.16}", unique.to_hex())
+    }
+
+    /// The file gets its name only once it is whole, so a crash before that leaves nothing. `None` if the system cannot.
+    #[cfg(target_os = "linux")]
+    fn write_nameless(
+        &self,
+        name: &str,
+        mode: u32,
+        fill: impl FnOnce(&File) -> io::Result<()>,
+    ) -> Option<io::Result<()>> {
+        use std::os::fd::AsRawFd;
+
+        use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, openat};
+
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(openat(&self.dir, ".", flags, Mode::from_raw_mode(mode)).ok()?);
+        let handle = format!("/proc/self/fd/{}", file.as_raw_fd());
+        std::fs::symlink_metadata(&handle).ok()?;
+        Some(fill(&file).and_then(|()| Ok(linkat(CWD, &handle, &self.dir, name, AtFlags::SYMLINK_FOLLOW)?)))
     }
 }

@@ -56,7 +56,8 @@ struct Findings {
 }
 
 pub(super) fn glob(Glob { pattern, path }: Glob, folder: &Folder<'_>) -> Result<ToolResult, ToolError> {
-    let (start, matcher, mut found) = (folder.resolve(&path)?, matcher(&pattern)?, Findings::up_to(MOST_PATHS));
+    let ((folder, start), matcher, mut found) =
+        (folder.resolve_to_read(&path)?, matcher(&pattern)?, Findings::up_to(MOST_PATHS));
     folder.walk(&start, |entry| match fits(&matcher, &entry.path, &start) {
         true => found.add(format!("{}{}", entry.path.display(), if entry.kind.is_dir() { "/" } else { "" })),
         false => GO_ON,
@@ -69,7 +70,8 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
         let error = error.to_string();
         ToolError::bad_input(format!("this is no regular expression ({})", error.lines().last().unwrap_or_default()))
     })?;
-    let (start, matcher) = (folder.resolve(&args.path)?, matcher(args.glob.as_deref().unwrap_or("*"))?);
+    let ((folder, start), matcher) =
+        (folder.resolve_to_read(&args.path)?, matcher(args.glob.as_deref().unwrap_or("*"))?);
     let (mut found, mut unread) = (Findings::up_to(MOST_MATCHES), Vec::new());
     folder.walk(&start, |entry| {
         let is_named = entry.path == start;

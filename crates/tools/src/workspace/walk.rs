@@ -40,6 +40,18 @@ impl Folder<'_> {
         walked.map(drop)
     }
 
+    /// Whether a walk from the root would not enter this folder.
+    pub(super) fn passes_over(&self, path: &Path) -> bool {
+        let is_folder = |place: &Place| place.dir.symlink_metadata(&place.name).is_ok_and(|found| found.is_dir());
+        self.place(path).is_ok_and(|place| is_folder(&place) && self.entered(&place.dir, path).is_none())
+    }
+
+    fn entered(&self, parent: &Dir, path: &Path) -> Option<Dir> {
+        let name = path.file_name().filter(|name| !self.params.skips(name) && path.iter().count() < DEEPEST)?;
+        let child = self.child(parent, name).ok()?;
+        (child.symlink_metadata(CACHE_TAG).is_err() && child.entries().is_ok()).then_some(child)
+    }
+
     fn descend(&self, dir: &Dir, at: &Path, visit: &mut dyn FnMut(Entry) -> Step) -> Step {
         let listed = dir.entries().map_err(|error| explain(at, &error))?;
         let mut names: Vec<_> = listed.flatten().map(|entry| entry.file_name()).collect();
@@ -54,14 +66,11 @@ impl Folder<'_> {
             if self.known_as.join(&path) == self.home {
                 continue;
             }
-            let is_entered = kind.is_dir() && !self.params.skips(&name) && path.iter().count() < DEEPEST;
-            let child = is_entered.then(|| self.child(dir, &name).ok()).flatten();
-            let step = match child.filter(|child| child.symlink_metadata(CACHE_TAG).is_err() && child.entries().is_ok())
-            {
+            let step = match kind.is_dir().then(|| self.entered(dir, &path)).flatten() {
                 Some(child) => self.descend(&child, &path, visit)?,
                 None => {
                     let dir = dir.try_clone().map_err(|error| explain(at, &error))?;
-                    visit(Entry { path, kind, place: Place { dir, name, allows_hard_links: self.params.hard_links } })?
+                    visit(Entry { path, kind, place: self.place_in(dir, name) })?
                 }
             };
             if step.is_break() {

@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 
 use clipwright_harness::{ErrorKind, ToolResult};
+use rustix::process::{Resource, Rlimit, setrlimit};
 use serde_json::{Value, json};
 
 use crate::project::{PRIVATE, Project};
-use crate::{assert_error, call_one, data};
+use crate::{assert_error, call_one, data, is_in_own_process, own_process};
 
 impl Project {
     async fn as_member(&self, branch: &str, tool: &str, args: Value) -> ToolResult {
@@ -129,4 +131,73 @@ async fn a_copy_is_limited_and_survives_a_crash_and_a_fork() {
     project.member_runs("1-a", "rm src/a.txt").await;
     project.open("1-a", None).await;
     data(project.as_member("1-a", "read", read).await);
+}
+
+#[tokio::test]
+async fn a_member_reads_what_was_not_copied_and_cannot_change_it() {
+    let project = Project::new();
+    for name in ["node_modules/x", "src/node_modules/x", "target/CACHEDIR.TAG", "target/deep/x", "gone/x"] {
+        project.write(name, "lent\n");
+    }
+    fs::create_dir_all(project.path("empty/too")).unwrap();
+    std::os::unix::fs::symlink("../src", project.path("node_modules/own")).unwrap();
+    std::os::unix::fs::symlink("../../outside", project.path("node_modules/out")).unwrap();
+    let command = "rm -r gone; echo mine | tee src/a.txt > target/built; cat src/node_modules/x";
+    assert_eq!(project.member_runs("1-a", command).await, "lent\n");
+
+    let read = |path: &str| ("read", json!({"path": path}));
+    for ((tool, args), expected) in [
+        (read("node_modules/x"), "1\tlent\n"),
+        (read("src/node_modules/x"), "1\tlent\n"),
+        (read("target/deep/x"), "1\tlent\n"),
+        (read(".git/config"), "1\t[core]\n"),
+        (read("target/built"), "1\tmine\n"),
+        (read("node_modules/own/a.txt"), "1\tmine\n"),
+        (("glob", json!({"path": "node_modules", "pattern": "x"})), "node_modules/x\n"),
+        (("glob", json!({"path": "empty", "pattern": "*"})), ""),
+        (("grep", json!({"path": "target/deep", "pattern": "le"})), "target/deep/x:1:lent\n"),
+    ] {
+        assert_eq!(data(project.as_member("1-a", tool, args).await), expected);
+    }
+    for ((tool, args), kind, cause) in [
+        (read("gone/x"), ErrorKind::BadInput, "does not exist"),
+        (read("hard"), ErrorKind::Denied, "hard link"),
+        (read("pipe"), ErrorKind::BadInput, "no regular file"),
+        (read("node_modules/out/key"), ErrorKind::Denied, "leads out"),
+        (("edit", json!({"path": "target/deep/x", "old": "lent", "new": ""})), ErrorKind::Denied, "not copied"),
+    ] {
+        assert_error(&project.as_member("1-a", tool, args).await, kind, cause);
+    }
+}
+
+#[tokio::test]
+async fn an_adoption_that_dies_within_a_file_leaves_nothing_of_it() {
+    if is_in_own_process() {
+        let project = Project::new();
+        project.member_runs("1-a", "echo a > a; head -c 99999 /dev/zero > b").await;
+        // The system kills a process that writes past the limit.
+        for (resource, most) in [(Resource::Core, 0), (Resource::Fsize, 50_000)] {
+            setrlimit(resource, Rlimit { current: Some(most), maximum: Some(most) }).unwrap();
+        }
+        project.adopt("1-a").await;
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mut test = own_process("copies::an_adoption_that_dies_within_a_file_leaves_nothing_of_it");
+    assert_eq!(test.env("TMPDIR", folder.path()).output().unwrap().status.signal(), Some(libc::SIGXFSZ));
+    let desk = folder.path().read_dir().unwrap().flatten().find(|desk| desk.path().join("work/a").exists()).unwrap();
+    let names: Vec<_> = desk.path().join("work").read_dir().unwrap().flatten().map(|file| file.file_name()).collect();
+    assert!(names.iter().all(|name| name != "b" && !name.to_string_lossy().starts_with(".clip")), "{names:?}");
+}
+
+#[tokio::test]
+async fn adopting_again_finishes_the_work_and_clears_what_was_left() {
+    let project = Project::new();
+    project.member_runs("1-a", "echo m | tee a > b").await;
+    // As if the process had died just before it renamed the second file.
+    let session = blake3::hash(project.context().folder().as_os_str().as_encoded_bytes());
+    let leftover = format!(".clipwright-{:.16}", blake3::keyed_hash(session.as_bytes(), b"b").to_hex());
+    ["a", &leftover].iter().for_each(|name| project.write(name, "m\n"));
+    assert_eq!(data(project.adopt("1-a").await), "wrote b");
+    assert!(!project.path(&leftover).exists());
 }

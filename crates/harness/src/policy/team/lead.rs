@@ -6,6 +6,7 @@ use super::desk::TeamDesk;
 use super::office::{Member, Presence};
 use super::orders::HandIn;
 use super::{Crew, LEAD};
+use crate::policy::flaw::check_listed;
 use crate::policy::react::{Ending, Loop};
 use crate::policy::round::Scope;
 use crate::text::prompt;
@@ -52,6 +53,7 @@ impl Crew<'_> {
         }
         let is_wanted = deliver.is_some() || !adopt.is_empty();
         let delivery = self.params.deliver.clone().filter(|_| is_wanted);
+        check_listed(&delivery, self.gate.tools())?;
         let mut report = self.disband(&adopt).await?;
         // A structured result stays as it is, for a program to read.
         let (mut output, is_prose) = match result {

@@ -5,7 +5,7 @@ use super::office::{Member, Presence};
 use super::orders::Spawn;
 use super::{Crew, LEAD};
 use crate::policy::executor::whole_request;
-use crate::policy::flaw::{is_plain_name, strongest};
+use crate::policy::flaw::{check_listed, is_plain_name, strongest};
 use crate::policy::react::{Ending, Loop};
 use crate::policy::round::Scope;
 use crate::policy::sub_agent::is_model_down;
@@ -33,6 +33,7 @@ impl Crew<'_> {
                 "the role {role} excepts {unknown}, which is no tool; mend the agent file"
             )));
         }
+        check_listed(part.tools.iter().flatten(), gate.tools())?;
         let base = self.base_of(&name, from.as_deref()).map_err(ToolError::bad_input)?;
         let (tools, own) = (part.tools_among(gate.tools()), gate.masked_params(&part.system_prompt));
         let system = prompt("team.member", &[("agent", &gate.system_prompt()), ("name", &name), ("own", &own)]);
