@@ -20,9 +20,11 @@ pub struct Function {
     effect: fn(&Value) -> Effect,
     limit: Duration,
     pub(crate) keeps_branches: bool,
+    pub(crate) preview: Option<Box<Preview>>,
     run: Box<Run>,
 }
 
+type Preview = dyn Fn(&Value, &Call) -> Option<String> + Send + Sync;
 type Run = dyn Fn(Value, Call) -> BoxFuture<'static, Result<ToolResult, ToolError>> + Send + Sync;
 
 /// One call, with the time that it has.
@@ -59,7 +61,14 @@ impl Function {
             let running = parsed(args).map(|args| run(args, call));
             Box::pin(async { running?.await })
         });
-        Self { spec: spec_of::<Args>(name), effect: |_| Effect::Reads, limit, keeps_branches: false, run }
+        Self {
+            spec: spec_of::<Args>(name),
+            effect: |_| Effect::Reads,
+            limit,
+            keeps_branches: false,
+            preview: None,
+            run,
+        }
     }
 
     pub(crate) fn with_effect(self, effect: fn(&Value) -> Effect) -> Self {
@@ -83,6 +92,10 @@ impl Tool for Function {
 
     fn keeps_branches(&self) -> bool {
         self.keeps_branches
+    }
+
+    fn preview(&self, args: &Value, context: ToolContext) -> Option<String> {
+        self.preview.as_ref()?(args, &Call { context, limit: self.limit, started: Instant::now() })
     }
 
     async fn call(&self, args: Value, context: ToolContext) -> ToolResult {

@@ -193,3 +193,30 @@ fn stopping_a_member_ends_its_command_that_only_reads() {
     let command = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "shell").unwrap();
     assert_eq!((&report["output"], &command["observation"]), (&json!("Stopped."), &json!("it was stopped")));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_approval_of_an_adoption_lists_its_files_and_holds_only_for_that_list() {
+    let model = team_model(|Asked { name, round, text, .. }| match (name.as_str(), round) {
+        ("lead", 0) => spawn("ann", "worker", None),
+        ("lead", _) if text.contains("Through.") => calls("hand_in", json!({"result": "Kept.", "adopt": ["ann"]})),
+        ("lead", _) => says("Waiting."),
+        (_, 0) => calls("shell", json!({"command": "rm old; touch a $'b\\nc'; ln -s a link", "write": true})),
+        _ => says("Through."),
+    });
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("project")).unwrap();
+    std::fs::write(desk.path("project/old"), "").unwrap();
+    let asked = coding_team(&desk, &model).out;
+    let asked = serde_json::from_str::<Value>(&asked).unwrap()["output"].as_str().unwrap().to_owned();
+    let listed = "would:\nremove \"old\"\nwrite \"a\"\nwrite \"b\\nc\"\nlink \"link\" to \"a\"\n(yes or no)";
+    assert!(asked.starts_with("Run workspace_copy") && asked.ends_with(listed), "{asked}");
+
+    std::fs::write(desk.path("project/a"), "").unwrap();
+    let again = desk.run(&["resume", "s", "yes"]);
+    assert!(again.code == Some(3) && !again.out.contains("write \"a\""), "{again:?}");
+    assert_eq!(desk.list("project"), ["a", "old"]);
+    assert_eq!(desk.ok(&["resume", "s", "yes"]), "Kept.\n");
+    assert_eq!(desk.list("project"), ["a", "b\nc", "link"]);
+    assert!(desk.ok(&["replay", "s"]).contains("identical ("));
+}

@@ -143,14 +143,22 @@ impl Live {
         if let Err(error) = breaker.check(name) {
             return refuse(error);
         }
-        let question = || {
-            let place = seat.branch.as_ref().map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
-            format!("Run {name} with {}{place}? (yes or no)", abridged(&call.args.to_string(), SHOWN_CHARACTERS))
-        };
         let may_be_twice = self.is_repeated && effect == Effect::External;
         let is_approved = self.controls.approve_all || !may_be_twice && gate.request.call.as_ref() == Some(&call);
+        let must_ask = (permission == Permission::Ask || may_be_twice) && !is_approved;
+        let request = Arc::new(masks.reveal(Reader::Tool, gate.request().clone()));
+        let context = ToolContext { request, branch: seat.branch.clone(), ..self.context.clone() };
+        // It is a part of the question, so a yes holds only while the call would still do just that.
+        let may_ask = must_ask || self.controls.answer.is_some();
+        let preview = may_ask.then(|| tool.preview(&real.args, context.clone())).flatten();
+        let preview = preview.map_or(" ".to_owned(), |preview| format!("\n{}\n", masks.hide(preview)));
+        let question = || {
+            let place = seat.branch.as_ref().map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
+            let args = abridged(&call.args.to_string(), SHOWN_CHARACTERS);
+            format!("Run {name} with {args}{place}?{preview}(yes or no)")
+        };
         let is_answered = self.controls.answer.is_some() && self.waited_on == Some(question());
-        if is_answered || (permission == Permission::Ask || may_be_twice) && !is_approved {
+        if is_answered || must_ask {
             let answer = match self.answer_to(&question(), true) {
                 Ok(answer) => answer,
                 Err(waiting) => return Ok(Admission::Hold(waiting)),
@@ -174,14 +182,12 @@ impl Live {
         let operations = self.operations_on(seat.branch.as_deref(), gate, state);
         let key = blake3::hash(place.as_bytes()).to_hex()[..32].to_owned();
         let context = ToolContext {
-            request: Arc::new(masks.reveal(Reader::Tool, gate.request().clone())),
             callback: self.controls.callbacks.as_ref().map(|callbacks| (callbacks.address_of)(&key)),
             callback_due: Arc::default(),
             idempotency_key: key.clone(),
             operations,
-            branch: seat.branch,
             cancel: self.context.cancel.child_token(),
-            ..self.context.clone()
+            ..context
         };
         let (work, due) =
             (Work::Tool { effect, is_timed: tool.timeout().is_some() }, Arc::clone(&context.callback_due));

@@ -46,6 +46,12 @@ pub trait Tool: Send + Sync {
         false
     }
 
+    /// What a call would do that its arguments do not show, for the person who is to approve it. It changes nothing, and
+    /// the turn stands still meanwhile.
+    fn preview(&self, _args: &Value, _context: ToolContext) -> Option<String> {
+        None
+    }
+
     /// What the gate runs in place of [`Self::call`]; see [`Registry::add_routine`](crate::Registry::add_routine).
     fn routine(&self) -> Option<&dyn Routine> {
         None

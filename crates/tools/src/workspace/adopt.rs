@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
 use clipwright_harness::{BranchCall, Effect, ToolError, ToolResult};
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::folder::{Folder, explain};
@@ -14,9 +15,20 @@ use super::{TIME_LIMIT, Workspace, copy};
 use crate::function::{Call, Function, answer};
 
 const MOST_NAMED_PATHS: usize = 50;
+const MOST_PATHS_TO_APPROVE: usize = 500;
+
+/// How a copy stands to the workspace.
+struct Adoption<'a> {
+    copy: Folder<'a>,
+    /// As they will be afterwards.
+    origins: Origins,
+    changes: Vec<(PathBuf, State)>,
+    conflicts: Vec<PathBuf>,
+}
 
 /// The tool by which the gate opens and adopts branches.
 pub(super) fn keeper(workspace: Arc<Workspace>) -> Function {
+    let previewed = Arc::clone(&workspace);
     let keep = move |args, call: &Call| match args {
         BranchCall::Open { branch, from } => {
             workspace.start_branch(&branch, from.as_deref(), &workspace.original(call)?)?;
@@ -29,35 +41,71 @@ pub(super) fn keeper(workspace: Arc<Workspace>) -> Function {
     };
     let mut tool = Function::new("workspace_copy", TIME_LIMIT, keep);
     tool.keeps_branches = true;
+    tool.preview = Some(Box::new(move |args, call| {
+        let Ok(BranchCall::Adopt { branch }) = BranchCall::deserialize(args) else { return None };
+        let _alone = previewed.copying.lock().unwrap_or_else(PoisonError::into_inner);
+        let shown = previewed.original(call).and_then(|original| preview(&branch, &original));
+        Some(shown.unwrap_or_else(|error| format!("What it would change cannot be listed: {error}")))
+    }));
     tool.with_effect(|args| if args["action"] == "open" { Effect::Repeatable } else { Effect::External })
 }
 
-/// A file that is already equal is passed over, so adopting again finishes what a crash cut short.
+impl<'a> Adoption<'a> {
+    /// `None` if the member never made its copy. A file that is already equal is passed over, so adopting again finishes
+    /// what a crash cut short.
+    fn of(place: &Path, original: &Folder<'a>) -> Result<Option<Self>, ToolError> {
+        if !place.exists() {
+            return Ok(None);
+        }
+        let (copy, mut origins) = (copy::open(place, original)?, Origins::load(place).map_err(copy::unmade)?);
+        let (mut changes, mut conflicts) = (Vec::new(), Vec::new());
+        for (path, theirs, earlier) in copy.compared_with(&origins)? {
+            if earlier.iter().all(|state| *state == theirs) {
+                continue;
+            }
+            original.check_outside_git(&path)?;
+            match original.state_of(&path)? {
+                ours if ours == theirs => {}
+                ours if earlier.contains(&ours) => changes.push((path.clone(), theirs.clone())),
+                _ => conflicts.push(path.clone()),
+            }
+            origins.0.insert(path, vec![theirs]);
+        }
+        Ok(Some(Self { copy, origins, changes, conflicts }))
+    }
+}
+
+/// Removals come first, so that a long list hides none of them behind writes. Names are quoted: a member chose them.
+fn preview(branch: &str, original: &Folder<'_>) -> Result<String, ToolError> {
+    let adoption = Adoption::of(&copy::place_of(branch, original), original)?;
+    let (mut changes, conflicts) = adoption.map(|it| (it.changes, it.conflicts)).unwrap_or_default();
+    changes.sort_by_key(|(_, state)| *state != State::Absent);
+    let change = |(path, state): &(PathBuf, State)| match state {
+        State::Absent | State::Other => format!("remove {path:?}"),
+        State::File { .. } => format!("write {path:?}"),
+        State::Link(target) => format!("link {path:?} to {target:?}"),
+    };
+    let conflicts = conflicts.iter().map(|path| format!("fail, since {path:?} has changed in the workspace too"));
+    let lines: Vec<_> = conflicts.chain(changes.iter().map(change)).collect();
+    if lines.is_empty() {
+        return Ok("It would change no file.".to_owned());
+    }
+    Ok(format!("In {} it would:\n{}", original.root.display(), listed(lines, MOST_PATHS_TO_APPROVE).join("\n")))
+}
+
 fn adopt(branch: &str, original: &Folder<'_>) -> Result<ToolResult, ToolError> {
     let place = copy::place_of(branch, original);
-    if !place.exists() {
+    let Some(Adoption { copy, origins, changes, conflicts }) = Adoption::of(&place, original)? else {
         return Ok(answer("0 file(s) adopted", ""));
-    }
-    let (copy, mut origins) = (copy::open(&place, original)?, Origins::load(&place).map_err(copy::unmade)?);
-    let (mut changes, mut conflicts) = (Vec::new(), Vec::new());
-    for (path, theirs, earlier) in copy.compared_with(&origins)? {
-        if earlier.iter().all(|state| *state == theirs) {
-            continue;
-        }
-        original.check_outside_git(&path)?;
-        // Even if this adoption is refused, and so does not come to write the file again.
-        original.place(&path).iter().for_each(Place::clear_leftover);
-        match original.state_of(&path)? {
-            ours if ours == theirs => {}
-            ours if earlier.contains(&ours) => changes.push((path.clone(), theirs.clone())),
-            _ => conflicts.push(path.display().to_string()),
-        }
-        origins.0.insert(path, vec![theirs]);
-    }
+    };
+    // Even if this adoption is refused, and so does not come to write the files again.
+    let touched = changes.iter().map(|(path, _)| path).chain(&conflicts);
+    touched.flat_map(|path| original.place(path)).for_each(|place| place.clear_leftover());
     if !conflicts.is_empty() {
+        let names = conflicts.iter().map(|path| path.display().to_string()).collect();
         return Err(ToolError::failed(format!(
             "nothing was adopted, since the workspace has changed the same files: {}; redo the work on a new copy",
-            listed(conflicts).join(", ")
+            listed(names, MOST_NAMED_PATHS).join(", ")
         )));
     }
     for (path, state) in &changes {
@@ -69,7 +117,10 @@ fn adopt(branch: &str, original: &Folder<'_>) -> Result<ToolResult, ToolError> {
     let line = |(path, state): &(PathBuf, State)| {
         format!("{} {}", if *state == State::Absent { "removed" } else { "wrote" }, path.display())
     };
-    Ok(answer(format!("{} file(s) adopted", changes.len()), listed(changes.iter().map(line).collect()).join("\n")))
+    Ok(answer(
+        format!("{} file(s) adopted", changes.len()),
+        listed(changes.iter().map(line).collect(), MOST_NAMED_PATHS).join("\n"),
+    ))
 }
 
 fn apply(path: &Path, state: &State, copy: &Folder<'_>, original: &Folder<'_>) -> io::Result<()> {
@@ -93,9 +144,9 @@ fn apply(path: &Path, state: &State, copy: &Folder<'_>, original: &Folder<'_>) -
     }
 }
 
-fn listed(mut lines: Vec<String>) -> Vec<String> {
-    if lines.len() > MOST_NAMED_PATHS {
-        let rest = lines.split_off(MOST_NAMED_PATHS).len();
+fn listed(mut lines: Vec<String>, most: usize) -> Vec<String> {
+    if lines.len() > most {
+        let rest = lines.split_off(most).len();
         lines.push(format!("and {rest} more"));
     }
     lines
