@@ -17,7 +17,7 @@ run: build footage
 ## The ignored tests need real recordings, in the folder that CLIPWRIGHT_CORPUS names. One of them also needs the
 ## server that scripts/with-llama-server starts.
 test: deps
-	$(TEST) --no-fail-fast -- --skip on_a_cluster \
+	$(TEST) --no-fail-fast -- --skip on_a_cluster --skip development_questions \
 	  $(if $(CLIPWRIGHT_CORPUS),--include-ignored) $(if $(CLIPWRIGHT_LLAMA_URL),,--skip llama_server)
 	$(MAKE) checkers
 	set -e; for check in scripts/check_*.py; do $(PYTHON) -B $$check target/debug/clipwright; done

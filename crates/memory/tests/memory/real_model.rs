@@ -48,10 +48,9 @@ fn share_found(labelled: &str) -> f64 {
     f64::from(english + chinese) / labelled.len() as f64
 }
 
-/// It guards what is reached, which is short of the goal of nine in ten.
 #[test]
 fn held_out_questions_find_their_passage() {
-    assert!(share_found(include_str!("questions/held-out.txt")) >= 0.775);
+    assert!(share_found(include_str!("questions/held-out.txt")) >= 0.9);
 }
 
 #[test]
