@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use clipwright_harness::{CancellationToken, Error, History, Payload, Report, SessionId, Status};
+use clipwright_harness::{CancellationToken, Error, Event, Payload, Report, SessionId, Status};
 use serde::{Deserialize, Serialize};
 
 use super::stock::Stock;
@@ -103,7 +103,7 @@ impl Service {
         &self,
         cluster: &Cluster,
         account: &Arc<Account>,
-        claim @ Claim { mark, errand, .. }: &Claim,
+        Claim { mark, errand, .. }: &Claim,
         told: &CancellationToken,
     ) -> Result<Option<Report>> {
         let history = account.history_if_any(&mark.session).await?;
@@ -112,7 +112,10 @@ impl Service {
             self.ledger.release_key(mark).await?;
         }
         let Some(history) = history else { return Ok(None) };
-        let (last, answer) = (account.last_report(&history), unheard_answer(claim, &history));
+        let (last, answer) = (
+            account.last_report(&history),
+            errand.answer.clone().filter(|_| is_still_asked(&history.events, mark.first_seq)),
+        );
         let (stop, pause) =
             (errand.stop.filter(|stop| *stop == Stop::Cancel || answer.is_none()), CancellationToken::new());
         if stop != errand.stop {
@@ -173,14 +176,40 @@ impl Service {
     }
 }
 
-/// The errand's answer, unless it has been logged or the run has since asked something else.
-fn unheard_answer(Claim { mark, errand, .. }: &Claim, history: &History) -> Option<String> {
-    let (before, since) = history.events.split_at_checked(mark.first_seq as usize)?;
-    let Payload::SessionEnded(asked) = &before.last()?.payload else { return None };
-    let has_moved_on = since.iter().any(|event| match &event.payload {
-        Payload::UserAnswered { .. } => true,
-        Payload::SessionEnded(outcome) => outcome.status != Status::Paused && outcome.question() != asked.question(),
-        _ => false,
-    });
-    errand.answer.clone().filter(|_| !has_moved_on)
+/// Whether the question that stood before event `first_seq` has had no answer logged, and no other has taken its place.
+fn is_still_asked(events: &[Event], first_seq: u64) -> bool {
+    let Some(([.., Event { payload: Payload::SessionEnded(asked), .. }], since)) =
+        events.split_at_checked(first_seq as usize)
+    else {
+        return false;
+    };
+    since.iter().all(|event| match &event.payload {
+        Payload::UserAnswered { .. } | Payload::ApprovalDecided { .. } => false,
+        Payload::SessionEnded(outcome) => outcome.status == Status::Paused || outcome.question() == asked.question(),
+        _ => true,
+    })
+}
+
+#[test]
+fn an_answer_is_given_once_and_only_to_its_own_question() {
+    use clipwright_harness::CallId;
+    use serde_json::{from_value, json};
+
+    let ended = |status: Status, output: &str| {
+        Payload::SessionEnded(from_value(json!({"status": status, "output": output})).unwrap())
+    };
+    let (pay, id) = (ended(Status::Waiting, "Pay?"), from_value::<CallId>(json!(1)).unwrap());
+    let resumed = Payload::SessionResumed { discarded_from: 0, reason: String::new() };
+    for (since, expected) in [
+        (vec![], true),
+        (vec![resumed.clone(), ended(Status::Paused, "paused")], true),
+        (vec![resumed.clone(), pay.clone()], true),
+        (vec![resumed.clone(), ended(Status::Waiting, "Pay more?")], false),
+        (vec![resumed.clone(), Payload::ApprovalDecided { id, approved: true }, pay.clone()], false),
+        (vec![resumed, Payload::UserAnswered { id, text: "yes".to_owned() }], false),
+    ] {
+        let event = |payload| Event { seq: 0, ts: jiff::Timestamp::now(), turn: 1, parent: None, payload };
+        let events = Vec::from_iter([pay.clone()].into_iter().chain(since).map(event));
+        assert_eq!(is_still_asked(&events, 1), expected, "{events:?}");
+    }
 }
