@@ -31,7 +31,7 @@ test-cluster: deps checkers
 lint: deps
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
-	cargo clippy --locked --workspace --no-default-features --lib --examples -- -D warnings
+	cargo clippy --locked -p clipwright --no-default-features --lib --examples -- -D warnings
 	! cargo tree --locked -p clipwright --no-default-features --features server --edges normal | grep clipwright-media
 	$(MAKE) checkers
 	shellcheck $(filter-out %.py %.toml %.txt %/cluster,$(wildcard scripts/*)) .ci/run

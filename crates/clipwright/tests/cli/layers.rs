@@ -7,7 +7,7 @@ use serde_json::Value;
 
 const VIDEO: &[&str] = &["clipwright-editor", "clipwright-media", "clipwright-timeline", "whisper-rs"];
 const AGENTS: &[&str] = &["clipwright-harness"];
-const FRONT_ENDS: &[&str] = &["clipwright", "clipwright-server", "axum", "clap"];
+const FRONT_ENDS: &[&str] = &["clipwright", "clipwright-server", "clap"];
 const VENDORS: &[&str] = &["clipwright-models"];
 const HTTP: &[&str] = &["axum", "hyper", "reqwest", "ureq"];
 const SQL: &[&str] = &["rusqlite", "tokio-postgres"];
