@@ -46,7 +46,7 @@ impl Sqlite {
     pub async fn rows(&self, table: &'static str) -> Result<Vec<Map<String, Value>>> {
         self.write(move |db| {
             let mut query = db.prepare(&format!("SELECT * FROM {table} ORDER BY rowid"))?;
-            let names = Vec::from_iter(query.column_names().into_iter().map(str::to_owned));
+            let names = Vec::from_iter(query.column_names().map(str::to_owned));
             let rows = query.query_map([], |row| {
                 let column = |name: &String| {
                     let value = match row.get_ref(name.as_str())? {
