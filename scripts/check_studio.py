@@ -28,9 +28,12 @@ def check_editing(browser: Browser, program: Path, folder: Path) -> None:
         assert TOKEN not in page.url
         write(page, "a 15-second highlight with subtitles, and juggle the flamingos")
         expect(page.locator(".notice")).to_contain_text("I don't know how")
+        service.hold.touch()
         write(page, "skip")
         expect(page.locator("#message")).to_have_value("")
         button(page, "Pause").click()
+        expect(button(page, "Resume")).to_be_visible()
+        service.hold.unlink()
         press(page, button(page, "Resume"))
         expect(page.locator("#render-bar")).to_contain_text("Ready to download")
         expect(page.locator(".steps li.done").last).to_have_text("Render and check")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -25,7 +26,14 @@ class Service:
     """The service in `folder`. It ends as in a crash, and starts again on the port that it had."""
 
     def __init__(self, program: Path, folder: Path, *flags: str) -> None:
-        self.start = partial(serve, str(program), folder, *flags, variables={"OPENAI_API_KEY": "unused"})
+        # While this file exists FFmpeg does not start, so a run cannot end before the page has shown it.
+        self.hold, shim = folder / ".hold", folder / ".bin" / "ffmpeg"
+        shim.parent.mkdir(exist_ok=True)
+        wait = f"while [ -e {shlex.quote(str(self.hold))} ]; do sleep 0.1; done"
+        shim.write_text(f'#!/bin/sh\n{wait}\nexec {shlex.quote(shutil.which("ffmpeg") or "")} "$@"\n')
+        shim.chmod(0o755)
+        variables = {"OPENAI_API_KEY": "unused", "PATH": f"{shim.parent}{os.pathsep}{os.environ['PATH']}"}
+        self.start = partial(serve, str(program), folder, *flags, variables=variables)
         self.url, self.running = "http://127.0.0.1:0/", ExitStack()
 
     def __enter__(self) -> "Service":

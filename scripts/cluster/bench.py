@@ -26,13 +26,17 @@ SECONDS_AN_EDIT = 4
 def timed_job(client: Client, request: str, video: Path) -> tuple[float, float, float]:
     """The seconds of the upload, those from the request until the result is downloaded, and those outside any tool."""
     content = video.read_bytes()
+    os.sync()
     began = time.perf_counter()
     file = client.upload(video.name, content)
+    # One machine has it on disk by now. SeaweedFS would leave that to be done during the job.
+    os.sync()
     uploaded = time.perf_counter()
     report = client.run(request, files=[file], session_id="job")
     assert report["status"] == "completed", report["output"]
     assert client.send("GET", next(made["url"] for made in report["artifacts"] if made["kind"] == "video"))[0] == 200
     job = time.perf_counter() - uploaded
+    print(", ".join(f"{step['tool']} {step['duration_ms'] / 1000:.1f} s" for step in report["steps"]))
     return uploaded - began, job, job - sum(step["duration_ms"] for step in report["steps"]) / 1000
 
 
