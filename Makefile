@@ -27,10 +27,11 @@ test-cluster: deps checkers
 	$(TEST) --no-run
 	PYTHONPATH=scripts $(PYTHON) -B -m cluster.check target/debug/clipwright $(TEST) --test stores -- --ignored
 
-## The second clippy run is of the library without its default features.
+## The later clippy runs are without the cluster, and of the library without its default features.
 lint: deps
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-features --all-targets -- -D warnings
+	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked -p clipwright --no-default-features --lib --examples -- -D warnings
 	! cargo tree --locked -p clipwright --no-default-features --features server --edges normal | grep clipwright-media
 	$(MAKE) checkers
