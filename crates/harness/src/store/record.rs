@@ -1,7 +1,5 @@
 //! An event as it is stored: one line of JSON.
 
-mod tagged;
-
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -28,6 +26,13 @@ pub struct Record {
     pub schema_version: u32,
     /// The payload, or `{"$blob": hash}`. Left as text, since a tree for each event of a long log wears the allocator out.
     pub payload: Box<RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Tagged {
+    #[serde(rename = "type")]
+    kind: String,
+    payload: Box<RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -65,7 +70,7 @@ impl Record {
 
     /// With its payload, however large.
     pub fn whole(session: &SessionId, event: &Event) -> Result<Self> {
-        let (kind, payload) = tagged::split(&event.payload)?;
+        let Tagged { kind, payload } = serde_json::from_str(&serde_json::to_string(&event.payload)?)?;
         Ok(Self {
             seq: event.seq,
             ts: event.ts,
