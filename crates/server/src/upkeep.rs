@@ -113,7 +113,7 @@ impl Service {
             }
         }
         for shelf in shelves {
-            account.remove_shelf(&shelf).await?;
+            account.remove_folder(&shelf).await?;
         }
         Ok(())
     }

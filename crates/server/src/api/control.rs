@@ -85,9 +85,9 @@ pub(super) async fn cancel(
     let (account, mut is_open) = (&caller.account, true);
     if service.stop(account, &id, Stop::Cancel).await? {
         // It may have come to a wait by itself just then.
-        let has_ended = timeout(LONGEST_WAIT, service.rest_of(account, &id)).await.is_ok();
-        let end = account.last_report(&account.history(&id).await?).filter(|_| has_ended);
-        is_open = end.is_some_and(|report| matches!(report.status, Status::Waiting | Status::Paused));
+        is_open = timeout(LONGEST_WAIT, service.rest_of(account, &id)).await.is_ok()
+            && (account.last_report(&account.history(&id).await?))
+                .is_some_and(|report| matches!(report.status, Status::Waiting | Status::Paused));
     }
     if is_open {
         service.start(&caller, Start::new(Some(id.clone()), Work::Cancel)).await?.report().await?;

@@ -57,7 +57,7 @@ impl Service {
         let claim = cluster.board.claim(user, session, &random_text(8), attempt.lease).await?;
         let report = match &claim {
             Some(claim) => self.see_through(cluster, &account, claim, &attempt.told).await?,
-            None if cluster.board.standing(user, session).await?.mark.is_some() => return Ok(Rest::Waits(Some(HELD))),
+            None if self.is_at_work(&account, session).await? => return Ok(Rest::Waits(Some(HELD))),
             None => account.history_if_any(session).await?.and_then(|history| account.last_report(&history)),
         };
         let Some(report) = report.filter(|report| report.status == Status::Waiting) else { return Ok(Rest::Ended) };

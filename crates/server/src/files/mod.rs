@@ -116,11 +116,11 @@ impl Account {
         Ok(())
     }
 
-    pub(crate) async fn remove_shelf(&self, shelf: &Path) -> Result<()> {
+    pub(crate) async fn remove_folder(&self, folder: &Path) -> Result<()> {
         if let Some(shared) = self.reach.shared() {
-            shared.remove(shelf).await?;
+            shared.remove(folder).await?;
         }
-        Ok(unless_missing(tokio::fs::remove_dir_all(shelf).await)?)
+        Ok(unless_missing(tokio::fs::remove_dir_all(folder).await)?)
     }
 
     /// The latest first.

@@ -98,9 +98,8 @@ impl Service {
         }
         let session = session.unwrap_or_else(SessionId::random);
         let slot = self.reserve(account, &session)?;
-        if let Some(cluster) = self.cluster.as_ref().filter(|_| is_named)
-            && cluster.board.standing(&account.name, &session).await?.mark.is_some()
-        {
+        // On one machine the slot has settled that.
+        if is_named && self.cluster.is_some() && self.is_at_work(account, &session).await? {
             return Err(at_work(&session));
         }
         self.admit(account, &work).await?;

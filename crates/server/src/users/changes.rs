@@ -3,8 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clipwright_harness::store::unless_missing;
-
 use super::{Account, Allowance, Grant, OWNER, Right, hash_of};
 use crate::Service;
 use crate::access::random_text;
@@ -71,10 +69,7 @@ impl Service {
         }
         self.erase_sessions(&account, sessions).await?;
         account.agent.lock().await.take();
-        if let Some(shared) = account.reach.shared() {
-            shared.remove(&account.home).await?;
-        }
-        unless_missing(tokio::fs::remove_dir_all(&account.home).await)?;
+        account.remove_folder(&account.home).await?;
         self.ledger.remove_user(name).await?;
         self.load_users().await
     }
