@@ -225,9 +225,7 @@ fn open_private(path: &Path) -> Result<File> {
 
 /// A folder that does not exist yet is empty.
 pub(super) fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    match fs::read_dir(folder) {
-        Ok(entries) => entries.map(|entry| Ok(entry.map_err(Error::at(folder))?.path())).collect(),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(error) => Err(Error::at(folder)(error)),
-    }
+    let listed =
+        fs::read_dir(folder).and_then(|entries| entries.map(|entry| entry.map(|entry| entry.path())).collect());
+    unless_missing(listed).map_err(Error::at(folder))
 }

@@ -1,7 +1,7 @@
 //! Answers a repeated request from disk. A cache that cannot be read or written only misses.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use async_trait::async_trait;
 use clipwright_harness::between_placeholders;
+use clipwright_harness::store::create_private_folder;
 use clipwright_harness::{
     Delta, Finish, Model, ModelError, ModelInfo, ModelReply, ModelRequest, OnDelta, Said, TokenUsage,
 };
@@ -32,10 +33,7 @@ impl Cached {
     }
 
     fn store(&self, path: &Path, reply: &ModelReply) -> io::Result<()> {
-        let mut folder = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        folder.recursive(true).create(&self.folder)?;
+        create_private_folder(&self.folder).map_err(io::Error::other)?;
         // A temporary file is its owner's alone, and gets its name only when whole.
         let mut file = NamedTempFile::new_in(&self.folder)?;
         file.write_all(&serde_json::to_vec(reply)?)?;

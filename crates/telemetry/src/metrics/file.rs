@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
+
+use clipwright_harness::store::unless_missing;
 
 use super::table::{ALL, SENTINEL_FAILING, Samples, text_of};
 
@@ -14,12 +16,11 @@ const LONGEST_WAIT: Duration = Duration::from_secs(1);
 /// Counters and histograms rise by what `now` has over `saved`. Gauges take their values from `now`.
 pub(super) fn add(path: &Path, now: &Samples, saved: &Samples) -> io::Result<()> {
     let _lock = lock(&path.with_added_extension("lock"))?;
-    let mut merged = match fs::read_to_string(path) {
-        Ok(text) if text.is_empty() || text.starts_with(FIRST_LINE) => samples_in(&text),
-        Ok(_) => return Err(io::Error::other("it holds something else")),
-        Err(error) if error.kind() == ErrorKind::NotFound => Samples::new(),
-        Err(error) => return Err(error),
-    };
+    let text = unless_missing(fs::read_to_string(path))?;
+    if !text.is_empty() && !text.starts_with(FIRST_LINE) {
+        return Err(io::Error::other("it holds something else"));
+    }
+    let mut merged = samples_in(&text);
     let saved: HashMap<_, _> = saved.values().flatten().map(|(series, value)| (series, *value)).collect();
     for (metric, samples) in now {
         let kept = merged.entry(*metric).or_default();

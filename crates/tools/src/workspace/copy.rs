@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 
 use clipwright_harness::ToolError;
+use clipwright_harness::store::unless_missing;
 
 use super::Workspace;
 use super::folder::Folder;
@@ -130,10 +131,8 @@ fn copy_entry(entry: &Entry, to: &Path, most_bytes: u64) -> io::Result<Option<u6
 
 fn cleared_partial(place: &Path) -> io::Result<PathBuf> {
     let partial = place.with_added_extension("partial");
-    match fs::remove_dir_all(&partial) {
-        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-        _ => Ok(partial),
-    }
+    unless_missing(fs::remove_dir_all(&partial))?;
+    Ok(partial)
 }
 
 pub(super) fn unmade(error: io::Error) -> ToolError {
