@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::driver::{Live, Running, Work};
+use super::live::{Live, Running, Work};
 use super::models::Ready;
 use super::{Gate, Open, State, Stop, Want, is_approval, running};
 use crate::event::Deferral;

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::admission::Admission;
-use super::driver::Live;
+use super::live::Live;
 use super::{State, Stop};
 use crate::event::Deferral;
 use crate::history::Started;

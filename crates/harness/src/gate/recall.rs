@@ -4,7 +4,7 @@ use futures_util::FutureExt;
 use serde_json::Value;
 
 use super::admission::Admission;
-use super::driver::{Live, Running, Work};
+use super::live::{Live, Running, Work};
 use super::{Gate, Want};
 use crate::masking::Reader;
 use crate::{Asker, CallId, Outcome, Payload, Request};

@@ -1,0 +1,194 @@
+//! The answers that the log does not have: starts the admitted effects as tasks, and waits for the first to end.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::task::{self, JoinSet};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::admission::Admission;
+use super::budget::{Spent, out_of_time};
+use super::tally::Tally;
+use super::{Gate, Stop};
+use crate::masking::Reader;
+use crate::store::Recorder;
+use crate::{
+    Attachment, CallId, Controls, Effect, ModelError, Outcome, Payload, Result, Status, ToolContext, ToolError,
+};
+
+/// How long cancelled tools get to end their children and remove their partial files.
+const GRACE: Duration = Duration::from_millis(700);
+
+/// What a turn needs in order to do more than replay.
+pub(crate) struct Live {
+    pub(crate) recorder: Recorder,
+    pub(crate) controls: Controls,
+    /// The question that the turn was waiting on.
+    pub(crate) waited_on: Option<String>,
+    /// Tells this session from any other of the same name.
+    pub(super) origin: String,
+    pub(super) context: ToolContext,
+    pub(super) spent: Spent,
+    pub(super) tally: Tally,
+    /// The turn is another session's over again, so any `external` call may be a second one.
+    pub(super) is_repeated: bool,
+    tasks: JoinSet<Payload>,
+    running: HashMap<task::Id, Running>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Running {
+    pub(super) id: CallId,
+    pub(super) work: Work,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Work {
+    Tool {
+        effect: Effect,
+        is_timed: bool,
+    },
+    /// A form is a reply that is to be parsed as JSON.
+    Model {
+        is_form: bool,
+    },
+    Memory,
+}
+
+impl Live {
+    pub(crate) fn new(gate: &Gate, recorder: Recorder, controls: Controls, waited_on: Option<String>) -> Result<Self> {
+        let (agent, history) = (&gate.agent, &recorder.history);
+        let requests = gate.earlier_turns().iter().map(|turn| &turn.request).chain([gate.request.as_ref()]);
+        let reveal = |file: &Attachment| Attachment {
+            path: recorder.masks.reveal(Reader::Tool, file.path.clone()),
+            ..file.clone()
+        };
+        let context = ToolContext {
+            request: Arc::default(),
+            attachments: requests.flat_map(|request| &request.files).map(reveal).collect(),
+            operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.past.operations.clone())),
+            branch: None,
+            folder: agent.store.folder_of(&history.session)?,
+            hooks: agent.hooks.as_slice().into(),
+            cancel: controls.cancel.child_token(),
+            idempotency_key: String::new(),
+            callback: None,
+            callback_due: Arc::default(),
+        };
+        let turns = history.turn_cut_short_for(gate.number).into_iter().chain([gate.number]);
+        gate.state().already_started = turns.flat_map(|turn| history.effects_started(turn)).collect();
+        let tally = Tally::of(&gate.state().journal.script, history.token_usage(gate.number));
+        Ok(Self {
+            tally,
+            is_repeated: history.forked().is_some_and(|(_, forked)| forked.repeated_by(gate.number).is_some()),
+            origin: format!("{} {:?}", history.session, history.events.first().map(|event| event.ts)),
+            spent: Spent::in_events(history.events.iter().filter(|event| event.turn == gate.number), agent),
+            recorder,
+            controls,
+            waited_on,
+            context,
+            tasks: JoinSet::new(),
+            running: HashMap::new(),
+        })
+    }
+
+    pub(super) async fn next_answer(&mut self, gate: &Gate) -> Result<Payload, Stop> {
+        if self.controls.cancel.is_cancelled() {
+            return Err(cancelled());
+        }
+        let time_left = self.spent.time_left(&gate.agent.limits).map_err(Stop::Halt)?;
+        let (mut starting, mut answer, mut held) = (Vec::new(), None, None);
+        if self.controls.pause.is_cancelled() {
+            held = Some(paused());
+        } else {
+            let state = &mut *gate.state();
+            let waiting: Vec<_> = state.open.iter().filter(|(_, open)| !open.is_running).map(|(id, _)| *id).collect();
+            for id in waiting {
+                match self.admit(id, gate, state)? {
+                    Admission::Start(running, work) => {
+                        state.open.entry(id).and_modify(|open| open.is_running = true);
+                        starting.push((running, work));
+                    }
+                    Admission::Answer(settled) => {
+                        answer = Some(settled);
+                        break;
+                    }
+                    Admission::Later => {}
+                    Admission::Hold(outcome) => held = held.or(Some(outcome)),
+                }
+            }
+        }
+        self.commit(gate).await?;
+        for (running, work) in starting {
+            self.running.insert(self.tasks.spawn(work).id(), running);
+        }
+        match (answer, held) {
+            (Some(answer), _) => Ok(answer),
+            (None, Some(outcome)) if self.tasks.is_empty() => Err(Stop::Halt(outcome)),
+            _ => self.first_to_end(time_left, gate).await,
+        }
+    }
+
+    async fn first_to_end(&mut self, time_left: Duration, gate: &Gate) -> Result<Payload, Stop> {
+        let (began, is_timed) = (Instant::now(), self.running.values().all(Running::is_timed));
+        let may_be_left = |running: &Running| matches!(running.work, Work::Tool { effect, is_timed: false } if effect != Effect::External);
+        let may_leave = self.running.values().all(may_be_left);
+        let joined = tokio::select! {
+            biased;
+            () = self.controls.cancel.cancelled() => return Err(cancelled()),
+            Some(joined) = self.tasks.join_next_with_id() => joined,
+            () = self.controls.pause.cancelled(), if may_leave => return Err(Stop::Halt(paused())),
+            () = sleep(time_left), if is_timed => return Err(Stop::Halt(out_of_time(&gate.agent.limits))),
+        };
+        self.spent.time += if is_timed { began.elapsed() } else { Duration::ZERO };
+        let running = self.running.remove(&joined.as_ref().map_or_else(task::JoinError::id, |(task, _)| *task));
+        let answer = joined.map(|(_, answer)| answer).unwrap_or_else(|crash| match running {
+            Some(Running { id, work: Work::Memory }) => Payload::MemoryAnswered { id, answer: Err(crash.to_string()) },
+            Some(Running { id, work: Work::Tool { .. } }) => {
+                Payload::ToolResult { id, result: ToolError::failed(crash).into() }
+            }
+            other => {
+                let id = other.map_or(CallId(u32::MAX), |running| running.id);
+                Payload::ModelResponse { id, reply: Err(ModelError::Rejected { message: crash.to_string() }) }
+            }
+        });
+        self.spent.count(&answer);
+        let masks = &self.recorder.masks;
+        Ok(match (answer, running) {
+            // Its call is already masked.
+            (deferred @ Payload::CallDeferred { .. }, _) => deferred,
+            (answer, Some(Running { work: Work::Model { is_form: true }, .. })) => masks.hide_form(answer),
+            (answer, _) => masks.hide(answer),
+        })
+    }
+
+    pub(super) async fn commit(&mut self, gate: &Gate) -> Result<()> {
+        let unsaved = std::mem::take(&mut gate.state().journal.unsaved);
+        unsaved.iter().for_each(|event| self.tally.follow(event));
+        self.recorder.commit_and_shed(unsaved).await
+    }
+
+    /// Tools that take their time are asked to stop; anything else is dropped at once.
+    pub(super) async fn stop_tasks(&mut self) {
+        self.context.cancel.cancel();
+        if self.running.values().any(|running| !running.is_timed()) {
+            let _ = timeout(GRACE, async { while self.tasks.join_next().await.is_some() {} }).await;
+        }
+        self.tasks.shutdown().await;
+    }
+}
+
+impl Running {
+    fn is_timed(&self) -> bool {
+        !matches!(self.work, Work::Tool { is_timed: false, .. })
+    }
+}
+
+fn paused() -> Outcome {
+    Outcome::of(Status::Paused, "paused")
+}
+
+pub(super) fn cancelled() -> Stop {
+    Stop::Halt(Outcome::of(Status::Cancelled, "cancelled"))
+}
