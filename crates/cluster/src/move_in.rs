@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use clipwright_harness::store::Store;
-use clipwright_harness::{Error, Result, SessionId};
+use clipwright_harness::{Error, History, Result, SessionId};
 use clipwright_memory::Sqlite;
 use clipwright_server::cluster::{Files, Storage};
 use clipwright_server::ledger::Ledger;
@@ -58,8 +58,8 @@ pub async fn move_in(database: Database, bucket: Bucket, home: &Path, owner: &st
         let mut folders = vec![files.home.join("files")];
         // The oldest first, so that they are listed in the same order.
         for session in from.logs.list().await?.iter().rev() {
-            move_session(&from, &to, session).await?;
-            tags.extend(host.analysis_tags(&from.history(session).await?));
+            let history = move_session(&from, &to, session).await?;
+            tags.extend(host.analysis_tags(&history));
             folders.push(from.folder_path(session));
             moved.sessions += 1;
         }
@@ -133,9 +133,9 @@ impl Stores {
     }
 }
 
-async fn move_session(from: &Store, to: &Store, session: &SessionId) -> Result<()> {
+async fn move_session(from: &Store, to: &Store, session: &SessionId) -> Result<History> {
     let _unchanging = from.logs.lock(session).await?;
-    let log = from.logs.read(session).await?.unwrap_or_default();
+    let log = from.logs.read(session).await?.ok_or_else(|| Error::NoSuchSession(session.clone()))?;
     if let Some(damage) = log.damage.first() {
         return Err(Error::BadInput(format!(
             "the log of session {session} in {} is damaged ({damage}); mend it or take it out, and move in again",
@@ -151,5 +151,5 @@ async fn move_session(from: &Store, to: &Store, session: &SessionId) -> Result<(
     for some in log.records.chunks(ROWS_AT_ONCE) {
         writer.append(some).await?;
     }
-    Ok(())
+    Ok(log.into_history(session.clone(), from.blobs.as_ref()).await)
 }

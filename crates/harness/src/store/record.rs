@@ -130,7 +130,8 @@ impl Contents {
         contents
     }
 
-    pub(crate) async fn into_history(self, session: SessionId, blobs: &dyn Blobs) -> History {
+    /// A record that cannot be decoded becomes damage.
+    pub async fn into_history(self, session: SessionId, blobs: &dyn Blobs) -> History {
         let mut history = History { session, events: Vec::new(), damage: self.damage };
         for record in self.records {
             let line = record.seq.saturating_add(1);
