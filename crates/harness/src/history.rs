@@ -1,15 +1,13 @@
 //! A session's events, and the turns that they fold into.
 
-use std::time::Duration;
-
 use serde_json::Value;
 
 use crate::branches::trunk_after;
 use crate::event::Deferral;
 use crate::store::Damage;
 use crate::{
-    CallId, Effect, Error, Event, Forked, Outcome, Payload, Request, Result, SessionId, Stage, TokenUsage, ToolCall,
-    ToolResult, Verdict,
+    CallId, Effect, Error, Event, Forked, Outcome, Payload, Request, Result, SessionId, Stage, ToolCall, ToolResult,
+    Totals, Verdict,
 };
 
 #[derive(Debug, Clone)]
@@ -83,24 +81,11 @@ impl History {
         })
     }
 
-    /// What the model's replies took in this turn. Those that a resume discarded were paid for all the same.
-    pub fn token_usage(&self, turn: u32) -> TokenUsage {
-        let mut usage = TokenUsage::default();
-        for event in self.events.iter().filter(|event| event.turn == turn) {
-            if let Payload::ModelResponse { reply: Ok(reply), .. } = &event.payload {
-                usage += reply.usage;
-            }
-        }
-        usage
-    }
-
-    /// Without the time for which the turn was stopped or waited.
-    pub fn time_at_work(&self, turn: u32) -> Duration {
-        let own: Vec<_> = self.events.iter().filter(|event| event.turn == turn).collect();
-        let follows_work =
-            |pair: &&[&Event]| !matches!(pair[1].payload, Payload::SessionResumed { .. } | Payload::TurnUndone { .. });
-        let gaps = own.windows(2).filter(follows_work).map(|pair| pair[1].ts.duration_since(pair[0].ts));
-        gaps.filter_map(|gap| Duration::try_from(gap).ok()).sum()
+    /// Of all that was logged in this turn, what a resume discarded too.
+    pub fn totals(&self, turn: u32) -> Totals {
+        let mut totals = Totals::default();
+        self.events.iter().filter(|event| event.turn == turn).for_each(|event| totals.follow(event));
+        totals
     }
 
     pub(crate) fn next_turn(&self) -> u32 {

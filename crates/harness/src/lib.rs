@@ -27,6 +27,7 @@ mod request;
 pub mod store;
 mod stream;
 mod text;
+mod totals;
 pub mod travel;
 
 pub use agent::Agent;
@@ -60,4 +61,5 @@ pub use request::{Attachment, Request, digest_of};
 pub use stream::Update;
 pub use text::{fill, nearest};
 pub use tokio_util::sync::CancellationToken;
+pub use totals::Totals;
 pub use travel::{Divergence, Replayed, replay};

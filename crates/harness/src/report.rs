@@ -68,9 +68,9 @@ impl Store {
             StepReport::new(call.clone(), answer)
         });
         let made = turn.results().flat_map(|result| &result.artifacts).cloned().collect();
-        let usage = history.token_usage(turn.opening.turn);
-        let report = self.report_on(&history.session, outcome, steps.collect(), made, usage);
-        Some(Report { duration_ms: history.time_at_work(turn.opening.turn).as_millis(), ..report })
+        let totals = history.totals(turn.opening.turn);
+        let report = self.report_on(&history.session, outcome, steps.collect(), made, totals.token_usage);
+        Some(Report { duration_ms: totals.time_at_work.as_millis(), ..report })
     }
 
     /// Leaves the duration to the caller.

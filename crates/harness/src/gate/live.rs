@@ -78,7 +78,7 @@ impl Live {
         };
         let turns = history.turn_cut_short_for(gate.number).into_iter().chain([gate.number]);
         gate.state().already_started = turns.flat_map(|turn| history.effects_started(turn)).collect();
-        let tally = Tally::of(&gate.state().journal.script, history.token_usage(gate.number));
+        let tally = Tally::of(&gate.state().journal.script, history.totals(gate.number).token_usage);
         Ok(Self {
             tally,
             is_repeated: history.forked().is_some_and(|(_, forked)| forked.repeated_by(gate.number).is_some()),

@@ -75,6 +75,7 @@ impl TurnSummary {
                 models.push(reply.model.clone());
             }
         }
+        let totals = history.totals(turn.opening.turn);
         Self {
             request: turn.request.text.clone(),
             status: turn.outcome().map(|outcome| outcome.status),
@@ -82,8 +83,8 @@ impl TurnSummary {
             plan: turn.noted("plan").cloned(),
             calls: turn.exchanges().iter().map(|exchange| exchange.call.clone()).collect(),
             answer: turn.outcome().map(|outcome| outcome.output.clone()).unwrap_or_default(),
-            token_usage: history.token_usage(turn.opening.turn),
-            duration_ms: history.time_at_work(turn.opening.turn).as_millis(),
+            token_usage: totals.token_usage,
+            duration_ms: totals.time_at_work.as_millis(),
         }
     }
 }

@@ -87,7 +87,7 @@ impl History {
             outcome: last.and_then(Turn::outcome).cloned(),
             notes: notes.collect(),
             calls: calls.map(|made| (made.call.clone(), made.answer.map(|(_, result)| result.clone()))).collect(),
-            token_usage: then.token_usage(number),
+            token_usage: then.totals(number).token_usage,
             operations: earlier.iter().chain(ended).flat_map(Turn::operations).chain(so_far).cloned().collect(),
             artifacts: turns.iter().flat_map(Turn::results).flat_map(|result| result.artifacts.clone()).collect(),
             conversations: Thread::all_in(&turns)

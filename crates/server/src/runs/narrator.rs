@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
-use clipwright_harness::{Agent, Artifact, CallId, Event, Payload, SessionId, Stage, Status, TokenUsage};
-use jiff::Timestamp;
+use clipwright_harness::{Agent, Artifact, CallId, Event, Payload, SessionId, Stage, Status, Totals};
 use percent_encoding::{CONTROLS, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -49,9 +47,7 @@ pub(crate) struct Narrator {
 struct TurnSoFar {
     tools: BTreeMap<CallId, String>,
     artifacts: Vec<Artifact>,
-    usage: TokenUsage,
-    at_work: Duration,
-    last: Option<Timestamp>,
+    totals: Totals,
 }
 
 impl Narrator {
@@ -114,8 +110,8 @@ impl Narrator {
                     "waiting_for": WaitingFor::of(outcome),
                     "output": outcome.output,
                     "artifacts": Vec::from_iter(self.turn.artifacts.iter().filter(|made| !made.path.starts_with(&self.private)).map(published)),
-                    "token_usage": self.turn.usage,
-                    "duration": self.turn.at_work.as_secs_f64(),
+                    "token_usage": self.turn.totals.token_usage,
+                    "duration": self.turn.totals.time_at_work.as_secs_f64(),
                 });
                 let answer = json!({"type": "final_answer", "content": outcome.output});
                 let answer = (outcome.status == Status::Completed).then(|| frame("step", false, answer));
@@ -131,8 +127,6 @@ impl TurnSoFar {
     fn follow(&mut self, event: &Event) {
         match &event.payload {
             Payload::UserMessage(_) => *self = Self::default(),
-            Payload::SessionResumed { .. } | Payload::SessionForked(_) => self.last = None,
-            Payload::ModelResponse { reply: Ok(reply), .. } => self.usage += reply.usage,
             Payload::ToolCall { id, call, .. } => drop(self.tools.insert(*id, call.tool.clone())),
             Payload::ToolResult { result, .. } => {
                 self.artifacts.retain(|earlier| !result.artifacts.contains(earlier));
@@ -140,8 +134,7 @@ impl TurnSoFar {
             }
             _ => {}
         }
-        let gap = self.last.replace(event.ts).and_then(|last| Duration::try_from(event.ts.duration_since(last)).ok());
-        self.at_work += gap.unwrap_or_default();
+        self.totals.follow(event);
     }
 }
 
