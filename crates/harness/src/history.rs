@@ -6,8 +6,8 @@ use crate::branches::trunk_after;
 use crate::event::Deferral;
 use crate::store::Damage;
 use crate::{
-    CallId, Effect, Error, Event, Forked, Outcome, Payload, Request, Result, SessionId, Stage, ToolCall, ToolResult,
-    Totals, Verdict,
+    Artifact, CallId, Effect, Error, Event, Forked, Outcome, Payload, Request, Result, SessionId, Stage, ToolCall,
+    ToolResult, Totals, Verdict,
 };
 
 #[derive(Debug, Clone)]
@@ -201,6 +201,11 @@ impl Turn {
             Payload::ToolResult { result, .. } => Some(result),
             _ => None,
         })
+    }
+
+    /// The files that its tools made, published or not.
+    pub fn artifacts(&self) -> impl Iterator<Item = &Artifact> {
+        self.results().flat_map(|result| &result.artifacts)
     }
 
     /// What the turn leaves of its changes to the session's state. A brief is served whole or not at all, and a branch

@@ -67,7 +67,7 @@ impl Store {
             let answer = answer.map(|(event, result)| (result.clone(), event.ts.duration_since(asked.ts)));
             StepReport::new(call.clone(), answer)
         });
-        let made = turn.results().flat_map(|result| &result.artifacts).cloned().collect();
+        let made = turn.artifacts().cloned().collect();
         let totals = history.totals(turn.opening.turn);
         let report = self.report_on(&history.session, outcome, steps.collect(), made, totals.token_usage);
         Some(Report { duration_ms: totals.time_at_work.as_millis(), ..report })

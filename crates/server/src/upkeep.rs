@@ -122,6 +122,6 @@ impl Service {
 fn files_of(history: &History) -> Vec<PathBuf> {
     let turns = history.turns();
     let given = turns.iter().flat_map(|turn| &turn.request.files).map(|file| &file.path);
-    let made = turns.iter().flat_map(|turn| turn.results()).flat_map(|result| &result.artifacts).map(|made| &made.path);
+    let made = turns.iter().flat_map(|turn| turn.artifacts()).map(|made| &made.path);
     given.chain(made).cloned().collect()
 }

@@ -89,7 +89,7 @@ impl History {
             calls: calls.map(|made| (made.call.clone(), made.answer.map(|(_, result)| result.clone()))).collect(),
             token_usage: then.totals(number).token_usage,
             operations: earlier.iter().chain(ended).flat_map(Turn::operations).chain(so_far).cloned().collect(),
-            artifacts: turns.iter().flat_map(Turn::results).flat_map(|result| result.artifacts.clone()).collect(),
+            artifacts: turns.iter().flat_map(Turn::artifacts).cloned().collect(),
             conversations: Thread::all_in(&turns)
                 .into_iter()
                 .map(|(name, thread)| (name, thread.sent.to_vec()))

@@ -72,7 +72,7 @@ pub(super) async fn artifact(
     request: Request,
 ) -> Result<Response> {
     let turns = caller.account.history(&id).await?.turns();
-    let made = turns.iter().flat_map(|turn| turn.results()).flat_map(|result| &result.artifacts).map(|made| &made.path);
+    let made = turns.iter().flat_map(|turn| turn.artifacts()).map(|made| &made.path);
     let path = made.filter(|path| path.file_name().is_some_and(|own| own == name.as_str())).last();
     match path {
         Some(path) if caller.account.has_here(path).await? => send(path, request).await,
