@@ -9,6 +9,8 @@ use serde_json::Value;
 use crate::unavailable;
 
 pub(crate) const PLACEHOLDER: &str = "[secret]";
+/// A shorter value is a setting, such as `DEBUG=1`, and scrubbing it would spoil the output.
+const SHORTEST_SECRET: usize = 6;
 const ESCAPED_IN_URLS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 /// Every spelling in which an echo is likely, longest first because one secret may contain another.
@@ -25,6 +27,11 @@ impl Secrets {
         spellings.sort_by_key(|spelling| Reverse(spelling.len()));
         spellings.dedup();
         Self(spellings)
+    }
+
+    /// Those among the values of the variables that a program is given.
+    pub(crate) fn in_environment(values: &[String]) -> Self {
+        Self::new(values.iter().map(String::as_str).filter(|value| value.len() >= SHORTEST_SECRET))
     }
 
     pub(crate) fn scrub(&self, text: &mut String) {
@@ -57,6 +64,12 @@ impl Secrets {
 pub(crate) fn read_variable(name: &str) -> Result<String, ToolError> {
     let value = std::env::var(name).ok().filter(|value| !value.trim().is_empty());
     value.ok_or_else(|| unavailable(format!("the environment variable {name} is not set; set it and try again")))
+}
+
+/// A header's variable that holds `Bearer abc` may be echoed as `abc`.
+pub(crate) fn with_bare_credentials(values: &[String]) -> impl Iterator<Item = &str> + Clone {
+    let bare = values.iter().filter_map(|value| value.strip_prefix("Bearer ").or(value.strip_prefix("Basic ")));
+    values.iter().map(String::as_str).chain(bare)
 }
 
 pub(crate) fn is_variable_name(name: &str) -> bool {

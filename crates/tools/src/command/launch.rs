@@ -16,8 +16,6 @@ use crate::{Level, unavailable};
 
 pub(super) const ALWAYS_SET: [&str; 6] =
     ["PATH", "LANG", "HOME", "TMPDIR", "CLIPWRIGHT_USER", "CLIPWRIGHT_IDEMPOTENCY_KEY"];
-/// A shorter value is a setting, such as `DEBUG=1`, and scrubbing it would spoil the output.
-const SHORTEST_SECRET: usize = 6;
 
 pub(super) struct Launch {
     pub(super) command: Command,
@@ -67,7 +65,7 @@ impl Launch {
             .map_err(|refusal| unavailable(format!("{} was not run: {refusal}", params.name)))?;
         command.args(arguments).envs(params.env.iter().zip(&values));
         command.envs(ALWAYS_SET.into_iter().zip(always_set_values(home.path(), context)));
-        let secrets = Secrets::new(values.iter().map(String::as_str).filter(|value| value.len() >= SHORTEST_SECRET));
+        let secrets = Secrets::in_environment(&values);
         Ok(Self { command, tree, input, secrets, home })
     }
 }

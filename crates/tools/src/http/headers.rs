@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 
 use super::{HttpParams, SecretHeader};
-use crate::secrets::{Secrets, is_variable_name, names_a_secret, read_variable};
+use crate::secrets::{Secrets, is_variable_name, names_a_secret, read_variable, with_bare_credentials};
 use crate::{Cassette, CassetteMode, unavailable};
 
 const USER: &str = "x-clipwright-user";
@@ -68,20 +68,25 @@ impl Headers {
             values.push(callback.token.clone());
         }
         for (name, source) in self.secret.iter().filter(|_| cassette.mode() != Some(CassetteMode::Play)) {
-            let value = read_variable(source.variable())?;
-            let mut header = HeaderValue::try_from([source.prefix(), value.trim()].concat()).map_err(|_| {
-                unavailable(format!("{} has a control character, which no header can carry", source.variable()))
-            })?;
-            header.set_sensitive(true);
+            let (header, value) = source.read()?;
             for_own_origin.insert(name, header);
             values.push(value);
         }
-        // A variable that holds `Bearer abc` may be echoed as `abc`.
-        let credentials =
-            values.iter().filter_map(|value| value.strip_prefix("Bearer ").or(value.strip_prefix("Basic ")));
-        let hidden = values.iter().map(String::as_str).chain(credentials);
+        let hidden = with_bare_credentials(&values);
         let (secrets, cassette) = (Secrets::new(hidden.clone()), hidden.fold(cassette, Cassette::hiding));
         Ok(CallHeaders { for_any_origin, for_own_origin, secrets, cassette })
+    }
+}
+
+impl SecretHeader {
+    /// The header as it is sent, and the value of its variable.
+    pub(crate) fn read(&self) -> Result<(HeaderValue, String), ToolError> {
+        let value = read_variable(self.variable())?;
+        let mut header = HeaderValue::try_from([self.prefix(), value.trim()].concat()).map_err(|_| {
+            unavailable(format!("{} has a control character, which no header can carry", self.variable()))
+        })?;
+        header.set_sensitive(true);
+        Ok((header, value))
     }
 }
 

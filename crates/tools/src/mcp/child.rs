@@ -18,8 +18,6 @@ use crate::{off_thread, output, unavailable};
 
 /// What a program needs in order to start and to find its packages.
 const INHERITED_VARIABLES: [&str; 5] = ["PATH", "LANG", "HOME", "TMPDIR", "SYSTEMROOT"];
-/// A shorter value is a setting, such as `DEBUG=1`, and scrubbing it would spoil the output.
-const SHORTEST_SECRET: usize = 6;
 const KEPT_ERROR_BYTES: usize = 64 << 10;
 /// A program's output may close a moment before the last of its errors is read.
 const LAST_WORDS: Duration = Duration::from_millis(300);
@@ -53,7 +51,7 @@ impl Child {
         };
         let (kept, errors) = watch::channel(Vec::new());
         tokio::spawn(keep_end(stderr, kept));
-        let secrets = Secrets::new(values.iter().map(String::as_str).filter(|value| value.len() >= SHORTEST_SECRET));
+        let secrets = Secrets::in_environment(&values);
         Ok((Self { errors, _tree: tree, _process: process }, (output, input), Arc::new(secrets)))
     }
 

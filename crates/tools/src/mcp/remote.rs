@@ -11,8 +11,8 @@ use rmcp::transport::common::client_side_sse::FixedInterval;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 
 use super::McpParams;
-use crate::secrets::{Secrets, read_variable};
-use crate::{Clients, SecretHeader, unavailable};
+use crate::Clients;
+use crate::secrets::{Secrets, with_bare_credentials};
 
 /// A stream that breaks is taken up again only briefly, so that a dead server is soon known as one.
 const STREAM_RETRIES: usize = 2;
@@ -29,15 +29,8 @@ pub(super) async fn transport(
         headers.insert(name.parse().map_err(ToolError::failed)?, value.parse().map_err(ToolError::failed)?);
     }
     for (name, source) in &params.secret_headers {
-        let prefix = if let SecretHeader::Prefixed { prefix, .. } = source { prefix.as_str() } else { "" };
-        let value = read_variable(source.variable())?;
-        let mut header = HeaderValue::try_from([prefix, value.trim()].concat()).map_err(|_| {
-            unavailable(format!("{} has a control character, which no header can carry", source.variable()))
-        })?;
-        header.set_sensitive(true);
+        let (header, value) = source.read()?;
         headers.insert(name.parse().map_err(ToolError::failed)?, header);
-        // A variable that holds `Bearer abc` may be echoed as `abc`.
-        values.extend(value.strip_prefix("Bearer ").or(value.strip_prefix("Basic ")).map(str::to_owned));
         values.push(value);
     }
     let mut retries = FixedInterval::default();
@@ -49,6 +42,6 @@ pub(super) async fn transport(
     config.retry_config = Arc::new(retries);
     let clients = Clients::new(params.start_timeout.0);
     let client = clients.for_url(&url.parse().map_err(ToolError::failed)?).await?.clone();
-    let secrets = Secrets::new(values.iter().map(String::as_str));
+    let secrets = Secrets::new(with_bare_credentials(&values));
     Ok((StreamableHttpClientTransport::with_client(client, config), Arc::new(secrets)))
 }
