@@ -4,13 +4,10 @@ use clipwright_harness::{Effect, Period, ToolSpec};
 use serde_json::{Value, json};
 
 /// The most that model vendors accept.
-const LONGEST_NAME: usize = 64;
+pub(crate) const LONGEST_NAME: usize = 64;
 
 pub(crate) fn check(spec: &ToolSpec, timeout: Period) -> Result<(), String> {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
-    if !(1..=LONGEST_NAME).contains(&spec.name.len()) || !spec.name.bytes().all(is_allowed) {
-        return Err(format!("`name` must be 1 to {LONGEST_NAME} ASCII letters, digits, `_` or `-`"));
-    }
+    check_name(&spec.name)?;
     if !spec.parameters.is_object() || spec.parameters.get("type").is_some_and(|kind| kind != "object") {
         return Err("`parameters` must be a JSON Schema with `type: object`".to_owned());
     }
@@ -18,6 +15,17 @@ pub(crate) fn check(spec: &ToolSpec, timeout: Period) -> Result<(), String> {
         return Err("`timeout` must be more than zero".to_owned());
     }
     Ok(())
+}
+
+pub(crate) fn check_name(name: &str) -> Result<(), String> {
+    if !(1..=LONGEST_NAME).contains(&name.len()) || !name.chars().all(fits_a_name) {
+        return Err(format!("`name` must be 1 to {LONGEST_NAME} ASCII letters, digits, `_` or `-`"));
+    }
+    Ok(())
+}
+
+pub(crate) fn fits_a_name(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
 }
 
 pub(crate) fn any_object() -> Value {

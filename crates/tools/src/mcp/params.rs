@@ -8,11 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::declaration::{LONGEST_NAME, fits_a_name};
 use crate::secrets::is_variable_name;
 use crate::{HttpTool, MOST_OUTPUT_BYTES, SecretHeader, declaration};
 
-/// The most that model vendors accept.
-const LONGEST_NAME: usize = 64;
 const LONGEST_PREFIX: usize = 32;
 const HASH_CHARACTERS: usize = 6;
 /// The protocol's own.
@@ -83,11 +82,8 @@ impl Default for McpParams {
 
 impl McpParams {
     pub(super) fn check(&self) -> Result<(), String> {
-        let is_name = |text: &str, longest| text.len() <= longest && text.chars().all(fits_a_name);
-        if self.name.is_empty() || !is_name(&self.name, LONGEST_NAME) {
-            return Err(format!("`name` must be 1 to {LONGEST_NAME} ASCII letters, digits, `_` or `-`"));
-        }
-        if !is_name(&self.prefix, LONGEST_PREFIX) {
+        declaration::check_name(&self.name)?;
+        if self.prefix.len() > LONGEST_PREFIX || !self.prefix.chars().all(fits_a_name) {
             return Err(format!("`prefix` must be up to {LONGEST_PREFIX} ASCII letters, digits, `_` or `-`"));
         }
         if self.timeout.0.is_zero() || self.start_timeout.0.is_zero() {
@@ -155,10 +151,6 @@ impl McpParams {
         let checked = HttpTool::new(serde_json::from_value(alike).map_err(|error| error.to_string())?);
         checked.map(drop).map_err(|why| why.replacen("the tool", "the server", 1))
     }
-}
-
-fn fits_a_name(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-')
 }
 
 #[test]
