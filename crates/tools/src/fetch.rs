@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
 
-use crate::function::{answer, parsed, spec_of};
+use crate::function::{answer, parsed};
 use crate::http::{MOST_REDIRECTS, kind_of, origin, unsent};
 use crate::text::Text;
 use crate::{AllowList, Cassette, CassetteParams, Clients, MOST_OUTPUT_BYTES, Request, Response};
@@ -123,7 +123,7 @@ impl FetchTool {
 #[async_trait]
 impl Tool for FetchTool {
     fn spec(&self) -> ToolSpec {
-        let spec = spec_of::<Fetch>("fetch");
+        let spec = ToolSpec::of::<Fetch>("fetch");
         ToolSpec { description: format!("{} Hosts: {}", spec.description, self.listed()), ..spec }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use clipwright_harness::{Effect, Tool, ToolContext, ToolError, ToolResult, ToolSpec, async_trait, schema_of};
+use clipwright_harness::{Effect, Tool, ToolContext, ToolError, ToolResult, ToolSpec, async_trait};
 use futures_util::future::BoxFuture;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -62,7 +62,7 @@ impl Function {
             Box::pin(async { running?.await })
         });
         Self {
-            spec: spec_of::<Args>(name),
+            spec: ToolSpec::of::<Args>(name),
             effect: |_| Effect::Reads,
             limit,
             keeps_branches: false,
@@ -113,13 +113,6 @@ impl Call {
     pub(crate) fn must_stop(&self) -> bool {
         self.context.is_cancelled() || self.started.elapsed() > self.limit
     }
-}
-
-pub(crate) fn spec_of<Args: JsonSchema>(name: &str) -> ToolSpec {
-    let mut parameters = schema_of::<Args>();
-    let description = parameters.as_object_mut().and_then(|schema| schema.shift_remove("description"));
-    let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
-    ToolSpec { name: name.to_owned(), description, parameters }
 }
 
 pub(crate) fn parsed<Args: DeserializeOwned>(args: Value) -> Result<Args, ToolError> {

@@ -158,6 +158,14 @@ impl<Data> Output<Data> {
 }
 
 impl ToolSpec {
+    /// The doc comment of `Args` describes the tool, and those of its fields the parameters.
+    pub fn of<Args: JsonSchema>(name: &str) -> Self {
+        let mut parameters = schema_of::<Args>();
+        let description = parameters.as_object_mut().and_then(|schema| schema.shift_remove("description"));
+        let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
+        Self { name: name.to_owned(), description, parameters }
+    }
+
     /// A registry does this only when the tool is first called.
     pub fn check_schema(&self) -> crate::Result<()> {
         let unfit = |error| crate::Error::BadInput(format!("{} has a bad schema: {error}", self.name));
@@ -220,10 +228,7 @@ impl From<ToolError> for ToolResult {
 #[async_trait]
 impl<T: TypedTool> Tool for T {
     fn spec(&self) -> ToolSpec {
-        let mut parameters = schema_of::<T::Args>();
-        let description = parameters.as_object_mut().and_then(|schema| schema.shift_remove("description"));
-        let description = description.as_ref().and_then(Value::as_str).unwrap_or_default().replace('\n', " ");
-        ToolSpec { name: T::NAME.to_owned(), description, parameters }
+        ToolSpec::of::<T::Args>(T::NAME)
     }
 
     fn effect(&self, _args: &Value) -> Effect {
