@@ -10,8 +10,10 @@ use jiff::Timestamp;
 use tokio::time::{sleep, timeout};
 
 use crate::Service;
-use crate::cluster::{Signal, Stop};
+use crate::cluster::{Errand, Signal, Stop};
+use crate::ledger::Mark;
 use crate::problem::Result;
+use crate::runs::{Slot, at_work};
 use crate::service::aside;
 use crate::users::Account;
 
@@ -19,6 +21,12 @@ use crate::users::Account;
 const TICK: Duration = Duration::from_secs(1);
 const LONGEST_STOP: Duration = Duration::from_secs(5);
 const LONGEST_BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
+
+struct Held {
+    mark: Mark,
+    callback_due: Option<Timestamp>,
+    _slot: Slot,
+}
 
 impl Service {
     /// Failures have been logged, and the next round tries again.
@@ -56,6 +64,27 @@ impl Service {
         let slot = self.reserve(account, session)?;
         let held = self.hold(slot, Some(&account.masked_history(session).await?)).await?;
         self.erase_held(account, vec![held]).await
+    }
+
+    /// Keeps every other server and worker off a session, for as long as removing it takes.
+    async fn hold(&self, slot: Slot, history: Option<&History>) -> Result<Held> {
+        let callback_due = history.and_then(|history| slot.account.last_report(history)?.callback_due);
+        let mark = slot.mark(history, false);
+        match &self.cluster {
+            Some(cluster) if !cluster.board.reserve(&mark, &Errand::default(), None).await? => {
+                Err(at_work(&mark.session))
+            }
+            _ => Ok(Held { mark, callback_due, _slot: slot }),
+        }
+    }
+
+    /// Those that could not be removed are as free as before.
+    async fn erase_held(&self, account: &Account, held: Vec<Held>) -> Result<()> {
+        let erased = self.erase_sessions(account, held.iter().map(|held| held.mark.session.clone()).collect()).await;
+        for Held { mark, callback_due, .. } in held.iter().filter(|_| erased.is_err()) {
+            self.ledger.unmark(mark, *callback_due).await?;
+        }
+        erased
     }
 
     pub(crate) async fn erase_sessions(&self, account: &Account, sessions: Vec<SessionId>) -> Result<()> {

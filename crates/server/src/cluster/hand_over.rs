@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use clipwright_harness::{Agent, History, SessionId};
+use clipwright_harness::{Agent, SessionId};
 use jiff::Timestamp;
 use tokio::time::timeout;
 
@@ -16,12 +16,6 @@ use crate::users::Account;
 
 /// How soon a change is seen if word of it was lost.
 pub(super) const LOOK_AGAIN: Duration = Duration::from_secs(2);
-
-pub(crate) struct Held {
-    mark: Mark,
-    callback_due: Option<Timestamp>,
-    _slot: Slot,
-}
 
 impl Service {
     /// Once this has returned the run is accepted.
@@ -68,27 +62,6 @@ impl Service {
             signal => board.signal(&mark.user, &mark.session, signal).await,
         }
         Ok(())
-    }
-
-    /// Keeps every other server and worker off a session, for as long as removing it takes.
-    pub(crate) async fn hold(&self, slot: Slot, history: Option<&History>) -> Result<Held> {
-        let callback_due = history.and_then(|history| slot.account.last_report(history)?.callback_due);
-        let mark = slot.mark(history, false);
-        match &self.cluster {
-            Some(cluster) if !cluster.board.reserve(&mark, &Errand::default(), None).await? => {
-                Err(at_work(&mark.session))
-            }
-            _ => Ok(Held { mark, callback_due, _slot: slot }),
-        }
-    }
-
-    /// Those that could not be removed are as free as before.
-    pub(crate) async fn erase_held(&self, account: &Account, held: Vec<Held>) -> Result<()> {
-        let erased = self.erase_sessions(account, held.iter().map(|held| held.mark.session.clone()).collect()).await;
-        for Held { mark, callback_due, .. } in held.iter().filter(|_| erased.is_err()) {
-            self.ledger.unmark(mark, *callback_due).await?;
-        }
-        erased
     }
 
     /// A run that no worker has yet is stopped here, since the queue may be long and stopping takes no time.
