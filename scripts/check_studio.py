@@ -11,10 +11,9 @@ from pathlib import Path
 from playwright.sync_api import Browser, Locator, Page, expect
 
 from served import TOKEN
-from studio_rig import Service, Shop, chromium, make_footage, watched_page
+from studio_rig import PATIENCE_MILLISECONDS, Service, Shop, chromium, make_footage, watched_page
 
 MARKUP = "<img src=x onerror=alert(1)>"
-PATIENCE_MILLISECONDS = 90_000
 
 
 def check_editing(browser: Browser, program: Path, folder: Path) -> None:

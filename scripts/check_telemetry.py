@@ -19,6 +19,7 @@ import urllib.parse
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -148,7 +149,8 @@ def check_dashboard(query: Callable[[str], list[float]]) -> int:
     for expression in expressions:
         # A panel that hides idle series must still name some.
         filled = re.sub(r"\$__\w+", "5m", expression).replace("$job", "clipwright").removesuffix(" > 0")
-        assert query(filled), f"no data for {expression}"
+        # A rate needs two scrapes of a series, and some series appear only with their first use.
+        eventually(f"there was data for {expression}", partial(query, filled))
     return len(expressions)
 
 
@@ -182,14 +184,19 @@ def main(program: str, folder: Path) -> None:
     variables = exporting | {"CLIPWRIGHT_LOG": ""}
     with log.open("w") as stderr, serve(program, folder, config, variables=variables, stderr=stderr) as (url, _):
         with prometheus(folder / "prometheus", url, receiver.server_port) as query:
+
+            def shows(expression: str, *values: float) -> None:
+                """After a scrape that timed out, its series are gone until the next."""
+                eventually(f"{expression} gave {values}", lambda: query(expression) == list(values))
+
             for name in METRICS:
-                assert query(f'sum({name}{{job="clipwright"}})') == [0], f"{name} does not start at zero"
+                shows(f'sum({name}{{job="clipwright"}})', 0)
             model.keys.clear()
             report = fetch(f"{url}/api/v1/agent/run", {"input": REQUEST})
-            eventually("the run was counted", lambda: query('sum(agent_runs_total{status="completed"})') == [2])
+            shows('sum(agent_runs_total{status="completed"})', 2)
             tokens = report["token_usage"]["input_tokens"] + report["token_usage"]["output_tokens"]
-            assert query('sum(agent_tokens_used{job="clipwright"})') == [tokens]
-            assert query('tool_calls_total{tool="work", status="success"}') == [2, 2]
+            shows('sum(agent_tokens_used{job="clipwright"})', tokens)
+            shows('tool_calls_total{tool="work", status="success"}', 2, 2)
 
             case = {"id": "tea", "input": "Make tea.", "expect": {"answer": {"contains": ["kettle"]}}}
             (folder / "set.json").write_text(json.dumps({"cases": [case]}))

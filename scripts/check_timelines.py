@@ -15,6 +15,8 @@ from urllib.parse import unquote, urlparse
 import opentimelineio as otio
 from otio_fcpx_xml_adapter import fcpx_xml
 
+from served import environment
+
 RATES = ("25", "30", "24000/1001", "30000/1001")
 KEPT_SECONDS = ((1, 2.5), (4.1, 7), (61, 63.2))
 SOURCE = "我的 clip & <1>.mp4"
@@ -65,7 +67,7 @@ def faults_at(rate: Fraction, program: Path, folder: Path) -> list[str]:
     ranges = " and ".join(f"{start}s to {end}s" for start, end in KEPT_SECONDS)
     request = f"keep {ranges} with transitions and calm music, and export FCPXML and Premiere XML"
     run = [str(program), "run", request, SOURCE, "-o", "cut.mp4", "--home", "home"]
-    subprocess.run(run, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(run, cwd=folder, env=environment(folder), check=True, stdout=subprocess.DEVNULL)
 
     edges = [[int(seconds * rate + 0.5) for seconds in kept] for kept in KEPT_SECONDS]
     wanted = [(SOURCE, start, end - start) for start, end in edges]

@@ -20,6 +20,7 @@ from served import serve
 
 SCENES = ["mandelbrot=s=320x180:r=15", "testsrc2=s=320x180:r=15", "life=s=320x180:r=15:seed=1:life_color=0x60ff90"]
 SCENE_SECONDS = 8
+PATIENCE_MILLISECONDS = 90_000
 
 
 class Service:
@@ -119,6 +120,7 @@ def watched_page(browser: Browser, origin: str, *expected_errors: str, **options
     """Fails on a request to anywhere else, and on any error but those that hold one of `expected_errors`."""
     settings: dict[str, Any] = {"viewport": {"width": 1440, "height": 900}, "locale": "en", **options}
     page = browser.new_page(**settings)
+    page.set_default_timeout(PATIENCE_MILLISECONDS)
     faults: list[str] = []
     # The browser draws its player's controls from data: URLs.
     page.on("request", lambda it: None if it.url.startswith((origin, "data:")) else faults.append(it.url))

@@ -65,8 +65,8 @@ def all_runs_complete(rig: Rig, script: Script, clip: bytes) -> None:
         rig.start("one", *WORKER)
         after(0.8)
         rig.end("two")
-        # It comes back as a new machine does.
-        subprocess.run(["rm", "-r", rig.disk("two")], check=True)
+        # It comes back as a new machine does. Its FFmpeg may still be writing, which would make a removal fail.
+        rig.disk("two").rename(rig.folder / "lost-disk")
         rig.start("two", *WORKER)
     assert {order[index]: end.result() for index, end in enumerate(ends) if end.result() != "completed"} == {}
 

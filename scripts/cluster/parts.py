@@ -1,12 +1,13 @@
 """Starts and stops the cluster's parts. They come from conda-forge, through micromamba."""
 
 import os
+import random
 import signal
 import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +18,8 @@ KEYS = {"AWS_ACCESS_KEY_ID": "for-tests", "AWS_SECRET_ACCESS_KEY": "a-key-for-th
 BUCKET = "footage"
 # PostgreSQL refuses to run as root.
 NOT_ROOT = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+# Below those that the system hands out, so nothing gets one by chance while its owner starts or restarts.
+PORTS = iter(random.sample(range(20_000, 22_000), 2_000))
 
 
 def install() -> None:
@@ -26,7 +29,7 @@ def install() -> None:
         (PREFIX / "installed").touch()
 
 
-def eventually(what: str, holds: Callable[[], T], seconds: float = 120, every: float = 0.1) -> T:
+def eventually(what: str, holds: Callable[[], T], seconds: float = 300, every: float = 0.1) -> T:
     deadline = time.monotonic() + seconds
     while not (found := holds()):
         assert time.monotonic() < deadline, f"it never came about that {what}"
@@ -35,8 +38,11 @@ def eventually(what: str, holds: Callable[[], T], seconds: float = 120, every: f
 
 
 def free_ports(count: int) -> list[int]:
-    with ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    free: list[int] = []
+    while len(free) < count:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(PORTS))):
+            free.append(port)
+    return free
 
 
 def output_of(program: str, *arguments: str) -> str | None:
@@ -77,7 +83,8 @@ class Parts:
         self.running["postgres"].send_signal(signal.SIGQUIT)
         self.running["postgres"].wait()
         time.sleep(2)
-        self.start_postgres()
+        # Recovery would first sync every file, which a busy disk can draw out past its clients' patience.
+        self.start_postgres("-c", "fsync=off")
 
     def new_cluster(self, name: str) -> dict[str, str]:
         """The settings of one with a database, a prefix and a queue of its own."""
@@ -104,9 +111,9 @@ class Parts:
         done = subprocess.run([*curl, f"http://127.0.0.1:{self.s3_port}{path}"], capture_output=True, text=True)
         return done.stdout if done.returncode == 0 else None
 
-    def start_postgres(self) -> None:
+    def start_postgres(self, *options: str) -> None:
         listen = ["-h", "127.0.0.1", "-p", str(self.postgres_port), "-k", ""]
-        self.launch("postgres", ["-D", str(self.folder / "postgres"), *listen], NOT_ROOT)
+        self.launch("postgres", ["-D", str(self.folder / "postgres"), *listen, *options], NOT_ROOT)
         eventually("PostgreSQL answers", lambda: self.sql("postgres", "SELECT 1"))
 
     def launch(self, program: str, arguments: list[str], wrapper: list[str] | None = None) -> None:

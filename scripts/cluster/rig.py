@@ -56,6 +56,9 @@ class Rig:
 
     def send(self, name: str, number: signal.Signals) -> None:
         os.kill(self.nodes[name].pid, number)
+        if number == signal.SIGSTOP:
+            # Its threads go on until one of them has taken the signal.
+            os.waitid(os.P_PID, self.nodes[name].pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
     def end(self, name: str, number: signal.Signals = signal.SIGKILL) -> int:
         self.send(name, number)

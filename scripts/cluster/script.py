@@ -41,7 +41,8 @@ class Script(ThreadingHTTPServer):
         tools = [
             *map(tool, ["work", "hold", "pay", "large"]),
             tool("later", callback="1h"),
-            tool("never", callback="2s"),
+            # Long enough for a slow server to report the wait before it is over.
+            tool("never", callback="15s"),
         ]
         agent = {
             "policy": {
