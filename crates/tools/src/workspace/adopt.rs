@@ -126,7 +126,7 @@ fn adopt(branch: &str, original: &Folder<'_>) -> Result<ToolResult, ToolError> {
 fn apply(path: &Path, state: &State, copy: &Folder<'_>, original: &Folder<'_>) -> io::Result<()> {
     match state {
         State::File { .. } => {
-            let file = Place { allows_hard_links: true, ..copy.place(path)? }.open()?;
+            let file = Place { allows_hard_links: true, is_hidden: false, ..copy.place(path)? }.open()?;
             original.make_place(path)?.replace(&file, Some(&file.metadata()?))
         }
         State::Link(target) => {

@@ -11,6 +11,7 @@ use cap_std::fs::{Dir, Metadata, MetadataExt};
 use clipwright_harness::ToolError;
 
 use super::WorkspaceParams;
+use super::params::Hidden;
 use super::place::Place;
 use crate::denied;
 use crate::function::Call;
@@ -24,6 +25,7 @@ pub(super) struct Folder<'a> {
     pub(super) params: &'a WorkspaceParams,
     pub(super) call: &'a Call,
     dir: Dir,
+    hidden: Hidden,
     /// The home is known by this too, whatever spelling or mount leads to it.
     home_identity: Option<(u64, u64)>,
 }
@@ -32,7 +34,8 @@ impl<'a> Folder<'a> {
     pub(super) fn open(root: PathBuf, home: PathBuf, params: &'a WorkspaceParams, call: &'a Call) -> io::Result<Self> {
         let dir = Dir::open_ambient_dir(&root, cap_std::ambient_authority())?;
         let home_identity = home.metadata().ok().map(|home| identity(&Metadata::from_just_metadata(home)));
-        Ok(Self { known_as: root.clone(), root, home, params, call, dir, home_identity })
+        let hidden = params.hidden().map_err(io::Error::other)?;
+        Ok(Self { known_as: root.clone(), root, home, params, call, dir, hidden, home_identity })
     }
 
     /// Where a model's path leads, from the root.
@@ -94,7 +97,7 @@ impl<'a> Folder<'a> {
 
     pub(super) fn place_in(&self, dir: Dir, name: OsString) -> Place {
         let writer = blake3::hash(self.call.context.folder().as_os_str().as_encoded_bytes());
-        Place { dir, name, allows_hard_links: self.params.hard_links, writer }
+        Place { dir, is_hidden: self.hidden.holds(&name), name, allows_hard_links: self.params.hard_links, writer }
     }
 
     pub(super) fn enter(&self, path: &Path) -> io::Result<Dir> {

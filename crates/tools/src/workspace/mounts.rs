@@ -32,13 +32,24 @@ impl Folder<'_> {
         Overlay::ReadOnly { source: self.root.join(path), at: self.known_as.join(path) }
     }
 
-    /// Lends a copy the history and the dependencies that were not copied, and hides the home.
+    /// Lends a copy the history and the dependencies that were not copied, and hides the home and the secrets.
     fn covers(&self) -> Result<Vec<Overlay>, ToolError> {
         let lent = if self.is_copy() { self.folders_to_lend()? } else { Vec::new() };
         let was_left_out = self.is_copy() && self.home.starts_with(&self.known_as);
         let is_in_sight = self.home.is_dir() && (!was_left_out || lent.iter().any(|path| self.home.starts_with(path)));
         let lent = lent.into_iter().map(|path| Overlay::ReadOnly { source: path.clone(), at: path });
-        Ok(lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).collect())
+        Ok(lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).chain(self.blanks()?).collect())
+    }
+
+    fn blanks(&self) -> Result<Vec<Overlay>, ToolError> {
+        let mut blanks = Vec::new();
+        self.walk(Path::new(""), |entry| {
+            if entry.place.is_hidden && entry.kind.is_file() {
+                blanks.push(Overlay::ReadOnly { source: "/dev/null".into(), at: self.known_as.join(entry.path) });
+            }
+            GO_ON
+        })?;
+        Ok(blanks)
     }
 
     /// Those nearest to the root first. A tagged cache is not among them, so that a build can fill its own.

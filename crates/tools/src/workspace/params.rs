@@ -4,12 +4,26 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 
 use clipwright_harness::Period;
+use globset::{GlobBuilder, GlobMatcher};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::folder::is_git;
 use crate::declaration::size;
 use crate::secrets::{is_variable_name, names_a_secret};
+
+const SECRET_FILES: [&str; 10] = [
+    ".env",
+    ".env.*",
+    "!.env.{example,sample,template}",
+    "*.env",
+    "*.pem",
+    "*.key",
+    "id_{rsa,ecdsa,ed25519}",
+    ".netrc",
+    ".pgpass",
+    ".git-credentials",
+];
 
 /// The tools `read`, `glob`, `grep`, `write`, `edit` and `shell`, all within one folder.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -21,6 +35,8 @@ pub struct WorkspaceParams {
     pub read_only: bool,
     /// The names of folders that searches and copies pass over, besides `.git` and those with a `CACHEDIR.TAG`.
     pub skip: Vec<String>,
+    /// The names of files that no tool may read, such as `*.pem`. One that begins with `!` is an exception.
+    pub hide: Vec<String>,
     /// Lets the file tools open a file that has other names, although one may lie outside.
     pub hard_links: bool,
     /// The most that is copied for a team member, such as `200MB`.
@@ -44,12 +60,22 @@ pub struct ShellParams {
     pub memory: Option<String>,
 }
 
+/// Each pattern of `hide`, and whether it hides or excepts.
+pub(super) struct Hidden(Vec<(GlobMatcher, bool)>);
+
+impl Hidden {
+    pub(super) fn holds(&self, name: &OsStr) -> bool {
+        self.0.iter().rfind(|(pattern, _)| pattern.is_match(name)).is_some_and(|(_, hides)| *hides)
+    }
+}
+
 impl Default for WorkspaceParams {
     fn default() -> Self {
         Self {
             root: None,
             read_only: false,
             skip: ["node_modules", ".venv", "__pycache__"].map(str::to_owned).into(),
+            hide: SECRET_FILES.map(str::to_owned).into(),
             hard_links: false,
             max_copy_size: "200MB".to_owned(),
             shell: ShellParams::default(),
@@ -83,7 +109,17 @@ impl WorkspaceParams {
         if let Some(name) = self.shell.env.keys().find(|name| !is_variable_name(name) || names_a_secret(name)) {
             return Err(format!("`shell.env` takes plain variables and no secrets; remove {name:?}"));
         }
-        self.most_copied_bytes().and(self.shell.memory_bytes()).map(drop)
+        self.most_copied_bytes().and(self.shell.memory_bytes()).and(self.hidden()).map(drop)
+    }
+
+    pub(super) fn hidden(&self) -> Result<Hidden, String> {
+        let refusal = |pattern: &str| format!("`hide` takes the names of files, such as *.pem, not {pattern:?}");
+        let rule = |pattern: &String| {
+            let name = pattern.strip_prefix('!').unwrap_or(pattern);
+            let glob = GlobBuilder::new(name).case_insensitive(true).build().ok().filter(|_| !name.contains('/'));
+            Ok((glob.ok_or_else(|| refusal(pattern))?.compile_matcher(), name == pattern))
+        };
+        self.hide.iter().map(rule).collect::<Result<_, _>>().map(Hidden)
     }
 
     pub(super) fn most_copied_bytes(&self) -> Result<u64, String> {

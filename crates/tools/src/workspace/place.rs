@@ -17,6 +17,7 @@ const PERMISSION_BITS: u32 = 0o777;
 pub(super) struct Place {
     pub(super) dir: Dir,
     pub(super) name: OsString,
+    pub(super) is_hidden: bool,
     pub(super) allows_hard_links: bool,
     /// Tells this session's temporary files from another's.
     pub(super) writer: blake3::Hash,
@@ -38,6 +39,10 @@ impl Place {
         }
         if !listed.is_file() {
             return Err(io::Error::other("it is no regular file, and only those are opened"));
+        }
+        if self.is_hidden {
+            let why = "it may hold secrets, and the workspace's `hide` keeps it from tools";
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, why));
         }
         // A pipe that took its place meanwhile would otherwise block for ever.
         let file = self.dir.open_with(&self.name, OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK))?;

@@ -32,7 +32,8 @@ pub(super) struct Origins(pub(super) BTreeMap<PathBuf, Vec<State>>);
 
 impl Folder<'_> {
     pub(super) fn state_of(&self, path: &Path) -> Result<State, ToolError> {
-        let state = self.place(path).and_then(|place| Place { allows_hard_links: true, ..place }.state());
+        let state =
+            self.place(path).and_then(|place| Place { allows_hard_links: true, is_hidden: false, ..place }.state());
         match state.or_else(|error| match error.kind() {
             io::ErrorKind::NotFound => Ok(State::Absent),
             io::ErrorKind::NotADirectory => Ok(State::Other),

@@ -84,3 +84,23 @@ async fn no_process_outlives_its_command_or_its_time() {
         tokio::time::timeout(Duration::from_secs(60), pipe.read_to_end(&mut Vec::new())).await.unwrap().unwrap();
     }
 }
+
+#[tokio::test]
+async fn no_tool_reads_a_file_of_secrets_unless_the_agent_file_allows_it() {
+    for (params, is_read) in [(json!({}), false), (json!({"hide": []}), true)] {
+        let project = Project::with(params);
+        for (name, text) in [("src/.env", "PASS=hunter2"), ("Server.PEM", "PASS=hunter2"), (".env.example", "PASS=x")] {
+            project.write(name, text);
+        }
+        std::os::unix::fs::symlink("src/.env", project.path("settings")).unwrap();
+        for (tool, args) in [
+            ("read", json!({"path": "settings"})),
+            ("grep", json!({"pattern": "PASS"})),
+            ("shell", json!({"command": "cat src/.env Server.PEM settings"})),
+            ("shell", json!({"command": "mv src moved; cat moved/.env; mv moved src", "write": true})),
+        ] {
+            assert_eq!(project.call(tool, args.clone()).await.text().contains("hunter2"), is_read, "{args}");
+        }
+        assert!(project.call("read", json!({"path": ".env.example"})).await.text().contains("PASS=x"));
+    }
+}
