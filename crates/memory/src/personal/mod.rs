@@ -21,6 +21,8 @@ use crate::{Error, Index, Result};
 
 /// Recalled whatever the request. Older ones must share words with it.
 const LATEST_FACTS: usize = 20;
+/// Ends the place of an episode that a model took part in.
+const WITH_A_MODEL: &str = ", with a model";
 const MOST_MATCHES: usize = 3;
 /// The share of a request's keywords that an episode must have.
 const LEAST_WORDING: f32 = 0.3;
@@ -70,9 +72,21 @@ pub struct Revised {
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "to", rename_all = "snake_case")]
 enum Ask {
-    Recall { about: Option<String>, with_episodes: bool },
-    Revise { remove: Vec<i64>, add: Vec<Remembered> },
-    Episode { request: String, files: Vec<String>, reply: String },
+    Recall {
+        about: Option<String>,
+        with_episodes: bool,
+    },
+    Revise {
+        remove: Vec<i64>,
+        add: Vec<Remembered>,
+    },
+    Episode {
+        request: String,
+        files: Vec<String>,
+        reply: String,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        had_model: bool,
+    },
 }
 
 impl Remembering {
@@ -151,10 +165,11 @@ impl Remembering {
                 json!(self.recall(user, about.as_deref(), with_episodes.then_some(&source))?)
             }
             Ask::Revise { remove, add } => json!(self.save(user, remove, add)?),
-            Ask::Episode { request, files, reply } => {
+            Ask::Episode { request, files, reply, had_model } => {
                 let files = if files.is_empty() { String::new() } else { format!(" ({})", files.join(", ")) };
                 let text = format!("{}{files} → {}", abridged(&request, 300), abridged(&reply, 500));
-                let episode = Content { source, place: format!("turn {turn}"), ..Content::new(Kind::Episode, text) };
+                let place = format!("turn {turn}{}", if had_model { WITH_A_MODEL } else { "" });
+                let episode = Content { source, place, ..Content::new(Kind::Episode, text) };
                 json!(self.index.store.apply(user, &Change { add: vec![episode], ..Change::default() })?)
             }
         })
@@ -176,6 +191,8 @@ impl Remembering {
             let is_another_sessions = |entry: &Entry| entry.content.source != session;
             let hits = self.index.search_keywords(user, &[Kind::Episode], about, 30)?.into_iter();
             let alike = hits.filter(|hit| hit.score >= LEAST_WORDING).map(|hit| hit.entry);
+            // What was done without a model stays on this machine, unless the user points at it.
+            let alike = alike.filter(|entry| entry.content.place.ends_with(WITH_A_MODEL));
             entries.extend(alike.filter(is_another_sessions).take(MOST_MATCHES));
             if pattern("last_time").is_match(about) {
                 entries.extend(store.list(user, &[Kind::Episode], 30)?.into_iter().find(is_another_sessions));

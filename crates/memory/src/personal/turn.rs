@@ -78,7 +78,8 @@ impl LongTermMemory for Remembering {
         if !request.dry_run && !is_broken {
             let files = request.files.iter().filter_map(|file| Some(file.path.file_name()?.to_str()?.to_owned()));
             let files = files.take(super::MOST_FILES_NAMED).collect();
-            let episode = Ask::Episode { request: request.text.clone(), files, reply: outcome.output.clone() };
+            let (reply, had_model) = (outcome.output.clone(), gate.model_info(Role::Act).is_some());
+            let episode = Ask::Episode { request: request.text.clone(), files, reply, had_model };
             notices.extend(consult::<Value>(gate, episode).await.err().map(|why| voice.say("no_episode", &why)));
         }
         if !notices.is_empty() {
