@@ -25,7 +25,8 @@ RUN groupadd --gid 10001 clipwright \
 COPY --from=build /source/target/portable/release/clipwright /usr/local/bin/
 COPY --from=build /source/LICENSE-APACHE /source/LICENSE-MIT /source/THIRD-PARTY-NOTICES.txt /usr/share/doc/clipwright/
 
-ENV CLIPWRIGHT_HOME=/data \
+ENV CLIPWRIGHT_FOLDER=/footage \
+    CLIPWRIGHT_HOME=/data \
     CLIPWRIGHT_LISTEN=0.0.0.0:8080 \
     LANG=C.UTF-8 \
     XDG_CACHE_HOME=/cache

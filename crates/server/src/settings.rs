@@ -9,8 +9,10 @@ use url::Url;
 pub struct Settings {
     /// Holds all that the service stores. The owner's sessions are those that the command line has in it. Absolute.
     pub home: PathBuf,
-    /// Its files can be named by every user, but for hidden ones and `home`. Absolute.
+    /// Its files can be named, but for hidden ones and `home`. Absolute.
     pub folder: PathBuf,
+    /// Every user can name them, and not the owner alone.
+    pub shares_folder: bool,
     /// The owner's name, as tools and the long-term memory know it.
     pub owner: String,
     /// The owner's token. Without one, the first start makes one and keeps it in `home`.
@@ -42,6 +44,7 @@ impl Settings {
         Self {
             home,
             folder,
+            shares_folder: false,
             owner: crate::users::OWNER.to_owned(),
             token: None,
             public_url,

@@ -132,6 +132,7 @@ impl Service {
             }
         }
         if !old.is_empty() {
+            tracing::info!(user = account.name, sessions = old.len(), "removing what is past its retention");
             self.erase_held(account, old).await?;
         }
         let mut shelves = account.shelves_older_than(since).await?;
@@ -142,6 +143,7 @@ impl Service {
             }
         }
         for shelf in shelves {
+            tracing::info!(user = account.name, folder = %shelf.display(), "removing what is past its retention");
             account.remove_folder(&shelf).await?;
         }
         Ok(())

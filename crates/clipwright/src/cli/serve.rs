@@ -38,7 +38,7 @@ pub struct Mcp {
 
 #[derive(Debug, Args)]
 pub(super) struct Shared {
-    /// The folder whose files can be named [default: the working folder]
+    /// A folder whose files every user can name [default: the working folder, for the owner alone]
     #[arg(long, env = "CLIPWRIGHT_FOLDER", value_name = "DIR")]
     folder: Option<PathBuf>,
     /// Where clients and tools reach the service, if that is through a proxy.
@@ -57,7 +57,7 @@ pub(super) struct Shared {
     #[arg(long, env = "CLIPWRIGHT_WEBHOOK", hide_env_values = true, value_parser = web_url, value_name = "URL")]
     webhook: Option<Url>,
     /// Remove the service's sessions and files once unused for this long, such as 30d [default: never]
-    #[arg(long, env = "CLIPWRIGHT_RETENTION", value_name = "TIME")]
+    #[arg(long, env = "CLIPWRIGHT_RETENTION", value_parser = retention, value_name = "TIME")]
     retention: Option<Period>,
     /// The most runs at work or queued [default: 4 a core with the video tools, else 2000, as in a cluster]
     #[arg(long, env = "CLIPWRIGHT_MAX_RUNS", value_name = "N")]
@@ -122,10 +122,8 @@ impl Shell {
             self.folder.join(shared.folder.clone().unwrap_or_default()),
             url,
         );
-        if shared.retention.is_some_and(|retention| retention.0.is_zero()) {
-            return Err(Error::BadInput("--retention 0 would remove everything; leave it out to keep all".to_owned()));
-        }
         Ok(Settings {
+            shares_folder: shared.folder.is_some(),
             owner: local_user(),
             token: secret("CLIPWRIGHT_TOKEN"),
             hosts: shared.hosts.clone(),
@@ -188,4 +186,22 @@ pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
 pub(super) fn web_url(text: &str) -> Result<Url, String> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or_else(|| "give a URL that starts with http:// or https://".to_owned())
+}
+
+/// Someone who types `30` or `6m` most likely means days or months, and would lose everything within the hour.
+fn retention(text: &str) -> Result<Period, String> {
+    let unit = text.trim_start_matches(|letter: char| !letter.is_alphabetic());
+    match text.parse::<Period>()? {
+        period if period.0.is_zero() => Err("that would remove everything; leave it out to keep all".to_owned()),
+        _ if ["", "m"].contains(&unit.trim()) => {
+            Err("say whether it is days or minutes, as in 30d or 30min".to_owned())
+        }
+        period => Ok(period),
+    }
+}
+
+#[test]
+fn a_retention_needs_a_unit_that_cannot_be_misread() {
+    let seconds = |text| retention(text).ok().map(|period| period.0.as_secs());
+    assert_eq!(["30", "6m", "0s", "2d", "6min"].map(seconds), [None, None, None, Some(172_800), Some(360)]);
 }

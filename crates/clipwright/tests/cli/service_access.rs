@@ -286,3 +286,14 @@ fn a_host_application_mounts_the_router_under_its_own_path() {
         "completed"
     );
 }
+
+#[test]
+fn the_working_folder_is_the_owners_unless_it_is_named() {
+    let desk = Desk::with_card();
+    let call = json!({"tool": "trim_video", "args": {"video_path": "card.mp4", "end": 1}});
+    for (args, status) in [(&[][..], 400), (&["--folder", "."], 200)] {
+        let served = desk.serve(args);
+        served.owner.post("agent/sessions/s/calls", call.clone()).with_status(200);
+        served.user("ann", json!({}), &[]).post("agent/sessions/s/calls", call.clone()).with_status(status);
+    }
+}

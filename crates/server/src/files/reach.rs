@@ -28,11 +28,12 @@ pub struct Reach {
 }
 
 impl Reach {
-    pub(crate) fn new(settings: &Settings, user_home: &Path, shared: Option<Arc<dyn Files>>) -> Self {
+    pub(crate) fn new(settings: &Settings, user: &str, user_home: &Path, shared: Option<Arc<dyn Files>>) -> Self {
+        let (own, is_served) = (user_home.join("files"), settings.shares_folder || user == crate::users::OWNER);
         Self {
-            folder: settings.folder.clone(),
+            folder: if is_served { settings.folder.clone() } else { own.clone() },
             service_home: settings.home.clone(),
-            own: user_home.join("files"),
+            own,
             shared,
         }
     }

@@ -40,7 +40,8 @@ pub(crate) struct Narrator {
     /// Results and replies are logged before a guardrail has seen them.
     hides_results: bool,
     hides_thoughts: bool,
-    turn: TurnSoFar,
+    /// After an undo, an earlier turn can go on.
+    turns: BTreeMap<u32, TurnSoFar>,
 }
 
 #[derive(Default)]
@@ -59,7 +60,7 @@ impl Narrator {
             private: agent.store.folder_path(session),
             hides_results: reviews(Stage::Result),
             hides_thoughts: reviews(Stage::Output) || reviews(Stage::Answer),
-            turn: TurnSoFar::default(),
+            turns: BTreeMap::new(),
         }
     }
 
@@ -72,7 +73,8 @@ impl Narrator {
 
     /// It must be told every event, in order.
     pub(crate) fn tell(&mut self, event: &Event) -> Vec<Frame> {
-        self.turn.follow(event);
+        let turn = self.turns.entry(event.turn).or_default();
+        turn.follow(event);
         let frame = |name, is_end, mut data: Value| {
             data["turn"] = event.turn.into();
             Frame { place: Some(Place { seq: event.seq, is_end }), ..Frame::passing(name, &data) }
@@ -97,7 +99,7 @@ impl Narrator {
             Payload::ToolResult { id, result } => step(json!({
                 "type": "observation",
                 "call": id,
-                "tool": self.turn.tools.get(id),
+                "tool": turn.tools.get(id),
                 "content": (!self.hides_results).then_some(&result.content),
                 "data": Some(&result.data).filter(|data| !self.hides_results && data.to_string().len() <= LARGEST_DATA_BYTES),
                 "error": result.error.as_ref().map(|error| error.kind),
@@ -109,9 +111,9 @@ impl Narrator {
                     "status": outcome.status,
                     "waiting_for": WaitingFor::of(outcome),
                     "output": outcome.output,
-                    "artifacts": Vec::from_iter(self.turn.artifacts.iter().filter(|made| !made.path.starts_with(&self.private)).map(published)),
-                    "token_usage": self.turn.totals.token_usage,
-                    "duration": self.turn.totals.time_at_work.as_secs_f64(),
+                    "artifacts": Vec::from_iter(turn.artifacts.iter().filter(|made| !made.path.starts_with(&self.private)).map(published)),
+                    "token_usage": turn.totals.token_usage,
+                    "duration": turn.totals.time_at_work.as_secs_f64(),
                 });
                 let answer = json!({"type": "final_answer", "content": outcome.output});
                 let answer = (outcome.status == Status::Completed).then(|| frame("step", false, answer));
@@ -126,7 +128,6 @@ impl Narrator {
 impl TurnSoFar {
     fn follow(&mut self, event: &Event) {
         match &event.payload {
-            Payload::UserMessage(_) => *self = Self::default(),
             Payload::ToolCall { id, call, .. } => drop(self.tools.insert(*id, call.tool.clone())),
             Payload::ToolResult { result, .. } => {
                 self.artifacts.retain(|earlier| !result.artifacts.contains(earlier));

@@ -40,7 +40,7 @@ impl Account {
             name: name.to_owned(),
             known_as: if name == super::OWNER { &settings.owner } else { name }.to_owned(),
             store: cluster.map_or_else(|| Store::on_disk(&home), |cluster| cluster.storage.sessions(name)),
-            reach: Reach::new(settings, &home, cluster.map(|cluster| cluster.storage.files(name))),
+            reach: Reach::new(settings, name, &home, cluster.map(|cluster| cluster.storage.files(name))),
             home,
             agent: tokio::sync::Mutex::default(),
             runs: watch::Sender::default(),
