@@ -5,6 +5,8 @@
 use std::fs;
 use std::path::Path;
 
+use clipwright::store::Contents;
+use clipwright::{Catalogue, SessionId};
 use serde_json::{Value, json};
 
 use crate::desk::Desk;
@@ -139,4 +141,25 @@ fn a_log_whose_policy_has_changed_shows_whole_and_replay_names_the_first_differe
         serde_json::from_str(stored.lines().nth(divergence["seq"].as_u64().unwrap() as usize).unwrap()).unwrap();
     assert!(divergence["at"].as_str().unwrap().starts_with(event["type"].as_str().unwrap()), "{divergence}");
     assert!(replayed.code == Some(1) && divergence["logged"] != divergence["now"]);
+}
+
+#[test]
+fn fuzzed_logs_are_read_and_replayed_or_refused() {
+    let logs = fs::read_dir(Path::new(STORED).join("policies")).unwrap();
+    let mut logs: Vec<_> = logs.map(|log| fs::read_to_string(log.unwrap().path()).unwrap()).collect();
+    logs.sort();
+    let (desk, runtime) = (Desk::new(), tokio::runtime::Runtime::new().unwrap());
+    let catalogue = Catalogue::new(desk.path("home"));
+    clipwright_fuzz::fuzz(&logs, 300, |log| {
+        let (contents, store) = (Contents::parse(log.as_bytes()), catalogue.store());
+        let history = runtime.block_on(contents.into_history(SessionId::random(), &*store.blobs));
+        for event in history.events.iter().step_by(5) {
+            drop((history.totals(event.turn), history.state_at(event.seq), history.request_at(event.seq)));
+        }
+        if let Ok(exported) = history.export() {
+            let again = Contents::parse(exported.as_bytes());
+            assert!(again.damage.is_empty() && again.records.len() == history.events.len(), "an export is not whole");
+            drop(runtime.block_on(clipwright::replay(&history, |config| catalogue.rebuild(config))));
+        }
+    });
 }

@@ -19,6 +19,7 @@ const MUST_NOT_KNOW: &[(&str, &[&[&str]])] = &[
     ("clipwright-cluster", &[VIDEO]),
     ("clipwright-editor", &[FRONT_ENDS]),
     ("clipwright-eval", &[FRONT_ENDS]),
+    ("clipwright-fuzz", &[AGENTS, VIDEO]),
     ("clipwright-harness", &[VIDEO, VENDORS, HTTP, SQL]),
     ("clipwright-hub", &[AGENTS, VIDEO]),
     ("clipwright-media", &[AGENTS]),

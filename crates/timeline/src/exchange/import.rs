@@ -125,7 +125,7 @@ impl Imported {
             let (source, frames) = (&sources[index], ((to - from) as f64 * piece.speed).round() as i64);
             let start = if source.kind == Kind::Photo { 0 } else { rate.frame_at(piece.start) };
             let spare = if source.kind == Kind::Photo { i64::MAX / 2 } else { source.frames };
-            if start < 0 || start + frames > spare + rate.frame_at(0.5) {
+            if start < 0 || start.saturating_add(frames) > spare + rate.frame_at(0.5) {
                 let Span { start, end } = Span::new(0.0, rate.time_of(frames)).shifted(piece.start);
                 return Err(format!(
                     "uses {start:.1} s to {end:.1} s of {}, which that file does not have",

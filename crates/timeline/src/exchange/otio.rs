@@ -21,6 +21,7 @@ pub struct Own {
     pub music: Option<Music>,
     pub effects: Effects,
     pub sound: Sound,
+    /// Without what was cut out.
     pub captions: Option<Captions>,
     /// As they were rendered.
     pub subtitles: Vec<Cue>,
@@ -28,7 +29,7 @@ pub struct Own {
 
 /// The first video track lists the source ranges.
 pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue]) -> Value {
-    let Timeline { format, sources, subtitles, music, fit, effects, sound, .. } = timeline.clone();
+    let Timeline { format, sources, music, fit, effects, sound, .. } = timeline.clone();
     let own = Own {
         version: FORMAT_VERSION,
         format,
@@ -37,7 +38,7 @@ pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue]) -> Value {
         music,
         effects,
         sound,
-        captions: subtitles,
+        captions: timeline.shown_subtitles(),
         subtitles: cues.to_vec(),
     };
     let tracks = tracks::of(timeline);

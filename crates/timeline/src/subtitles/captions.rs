@@ -43,6 +43,9 @@ pub struct Origin {
     pub file: Option<PathBuf>,
     /// Without a file, the parts that have been transcribed.
     pub heard: Vec<Span>,
+    /// With one, the parts of it that are known, if not all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<Vec<Span>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -55,6 +55,23 @@ impl Dialogue {
         Self { sentences, ..dialogue }
     }
 
+    /// The translations that the timeline's sentences use. Of one that a cut divided, only the parts that are left.
+    pub(super) fn translations_shown(timeline: &Timeline) -> Vec<Translation> {
+        let Some(captions) = timeline.subtitles.as_ref().filter(|it| !it.translations.is_empty()) else {
+            return Vec::new();
+        };
+        let subtitles = Some(Captions { translations: Vec::new(), ..captions.clone() });
+        let (wanted, known) = (Self::of(&Timeline { subtitles, ..timeline.clone() }), Translations::of(captions));
+        let shown = |wanted: Translation| match known.by_text.get(&(wanted.language.as_str(), wanted.said.as_str())) {
+            Some(exact) => Some((*exact).clone()),
+            None => {
+                let text = known.part_for(wanted.source, wanted.span, &wanted.language)?;
+                Some(Translation { said: String::new(), text, ..wanted })
+            }
+        };
+        wanted.untranslated.into_iter().filter_map(shown).collect()
+    }
+
     /// Each sentence, or each cue of an author's, as it is shown.
     pub fn spoken(&self) -> Vec<Spoken> {
         let spoken = |Sentence { source, in_source, written, versions, .. }: &Sentence| Spoken {
@@ -140,7 +157,9 @@ fn translate(sentences: &mut [Sentence], captions: &Captions) -> Vec<Translation
                 let (source, span, language) = (sentence.source, sentence.in_source, language.to_owned());
                 lacking.push(Translation { source, span, said: said.clone(), language, text: String::new() });
             }
-            let text = exact.or_else(|| known.part_for(sentence, language)).filter(|text| !text.is_empty());
+            let text = exact
+                .or_else(|| known.part_for(sentence.source, sentence.in_source, language))
+                .filter(|text| !text.is_empty());
             let voice = Span::merged(original.words.iter().map(|word| word.span), 0.3);
             let version = |text: String| Version {
                 language: language.to_owned(),
@@ -170,10 +189,10 @@ impl<'a> Translations<'a> {
     }
 
     /// Until a sentence that a later cut divided is translated again, it has its share of the whole one's translation.
-    fn part_for(&self, sentence: &Sentence, language: &str) -> Option<String> {
-        let whole = self.by_time.get(&(language, sentence.source, tenth(sentence.in_source.middle())))?;
+    fn part_for(&self, source: usize, span: Span, language: &str) -> Option<String> {
+        let whole = self.by_time.get(&(language, source, tenth(span.middle())))?;
         let mut words = spread(&tidy(&whole.text), &[whole.span]);
-        words.retain(|word| sentence.in_source.contains(word.span.middle()));
+        words.retain(|word| span.contains(word.span.middle()));
         (span_of(&words).length() > 0.0).then(|| text_of(&words))
     }
 }

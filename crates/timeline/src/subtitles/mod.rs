@@ -15,6 +15,7 @@ mod mend;
 mod read;
 mod script;
 mod sentences;
+mod shown;
 mod style;
 mod titles;
 mod words;

@@ -8,9 +8,9 @@ use crate::{Phrase, Placed, Rate, Span, Timeline, Word};
 /// Seconds. A sentence goes on across a pause, or a cut within one source, that is no longer than this.
 const LONGEST_BREAK: f64 = 1.5;
 /// The times of an author's words are estimates, so a cut this short is taken to have removed none of them.
-const SLIGHT_CUT: f64 = 1.0;
+pub(super) const SLIGHT_CUT: f64 = 1.0;
 /// Seconds of an author's word that are enough to show it, however long it is meant to stay up.
-const GLIMPSE: f64 = 0.5;
+pub(super) const GLIMPSE: f64 = 0.5;
 /// Speech with no punctuation is still translated in pieces.
 const MOST_WORDS: usize = 80;
 

@@ -5,6 +5,7 @@ mod arrange;
 mod by_hand;
 mod camera;
 mod edits;
+mod fuzzed;
 mod montage;
 mod offers;
 mod selection;

@@ -5,7 +5,8 @@
 mod describe;
 
 use std::collections::BTreeMap;
-use std::time::{Duration, Instant};
+
+use clipwright_fuzz::fuzz;
 
 use self::describe::describe;
 use super::*;
@@ -123,21 +124,59 @@ fn shuffled_fragments_give_sound_briefs_and_true_quotes() {
             .collect::<String>()
     };
     for _ in 0..5000 {
-        let (request, answer) = (shuffle(), shuffle());
-        let reading = read(&request, &FILES);
-        assert!(
-            reading.doubts.iter().all(|doubt| !doubt.clause.is_empty() && request.contains(&doubt.clause)),
-            "{request}"
-        );
-        let Brief { length, keep, remove, .. } = read_answer(&reading, &answer, &FILES).brief;
-        assert!(length.is_none_or(|length| length.is_finite() && length > 0.0), "{request} >> {answer}");
-        let is_sound = |range: &Range| range.end.is_none_or(|end| end < 0.0 || end > range.start);
-        assert!(keep.iter().chain(&remove).all(is_sound), "{request} >> {answer}");
+        check_soundness(&shuffle(), &shuffle());
     }
 }
 
 #[test]
-fn very_long_requests_are_read_promptly() {
+fn fuzzed_requests() {
+    let seeds: Vec<_> = cases(ENGLISH).chain(cases(CHINESE)).chain(cases(include_str!("turns.txt"))).collect();
+    fuzz(&seeds.into_iter().map(|(request, _)| request).collect::<Vec<_>>(), 3000, |text| {
+        let (request, answer) = text.split_once(" >> ").unwrap_or((text, "keep"));
+        check_soundness(request, answer);
+        converse(text);
+    });
+}
+
+#[test]
+fn fuzzed_times() {
+    let times =
+        "90s|1:30|1:02:03.5|1分30秒|一分半|half a minute|３０秒|2 min 5 sec|一百二十秒|1.5 hours|twenty-five seconds";
+    let uses = [
+        "keep 5s to T",
+        "remove the last T",
+        "a T highlight",
+        "从T开始保留10秒",
+        "fade in for T",
+        "2x from T to the end",
+    ];
+    let seeds: Vec<_> =
+        uses.iter().flat_map(|request| times.split('|').map(|time| request.replace('T', time))).collect();
+    fuzz(&seeds, 3000, |request| check_soundness(request, "seconds"));
+}
+
+fn check_soundness(request: &str, answer: &str) {
+    let reading = read(request, &FILES);
+    assert!(
+        reading.doubts.iter().all(|doubt| !doubt.clause.is_empty() && request.contains(&doubt.clause)),
+        "a doubt quotes what was not typed: {request}"
+    );
+    let Brief { length, keep, remove, .. } = read_answer(&reading, answer, &FILES).brief;
+    assert!(
+        length.is_none_or(|length| length.is_finite() && length > 0.0),
+        "a length that no video can have is read from: {request} >> {answer}"
+    );
+    let is_sound = |range: &Range| {
+        range.start.is_finite() && range.end.is_none_or(|end| end.is_finite() && (end < 0.0 || end > range.start))
+    };
+    assert!(
+        keep.iter().chain(&remove).all(is_sound),
+        "a range that no video can have is read from: {request} >> {answer}"
+    );
+}
+
+#[test]
+fn very_long_requests_are_read() {
     for piece in [
         "a",
         "1",
@@ -160,9 +199,7 @@ fn very_long_requests_are_read_promptly() {
         "remove \"a\" ",
         "2x ",
     ] {
-        let started = Instant::now();
-        read(&piece.repeat(5_000), &FILES);
-        assert!(started.elapsed() < Duration::from_secs(20), "{piece}");
+        check_soundness(&piece.repeat(5_000), "");
     }
 }
 

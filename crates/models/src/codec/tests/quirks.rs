@@ -189,3 +189,41 @@ fn a_structured_reply_loses_its_fence() {
     let text = |schema| decode(&codec, ModelRequest { schema, ..asking(&[]) }, [body.as_bytes()]).0.unwrap().said.text;
     assert_eq!([text(Some(&json!({}))), text(None)], ["{}", "```json\n{}\n```"]);
 }
+
+#[test]
+fn fuzzed_streams_read_alike_however_they_arrive() {
+    let deltas = [
+        json!({"reasoning_content": "想", "content": "<think>hm</think>Hi"}),
+        piece(Some(0), "a", "cut", "{\"end\":"),
+        piece(Some(0), "", "", "3}"),
+        piece(None, "b", "look", json!({"at": 1})),
+    ];
+    let blocks = [
+        json!({"type": "thinking", "thinking": "hm", "signature": "s"}),
+        json!({"type": "text", "text": "Hi"}),
+        json!({"type": "tool_use", "id": "a", "name": "cut", "input": {}}),
+    ];
+    let more = events(&[
+        json!({"type": "content_block_delta", "index": 1, "delta": {"type": "text_delta", "text": "你好"}}),
+        json!({"type": "content_block_delta", "index": 2, "delta": {"type": "input_json_delta", "partial_json": "{}"}}),
+        json!({"type": "content_block_stop", "index": 2}),
+    ]);
+    let ending = "data: {\"type\":\"message_delta";
+    let usage = json!({"prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 12, "prompt_tokens_details": {"cached_tokens": 4}});
+    let seeds = [
+        chat(&deltas, "tool_calls"),
+        anthropic(&blocks, "tool_use").replace(ending, &(more + ending)),
+        json!({"choices": [{"message": deltas[3], "finish_reason": "stop"}], "usage": usage}).to_string(),
+        json!({"content": blocks, "stop_reason": "end_turn", "usage": {"input_tokens": 3, "output_tokens": 1}})
+            .to_string(),
+        events(&[json!({"error": {"message": "try again in 20s", "code": 429}})]),
+    ];
+    let prices = json!({"prices": {"input": 2, "output": 8}});
+    let codecs = ["openai", "ollama", "anthropic"].map(|provider| codec(provider, prices.clone()));
+    clipwright_fuzz::fuzz(&seeds, 500, |body| {
+        for codec in &codecs {
+            let read = |size| format!("{:?}", decode(codec, asking(&[]), body.as_bytes().chunks(size)));
+            assert_eq!(read(usize::MAX), read(7));
+        }
+    });
+}

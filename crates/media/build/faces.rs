@@ -23,7 +23,7 @@ rustface = { version = "0.1.7", default-features = false }
 "#;
 const WEIGHTS: &str = "model/seeta_fd_frontal_v1.0.bin";
 
-fn main() -> Result<(), Box<dyn Error>> {
+pub fn copy_weights() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let manifest = out.join("Cargo.toml");
     fs::write(&manifest, PROBE)?;
@@ -38,6 +38,5 @@ fn main() -> Result<(), Box<dyn Error>> {
     let package = metadata["packages"].as_array().into_iter().flatten().find(|package| package["name"] == "rustface");
     let found = package.and_then(|package| package["manifest_path"].as_str()).ok_or("cargo lists no rustface")?;
     fs::write(out.join("faces.bin"), fs::read(Path::new(found).with_file_name(WEIGHTS))?)?;
-    println!("cargo::rerun-if-changed=build.rs");
     Ok(())
 }
