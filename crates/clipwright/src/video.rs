@@ -20,6 +20,7 @@ pub use clipwright_editor::{Editing, Job, Within};
 use clipwright_editor::{ExportReminder, system_prompt};
 use clipwright_harness::policy::Workflow;
 pub use clipwright_media::doctor::{Finding, Health};
+pub use clipwright_media::render::Encoder;
 pub use clipwright_media::speech::serve_worker;
 use clipwright_media::speech::{Credentials, Endpoint, SpeechSettings};
 use clipwright_media::{Settings, Studio};
@@ -43,6 +44,9 @@ pub(crate) struct VideoParams {
     /// A server to recognise speech in place of Whisper on this machine. It is sent the sound wherever there is a voice.
     #[serde(skip_serializing_if = "Option::is_none")]
     transcription: Option<TranscriptionParams>,
+    /// What encodes the picture: x264 by default. Any other is tried before each render.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoder: Option<Encoder>,
     /// The model that finds a topic in what is said.
     #[serde(skip_serializing_if = "Option::is_none")]
     embeddings: Option<EmbeddingParams>,
@@ -78,9 +82,13 @@ impl Config {
 }
 
 impl Catalogue {
-    /// What this machine has and lacks for editing.
-    pub fn diagnose(&self, whisper_model: Option<String>) -> Vec<Finding> {
-        self.studio(whisper_model, None, Path::new("")).diagnose()
+    /// What this machine has and lacks for editing with this agent's Whisper model and encoder.
+    pub fn diagnose(&self, config: &Config) -> Vec<Finding> {
+        let video = config.agent.tools.iter().find(|tools| tools.provider == PROVIDER);
+        let params = video.and_then(|video| serde_json::from_value(serde_json::json!(video.params)).ok());
+        let VideoParams { whisper_model, encoder, .. } = params.unwrap_or_default();
+        let folder = config.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        self.studio(whisper_model, None, folder).encoding_with(encoder.unwrap_or_default()).diagnose()
     }
 
     pub(crate) fn studio(&self, whisper_model: Option<String>, endpoint: Option<Endpoint>, folder: &Path) -> Studio {
@@ -129,7 +137,8 @@ pub(crate) fn toolset(params: VideoParams, site: &Site<'_>) -> Result<Toolset, S
     let endpoint =
         params.transcription.map(TranscriptionParams::endpoint).transpose()?.filter(|_| params.whisper_model.is_none());
     let embedder = params.embeddings.unwrap_or_default().build(site.folder)?;
-    let tools = clipwright_editor::tools(site.catalogue.studio(params.whisper_model, endpoint, site.folder), embedder)
+    let studio = site.catalogue.studio(params.whisper_model, endpoint, site.folder);
+    let tools = clipwright_editor::tools(studio.encoding_with(params.encoder.unwrap_or_default()), embedder)
         .map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));
     Ok(Toolset {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clipwright_harness::{Attachment, Error, Request, Result, SessionId, ToolCall};
+use clipwright_harness::{Attachment, Error, Request, Result, ToolCall};
 use clipwright_media::render::Container;
 use clipwright_media::{check_limits, check_sizes};
 use clipwright_timeline::exchange::Imported;
@@ -73,6 +73,13 @@ impl Job {
 
     /// Reads the files whole, to hash them.
     pub fn request(&self, text: &str) -> Result<Request> {
+        let is_there = |path: &Path| self.folder.join(path).exists();
+        if self.within.0.is_none()
+            && self.folder.join(text).is_file()
+            && !self.footage.iter().all(|path| is_there(path))
+        {
+            return Err(Error::BadInput(format!("{text} is a file; put the request first, and the files after it")));
+        }
         self.assemble(within_limit(text)?, &self.footage, Remedy::RenameOrOverwrite)
     }
 
@@ -126,11 +133,7 @@ impl Job {
         let named = self.output.as_deref().unwrap_or(Path::new("output/"));
         let path = self.folder.join(named);
         if path.is_dir() || named.to_string_lossy().ends_with(std::path::is_separator) {
-            let stem =
-                first_input.and_then(|input| input.file_stem()).map_or("video".into(), |stem| stem.to_string_lossy());
-            let stem: String = stem.chars().take(50).collect();
-            let video = path.join(format!("{stem}-cut-{:.6}.mp4", SessionId::random()));
-            return Ok(Destination { video, is_named: false, overwrite: self.overwrite });
+            return Ok(Destination::in_folder(&path, first_input.map(PathBuf::as_path), self.overwrite));
         }
         let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
         if Container::of(&path).is_some()
@@ -141,7 +144,10 @@ impl Job {
             return Ok(Destination { video: path, is_named: true, overwrite: self.overwrite });
         }
         let known = Container::ALL.map(Container::extension).join(", .");
-        Err(Error::BadInput(format!("cannot write {}; end its name in one of .{known}", named.display())))
+        Err(Error::BadInput(format!(
+            "cannot write {}; end its name in one of .{known}, or in / for a folder",
+            named.display()
+        )))
     }
 }
 

@@ -31,7 +31,7 @@ pub use job::{Job, Within};
 pub use order::Order;
 pub use overview::{Overview, thumbnail};
 pub use preferences::{Heeded, How};
-pub use standing::Choice;
+pub use standing::{Choice, Tune};
 pub use tools::tools;
 
 /// The templates of the `workflow` policy for video.

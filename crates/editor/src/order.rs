@@ -14,6 +14,7 @@ use crate::job::Options;
 use crate::plan::mood_of;
 use crate::preferences::Room;
 use crate::request::{Doubt, Reading, read, read_answer};
+use crate::standing::Tune;
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
 use crate::{Brief, Choice, Favour, Heeded, Language};
@@ -40,6 +41,9 @@ pub struct Order {
     pub library: Option<PathBuf>,
     /// How often other music was asked for.
     pub music_variation: usize,
+    /// The music that a highlight was cut to, if other music has been asked for since.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut_to: Option<Tune>,
     /// A model's opinion of the candidate moments.
     pub favoured: Vec<Favour>,
     /// Why the model gave none.
@@ -189,9 +193,15 @@ impl Order {
         let standing = earlier.brief.clone().with_defaults();
         let choice = Choice::after(earlier.choice, &standing).filter(|_| is_on_timeline);
         let needs_new_music = asked.length.is_some() && choice.is_some_and(|choice| choice.has_music);
+        // Cut to another tempo, a highlight would be another video. A montage must follow its beat.
+        let keeps_cuts =
+            standing.highlight && !standing.montage && !is_on_timeline && !asked.highlight && !asked.montage;
+        let changes_music = asked.music.is_some() || asked.mood.is_some() || asked.other_music;
+        let cut_to = earlier.cut_to.clone().or_else(|| changes_music.then(|| Tune::of(&earlier, &standing)));
         Some(Self {
             is_on_timeline,
             choice,
+            cut_to: cut_to.filter(|_| keeps_cuts),
             has_subtitles: asked.subtitles.or(standing.subtitles).unwrap_or(earlier.has_subtitles),
             given: if is_on_timeline { given } else { given.over(earlier.given.clone()) },
             library: library.or(earlier.library.clone().filter(|_| asked.music != Some(false))),

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use clipwright_harness::{Attachment, digest_of};
+use clipwright_harness::{Attachment, SessionId, digest_of};
 use clipwright_media::render::Container;
 use clipwright_media::{Error, Job, Result};
 use clipwright_timeline::subtitles::FileFormat;
@@ -41,6 +41,21 @@ pub(crate) struct Publisher<'a> {
 impl Destination {
     pub(crate) fn beside(&self, extension: &str) -> PathBuf {
         self.video.with_extension(extension)
+    }
+
+    /// A new name in `folder`, after this source if the request has one.
+    pub(crate) fn in_folder(folder: &Path, source: Option<&Path>, overwrite: bool) -> Self {
+        let video = folder.join(format!("{}-cut-{:.6}.mp4", stem_of(source), SessionId::random()));
+        Self { video, is_named: false, overwrite }
+    }
+
+    /// A follow-up names no file, so its output gets the footage's name only now.
+    pub(crate) fn named_after(self, source: Option<&Path>) -> Self {
+        let name = self.video.file_name().unwrap_or_default().to_string_lossy();
+        match name.strip_prefix(&format!("{}-cut-", stem_of(None))).filter(|_| !self.is_named) {
+            Some(end) => Self { video: self.video.with_file_name(format!("{}-cut-{end}", stem_of(source))), ..self },
+            None => self,
+        }
     }
 
     /// For one of several outputs, or one of another kind than its name says.
@@ -130,6 +145,10 @@ pub(crate) fn subtitle_format(path: &Path) -> Option<FileFormat> {
         "ass" | "ssa" => Some(FileFormat::Ass),
         _ => None,
     }
+}
+
+fn stem_of(source: Option<&Path>) -> String {
+    source.and_then(Path::file_stem).map_or("video".into(), |stem| stem.to_string_lossy()).chars().take(50).collect()
 }
 
 /// Leaves nothing at `to` if it fails.

@@ -1,10 +1,14 @@
-//! What stands of an order once requests work on its timeline, and no longer on the footage.
+//! What stands of an order through later requests.
 
+use std::path::PathBuf;
+
+use clipwright_media::music::Mood;
 use clipwright_media::render::Preset;
 use clipwright_timeline::Timeline;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::plan::mood_of;
 use crate::tools::timeline_after;
 use crate::{Brief, Order};
 
@@ -16,6 +20,24 @@ pub struct Choice {
     /// Whether the template found its music, which is made or picked for one length.
     pub has_music: bool,
     pub transitions: Option<bool>,
+}
+
+/// All that decides which music an order gets, and so its tempo.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tune {
+    /// `None` for no music.
+    pub mood: Option<Mood>,
+    pub library: Option<PathBuf>,
+    pub variation: usize,
+}
+
+impl Tune {
+    /// `brief` is the order's, with its defaults.
+    pub(crate) fn of(order: &Order, brief: &Brief) -> Self {
+        let mood = (brief.music == Some(true)).then(|| mood_of(brief));
+        Self { mood, library: order.library.clone(), variation: order.music_variation }
+    }
 }
 
 impl Choice {

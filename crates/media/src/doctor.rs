@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::ffmpeg::Call;
-use crate::render::Fonts;
+use crate::render::{Encoder, Fonts};
 use crate::{Error, Job, Result, Studio};
 
 const FILTERS: [&str; 10] =
@@ -43,6 +43,10 @@ impl Studio {
             findings.push(finding("encoders", Health::Missing, listed("-encoders", &ENCODERS)));
             findings.push(finding("filters", Health::Missing, listed("-filters", &FILTERS)));
             findings.push(finding("HDR filters", Health::Warning, listed("-filters", &HDR_FILTERS)));
+            if self.encoder != Encoder::X264 {
+                let tried = self.encoder.probe(1920, 1080, &Job::unwatched());
+                findings.push(finding(&self.encoder.name(), Health::Missing, tried.map(|()| "encodes 1080p".into())));
+            }
         }
         findings.push(finding("Latin font", Health::Missing, fonts("Subtitles")));
         findings.push(finding("Chinese font", Health::Warning, fonts("简体字幕")));
@@ -54,6 +58,7 @@ impl Studio {
                 path.map(|path| path.display().to_string()).ok_or_else(absent),
             ));
         }
+        findings.extend(self.try_gpu().map(|tried| finding("Whisper's GPU", Health::Warning, tried)));
         findings.extend(
             clipwright_sandbox::protections().into_iter().chain([clipwright_sandbox::container_protection()]).map(
                 |protection| Finding {

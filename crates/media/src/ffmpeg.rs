@@ -62,6 +62,11 @@ impl Call {
         self
     }
 
+    pub(crate) fn uses_graphics(mut self) -> Self {
+        self.command.uses_graphics();
+        self
+    }
+
     pub(crate) fn env(mut self, name: &str, value: &Path) -> Self {
         self.command.env(name, value);
         self

@@ -15,6 +15,7 @@ use crate::render::MADE_WITH;
 use crate::sound::Listening;
 use crate::{Error, Job, Result, Studio};
 pub(crate) use captured::Captured;
+pub(crate) use limits::SLOW_TO_HASH_BYTES;
 pub use limits::{check_limits, check_sizes};
 pub(crate) use photo::{Photo, is_heif};
 pub(crate) use report::{Report, number};

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::cache::Cache;
+use crate::render::Encoder;
 use crate::speech::SpeechSettings;
 
 /// Where a [`Studio`] keeps things and which models it uses.
@@ -18,10 +19,15 @@ pub struct Settings {
 pub struct Studio {
     pub(crate) cache: Cache,
     pub(crate) speech: SpeechSettings,
+    pub(crate) encoder: Encoder,
 }
 
 impl Studio {
     pub fn new(settings: Settings) -> Self {
-        Self { cache: Cache { folder: settings.analyses }, speech: settings.speech }
+        Self { cache: Cache { folder: settings.analyses }, speech: settings.speech, encoder: Encoder::default() }
+    }
+
+    pub fn encoding_with(self, encoder: Encoder) -> Self {
+        Self { encoder, ..self }
     }
 }

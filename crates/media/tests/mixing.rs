@@ -29,7 +29,7 @@ fn timeline_of(files: &[Media]) -> Timeline {
 fn render(kit: &Kit, timeline: &Timeline) -> Sound {
     let (folder, text) = (tempfile::tempdir().unwrap(), Text::of(timeline).unwrap());
     let target = Target::new(timeline, Preset::Audio, Some(Container::Wav)).unwrap();
-    let (path, verdict) = kit.studio().render(timeline, &text, target, folder.path(), &Job::unwatched()).unwrap();
+    let (path, verdict) = kit.studio().render(timeline, &text, target, None, folder.path(), &Job::unwatched()).unwrap();
     assert!(verdict.checks.iter().all(|check| check.passed), "{verdict:?}");
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
     Sound(samples.step_by(2).map(|sample| f32::from(sample.unwrap()) / 32768.0).collect())

@@ -99,3 +99,19 @@ fn real_footage_has_its_cuts_and_no_others() {
     assert_eq!(cuts("footage/outdoor-dashcam-highway.mp4"), [""; 0]);
     assert_eq!(cuts("footage/indoor-people-one-by-one.mp4"), [""; 0]);
 }
+
+#[test]
+fn passing_over_steady_stretches_loses_no_shake_and_no_cut_even_one_that_is_undone_before_the_next_key_frame() {
+    let kit = Kit::new();
+    let shake = "crop=1280:720:20+between(t\\,55\\,63)*18*sin(31*t):20+between(t\\,55\\,63)*18*sin(23*t)";
+    let still = format!("smptebars=1320x760:30:d=72,drawbox=99:99:64:64:red:fill:enable=mod(floor(t)\\,2),{shake}");
+    let inserts = "overlay=enable=between(n\\,605\\,622)+between(n\\,1210\\,1299)";
+    let media = kit.ffmpeg(&format!(
+        "-filter_complex {still}[a];testsrc2=1280x720:30:d=44[b];[a][b]{inserts} -preset ultrafast -g 30 a.mp4"
+    ));
+    let found = kit.studio().shots(&media, &Job::unwatched()).unwrap();
+    let frames: Vec<_> = found.changes.iter().map(|change| (change.at * 30.0).round() as i64).collect();
+    assert_eq!(frames, [605, 623, 1210, 1300]);
+    assert!(found.flaws.iter().any(|it| it.flaw == Flaw::Shaken && it.span.overlap(Span::new(55.0, 63.0)) > 7.0));
+    assert!(found.examined.iter().map(|span| span.length()).sum::<f64>() < 36.0, "{:?}", found.examined);
+}

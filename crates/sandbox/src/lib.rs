@@ -29,6 +29,8 @@ pub use route::resolve;
 
 /// Variables that a program needs in order to start at all.
 const INHERITED_VARIABLES: [&str; 4] = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT"];
+const GRAPHICS_PATHS: [&str; 6] =
+    ["/etc/vulkan", "/opt/rocm", "/proc/devices", "/proc/driver", "/proc/modules", "/sys"];
 
 /// A program to run, with all that it may reach.
 #[derive(Debug)]
@@ -110,6 +112,15 @@ impl Confined {
     pub fn works_in(&mut self, folder: &Path) -> &mut Self {
         self.command.current_dir(folder);
         self.writable.push(folder.to_owned());
+        self
+    }
+
+    /// Lets the child use the machine's graphics cards, and read what their drivers look up.
+    pub fn uses_graphics(&mut self) -> &mut Self {
+        let is_card = |name: &str| name.starts_with("nvidia") || ["dri", "dxg", "kfd"].contains(&name);
+        let devices = std::fs::read_dir("/dev").into_iter().flatten().flatten();
+        self.writable.extend(devices.filter(|it| is_card(&it.file_name().to_string_lossy())).map(|it| it.path()));
+        self.readable.extend(GRAPHICS_PATHS.map(PathBuf::from));
         self
     }
 

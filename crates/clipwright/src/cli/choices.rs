@@ -45,9 +45,14 @@ pub struct Choices {
     /// The longest that a turn may take, such as 30m.
     #[arg(long, env = "CLIPWRIGHT_TIMEOUT", value_name = "TIME")]
     timeout: Option<Period>,
-    /// A Whisper size (tiny, base, small, medium, ...) or a folder with a model's files [default: small]
+    /// A Whisper size (tiny, base, small, medium, ...) or a folder with a model's files [default: base to choose
+    /// moments, small for subtitles]
     #[arg(long, env = "CLIPWRIGHT_WHISPER_MODEL", value_name = "SIZE|DIR")]
     pub whisper_model: Option<String>,
+    /// What encodes the picture: x264, nvenc, qsv, vaapi, amf or videotoolbox [default: x264]
+    #[arg(long, env = "CLIPWRIGHT_ENCODER", value_name = "NAME")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encoder: Option<video::Encoder>,
     #[arg(skip)]
     cassette: Taping,
     /// Plan mode holds for one turn, so only a resume remembers it.
@@ -158,6 +163,7 @@ impl Choices {
             max_cost: self.max_cost.or(earlier.max_cost),
             timeout: self.timeout.or(earlier.timeout),
             whisper_model: self.whisper_model.or(earlier.whisper_model),
+            encoder: self.encoder.or(earlier.encoder),
             model: self.model.filter(|model| !model.is_empty()).or(earlier.model),
             plan_first: self.plan_first || self.resumes && earlier.plan_first,
             cassette: earlier.cassette,
@@ -210,10 +216,9 @@ impl Choices {
         limits.max_tool_calls = self.max_tool_calls.unwrap_or(limits.max_tool_calls);
         limits.max_cost = self.max_cost.or(limits.max_cost);
         limits.timeout = self.timeout.unwrap_or(limits.timeout);
-        if let Some((tools, model)) =
-            agent.tools.iter_mut().find(|tools| tools.provider == video::PROVIDER).zip(self.whisper_model.clone())
-        {
-            tools.set("whisper_model", model);
+        if let Some(tools) = agent.tools.iter_mut().find(|tools| tools.provider == video::PROVIDER) {
+            self.whisper_model.clone().into_iter().for_each(|model| tools.set("whisper_model", model));
+            self.encoder.into_iter().for_each(|encoder| tools.set("encoder", serde_json::json!(encoder)));
         }
         Ok(())
     }

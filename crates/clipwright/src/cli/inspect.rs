@@ -89,8 +89,10 @@ impl Shell {
         Ok(Exit::Done)
     }
 
-    pub(super) fn doctor(&self, choices: Choices) -> Exit {
-        let findings = self.catalogue.diagnose(choices.whisper_model);
+    pub(super) fn doctor(&self, choices: &Choices) -> Result<Exit> {
+        let config = self.config_of(choices)?;
+        self.catalogue.build(&config)?;
+        let findings = self.catalogue.diagnose(&config);
         if self.json {
             say(json!({"home": self.catalogue.home, "findings": findings}));
         } else {
@@ -104,14 +106,19 @@ impl Shell {
             }
             say(format_args!("{:<8}{:<20}{}", "", "home", self.catalogue.home.display()));
         }
-        if findings.iter().any(|finding| finding.health == Health::Missing) { Exit::Failed } else { Exit::Done }
+        Ok(if findings.iter().any(|finding| finding.health == Health::Missing) { Exit::Failed } else { Exit::Done })
     }
 }
 
 /// The fields of an object that say something, as `name: value`.
 fn said_fields(object: &Value) -> impl Iterator<Item = String> {
     let fields = object.as_object().into_iter().flatten();
-    fields
-        .filter(|(_, value)| ![Value::Null, json!([]), json!(false), json!(0)].contains(value))
-        .map(|(name, value)| format!("{name}: {value}"))
+    let said = |(name, value): (&String, &Value)| match value {
+        Value::Object(_) => {
+            let inner: Vec<_> = said_fields(value).collect();
+            (!inner.is_empty()).then(|| format!("{name}: {{{}}}", inner.join(", ")))
+        }
+        _ => (![Value::Null, json!([]), json!(false), json!(0)].contains(value)).then(|| format!("{name}: {value}")),
+    };
+    fields.filter_map(said).collect::<Vec<_>>().into_iter()
 }

@@ -134,7 +134,7 @@ impl Shell {
             Command::Mcp(mcp) => self.mcp(*mcp).await,
             Command::Worker(worker) => self.worker(*worker).await,
             Command::MoveIn(stores) => self.move_in(&stores).await,
-            Command::Doctor(choices) => Ok(self.doctor(choices)),
+            Command::Doctor(choices) => self.doctor(&choices),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "clipwright", &mut script);

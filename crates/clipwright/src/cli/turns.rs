@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clipwright::video::Job;
 use clipwright::{Agent, Attachment, CancellationToken, Error, ErrorKind, Report, Request, Result};
-use clipwright::{SessionId, Status, ToolCall, ToolError, ToolResult};
+use clipwright::{Event, History, Payload, SessionId, Status, ToolCall, ToolError, ToolResult};
 use serde_json::json;
 
 use super::args::{Run, Turn};
@@ -124,14 +124,18 @@ impl Shell {
         if !turn.continues {
             return Ok(turn.session.clone());
         }
-        let store = self.catalogue.store();
+        let (store, mut idle) = (self.catalogue.store(), None);
         for session in store.logs.list().await? {
             let history = self.unmasked(store.history(&session).await?).await;
             if history.turns().last().is_some_and(|turn| turn.request.folder == self.folder) {
-                return Ok(Some(session));
+                if !has_done_nothing(&history) {
+                    return Ok(Some(session));
+                }
+                idle.get_or_insert(session);
             }
         }
-        Err(Error::BadInput("no session was run from this folder; leave out --continue".to_owned()))
+        let none = || Error::BadInput("no session was run from this folder; leave out --continue".to_owned());
+        idle.map(Some).ok_or_else(none)
     }
 
     /// Takes approvals at a terminal, and shows how the turn ended.
@@ -203,4 +207,10 @@ pub(super) fn cancel_on_signal() -> CancellationToken {
         tokio::spawn(async move { signal.recv().await.map(|()| cancel.cancel()) });
     }
     cancel
+}
+
+/// Such as a dry run, or a preference stated between two edits.
+fn has_done_nothing(history: &History) -> bool {
+    let is_work = |event: &Event| matches!(event.payload, Payload::ToolCall { .. } | Payload::ModelRequest { .. });
+    history.turns().iter().all(|turn| turn.request.dry_run || turn.is_completed() && !turn.events.iter().any(is_work))
 }

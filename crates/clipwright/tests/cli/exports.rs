@@ -100,3 +100,39 @@ fn after_100_cuts_sound_and_subtitles_are_with_the_picture() {
         beeps[99]
     );
 }
+
+#[test]
+fn a_change_of_music_encodes_no_picture_unless_the_earlier_video_has_changed() {
+    let desk = Desk::with_card();
+    let encodes_picture = |args: &[&str]| {
+        let (ffmpeg, bin) = (which::which("ffmpeg").unwrap(), desk.path("bin"));
+        let refusing =
+            format!("#!/bin/sh\ncase \"$*\" in *libx264*) exit 1;; esac\nexec {} \"$@\"\n", ffmpeg.display());
+        fs::create_dir_all(&bin).unwrap();
+        fs::write(bin.join("ffmpeg"), refusing).unwrap();
+        fs::set_permissions(bin.join("ffmpeg"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        let path = format!("{}:{}", bin.display(), std::env::var("PATH").unwrap());
+        !desk.command(&[&["run", "--session", "s"], args].concat()).env("PATH", path).output().unwrap().status.success()
+    };
+    desk.ok(&["run", "a 4-second highlight with upbeat music", "card.mp4", "--session", "s", "-o", "a.mp4"]);
+    assert!(!encodes_picture(&["use calm music instead", "-o", "b.mp4"]));
+    let stream = |name: &str, kind: &str| desk.ffmpeg(&format!("-i {name} -map 0:{kind} -c copy -f md5 -")).stdout;
+    assert_eq!((stream("a.mp4", "v"), desk.ranges("a.otio")), (stream("b.mp4", "v"), desk.ranges("b.otio")));
+    assert_ne!(stream("a.mp4", "a"), stream("b.mp4", "a"));
+
+    assert!(!encodes_picture(&["export it", "-o", "b.mp4", "--overwrite"]));
+    assert!(encodes_picture(&["make it black and white", "-o", "c.mp4"]));
+    desk.card("30", 4, "b.mp4");
+    assert!(encodes_picture(&["no music", "-o", "d.mp4"]));
+}
+
+#[test]
+fn doctor_checks_the_agent_file_and_a_run_names_an_encoder_that_cannot_work() {
+    let desk = Desk::with_card();
+    desk.run(&["doctor", "--config", "absent.yaml"]).refused(2, &["absent.yaml"]);
+    let elsewhere = if cfg!(target_os = "macos") { "vaapi" } else { "videotoolbox" };
+    assert!(desk.run(&["doctor", "--encoder", elsewhere]).out.contains(&format!("MISSING {elsewhere}")));
+    let ran = desk.run(&["run", "keep the first 2 seconds", "card.mp4", "--encoder", elsewhere, "-o", "cut.mp4"]);
+    ran.refused(1, &[elsewhere, "choose x264"]);
+    assert!(!desk.path("cut.mp4").exists());
+}

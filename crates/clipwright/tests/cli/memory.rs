@@ -103,3 +103,24 @@ fn a_preference_that_comes_with_an_edit_shapes_it_and_a_models_brief() {
     let reply = desk.ok(&["run", "keep the first second", "card.mp4", "-o", "c.mp4"]);
     assert!(!is_upright("c.mp4") && reply.contains("Not applied"), "{reply}");
 }
+
+#[test]
+fn a_job_that_had_no_model_is_told_to_one_only_when_the_user_points_at_it() {
+    let (desk, server) = (Desk::with_card(), Server::answering(|_| Some(says("Yes."))));
+    desk.ok(&["run", "keep the first 2 seconds", "card.mp4"]);
+    for (request, is_told) in [("do as you did last time", true), ("can you keep the first 2 seconds", false)] {
+        desk.ok(&["run", request, "--agent", "react", "--model", &server.model()]);
+        assert_eq!(server.prompts().pop().unwrap().contains("card.mp4"), is_told, "{request}");
+    }
+}
+
+#[test]
+fn a_follow_up_passes_over_a_preference_and_a_dry_run() {
+    let desk = Desk::with_card();
+    desk.ok(&["run", "keep the first 3 seconds", "card.mp4"]);
+    desk.ok(&["run", "from now on, always use yellow subtitles"]);
+    desk.ok(&["run", "keep the first 9 seconds", "card.mp4", "--dry-run"]);
+    desk.ok(&["run", "remove the first 1 second", "--continue", "-o", "next/"]);
+    let video = desk.list("next").remove(0);
+    assert!(video.starts_with("card-cut-") && desk.seconds(&format!("next/{video}")) == 2.0, "{video}");
+}

@@ -148,3 +148,43 @@ fn real_subtitle_files_are_read() {
         assert!(shown.iter().any(|it| it == line) && !shown.concat().contains("NOTE"), "{file}: {shown:?}");
     }
 }
+
+#[test]
+fn the_timeline_file_holds_no_word_that_was_cut_out() {
+    let desk = desk_with("0:00.2 --> 0:01\nHello all.\n\n0:01.5 --> 0:02.5\nMy salary.\n\n0:03 --> 0:03.8\nGoodbye.\n");
+    call(
+        &desk,
+        "generate_subtitles",
+        json!({"video_path": "grey.mp4", "subtitle_paths": ["grey.srt"], "language": "zh"}),
+    );
+    call(&desk, "translate_subtitles", json!({"translations": ["大家好", "我的工资", "再见"]}));
+    desk.ok(&["run", "remove 1.2s to 2.8s", "--session", "s", "-o", "cut.mp4"]);
+    let otio = desk.read("cut.otio");
+    assert_eq!(["Goodbye", "再见", "salary", "工资"].map(|word| otio.contains(word)), [true, true, false, false]);
+    desk.ok(&["run", "render this timeline", "cut.otio", "-o", "again.mp4"]);
+    assert_eq!(desk.read("again.srt"), desk.read("cut.srt"));
+
+    let mut longer: Value = serde_json::from_str(&otio).unwrap();
+    for track in longer["tracks"]["children"].as_array_mut().unwrap() {
+        track["children"][0]["source_range"]["duration"]["value"] = json!(28);
+    }
+    fs::write(desk.path("longer.otio"), longer.to_string()).unwrap();
+    desk.run(&["run", "add subtitles", "longer.otio"]).refused(2, &["name grey.srt too"]);
+}
+
+#[test]
+fn overwriting_keeps_a_copy_of_subtitles_that_the_user_wrote_or_changed() {
+    let original = "0:01 --> 0:02\nHello.\n";
+    let desk = desk_with(original);
+    let render =
+        |request: &str, files: &[&str]| desk.ok(&[&["run", request, "-o", "o/cut.mp4", "--overwrite"], files].concat());
+    fs::create_dir(desk.path("o")).unwrap();
+    fs::write(desk.path("o/cut.srt"), "mine").unwrap();
+    assert!(render("add subtitles", &["grey.mp4", "grey.srt"]).contains("cut.srt.bak"));
+    render("add subtitles", &["grey.mp4", "grey.srt"]);
+    assert_eq!(desk.list("o"), ["cut.mp4", "cut.otio", "cut.srt", "cut.srt.bak"]);
+    fs::write(desk.path("o/cut.srt"), "mended").unwrap();
+    render("keep the first 2 seconds", &["grey.mp4"]);
+    assert!(!desk.path("o/cut.srt").exists());
+    assert_eq!(["o/cut.srt.bak", "o/cut.srt.bak.bak"].map(|name| desk.read(name)), ["mine", "mended"]);
+}

@@ -116,7 +116,7 @@ impl VideoTool for AnalyzeVideo {
         let (whole, count) = (vec![Span::new(0.0, duration)], self.count.unwrap_or(DEFAULT_HIGHLIGHTS));
         let (summary, flaws, found) = match self.analysis_type {
             AnalysisType::Scene => {
-                let picture = bench.studio.examine(&media, &whole, &bench.job)?;
+                let picture = bench.studio.shots(&media, &bench.job)?;
                 let scenes = scenes(&picture, whole[0]);
                 (format!("{} scene(s)", scenes.len()), Some(picture.flaws), Found::Scenes { scenes })
             }
@@ -179,11 +179,13 @@ pub(super) fn gather(bench: &Bench, media: &Media, ranges: Vec<Span>) -> Result<
     // Where there is no picture, no closer look is needed.
     let nothing_to_see = Picture { examined: vec![Span::new(0.0, f64::MAX)], ..Picture::default() };
     let look = |job: &Job| if media.video.is_some() { studio.survey(media, job) } else { Ok(nothing_to_see) };
-    let (picture, hearing) = bench.job.join(look, |job| studio.hear(media, job))?;
     // A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.
     let is_whole = matches!(ranges[..], [only] if only.length() > media.duration - 0.1);
     let heard = if is_whole { &[Span::new(0.0, media.duration)] } else { ranges.as_slice() };
-    let phrases = settled(studio.transcribe(media, heard, Care::Rough, &bench.job)?, &hearing.levels, Hearing::STEP);
+    // Whisper takes the cores that the look leaves free.
+    let listen = |job: &Job| Ok((studio.hear(media, job)?, studio.transcribe(media, heard, Care::Rough, job)?));
+    let ((hearing, phrases), picture) = bench.job.join(listen, look)?;
+    let phrases = settled(phrases, &hearing.levels, Hearing::STEP);
     let (excitement, excitement_step) = (hearing.excitement, Hearing::STEP);
     let mut footage = Footage { ranges, picture, phrases, excitement, excitement_step, ..Footage::default() };
     // Where nobody speaks at all, or it is loud, voice activity is more often music or noise.

@@ -50,8 +50,7 @@ impl Bench {
     }
 
     pub(super) fn input(&self, path: &Path) -> Result<Input> {
-        let path = self.file(path)?;
-        Ok(Input { digest: digest_of(&path).map_err(Error::at(&path))?, path })
+        Ok(self.studio.input(&self.file(path)?, digest_of, &self.job)?)
     }
 
     pub(super) fn open(&self, path: &Path) -> Result<Media> {

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::Fault;
 use super::companions::{self, Companion};
+use super::pictures::Pictures;
 use super::{Bench, Result, VideoTool};
 use crate::output::{Destination, Publisher, Remedy};
 use crate::wishes::TimelineFormat;
@@ -39,7 +40,7 @@ pub(super) struct ExportVideo {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Exported {
-    /// Each video, followed by what goes with it.
+    /// Each video, followed by what goes with it, and then the copies of any subtitles of the user's that it replaced.
     pub(crate) files: Vec<PathBuf>,
     pub(crate) videos: usize,
     pub(crate) dissolves: usize,
@@ -71,6 +72,7 @@ impl VideoTool for ExportVideo {
         let destination = self.destination(bench)?;
         let edit = bench.edit(self.video_path.take())?;
         let (timeline, session) = (&edit.timeline, bench.context.folder());
+        let destination = destination.named_after(timeline.sources.first().map(|source| source.path.as_path()));
         check_unchanged(timeline, bench)?;
         let videos = timeline.videos();
         let numbers = (1..).map(|number| (videos.len() > 1).then_some(number));
@@ -79,7 +81,6 @@ impl VideoTool for ExportVideo {
         let parcels: Vec<_> = parcels.collect::<Result<_>>()?;
         let artifacts: Vec<_> = parcels.iter().flat_map(Parcel::artifacts).collect();
         let targets: Vec<_> = artifacts.iter().map(|artifact| artifact.path.as_path()).collect();
-        let stale: Vec<_> = parcels.iter().flat_map(|each| companions::stale(&each.destination)).collect();
         let sources = bench.context.attachments();
         let publisher = Publisher { destination, sources, receipt: session.join("published.json") };
         publisher.prepare(&targets)?;
@@ -88,13 +89,22 @@ impl VideoTool for ExportVideo {
         for (number, parcel) in parcels.iter().enumerate() {
             verdicts.push(parcel.make(&work.path().join(number.to_string()), &mut finished, bench)?);
         }
-        // A video comes after its companions: once it is there, all is.
-        publisher.publish(&finished.into_iter().zip(targets.iter().copied()).rev().collect::<Vec<_>>(), &bench.job)?;
         let is_spared = |path: &PathBuf| {
             targets.contains(&path.as_path())
                 || publisher.destination.check_free(path, sources, Remedy::Rename).is_err()
         };
-        stale.iter().filter(|path| !is_spared(path)).for_each(|path| drop(fs::remove_file(path)));
+        let (mut stale, mut kept) = (Vec::new(), Vec::new());
+        for Parcel { destination, companions, .. } in &parcels {
+            let old: Vec<_> = companions::stale(destination).into_iter().filter(|path| !is_spared(path)).collect();
+            let replaced = companions.iter().filter(|it| it.kind == companions::SUBTITLES).map(|it| &it.path);
+            for path in old.iter().chain(replaced) {
+                kept.extend(companions::back_up(path, destination).map_err(Error::at(path))?);
+            }
+            stale.extend(old);
+        }
+        // A video comes after its companions: once it is there, all is.
+        publisher.publish(&finished.into_iter().zip(targets.iter().copied()).rev().collect::<Vec<_>>(), &bench.job)?;
+        stale.iter().for_each(|path| drop(fs::remove_file(path)));
 
         let verdict = verdicts.into_iter().max_by(|a, b| a.duration.total_cmp(&b.duration)).unwrap_or_default();
         let checked = if verdict.checks.is_empty() { "nothing was rendered" } else { "every check passed" };
@@ -105,7 +115,7 @@ impl VideoTool for ExportVideo {
             targets.len() - 1
         );
         let data = Exported {
-            files: targets.iter().map(|path| path.to_path_buf()).collect(),
+            files: targets.iter().map(|path| path.to_path_buf()).chain(kept).collect(),
             videos: videos.len(),
             dissolves: timeline.clips.iter().filter(|clip| clip.dissolve.is_some()).count(),
             has_picture: parcels.iter().any(|parcel| parcel.target.is_some_and(|target| target.has_picture)),
@@ -168,8 +178,12 @@ impl Parcel {
         let mut verdict = Verdict { duration: self.timeline.seconds(), ..Verdict::default() };
         if let Some(target) = self.target {
             let video;
-            (video, verdict) = bench.studio.render(&self.timeline, &self.text, target, folder, &bench.job)?;
-            refuse_if_faulty(&video, &verdict, bench.context.folder())?;
+            let (studio, session) = (&bench.studio, bench.context.folder());
+            let (mut pictures, key) = (Pictures::of(session), studio.picture_key(&self.timeline, &self.text, target));
+            let same = key.as_ref().and_then(|key| pictures.video_with(key));
+            (video, verdict) = studio.render(&self.timeline, &self.text, target, same, folder, &bench.job)?;
+            refuse_if_faulty(&video, &verdict, session)?;
+            key.map(|key| pictures.note(key, &video, &self.destination.video)).transpose()?;
             finished.push(video);
         }
         for (number, companion) in self.companions.iter().enumerate() {

@@ -13,6 +13,7 @@ mod import;
 mod layers;
 mod montage;
 mod music;
+mod pictures;
 mod quotes;
 mod reframe;
 mod removals;

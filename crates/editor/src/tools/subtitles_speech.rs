@@ -27,7 +27,18 @@ pub(super) fn update(bench: &Bench, timeline: &Timeline, files: &[PathBuf], capt
         }
         if let Some(file) = files[index] {
             let (path, phrases) = import(bench, file, &media[index])?;
-            (origin.file, *speech) = (Some(path), phrases);
+            (origin.file, origin.excerpt, *speech) = (Some(path), None, phrases);
+        }
+        if let Some((file, known)) = origin.file.as_ref().zip(origin.excerpt.as_ref())
+            && timeline
+                .used_of(index)
+                .iter()
+                .any(|used| used.without(known.clone()).iter().any(|new| new.length() > TOUCHING))
+        {
+            return Err(Fault::bad_input(format!(
+                "the timeline's file has only the subtitles of its first cut; name {} too, for the rest",
+                name(file)
+            )));
         }
     }
     for (index, (origin, speech)) in captions.origins.iter_mut().zip(&mut captions.speech).enumerate() {

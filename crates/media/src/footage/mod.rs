@@ -2,6 +2,7 @@
 
 mod folder;
 mod format;
+mod known;
 mod parallel;
 mod sift;
 
@@ -13,7 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::probe::{Captured, is_heif};
-use crate::{Error, Input, Job, Media, Result, Studio, check_limits, check_sizes};
+use crate::{Error, Job, Media, Result, Studio, check_limits, check_sizes};
 use folder::Listing;
 pub use format::common_format;
 
@@ -65,10 +66,8 @@ pub struct Gathered {
 pub type Digest = fn(&Path) -> std::io::Result<String>;
 
 impl Studio {
-    /// Refuses what is past a limit before it is hashed.
     pub fn open_path(&self, path: &Path, digest: Digest, job: &Job) -> Result<Media> {
-        check_limits(path, job)?;
-        self.open(&Input { path: path.to_owned(), digest: digest(path).map_err(Error::at(path))? }, job)
+        self.open(&self.input(path, digest, job)?, job)
     }
 
     /// Opens these files, and the footage in these folders. A file that is named here is used or refused, never skipped.

@@ -4,9 +4,9 @@ use super::Fitting;
 use crate::VideoTrack;
 
 /// `grade` are filters that work on RGB, if any. Where [`is_bt601`] holds, so does the result.
-pub(super) fn conform(video: &VideoTrack, fitting: &Fitting, grade: &str) -> String {
+pub(super) fn conform(video: &VideoTrack, fitting: &Fitting, grade: &str, scaler: &str) -> String {
     let Fitting { crop, width, height, surround } = fitting;
-    let resize = format!("scale={width}:{height}:flags=bicubic");
+    let resize = format!("scale={width}:{height}:flags={scaler}");
     let picture = match video.transfer.as_deref() {
         // Phones put walls and skies far above the reference white of 203 nits, so the curve bends early, and has room
         // left for them on its way to 1000.

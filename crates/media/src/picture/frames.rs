@@ -99,17 +99,18 @@ impl<'a> Frames<'a> {
         take: Take,
         fitting: &Fitting,
         grade: &str,
+        scaler: &str,
         job: &Job,
     ) -> Result<Self> {
         let video = media.picture()?;
-        let frames = Self::decode(call, media, take, &conform(video, fitting, grade), job)?;
+        let frames = Self::decode(call, media, take, &conform(video, fitting, grade, scaler), job)?;
         Ok(Self { is_bt601: is_bt601(video), ..frames })
     }
 
     /// In their true colours, and whole.
     pub(crate) fn to_show(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let fitting = Fitting::between_bars(media.picture()?, format);
-        Self::to_render(Call::ffmpeg()?, media, Take::of(frames, format), &fitting, "", job)
+        Self::to_render(Call::ffmpeg()?, media, Take::of(frames, format), &fitting, "", "bicubic", job)
     }
 
     /// Small, and decoded with shortcuts that do not show at that size.

@@ -51,7 +51,7 @@ impl Measured {
         Self { steepness: None, is_black: thumbnail.peak() < 0.04, thumbnail }
     }
 
-    fn flaw(&self) -> Option<Flaw> {
+    pub(super) fn flaw(&self) -> Option<Flaw> {
         let is_blurred = self.steepness.is_some_and(|steepness| steepness < OUT_OF_FOCUS_BELOW);
         self.is_black.then_some(Flaw::Black).or(is_blurred.then_some(Flaw::OutOfFocus))
     }
@@ -117,7 +117,7 @@ pub(super) fn flaws_in(frames: &[Measured], start: f64, frame_seconds: f64) -> V
     flaws
 }
 
-fn is_frozen(earlier: &Measured, later: &Measured) -> bool {
+pub(super) fn is_frozen(earlier: &Measured, later: &Measured) -> bool {
     earlier.flaw().is_none() && earlier.thumbnail.largest_change(&later.thumbnail) <= STILL_LEVELS
 }
 

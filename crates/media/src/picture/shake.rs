@@ -12,26 +12,20 @@ const SHAKEN_REVERSALS: usize = 4;
 /// A briefer jolt spoils nothing.
 const SHAKEN_SECONDS: f64 = 1.5;
 
+/// A frame's brightness along each axis.
+pub(super) struct Outline([Vec<f32>; 2]);
+
 /// Follows the camera from frame to frame.
 #[derive(Default)]
 pub(super) struct Tracker {
-    /// The last frame's outline along each axis.
-    previous: Option<[Vec<f32>; 2]>,
+    previous: Option<Outline>,
     moves: Vec<[f64; 2]>,
 }
 
 impl Tracker {
     pub(super) fn add(&mut self, frame: &Frame) {
-        let (mut columns, mut rows) = (vec![0_u32; frame.width], Vec::with_capacity(frame.height));
-        for line in frame.luma().chunks_exact(frame.width) {
-            columns.iter_mut().zip(line).for_each(|(sum, pixel)| *sum += u32::from(*pixel));
-            rows.push(line.iter().map(|pixel| u32::from(*pixel)).sum());
-        }
-        // Slopes, so that a change of light moves nothing.
-        let outline = [columns, rows]
-            .map(|sums| sums.windows(3).map(|three| three[2] as f32 - three[0] as f32).collect::<Vec<_>>());
-        let side = frame.width.max(frame.height) as f64;
-        let moved = |previous: [Vec<f32>; 2]| [0, 1].map(|axis| shift(&previous[axis], &outline[axis]) / side);
+        let (outline, side) = (Outline::of(frame), frame.width.max(frame.height) as f64);
+        let moved = |previous: Outline| previous.shift_to(&outline).map(|pixels| pixels / side);
         self.moves.push(self.previous.take().map(moved).unwrap_or_default());
         self.previous = Some(outline);
     }
@@ -54,6 +48,23 @@ impl Tracker {
             Flawed::merged(shaken.map(|(first, _)| Flawed { flaw: Flaw::Shaken, span: span(first).shifted(start) }));
         flaws.retain(|flawed| flawed.span.length() >= SHAKEN_SECONDS);
         flaws
+    }
+}
+
+impl Outline {
+    pub(super) fn of(frame: &Frame) -> Self {
+        let (mut columns, mut rows) = (vec![0_u32; frame.width], Vec::with_capacity(frame.height));
+        for line in frame.luma().chunks_exact(frame.width) {
+            columns.iter_mut().zip(line).for_each(|(sum, pixel)| *sum += u32::from(*pixel));
+            rows.push(line.iter().map(|pixel| u32::from(*pixel)).sum());
+        }
+        // Slopes, so that a change of light moves nothing.
+        Self([columns, rows].map(|sums| sums.windows(3).map(|three| three[2] as f32 - three[0] as f32).collect()))
+    }
+
+    /// In pixels, across and down.
+    pub(super) fn shift_to(&self, later: &Self) -> [f64; 2] {
+        [0, 1].map(|axis| shift(&self.0[axis], &later.0[axis]))
     }
 }
 

@@ -9,7 +9,7 @@ use super::thumbnail::{COLUMNS, ROWS, distance};
 /// How far on each side of a frame the detectors look.
 pub(super) const CONTEXT_SECONDS: f64 = 1.2;
 /// The least difference that a cut makes; see [`difference`].
-const CUT_DIFFERENCE: f64 = 0.3;
+pub(super) const CUT_DIFFERENCE: f64 = 0.3;
 /// A cut is twice as large as the motion around it, or in violent motion larger by this much.
 const CUT_MARGIN: f64 = 0.35;
 /// The middle frame of a dissolve is the average of its ends, to within this share of their difference.
@@ -103,7 +103,7 @@ fn dissolves(frames: &[Measured], reaches: [usize; 4]) -> Vec<usize> {
 
 /// How much two frames differ once a small move of the camera is undone, relative to their contrast so that dark
 /// scenes count like bright ones. About 1 for unrelated pictures.
-fn difference(a: &Thumbnail, b: &Thumbnail) -> f64 {
+pub(super) fn difference(a: &Thumbnail, b: &Thumbnail) -> f64 {
     let inner = |row: usize, column: usize| row * COLUMNS + column..(row + 1) * COLUMNS + column - 2;
     let shifted = |(down, right): (usize, usize)| {
         let rows = (0..ROWS - 2).map(|row| distance(&a.luma[inner(row + 1, 1)], &b.luma[inner(row + down, right)]));

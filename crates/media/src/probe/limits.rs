@@ -13,7 +13,7 @@ const MOST_TERABYTES: u64 = 2;
 /// 16K, the widest picture that H.264 holds.
 const WIDEST_PIXELS: u32 = 16384;
 /// A smaller file is hashed sooner than `ffprobe` starts.
-const SLOW_TO_HASH_BYTES: u64 = 256 << 20;
+pub(crate) const SLOW_TO_HASH_BYTES: u64 = 256 << 20;
 
 /// Refuses too many files, or too many bytes in all.
 pub fn check_sizes(files: &[PathBuf]) -> Result<()> {

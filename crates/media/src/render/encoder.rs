@@ -1,13 +1,13 @@
 //! The FFmpeg calls that write a render's files.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clipwright_timeline::subtitles::{Delivery, FileFormat};
 use clipwright_timeline::{Asset, Corner, Format, Mark, Watermark};
 
 use super::sound::Codec;
-use super::{Container, MADE_WITH, Render, Text, verify};
+use super::{Container, Encoder, MADE_WITH, Render, Text, verify};
 use crate::ffmpeg::Call;
 use crate::{Error, Input, Job, Result};
 
@@ -23,7 +23,10 @@ const MARK_HEIGHT: f64 = 0.14;
 
 /// Reads raw frames, and draws the text and the mark over them.
 pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job) -> Result<Call> {
-    let Format { width, height, rate } = format;
+    let (Format { width, height, rate }, encoder) = (format, render.studio.encoder);
+    if encoder != Encoder::X264 {
+        encoder.probe(width, height, job)?;
+    }
     let call = Call::ffmpeg()?.works_in(render.folder).args(["-v", "warning", "-f", "rawvideo", "-pix_fmt", "yuv420p"]);
     let call =
         call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
@@ -36,30 +39,33 @@ pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job
     }
     graph.extend(burn.map(|filter| format!(",{filter}")));
     // The check seeks to these places, and would otherwise decode up to ten seconds to reach each.
-    let places = verify::stretches(render.timeline).into_iter().skip(1);
+    let places = verify::compared(render.timeline, format).into_iter().skip(1);
     let keys: Vec<_> =
         places.map(|frames| format!("{:.3}", rate.time_of(frames.start - 1) - SEEK_LEAD_SECONDS)).collect();
     if !keys.is_empty() {
         call = call.args(["-force_key_frames", &keys.join(",")]);
     }
-    let encoding = render.target.preset.encoding();
-    let quality =
-        ["-c:v", "libx264", "-preset", &encoding.x264, "-crf", &encoding.crf.to_string(), "-profile:v", "high"];
     let colour = ["-color_range", "tv", "-color_primaries", "bt709", "-color_trc", "bt709", "-colorspace", "bt709"];
-    Ok(call.args(["-filter_complex", &graph]).args(quality).args(colour).args(["-map_metadata", "-1", PICTURE_FILE]))
+    Ok(encoder.encode(call, &graph, render.target.preset).args(colour).args(["-map_metadata", "-1", PICTURE_FILE]))
 }
 
 /// Puts the encoded picture, the encoded sound and any subtitle track in one file.
 pub(super) fn mux(render: Render<'_>, sound: Option<Codec>, text: &Text, job: &Job) -> Result<PathBuf> {
     let Render { timeline, target, folder, .. } = render;
     let container = if target.container == Container::Gif { Container::Mp4 } else { target.container };
-    let files = target.has_picture.then_some(PICTURE_FILE).into_iter().chain(sound.map(Codec::file));
-    let mut call = files.fold(Call::ffmpeg()?.works_in(folder), |call, file| call.input(&folder.join(file)));
+    let picture = render.same_picture.map_or(folder.join(PICTURE_FILE), Path::to_owned);
+    let files = [(target.has_picture.then_some(picture), 'v'), (sound.map(|codec| folder.join(codec.file())), 'a')];
+    let (files, mut kinds): (Vec<_>, Vec<_>) = files.into_iter().filter_map(|(file, kind)| Some((file?, kind))).unzip();
+    let mut call = files.iter().fold(Call::ffmpeg()?.works_in(folder), |call, file| call.input(file));
     let wants_track = timeline.subtitles.as_ref().is_some_and(|captions| captions.delivery == Delivery::Track);
     if wants_track && target.container.is_movie() && !text.cues.is_empty() {
         fs::write(folder.join("track.vtt"), text.file(FileFormat::Vtt)).map_err(Error::at(folder))?;
         let language = format!("language={}", text.language().unwrap_or("und"));
         call = call.args(["-f", "webvtt", "-i", "track.vtt", "-c:s", "mov_text", "-metadata:s:s", &language]);
+        kinds.push('s');
+    }
+    for (input, kind) in kinds.into_iter().enumerate() {
+        call = call.args(["-map", &format!("{input}:{kind}")]);
     }
     let name = format!("render.{}", container.extension());
     let fast_start =

@@ -3,6 +3,7 @@
 mod encoder;
 mod fonts;
 mod grade;
+mod hardware;
 mod master;
 mod meter;
 mod mix;
@@ -17,13 +18,14 @@ mod voice;
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::Timeline;
+use clipwright_timeline::{Sound, Timeline};
 use serde::{Deserialize, Serialize};
 
 use crate::samples::Layout;
 use crate::{Job, Media, Result, Studio};
 pub use fonts::Fonts;
 pub use grade::check_lut;
+pub use hardware::Encoder;
 pub use preset::{Container, Preset, Target};
 pub use text::Text;
 
@@ -41,6 +43,7 @@ struct Render<'a> {
     sources: &'a [Media],
     target: Target,
     folder: &'a Path,
+    same_picture: Option<&'a Path>,
 }
 
 /// An encoded file, and what went into it.
@@ -76,18 +79,30 @@ impl Check {
 }
 
 impl Studio {
+    /// Equal for two renders that differ in nothing but their sound. `None` where the picture cannot be used again.
+    pub fn picture_key(&self, timeline: &Timeline, text: &Text, target: Target) -> Option<String> {
+        let silent = Timeline { music: None, sound: Sound::default(), ..timeline.clone() };
+        let all = (env!("CARGO_PKG_VERSION"), self.encoder, target.preset, silent, text.script());
+        let is_video = target.has_picture && target.container.is_movie();
+        is_video.then(|| blake3::hash(format!("{all:?}").as_bytes()).to_string())
+    }
+
     /// Renders into `folder`, which is empty and the caller's to remove, and returns the file with its verdict.
+    ///
+    /// `same_picture` is an earlier render that passed its checks and had this one's [key](Self::picture_key). Its
+    /// picture is copied.
     pub fn render(
         &self,
         timeline: &Timeline,
         text: &Text,
         target: Target,
+        same_picture: Option<&Path>,
         folder: &Path,
         job: &Job,
     ) -> Result<(PathBuf, Verdict)> {
         let sources: Vec<_> =
             timeline.sources.iter().map(|source| self.open_source(source, job)).collect::<Result<_>>()?;
-        let render = Render { studio: self, timeline, sources: &sources, target, folder };
+        let render = Render { studio: self, timeline, sources: &sources, target, folder, same_picture };
         let encoded = render.encode(text, job)?;
         let mut verdict = verify::check(&encoded, timeline, job)?;
         if target.container != Container::Gif {
@@ -101,11 +116,12 @@ impl Studio {
 
 impl Render<'_> {
     fn encode(self, text: &Text, job: &Job) -> Result<Encoded> {
-        let Self { studio, timeline, sources, target, folder } = self;
+        let Self { studio, timeline, sources, target, folder, same_picture } = self;
         let sound = |job: &Job| {
             target.voicing().map_or(Ok(None), |voicing| sound::encode(studio, timeline, sources, voicing, folder, job))
         };
         let (picture, sound) = match target.has_picture {
+            true if same_picture.is_some() => (Some(picture::Fed::copied(target.sized(timeline.format))), sound(job)?),
             true => job.join(|job| picture::encode(self, text, job).map(Some), sound)?,
             false => (None, sound(job)?),
         };

@@ -35,6 +35,13 @@ enum Reel<'a> {
     Plain(Frame),
 }
 
+impl Fed {
+    /// For a picture that has been checked before.
+    pub(super) fn copied(format: Format) -> Self {
+        Self { format, samples: Vec::new(), missing_glyphs: Vec::new() }
+    }
+}
+
 pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> {
     let Render { timeline, target, folder, .. } = render;
     let (format, total) = (target.sized(timeline.format), timeline.frames());
@@ -94,7 +101,10 @@ impl<'a> Reel<'a> {
         }
         let fitting =
             Fitting::new(media.picture()?, &pass.spans(), pass.take, timeline.fit.unwrap_or_default(), camera);
-        let shortcuts = ["-skip_loop_filter", "all"].into_iter().filter(|_| target.preset == Preset::Preview);
+        let (shortcuts, scaler) = match target.preset {
+            Preset::Preview => (&["-skip_loop_filter", "all"][..], "area"),
+            _ => (&[][..], "bicubic"),
+        };
         let mut call = Call::ffmpeg()?.works_in(folder).args(shortcuts);
         // Unless it has more to do than the encoder, half of the cores keep it ahead, and more only add overhead.
         let video = media.picture()?;
@@ -102,7 +112,7 @@ impl<'a> Reel<'a> {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             call = call.args(["-threads", &cores.div_ceil(2).min(MOST_DECODER_THREADS).to_string()]);
         }
-        let frames = Box::new(Frames::to_render(call, media, pass.take, &fitting, grade, job)?);
+        let frames = Box::new(Frames::to_render(call, media, pass.take, &fitting, grade, scaler, job)?);
         Ok(Self::Decoded { frames, next: 0, shown: pass.shown.clone().into_iter().flatten() })
     }
 

@@ -130,12 +130,13 @@ impl Target {
     /// `None` for a file that holds no sound.
     pub(super) fn voicing(self) -> Option<Voicing> {
         let Encoding { kbps, loudness, .. } = *self.preset.encoding();
+        let coder = if self.preset == Preset::Preview { "fast" } else { "twoloop" };
         let codec = match self.container {
             Container::Gif => return None,
             Container::Mp3 => Codec::Mp3,
             Container::Wav => Codec::Wav,
             Container::Flac => Codec::Flac,
-            Container::Mp4 | Container::M4v | Container::Mov | Container::M4a => Codec::Aac { kbps },
+            Container::Mp4 | Container::M4v | Container::Mov | Container::M4a => Codec::Aac { kbps, coder },
         };
         Some(Voicing { codec, loudness })
     }

@@ -25,7 +25,7 @@ pub(super) struct Voicing {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Codec {
-    Aac { kbps: u32 },
+    Aac { kbps: u32, coder: &'static str },
     Mp3,
     Wav,
     Flac,
@@ -63,7 +63,7 @@ impl Codec {
     fn options(self) -> String {
         match self {
             // Noise substitution can turn a drum hit into a spike several decibels over the limiter.
-            Self::Aac { kbps } => format!("-c:a aac -aac_pns 0 -b:a {kbps}k"),
+            Self::Aac { kbps, coder } => format!("-c:a aac -aac_coder {coder} -aac_pns 0 -b:a {kbps}k"),
             Self::Mp3 => "-c:a libmp3lame -b:a 192k".to_owned(),
             Self::Wav => "-c:a pcm_s16le -rf64 auto".to_owned(),
             Self::Flac => "-c:a flac -sample_fmt s16".to_owned(),

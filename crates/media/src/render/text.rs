@@ -66,6 +66,11 @@ impl Text {
         self.language
     }
 
+    /// What is burned in.
+    pub(super) fn script(&self) -> Option<&str> {
+        self.burned.as_ref().map(|(script, _)| script.as_str())
+    }
+
     /// Writes fonts and script into `folder`, where the call works, and gives the filter if anything is burned in.
     pub(super) fn burn(&self, call: Call, folder: &Path) -> Result<(Call, Option<String>)> {
         let Some((script, fonts)) = &self.burned else { return Ok((call, None)) };

@@ -11,8 +11,9 @@ use super::{Check, Encoded, Verdict, picture, sound, voice};
 use crate::picture::thumbnail::{COLUMNS, ROWS};
 use crate::picture::{Frames, Thumbnail};
 use crate::probe::{Report, number};
-use crate::{Input, Job, Media, Result};
+use crate::{Error, Input, Job, Media, Result};
 
+const CHECKING: &str = "Checking";
 const LARGEST_LAG_SECONDS: f64 = 0.045;
 const LOUDNESS_TOLERANCE: f64 = 1.0;
 /// A frame that differs from what was fed by more levels than this is another picture.
@@ -24,18 +25,32 @@ const FROZEN_SECONDS: f64 = 2.0;
 /// A longer video is looked at in places, which bounds the time and the memory; a highlight, only if much longer.
 const WHOLLY_WATCHED_SECONDS: f64 = 60.0;
 const WHOLLY_WATCHED_HIGHLIGHT_SECONDS: f64 = 240.0;
-const PLACES: i64 = 8;
+/// Beyond 20 s of 640x360 at 30 frames a second, decoding the whole file again is a delay that people notice.
+const WHOLLY_DECODED_PIXELS: f64 = 640.0 * 360.0 * 600.0;
+const FEWEST_PLACES: i64 = 3;
+const MOST_PLACES: i64 = 8;
+const SECONDS_A_PLACE: f64 = 10.0;
 const PLACE_SECONDS: f64 = 1.0;
 
-/// The frames that are compared with what was fed, in order. They include the first and the last.
+/// The frames that are looked at on their way to the encoder, in order.
 pub(super) fn stretches(timeline: &Timeline) -> Vec<Range<i64>> {
     let is_chosen = timeline.clips.iter().any(Clip::is_vouched_for);
     let is_whole =
         timeline.seconds() <= if is_chosen { WHOLLY_WATCHED_HIGHLIGHT_SECONDS } else { WHOLLY_WATCHED_SECONDS };
-    let total = timeline.frames();
-    let (count, length) =
-        if is_whole { (1, total) } else { (PLACES, timeline.format.rate.frame_at(PLACE_SECONDS).max(1)) };
-    (0..count).map(|place| (total - length) * place / (count - 1).max(1)).map(|first| first..first + length).collect()
+    if is_whole { std::iter::once(0..timeline.frames()).collect() } else { places(timeline) }
+}
+
+/// Those of them that are decoded from the file and compared. They include the first and the last.
+pub(super) fn compared(timeline: &Timeline, format: Format) -> Vec<Range<i64>> {
+    let pixels = f64::from(format.width) * f64::from(format.height) * timeline.frames() as f64;
+    let is_brief = timeline.seconds() <= 2.0 * FEWEST_PLACES as f64 * PLACE_SECONDS;
+    if is_brief || pixels <= WHOLLY_DECODED_PIXELS { stretches(timeline) } else { places(timeline) }
+}
+
+fn places(timeline: &Timeline) -> Vec<Range<i64>> {
+    let count = ((timeline.seconds() / SECONDS_A_PLACE).round() as i64).clamp(FEWEST_PLACES, MOST_PLACES);
+    let (total, length) = (timeline.frames(), timeline.format.rate.frame_at(PLACE_SECONDS).max(1));
+    (0..count).map(|place| (total - length) * place / (count - 1)).map(|first| first..first + length).collect()
 }
 
 pub(super) fn check(encoded: &Encoded, timeline: &Timeline, job: &Job) -> Result<Verdict> {
@@ -95,21 +110,29 @@ fn watch(path: &Path, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> Res
     let is_drawn_on =
         timeline.subtitles.is_some() || !timeline.effects.titles.is_empty() || timeline.effects.watermark.is_some();
     let error = |fed: &Thumbnail, seen: &Thumbnail| error(fed, seen, if is_drawn_on { UNCOVERED_SHARE } else { 1.0 });
-    let (mut fault, mut late) = (None, 0);
-    for (place, (first, fed_here)) in fed.samples.iter().enumerate() {
-        let mut frames = Frames::to_measure(&media, *first..first + fed_here.len() as i64, small, job)?;
+    let dead = |(first, frames): &(i64, Vec<Thumbnail>)| {
+        timeline.placed().find_map(|placed| dead_picture(placed, *first, frames, timeline))
+    };
+    let fed_in = |place: Range<i64>| {
+        let (first, all) = fed.samples.iter().rfind(|(first, _)| *first <= place.start)?;
+        Some((&all[(place.start - first) as usize..(place.end - first) as usize], place))
+    };
+    let places: Vec<_> = compared(timeline, fed.format).into_iter().filter_map(fed_in).collect();
+    let compare = |(fed, place): &(&[Thumbnail], Range<i64>), job: &Job| {
+        let mut frames = Frames::to_measure(&media, place.clone(), small, job)?;
         let look = |done: usize| {
-            job.report("Checking", place as f64 + done as f64 / fed_here.len() as f64, fed.samples.len() as f64);
+            job.report(CHECKING, done as f64, fed.len() as f64);
             frames.next_frame().map(Thumbnail::of)
         };
-        let seen: Vec<_> = (0..fed_here.len()).map(look).collect::<Result<_>>()?;
-        let unlike = fed_here.iter().zip(&seen).position(|(fed, seen)| error(fed, seen) > LARGEST_PICTURE_ERROR);
-        let unlike =
-            unlike.map(|frame| format!("differs from the footage at {:.1} s", rate.time_of(first + frame as i64)));
-        let dead = || timeline.placed().find_map(|placed| dead_picture(placed, *first, &seen, timeline));
-        fault = fault.or(unlike).or_else(dead);
-        late = lag(fed_here, &seen, rate.frame_at(0.2), error);
-    }
+        let seen: Vec<_> = (0..fed.len()).map(look).collect::<Result<_>>()?;
+        let unlike = fed.iter().zip(&seen).position(|(fed, seen)| error(fed, seen) > LARGEST_PICTURE_ERROR);
+        let unlike_at = unlike.map(|frame| rate.time_of(place.start + frame as i64));
+        Ok::<_, Error>((unlike_at, lag(fed, &seen, rate.frame_at(0.2), error)))
+    };
+    let found = job.each(CHECKING, &places, compare)?;
+    let unlike = found.iter().find_map(|(at, _)| *at).map(|at| format!("differs from the footage at {at:.1} s"));
+    let (fault, late) =
+        (unlike.or_else(|| fed.samples.iter().find_map(dead)), found.last().map_or(0, |(_, late)| *late));
     let detail = fault.as_deref().unwrap_or("as the footage; none chosen is black or frozen");
     Ok((Check::new("picture", fault.is_none(), detail), rate.time_of(late)))
 }

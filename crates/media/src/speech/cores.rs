@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 const TRIAL: Duration = Duration::from_millis(25);
 /// A passing disturbance should not cost a core.
 const TRIALS: usize = 3;
+const PATIENT_TRIALS: usize = 10;
 /// A thread that sees the clock jump this far was not running.
 const INTERRUPTION: Duration = Duration::from_micros(500);
 /// The share of a core that may be missing from one that counts as free.
@@ -27,11 +28,20 @@ impl Cores {
 
     /// How many other programs leave free just now, and at least one.
     pub(super) fn free(&mut self) -> usize {
-        if let Some((_, free)) = self.measured.filter(|(when, _)| when.elapsed() < VALID_FOR) {
-            return free;
+        match self.measured {
+            Some((when, free)) if when.elapsed() < VALID_FOR => free,
+            _ => self.measure(TRIALS),
         }
+    }
+
+    /// The same before seconds of work, which are worth a short wait for a decoder that is just finishing.
+    pub(super) fn free_for_long(&mut self) -> usize {
+        self.measure(PATIENT_TRIALS)
+    }
+
+    fn measure(&mut self, trials: usize) -> usize {
         let mut free = 1;
-        for _ in 0..TRIALS {
+        for _ in 0..trials {
             if free < self.most {
                 free = free.max((cores_obtained(self.most) + TOLERANCE) as usize).min(self.most);
             }

@@ -64,7 +64,8 @@ impl Endpoint {
             work.within.iter().flat_map(|part| utterances::cut(&shared(&voice, &[*part]), &work.hearing.levels));
         let utterances: Vec<_> =
             spans.map(|span| Utterance { span, language: String::new(), is_clear: false }).collect();
-        let (windows, mut tape, mut heard) = (window::pack(&utterances), work.tape(), Vec::new());
+        let (windows, mut tape, mut heard) =
+            (window::pack(&utterances, window::FULL_CAPACITY), work.tape(), Vec::new());
         for (index, window) in windows.iter().enumerate() {
             work.report(index as f64 / windows.len() as f64);
             let file = wave(&window.samples(&mut tape, work.within)?)

@@ -25,10 +25,13 @@ use std::path::PathBuf;
 use clipwright_timeline::{Phrase, Span};
 
 pub use self::endpoint::{Credentials, Endpoint};
+use self::recogniser::Recogniser;
 use self::transcription::Transcription;
 use self::weights::Model;
 pub use self::worker::serve_worker;
-use crate::{Job, Media, Result, Studio};
+use crate::{Error, Job, Media, Result, Studio};
+
+const CACHED: &str = "transcript3";
 
 /// Which Whisper models to use, and where they run.
 #[derive(Debug, Clone, Default)]
@@ -42,7 +45,7 @@ pub struct SpeechSettings {
 }
 
 /// What a transcript is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum Care {
     /// Choosing moments: the meaning, the language and where sentences end.
     Rough,
@@ -63,12 +66,40 @@ impl Studio {
                 .transcribe(Transcription { media, hearing: &hearing, within: &within, care, job }, &self.cache);
         }
         let (screener, writer) = (Model::chosen(&self.speech, Care::Rough)?, Model::chosen(&self.speech, care)?);
-        let key = (media.sound_key(), &within, screener.id(), writer.id(), care == Care::Verbatim);
-        self.cache.get_or_compute("transcript2", &key, || {
-            let hearing = self.hear(media, job)?;
-            let worker = &self.speech.worker;
-            Transcription { media, hearing: &hearing, within: &within, care, job }.run(worker, screener, writer)
-        })
+        let hearing = self.hear(media, job)?;
+        let all = Transcription { media, hearing: &hearing, within: &within, care, job };
+        // Each passage is cached by its voice, so another cut of the same sentences is not transcribed again.
+        let key = |passage: &[Span]| {
+            let voice = Transcription { within: passage, ..all }.voice();
+            (media.sound_key(), voice, screener.id(), writer.id(), care)
+        };
+        let passages = within.chunk_by(|earlier, later| later.start - earlier.end <= transcription::SLIGHT_CUT);
+        let (mut phrases, mut missing) = (Vec::<Phrase>::new(), Vec::new());
+        for passage in passages {
+            match self.cache.get::<Vec<Phrase>>(CACHED, &key(passage)) {
+                Some(known) => phrases.extend(known),
+                None => missing.push(passage),
+            }
+        }
+        let found = Transcription { within: &missing.concat(), ..all }.run(&self.speech.worker, &screener, &writer)?;
+        let mut rest = &found[..];
+        for passage in missing {
+            let end = passage[passage.len() - 1].end + transcription::SLIGHT_CUT / 2.0;
+            let own;
+            (own, rest) = rest.split_at(rest.partition_point(|phrase| phrase.span.middle() < end));
+            self.cache.put(CACHED, &key(passage), &own)?;
+        }
+        phrases.extend(found);
+        phrases.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
+        Ok(phrases)
+    }
+
+    /// `None` in a build without a GPU back end, and until the rough model is on disk.
+    pub(crate) fn try_gpu(&self) -> Option<Result<String>> {
+        let model = Model::chosen(&self.speech, Care::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
+        let tried = Recogniser::on_gpu(&self.speech.worker, model.on_disk()?, &Job::unwatched());
+        let unused = |error| Error::Unavailable(format!("the processor is used in its place: {error}"));
+        Some(tried.map(|_| "works".to_owned()).map_err(unused))
     }
 
     /// The models in use, each with its file once that is ready. A model that is wrongly named has none.

@@ -12,12 +12,14 @@ pub(super) const RATE: u32 = 16_000;
 pub(super) struct Setup {
     pub(super) model: Converted,
     pub(super) most_threads: usize,
+    /// The child fails if it finds none.
+    pub(super) on_gpu: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Request {
     pub(super) task: Task,
-    /// How many follow; at most 30 s.
+    /// How many follow; at most 29 s.
     pub(super) samples: usize,
 }
 

@@ -7,8 +7,8 @@ use clipwright_sandbox::Confined;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Impression, Request, Setup, Task, Token};
-use super::weights::Model;
+use super::protocol::{Impression, RATE, Request, Setup, Task, Token};
+use super::weights::{Converted, Model};
 use crate::process::Process;
 use crate::{Error, Job, Result};
 
@@ -21,16 +21,23 @@ pub(super) struct Recogniser {
 }
 
 impl Recogniser {
-    /// Fetches the model if need be.
+    /// Fetches the model if need be. A build with a GPU back end takes the processor if its GPU fails a trial.
     pub(super) fn start(worker: &Path, model: &Model, job: &Job) -> Result<Self> {
+        if !worker.is_file() {
+            let remedy = "put `clipwright` on PATH, or set the catalogue's `speech_worker`";
+            return Err(Error::Unavailable(format!("cannot start Whisper: there is no program to run it; {remedy}")));
+        }
         let converted = model.obtain(job)?;
-        let mut command = Confined::new(worker);
-        command.args(["speech-worker"]).reads(&converted.path);
-        let mut recogniser =
-            Self { process: BufReader::new(Process::start("Whisper", command, None, job, |_| false)?) };
-        // The child cannot see the container's CPU quota, and threads that wait for a core spin.
-        let most_threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        recogniser.send(&Setup { model: converted, most_threads })?;
+        match is_built_for_gpu().then(|| Self::on_gpu(worker, converted.clone(), job)) {
+            Some(Ok(recogniser)) => Ok(recogniser),
+            _ => Self::spawn(worker, converted, false, job),
+        }
+    }
+
+    /// Fails unless the GPU gets through a second of silence.
+    pub(super) fn on_gpu(worker: &Path, model: Converted, job: &Job) -> Result<Self> {
+        let mut recogniser = Self::spawn(worker, model, true, job)?;
+        recogniser.identify(&vec![0.0; RATE as usize])?;
         Ok(recogniser)
     }
 
@@ -42,6 +49,20 @@ impl Recogniser {
     pub(super) fn transcribe(&mut self, samples: &[f32], language: &str, prompt: &str) -> Result<Vec<Token>> {
         let prompt = prompt.trim_end().replace('\0', "");
         self.ask(Task::Transcribe { language: language.to_owned(), prompt }, samples)
+    }
+
+    fn spawn(worker: &Path, model: Converted, on_gpu: bool, job: &Job) -> Result<Self> {
+        let mut command = Confined::new(worker);
+        command.args(["speech-worker"]).reads(&model.path);
+        if on_gpu {
+            command.uses_graphics();
+        }
+        let mut recogniser =
+            Self { process: BufReader::new(Process::start("Whisper", command, None, job, |_| false)?) };
+        // The child cannot see the container's CPU quota, and threads that wait for a core spin.
+        let most_threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        recogniser.send(&Setup { model, most_threads, on_gpu })?;
+        Ok(recogniser)
     }
 
     fn ask<T: DeserializeOwned>(&mut self, task: Task, samples: &[f32]) -> Result<T> {
@@ -60,4 +81,8 @@ impl Recogniser {
             serde_json::to_string(message).map_err(|error| Error::Failed(format!("cannot ask Whisper: {error}")))?;
         self.process.get_mut().feed((line + "\n").as_bytes())
     }
+}
+
+pub(super) fn is_built_for_gpu() -> bool {
+    whisper_rs::WhisperContextParameters::default().use_gpu
 }

@@ -7,7 +7,7 @@ use crate::samples::{Layout, Samples};
 use crate::{Job, Media, Result};
 
 /// Seconds. Decoding this much is quicker than starting FFmpeg again.
-const LONGEST_SKIP: usize = 90;
+const LONGEST_SKIP: usize = 25;
 /// Every stretch is brought to this peak, by at most `MOST_GAIN`, since Whisper does worse on quiet sound.
 const PEAK: f32 = 0.7;
 const MOST_GAIN: f32 = 100.0;

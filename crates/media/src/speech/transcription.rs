@@ -26,11 +26,13 @@ const CLEAR_REACH: f64 = 2.0;
 const BRIEF_REMARK: std::ops::Range<f64> = 0.5..3.0;
 /// Enough to tell the language.
 const GLANCE_SECONDS: f64 = 4.1;
+/// Enough to tell that the same language goes on. With its trailing silence it is half of a glance's work.
+const PEEK_SECONDS: f64 = 1.5;
 /// How far below a voice its background is silence.
 const CLEAR_DECIBELS: f32 = 20.0;
 const LEAD_IN_SECONDS: f64 = 4.0;
 /// Seconds. A cut this short took out a filler or a pause, and ends no sentence.
-const SLIGHT_CUT: f64 = 1.5;
+pub(super) const SLIGHT_CUT: f64 = 1.5;
 const SURE_LANGUAGE: f32 = 0.95;
 /// Of the time that a round takes.
 const SCREENING_SHARE: f64 = 0.2;
@@ -50,12 +52,12 @@ pub(super) struct Transcription<'a> {
 
 impl Transcription<'_> {
     /// `screener` finds the speech and its languages, and `writer` its words.
-    pub(super) fn run(self, worker: &Path, screener: Model, writer: Model) -> Result<Vec<Phrase>> {
+    pub(super) fn run(self, worker: &Path, screener: &Model, writer: &Model) -> Result<Vec<Phrase>> {
         let voice = self.voice();
         if voice.is_empty() {
             return Ok(Vec::new());
         }
-        let mut screening = Recogniser::start(worker, &screener, self.job)?;
+        let mut screening = Recogniser::start(worker, screener, self.job)?;
         let (mut writing, mut heard, mut known) = (None, Vec::new(), Vec::new());
         let (mut wordless, quiet) = (voice.clone(), self.job.quiet());
         for round in 0..ROUNDS {
@@ -66,7 +68,7 @@ impl Transcription<'_> {
                 break;
             }
             if writing.is_none() && writer != screener {
-                writing = Some(Recogniser::start(worker, &writer, self.job)?);
+                writing = Some(Recogniser::start(worker, writer, self.job)?);
             }
             if let Some(writing) = &mut writing {
                 this.review_languages(writing, &mut screened)?;
@@ -103,21 +105,17 @@ impl Transcription<'_> {
     fn screen(self, recogniser: &mut Recogniser, voice: &[Span]) -> Result<Vec<(Span, Impression)>> {
         let cut = |part: &Span| utterances::cut(&shared(voice, &[*part]), &self.hearing.levels);
         let spans: Vec<_> = self.within.iter().flat_map(cut).collect();
-        let (mut tape, mut screened, mut read_to) = (self.tape(), Vec::new(), 0.0);
+        let (mut tape, mut screened, mut read_to) = (self.tape(), Vec::<(Span, Impression)>::new(), 0.0);
         for (index, span) in spans.iter().enumerate() {
             self.report(SCREENING_SHARE * index as f64 / spans.len() as f64);
             let samples = tape.read(Span::new((span.start - MARGIN).max(read_to), span.end))?;
             read_to = span.end;
-            let glance = samples.len().min(sample_at(GLANCE_SECONDS));
-            let mut impression = recogniser.identify(&samples[..glance])?;
-            if !impression.is_clearly_speech() && glance < samples.len() {
-                let ending = recogniser.identify(&samples[samples.len() - glance..])?;
-                impression = std::cmp::max_by(impression, ending, |a, b| a.evidence().total_cmp(&b.evidence()));
-            }
+            let before = screened.last().filter(|(earlier, _)| *earlier == spans[index - 1]).map(|(_, heard)| heard);
+            let impression = impression_of(&samples, before, recogniser)?;
             // The cheap model often takes a few words on their own for no speech, so the writer gets to try them.
-            let follows_speech = screened.last().is_some_and(|(earlier, heard): &(Span, Impression)| {
-                heard.is_clearly_speech() && span.start - earlier.end < CLEAR_REACH
-            });
+            let follows_speech = screened
+                .last()
+                .is_some_and(|(earlier, heard)| heard.is_clearly_speech() && span.start - earlier.end < CLEAR_REACH);
             let is_brief_remark =
                 BRIEF_REMARK.contains(&span.length()) && (follows_speech || impression.evidence() > 0.0);
             screened.extend((impression.may_be_speech() || is_brief_remark).then_some((*span, impression)));
@@ -141,7 +139,8 @@ impl Transcription<'_> {
     fn write(self, recogniser: &mut Recogniser, utterances: &[Utterance], voice: &[Span]) -> Result<Vec<Heard>> {
         let total: f64 = utterances.iter().map(|utterance| utterance.span.length()).sum();
         let (mut tape, mut heard, mut done) = (self.tape(), Vec::new(), 0.0);
-        for window in window::pack(utterances) {
+        let capacity = if self.care == Care::Rough { window::QUICK_CAPACITY } else { window::FULL_CAPACITY };
+        for window in window::pack(utterances, capacity) {
             self.report(SCREENING_SHARE + (1.0 - SCREENING_SHARE) * done / total);
             let mut words_of = |window: &Window, before: &str| -> Result<Vec<Heard>> {
                 let prompt = join_words([lexicon::prompt(&window.language, self.care), before]);
@@ -207,6 +206,26 @@ impl Transcription<'_> {
     pub(super) fn report(self, share: f64) {
         self.job.report(if self.care == Care::Fine { "Transcribing" } else { "Listening" }, share, 1.0);
     }
+}
+
+/// `before` is that of the utterance before, if that may be speech.
+fn impression_of(samples: &[f32], before: Option<&Impression>, recogniser: &mut Recogniser) -> Result<Impression> {
+    let sure_language = |heard: &Impression| {
+        heard.language().filter(|_| heard.is_clearly_speech() && heard.certainty() >= SURE_LANGUAGE).map(str::to_owned)
+    };
+    let [peek, glance] = [PEEK_SECONDS, GLANCE_SECONDS].map(|seconds| samples.len().min(sample_at(seconds)));
+    if let Some(language) = before.and_then(sure_language).filter(|_| peek < glance) {
+        let peeked = recogniser.identify(&samples[(glance - peek) / 2..][..peek])?;
+        if sure_language(&peeked) == Some(language) {
+            return Ok(peeked);
+        }
+    }
+    let opening = recogniser.identify(&samples[..glance])?;
+    if opening.is_clearly_speech() || glance == samples.len() {
+        return Ok(opening);
+    }
+    let ending = recogniser.identify(&samples[samples.len() - glance..])?;
+    Ok(std::cmp::max_by(opening, ending, |a, b| a.evidence().total_cmp(&b.evidence())))
 }
 
 /// The words that `window` follows on from, so that a sentence which it splits gets no capital in the middle.

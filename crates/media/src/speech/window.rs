@@ -11,9 +11,11 @@ use super::words::{Heard, ends_clause, ends_sentence};
 use crate::Result;
 
 /// Seconds, leaving some silence at the end.
-const CAPACITY: f64 = 29.6;
-/// A window may end from here on, wherever the pause is longest: Whisper takes its end for that of a sentence.
-const FULL_ENOUGH: f64 = 16.0;
+pub(super) const FULL_CAPACITY: f64 = 29.0;
+/// Attention costs the square of a window's length, so a second of speech takes a third less time in these.
+pub(super) const QUICK_CAPACITY: f64 = 16.9;
+/// A window may end from this share on, wherever the pause is longest: Whisper takes its end for that of a sentence.
+const FULL_ENOUGH: f64 = 0.55;
 /// Longer pauses are shortened to this, or further if that saves a window.
 const PAUSES: [f64; 2] = [0.6, 2.0 * MARGIN];
 /// A word's time is trusted this much less than its punctuation when it comes to which side of a pause it is on.
@@ -39,7 +41,7 @@ struct Piece {
 }
 
 /// In order of their starts.
-pub(super) fn pack(utterances: &[Utterance]) -> Vec<Window> {
+pub(super) fn pack(utterances: &[Utterance], capacity: f64) -> Vec<Window> {
     let mut by_language: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for utterance in utterances {
         by_language.entry(&utterance.language).or_default().push(utterance.span);
@@ -48,8 +50,9 @@ pub(super) fn pack(utterances: &[Utterance]) -> Vec<Window> {
     for (language, spans) in by_language {
         let mut rest = &spans[..];
         while !rest.is_empty() {
-            let all = PAUSES.iter().map(|pause| lay_out(rest, *pause)).find(|pieces| pieces.len() == rest.len());
-            let pieces = all.unwrap_or_else(|| up_to_longest_pause(lay_out(rest, PAUSES[0]), rest));
+            let all =
+                PAUSES.iter().map(|pause| lay_out(rest, *pause, capacity)).find(|pieces| pieces.len() == rest.len());
+            let pieces = all.unwrap_or_else(|| up_to_longest_pause(lay_out(rest, PAUSES[0], capacity), rest, capacity));
             rest = &rest[pieces.len()..];
             windows.push(Window { language: language.clone(), pieces });
         }
@@ -90,7 +93,10 @@ impl Window {
         let odd: Vec<_> = self.pieces.iter().map(is_odd).collect();
         let is_near_odd =
             |index: usize| odd.len() > 1 && odd[index.saturating_sub(1)..odd.len().min(index + 2)].contains(&true);
-        let alone = |piece: &Piece| Self { language: self.language.clone(), pieces: lay_out(&[piece.source], 0.0) };
+        let alone = |piece: &Piece| Self {
+            language: self.language.clone(),
+            pieces: lay_out(&[piece.source], 0.0, FULL_CAPACITY),
+        };
         self.pieces.iter().enumerate().filter(|(index, _)| is_near_odd(*index)).map(|(_, piece)| alone(piece)).collect()
     }
 
@@ -151,11 +157,11 @@ impl Piece {
 }
 
 /// As many of `spans` as fit, and at least one.
-fn lay_out(spans: &[Span], longest_pause: f64) -> Vec<Piece> {
+fn lay_out(spans: &[Span], longest_pause: f64, capacity: f64) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
     for &source in spans {
         let at = pieces.last().map_or(MARGIN, |last| last.end() + (source.start - last.source.end).min(longest_pause));
-        if !pieces.is_empty() && at + source.length() + MARGIN > CAPACITY {
+        if !pieces.is_empty() && at + source.length() + MARGIN > capacity {
             break;
         }
         pieces.push(Piece { source, at });
@@ -164,9 +170,9 @@ fn lay_out(spans: &[Span], longest_pause: f64) -> Vec<Piece> {
 }
 
 /// `pieces` are the first of `spans`, not all.
-fn up_to_longest_pause(mut pieces: Vec<Piece>, spans: &[Span]) -> Vec<Piece> {
+fn up_to_longest_pause(mut pieces: Vec<Piece>, spans: &[Span], capacity: f64) -> Vec<Piece> {
     let pause_after = |index: usize| (spans[index + 1].start - spans[index].end).min(1.0);
-    let endings = (0..pieces.len()).filter(|index| pieces[*index].end() >= FULL_ENOUGH);
+    let endings = (0..pieces.len()).filter(|index| pieces[*index].end() >= FULL_ENOUGH * capacity);
     if let Some(last) = endings.max_by(|a, b| pause_after(*a).total_cmp(&pause_after(*b))) {
         pieces.truncate(last + 1);
     }

@@ -15,6 +15,8 @@ use super::protocol::{Impression, RATE, Request, Setup, Task, Token};
 use super::weights::Converted;
 
 const POSITIONS_A_SECOND: f64 = 50.0;
+/// ggml's products are much faster on a multiple of this many positions.
+const VECTOR: usize = 64;
 /// Silence after the speech. Without it, Whisper does not notice the end and repeats itself.
 const TRAILING_SECONDS: f64 = 1.0;
 /// Whisper was trained on 30 s. It writes as well from less, down to about this.
@@ -39,16 +41,19 @@ pub fn serve_worker() -> ExitCode {
 
 fn serve() -> Outcome<()> {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
-    let Some(Setup { model, most_threads }) = read_line(&mut input)? else { return Ok(()) };
+    let Some(Setup { model, most_threads, on_gpu }) = read_line(&mut input)? else { return Ok(()) };
+    if on_gpu && !has_gpu() {
+        return Err("no GPU was found".into());
+    }
     let heads: Vec<_> =
         model.alignment_heads.iter().map(|&(n_text_layer, n_head)| DtwAhead { n_text_layer, n_head }).collect();
-    let mut whisper = Whisper::load(&model, &heads)
+    let mut whisper = Whisper::load(&model, &heads, on_gpu)
         .map_err(|_| format!("cannot load {}; delete it to have it made again", model.path.display()))?;
     let mut cores = Cores::up_to(most_threads);
     while let Some(Request { task, samples }) = read_line(&mut input)? {
         let mut samples = vec![0f32; samples];
         input.read_exact(bytemuck::cast_slice_mut(&mut samples))?;
-        whisper.threads = cores.free();
+        whisper.threads = if matches!(task, Task::Identify) { cores.free() } else { cores.free_for_long() };
         let answer = match task {
             Task::Identify => serde_json::to_string(&whisper.identify(samples)?)?,
             Task::Transcribe { language, prompt } => {
@@ -59,6 +64,17 @@ fn serve() -> Outcome<()> {
         output.flush()?;
     }
     Ok(())
+}
+
+/// Without one, whisper.cpp would take the processor and not say so.
+#[expect(unsafe_code, reason = "whisper-rs does not wrap ggml's list of devices")]
+fn has_gpu() -> bool {
+    let kinds = [
+        whisper_rs_sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_GPU,
+        whisper_rs_sys::ggml_backend_dev_type_GGML_BACKEND_DEVICE_TYPE_IGPU,
+    ];
+    // SAFETY: it takes a plain number, and the pointer that it gives is not followed.
+    kinds.into_iter().any(|kind| !unsafe { whisper_rs_sys::ggml_backend_dev_by_type(kind) }.is_null())
 }
 
 fn read_line<T: DeserializeOwned>(input: &mut impl BufRead) -> Outcome<Option<T>> {
@@ -72,8 +88,9 @@ struct Whisper {
 }
 
 impl Whisper {
-    fn load(model: &Converted, aheads: &[DtwAhead]) -> Outcome<Self> {
+    fn load(model: &Converted, aheads: &[DtwAhead], use_gpu: bool) -> Outcome<Self> {
         let parameters = WhisperContextParameters {
+            use_gpu,
             // Word times need the attention weights, which flash attention does not keep.
             flash_attn: false,
             dtw_parameters: DtwParameters { mode: DtwMode::Custom { aheads }, dtw_mem_size: 256 << 20 },
@@ -133,9 +150,8 @@ impl Whisper {
     /// Pads `samples`, and has the encoder take in only their length or `least_seconds` rather than always 30 s.
     fn parameters<'a>(&self, samples: &mut Vec<f32>, least_seconds: f64) -> FullParams<'a, 'a> {
         let seconds = samples.len() as f64 / f64::from(RATE) + TRAILING_SECONDS;
-        // ggml's dot products are much faster on whole vectors.
-        let positions = ((seconds.max(least_seconds) * POSITIONS_A_SECOND) as usize).next_multiple_of(64);
-        let positions = positions.min(self.context.n_audio_ctx() as usize);
+        let positions = ((seconds.max(least_seconds) * POSITIONS_A_SECOND) as usize).next_multiple_of(VECTOR);
+        let positions = positions.min(self.context.n_audio_ctx() as usize / VECTOR * VECTOR);
         samples.resize((seconds.min(positions as f64 / POSITIONS_A_SECOND) * f64::from(RATE)) as usize, 0.0);
         let mut parameters = FullParams::new(SamplingStrategy::Greedy { best_of: 1 });
         parameters.set_audio_ctx(positions as i32);

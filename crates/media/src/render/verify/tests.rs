@@ -38,7 +38,7 @@ fn failures(frames: Range<i64>, spoilers: &[&str]) -> Vec<Vec<String>> {
     let studio = Studio::new(Settings { analyses: folder.join("analyses"), speech: SpeechSettings::default() });
     let sources = &[studio.open_source(&timeline.sources[0], &job).unwrap()];
     let target = Target::new(&timeline, Preset::Standard, None).unwrap();
-    let render = Render { studio: &studio, timeline: &timeline, sources, target, folder };
+    let render = Render { studio: &studio, timeline: &timeline, sources, target, folder, same_picture: None };
     let encoded =
         Encoded { path: folder.join("spoiled.mp4"), ..render.encode(&Text::of(&timeline).unwrap(), &job).unwrap() };
     let failed = |spoiler: &&str| {
@@ -67,4 +67,19 @@ fn each_fault_fails_its_own_check() {
 fn choosing_black_or_frozen_footage_is_a_fault() {
     assert_eq!(failures(125..190, &["-c copy"]), [["picture"]]);
     assert_eq!(failures(190..300, &["-c copy"]), [["picture"]]);
+}
+
+#[test]
+fn a_large_picture_is_decoded_in_places_that_were_looked_at_and_that_include_both_ends() {
+    let compared_in = |width: u32, seconds: i64| {
+        let format = Format { width, height: width * 9 / 16, rate: Rate::new(30, 1) };
+        let timeline = Timeline::of(format, vec![Source { frames: 30 * seconds, ..Source::default() }]);
+        let (places, kept) = (compared(&timeline, format), stretches(&timeline));
+        assert!(places.iter().all(|it| kept.iter().any(|kept| kept.start <= it.start && it.end <= kept.end)));
+        places.into_iter().map(|place| (place.start, place.end)).collect::<Vec<_>>()
+    };
+    assert_eq!(compared_in(320, 30), [(0, 900)]);
+    assert_eq!(compared_in(3840, 5), [(0, 150)]);
+    assert_eq!(compared_in(1920, 30), [(0, 30), (435, 465), (870, 900)]);
+    assert_eq!(compared_in(1920, 600).len(), 8);
 }

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use half::f16;
-use whisper_rs::whisper_rs_sys as ggml;
+use whisper_rs_sys as ggml;
 
 use super::checkpoint::{Checkpoint, Config, Tensor};
 use crate::{Error, Job, Result};
