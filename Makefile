@@ -1,4 +1,6 @@
 REQUEST ?= Cut this into a 30-second highlight with subtitles and upbeat music
+SECONDS ?= 180
+RIVALS := target/bench-venv
 SAMPLE := target/sample.mp4
 PROGRAM := target/release/clipwright
 PYTHON := target/venv/bin/python
@@ -8,7 +10,7 @@ STUDIO := crates/server/studio
 # Read by the shell from the environment, so that quotes and spaces in them stay text.
 export REQUEST VIDEO
 
-.PHONY: run test test-cluster lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
+.PHONY: run fuzz test test-cluster lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
 
 ## Runs REQUEST on VIDEO, or on a generated sample.
 run: build footage
@@ -35,7 +37,7 @@ lint: deps
 	cargo clippy --locked -p clipwright --no-default-features --lib --examples -- -D warnings
 	! cargo tree --locked -p clipwright --no-default-features --features server --edges normal | grep clipwright-media
 	$(MAKE) checkers
-	shellcheck $(filter-out %.py %.toml %.txt %/cluster,$(wildcard scripts/*)) .ci/run
+	shellcheck $(filter-out %.py %.toml %.txt %/benchmark %/cluster,$(wildcard scripts/*)) .ci/run
 	$(PYTHON) -m ruff check --no-cache scripts
 	$(PYTHON) -m ruff format --no-cache --check scripts
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir target/mypy scripts
@@ -43,10 +45,16 @@ lint: deps
 	npm ci --silent --prefix $(STUDIO)
 	npm run lint --silent --prefix $(STUDIO)
 
-## Times REQUEST on VIDEO against a plain FFmpeg encode.
+## Times REQUEST on VIDEO against FFmpeg, PySceneDetect and faster-whisper. PARTS names some of: edits long shots speech.
 bench: build footage
-	scripts/install-dependencies time
-	scripts/bench $(PROGRAM) "$$REQUEST" "$${VIDEO:-$(SAMPLE)}"
+	scripts/install-dependencies python3-venv
+	python3 -m venv $(RIVALS)
+	$(RIVALS)/bin/pip install --quiet --requirement scripts/requirements-bench.txt
+	PYTHONPATH=scripts $(RIVALS)/bin/python -B -m benchmark $(PROGRAM) "$$REQUEST" "$${VIDEO:-$(SAMPLE)}" $(PARTS)
+
+## Feeds each parser spoiled input for SECONDS.
+fuzz: deps
+	CLIPWRIGHT_FUZZ_SECONDS=$(SECONDS) $(TEST) --no-fail-fast fuzzed_
 
 ## Times tightening VIDEO against a plain FFmpeg encode, and compares its memory with that for ten times the length.
 bench-tighten: build footage
@@ -56,7 +64,7 @@ bench-tighten: build footage
 ## Measures what the harness costs for each step, beside the OpenAI Agents SDK.
 bench-agent: build $(PYTHON)
 	scripts/install-dependencies time
-	$(PYTHON) -m pip install --quiet openai-agents
+	$(PYTHON) -m pip install --quiet openai-agents==0.30.0
 	$(PYTHON) scripts/bench_agent.py $(PROGRAM)
 
 ## Times the replay of a log of 10,000 events, and of one ten times as long.

@@ -1,0 +1,36 @@
+"""The request with nothing cached, its follow-ups, and the request on ten times the footage."""
+
+import resource
+import statistics
+
+from .desk import Desk
+
+MUSIC = "use calm music instead"
+FOLLOW_UPS = [MUSIC, "make it a preview", "make it 20 seconds and export it"]
+
+
+def edits(desk: Desk) -> None:
+    # R is taken on both sides of the job, since a machine's speed drifts.
+    yardsticks = [desk.yardstick()]
+    seconds, report = desk.clipwright("edits", "run", "--session", "s", "-o", "0.mp4", "--", desk.request, desk.video)
+    yardsticks.append(desk.yardstick())
+    times = {f"  {step['tool']}": step["duration_ms"] / 1000 for step in report["steps"]} | {"The whole job": seconds}
+    for number, request in enumerate(FOLLOW_UPS, 1):
+        times[f"Then: {request}"] = desk.clipwright("edits", "run", "--session", "s", "-o", f"{number}.mp4", request)[0]
+    r = statistics.mean(yardsticks)
+    for name, seconds in times.items():
+        print(f"{name:<40} {seconds:6.1f} s {seconds / r:6.2f} R")
+    print("R is {:.1f} s ({:.1f} before the job, {:.1f} after)".format(r, *yardsticks))
+    print(f"The largest process took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1.024 / 1000:.0f} MB")
+    before, after = (desk.ffmpeg("-i", name, "-an", "-c", "copy", "-f", "md5", "-") for name in ("0.mp4", "1.mp4"))
+    print(f"With other music the picture is {'the same, byte for byte' if before == after else 'NOT the same'}")
+
+
+def long_source(desk: Desk) -> None:
+    desk.ffmpeg("-stream_loop", "9", "-i", f"file:{desk.video}", "-c", "copy", "long.mkv")
+    short, long = (
+        desk.clipwright(home, "run", "--", desk.request, video)[0]
+        for home, video in (("short", desk.video), ("long", desk.folder / "long.mkv"))
+    )
+    (desk.folder / "long.mkv").unlink()
+    print(f"Ten times the footage: {long:.1f} s against {short:.1f} s, {long / short:.2f} times as long")
