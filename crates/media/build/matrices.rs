@@ -2,12 +2,17 @@
 //!
 //! No package can set that for `cargo install`. So the two files that the option changes are compiled here, from the
 //! sources that `whisper-rs-sys` has just built, and the linker finds them before that crate's own.
+//! On a processor with AVX-512 and VNNI, ggml is made to call `src/speech/products` in their place.
 
 use std::error::Error;
 use std::path::PathBuf;
 use std::{env, fs};
 
+/// A thread that waits for the others gives up its core. Word times are found on four threads, whatever is asked for.
+const YIELDING: &str = "#include <immintrin.h>\n#include <sched.h>\n#define _mm_pause sched_yield\n";
+
 pub fn link_tiled_products() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rustc-check-cfg=cfg(vnni_products)");
     // Only there is `-march=native` known to be what CMake chose.
     if (env::var("CARGO_CFG_TARGET_ARCH")?, env::var("CARGO_CFG_TARGET_OS")?) != ("x86_64".into(), "linux".into()) {
         return Ok(());
@@ -29,6 +34,23 @@ pub fn link_tiled_products() -> Result<(), Box<dyn Error>> {
     }
     let mut cpp = c.clone();
     let products = cpp.cpp(true).std("gnu++17").file(ggml.join("src/ggml-cpu/llamafile/sgemm.cpp"));
-    c.std("gnu11").file(ggml.join("src/ggml-cpu/ggml-cpu.c")).objects(products.try_compile_intermediates()?);
+    if has_vnni() {
+        println!("cargo::rustc-cfg=vnni_products");
+        c.define("llamafile_sgemm", "clipwright_product").define("ggml_compute_forward_unary", "clipwright_unary");
+    }
+    let header = PathBuf::from(env::var("OUT_DIR")?).join("yielding.h");
+    fs::write(&header, YIELDING)?;
+    c.flag("-include")
+        .flag(header)
+        .std("gnu11")
+        .file(ggml.join("src/ggml-cpu/ggml-cpu.c"))
+        .objects(products.try_compile_intermediates()?);
     Ok(c.link_lib_modifier("+whole-archive").try_compile("ggml-tiled")?)
+}
+
+fn has_vnni() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bw") && is_x86_feature_detected!("avx512vnni");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

@@ -14,7 +14,7 @@ const PATIENT_TRIALS: usize = 10;
 const INTERRUPTION: Duration = Duration::from_micros(500);
 /// The share of a core that may be missing from one that counts as free.
 const TOLERANCE: f64 = 0.3;
-const VALID_FOR: Duration = Duration::from_secs(2);
+const VALID_FOR: Duration = Duration::from_secs(1);
 
 pub(super) struct Cores {
     most: usize,
@@ -28,10 +28,13 @@ impl Cores {
 
     /// How many other programs leave free just now, and at least one.
     pub(super) fn free(&mut self) -> usize {
-        match self.measured {
-            Some((when, free)) if when.elapsed() < VALID_FOR => free,
-            _ => self.measure(TRIALS),
-        }
+        let trials = match self.measured {
+            Some((when, free)) if when.elapsed() < VALID_FOR => return free,
+            // More would take the time from the program that is known to be at work.
+            Some((_, free)) if free < self.most => 1,
+            _ => TRIALS,
+        };
+        self.measure(trials)
     }
 
     /// The same before seconds of work, which are worth a short wait for a decoder that is just finishing.

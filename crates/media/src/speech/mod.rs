@@ -10,8 +10,11 @@ mod diction;
 mod endpoint;
 mod lexicon;
 mod phrases;
+#[cfg(vnni_products)]
+mod products;
 mod protocol;
 mod recogniser;
+mod screening;
 mod tape;
 mod transcription;
 mod utterances;

@@ -20,23 +20,33 @@ pub(super) struct Recogniser {
     process: BufReader<Process>,
 }
 
+/// Recognisers that another thread may use while their own waits.
+pub(super) struct Lent<'a>(pub(super) &'a mut [Recogniser]);
+
+#[expect(unsafe_code, reason = "a child is kept to its thread only because it dies with it")]
+// SAFETY: the borrow ends before the thread that started them can.
+unsafe impl Send for Lent<'_> {}
+
 impl Recogniser {
-    /// Fetches the model if need be. A build with a GPU back end takes the processor if its GPU fails a trial.
-    pub(super) fn start(worker: &Path, model: &Model, job: &Job) -> Result<Self> {
+    /// At least one and at most `most`, which share the cores. Fetches the model if need be. A build with a GPU back
+    /// end takes the processor if its GPU fails a trial.
+    pub(super) fn start(worker: &Path, model: &Model, most: usize, job: &Job) -> Result<Vec<Self>> {
         if !worker.is_file() {
             let remedy = "put `clipwright` on PATH, or set the catalogue's `speech_worker`";
             return Err(Error::Unavailable(format!("cannot start Whisper: there is no program to run it; {remedy}")));
         }
         let converted = model.obtain(job)?;
-        match is_built_for_gpu().then(|| Self::on_gpu(worker, converted.clone(), job)) {
-            Some(Ok(recogniser)) => Ok(recogniser),
-            _ => Self::spawn(worker, converted, false, job),
+        if let Some(Ok(recogniser)) = is_built_for_gpu().then(|| Self::on_gpu(worker, converted.clone(), job)) {
+            return Ok(vec![recogniser]);
         }
+        let count = most.clamp(1, cores());
+        let setup = |index| Setup { model: converted.clone(), most_threads: (cores() + index) / count, on_gpu: false };
+        (0..count).map(|index| Self::spawn(worker, &setup(index), job)).collect()
     }
 
     /// Fails unless the GPU gets through a second of silence.
     pub(super) fn on_gpu(worker: &Path, model: Converted, job: &Job) -> Result<Self> {
-        let mut recogniser = Self::spawn(worker, model, true, job)?;
+        let mut recogniser = Self::spawn(worker, &Setup { model, most_threads: cores(), on_gpu: true }, job)?;
         recogniser.identify(&vec![0.0; RATE as usize])?;
         Ok(recogniser)
     }
@@ -51,17 +61,15 @@ impl Recogniser {
         self.ask(Task::Transcribe { language: language.to_owned(), prompt }, samples)
     }
 
-    fn spawn(worker: &Path, model: Converted, on_gpu: bool, job: &Job) -> Result<Self> {
+    fn spawn(worker: &Path, setup: &Setup, job: &Job) -> Result<Self> {
         let mut command = Confined::new(worker);
-        command.args(["speech-worker"]).reads(&model.path);
-        if on_gpu {
+        command.args(["speech-worker"]).reads(&setup.model.path);
+        if setup.on_gpu {
             command.uses_graphics();
         }
         let mut recogniser =
             Self { process: BufReader::new(Process::start("Whisper", command, None, job, |_| false)?) };
-        // The child cannot see the container's CPU quota, and threads that wait for a core spin.
-        let most_threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-        recogniser.send(&Setup { model, most_threads, on_gpu })?;
+        recogniser.send(setup)?;
         Ok(recogniser)
     }
 
@@ -85,4 +93,9 @@ impl Recogniser {
 
 pub(super) fn is_built_for_gpu() -> bool {
     whisper_rs::WhisperContextParameters::default().use_gpu
+}
+
+/// The child cannot see the container's CPU quota, and threads that wait for a core spin.
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS)
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use clipwright_timeline::{Phrase, Span, join_words};
 
-use super::protocol::Impression;
-use super::recogniser::Recogniser;
-use super::tape::{Tape, sample_at};
-use super::utterances::{self, MARGIN, Utterance};
+use super::recogniser::{Lent, Recogniser};
+use super::screening::likely_speech;
+use super::tape::Tape;
+use super::utterances::{self, Utterance};
 use super::weights::Model;
 use super::window::{self, Window};
 use super::words::{self, Heard};
@@ -22,23 +22,24 @@ const SHORTEST_RETRY: f64 = 0.6;
 /// How far words may end up from the edges of their sound before the rest counts as skipped...
 const REACH: f64 = 1.0;
 /// ...and, with silence around it, as another sound once no words were found for it.
-const CLEAR_REACH: f64 = 2.0;
-const BRIEF_REMARK: std::ops::Range<f64> = 0.5..3.0;
-/// Enough to tell the language.
-const GLANCE_SECONDS: f64 = 4.1;
-/// Enough to tell that the same language goes on. With its trailing silence it is half of a glance's work.
-const PEEK_SECONDS: f64 = 1.5;
+pub(super) const CLEAR_REACH: f64 = 2.0;
 /// How far below a voice its background is silence.
 const CLEAR_DECIBELS: f32 = 20.0;
 const LEAD_IN_SECONDS: f64 = 4.0;
 /// Seconds. A cut this short took out a filler or a pause, and ends no sentence.
 pub(super) const SLIGHT_CUT: f64 = 1.5;
-const SURE_LANGUAGE: f32 = 0.95;
 /// Of the time that a round takes.
-const SCREENING_SHARE: f64 = 0.2;
+pub(super) const SCREENING_SHARE: f64 = 0.2;
 /// The mean probability that the words of a doubtful utterance need, and how much of it they must take to say.
 const CREDIBLE: f32 = 0.5;
 const LEAST_SPOKEN_SHARE: f64 = 0.12;
+/// A small model's threads mostly wait for each other, so the rough pass is shared among up to this many children...
+const MOST_ROUGH_CHILDREN: usize = 4;
+/// ...of which each needs this many seconds of voice to be worth starting.
+const VOICE_FOR_A_CHILD: f64 = 40.0;
+
+/// One child's work on a run of items.
+type Work<'a, Item, Found> = &'a (dyn Fn(Transcription<'_>, &mut Recogniser, &[Item]) -> Result<Vec<Found>> + Sync);
 
 #[derive(Clone, Copy)]
 pub(super) struct Transcription<'a> {
@@ -57,24 +58,34 @@ impl Transcription<'_> {
         if voice.is_empty() {
             return Ok(Vec::new());
         }
-        let mut screening = Recogniser::start(worker, screener, self.job)?;
+        let worth_starting = (voice.iter().map(|span| span.length()).sum::<f64>() / VOICE_FOR_A_CHILD) as usize;
+        let children = if self.care == Care::Rough && screener.is_small() { worth_starting } else { 1 };
+        let mut screening = Recogniser::start(worker, screener, children.min(MOST_ROUGH_CHILDREN), self.job)?;
         let (mut writing, mut heard, mut known) = (None, Vec::new(), Vec::new());
         let (mut wordless, quiet) = (voice.clone(), self.job.quiet());
         for round in 0..ROUNDS {
             let this = if round == 0 { self } else { Transcription { job: &quiet, ..self } };
-            let mut screened = this.screen(&mut screening, &wordless)?;
+            let cut = |part: &Span| utterances::cut(&shared(&wordless, &[*part]), &self.hearing.levels);
+            let spans: Vec<_> = self.within.iter().flat_map(cut).collect();
+            let impressions =
+                this.share_out(Lent(&mut screening), &spans, &|this, child, spans| this.screen(child, spans))?;
+            let mut screened = likely_speech(spans.into_iter().zip(impressions));
             screened.retain(|(_, impression)| round == 0 || impression.is_clearly_speech());
             if screened.is_empty() {
                 break;
             }
             if writing.is_none() && writer != screener {
-                writing = Some(Recogniser::start(worker, writer, self.job)?);
+                writing = Some(Recogniser::start(worker, writer, 1, self.job)?);
             }
             if let Some(writing) = &mut writing {
-                this.review_languages(writing, &mut screened)?;
+                this.review_languages(&mut writing[0], &mut screened)?;
             }
             let utterances = utterances::with_languages(&screened, &known);
-            let found = this.write(writing.as_mut().unwrap_or(&mut screening), &utterances, &voice)?;
+            let capacity = if self.care == Care::Rough { window::QUICK_CAPACITY } else { window::FULL_CAPACITY };
+            let (writers, windows) =
+                (Lent(writing.as_mut().unwrap_or(&mut screening)), window::pack(&utterances, capacity));
+            let found =
+                this.share_out(writers, &windows, &|this, child, own| this.write(child, own, &utterances, &voice))?;
             if found.is_empty() {
                 break;
             }
@@ -101,46 +112,34 @@ impl Transcription<'_> {
         phrases
     }
 
-    /// The utterances in `voice` that may be speech.
-    fn screen(self, recogniser: &mut Recogniser, voice: &[Span]) -> Result<Vec<(Span, Impression)>> {
-        let cut = |part: &Span| utterances::cut(&shared(voice, &[*part]), &self.hearing.levels);
-        let spans: Vec<_> = self.within.iter().flat_map(cut).collect();
-        let (mut tape, mut screened, mut read_to) = (self.tape(), Vec::<(Span, Impression)>::new(), 0.0);
-        for (index, span) in spans.iter().enumerate() {
-            self.report(SCREENING_SHARE * index as f64 / spans.len() as f64);
-            let samples = tape.read(Span::new((span.start - MARGIN).max(read_to), span.end))?;
-            read_to = span.end;
-            let before = screened.last().filter(|(earlier, _)| *earlier == spans[index - 1]).map(|(_, heard)| heard);
-            let impression = impression_of(&samples, before, recogniser)?;
-            // The cheap model often takes a few words on their own for no speech, so the writer gets to try them.
-            let follows_speech = screened
-                .last()
-                .is_some_and(|(earlier, heard)| heard.is_clearly_speech() && span.start - earlier.end < CLEAR_REACH);
-            let is_brief_remark =
-                BRIEF_REMARK.contains(&span.length()) && (follows_speech || impression.evidence() > 0.0);
-            screened.extend((impression.may_be_speech() || is_brief_remark).then_some((*span, impression)));
-        }
-        Ok(screened)
+    /// Gives each child a run of the items, and joins what they find in order. The first one's progress is shown.
+    fn share_out<Item: Sync, Found: Send>(
+        self,
+        Lent(children): Lent<'_>,
+        items: &[Item],
+        work: Work<'_, Item, Found>,
+    ) -> Result<Vec<Found>> {
+        let Some((first, others)) = children.split_first_mut() else { return Ok(Vec::new()) };
+        let (own, rest) = items.split_at(items.len().div_ceil(1 + others.len()));
+        let others = Lent(others);
+        let (mut found, later) = self.job.join(
+            |job| work(Transcription { job, ..self }, first, own),
+            |job| Transcription { job, ..self }.share_out(others, rest, work),
+        )?;
+        found.extend(later);
+        Ok(found)
     }
 
-    /// Asks the better model wherever the cheap one half heard another language: a wrong one makes Whisper translate.
-    fn review_languages(self, recogniser: &mut Recogniser, screened: &mut [(Span, Impression)]) -> Result<()> {
-        let (main, mut tape) = (utterances::main_language(screened), self.tape());
-        for (span, impression) in screened {
-            let is_odd = impression.language() != main.as_deref() && impression.certainty() < SURE_LANGUAGE;
-            if is_odd && impression.is_clearly_speech() {
-                let glance = Span::new(span.start, span.end.min(span.start + GLANCE_SECONDS));
-                impression.languages = recogniser.identify(&tape.read(glance)?)?.languages;
-            }
-        }
-        Ok(())
-    }
-
-    fn write(self, recogniser: &mut Recogniser, utterances: &[Utterance], voice: &[Span]) -> Result<Vec<Heard>> {
-        let total: f64 = utterances.iter().map(|utterance| utterance.span.length()).sum();
+    fn write(
+        self,
+        recogniser: &mut Recogniser,
+        windows: &[Window],
+        utterances: &[Utterance],
+        voice: &[Span],
+    ) -> Result<Vec<Heard>> {
+        let total: f64 = windows.iter().map(Window::spoken_seconds).sum();
         let (mut tape, mut heard, mut done) = (self.tape(), Vec::new(), 0.0);
-        let capacity = if self.care == Care::Rough { window::QUICK_CAPACITY } else { window::FULL_CAPACITY };
-        for window in window::pack(utterances, capacity) {
+        for window in windows {
             self.report(SCREENING_SHARE + (1.0 - SCREENING_SHARE) * done / total);
             let mut words_of = |window: &Window, before: &str| -> Result<Vec<Heard>> {
                 let prompt = join_words([lexicon::prompt(&window.language, self.care), before]);
@@ -148,7 +147,7 @@ impl Transcription<'_> {
                     recogniser.transcribe(&window.samples(&mut tape, self.within)?, &window.language, &prompt)?;
                 Ok(window.place(words::from_tokens(&tokens, &window.language), voice))
             };
-            let mut placed = words_of(&window, &lead_in(&heard, &window))?;
+            let mut placed = words_of(window, &lead_in(&heard, window))?;
             for alone in if self.care == Care::Verbatim { window.muddled(&placed) } else { Vec::new() } {
                 placed.retain(|word| !alone.holds(word));
                 let at = placed.partition_point(|word| word.span.end <= alone.start());
@@ -206,26 +205,6 @@ impl Transcription<'_> {
     pub(super) fn report(self, share: f64) {
         self.job.report(if self.care == Care::Fine { "Transcribing" } else { "Listening" }, share, 1.0);
     }
-}
-
-/// `before` is that of the utterance before, if that may be speech.
-fn impression_of(samples: &[f32], before: Option<&Impression>, recogniser: &mut Recogniser) -> Result<Impression> {
-    let sure_language = |heard: &Impression| {
-        heard.language().filter(|_| heard.is_clearly_speech() && heard.certainty() >= SURE_LANGUAGE).map(str::to_owned)
-    };
-    let [peek, glance] = [PEEK_SECONDS, GLANCE_SECONDS].map(|seconds| samples.len().min(sample_at(seconds)));
-    if let Some(language) = before.and_then(sure_language).filter(|_| peek < glance) {
-        let peeked = recogniser.identify(&samples[(glance - peek) / 2..][..peek])?;
-        if sure_language(&peeked) == Some(language) {
-            return Ok(peeked);
-        }
-    }
-    let opening = recogniser.identify(&samples[..glance])?;
-    if opening.is_clearly_speech() || glance == samples.len() {
-        return Ok(opening);
-    }
-    let ending = recogniser.identify(&samples[samples.len() - glance..])?;
-    Ok(std::cmp::max_by(opening, ending, |a, b| a.evidence().total_cmp(&b.evidence())))
 }
 
 /// The words that `window` follows on from, so that a sentence which it splits gets no capital in the middle.

@@ -12,7 +12,9 @@ use whisper_rs::{
 
 use super::cores::Cores;
 use super::protocol::{Impression, RATE, Request, Setup, Task, Token};
+use super::tape::sample_at;
 use super::weights::Converted;
+use super::window::QUICK_CAPACITY;
 
 const POSITIONS_A_SECOND: f64 = 50.0;
 /// ggml's products are much faster on a multiple of this many positions.
@@ -23,6 +25,8 @@ const TRAILING_SECONDS: f64 = 1.0;
 const LEAST_CONTEXT_SECONDS: f64 = 10.0;
 /// More than the fastest talker needs; it bounds what a loop can cost.
 const MOST_TOKENS_A_SECOND: f64 = 12.0;
+/// A window longer than the rough pass's takes seconds.
+const LONG_SECONDS: f64 = QUICK_CAPACITY + 1.0;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -53,7 +57,8 @@ fn serve() -> Outcome<()> {
     while let Some(Request { task, samples }) = read_line(&mut input)? {
         let mut samples = vec![0f32; samples];
         input.read_exact(bytemuck::cast_slice_mut(&mut samples))?;
-        whisper.threads = if matches!(task, Task::Identify) { cores.free() } else { cores.free_for_long() };
+        let is_long = samples.len() > sample_at(LONG_SECONDS);
+        whisper.threads = if is_long { cores.free_for_long() } else { cores.free() };
         let answer = match task {
             Task::Identify => serde_json::to_string(&whisper.identify(samples)?)?,
             Task::Transcribe { language, prompt } => {

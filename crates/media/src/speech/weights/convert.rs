@@ -22,7 +22,7 @@ const RENAMES: &str = include_str!("../../../data/speech-tensor-names.txt");
 pub(super) enum Precision {
     /// As accurate as the original.
     EightBits,
-    /// Faster, since ggml repacks it for the processor. The model's width must be a multiple of 256.
+    /// Faster with ggml's products, which repack it. The model's width must be a multiple of 256.
     FourBits,
 }
 

@@ -59,6 +59,8 @@ impl Model {
     pub(super) fn chosen(settings: &SpeechSettings, care: Care) -> Result<Self> {
         let (name, precision) = match (&settings.model, care) {
             (Some(name), _) => (name.as_str(), Precision::EightBits),
+            // Our own products make eight bits the faster.
+            (None, Care::Rough | Care::Verbatim) if cfg!(vnni_products) => ("base", Precision::EightBits),
             (None, Care::Rough | Care::Verbatim) => ("base", Precision::FourBits),
             (None, Care::Fine) => ("small", Precision::EightBits),
         };
@@ -70,6 +72,11 @@ impl Model {
             Source::Hub { size } => format!("whisper-{size}"),
             Source::Folder { path, .. } => path.display().to_string(),
         }
+    }
+
+    /// Whether memory allows for several copies.
+    pub(super) fn is_small(&self) -> bool {
+        matches!(self.source, Source::Hub { size } if size.starts_with("tiny") || size.starts_with("base"))
     }
 
     /// Differs for models that can give different results.
