@@ -1,5 +1,6 @@
 //! How the workspace appears in the shell's container.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use clipwright_harness::ToolError;
@@ -28,28 +29,40 @@ impl Folder<'_> {
         Ok(overlays)
     }
 
+    /// Shows each file of secrets as an empty one. `private` is the command's own home folder.
+    pub(super) fn blanks(&self, private: &Path) -> Result<Vec<Overlay>, ToolError> {
+        let (blank, git) = (private.join(".blank"), private.join(".config/git"));
+        let (mut blanks, mut attributes) = (Vec::new(), String::new());
+        self.walk(Path::new(""), |entry| {
+            if entry.place.is_hidden && entry.kind.is_file() {
+                // Or `git diff` would print what a tracked one held, as lines that were removed.
+                let name = entry.place.name.to_string_lossy();
+                attributes +=
+                    &(name.replace(|it: char| it.is_ascii() && !it.is_alphanumeric() && it != '.', "?") + " -diff\n");
+                blanks.push(Overlay::ReadOnly { source: blank.clone(), at: self.known_as.join(entry.path) });
+            }
+            GO_ON
+        })?;
+        if !blanks.is_empty() {
+            fs::create_dir_all(&git)
+                .and_then(|()| fs::write(git.join("attributes"), attributes))
+                .and_then(|()| fs::write(&blank, ""))
+                .map_err(ToolError::failed)?;
+        }
+        Ok(blanks)
+    }
+
     fn read_only(&self, path: &Path) -> Overlay {
         Overlay::ReadOnly { source: self.root.join(path), at: self.known_as.join(path) }
     }
 
-    /// Lends a copy the history and the dependencies that were not copied, and hides the home and the secrets.
+    /// Lends a copy the history and the dependencies that were not copied, and hides the home.
     fn covers(&self) -> Result<Vec<Overlay>, ToolError> {
         let lent = if self.is_copy() { self.folders_to_lend()? } else { Vec::new() };
         let was_left_out = self.is_copy() && self.home.starts_with(&self.known_as);
         let is_in_sight = self.home.is_dir() && (!was_left_out || lent.iter().any(|path| self.home.starts_with(path)));
         let lent = lent.into_iter().map(|path| Overlay::ReadOnly { source: path.clone(), at: path });
-        Ok(lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).chain(self.blanks()?).collect())
-    }
-
-    fn blanks(&self) -> Result<Vec<Overlay>, ToolError> {
-        let mut blanks = Vec::new();
-        self.walk(Path::new(""), |entry| {
-            if entry.place.is_hidden && entry.kind.is_file() {
-                blanks.push(Overlay::ReadOnly { source: "/dev/null".into(), at: self.known_as.join(entry.path) });
-            }
-            GO_ON
-        })?;
-        Ok(blanks)
+        Ok(lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).collect())
     }
 
     /// Those nearest to the root first. A tagged cache is not among them, so that a build can fill its own.

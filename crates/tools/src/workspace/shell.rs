@@ -83,7 +83,8 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<(Command, 
         cpu_time: None,
         memory_bytes: params.memory_bytes().map_err(unavailable)?,
     };
-    let overlays = if args.write { folder.overlays_to_write()? } else { folder.overlays_to_read()? };
+    let mut overlays = if args.write { folder.overlays_to_write()? } else { folder.overlays_to_read()? };
+    overlays.extend(folder.blanks(home.path())?);
     let (mut command, tree) = (enclosure.prepare_overlaid(Path::new("/usr/bin/env"), &overlays))
         .map_err(|refusal| unavailable(format!("the shell was not run: {refusal}")))?;
     command.env("PATH", std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())).env("LANG", "C.UTF-8");

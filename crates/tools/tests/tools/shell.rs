@@ -104,3 +104,14 @@ async fn no_tool_reads_a_file_of_secrets_unless_the_agent_file_allows_it() {
         assert!(project.call("read", json!({"path": ".env.example"})).await.text().contains("PASS=x"));
     }
 }
+
+#[tokio::test]
+async fn git_diff_works_beside_a_tracked_file_of_secrets_and_does_not_print_it() {
+    let project = Project::new();
+    project.write("src/my key.pem", "PASS=hunter2");
+    let mut git = std::process::Command::new("sh");
+    assert!(git.args(["-c", "git init -q && git add ."]).current_dir(project.path("src")).status().unwrap().success());
+    project.write("src/a.txt", "changed");
+    let diff = project.call("shell", json!({"command": "git -C src diff"})).await.text();
+    assert!(diff.contains("+changed") && !diff.contains("hunter2"), "{diff}");
+}
