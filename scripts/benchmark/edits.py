@@ -10,20 +10,27 @@ FOLLOW_UPS = [MUSIC, "make it a preview", "make it 20 seconds and export it"]
 
 
 def edits(desk: Desk) -> None:
-    # R is taken on both sides of the job, since a machine's speed drifts.
-    yardsticks = [desk.yardstick()]
+    # R is taken on both sides of the job and of its follow-ups, since a machine's speed drifts.
+    first = desk.yardstick()
     seconds, report = desk.clipwright("edits", "run", "--session", "s", "-o", "0.mp4", "--", desk.request, desk.video)
-    yardsticks.append(desk.yardstick())
-    times = {f"  {step['tool']}": step["duration_ms"] / 1000 for step in report["steps"]} | {"The whole job": seconds}
-    for number, request in enumerate(FOLLOW_UPS, 1):
-        times[f"Then: {request}"] = desk.clipwright("edits", "run", "--session", "s", "-o", f"{number}.mp4", request)[0]
-    r = statistics.mean(yardsticks)
-    for name, seconds in times.items():
-        print(f"{name:<40} {seconds:6.1f} s {seconds / r:6.2f} R")
-    print("R is {:.1f} s ({:.1f} before the job, {:.1f} after)".format(r, *yardsticks))
+    second = desk.yardstick()
+    steps = {f"  {step['tool']}": step["duration_ms"] / 1000 for step in report["steps"]}
+    print_in_r(steps | {"The whole job": seconds}, first, second)
+    later = {
+        f"Then: {request}": desk.clipwright("edits", "run", "--session", "s", "-o", f"{number}.mp4", request)[0]
+        for number, request in enumerate(FOLLOW_UPS, 1)
+    }
+    print_in_r(later, second, desk.yardstick())
     print(f"The largest process took {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1.024 / 1000:.0f} MB")
     before, after = (desk.ffmpeg("-i", name, "-an", "-c", "copy", "-f", "md5", "-") for name in ("0.mp4", "1.mp4"))
     print(f"With other music the picture is {'the same, byte for byte' if before == after else 'NOT the same'}")
+
+
+def print_in_r(times: dict[str, float], before: float, after: float) -> None:
+    r = statistics.mean([before, after])
+    for name, seconds in times.items():
+        print(f"{name:<40} {seconds:6.1f} s {seconds / r:6.2f} R")
+    print(f"R is {r:.1f} s ({before:.1f} before, {after:.1f} after)")
 
 
 def long_source(desk: Desk) -> None:
