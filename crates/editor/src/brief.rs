@@ -18,6 +18,9 @@ pub struct Brief {
     pub highlight: bool,
     /// The length of the result in seconds.
     pub length: Option<f64>,
+    /// Whether the length was given as "under" or "at most". Only a follow-up to shorts tells the two apart.
+    #[serde(skip)]
+    pub length_is_limit: bool,
     /// Use only these parts of the footage.
     pub keep: Vec<Range>,
     /// Leave these parts out.

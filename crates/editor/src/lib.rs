@@ -11,6 +11,7 @@ mod output;
 mod overview;
 mod plan;
 mod preferences;
+mod receipt;
 mod reply;
 mod request;
 mod standing;
@@ -21,7 +22,7 @@ pub mod wishes;
 mod wording;
 
 use clipwright_harness::policy::{Earlier, Filled, Plan, Results, Step, Templates};
-use clipwright_harness::{Gate, Outcome, Request, ToolError, async_trait};
+use clipwright_harness::{Gate, Outcome, Request, ToolError, Turn, async_trait};
 
 pub use advice::{ExportReminder, Favour, system_prompt};
 pub use brief::{Brief, Language, Range};
@@ -31,7 +32,7 @@ pub use job::{Job, Within};
 pub use order::Order;
 pub use overview::{Overview, thumbnail};
 pub use preferences::{Heeded, How};
-pub use standing::{Choice, Tune};
+pub use standing::{Choice, Tempo};
 pub use tools::tools;
 
 /// The templates of the `workflow` policy for video.
@@ -66,6 +67,10 @@ impl Templates for Editing {
         gate: &Gate,
     ) -> Result<serde_json::Value, Outcome> {
         advice::translations(order, results, gate).await
+    }
+
+    fn carried_out(order: Order, turn: &Turn) -> Order {
+        Order { last_tempo: Tempo::of_highlight_in(turn), ..order }
     }
 
     fn reply(&self, order: &Order, results: &Results, model_fault: Option<&str>) -> Result<String, ToolError> {

@@ -14,10 +14,9 @@ use crate::job::Options;
 use crate::plan::mood_of;
 use crate::preferences::Room;
 use crate::request::{Doubt, Reading, read, read_answer};
-use crate::standing::Tune;
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
-use crate::{Brief, Choice, Favour, Heeded, Language};
+use crate::{Brief, Choice, Favour, Heeded, Language, Tempo};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -41,9 +40,12 @@ pub struct Order {
     pub library: Option<PathBuf>,
     /// How often other music was asked for.
     pub music_variation: usize,
-    /// The music that a highlight was cut to, if other music has been asked for since.
+    /// The tempo that a highlight keeps, if other music has been asked for since it was cut.
     #[serde(skip_serializing_if = "is_default")]
-    pub cut_to: Option<Tune>,
+    pub cut_to: Option<Tempo>,
+    /// Known once the order has been carried out. A library may have changed since, so it is not worked out again.
+    #[serde(skip)]
+    pub last_tempo: Option<Tempo>,
     /// A model's opinion of the candidate moments.
     pub favoured: Vec<Favour>,
     /// Why the model gave none.
@@ -194,14 +196,14 @@ impl Order {
         let choice = Choice::after(earlier.choice, &standing).filter(|_| is_on_timeline);
         let needs_new_music = asked.length.is_some() && choice.is_some_and(|choice| choice.has_music);
         // Cut to another tempo, a highlight would be another video. A montage must follow its beat.
-        let keeps_cuts =
-            standing.highlight && !standing.montage && !is_on_timeline && !asked.highlight && !asked.montage;
+        let cuts_anew = is_on_timeline || asked.highlight || asked.montage || !asked.effects.speed.is_empty();
         let changes_music = asked.music.is_some() || asked.mood.is_some() || asked.other_music;
-        let cut_to = earlier.cut_to.clone().or_else(|| changes_music.then(|| Tune::of(&earlier, &standing)));
+        let keeps_cuts = standing.highlight && !cuts_anew && (changes_music || earlier.cut_to.is_some());
         Some(Self {
             is_on_timeline,
             choice,
-            cut_to: cut_to.filter(|_| keeps_cuts),
+            cut_to: earlier.last_tempo.filter(|_| keeps_cuts),
+            last_tempo: None,
             has_subtitles: asked.subtitles.or(standing.subtitles).unwrap_or(earlier.has_subtitles),
             given: if is_on_timeline { given } else { given.over(earlier.given.clone()) },
             library: library.or(earlier.library.clone().filter(|_| asked.music != Some(false))),

@@ -11,6 +11,8 @@ use clipwright_media::{Error, Job, Result};
 use clipwright_timeline::subtitles::FileFormat;
 use serde::{Deserialize, Serialize};
 
+use crate::receipt;
+
 /// Cancellation is noticed after each chunk.
 const COPY_CHUNK_BYTES: u64 = 16 << 20;
 
@@ -110,8 +112,7 @@ impl Publisher<'_> {
             job.check_cancelled()?;
             staged.push((stage.map_err(Error::at(folder))?, *target, self.may_replace(target)?));
         }
-        let receipt = serde_json::to_vec(&ours).map_err(io::Error::from);
-        receipt.and_then(|receipt| fs::write(&self.receipt, receipt)).map_err(Error::at(&self.receipt))?;
+        receipt::write(&self.receipt, &ours)?;
         for (stage, target, may_replace) in staged {
             let moved = if may_replace { stage.persist(target) } else { stage.persist_noclobber(target) };
             moved.map_err(|failure| Error::at(target)(failure.error))?;
@@ -130,7 +131,7 @@ impl Publisher<'_> {
     }
 
     fn published(&self) -> BTreeSet<(PathBuf, String)> {
-        fs::read(&self.receipt).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
+        receipt::read(&self.receipt)
     }
 
     fn folder(&self) -> &Path {

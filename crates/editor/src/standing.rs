@@ -1,14 +1,11 @@
 //! What stands of an order through later requests.
 
-use std::path::PathBuf;
-
-use clipwright_media::music::Mood;
+use clipwright_harness::{Payload, Turn};
 use clipwright_media::render::Preset;
 use clipwright_timeline::Timeline;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::plan::mood_of;
 use crate::tools::timeline_after;
 use crate::{Brief, Order};
 
@@ -22,21 +19,19 @@ pub struct Choice {
     pub transitions: Option<bool>,
 }
 
-/// All that decides which music an order gets, and so its tempo.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Tune {
-    /// `None` for no music.
-    pub mood: Option<Mood>,
-    pub library: Option<PathBuf>,
-    pub variation: usize,
+/// What a highlight was cut to.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tempo {
+    /// `None` for no steady beat.
+    pub bpm: Option<f64>,
 }
 
-impl Tune {
-    /// `brief` is the order's, with its defaults.
-    pub(crate) fn of(order: &Order, brief: &Brief) -> Self {
-        let mood = (brief.music == Some(true)).then(|| mood_of(brief));
-        Self { mood, library: order.library.clone(), variation: order.music_variation }
+impl Tempo {
+    pub(crate) fn of_highlight_in(turn: &Turn) -> Option<Self> {
+        turn.events.iter().rev().find_map(|event| match &event.payload {
+            Payload::ToolCall { call, .. } if call.tool == "select_segments" => Self::deserialize(&call.args).ok(),
+            _ => None,
+        })
     }
 }
 

@@ -36,6 +36,11 @@ pub struct Shorts {
     pub longest: Option<f64>,
 }
 
+impl Shorts {
+    /// A short ends with a whole thought, so "30-second shorts" may be a little shorter.
+    pub(crate) const SHORTEST_SHARE: f64 = 0.8;
+}
+
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CaptionWishes {

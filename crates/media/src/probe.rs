@@ -42,6 +42,8 @@ pub struct Media {
     /// Whether it is one of our own renders.
     pub(crate) is_ours: bool,
     pub sounds: Vec<SoundTrack>,
+    /// No render carries it over.
+    pub has_subtitle_track: bool,
     /// The container's timestamp at time zero.
     origin: f64,
     /// Whether the container has no index, so that a seek can land after the wanted time.
@@ -77,7 +79,7 @@ pub struct SoundTrack {
 impl Studio {
     /// Refuses what is not media, points at other files, or is cut short.
     pub fn open(&self, input: &Input, job: &Job) -> Result<Media> {
-        let media: Media = self.cache.get_or_compute("probe2", &input.digest, || Media::probe(input, job))?;
+        let media: Media = self.cache.get_or_compute("probe3", &input.digest, || Media::probe(input, job))?;
         Ok(Media { input: input.clone(), ..media })
     }
 }
@@ -123,6 +125,18 @@ impl Media {
 
     pub(crate) fn timestamp(&self, time: f64) -> f64 {
         self.origin + time
+    }
+
+    /// The picture of one of our own renders, whose header is believed.
+    pub(crate) fn rendered(path: &Path, report: &Report, duration: f64) -> Self {
+        let picture = report.streams.iter().find(|stream| stream.codec_type == "video");
+        Self {
+            input: Input { path: path.to_owned(), digest: String::new() },
+            duration,
+            video: picture.map(|stream| stream.video_track(duration)),
+            origin: number(report.format.start_time.as_deref()).unwrap_or(0.0),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn probe(input: &Input, job: &Job) -> Result<Self> {
@@ -175,6 +189,7 @@ impl Media {
             captured: Captured::of_recording(&report.format),
             is_ours: report.format.tag("comment") == Some(MADE_WITH),
             sounds: sounds.iter().map(|stream| SoundTrack { index: stream.index, channels: stream.channels }).collect(),
+            has_subtitle_track: report.streams.iter().any(|stream| stream.codec_type == "subtitle"),
             origin,
             seeks_roughly: ["mpegts", "mpeg"].contains(&report.format.format_name.as_str()),
             listening: Listening::default(),

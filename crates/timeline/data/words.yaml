@@ -118,3 +118,5 @@ multipliers: {hundred: 100, thousand: 1000, million: 1000000, billion: 100000000
   十: 10, 百: 100, 千: 1000, 万: 10000, 亿: 100000000}
 # "A hundred and five", 一百零五.
 number_links: [and, 零]
+# A sign is written before its number, and said after it.
+currencies: {"$": [dollar, dollars], "€": [euro, euros], "£": [pound, pounds]}

@@ -19,6 +19,9 @@ pub struct Effects {
     pub watermark: Option<Watermark>,
 }
 
+/// Characters, of a title or a watermark.
+pub const LONGEST_TEXT: usize = 200;
+
 /// A file that an effect uses.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Asset {

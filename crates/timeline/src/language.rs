@@ -31,6 +31,7 @@ pub(crate) struct Lists {
     pub(crate) numerals: BTreeMap<String, f64>,
     pub(crate) multipliers: BTreeMap<String, f64>,
     pub(crate) number_links: Vec<String>,
+    pub(crate) currencies: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Debug, Default, Deserialize)]

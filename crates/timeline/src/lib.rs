@@ -25,7 +25,7 @@ pub mod tighten;
 pub use arrange::{ArrangeError, Arrangement};
 pub use clip::{Clip, Dissolve, Placed};
 pub use edit::{Format, Music, Operation, Timeline};
-pub use effects::{Asset, Corner, Effects, Fit, Look, Mark, Shape, Sound, Title, Watermark};
+pub use effects::{Asset, Corner, Effects, Fit, LONGEST_TEXT, Look, Mark, Shape, Sound, Title, Watermark};
 pub use offer::Offer;
 pub use picture::{Flaw, Flawed, Glimpse, Picture, ShotChange, Transition};
 pub use rate::Rate;

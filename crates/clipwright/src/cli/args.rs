@@ -103,7 +103,7 @@ pub enum Command {
     Worker(Box<super::cluster_args::Worker>),
     /// Copy this home's users, sessions, files and memory into an empty cluster.
     MoveIn(super::cluster_args::Stores),
-    /// Check FFmpeg, fonts, speech models and the sandbox.
+    /// Check the agent file, FFmpeg, the encoder, fonts, speech models and the sandbox.
     Doctor(Choices),
     /// Print a shell's completion script.
     Completions { shell: clap_complete::Shell },

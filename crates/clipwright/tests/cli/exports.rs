@@ -127,6 +127,18 @@ fn a_change_of_music_encodes_no_picture_unless_the_earlier_video_has_changed() {
 }
 
 #[test]
+fn a_highlight_keeps_its_cuts_when_the_track_that_it_was_cut_to_has_gone() {
+    let desk = Desk::with_card();
+    desk.ffmpeg("-f lavfi -i aevalsrc=sin(900*t)*exp(-20*mod(t\\,0.55)):d=20 old.wav");
+    desk.ok(&["run", "a 4-second highlight", "card.mp4", "--music", "old.wav", "--session", "s", "-o", "a.mp4"]);
+    fs::remove_file(desk.path("old.wav")).unwrap();
+    let report = desk.run(&["run", "no music", "--session", "s", "-o", "b.mp4", "--json"]).json();
+    let select = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "select_segments").unwrap();
+    assert!((select["args"]["bpm"].as_f64().unwrap() - 60.0 / 0.55).abs() < 2.0, "{select}");
+    assert_eq!(desk.ranges("a.otio"), desk.ranges("b.otio"));
+}
+
+#[test]
 fn doctor_checks_the_agent_file_and_a_run_names_an_encoder_that_cannot_work() {
     let desk = Desk::with_card();
     desk.run(&["doctor", "--config", "absent.yaml"]).refused(2, &["absent.yaml"]);

@@ -206,6 +206,16 @@ fn text_named_as_a_video_and_playlists() {
 }
 
 #[test]
+fn the_reply_names_a_subtitle_track_that_is_left_out() {
+    let desk = Desk::new();
+    fs::write(desk.path("words.srt"), "1\n00:00:00,000 --> 00:00:01,000\nHello\n").unwrap();
+    desk.ffmpeg("-f lavfi -i testsrc=s=64x36:d=2 plain.mkv");
+    desk.ffmpeg("-i plain.mkv -i words.srt -c copy film.mkv");
+    let reply = desk.ok(&["run", "keep 0s to 3s", "plain.mkv", "film.mkv"]);
+    assert!(reply.contains("The subtitle track of film.mkv is left out."), "{reply}");
+}
+
+#[test]
 fn a_recording_past_the_limit_on_length() {
     let desk = Desk::new();
     desk.ffmpeg("-f lavfi -i color=s=16x16:r=1/600:d=46800 long.mp4");

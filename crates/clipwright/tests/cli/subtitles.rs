@@ -170,6 +170,12 @@ fn the_timeline_file_holds_no_word_that_was_cut_out() {
     }
     fs::write(desk.path("longer.otio"), longer.to_string()).unwrap();
     desk.run(&["run", "add subtitles", "longer.otio"]).refused(2, &["name grey.srt too"]);
+
+    // This session has been given the file.
+    call(&desk, "open_timeline", json!({"timeline_path": "cut.otio"}));
+    call(&desk, "nudge_clip", json!({"clip": 1, "end_by": 1.4}));
+    call(&desk, "export_video", json!({"output_path": "nudged.srt"}));
+    assert!(desk.read("nudged.srt").contains("salary"));
 }
 
 #[test]

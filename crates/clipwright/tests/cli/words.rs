@@ -93,6 +93,7 @@ fn the_earlier_take_goes_and_shorts_are_whole_sentences() {
         call(&desk, "t", "select_shorts", json!({"video_path": "talk.mp4", "count": 3, "shortest": 7, "longest": 10}));
     assert_eq!((data["shorts"].as_array().unwrap().len(), &data["missing"]), (2, &json!(1)), "{data}");
     assert!(data["shorts"][0]["said"].as_str().unwrap().starts_with("Good morning"), "{data}");
+    desk.run(&["run", "make them 5 seconds", "--session", "t"]).refused(2, &["holds shorts"]);
 }
 
 #[test]

@@ -77,6 +77,7 @@ done.changed: "Done: it now lasts {seconds} s."
 done.unrendered: "Done: a cut of {seconds} s from {footage} of footage, with no video rendered."
 joined.many: Used {count} files.
 skipped: "Skipped: {parts}."
+subtitle_track: The subtitle track of {parts} is left out. To keep it, save it as an SRT file and name that too.
 skip.stray: not footage
 skip.hidden: hidden
 skip.leads_outside: a link out of the folder

@@ -73,6 +73,7 @@ done.changed: 改好了：现在是 {seconds} 秒。
 done.unrendered: 剪好了：素材 {footage}，剪后 {seconds} 秒，没有渲染视频。
 joined.many: 使用了 {count} 个文件。
 skipped: 跳过了：{parts}。
+subtitle_track: 没有保留 {parts} 自带的字幕轨。如需保留，请把它另存为 SRT 文件后一并提供。
 skip.stray: 不是素材
 skip.hidden: 隐藏文件
 skip.leads_outside: 指向文件夹之外的链接

@@ -4,11 +4,12 @@ use clipwright_harness::policy::{Step, Test, output_of};
 use serde_json::{Value, json};
 
 use super::{
-    ALIGN, APPLY, ARRANGE, Draft, LOAD, MONTAGE, MUSIC, RESTORE, SELECT, SOUND, TIGHTEN, TOPICS, TRIM, WORDS, within,
+    ALIGN, APPLY, ARRANGE, Draft, LOAD, MONTAGE, MUSIC, RESTORE, SELECT, SOUND, TIGHTEN, TOPICS, TRIM, WORDS, mood_of,
+    within,
 };
+use crate::Order;
 use crate::tools::DEFAULT_HIGHLIGHT_SECONDS;
 use crate::wishes::{SoundWishes, Tighten, Transcript};
-use crate::{Order, Tune};
 
 impl Draft<'_> {
     pub(super) fn load(&mut self) {
@@ -95,16 +96,14 @@ impl Draft<'_> {
         let (is_montage, transitions) = (choice.makes_a_montage_for(brief), brief.transitions.or(choice.transitions));
         let duration = brief.length.map(|seconds| seconds * speed);
         let mut needs = Vec::new();
-        let (id, tune) = match &self.order.cut_to {
-            Some(earlier) => ("beat", earlier.clone()),
-            None => (MUSIC, Tune::of(self.order, brief)),
-        };
-        let mut bpm = json!(tune.mood.map(|mood| (mood.bpm() / speed).clamp(20.0, 400.0)));
+        let has_music = brief.music == Some(true);
+        let mut bpm = json!(has_music.then(|| (mood_of(brief).bpm() / speed).clamp(20.0, 400.0)));
         // Cuts land on beats, so a library track is chosen before them. Composed music must end with them, and comes after.
-        if tune.mood.is_some() && tune.library.is_some() {
-            needs.push(self.find_music(id, tune, brief.length.or(Some(DEFAULT_HIGHLIGHT_SECONDS))));
-            bpm = if speed == 1.0 { output_of(id, "/beat") } else { Value::Null };
+        if has_music && self.order.library.is_some() {
+            needs.push(self.find_music(brief.length.or(Some(DEFAULT_HIGHLIGHT_SECONDS))));
+            bpm = if speed == 1.0 { output_of(MUSIC, "/beat") } else { Value::Null };
         }
+        let bpm = self.order.cut_to.map_or(bpm, |tempo| json!(tempo.bpm));
         // Otherwise `select_segments` analyses what is on the timeline.
         if let [path] = &footage[..]
             && brief.highlight

@@ -8,7 +8,7 @@ use super::{
     within,
 };
 use crate::wishes::{EffectWishes, Transcript};
-use crate::{Brief, Order, Tune};
+use crate::{Brief, Order};
 
 impl Draft<'_> {
     pub(super) fn effects(&mut self) {
@@ -52,7 +52,7 @@ impl Draft<'_> {
             return;
         }
         if self.steps.iter().all(|step| step.id != MUSIC) {
-            self.find_music(MUSIC, Tune::of(self.order, self.brief), None);
+            self.find_music(None);
         }
         let [path, start, end] = ["path", "start", "end"].map(|field| output_of(MUSIC, &format!("/tracks/0/{field}")));
         let step =

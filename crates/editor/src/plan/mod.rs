@@ -9,7 +9,7 @@ use clipwright_timeline::selection::LENGTH_TOLERANCE;
 use serde_json::{Value, json};
 
 use crate::wishes::Transcript;
-use crate::{Brief, Order, Tune};
+use crate::{Brief, Order};
 
 // The ids by which the reply finds each step's result.
 pub(crate) const LOAD: &str = "load";
@@ -111,9 +111,11 @@ fn check(Order { brief, footage, given, library, is_on_timeline, .. }: &Order) -
 }
 
 impl Draft<'_> {
-    fn find_music(&mut self, id: &str, Tune { mood, library, variation }: Tune, duration: Option<f64>) -> String {
-        let args = json!({"mood": mood, "duration": duration, "library": library, "variation": variation});
-        self.add(Step::new(id, "recommend_bgm", args).succeeds_if("a track is found", "/tracks", Test::NotEmpty))
+    /// `duration` is by default the timeline's.
+    fn find_music(&mut self, duration: Option<f64>) -> String {
+        let (mood, Order { library, music_variation, .. }) = (mood_of(self.brief), self.order);
+        let args = json!({"mood": mood, "duration": duration, "library": library, "variation": music_variation});
+        self.add(Step::new(MUSIC, "recommend_bgm", args).succeeds_if("a track is found", "/tracks", Test::NotEmpty))
     }
 
     fn has_several_files(&self) -> bool {

@@ -31,7 +31,7 @@ impl Reply<'_> {
             let parts: Vec<_> =
                 lost.map(|lost| self.wording.name("loss", &lost.what, &[("name", &lost.name)])).collect();
             self.say_list("lost", parts);
-        } else if let Some(Joined { sources, skipped, .. }) = self.data(LOAD)? {
+        } else if let Some(Joined { sources, skipped, subtitled, .. }) = self.data(LOAD)? {
             let (count, names) = (sources.len(), sources.iter().map(file_name).collect::<Vec<_>>().join(" → "));
             if count > 1 && aligned.is_none() {
                 self.say(
@@ -44,6 +44,7 @@ impl Reply<'_> {
                 .map(|file| self.remark(&file_name(&file.path), self.wording.name("skip", &file.reason, &[])))
                 .collect();
             self.say_list("skipped", parts);
+            self.say_list("subtitle_track", subtitled.iter().map(file_name));
         }
         let Some(Aligned { aligned, unmatched, left_out, .. }) = aligned else { return Ok(()) };
         for pairing in aligned {

@@ -87,7 +87,7 @@ fn settings(wish: &Wish) -> Vec<(Setting, Wish)> {
         Wish::ShortsCount(_) | Wish::Shortest(_) | Wish::Longest(_) | Wish::Tracks(_) => vec![value],
         Wish::FadeIn(_) | Wish::FadeOut(_) | Wish::WatermarkText(_) | Wish::Transcript(_) => vec![value],
         Wish::Join | Wish::SomeCut | Wish::Usually(_) | Wish::Restore(_) | Wish::Term(_) | Wish::Clip(_) => vec![],
-        Wish::Title(_) | Wish::NoTitles => vec![],
+        Wish::Title(_) | Wish::NoTitles | Wish::LengthIsLimit => vec![],
     }
 }
 

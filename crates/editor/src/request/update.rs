@@ -3,6 +3,7 @@
 use super::jobs::TITLE_SECONDS;
 use super::wish::{add_once, both};
 use crate::brief::{Brief, Range};
+use crate::tools::DEFAULT_SHORT_SECONDS;
 use crate::wishes::{CaptionWishes, EffectWishes, ExportWishes, Shorts, SoundWishes, Tighten, TitleWish};
 
 /// The footage's length is not known here, so times from its end are placed in footage longer than any real one.
@@ -23,6 +24,7 @@ impl Brief {
             language: later.language,
             highlight: self.highlight,
             length: self.length,
+            length_is_limit: false,
             keep: self.keep,
             remove: self.remove,
             join: self.join || later.join,
@@ -83,8 +85,11 @@ impl Brief {
         } else if later.montage || later.highlight && later.length.is_none() {
             (self.highlight, self.montage, self.shorts) = (later.highlight, later.montage, None);
             self.length = later.length.or(self.length);
-        } else if let (Some(shorts), Some(_)) = (self.shorts, later.length) {
-            self.shorts = Some(Shorts { shortest: None, longest: later.length, ..shorts });
+        } else if let (Some(shorts), Some(length)) = (self.shorts, later.length) {
+            // With a higher limit alone, the same shorts could come again.
+            let grows = !later.length_is_limit && length > shorts.longest.unwrap_or(DEFAULT_SHORT_SECONDS.end);
+            let shortest = grows.then_some(length * Shorts::SHORTEST_SHARE);
+            self.shorts = Some(Shorts { shortest, longest: Some(length), ..shorts });
         } else if later.length.is_some() {
             (self.highlight, self.length) = (!self.montage, later.length);
         }

@@ -12,6 +12,7 @@ use crate::wishes::{ClipChange, Speed, TitleWish, Transcript};
 pub(super) enum Wish {
     Highlight,
     Length(f64),
+    LengthIsLimit,
     Keep(Range),
     Remove(Range),
     Join,
@@ -115,6 +116,7 @@ fn grant(brief: &mut Brief, wish: Wish) {
     match wish {
         Wish::Highlight => brief.highlight = true,
         Wish::Length(seconds) => (brief.highlight, brief.length) = (true, Some(seconds)),
+        Wish::LengthIsLimit => brief.length_is_limit = true,
         Wish::Keep(range) => brief.keep.push(range),
         Wish::Remove(range) => brief.remove.push(range),
         Wish::Join => brief.join = true,

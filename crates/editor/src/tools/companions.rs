@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use clipwright_harness::digest_of;
 use clipwright_media::render::Text;
 use clipwright_timeline::Timeline;
 use clipwright_timeline::exchange::{Own, to_fcpxml, to_otio, to_xmeml};
 use clipwright_timeline::subtitles::{Captions, FileFormat};
-use serde_json::{Value, json};
 
 use super::Result;
 use super::bench::Fault;
@@ -16,8 +16,6 @@ use crate::output::{Destination, subtitle_format};
 use crate::wishes::TimelineFormat;
 
 pub(super) const SUBTITLES: &str = "subtitles";
-/// In the OTIO file's metadata, the digests of the subtitle files that were written with it.
-const SUBTITLE_DIGESTS: &str = "subtitle_digests";
 
 pub(super) struct Companion {
     pub(super) kind: &'static str,
@@ -62,11 +60,7 @@ pub(super) fn of(
     let name = destination.video.file_stem().unwrap_or_default().to_string_lossy();
     for format in formats.iter().copied().chain([TimelineFormat::Otio]).collect::<BTreeSet<_>>() {
         let written = match format {
-            TimelineFormat::Otio => {
-                let mut otio = to_otio(&portable, &name, &text.cues);
-                otio["metadata"]["clipwright"][SUBTITLE_DIGESTS] = json!(digests);
-                format!("{otio:#}\n")
-            }
+            TimelineFormat::Otio => format!("{:#}\n", to_otio(&portable, &name, &text.cues, &digests)),
             TimelineFormat::Fcpxml => to_fcpxml(&portable, &name),
             TimelineFormat::Premiere => to_xmeml(&portable, &name).ok_or_else(|| {
                 let rate = timeline.format.rate.per_second();
@@ -81,21 +75,18 @@ pub(super) fn of(
 
 /// The subtitles of a render that is being replaced. Players load them by name, and they would no longer fit.
 pub(super) fn stale(destination: &Destination) -> Vec<PathBuf> {
-    let own = replaced_otio(destination).and_then(|otio| Own::of(&otio));
-    let captions = own.filter(|own| !own.subtitles.is_empty()).and_then(|own| own.captions);
+    let captions = replaced(destination).filter(|own| !own.subtitles.is_empty()).and_then(|own| own.captions);
     captions.iter().flat_map(subtitle_formats).map(|format| destination.beside(format.extension())).collect()
 }
 
 /// Copies a subtitle file that is about to go, unless it is as a render left it. Gives the copy.
 pub(super) fn back_up(subtitles: &Path, destination: &Destination) -> io::Result<Option<PathBuf>> {
-    let otio = replaced_otio(destination).unwrap_or_default();
-    let ours = otio["metadata"]["clipwright"][SUBTITLE_DIGESTS].as_array();
     let is_named = subtitles == destination.video;
     if !destination.overwrite || is_named || !subtitles.is_file() {
         return Ok(None);
     }
-    let bytes = fs::read(subtitles)?;
-    if ours.is_some_and(|ours| ours.contains(&json!(blake3::hash(&bytes).to_string()))) {
+    let digest = digest_of(subtitles)?;
+    if replaced(destination).is_some_and(|own| own.subtitle_digests.contains(&digest)) {
         return Ok(None);
     }
     let mut copy = subtitles.with_added_extension("bak");
@@ -105,8 +96,10 @@ pub(super) fn back_up(subtitles: &Path, destination: &Destination) -> io::Result
     fs::copy(subtitles, &copy).map(|_| Some(copy))
 }
 
-fn replaced_otio(destination: &Destination) -> Option<Value> {
-    serde_json::from_slice(&fs::read(destination.beside("otio")).ok().filter(|_| destination.overwrite)?).ok()
+/// What the timeline of the render that is being replaced says of it.
+fn replaced(destination: &Destination) -> Option<Own> {
+    let otio = fs::read(destination.beside("otio")).ok().filter(|_| destination.overwrite)?;
+    Own::of(&serde_json::from_slice(&otio).ok()?)
 }
 
 impl Companion {

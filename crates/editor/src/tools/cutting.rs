@@ -65,6 +65,9 @@ pub(crate) struct Joined {
     pub(crate) sources: Vec<PathBuf>,
     #[serde(default)]
     pub(crate) skipped: Vec<Skipped>,
+    /// The sources whose subtitle track is left out.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) subtitled: Vec<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -93,8 +96,13 @@ impl VideoTool for ConcatVideos {
         if !skipped.is_empty() {
             content += &format!(" {} file(s) in folders were skipped.", skipped.len());
         }
+        let subtitled = media.iter().filter(|media| media.has_subtitle_track);
+        let subtitled: Vec<_> = subtitled.map(|media| media.input.path.clone()).collect();
+        if !subtitled.is_empty() {
+            content += &format!(" The subtitle track of {} file(s) is left out.", subtitled.len());
+        }
         let sources = media.into_iter().map(|media| media.input.path).collect();
-        edit.output(content, Joined { timeline, sources, skipped })
+        edit.output(content, Joined { timeline, sources, skipped, subtitled })
     }
 }
 

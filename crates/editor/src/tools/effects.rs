@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::Output;
 use clipwright_media::render::{Text, check_lut};
 use clipwright_timeline::{
-    Asset, Clock, Corner, Effects, LONGEST_HOURS, Look, Mark, Operation, Span, Timeline, Title, Watermark,
+    Asset, Clock, Corner, Effects, LONGEST_HOURS, LONGEST_TEXT, Look, Mark, Operation, Span, Timeline, Title, Watermark,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,6 @@ use crate::Range;
 use crate::wishes::{Speed, TitleWish};
 
 const TITLE_SECONDS: f64 = 3.0;
-const LONGEST_TEXT_CHARACTERS: usize = 200;
 
 /// Sets the speed, fades, a colour look or LUT, titles and a watermark. What is left out stays as it is.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -163,9 +162,9 @@ fn within(range: Range, seconds: f64) -> Result<Span> {
 }
 
 fn checked(text: &str) -> Result<String> {
-    if !(1..=LONGEST_TEXT_CHARACTERS).contains(&text.trim().chars().count()) {
+    if !(1..=LONGEST_TEXT).contains(&text.trim().chars().count()) {
         return Err(Fault::bad_input(format!(
-            "a title or watermark has 1 to {LONGEST_TEXT_CHARACTERS} characters; change its text"
+            "a title or watermark has 1 to {LONGEST_TEXT} characters; change its text"
         )));
     }
     Ok(text.trim().to_owned())

@@ -54,7 +54,7 @@ pub(crate) use reframe::Reframed;
 pub(crate) use removals::{Removed, Restored};
 pub(crate) use select::{DEFAULT_HIGHLIGHT_SECONDS, Selected};
 pub(crate) use sentences::Listed;
-pub(crate) use shorts::Shorts;
+pub(crate) use shorts::{DEFAULT_SHORT_SECONDS, Shorts};
 pub(crate) use sound::Adjusted;
 pub(crate) use subtitles::{Subtitled, ToTranslate, is_translation};
 pub(crate) use tighten::Tightened;

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use clipwright_harness::digest_of;
 use clipwright_media::{Error, Result};
+
+use crate::receipt;
 
 /// It keeps no copies: each picture stands in a published video, which the user may since have changed or removed.
 pub(super) struct Pictures {
@@ -17,8 +18,7 @@ pub(super) struct Pictures {
 impl Pictures {
     pub(super) fn of(session: &Path) -> Self {
         let file = session.join("pictures.json");
-        let known = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        Self { file, known }
+        Self { known: receipt::read(&file), file }
     }
 
     pub(super) fn video_with(&self, key: &str) -> Option<&Path> {
@@ -29,7 +29,6 @@ impl Pictures {
     /// `rendered` is about to be published as `video`.
     pub(super) fn note(&mut self, key: String, rendered: &Path, video: &Path) -> Result<()> {
         self.known.insert(key, (video.to_owned(), digest_of(rendered).map_err(Error::at(rendered))?));
-        let bytes = serde_json::to_vec(&self.known).map_err(io::Error::from);
-        bytes.and_then(|bytes| fs::write(&self.file, bytes)).map_err(Error::at(&self.file))
+        receipt::write(&self.file, &self.known)
     }
 }

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::analyze::gather;
-use super::bench::Edit;
+use super::bench::{Edit, Fault};
 use super::view::said_in;
 use super::{Bench, Result, TimelineView, VideoTool};
 use crate::Favour;
@@ -62,6 +62,11 @@ impl VideoTool for SelectSegments {
 
     fn run(self, bench: &Bench) -> Result<Output<Selected>> {
         let mut edit = bench.edit(self.video_path)?;
+        if edit.timeline.video_lengths().count() > 1 {
+            return Err(Fault::bad_input(
+                "the timeline holds shorts, which a new length would join into one video; name the footage again",
+            ));
+        }
         let (sources, rate) = (bench.sources(&edit.timeline)?, edit.timeline.format.rate);
         let seconds =
             self.duration.unwrap_or((edit.timeline.seconds() / 2.0).round().clamp(1.0, DEFAULT_HIGHLIGHT_SECONDS));

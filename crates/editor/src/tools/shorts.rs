@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::bench::Fault;
 use super::{Bench, Result, TimelineView, VideoTool};
 
-const DEFAULT_SECONDS: Span = Span::new(30.0, 60.0);
+pub(crate) const DEFAULT_SHORT_SECONDS: Span = Span::new(30.0, 60.0);
 
 /// Finds several passages that each stand alone, and makes a short of each. The export writes one video for each.
 #[derive(Deserialize, JsonSchema)]
@@ -62,8 +62,8 @@ impl VideoTool for SelectShorts {
     type Data = Shorts;
 
     fn run(self, bench: &Bench) -> Result<Output<Shorts>> {
-        let longest = self.longest.unwrap_or(DEFAULT_SECONDS.end.max(1.5 * self.shortest.unwrap_or(0.0)));
-        let shortest = self.shortest.unwrap_or(DEFAULT_SECONDS.start.min(longest / 2.0));
+        let longest = self.longest.unwrap_or(DEFAULT_SHORT_SECONDS.end.max(1.5 * self.shortest.unwrap_or(0.0)));
+        let shortest = self.shortest.unwrap_or(DEFAULT_SHORT_SECONDS.start.min(longest / 2.0));
         if shortest > longest {
             return Err(Fault::bad_input(format!("shortest ({shortest} s) is over longest ({longest} s); swap them")));
         }

@@ -1,5 +1,6 @@
 //! Finds what each source says: in the subtitle file that goes with it, or by listening to what is new.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clipwright_media::Media;
@@ -25,20 +26,13 @@ pub(super) fn update(bench: &Bench, timeline: &Timeline, files: &[PathBuf], capt
         if origin.source.digest != source.digest || origin.file.is_none() && !sounds_the_same {
             (*origin, *speech) = (Origin { source: source.clone(), ..Origin::default() }, Vec::new());
         }
-        if let Some(file) = files[index] {
+        let file = match files[index] {
+            None => file_for_the_rest(bench, origin, &timeline.used_of(index))?,
+            given => given,
+        };
+        if let Some(file) = file {
             let (path, phrases) = import(bench, file, &media[index])?;
             (origin.file, origin.excerpt, *speech) = (Some(path), None, phrases);
-        }
-        if let Some((file, known)) = origin.file.as_ref().zip(origin.excerpt.as_ref())
-            && timeline
-                .used_of(index)
-                .iter()
-                .any(|used| used.without(known.clone()).iter().any(|new| new.length() > TOUCHING))
-        {
-            return Err(Fault::bad_input(format!(
-                "the timeline's file has only the subtitles of its first cut; name {} too, for the rest",
-                name(file)
-            )));
         }
     }
     for (index, (origin, speech)) in captions.origins.iter_mut().zip(&mut captions.speech).enumerate() {
@@ -47,6 +41,24 @@ pub(super) fn update(bench: &Bench, timeline: &Timeline, files: &[PathBuf], capt
         }
     }
     Ok(())
+}
+
+/// A timeline's file has only the subtitles of its own cut. If more is `used`, the user must have named the whole.
+fn file_for_the_rest<'a>(bench: &'a Bench, origin: &Origin, used: &[Span]) -> Result<Option<&'a Path>> {
+    let Some((file, known)) = origin.file.as_ref().zip(origin.excerpt.as_ref()) else { return Ok(None) };
+    if used.iter().flat_map(|used| used.without(known.clone())).all(|new| new.length() <= TOUCHING) {
+        return Ok(None);
+    }
+    let named = bench.context.attachments().iter().map(|named| named.path.as_path());
+    let mut namesakes: BTreeSet<_> = named.filter(|path| path.file_name() == file.file_name()).collect();
+    // Of several, only the very file will do: the others may belong to other footage.
+    let found = if namesakes.len() == 1 { namesakes.pop_first() } else { namesakes.take(file.as_path()) };
+    found.map(Some).ok_or_else(|| {
+        let file = name(file);
+        Fault::bad_input(format!(
+            "the timeline's file has only the subtitles of its first cut; name {file} too, for the rest"
+        ))
+    })
 }
 
 /// The file's real path, and what `parse` makes of its text.

@@ -48,6 +48,11 @@ pub trait Templates: Send + Sync {
         Err(Outcome::failed(format!("the template cannot do its step {}", step.id), Failure::of(ErrorKind::Failed)))
     }
 
+    /// The brief as later turns get it, with whatever they need of the `turn` that carried it out.
+    fn carried_out(brief: Self::Brief, _turn: &Turn) -> Self::Brief {
+        brief
+    }
+
     /// `model_fault` says why the agent's model had no part in the work.
     fn reply(&self, brief: &Self::Brief, results: &Results, model_fault: Option<&str>) -> Result<String, ToolError>;
 }
@@ -113,7 +118,7 @@ impl<T: Templates> Workflow<T> {
         let turns: Vec<_> = turns.iter().filter(|turn| !turn.request.dry_run).collect();
         let last = turns.iter().enumerate().rev().find_map(|(index, turn)| {
             let brief = turn.noted(BRIEF).filter(|_| turn.is_completed())?;
-            Some((index + 1, serde_json::from_value(brief.clone()).ok()?))
+            Some((index + 1, T::carried_out(serde_json::from_value(brief.clone()).ok()?, turn)))
         });
         let (briefed, later) = turns.split_at(last.as_ref().map_or(0, |(count, _)| *count));
         let operations = |turns: &[&Turn]| turns.iter().flat_map(|turn| turn.operations()).cloned().collect::<Vec<_>>();

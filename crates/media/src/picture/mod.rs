@@ -69,9 +69,13 @@ impl Studio {
     /// The shot changes and flaws of all of it. It passes over what a [survey](Self::survey) shows to be steady, so
     /// what goes into an edit is given to [`Self::examine`] instead.
     pub fn shots(&self, media: &Media, job: &Job) -> Result<Picture> {
-        let is_worth_it = is_large(media)? && self.has_frequent_key_frames(media, job)?;
-        let Survey { picture, steady } = if is_worth_it { self.survey_large(media, job)? } else { Survey::default() };
-        let mut found = self.examine(media, &Span::new(0.0, media.duration).without(steady.iter().copied()), job)?;
+        let whole = Span::new(0.0, media.duration);
+        if !is_large(media)? || !self.has_frequent_key_frames(media, job)? {
+            return self.examine(media, &[whole], job);
+        }
+        let Survey { picture, between_alike } = self.survey_large(media, job)?;
+        let steady = steady::stretches(&between_alike, &steady::packets(media, "%", job)?);
+        let mut found = self.examine(media, &whole.without(steady.iter().copied()), job)?;
         for passed_over in steady {
             let within = |flawed: &Flawed| Some(Flawed { span: flawed.span.intersection(passed_over)?, ..*flawed });
             found.learn(Picture { flaws: picture.flaws.iter().filter_map(within).collect(), ..Picture::default() });

@@ -49,23 +49,27 @@ pub(super) fn packets(media: &Media, intervals: &str, job: &Job) -> Result<Vec<P
     Ok(packets)
 }
 
-/// `key_frames` are in order, each with its time, and `outlines` are theirs.
-pub(super) fn stretches(key_frames: &[(f64, &Measured)], outlines: &[&Outline], packets: &[Packet]) -> Vec<Span> {
+/// The gaps between key frames that show the same. `key_frames` are in order, and `outlines` are theirs.
+pub(super) fn between_alike(key_frames: &[(f64, &Measured)], outlines: &[&Outline]) -> Vec<Span> {
     let condition = |pair: &[(f64, &Measured)]| (pair[0].1.flaw(), pair[1].1.flaw(), is_frozen(pair[0].1, pair[1].1));
     let conditions: Vec<_> = key_frames.windows(2).map(condition).collect();
-    let steady = |(index, pair): (usize, &[(f64, &Measured)])| {
+    let alike = |(index, pair): (usize, &[(f64, &Measured)])| {
         let gap = Span::new(pair[0].0, pair[1].0);
         // Where a flaw begins or ends, only every frame tells when.
         let around = &conditions[index.saturating_sub(1)..conditions.len().min(index + 2)];
-        let is_steady = gap.length() <= WIDEST_GAP
+        let is_alike = gap.length() <= WIDEST_GAP
             && around.iter().all(|other| *other == conditions[index] && other.0 == other.1)
             && difference(&pair[0].1.thumbnail, &pair[1].1.thumbnail) < CUT_DIFFERENCE / 2.0
             // A shaken camera is seldom in the same place, to the pixel, a second later.
-            && outlines[index].shift_to(outlines[index + 1]) == [0.0; 2]
-            && is_even(packets, gap);
-        is_steady.then_some(gap)
+            && outlines[index].shift_to(outlines[index + 1]) == [0.0; 2];
+        is_alike.then_some(gap)
     };
-    let runs = Span::merged(key_frames.windows(2).enumerate().filter_map(steady), 1e-6).into_iter();
+    key_frames.windows(2).enumerate().filter_map(alike).collect()
+}
+
+/// Where a look at every frame would find nothing more. `gaps` are those [between alike](between_alike) key frames.
+pub(super) fn stretches(gaps: &[Span], packets: &[Packet]) -> Vec<Span> {
+    let runs = Span::merged(gaps.iter().copied().filter(|gap| is_even(packets, *gap)), 1e-6).into_iter();
     runs.filter(|run| run.length() >= SHORTEST_SECONDS).map(|run| run.padded(-EDGE)).collect()
 }
 

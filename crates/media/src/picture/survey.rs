@@ -14,16 +14,16 @@ use crate::{Job, Media, Result, Studio};
 /// Key frames that lie further apart than this miss too much.
 const WIDEST_KEY_FRAME_GAP: f64 = 2.6;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Survey {
     pub(super) picture: Picture,
-    /// Where a look at every frame would find nothing more.
-    pub(super) steady: Vec<Span>,
+    /// The gaps between key frames that show the same.
+    pub(super) between_alike: Vec<Span>,
 }
 
 impl Studio {
     pub(super) fn survey_large(&self, media: &Media, job: &Job) -> Result<Survey> {
-        self.cache.get_or_compute("survey2", &media.input.digest, || {
+        self.cache.get_or_compute("survey3", &media.input.digest, || {
             match self.has_frequent_key_frames(media, job)? {
                 true => survey(media, Skip::AllButKeyFrames, job),
                 false => survey(media, Skip::UnreferencedFrames, job),
@@ -66,9 +66,10 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
     let (samples, outlines): (Vec<_>, Vec<_>) =
         all.into_iter().map(|(at, (measured, outline))| ((*at, measured), outline)).unzip();
     let flaws = measure::flaws_between(&samples, Span::new(0.0, media.duration));
-    let steady = match skip {
-        Skip::AllButKeyFrames => steady::stretches(&samples, &outlines, &steady::packets(media, "%", job)?),
+    let between_alike = match skip {
+        Skip::AllButKeyFrames => steady::between_alike(&samples, &outlines),
         Skip::UnreferencedFrames => Vec::new(),
     };
-    Ok(Survey { picture: Picture { glimpses: measure::glimpses(&samples), flaws, ..Picture::default() }, steady })
+    let picture = Picture { glimpses: measure::glimpses(&samples), flaws, ..Picture::default() };
+    Ok(Survey { picture, between_alike })
 }

@@ -10,7 +10,7 @@ use clipwright_timeline::camera::Camera;
 use clipwright_timeline::{Dissolve, Format, Kind};
 
 use super::passes::{self, NO_DISSOLVE, Pass};
-use super::{Preset, Render, Text, encoder, grade, verify};
+use super::{Render, Text, encoder, grade, verify};
 use crate::ffmpeg::Call;
 use crate::picture::{Fitting, Frame, Frames, Thumbnail};
 use crate::{Job, Result};
@@ -101,9 +101,9 @@ impl<'a> Reel<'a> {
         }
         let fitting =
             Fitting::new(media.picture()?, &pass.spans(), pass.take, timeline.fit.unwrap_or_default(), camera);
-        let (shortcuts, scaler) = match target.preset {
-            Preset::Preview => (&["-skip_loop_filter", "all"][..], "area"),
-            _ => (&[][..], "bicubic"),
+        let (shortcuts, scaler) = match target.preset.encoding().is_draft {
+            true => (&["-skip_loop_filter", "all"][..], "area"),
+            false => (&[][..], "bicubic"),
         };
         let mut call = Call::ffmpeg()?.works_in(folder).args(shortcuts);
         // Unless it has more to do than the encoder, half of the cores keep it ahead, and more only add overhead.

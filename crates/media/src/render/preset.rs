@@ -62,6 +62,8 @@ pub(super) struct Encoding {
     loudness: Option<f64>,
     shorter_side: Option<u32>,
     longer_side: Option<u32>,
+    #[serde(default)]
+    pub(super) is_draft: bool,
 }
 
 impl Preset {
@@ -129,8 +131,8 @@ impl Target {
 
     /// `None` for a file that holds no sound.
     pub(super) fn voicing(self) -> Option<Voicing> {
-        let Encoding { kbps, loudness, .. } = *self.preset.encoding();
-        let coder = if self.preset == Preset::Preview { "fast" } else { "twoloop" };
+        let Encoding { kbps, loudness, is_draft, .. } = *self.preset.encoding();
+        let coder = if is_draft { "fast" } else { "twoloop" };
         let codec = match self.container {
             Container::Gif => return None,
             Container::Mp3 => Codec::Mp3,

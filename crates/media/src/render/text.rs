@@ -7,15 +7,13 @@ use clipwright_timeline::subtitles::{
     AnyTypeface, Caption, Cue, Delivery, Dialogue, FileFormat, Style, Typeface, three_letter_code, to_ass, to_srt,
     to_vtt,
 };
-use clipwright_timeline::{Effects, Mark, Timeline};
+use clipwright_timeline::{Effects, LONGEST_TEXT, Mark, Timeline};
 
 use super::Fonts;
 use crate::ffmpeg::Call;
 use crate::{Error, Result};
 
 const MOST_TITLES: usize = 1000;
-/// Characters, of a title or a watermark.
-const LONGEST_TEXT: usize = 500;
 
 #[derive(Debug, Clone)]
 pub struct Text {

@@ -55,12 +55,14 @@ fn places(timeline: &Timeline) -> Vec<Range<i64>> {
 
 pub(super) fn check(encoded: &Encoded, timeline: &Timeline, job: &Job) -> Result<Verdict> {
     let Encoded { path, picture, sound } = encoded;
-    let mut verdict = form(encoded, timeline, job)?;
+    let report = Report::of(path, job)?;
+    let mut verdict = form(encoded, &report, timeline);
     if verdict.checks.iter().any(|check| !check.passed) {
         return Ok(verdict);
     }
+    let media = Media::rendered(path, &report, verdict.duration);
     let (seen, heard) = job.join(
-        |job| picture.as_ref().map(|fed| watch(path, fed, timeline, job)).transpose(),
+        |job| picture.as_ref().map(|fed| watch(&media, fed, timeline, job)).transpose(),
         |job| sound.as_ref().map(|_| Heard::in_file(path, job)).transpose(),
     )?;
     let picture_lag = seen.as_ref().map_or(0.0, |(_, lag)| *lag);
@@ -73,13 +75,13 @@ pub(super) fn check(encoded: &Encoded, timeline: &Timeline, job: &Job) -> Result
 }
 
 pub(super) fn check_gif(path: &Path, timeline: &Timeline, job: &Job) -> Result<Check> {
-    let (seconds, wanted) = (probed(path, job)?.duration, timeline.seconds());
+    let gif = Media::probe(&Input { path: path.to_owned(), digest: String::new() }, job)?;
+    let (seconds, wanted) = (gif.duration, timeline.seconds());
     Ok(Check::new("gif", (seconds - wanted).abs() < 0.25, format!("{seconds:.2} s for a timeline of {wanted:.2} s")))
 }
 
 /// What the file's header says.
-fn form(Encoded { path, picture, sound }: &Encoded, timeline: &Timeline, job: &Job) -> Result<Verdict> {
-    let report = Report::of(path, job)?;
+fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, timeline: &Timeline) -> Verdict {
     let stream = |kind: &str| report.streams.iter().find(|stream| stream.codec_type == kind);
     let length = |kind: &str| stream(kind).and_then(|stream| number(stream.duration.as_deref()));
     let (duration, wanted) = (length("video").or(length("audio")).unwrap_or(0.0), timeline.seconds());
@@ -100,12 +102,12 @@ fn form(Encoded { path, picture, sound }: &Encoded, timeline: &Timeline, job: &J
     checks.extend(picture.as_ref().map(|picture::Fed { missing_glyphs, .. }| {
         Check::new("glyphs", missing_glyphs.is_empty(), missing_glyphs.first().map_or("all drawn", String::as_str))
     }));
-    Ok(Verdict { duration, loudness: None, true_peak: None, checks })
+    Verdict { duration, loudness: None, true_peak: None, checks }
 }
 
 /// The check of the picture, and how many seconds late it is at its end.
-fn watch(path: &Path, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> Result<(Check, f64)> {
-    let (media, rate) = (probed(path, job)?, timeline.format.rate);
+fn watch(media: &Media, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> Result<(Check, f64)> {
+    let rate = timeline.format.rate;
     let small = Format { width: 4 * COLUMNS as u32, height: 4 * ROWS as u32, rate };
     let is_drawn_on =
         timeline.subtitles.is_some() || !timeline.effects.titles.is_empty() || timeline.effects.watermark.is_some();
@@ -119,7 +121,7 @@ fn watch(path: &Path, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> Res
     };
     let places: Vec<_> = compared(timeline, fed.format).into_iter().filter_map(fed_in).collect();
     let compare = |(fed, place): &(&[Thumbnail], Range<i64>), job: &Job| {
-        let mut frames = Frames::to_measure(&media, place.clone(), small, job)?;
+        let mut frames = Frames::to_measure(media, place.clone(), small, job)?;
         let look = |done: usize| {
             job.report(CHECKING, done as f64, fed.len() as f64);
             frames.next_frame().map(Thumbnail::of)
@@ -153,10 +155,6 @@ fn listen(fed: &sound::Fed, heard: &Heard, picture_lag: f64) -> Vec<Check> {
         Check::new("loudness", is_on_target, format!("{loudness:.1} LUFS, true peak {peak:.1} dBTP"))
     });
     [sync].into_iter().chain(loudness).collect()
-}
-
-fn probed(path: &Path, job: &Job) -> Result<Media> {
-    Media::probe(&Input { path: path.to_owned(), digest: String::new() }, job)
 }
 
 /// The mean difference in levels, over that share of the cells which differ least.

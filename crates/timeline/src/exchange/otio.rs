@@ -25,10 +25,13 @@ pub struct Own {
     pub captions: Option<Captions>,
     /// As they were rendered.
     pub subtitles: Vec<Cue>,
+    /// Of the subtitle files that were written with it.
+    #[serde(default)]
+    pub subtitle_digests: Vec<String>,
 }
 
 /// The first video track lists the source ranges.
-pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue]) -> Value {
+pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue], subtitle_digests: &[String]) -> Value {
     let Timeline { format, sources, music, fit, effects, sound, .. } = timeline.clone();
     let own = Own {
         version: FORMAT_VERSION,
@@ -40,6 +43,7 @@ pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue]) -> Value {
         sound,
         captions: timeline.shown_subtitles(),
         subtitles: cues.to_vec(),
+        subtitle_digests: subtitle_digests.to_vec(),
     };
     let tracks = tracks::of(timeline);
     let tracks: Vec<_> =

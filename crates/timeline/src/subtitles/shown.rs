@@ -1,7 +1,7 @@
 //! Subtitles without what was cut out, for a file that goes to other people.
 
 use super::sentences::{GLIMPSE, SLIGHT_CUT};
-use super::words::{spread, text_of};
+use super::words::spread;
 use super::{Captions, Dialogue};
 use crate::{Phrase, Span, Timeline};
 
@@ -27,12 +27,18 @@ impl Timeline {
                 let parts = spans.iter().flat_map(|span| near(*span).filter_map(|used| used.intersection(*span)));
                 parts.collect::<Vec<_>>()
             };
+            let words = captions.speech[source].iter().flat_map(|phrase| &phrase.words);
+            let voice = Span::merged(words.map(|word| word.span), 1e-6);
             for mend in captions.mends.iter_mut().filter(|mend| mend.source == source) {
-                let (shown, cut): (Vec<_>, Vec<_>) =
-                    spread(&mend.text, &mend.spans).into_iter().partition(|word| is_shown(word.span));
-                if !cut.is_empty() {
-                    (mend.text, mend.spans) = (text_of(&shown), shown_of(&mend.spans));
+                let mut words = spread(&mend.text, &mend.spans);
+                if words.iter().all(|word| is_shown(word.span)) {
+                    continue;
                 }
+                // Spread over just the voice that is left, each of the words that are left is shown.
+                let voiced = |span: Span| voice.iter().filter_map(move |voice| voice.intersection(span));
+                mend.spans = shown_of(&mend.spans).into_iter().flat_map(voiced).collect();
+                words.retain(|word| mend.spans.iter().any(|span| span.contains(word.span.middle())));
+                mend.text = words.into_iter().map(|word| word.text).collect::<String>().trim_end().to_owned();
             }
             // What comes back into the cut is then listened to, or read, again.
             if let Some(origin) = captions.origins.get_mut(source) {

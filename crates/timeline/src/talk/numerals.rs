@@ -7,22 +7,32 @@ use crate::language::LISTS;
 pub(super) fn in_digits(tokens: &[Token]) -> Vec<Token> {
     let (mut spelt, mut rest) = (Vec::<Token>::new(), tokens);
     while let [first, ..] = rest {
-        // 百分之十 is 10%.
-        let is_share = rest.len() > 3 && rest.iter().zip(["百", "分", "之"]).all(|(token, text)| token.text == text);
-        let skipped = if is_share { 3 } else { 0 };
+        let (skipped, unit) = leading_unit(rest).unzip();
+        let skipped = skipped.unwrap_or(0);
         let Some((value, count)) = number(&rest[skipped..]) else {
-            let is_ordinal_ending = ["st", "nd", "rd", "th"].contains(&first.text.as_str())
-                && spelt.last().is_some_and(|last| last.text.ends_with(|letter: char| letter.is_ascii_digit()));
-            spelt.extend((!is_ordinal_ending).then(|| first.clone()));
+            let follows_number =
+                spelt.last().is_some_and(|last| last.text.ends_with(|letter: char| letter.is_ascii_digit()));
+            let is_ordinal_ending = follows_number && ["st", "nd", "rd", "th"].contains(&first.text.as_str());
+            let currency = LISTS.currencies.iter().find(|(_, names)| follows_number && names.contains(&first.text));
+            let text = currency.map_or(&first.text, |(sign, _)| sign).clone();
+            spelt.extend((!is_ordinal_ending).then(|| Token { text, words: first.words.clone() }));
             rest = &rest[1..];
             continue;
         };
         let words = first.words.start..rest[skipped + count - 1].words.end;
         spelt.push(Token { text: value, words: words.clone() });
-        spelt.extend(is_share.then(|| Token { text: "percent".to_owned(), words }));
+        spelt.extend(unit.map(|unit| Token { text: unit.to_owned(), words }));
         rest = &rest[skipped + count..];
     }
     spelt
+}
+
+/// A unit that stands before its number, as in 百分之十 and $5: how many tokens it takes, and its form after a number.
+fn leading_unit(tokens: &[Token]) -> Option<(usize, &str)> {
+    if tokens.iter().map(|token| token.text.as_str()).take(3).eq(["百", "分", "之"]) {
+        return Some((3, "percent"));
+    }
+    tokens.first().filter(|first| LISTS.currencies.contains_key(&first.text)).map(|sign| (1, sign.text.as_str()))
 }
 
 /// The number that `tokens` begin with, and how many of them it takes.

@@ -11,8 +11,9 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::Talk;
 use crate::is_wide;
+use crate::language::LISTS;
 
-/// A run of letters, a number or one Chinese character: lower case, Simplified, with no accents or punctuation.
+/// A run of letters, a number, a currency's sign or one Chinese character: lower case, Simplified, with no accents.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Token {
     pub(crate) text: String,
@@ -43,6 +44,7 @@ pub(crate) fn split(text: &str) -> Vec<String> {
             Some(number) if is_within_number && letter == '.' => number.push(letter),
             _ if !is_letter => {
                 tokens.extend((letter == '%').then(|| "percent".to_owned()));
+                tokens.extend(Some(letter.to_string()).filter(|sign| LISTS.currencies.contains_key(sign)));
                 open = None;
             }
             _ if is_wide(letter) => {

@@ -43,6 +43,21 @@ fn a_mend_changes_one_cue_and_follows_later_cuts() {
 }
 
 #[test]
+fn a_mend_that_a_cut_divides_reads_the_same_without_what_was_cut_out() {
+    let mut whole = talk();
+    mend(&mut whole, 1, "Go on and play it a bit more, Sam.");
+    for frame in 95..125 {
+        for frames in [0..frame, frame..250] {
+            let cut = Timeline { clips: vec![Clip::new(0, frames.clone())], ..whole.clone() };
+            let shared = Timeline { subtitles: cut.shown_subtitles(), ..cut.clone() };
+            assert_eq!(shown(&shared), shown(&cut), "{frames:?}");
+            let mut mends = shared.subtitles.iter().flat_map(|captions| &captions.mends);
+            assert!(mends.all(|mend| shown(&cut).join(" ").contains(&mend.text)), "{frames:?}");
+        }
+    }
+}
+
+#[test]
 fn a_cue_in_two_languages_is_mended_line_by_line() {
     let mut timeline = talk();
     let captions = timeline.subtitles.as_mut().unwrap();

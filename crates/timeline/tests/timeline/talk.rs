@@ -6,7 +6,8 @@ use crate::NTSC;
 use crate::tighten::spoken;
 
 const SAID: &str = "The party starts at 8:30, doesn't it? / Modern art is well-known. / It was printed in 1455 by Gutenburg. \
-                    / We sold forty-two copies, 10% more. / Modern art is fun. / 新工厂将提供15万个就业机会。 / 他在平则市上班。";
+                    / We sold forty-two copies, 10% more. / Modern art is fun. / 新工厂将提供15万个就业机会。 / 他在平则市上班。 \
+                    / Tea costs $3 here and nine euros there. / They raised $5 million today.";
 
 #[test]
 fn a_quote_is_found_however_it_is_typed() {
@@ -19,6 +20,10 @@ fn a_quote_is_found_however_it_is_typed() {
         ("printed in fourteen fifty-five by Gutenberg", "printed in 1455 by Gutenburg."),
         ("in one thousand four hundred and fifty five", "in 1455"),
         ("sold ４２ copies ten percent more", "sold forty-two copies, 10% more."),
+        ("three dollars", "$3"),
+        ("and €9", "and nine euros"),
+        ("tea costs 3 here", "Tea costs $3 here"),
+        ("five million dollars today", "$5 million today."),
         ("提供十五萬個就業機會", "提供15万个就业机会。"),
         ("在平泽市上班", "在平则市上班。"),
     ] {

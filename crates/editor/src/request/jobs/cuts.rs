@@ -29,6 +29,10 @@ pub(super) fn lengths(clause: &Clause) -> Wishes {
     if verb == Some(Verb::Change) {
         wishes.drain(..wishes.len().saturating_sub(1));
     }
+    if !wishes.is_empty() && clause.has_any(|word| matches!(word, Word::Time(Time { bound: Some(Bound::AtMost), .. })))
+    {
+        wishes.push(Wish::LengthIsLimit);
+    }
     Ok(wishes)
 }
 

@@ -6,9 +6,7 @@ use crate::request::clause::Clause;
 use crate::request::subject::Feature;
 use crate::request::wish::Wish;
 use crate::request::word::{Bound, RangeForm, Verb, Word};
-
-/// A short ends with a whole thought, so "30-second shorts" may be a little shorter.
-const SHORTEST_SHARE: f64 = 0.8;
+use crate::wishes::Shorts;
 
 pub(super) fn read(clause: &mut Clause, _: &Context) -> Wishes {
     if !clause.take_feature(Feature::Shorts) {
@@ -29,7 +27,7 @@ pub(super) fn read(clause: &mut Clause, _: &Context) -> Wishes {
             Word::Time(time) => wishes.extend(match time.bound {
                 Some(Bound::AtMost) => vec![Wish::Longest(time.seconds)],
                 Some(Bound::AtLeast) => vec![Wish::Shortest(time.seconds)],
-                None => vec![Wish::Shortest(time.seconds * SHORTEST_SHARE), Wish::Longest(time.seconds)],
+                None => vec![Wish::Shortest(time.seconds * Shorts::SHORTEST_SHARE), Wish::Longest(time.seconds)],
             }),
             Word::Range(range, RangeForm::Amounts) => {
                 wishes.extend(range.end.into_iter().flat_map(|end| [Wish::Shortest(range.start), Wish::Longest(end)]));
