@@ -32,7 +32,7 @@ pub use job::{Job, Within};
 pub use order::Order;
 pub use overview::{Overview, thumbnail};
 pub use preferences::{Heeded, How};
-pub use standing::{Choice, Tempo};
+pub use standing::{Choice, LastCut, Tempo};
 pub use tools::tools;
 
 /// The templates of the `workflow` policy for video.
@@ -70,7 +70,7 @@ impl Templates for Editing {
     }
 
     fn carried_out(order: Order, turn: &Turn) -> Order {
-        Order { last_tempo: Tempo::of_highlight_in(turn), ..order }
+        Order { last_cut: LastCut::of(turn), ..order }
     }
 
     fn reply(&self, order: &Order, results: &Results, model_fault: Option<&str>) -> Result<String, ToolError> {

@@ -16,7 +16,7 @@ use crate::preferences::Room;
 use crate::request::{Doubt, Reading, read, read_answer};
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
-use crate::{Brief, Choice, Favour, Heeded, Language, Tempo};
+use crate::{Brief, Choice, Favour, Heeded, Language, LastCut, Tempo};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -43,9 +43,12 @@ pub struct Order {
     /// The tempo that a highlight keeps, if other music has been asked for since it was cut.
     #[serde(skip_serializing_if = "is_default")]
     pub cut_to: Option<Tempo>,
-    /// Known once the order has been carried out. A library may have changed since, so it is not worked out again.
+    /// The moments of the highlight that was given a new length.
+    #[serde(skip_serializing_if = "is_default")]
+    pub seen: Vec<Favour>,
+    /// Known once the order has been carried out.
     #[serde(skip)]
-    pub last_tempo: Option<Tempo>,
+    pub last_cut: Option<LastCut>,
     /// A model's opinion of the candidate moments.
     pub favoured: Vec<Favour>,
     /// Why the model gave none.
@@ -199,11 +202,17 @@ impl Order {
         let cuts_anew = is_on_timeline || asked.highlight || asked.montage || !asked.effects.speed.is_empty();
         let changes_music = asked.music.is_some() || asked.mood.is_some() || asked.other_music;
         let keeps_cuts = standing.highlight && !cuts_anew && (changes_music || earlier.cut_to.is_some());
+        let (tempo, moments) = earlier.last_cut.take().map(|cut| (cut.tempo, cut.moments)).unzip();
+        let seen = match (is_on_timeline, asked.highlight) {
+            (false, false) => std::mem::take(&mut earlier.seen),
+            (false, true) if asked.length.is_some() => moments.unwrap_or_default(),
+            _ => Vec::new(),
+        };
         Some(Self {
             is_on_timeline,
             choice,
-            cut_to: earlier.last_tempo.filter(|_| keeps_cuts),
-            last_tempo: None,
+            cut_to: tempo.filter(|_| keeps_cuts),
+            seen,
             has_subtitles: asked.subtitles.or(standing.subtitles).unwrap_or(earlier.has_subtitles),
             given: if is_on_timeline { given } else { given.over(earlier.given.clone()) },
             library: library.or(earlier.library.clone().filter(|_| asked.music != Some(false))),

@@ -6,8 +6,11 @@ use clipwright_timeline::Timeline;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::tools::timeline_after;
-use crate::{Brief, Order};
+use crate::tools::{TimelineView, timeline_after};
+use crate::{Brief, Favour, Order};
+
+/// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
+const SEEN_WEIGHT: f64 = 0.25;
 
 /// How the timeline's moments were chosen, so that a new length is met in the same way.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,12 +29,27 @@ pub struct Tempo {
     pub bpm: Option<f64>,
 }
 
-impl Tempo {
-    pub(crate) fn of_highlight_in(turn: &Turn) -> Option<Self> {
-        turn.events.iter().rev().find_map(|event| match &event.payload {
-            Payload::ToolCall { call, .. } if call.tool == "select_segments" => Self::deserialize(&call.args).ok(),
+/// The highlight that an order came to. A library may have changed since, so it is not worked out again.
+#[derive(Debug, Clone, PartialEq)]
+pub struct LastCut {
+    pub(crate) tempo: Tempo,
+    pub(crate) moments: Vec<Favour>,
+}
+
+impl LastCut {
+    pub(crate) fn of(turn: &Turn) -> Option<Self> {
+        let payloads = || turn.events.iter().rev().map(|event| &event.payload);
+        let (asked, args) = payloads().find_map(|payload| match payload {
+            Payload::ToolCall { id, call, .. } if call.tool == "select_segments" => Some((id, &call.args)),
             _ => None,
-        })
+        })?;
+        let chosen = payloads().find_map(|payload| match payload {
+            Payload::ToolResult { id, result } if id == asked => TimelineView::deserialize(&result.data).ok(),
+            _ => None,
+        })?;
+        let moments =
+            chosen.clips.into_iter().map(|clip| Favour { source: clip.source, span: clip.span, weight: SEEN_WEIGHT });
+        Some(Self { tempo: Tempo::deserialize(args).ok()?, moments: moments.collect() })
     }
 }
 

@@ -127,7 +127,7 @@ fn a_change_of_music_encodes_no_picture_unless_the_earlier_video_has_changed() {
 }
 
 #[test]
-fn a_highlight_keeps_its_cuts_when_the_track_that_it_was_cut_to_has_gone() {
+fn a_highlight_keeps_its_cuts_without_its_track_and_prefers_them_at_a_new_length() {
     let desk = Desk::with_card();
     desk.ffmpeg("-f lavfi -i aevalsrc=sin(900*t)*exp(-20*mod(t\\,0.55)):d=20 old.wav");
     desk.ok(&["run", "a 4-second highlight", "card.mp4", "--music", "old.wav", "--session", "s", "-o", "a.mp4"]);
@@ -136,6 +136,13 @@ fn a_highlight_keeps_its_cuts_when_the_track_that_it_was_cut_to_has_gone() {
     let select = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "select_segments").unwrap();
     assert!((select["args"]["bpm"].as_f64().unwrap() - 60.0 / 0.55).abs() < 2.0, "{select}");
     assert_eq!(desk.ranges("a.otio"), desk.ranges("b.otio"));
+
+    let report = desk.run(&["run", "make it 3 seconds", "--session", "s", "-o", "c.mp4", "--json"]).json();
+    let select = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "select_segments").unwrap();
+    let favoured = select["args"]["favour"].as_array().unwrap().iter().map(|it| it["start"].as_f64().unwrap());
+    let seen = desk.ranges("b.otio");
+    assert_eq!(favoured.zip(&seen).filter(|(start, seen)| (start - seen.0).abs() < 1e-3).count(), seen.len());
+    assert!(!report["output"].as_str().unwrap().contains("model"), "{report}");
 }
 
 #[test]

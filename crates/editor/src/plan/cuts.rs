@@ -84,7 +84,9 @@ impl Draft<'_> {
 
     /// A highlight or a montage, or else any dissolves that were asked for.
     pub(super) fn choose(&mut self) {
-        let (Order { footage, favoured, .. }, brief) = (self.order, self.brief);
+        let (Order { footage, favoured, seen, .. }, brief) = (self.order, self.brief);
+        // A model ranks the moments anew for each length.
+        let favoured = if favoured.is_empty() { seen } else { favoured };
         if !brief.highlight && !brief.montage {
             return self.edit_if(brief.transitions == Some(true), "dissolve", "trim_video", json!({"dissolve": true}));
         }
