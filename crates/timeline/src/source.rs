@@ -22,6 +22,9 @@ pub struct Source {
     pub tracks: Option<Vec<usize>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub companions: Vec<Companion>,
+    /// The ISO 639-1 code of the language that the user says is spoken in it. Without one, it is detected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -131,6 +131,7 @@ fn refolded(before: &Timeline, sources: &[Source], files: &[Media], events: &[Fo
     edit.apply(Operation::SetClips { clips: parts.into_iter().filter_map(clip).collect() });
     let accompanied = |(source, (file, companions)): (&Source, (usize, _))| Source {
         tracks: sources[file].tracks.clone(),
+        language: sources[file].language.clone(),
         companions,
         ..source.clone()
     };

@@ -128,7 +128,7 @@ fn in_own_order(mut fresh: Vec<Source>, own: &Own, found: &Found, bench: &Bench)
         for companion in &mut companions {
             (companion.path, companion.digest) = relinked(&companion.path, found, bench)?;
         }
-        sources.push(Source { tracks: known.tracks.clone(), companions, ..source });
+        sources.push(Source { tracks: known.tracks.clone(), language: known.language.clone(), companions, ..source });
     }
     sources.append(&mut fresh);
     Ok(sources)

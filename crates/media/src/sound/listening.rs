@@ -17,6 +17,8 @@ pub(crate) struct Listening {
     pub(crate) fill_gain: f64,
     /// FFmpeg filters for the mixed tracks, which keep their timing.
     pub(crate) cleaning: Option<String>,
+    /// The language that speech is transcribed in, if the user named one.
+    pub(crate) language: Option<String>,
 }
 
 /// A recording that is heard in place of a file's own sound.
@@ -35,6 +37,7 @@ impl Studio {
     pub fn open_source(&self, source: &Source, job: &Job) -> Result<Media> {
         let mut media = self.open(&Input { path: source.path.clone(), digest: source.digest.clone() }, job)?;
         media.listening.tracks = source.tracks.as_deref().map(|chosen| media.streams_of(chosen)).transpose()?;
+        media.listening.language.clone_from(&source.language);
         let heard = source.companions.iter().filter(|companion| companion.is_heard);
         let mut stand_ins: Vec<_> = heard.map(|companion| self.stand_in(companion, job)).collect::<Result<_>>()?;
         stand_ins.retain(|stand_in| !stand_in.tracks.is_empty());
