@@ -25,7 +25,9 @@ result.page: |
 result.unknown: No stored result has the id "{id}".
 result.unusable: "The call was not run: {why}. Send it again, whole, with a JSON object as its arguments."
 result.not_offered: "{tool} may not be used here. Use one of: {tools}."
-result.interrupted: The turn was interrupted before this call's result came. It may or may not have taken effect.
+result.outcome_unknown: "Outcome unknown: the turn was interrupted after this call began. It may or may not have taken effect."
+result.stopped: The turn was interrupted before this call's result came. Nothing of it counts, and it can be made again.
+result.not_run: This call was not run. The turn ended before it could begin, so it had no effect.
 result.images: The images that the last tool results refer to, in order.
 result.dry_run: "Dry run: the call was recorded, not run. Go on as if it had succeeded."
 

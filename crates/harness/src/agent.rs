@@ -7,11 +7,12 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
+use crate::approval::is_approval;
 use crate::context::SummaryCompress;
-use crate::gate::{Live, Mode, Past, Stop, drive, is_approval};
+use crate::gate::{Live, Mode, Past, Stop, drive};
 use crate::masking::Reader;
 use crate::store::{Recorder, Store};
-use crate::{Attachment, Controls, LongTermMemory, Report, Request, Result, Role, SessionId, Status, Turn};
+use crate::{Attachment, Controls, LongTermMemory, Outcome, Report, Request, Result, Role, SessionId, Status, Turn};
 use crate::{Effect, Error, Gate, Hook, Limits, Masking, Memory, Model, Payload, Permissions, Policy, Registry};
 
 #[derive(Clone)]
@@ -65,9 +66,15 @@ impl Agent {
     pub async fn resume(&self, session: &SessionId, controls: Controls) -> Result<Report> {
         let began = Instant::now();
         let (mut recorder, turn) = self.reopen(session).await?;
-        let waited_on = turn.outcome().and_then(|outcome| outcome.question()).map(str::to_owned);
-        if controls.answer.is_some() && waited_on.is_none() {
-            return Err(Error::BadInput(format!("session {session} has asked nothing; resume it without an answer")));
+        let waited_on = turn.outcome().filter(|outcome| outcome.question().is_some()).cloned();
+        match &waited_on {
+            Some(asking) => asking.check_answer(controls.answer.as_deref(), controls.approval_hash.as_deref())?,
+            None if controls.answer.is_none() && controls.approval_hash.is_none() => {}
+            None => {
+                return Err(Error::BadInput(format!(
+                    "session {session} has asked nothing; resume it without an answer"
+                )));
+            }
         }
         let is_stopped = controls.is_stopped();
         let has_gone = |path: &Path| !is_stopped && !recorder.masks.reveal(Reader::Tool, path.to_owned()).exists();
@@ -111,7 +118,7 @@ impl Agent {
         controls: Controls,
         began: Instant,
     ) -> Result<Report> {
-        let request = recorder.masks.hide(request);
+        let request = recorder.masks.hide(with_end_user(request, &recorder)?);
         let agent = self.masked(&recorder.masks);
         if recorder.history.events.is_empty() {
             recorder.append(0, None, agent.start());
@@ -125,7 +132,7 @@ impl Agent {
         &self,
         mut recorder: Recorder,
         mut controls: Controls,
-        waited_on: Option<String>,
+        waited_on: Option<Outcome>,
         began: Instant,
     ) -> Result<Report> {
         let turn = recorder.history.events.last().map_or(0, |event| event.turn);
@@ -174,6 +181,19 @@ impl Agent {
     fn config_hash(&self) -> String {
         blake3::hash(self.config.to_string().as_bytes()).to_string()
     }
+}
+
+/// A session stays with the first end user that it names, so that a follow-up reaches nobody else's memory.
+fn with_end_user(request: Request, Recorder { history, masks, .. }: &Recorder) -> Result<Request> {
+    let named = history.events.iter().find_map(|event| match &event.payload {
+        Payload::UserMessage(earlier) => earlier.end_user.clone(),
+        _ => None,
+    });
+    let Some(own) = named.map(|named| masks.reveal(Reader::Model, named)) else { return Ok(request) };
+    if request.end_user.as_ref().is_some_and(|asked| *asked != own) {
+        return Err(Error::BadInput(format!("session {} is another end user's; start a new one", history.session)));
+    }
+    Ok(Request { end_user: Some(own), ..request })
 }
 
 pub(crate) async fn check_unchanged(files: Vec<Attachment>) -> Result<()> {

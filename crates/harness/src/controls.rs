@@ -1,7 +1,7 @@
 //! The user's hold on one run.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tokio_util::sync::CancellationToken;
 
@@ -12,8 +12,12 @@ pub struct Controls {
     pub cancel: CancellationToken,
     /// Lets running calls end and starts no more. One that has no time-out and can be repeated is stopped instead.
     pub pause: CancellationToken,
+    /// Set before `pause` is cancelled, it is the paused turn's output.
+    pub pause_reason: Arc<OnceLock<String>>,
     /// The answer to the question that the session waits on.
     pub answer: Option<String>,
+    /// The [`Approval::hash`](crate::Approval::hash) that the answer is meant for. If another call waits, it is refused.
+    pub approval_hash: Option<String>,
     /// Approve whatever would ask first.
     pub approve_all: bool,
     /// Without them, no tool can hand in its result later.

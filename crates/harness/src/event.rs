@@ -184,7 +184,7 @@ pub struct Deferral {
 }
 
 /// Where a fork or a rerun came from.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Forked {
     pub parent: SessionId,
     /// The parent's folder. Earlier events name files in it, of which this session has copies in its own.
@@ -194,6 +194,13 @@ pub struct Forked {
     /// The parent's turns that are run again, as that one and those after it. They ask before any `external` call.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repeats: Vec<u32>,
+    /// The `external` calls that the parent and its own parents had made. This session asks before it makes one again.
+    /// Null arguments, which were masked and could not be revealed, stand for any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parents_calls: Vec<ToolCall>,
+    /// When the first of its ancestors began.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent_began: Option<Timestamp>,
 }
 
 impl Event {

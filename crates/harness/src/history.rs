@@ -1,5 +1,7 @@
 //! A session's events, and the turns that they fold into.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::Value;
 
 use crate::branches::trunk_after;
@@ -7,7 +9,7 @@ use crate::event::Deferral;
 use crate::store::Damage;
 use crate::{
     Artifact, CallId, Effect, Error, Event, Forked, Outcome, Payload, Request, Result, SessionId, Stage, ToolCall,
-    ToolResult, Totals, Verdict,
+    ToolResult, Totals, Unfinished, Verdict,
 };
 
 #[derive(Debug, Clone)]
@@ -25,6 +27,8 @@ pub struct Turn {
     /// The event that holds the request.
     pub opening: Event,
     pub events: Vec<Event>,
+    /// The calls of which the log says that they began: `external` and deferred ones, and routines.
+    started: BTreeSet<CallId>,
 }
 
 /// A tool call of a turn, with its result if one came.
@@ -102,9 +106,17 @@ impl History {
     pub(crate) fn fold<'a>(events: impl IntoIterator<Item = &'a Event>) -> Vec<Turn> {
         let mut turns: Vec<Turn> = Vec::new();
         for event in events {
+            if let Some(turn) = turns.last_mut() {
+                turn.follow_starts(&event.payload);
+            }
             match (&event.payload, turns.last_mut()) {
                 (Payload::UserMessage(request), _) => {
-                    turns.push(Turn { request: request.clone(), opening: event.clone(), events: Vec::new() });
+                    turns.push(Turn {
+                        request: request.clone(),
+                        opening: event.clone(),
+                        events: Vec::new(),
+                        started: BTreeSet::new(),
+                    });
                 }
                 (Payload::SessionResumed { discarded_from, .. }, Some(turn)) => {
                     turn.events.retain(|earlier| earlier.seq < *discarded_from);
@@ -135,7 +147,7 @@ impl History {
     /// The calls that really started in this turn, discarded or not, with the results that came.
     pub(crate) fn effects_started(&self, turn: u32) -> Vec<Started> {
         let mut started = Vec::new();
-        let mut unanswered = std::collections::BTreeMap::new();
+        let mut unanswered = BTreeMap::new();
         // A callback goes to the session that made the call, never to its fork.
         let first_own = self.forked().map_or(0, |(seq, _)| seq);
         for event in self.events.iter().filter(|event| event.turn == turn) {
@@ -217,6 +229,40 @@ impl Turn {
 
     pub fn is_completed(&self) -> bool {
         self.outcome().is_some_and(|outcome| outcome.status == crate::Status::Completed)
+    }
+
+    /// For a call that has no result. Unlike [`Outcome::unfinished`], it also knows of a turn whose process died.
+    pub fn unfinished(&self, call: CallId) -> Unfinished {
+        match self.outcome().map(|outcome| outcome.unfinished(call)) {
+            Some(Unfinished::NotRun) | None if self.started.contains(&call) => Unfinished::OutcomeUnknown,
+            Some(unfinished) => unfinished,
+            None if self.exchanges().iter().any(|it| it.id == call && it.effect == Effect::External) => {
+                Unfinished::NotRun
+            }
+            None => Unfinished::Stopped,
+        }
+    }
+
+    /// The same once a later turn has begun, so that nothing waits any more.
+    pub(crate) fn abandoned(&self, call: CallId) -> Unfinished {
+        match self.unfinished(call) {
+            Unfinished::Waiting if self.started.contains(&call) => Unfinished::OutcomeUnknown,
+            Unfinished::Waiting => Unfinished::NotRun,
+            ended => ended,
+        }
+    }
+
+    fn follow_starts(&mut self, payload: &Payload) {
+        match payload {
+            Payload::EffectStarted { id, .. } | Payload::CallDeferred { id, .. } | Payload::CallEntered { id } => {
+                self.started.insert(*id);
+            }
+            // After a resume that discards events, an id may name another call.
+            Payload::ToolCall { id, .. } => {
+                self.started.remove(id);
+            }
+            _ => {}
+        }
     }
 
     /// In the order in which they were asked for.

@@ -5,6 +5,7 @@
 //! [`Agent`] is the way in.
 
 mod agent;
+mod approval;
 mod branches;
 mod chat;
 pub mod context;
@@ -31,6 +32,7 @@ mod totals;
 pub mod travel;
 
 pub use agent::Agent;
+pub use approval::{Approval, Decision};
 pub use async_trait::async_trait;
 pub use branches::BranchCall;
 pub use chat::Chat;
@@ -41,7 +43,7 @@ pub use gate::{Answered, Gate, Prompt};
 pub use history::{History, Turn};
 pub use limits::{Limits, Permission, Permissions};
 pub use masking::{Masking, MaskingParams, Masks, between_placeholders, keys_in};
-pub use outcome::{Failure, Outcome, Status};
+pub use outcome::{Failure, Outcome, Status, Unfinished};
 pub use period::Period;
 pub use plugin::hook::{Hook, Progress, Stage, Subject, Verdict};
 pub use plugin::long_term::{Asker, LongTermMemory, MemoryKind, Recollection};

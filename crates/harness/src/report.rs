@@ -6,7 +6,10 @@ use serde_json::Value;
 
 use crate::history::Exchange;
 use crate::store::Store;
-use crate::{Artifact, ErrorKind, History, Outcome, SessionId, Status, TokenUsage, ToolCall, ToolResult, Turn};
+use crate::{
+    Approval, Artifact, ErrorKind, History, Outcome, SessionId, Status, TokenUsage, ToolCall, ToolResult, Turn,
+    Unfinished,
+};
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Report {
@@ -27,6 +30,9 @@ pub struct Report {
     /// The turn waits for a tool to call back, until then at the latest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub callback_due: Option<Timestamp>,
+    /// What that yes or no is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Box<Approval>>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -36,6 +42,9 @@ pub struct StepReport {
     /// The result's summary; `None` if the turn ended first.
     pub observation: Option<String>,
     pub error: Option<ErrorKind>,
+    /// What became of a call without a result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unfinished: Option<Unfinished>,
     #[serde(skip)]
     pub result: Option<ToolResult>,
     pub duration_ms: Option<i128>,
@@ -55,6 +64,7 @@ impl Report {
             error_kind: None,
             asks_approval: false,
             callback_due: None,
+            approval: None,
         }
     }
 }
@@ -63,9 +73,9 @@ impl Store {
     /// `None` if the turn has not ended. Files in the session's own folder are not listed.
     pub fn report_of(&self, history: &History, turn: &Turn) -> Option<Report> {
         let outcome = turn.outcome()?.clone();
-        let steps = turn.exchanges().into_iter().map(|Exchange { call, asked, answer, .. }| {
+        let steps = turn.exchanges().into_iter().map(|Exchange { id, call, asked, answer, .. }| {
             let answer = answer.map(|(event, result)| (result.clone(), event.ts.duration_since(asked.ts)));
-            StepReport::new(call.clone(), answer)
+            StepReport::new(call.clone(), answer.ok_or_else(|| turn.unfinished(id)))
         });
         let made = turn.artifacts().cloned().collect();
         let totals = history.totals(turn.opening.turn);
@@ -95,19 +105,26 @@ impl Store {
             duration_ms: 0,
             callback_due: outcome.callback_due,
             asks_approval: outcome.asks_approval,
+            approval: outcome.approval,
             error_kind: outcome.failure.map(|failure| failure.kind),
         }
     }
 }
 
 impl StepReport {
-    pub(crate) fn new(ToolCall { tool, args }: ToolCall, answer: Option<(ToolResult, SignedDuration)>) -> Self {
-        let (result, took) = answer.unzip();
+    pub(crate) fn new(
+        ToolCall { tool, args }: ToolCall,
+        answer: Result<(ToolResult, SignedDuration), Unfinished>,
+    ) -> Self {
+        let unfinished = answer.as_ref().err().copied();
+        let (result, took) = answer.ok().unzip();
+        let unknown = (unfinished == Some(Unfinished::OutcomeUnknown)).then_some(ErrorKind::OutcomeUnknown);
         Self {
             tool,
             args,
             observation: result.as_ref().map(|result| result.content.clone()),
-            error: result.as_ref().and_then(|result| Some(result.error.as_ref()?.kind)),
+            error: result.as_ref().and_then(|result| Some(result.error.as_ref()?.kind)).or(unknown),
+            unfinished,
             result,
             duration_ms: took.map(|took| took.as_millis()),
         }

@@ -18,6 +18,13 @@ pub struct Request {
     pub text: String,
     /// Who asks. Tools pass it on, and no model can change it.
     pub user: String,
+    /// Whom `user` asks for, such as an application's customer. Each has a long-term memory of their own. Once a turn
+    /// has named one, the session is theirs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end_user: Option<String>,
+    /// Recall no episode of another session.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub skips_episodes: bool,
     /// All that tools may read, besides the session's own folder.
     pub files: Vec<Attachment>,
     /// The folder that relative paths start from.

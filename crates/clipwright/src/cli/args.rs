@@ -75,6 +75,9 @@ pub enum Command {
         id: SessionId,
         /// The answer to the session's question.
         answer: Option<String>,
+        /// Refuse the answer unless the session waits for this approval: the `approval.hash` that `--json` printed.
+        #[arg(long, value_name = "HASH", requires = "answer")]
+        approval: Option<String>,
         /// Approve calls that would ask first.
         #[arg(long, short)]
         yes: bool,

@@ -28,7 +28,12 @@ impl Desk {
     }
 
     pub(super) async fn resume(&self, answer: Option<String>) -> Result<Report> {
-        self.watch(self.agent.resume(&self.session, Controls { answer, ..self.controls() })).await
+        self.decide(answer, None).await
+    }
+
+    /// With a hash, the answer counts only for that approval.
+    pub(super) async fn decide(&self, answer: Option<String>, approval_hash: Option<String>) -> Result<Report> {
+        self.watch(self.agent.resume(&self.session, Controls { answer, approval_hash, ..self.controls() })).await
     }
 
     /// Leaves the terminal clear however the work ends.

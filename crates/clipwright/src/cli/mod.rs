@@ -115,7 +115,9 @@ impl Shell {
             Command::Chat(chat) => self.chat(chat).await,
             Command::Plan { ask, choices } => self.plan(ask, choices).await,
             Command::Tool { name, args, turn, choices } => self.tool(name, &args, &turn, &choices).await,
-            Command::Resume { id, answer, yes, choices } => self.resume(id, answer, yes, &choices).await,
+            Command::Resume { id, answer, approval, yes, choices } => {
+                self.resume(id, answer, approval, yes, &choices).await
+            }
             Command::Tools(choices) => self.tools(&choices).await,
             Command::Config { schema: true, .. } => {
                 say(format_args!("{:#}", self.catalogue.schema()));

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clipwright::video::Job;
-use clipwright::{Agent, Attachment, CancellationToken, Error, ErrorKind, Report, Request, Result};
+use clipwright::{Agent, Attachment, CancellationToken, Decision, Error, ErrorKind, Report, Request, Result};
 use clipwright::{Event, History, Payload, SessionId, Status, ToolCall, ToolError, ToolResult};
 use serde_json::json;
 
@@ -62,13 +62,14 @@ impl Shell {
         &self,
         session: SessionId,
         answer: Option<String>,
+        approval_hash: Option<String>,
         yes: bool,
         choices: &Choices,
     ) -> Result<Exit> {
         let choices = &choices.resuming();
         let desk =
             self.desk(choices, &Turn { session: Some(session), ..Turn::default() }, yes, Watcher::default()).await?;
-        let report = desk.resume(answer).await?;
+        let report = desk.decide(answer, approval_hash).await?;
         self.finish(&desk, report).await
     }
 
@@ -99,6 +100,10 @@ impl Shell {
             ..Job::default()
         };
         let edits_video = agent.tools.spec("export_video").is_ok();
+        let asked = match asked {
+            Asked::Call(call) => Asked::Call(agent.tools.coerced(call)),
+            words @ Asked::Words { .. } => words,
+        };
         let make = move || match asked {
             Asked::Words { text, files, music } if edits_video => Job { footage: files, music, ..job }.request(&text),
             Asked::Call(call) if edits_video => job.call(call),
@@ -148,7 +153,12 @@ impl Shell {
             note(&report.output);
             let answer = rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline("> "));
             let Ok(answer) = answer else { break };
-            report = desk.resume(Some(answer)).await?;
+            let approval = report.approval.as_deref();
+            if approval.is_some_and(|approval| approval.call.is_some()) && Decision::of(&answer).is_none() {
+                complain("that is neither yes nor no; answer \"yes\", \"no\", or \"no, \" and what to do instead");
+                continue;
+            }
+            report = desk.decide(Some(answer), approval.map(|approval| approval.hash.clone())).await?;
         }
         Ok(report)
     }

@@ -79,7 +79,7 @@ fn the_step_at_which_a_window_lost_an_order_number_is_found_and_a_fork_with_a_la
     desk.ok(&["run", "Another.", "--config", "large.yaml", "--session", "s"]);
     let second = log.lines().count();
     assert_eq!(
-        json_of(&desk, &format!("fork s --at {second} --json"))["output"],
+        json_of(&desk, &format!("fork s --at {second} --json --yes"))["output"],
         fork["output"],
         "with its own config"
     );

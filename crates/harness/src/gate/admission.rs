@@ -8,17 +8,15 @@ use serde_json::Value;
 
 use super::live::{Live, Running, Work};
 use super::models::Ready;
-use super::{Gate, Open, State, Stop, Want, is_approval, running};
+use super::{Gate, Open, State, Stop, Want, running};
+use crate::approval::is_approval;
 use crate::event::Deferral;
 use crate::masking::Reader;
-use crate::text::{abridged, prompt};
+use crate::text::prompt;
 use crate::{
     CallId, Effect, ErrorKind, Header, ModelError, Outcome, Payload, Permission, Status, ToolCall, ToolContext,
     ToolError, ToolResult,
 };
-
-/// The arguments that a person is shown are cut beyond this; the log has them whole.
-const SHOWN_CHARACTERS: usize = 4000;
 
 #[expect(clippy::large_enum_variant, reason = "it is taken apart as soon as it is made")]
 pub(super) enum Admission {
@@ -36,10 +34,14 @@ impl Live {
         match want {
             Want::Model(ready) => Ok(self.admit_model(id, ready.clone(), *seq, gate)),
             Want::Memory(ask) => Ok(self.admit_memory(id, ask.clone(), gate)),
-            Want::Answer { question, is_approval } => Ok(match self.answer_to(question, *is_approval) {
-                Ok(text) => Admission::Answer(Payload::UserAnswered { id, text }),
-                Err(waiting) => Admission::Hold(waiting),
-            }),
+            Want::Answer { question, is_approval } => {
+                let asking = match is_approval {
+                    true => gate.asking_approval(id, question.clone(), None, None),
+                    false => Outcome::of(Status::Waiting, question),
+                };
+                let answered = |text| Admission::Answer(Payload::UserAnswered { id, text });
+                Ok(self.answer_to(asking).map_or_else(Admission::Hold, answered))
+            }
             Want::Tool { settled: Some(result), .. } => {
                 // A resume counts every result, so this one counts now.
                 self.spent.count_tool();
@@ -112,7 +114,7 @@ impl Live {
         }
         let masks = self.recorder.masks.clone();
         let real = match masks.reveal_whole(call.clone()) {
-            Ok(real) => real,
+            Ok(real) => gate.tools().coerced(real),
             Err(variable) => {
                 let lack = format!("{name} needs the key that {variable} held when it was masked; set it to that key");
                 return refuse(ToolError::new(ErrorKind::Unavailable, lack));
@@ -143,23 +145,20 @@ impl Live {
         if let Err(error) = breaker.check(name) {
             return refuse(error);
         }
-        let may_be_twice = self.is_repeated && effect == Effect::External;
+        let is_parents = effect == Effect::External && self.was_made_by_parent(&real, gate);
+        let may_be_twice = is_parents || self.is_repeated && effect == Effect::External;
         let is_approved = self.controls.approve_all || !may_be_twice && gate.request.call.as_ref() == Some(&call);
         let must_ask = (permission == Permission::Ask || may_be_twice) && !is_approved;
         let request = Arc::new(masks.reveal(Reader::Tool, gate.request().clone()));
         let context = ToolContext { request, branch: seat.branch.clone(), ..self.context.clone() };
-        // It is a part of the question, so a yes holds only while the call would still do just that.
-        let may_ask = must_ask || self.controls.answer.is_some();
-        let preview = may_ask.then(|| tool.preview(&real.args, context.clone())).flatten();
-        let preview = preview.map_or(" ".to_owned(), |preview| format!("\n{}\n", masks.hide(preview)));
-        let question = || {
-            let place = seat.branch.as_ref().map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
-            let args = abridged(&call.args.to_string(), SHOWN_CHARACTERS);
-            format!("Run {name} with {args}{place}?{preview}(yes or no)")
-        };
-        let is_answered = self.controls.answer.is_some() && self.waited_on == Some(question());
-        if is_answered || must_ask {
-            let answer = match self.answer_to(&question(), true) {
+        let asking = (must_ask || self.controls.answer.is_some()).then(|| {
+            let warning = is_parents.then(|| "The session that this one comes from has already made this call.".into());
+            let preview = tool.preview(&real.args, context.clone()).map(|preview| masks.hide(preview));
+            let preview = warning.into_iter().chain(preview).reduce(|warning: String, more| warning + "\n" + &more);
+            gate.asking_about(id, &call, seat.branch.as_deref(), preview)
+        });
+        if let Some(asking) = asking.filter(|asking| must_ask || self.has_answer_to(asking)) {
+            let answer = match self.answer_to(asking) {
                 Ok(answer) => answer,
                 Err(waiting) => return Ok(Admission::Hold(waiting)),
             };
@@ -212,15 +211,6 @@ impl Live {
             Arc::make_mut(shown).extend(reveal(new));
         }
         Arc::clone(shown)
-    }
-
-    /// An answer counts only for the question that the user saw. The error is the turn's end as it waits.
-    fn answer_to(&mut self, question: &str, is_approval: bool) -> Result<String, Outcome> {
-        let given = self.controls.answer.take_if(|_| self.waited_on.as_deref() == Some(question));
-        let assumed = (is_approval && self.controls.approve_all).then(|| "yes".to_owned());
-        given
-            .or(assumed)
-            .ok_or_else(|| Outcome { asks_approval: is_approval, ..Outcome::of(Status::Waiting, question) })
     }
 }
 

@@ -26,7 +26,11 @@ pub(crate) async fn drive(gate: &Gate, mut live: Option<&mut Live>) -> Result<()
         live.stop_tasks().await;
     }
     let closed = match ended {
-        Ok(outcome) | Err(Stop::Halt(outcome)) => gate.state().journal.record(Payload::SessionEnded(outcome)).map(drop),
+        Ok(outcome) | Err(Stop::Halt(outcome)) => {
+            let state = &mut *gate.state();
+            let outcome = state.with_cut_off_calls(outcome);
+            state.journal.record(Payload::SessionEnded(outcome)).map(drop)
+        }
         Err(stop) => Err(stop),
     };
     // A policy that ends before its log does is rewound like any other that strays from it.

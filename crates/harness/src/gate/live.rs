@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tokio::task::{self, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
@@ -14,7 +15,8 @@ use super::{Gate, Stop};
 use crate::masking::Reader;
 use crate::store::Recorder;
 use crate::{
-    Attachment, CallId, Controls, Effect, ModelError, Outcome, Payload, Result, Status, ToolContext, ToolError,
+    Attachment, CallId, Controls, Effect, ErrorKind, ModelError, Outcome, Payload, Result, Status, ToolCall,
+    ToolContext, ToolError,
 };
 
 /// How long cancelled tools get to end their children and remove their partial files.
@@ -24,8 +26,8 @@ const GRACE: Duration = Duration::from_millis(700);
 pub(crate) struct Live {
     pub(crate) recorder: Recorder,
     pub(crate) controls: Controls,
-    /// The question that the turn was waiting on.
-    pub(crate) waited_on: Option<String>,
+    /// How the turn had ended, if it was waiting for a person.
+    pub(crate) waited_on: Option<Outcome>,
     /// Tells this session from any other of the same name.
     pub(super) origin: String,
     pub(super) context: ToolContext,
@@ -33,6 +35,9 @@ pub(crate) struct Live {
     pub(super) tally: Tally,
     /// The turn is another session's over again, so any `external` call may be a second one.
     pub(super) is_repeated: bool,
+    /// These two are as in [`Forked`](crate::Forked).
+    pub(super) parents_calls: Vec<ToolCall>,
+    pub(super) parent_began: Option<Timestamp>,
     tasks: JoinSet<Payload>,
     running: HashMap<task::Id, Running>,
 }
@@ -57,7 +62,7 @@ pub(super) enum Work {
 }
 
 impl Live {
-    pub(crate) fn new(gate: &Gate, recorder: Recorder, controls: Controls, waited_on: Option<String>) -> Result<Self> {
+    pub(crate) fn new(gate: &Gate, recorder: Recorder, controls: Controls, waited_on: Option<Outcome>) -> Result<Self> {
         let (agent, history) = (&gate.agent, &recorder.history);
         let requests = gate.earlier_turns().iter().map(|turn| &turn.request).chain([gate.request.as_ref()]);
         let reveal = |file: &Attachment| Attachment {
@@ -79,9 +84,14 @@ impl Live {
         let turns = history.turn_cut_short_for(gate.number).into_iter().chain([gate.number]);
         gate.state().already_started = turns.flat_map(|turn| history.effects_started(turn)).collect();
         let tally = Tally::of(&gate.state().journal.script, history.totals(gate.number).token_usage);
+        let forked = history.forked().map(|(_, forked)| forked);
+        let is_repeated = forked.is_some_and(|forked| forked.repeated_by(gate.number).is_some());
+        let redoes_parent = forked.filter(|forked| is_repeated || forked.turn == gate.number);
         Ok(Self {
             tally,
-            is_repeated: history.forked().is_some_and(|(_, forked)| forked.repeated_by(gate.number).is_some()),
+            is_repeated,
+            parents_calls: forked.map(|forked| forked.parents_calls.clone()).unwrap_or_default(),
+            parent_began: redoes_parent.and_then(|forked| forked.parent_began),
             origin: format!("{} {:?}", history.session, history.events.first().map(|event| event.ts)),
             spent: Spent::in_events(history.events.iter().filter(|event| event.turn == gate.number), agent),
             recorder,
@@ -100,7 +110,7 @@ impl Live {
         let time_left = self.spent.time_left(&gate.agent.limits).map_err(Stop::Halt)?;
         let (mut starting, mut answer, mut held) = (Vec::new(), None, None);
         if self.controls.pause.is_cancelled() {
-            held = Some(paused());
+            held = Some(paused(&self.controls));
         } else {
             let state = &mut *gate.state();
             let waiting: Vec<_> = state.open.iter().filter(|(_, open)| !open.is_running).map(|(id, _)| *id).collect();
@@ -138,13 +148,17 @@ impl Live {
             biased;
             () = self.controls.cancel.cancelled() => return Err(cancelled()),
             Some(joined) = self.tasks.join_next_with_id() => joined,
-            () = self.controls.pause.cancelled(), if may_leave => return Err(Stop::Halt(paused())),
+            () = self.controls.pause.cancelled(), if may_leave => return Err(Stop::Halt(paused(&self.controls))),
             () = sleep(time_left), if is_timed => return Err(Stop::Halt(out_of_time(&gate.agent.limits))),
         };
         self.spent.time += if is_timed { began.elapsed() } else { Duration::ZERO };
         let running = self.running.remove(&joined.as_ref().map_or_else(task::JoinError::id, |(task, _)| *task));
         let answer = joined.map(|(_, answer)| answer).unwrap_or_else(|crash| match running {
             Some(Running { id, work: Work::Memory }) => Payload::MemoryAnswered { id, answer: Err(crash.to_string()) },
+            Some(Running { id, work: Work::Tool { effect: Effect::External, .. } }) => {
+                let unknown = format!("outcome unknown: {crash}, and the call is not run twice");
+                Payload::ToolResult { id, result: ToolError::new(ErrorKind::OutcomeUnknown, unknown).into() }
+            }
             Some(Running { id, work: Work::Tool { .. } }) => {
                 Payload::ToolResult { id, result: ToolError::failed(crash).into() }
             }
@@ -185,8 +199,8 @@ impl Running {
     }
 }
 
-fn paused() -> Outcome {
-    Outcome::of(Status::Paused, "paused")
+fn paused(controls: &Controls) -> Outcome {
+    Outcome::of(Status::Paused, controls.pause_reason.get().map_or("paused", String::as_str))
 }
 
 pub(super) fn cancelled() -> Stop {

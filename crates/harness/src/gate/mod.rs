@@ -4,6 +4,7 @@
 //! has them and live after that, and lets the policy run until it is stuck again. So parallel work replays.
 
 mod admission;
+mod approvals;
 mod branching;
 mod budget;
 mod callbacks;
@@ -40,7 +41,6 @@ use listing::Edition;
 pub(crate) use live::Live;
 pub use models::Prompt;
 pub(crate) use past::Past;
-pub(crate) use questions::is_approval;
 pub(crate) use running::Breaker;
 use seat::Seat;
 use state::{Open, State, Want};

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Answered, Gate, Transcript, Want};
+use crate::registry::coerce;
 use crate::text::{json_in, prompt};
 use crate::{CallId, ToolSpec, schema_of};
 use crate::{ErrorKind, Failure, Header, Message, Model, ModelError, ModelInfo, ModelReply, Outcome, Payload, Role};
@@ -115,7 +116,11 @@ impl Gate {
             let asked = Prompt { schema: Some(&schema), ..Prompt::new(role, thread, system, messages) };
             let Answered { id, value } = self.complete(asked).await;
             let mut said = value.map_err(|error| error.ending(id))?.said;
-            let filled = serde_json::from_str(json_in(&said.text)).map_err(|error| error.to_string()).and_then(&accept);
+            let form = serde_json::from_str(json_in(&said.text)).and_then(|mut form| {
+                coerce(&mut form, &schema);
+                serde_json::from_value(form)
+            });
+            let filled = form.map_err(|error| error.to_string()).and_then(&accept);
             // No tool was offered, and a call without its result would spoil the history.
             said.calls.clear();
             messages.push(Message::Assistant(said));

@@ -57,6 +57,7 @@ impl Gate {
             answers: Vec::new(),
             notes: BTreeMap::new(),
             already_started: Vec::new(),
+            entered: BTreeMap::new(),
             passed: None,
             stop: None,
             is_sealed: false,

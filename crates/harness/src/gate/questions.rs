@@ -1,13 +1,8 @@
 //! The gate's questions to the user.
 
 use super::{Gate, Want};
+use crate::approval::is_approval;
 use crate::{Payload, Stage};
-
-const ASSENT: [&str; 17] = [
-    "yes", "y", "yeah", "ok", "okay", "sure", "approve", "approved", "ahead", "是", "是的", "好", "好的", "可以", "行",
-    "同意", "批准",
-];
-const COURTESY: [&str; 8] = ["please", "thanks", "thank", "you", "go", "do", "it", "谢谢"];
 
 impl Gate {
     /// Asks the user. Without an answer at hand the turn waits, and a resume brings the answer to this same call.
@@ -47,11 +42,4 @@ impl Gate {
             }
         }
     }
-}
-
-/// Nothing but words of assent and courtesy. "Yes, but …" is a no with a reason.
-pub(crate) fn is_approval(answer: &str) -> bool {
-    let answer = answer.to_lowercase();
-    let words = || answer.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-    words().any(|word| ASSENT.contains(&word)) && words().all(|word| ASSENT.contains(&word) || COURTESY.contains(&word))
 }

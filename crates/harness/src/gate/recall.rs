@@ -1,6 +1,7 @@
 //! The gate's calls to the long-term memory.
 
 use futures_util::FutureExt;
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::admission::Admission;
@@ -51,8 +52,11 @@ impl Live {
         };
         // Read as the user would, so that no key from the environment is kept.
         let masks = &self.recorder.masks;
-        let (ask, user) = (masks.reveal(Reader::User, ask), masks.reveal(Reader::User, gate.request.user.clone()));
-        let asker = Asker { user, session: self.recorder.history.session.clone(), turn: gate.number };
+        let ask = masks.reveal(Reader::User, ask);
+        let Request { user, end_user, skips_episodes, .. } = masks.reveal(Reader::User, Request::clone(&gate.request));
+        let episodes_before = if skips_episodes { Timestamp::MIN } else { self.parent_began.unwrap_or(Timestamp::MAX) };
+        let session = self.recorder.history.session.clone();
+        let asker = Asker { user, end_user, session, turn: gate.number, episodes_before };
         let work = async move { Payload::MemoryAnswered { id, answer: memory.serve(ask, asker).await } };
         Admission::Start(Running { id, work: Work::Memory }, work.boxed())
     }

@@ -21,7 +21,9 @@ impl Gate {
             Some(routine) if self.seat.depth < MOST_NESTING => {
                 let mut inner = self.seat(&format!("{} {}", call.tool, id.0)).with_ceiling(routine.effect());
                 inner.seat.depth += 1;
-                let result = routine.run(call.args.clone(), &inner).await;
+                self.state().entered.insert(id, routine.effect());
+                let result = routine.run(self.tools().coerced(call.clone()).args, &inner).await;
+                self.state().entered.remove(&id);
                 ToolResult { operations: Vec::new(), ..result }
             }
             Some(_) => ToolError::failed(format!("{} lies more than {MOST_NESTING} tools deep", call.tool)).into(),

@@ -9,7 +9,7 @@ use super::journal::{Journal, Recorded};
 use super::{Seat, Stop, Thread, models};
 use crate::branches::Branches;
 use crate::history::Started;
-use crate::{CallId, Effect, ErrorKind, Payload, ToolCall, ToolError, ToolResult};
+use crate::{CallId, Effect, ErrorKind, Outcome, Payload, ToolCall, ToolError, ToolResult};
 
 pub(super) struct State {
     pub(super) journal: Journal,
@@ -27,6 +27,8 @@ pub(super) struct State {
     pub(super) notes: BTreeMap<String, Value>,
     /// `external` calls that an earlier process started in this turn. Each answers one equal call of this process.
     pub(super) already_started: Vec<Started>,
+    /// The calls to routines that have begun and not ended.
+    pub(super) entered: BTreeMap<CallId, Effect>,
     /// The last answer that the guardrails passed.
     pub(super) passed: Option<String>,
     pub(super) stop: Option<Stop>,
@@ -85,6 +87,30 @@ impl State {
         };
         let (_, (.., result)) = self.finished.iter().enumerate().filter(|_| effect == Effect::External).find(stands)?;
         Some(ToolResult { operations: Vec::new(), ..result.clone() })
+    }
+
+    /// Adds to the turn's end which calls it cuts off. Only a live turn knows, so a replay takes that from the log.
+    pub(super) fn with_cut_off_calls(&self, mut outcome: Outcome) -> Outcome {
+        if let Some(Payload::SessionEnded(logged)) = self.journal.script.front().map(|event| &event.payload) {
+            return Outcome {
+                outcome_unknown: logged.outcome_unknown.clone(),
+                stopped: logged.stopped.clone(),
+                ..outcome
+            };
+        }
+        let is_final = !outcome.status.is_suspended();
+        let mut cut_off = if is_final { self.entered.clone() } else { BTreeMap::new() };
+        for (id, open) in &self.open {
+            let Want::Tool { call, effect, .. } = &open.want else { continue };
+            let is_this = |started: &&Started| (started.id, &started.call) == (*id, call) && started.result.is_none();
+            match self.already_started.iter().find(is_this) {
+                Some(_) if is_final => cut_off.insert(*id, Effect::External),
+                None if open.is_running => cut_off.insert(*id, *effect),
+                _ => None,
+            };
+        }
+        (outcome.outcome_unknown, outcome.stopped) = cut_off.keys().partition(|id| cut_off[*id] == Effect::External);
+        outcome
     }
 
     pub(super) fn take_already_started(&mut self, call: &ToolCall) -> Option<ToolResult> {

@@ -67,18 +67,17 @@ impl Live {
     pub(crate) fn into_report(self, gate: &Gate) -> Result<Report> {
         let Tally { steps, mut made, usage, outcome } = self.tally;
         let (session, masks) = (&self.recorder.history.session, &self.recorder.masks);
-        let mut outcome = outcome.ok_or_else(|| Error::NoSuchSession(session.clone()))?;
-        outcome.output = masks.reveal(Reader::User, outcome.output);
+        let outcome = masks.reveal(Reader::User, outcome.ok_or_else(|| Error::NoSuchSession(session.clone()))?);
         made.iter_mut().for_each(|made| made.path = masks.reveal(Reader::User, std::mem::take(&mut made.path)));
         let finished = std::mem::take(&mut gate.state().finished).into_iter();
         let mut finished: BTreeMap<_, _> = finished.map(|(id, call, result)| (id, (call, result))).collect();
         let report = |Step { id, asked, stand, operations }| {
             let (call, answer) = match stand {
-                Stand::Open(call) => (*call, None),
+                Stand::Open(call) => (*call, Err(outcome.unfinished(id))),
                 Stand::Answered(at) => {
                     let (call, mut result) = finished.remove(&id)?;
                     result.operations = operations.unwrap_or(result.operations);
-                    (call, Some((masks.reveal(Reader::User, result), at.duration_since(asked))))
+                    (call, Ok((masks.reveal(Reader::User, result), at.duration_since(asked))))
                 }
             };
             Some(StepReport::new(masks.reveal(Reader::User, call), answer))

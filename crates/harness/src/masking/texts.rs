@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::{
-    Event, Header, ListedTool, Message, ModelError, Payload, Request, Said, ToolCall, ToolResult, ToolSpec, Turn,
-    Verdict,
+    Event, Header, ListedTool, Message, ModelError, Outcome, Payload, Request, Said, ToolCall, ToolResult, ToolSpec,
+    Turn, Verdict,
 };
 
 pub(crate) trait Rewrite {
@@ -87,10 +87,12 @@ impl<T: Texts> Texts for Vec<T> {
 
 impl Texts for Request {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
-        let Self { text, user, files, folder, options, dry_run: _, call, recalled: _ } = self;
+        let Self { text, user, end_user, skips_episodes: _, files, folder, options, dry_run: _, call, recalled: _ } =
+            self;
         call.iter_mut().for_each(|call| call.rewrite(how));
         how.text(text);
         how.text(user);
+        end_user.iter_mut().for_each(|end_user| how.text(end_user));
         files.iter_mut().for_each(|file| file.path.rewrite(how));
         folder.rewrite(how);
         how.json(options);
@@ -166,12 +168,25 @@ impl Texts for Verdict {
     }
 }
 
+impl Texts for Outcome {
+    fn rewrite(&mut self, how: &mut dyn Rewrite) {
+        if let Some(approval) = &mut self.approval {
+            approval.call.iter_mut().for_each(|call| call.rewrite(how));
+            approval.preview.iter_mut().for_each(|preview| how.text(preview));
+        }
+        how.text(&mut self.output);
+    }
+}
+
 impl Texts for Payload {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         use ModelError::{ContextFull, QuotaGone, Rejected, Retry};
         match self {
             Self::SessionStarted { config, .. } | Self::ConfigChanged { config, .. } => how.json(config),
-            Self::SessionForked(forked) => forked.folder.rewrite(how),
+            Self::SessionForked(forked) => {
+                forked.folder.rewrite(how);
+                forked.parents_calls.rewrite(how);
+            }
             Self::UserMessage(request) => request.rewrite(how),
             Self::ModelRequest { thread, header, added, .. } => {
                 how.text(thread);
@@ -196,7 +211,7 @@ impl Texts for Payload {
             Self::PolicyStateChanged { state, .. } => how.json(state),
             Self::GuardrailFired { verdict, .. } => verdict.rewrite(how),
             Self::QuestionAsked { text, .. } | Self::UserAnswered { text, .. } => how.text(text),
-            Self::SessionEnded(outcome) => how.text(&mut outcome.output),
+            Self::SessionEnded(outcome) => outcome.rewrite(how),
             Self::CallEntered { .. } | Self::BranchOpened { .. } | Self::BranchAdopted { .. } => {}
             Self::ApprovalDecided { .. } | Self::TurnUndone { .. } | Self::SessionResumed { .. } => {}
         }

@@ -1,6 +1,7 @@
 //! What an agent keeps from one session to the next.
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -23,8 +24,12 @@ pub trait LongTermMemory: Send + Sync {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Asker {
     pub user: String,
+    /// See [`Request::end_user`].
+    pub end_user: Option<String>,
     pub session: SessionId,
     pub turn: u32,
+    /// Only episodes from before this may be recalled. A fork or a rerun must not learn how its parent went on.
+    pub episodes_before: Timestamp,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,9 +1,11 @@
 //! The conversation so far, as a model is to see it when a turn begins.
 
+use super::round::ASK_USER;
 use crate::context::Budget;
 use crate::context::results::{Observation, shrink, stored_id};
+use crate::history::Exchange;
 use crate::text::prompt;
-use crate::{Gate, MemoryKind, Message, Payload, Request, RequestedCall, Said, Status, Turn};
+use crate::{Effect, Gate, MemoryKind, Message, Payload, Request, RequestedCall, Said, Status, Turn, Unfinished};
 
 /// The thread on which `react_loop` talks with the user.
 pub(super) const MAIN: &str = "main";
@@ -78,14 +80,25 @@ fn ending(turn: &Turn, index: usize, said: Option<Said>, budget: Budget) -> Vec<
     }
     let mut exchanges = turn.exchanges();
     exchanges.retain(|exchange| exchange.asked.seq > turn.events[index].seq);
-    let mut observe = |call: &RequestedCall| {
-        let at = exchanges.iter().position(|exchange| call.unusable.is_none() && exchange.call.tool == call.tool)?;
-        let exchange = exchanges.remove(at);
-        let (result, stored_as) = (exchange.answer?.1, Some(stored_id(turn.opening.turn, exchange.id)));
-        Some(Observation { text: result.text(), is_error: result.error.is_some(), stored_as })
+    let mut answers = turn.events[index..].iter().filter_map(|event| match &event.payload {
+        Payload::UserAnswered { text, .. } => Some(text.clone()),
+        _ => None,
+    });
+    let observe = |call: &RequestedCall| {
+        if let Some(text) = (call.tool == ASK_USER).then(|| answers.next()).flatten() {
+            return Observation { text, is_error: false, stored_as: None };
+        }
+        let at = exchanges.iter().position(|exchange| call.unusable.is_none() && exchange.call.tool == call.tool);
+        let Some(exchange) = at.map(|at| exchanges.remove(at)) else {
+            return Observation::error(explained(Unfinished::NotRun));
+        };
+        let Some((_, result)) = exchange.answer else {
+            return Observation::error(explained(turn.abandoned(exchange.id)));
+        };
+        let stored_as = Some(stored_id(turn.opening.turn, exchange.id));
+        Observation { text: result.text(), is_error: result.error.is_some(), stored_as }
     };
-    let interrupted = || Observation::error(prompt("result.interrupted", &[]));
-    let mut observations: Vec<_> = said.calls.iter().map(|call| observe(call).unwrap_or_else(interrupted)).collect();
+    let mut observations: Vec<_> = said.calls.iter().map(observe).collect();
     shrink(&mut observations, budget);
     let results: Vec<_> = (said.calls.iter().zip(observations))
         .map(|(call, Observation { text, is_error, .. })| Message::Tool { id: call.id.clone(), text, is_error })
@@ -93,10 +106,27 @@ fn ending(turn: &Turn, index: usize, said: Option<Said>, budget: Budget) -> Vec<
     [Message::Assistant(Said { text: String::new(), ..said })].into_iter().chain(results).collect()
 }
 
+fn explained(unfinished: Unfinished) -> String {
+    let key = match unfinished {
+        Unfinished::OutcomeUnknown => "result.outcome_unknown",
+        Unfinished::Stopped => "result.stopped",
+        Unfinished::NotRun | Unfinished::Waiting => "result.not_run",
+    };
+    prompt(key, &[])
+}
+
+/// With the `external` calls that the turn's end left without a result.
 fn reply_of(turn: &Turn) -> String {
-    match turn.outcome() {
-        Some(outcome) if matches!(outcome.status, Status::Completed | Status::Waiting) => outcome.output.clone(),
+    let mut reply = match turn.outcome() {
+        Some(outcome) if outcome.status == Status::Completed => return outcome.output.clone(),
+        Some(outcome) if outcome.status == Status::Waiting => outcome.output.clone(),
         Some(outcome) => format!("[{}]", outcome.output),
         None => "[interrupted]".to_owned(),
+    };
+    for Exchange { id, call, effect, answer, .. } in turn.exchanges() {
+        if effect == Effect::External && answer.is_none() {
+            reply += &format!("\n[{} {}: {}]", call.tool, call.args, explained(turn.abandoned(id)));
+        }
     }
+    reply
 }

@@ -8,13 +8,14 @@ use serde::de::DeserializeOwned;
 
 use crate::context::results::{Observation, ReadResult, shrink, stored_id};
 use crate::context::{Budget, Conversation};
+use crate::registry::coerce;
 use crate::text::prompt;
 use crate::{
     Effect, ErrorKind, Gate, Image, Message, RequestedCall, Role, ToolCall, ToolError, ToolResult, ToolSpec, schema_of,
 };
 
 const READ_RESULT: &str = "read_result";
-const ASK_USER: &str = "ask_user";
+pub(super) const ASK_USER: &str = "ask_user";
 /// The tools that every model has besides the agent's.
 pub(crate) const OWN_TOOLS: [&str; 2] = [READ_RESULT, ASK_USER];
 
@@ -152,7 +153,10 @@ async fn observe(
         },
         (None, tool) => {
             let answered = if let Some(desk) = scope.desk().filter(|desk| desk.serves(tool)) {
-                gate.settle(call.clone(), desk.serve(&call).await).await
+                let mut order = call.clone();
+                let spec = desk.specs().into_iter().find(|spec| spec.name == tool);
+                spec.inspect(|spec| coerce(&mut order.args, &spec.parameters));
+                gate.settle(call.clone(), desk.serve(&order).await).await
             } else if scope.allows(&call, gate) {
                 gate.call(call.clone()).await
             } else {
@@ -167,6 +171,8 @@ async fn observe(
     (own, Vec::new())
 }
 
-fn arguments<T: DeserializeOwned>(call: &ToolCall) -> serde_json::Result<T> {
-    T::deserialize(&call.args)
+fn arguments<T: DeserializeOwned + JsonSchema>(call: &ToolCall) -> serde_json::Result<T> {
+    let mut args = call.args.clone();
+    coerce(&mut args, &schema_of::<T>());
+    T::deserialize(args)
 }

@@ -1,5 +1,6 @@
 //! An agent's tools, by name, with their arguments checked before they run.
 
+mod coercion;
 mod sources;
 
 use std::sync::{Arc, OnceLock};
@@ -9,6 +10,7 @@ use jsonschema::Validator;
 use crate::gate::Breaker;
 use crate::plugin::routine::GateSide;
 use crate::{Effect, Error, Result, Routine, Tool, ToolCall, ToolError, ToolSpec};
+pub(crate) use coercion::coerce;
 
 /// How the refusal of a call's arguments begins.
 pub(crate) const BAD_ARGUMENTS: &str = "bad arguments for";
@@ -62,7 +64,15 @@ impl Registry {
 
     /// A call to an unknown tool does nothing, so it only reads.
     pub fn effect(&self, call: &ToolCall) -> Effect {
-        self.entry(&call.tool).map_or(Effect::Reads, |entry| entry.tool.effect(&call.args))
+        self.entry(&call.tool).map_or(Effect::Reads, |entry| entry.tool.effect(&self.coerced(call.clone()).args))
+    }
+
+    /// The call as its tool gets it. Lists, numbers and the like that came as strings are read by the tool's schema.
+    pub fn coerced(&self, mut call: ToolCall) -> ToolCall {
+        if let Some(entry) = self.entries.iter().find(|entry| entry.spec.name == call.tool) {
+            coerce(&mut call.args, &entry.spec.parameters);
+        }
+        call
     }
 
     /// The same tools, as a model is told of them after `change`. Their arguments are checked as before.
@@ -100,8 +110,9 @@ impl Registry {
         let compile = || jsonschema::validator_for(&entry.tool.spec().parameters).map_err(|error| error.to_string());
         let validator = entry.validator.get_or_init(compile).as_ref();
         let validator = validator.map_err(|error| ToolError::failed(format!("{name} has a bad schema: {error}")))?;
+        let args = self.coerced(call.clone()).args;
         let faults: Vec<_> = validator
-            .iter_errors(&call.args)
+            .iter_errors(&args)
             .map(|error| match error.instance_path().as_str().trim_start_matches('/') {
                 "" => error.to_string(),
                 argument => format!("{argument}: {error}"),

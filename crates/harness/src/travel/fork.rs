@@ -1,12 +1,15 @@
 //! A new session that goes on from a part of another's log. The parent is only read.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::Instant;
 
+use serde_json::Value;
+
 use crate::agent::{check_unchanged, resume_point};
-use crate::masking::Reader;
+use crate::masking::{Reader, Texts};
 use crate::store::Recorder;
-use crate::{Agent, Controls, Error, Forked, History, Masks, Payload, Report, Request, Result, SessionId};
+use crate::{Agent, Controls, Error, Forked, History, Masks, Payload, Report, Request, Result, SessionId, ToolCall};
 
 /// A session to be made from another.
 #[derive(Clone, Copy)]
@@ -20,15 +23,15 @@ pub struct Branch<'a> {
 impl Agent {
     /// Keeps the parent's events up to and with `at`, and goes on from there as a resume would. With `text` it goes on
     /// with that request instead, which replaces the parent's if `at` is one. No `external` call that had started by
-    /// then is made again.
+    /// then is made again, and any other that the parent has made asks first.
     pub async fn fork(&self, branch: Branch<'_>, at: u64, text: Option<String>, controls: Controls) -> Result<Report> {
         let began = Instant::now();
         let Some(text) = text else { return self.go_on_from(branch, at, Vec::new(), controls).await };
         let (mut kept, masks) = self.prefix(branch, at).await?;
         let last = kept.turns().pop().ok_or_else(|| no_request(&kept))?;
-        let Request { user, folder, .. } = masks.reveal(Reader::Tool, last.request.clone());
+        let Request { user, end_user, skips_episodes, folder, .. } = masks.reveal(Reader::Tool, last.request.clone());
         let request = match last.is_completed() {
-            true => Request { text, user, folder, ..Request::default() },
+            true => Request { text, user, end_user, skips_episodes, folder, ..Request::default() },
             false => Request { text, call: None, ..masks.reveal(Reader::Tool, last.request) },
         };
         check_unchanged(request.files.clone()).await?;
@@ -96,11 +99,31 @@ impl Agent {
         }
         recorder.history.events.extend(kept.events);
         let folder = masks.hide(self.store.folder_path(&parent.session));
-        let forked = Forked { parent: parent.session.clone(), folder, turn, repeats };
+        let parents_calls = masks.hide(self.external_calls_of(parent).await);
+        let ancestor_began = parent.forked().and_then(|(_, forked)| forked.parent_began);
+        let parent_began = ancestor_began.or(parent.events.first().map(|event| event.ts));
+        let forked = Forked { parent: parent.session.clone(), folder, turn, repeats, parents_calls, parent_began };
         recorder.append(0, Some(0), Payload::SessionForked(forked));
         masks.inherit(&self.store, &recorder.history);
         recorder.masks = masks;
         Ok(recorder)
+    }
+
+    /// See [`Forked::parents_calls`]. They have their real values, since a fork numbers its placeholders by itself.
+    async fn external_calls_of(&self, parent: &History) -> Vec<ToolCall> {
+        let masks = self.store.masks_of(parent).await.ok();
+        let logged = parent.events.iter().flat_map(|event| match &event.payload {
+            Payload::EffectStarted { call, .. } => std::slice::from_ref(call),
+            Payload::SessionForked(forked) => &forked.parents_calls,
+            _ => &[],
+        });
+        let reveal = |call: &ToolCall| match &masks {
+            Some(masks) => masks.reveal(Reader::Tool, call.clone()),
+            None if call.holds_placeholder() => ToolCall { tool: call.tool.clone(), args: Value::Null },
+            None => call.clone(),
+        };
+        let mut seen = HashSet::new();
+        logged.map(reveal).filter(|call| seen.insert((call.tool.clone(), call.args.to_string()))).collect()
     }
 
     /// The events that a fork at `at` keeps: never fewer than the first request, and with the result of an `external`

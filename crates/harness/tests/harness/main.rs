@@ -1,6 +1,7 @@
 //! The harness, through its public interface, on a real disk.
 #![expect(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
+mod approvals;
 mod branches;
 mod context;
 mod crashes;

@@ -232,7 +232,7 @@ async fn a_chat_extends_its_history_closes_cut_off_calls_and_forgets_what_is_und
     shop.run("third").await;
     let seen = model.last();
     assert_eq!(seen.texts()[..5], ["first", "One.", "second", "", "priced\n{\"amount\":3}"]);
-    assert!(seen.texts()[5].contains("interrupted") && seen.messages.starts_with(&model.seen()[1].messages));
+    assert!(seen.texts()[5].contains("was not run") && seen.messages.starts_with(&model.seen()[1].messages));
     assert_eq!(shop.log().matches(r#""header""#).count(), 1, "all of it is one epoch");
 
     shop.run("fourth").await;
@@ -264,7 +264,7 @@ async fn a_stream_gives_text_and_events_and_ends_with_the_report() {
 
 #[tokio::test]
 async fn an_explicit_no_wins_over_approving_all() {
-    for (answer, charges) in [("no", 0), ("yes, but half", 0), ("Yes please!", 1)] {
+    for (answer, charges) in [("no", 0), ("no, only half", 0), ("Yes please!", 1)] {
         let (shop, _) = Shop::reciting(React::default(), [calls([("charge", item("tea"))]), says("Done.")]);
         shop.agent.run(&shop.session, Request::new("go"), Controls::default()).await.unwrap();
         shop.agent.resume(&shop.session, Controls { approve_all: true, ..answering(answer) }).await.unwrap();

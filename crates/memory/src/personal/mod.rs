@@ -158,11 +158,16 @@ impl Remembering {
         self.index.store.apply(user, &Change { remove, add, whole_source: None })
     }
 
-    fn answer(&self, ask: Ask, Asker { user, session, turn }: &Asker) -> Result<Value> {
+    fn answer(&self, ask: Ask, Asker { user, end_user, session, turn, episodes_before }: &Asker) -> Result<Value> {
+        let user = &end_user.as_ref().map_or(user.clone(), |end_user| format!("{user}\u{1f}{end_user}"));
         let source = session.to_string();
         Ok(match ask {
             Ask::Recall { about, with_episodes } => {
-                json!(self.recall(user, about.as_deref(), with_episodes.then_some(&source))?)
+                json!(self.recall(
+                    user,
+                    about.as_deref(),
+                    (with_episodes && *episodes_before > jiff::Timestamp::MIN).then_some(&source)
+                )?)
             }
             Ask::Revise { remove, add } => json!(self.save(user, remove, add)?),
             Ask::Episode { request, files, reply, had_model } => {

@@ -1,0 +1,68 @@
+//! Asks the user about a call or a plan, and matches an answer to what they saw.
+
+use super::Gate;
+use super::live::Live;
+use crate::masking::Reader;
+use crate::{Approval, CallId, Outcome, Status, ToolCall};
+
+/// Longer arguments are shown with one field on each line.
+const LONGEST_LINE_CHARACTERS: usize = 4000;
+
+impl Gate {
+    /// The turn's end as it waits for the approval of this call. The preview is a part of the question, so a yes holds
+    /// only while the call would still do just that.
+    pub(super) fn asking_about(
+        &self,
+        id: CallId,
+        call: &ToolCall,
+        branch: Option<&str>,
+        preview: Option<String>,
+    ) -> Outcome {
+        let mut args = call.args.to_string();
+        if args.chars().count() > LONGEST_LINE_CHARACTERS {
+            args = format!("{:#}", call.args);
+        }
+        let place = branch.map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
+        let shown = preview.as_ref().map_or(" ".to_owned(), |preview| format!("\n{preview}\n"));
+        let question = format!("Run {} with {args}{place}?{shown}(yes or no)", call.tool);
+        self.asking_approval(id, question, Some(call.clone()), preview)
+    }
+
+    pub(super) fn asking_approval(
+        &self,
+        id: CallId,
+        question: String,
+        call: Option<ToolCall>,
+        preview: Option<String>,
+    ) -> Outcome {
+        let hash = blake3::hash(format!("{} {} {question}", self.number, id.0).as_bytes()).to_hex()[..16].to_owned();
+        let approval = Some(Box::new(Approval { hash, call, preview }));
+        Outcome { asks_approval: true, approval, ..Outcome::of(Status::Waiting, question) }
+    }
+}
+
+impl Live {
+    /// Whether the user has answered this very question.
+    pub(super) fn has_answer_to(&self, asking: &Outcome) -> bool {
+        let is_same = |waited: &Outcome| match (&waited.approval, &asking.approval) {
+            (Some(then), Some(now)) => then.hash == now.hash,
+            _ => waited.output == asking.output && waited.asks_approval == asking.asks_approval,
+        };
+        self.controls.answer.is_some() && self.waited_on.as_ref().is_some_and(is_same)
+    }
+
+    /// The error is the turn's end as it waits.
+    pub(super) fn answer_to(&mut self, asking: Outcome) -> Result<String, Outcome> {
+        let given = if self.has_answer_to(&asking) { self.controls.answer.take() } else { None };
+        let assumed = (asking.asks_approval && self.controls.approve_all).then(|| "yes".to_owned());
+        given.or(assumed).ok_or(asking)
+    }
+
+    /// Whether the session that this one was forked from has made this call, which is given with its real values.
+    pub(super) fn was_made_by_parent(&self, real: &ToolCall, gate: &Gate) -> bool {
+        let is_same = |made: &ToolCall| {
+            made.args.is_null() || gate.tools().coerced(self.recorder.masks.reveal(Reader::Tool, made.clone())) == *real
+        };
+        self.parents_calls.iter().any(|made| made.tool == real.tool && is_same(made))
+    }
+}
