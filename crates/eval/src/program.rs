@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use clipwright_harness::{Error, Result};
-use clipwright_sandbox::Confined;
+use clipwright_sandbox::{Confined, find_program};
 
 pub(crate) struct Program {
     name: &'static str,
@@ -19,8 +19,8 @@ pub(crate) struct Printed {
 
 impl Program {
     pub(crate) fn new(name: &'static str) -> Result<Self> {
-        let missing = |_| Error::BadInput(format!("these cases need {name}, which is not on PATH; install it"));
-        Ok(Self { name, command: Confined::new(&which::which(name).map_err(missing)?) })
+        let missing = || Error::BadInput(format!("these cases need {name}, which is not on PATH; install it"));
+        Ok(Self { name, command: Confined::new(&find_program(name).ok_or_else(missing)?) })
     }
 
     pub(crate) fn ffmpeg() -> Result<Self> {

@@ -54,7 +54,8 @@ pub enum Overlay {
 pub struct Refusal(pub(crate) String);
 
 impl Enclosure {
-    /// A command with an empty environment, and the tree that its processes will belong to. This may block.
+    /// A command that inherits no variables but Windows' own, and the tree that its processes will belong to. This may
+    /// block.
     ///
     /// Add the arguments and variables, and spawn it once, from a thread that outlives it.
     pub fn prepare(&self, program: &Path) -> Result<(Command, ProcessTree), Refusal> {
@@ -85,11 +86,14 @@ impl Enclosure {
 
     fn finish(&self, mut command: Command) -> Result<(Command, ProcessTree), Refusal> {
         command.env_clear().current_dir(&self.folder);
+        #[cfg(windows)]
+        crate::windows::inherit_system_variables(&mut command);
         self.limit(&mut command)?;
         let tree = ProcessTree::around(&mut command)?;
         Ok((command, tree))
     }
 
+    #[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has limits to set"))]
     fn limit(&self, command: &mut Command) -> Result<(), Refusal> {
         if cfg!(not(target_os = "linux")) && self.memory_bytes.is_some() {
             return Err(Refusal("only Linux enforces a memory limit; remove the limit".to_owned()));

@@ -1,19 +1,22 @@
 //! Runs a child process confined and limited.
 //!
 //! On Linux a child sees only the paths it was given and the system's libraries (Landlock), cannot open a socket
-//! (seccomp), and is killed when its parent dies. On every Unix it has resource limits. Everywhere it starts with an
-//! empty environment, so no key reaches it. [`protections`] says which of these hold on this machine.
+//! (seccomp), and is killed when its parent dies. On every Unix it has resource limits. Everywhere it inherits only
+//! the variables that it needs, so no key reaches it. [`protections`] says which of these hold on this machine.
 //!
 //! [`Confined`] is for one known program, uses what the machine has, and runs it at a lower priority. [`Enclosure`] is
 //! for a user's program and all that it starts, and refuses to run it with less than was asked for.
 
 mod enclosure;
+mod homebrew;
 #[cfg(target_os = "linux")]
 mod linux;
 mod process_tree;
 mod route;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
 use std::ffi::OsStr;
 use std::io;
@@ -24,13 +27,26 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub use enclosure::{Enclosure, Isolation, Overlay, Refusal, container_protection};
+pub use homebrew::find_program;
 pub use process_tree::ProcessTree;
 pub use route::resolve;
 
 /// Variables that a program needs in order to start at all.
-const INHERITED_VARIABLES: [&str; 4] = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT"];
-const GRAPHICS_PATHS: [&str; 6] =
-    ["/etc/vulkan", "/opt/rocm", "/proc/devices", "/proc/driver", "/proc/modules", "/sys"];
+const INHERITED_VARIABLES: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];
+/// Variables by which a user chooses a GPU or its driver.
+const GRAPHICS_VARIABLES: [&str; 9] = [
+    "CUDA_DEVICE_ORDER",
+    "CUDA_VISIBLE_DEVICES",
+    "GGML_VK_VISIBLE_DEVICES",
+    "HIP_VISIBLE_DEVICES",
+    "HSA_OVERRIDE_GFX_VERSION",
+    "LIBVA_DRIVERS_PATH",
+    "LIBVA_DRIVER_NAME",
+    "ROCR_VISIBLE_DEVICES",
+    "VK_DRIVER_FILES",
+];
+/// A driver keeps many handles open for each card.
+const OPEN_FILES_WITH_GRAPHICS: u64 = 1024;
 
 /// A program to run, with all that it may reach.
 #[derive(Debug)]
@@ -38,13 +54,15 @@ pub struct Confined {
     command: process::Command,
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
+    #[cfg(target_os = "linux")]
+    uses_graphics: bool,
     limits: Limits,
 }
 
 /// Resource limits of one child.
 #[derive(Debug, Clone, Copy)]
 pub struct Limits {
-    /// Writable memory that it may map, used or not.
+    /// Writable memory that it may map, used or not. Only Linux enforces this.
     pub memory_bytes: u64,
     pub open_files: u64,
 }
@@ -84,12 +102,22 @@ impl Confined {
     pub fn new(program: &Path) -> Self {
         let mut command = process::Command::new(program);
         command.env_clear().stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        command.envs(INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        inherit(&mut command, &INHERITED_VARIABLES);
+        #[cfg(windows)]
+        windows::inherit_system_variables(&mut command);
         let real = program.canonicalize().unwrap_or_else(|_| program.to_owned());
         let mut readable: Vec<_> = real.ancestors().nth(2).map(|prefix| prefix.join("lib")).into_iter().collect();
         readable.extend(std::env::var_os("LD_LIBRARY_PATH").iter().flat_map(std::env::split_paths));
+        readable.extend(homebrew::cellar_of(&real).map(Path::to_owned));
         readable.push(real);
-        Self { command, readable, writable: Vec::new(), limits: Limits::default() }
+        Self {
+            command,
+            readable,
+            writable: Vec::new(),
+            #[cfg(target_os = "linux")]
+            uses_graphics: false,
+            limits: Limits::default(),
+        }
     }
 
     pub fn args(&mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> &mut Self {
@@ -115,12 +143,14 @@ impl Confined {
         self
     }
 
-    /// Lets the child use the machine's graphics cards, and read what their drivers look up.
+    /// Lets the child use the machine's GPUs. The network stays closed.
     pub fn uses_graphics(&mut self) -> &mut Self {
-        let is_card = |name: &str| name.starts_with("nvidia") || ["dri", "dxg", "kfd"].contains(&name);
-        let devices = std::fs::read_dir("/dev").into_iter().flatten().flatten();
-        self.writable.extend(devices.filter(|it| is_card(&it.file_name().to_string_lossy())).map(|it| it.path()));
-        self.readable.extend(GRAPHICS_PATHS.map(PathBuf::from));
+        inherit(&mut self.command, &GRAPHICS_VARIABLES);
+        self.limits.open_files = self.limits.open_files.max(OPEN_FILES_WITH_GRAPHICS);
+        #[cfg(target_os = "linux")]
+        {
+            self.uses_graphics = true;
+        }
         self
     }
 
@@ -133,8 +163,10 @@ impl Confined {
     pub fn spawn(mut self) -> io::Result<Child> {
         #[cfg(unix)]
         unix::limit(&mut self.command, self.limits);
+        #[cfg(windows)]
+        windows::run_in_background(&mut self.command);
         #[cfg(target_os = "linux")]
-        linux::confine(&mut self.command, &self.readable, &self.writable)?;
+        linux::confine(&mut self.command, self.readable, self.writable, self.uses_graphics)?;
         let mut process = self.command.spawn()?;
         #[cfg(target_os = "linux")]
         linux::widen_pipes(&process);
@@ -184,6 +216,10 @@ impl Killer {
     }
 }
 
+fn inherit(command: &mut process::Command, variables: &[&str]) {
+    command.envs(variables.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+}
+
 /// What confines a child on this machine.
 pub fn protections() -> Vec<Protection> {
     #[cfg(target_os = "linux")]
@@ -191,8 +227,10 @@ pub fn protections() -> Vec<Protection> {
     #[cfg(not(target_os = "linux"))]
     let (files, network) = (false, false);
     let limits = Limits::default();
-    let limited =
-        format!("{} GiB of memory, {} open files, no core dumps", limits.memory_bytes >> 30, limits.open_files);
+    let mut limited = format!("{} open files, no core dumps", limits.open_files);
+    if cfg!(target_os = "linux") {
+        limited = format!("{} GiB of memory, {limited}", limits.memory_bytes >> 30);
+    }
     let protection = |name, in_force, detail: &str, needs: &str| Protection {
         name,
         in_force,

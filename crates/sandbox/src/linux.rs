@@ -1,6 +1,7 @@
 //! Landlock, seccomp and the parent-death signal.
 
 pub(crate) mod container;
+mod graphics;
 pub(crate) mod restricted;
 mod system_calls;
 
@@ -58,9 +59,19 @@ const SYSTEM_PATHS_OF_SCRIPTS: [&str; 19] = [
 ];
 
 #[expect(unsafe_code, reason = "a child can only be confined between fork and exec")]
-pub(crate) fn confine(command: &mut Command, readable: &[PathBuf], writable: &[PathBuf]) -> io::Result<()> {
-    let mut files = Some(file_rules(readable, writable).map_err(io::Error::other)?);
-    let sockets = socket_filter().filter(|_| has_seccomp());
+pub(crate) fn confine(
+    command: &mut Command,
+    mut readable: Vec<PathBuf>,
+    mut writable: Vec<PathBuf>,
+    uses_graphics: bool,
+) -> io::Result<()> {
+    if uses_graphics {
+        readable.extend(graphics::READABLE.map(PathBuf::from));
+        writable.extend(graphics::devices());
+    }
+    let mut files = Some(file_rules(&readable, &writable).map_err(io::Error::other)?);
+    let filters = if uses_graphics { graphics::socket_filters() } else { socket_filter().map(|filter| vec![filter]) };
+    let filters = filters.filter(|_| has_seccomp()).unwrap_or_default();
     let parent = getpid();
     let apply = move || {
         set_parent_process_death_signal(Some(Signal::KILL))?;
@@ -68,10 +79,11 @@ pub(crate) fn confine(command: &mut Command, readable: &[PathBuf], writable: &[P
             return Err(io::ErrorKind::Interrupted.into());
         }
         if let Some(files) = files.take() {
+            let files = if uses_graphics { graphics::allow_own_proc_folder(files)? } else { files };
             files.restrict_self().map_err(|_| io::Error::last_os_error())?;
         }
-        if let Some(sockets) = &sockets {
-            seccompiler::apply_filter(sockets).map_err(|_| io::Error::last_os_error())?;
+        for filter in &filters {
+            seccompiler::apply_filter(filter).map_err(|_| io::Error::last_os_error())?;
         }
         Ok(())
     };

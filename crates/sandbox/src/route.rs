@@ -8,7 +8,8 @@ const MOST_LINKS: usize = 40;
 
 /// The absolute path with no link and no `..` in it that opening or creating `path` would reach.
 pub fn resolve(path: &Path) -> io::Result<PathBuf> {
-    Ok(Route::of(path)?.end)
+    // On Windows `canonicalize` gives `\\?\C:\a`, and `C:\a\b` does not start with that.
+    Ok(dunce::simplified(&Route::of(path)?.end).to_owned())
 }
 
 #[derive(Debug, Default)]

@@ -14,7 +14,11 @@ const NICENESS: i32 = 10;
 pub(crate) fn limit(command: &mut Command, limits: Limits) {
     // A terminal's Ctrl-C then reaches the parent alone, which decides how the child ends.
     command.process_group(0);
-    limit_memory(command, limits.memory_bytes);
+    // Apple's kernel counts all of the address space against the limit, and refuses one below what is already mapped.
+    // That is hundreds of GiB before a program has started.
+    if cfg!(target_os = "linux") {
+        limit_memory(command, limits.memory_bytes);
+    }
     lower(command, Resource::Nofile, limits.open_files, 0);
     forbid_core_dumps(command);
     lower_priority(command);

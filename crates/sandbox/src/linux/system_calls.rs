@@ -1,15 +1,16 @@
-//! The system calls that an enclosed program is refused.
+//! The system calls that a confined program is refused.
 
 use std::collections::BTreeMap;
 
 use seccompiler::{
-    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
 };
 
 use crate::{Enclosure, Isolation, Refusal};
 
 /// Each call, with the cases in which it is refused. No cases means always.
-type Refused = BTreeMap<i64, Vec<SeccompRule>>;
+pub(super) type Refused = BTreeMap<i64, Vec<SeccompRule>>;
 
 pub(super) fn filter_for(enclosure: &Enclosure) -> Result<BpfProgram, Refusal> {
     let filter = refused_in(enclosure).ok().and_then(refusing).filter(|_| super::has_seccomp());
@@ -19,23 +20,29 @@ pub(super) fn filter_for(enclosure: &Enclosure) -> Result<BpfProgram, Refusal> {
 }
 
 /// `None` on a processor that seccompiler does not know.
-pub(super) fn refusing(mut refused: Refused) -> Option<BpfProgram> {
+pub(super) fn refusing(refused: Refused) -> Option<BpfProgram> {
+    refusing_with(libc::EACCES, refused)
+}
+
+pub(super) fn refusing_with(errno: i32, mut refused: Refused) -> Option<BpfProgram> {
     if cfg!(target_arch = "x86_64") {
         // The x32 interface offers the same calls under other numbers.
         const X32_BIT: i64 = 0x4000_0000;
         refused.extend(refused.clone().into_iter().map(|(call, cases)| (call | X32_BIT, cases)));
     }
-    let denial = SeccompAction::Errno(libc::EACCES.cast_unsigned());
+    let denial = SeccompAction::Errno(errno.cast_unsigned());
     let architecture = std::env::consts::ARCH.try_into().ok()?;
     SeccompFilter::new(refused, SeccompAction::Allow, denial, architecture).ok()?.try_into().ok()
 }
 
-fn refused_in(enclosure: &Enclosure) -> Result<Refused, seccompiler::BackendError> {
+/// The case that this argument of a call compares so with `value`.
+pub(super) fn when(argument: u8, comparison: SeccompCmpOp, value: i32) -> Result<SeccompRule, BackendError> {
+    let value = value.cast_unsigned().into();
+    SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])
+}
+
+fn refused_in(enclosure: &Enclosure) -> Result<Refused, BackendError> {
     const SOCKET_TYPE_BITS: u64 = 0xf;
-    let when = |argument, comparison, value: i32| {
-        let value = value.cast_unsigned().into();
-        SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])
-    };
     // io_uring opens sockets unseen by this filter, and the kernel's keyrings hold the user's credentials.
     let always = [libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key];
     let mut refused = Refused::from(always.map(|call| (call, Vec::new())));
