@@ -13,6 +13,7 @@
 //! # }
 //! ```
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -82,13 +83,24 @@ impl Config {
 }
 
 impl Catalogue {
-    /// What this machine has and lacks for editing with this agent's Whisper model and encoder.
+    /// What this machine has and lacks for editing with this agent's models and encoder.
     pub fn diagnose(&self, config: &Config) -> Vec<Finding> {
         let video = config.agent.tools.iter().find(|tools| tools.provider == PROVIDER);
         let params = video.and_then(|video| serde_json::from_value(serde_json::json!(video.params)).ok());
-        let VideoParams { whisper_model, encoder, .. } = params.unwrap_or_default();
+        let VideoParams { whisper_model, encoder, embeddings, .. } = params.unwrap_or_default();
         let folder = config.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        self.studio(whisper_model, None, folder).encoding_with(encoder.unwrap_or_default()).diagnose()
+        let mut findings =
+            self.studio(whisper_model, None, folder).encoding_with(encoder.unwrap_or_default()).diagnose();
+        let embedders = [
+            embeddings.unwrap_or_default().build(folder).ok(),
+            self.memory(config).ok().map(|memory| memory.index.embedder),
+            self.knowledge(config).ok().map(|knowledge| knowledge.index.embedder),
+        ];
+        let distinct: BTreeMap<_, _> = embedders.into_iter().flatten().map(|it| (it.name(), it)).collect();
+        for (name, stored) in distinct.values().flat_map(|embedder| embedder.local_models()) {
+            findings.push(Finding::of_model(&name, stored));
+        }
+        findings
     }
 
     pub(crate) fn studio(&self, whisper_model: Option<String>, endpoint: Option<Endpoint>, folder: &Path) -> Studio {

@@ -14,7 +14,21 @@ pub use download::client;
 pub struct Repository {
     /// `owner/name`.
     id: String,
+    /// Where Hugging Face's own clients keep it. It is never written.
     snapshot: Option<PathBuf>,
+    /// Where the files that we fetch go.
+    downloads: PathBuf,
+}
+
+/// What this machine has of a model.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Stored {
+    Absent,
+    Whole(PathBuf),
+    /// This file is cut short or spoiled. The model's next use replaces it.
+    Damaged(PathBuf),
+    /// Why a model that the user named cannot be used. Only the user can mend that.
+    Unusable(String),
 }
 
 /// The caller's hold on slow work. `()` neither watches nor cancels.
@@ -44,22 +58,52 @@ pub enum Error {
 }
 
 impl Repository {
-    pub fn named(id: &str) -> Self {
-        Self { id: id.to_owned(), snapshot: cached_snapshot(id) }
+    pub fn new(id: &str, downloads: PathBuf) -> Self {
+        Self { id: id.to_owned(), snapshot: cached_snapshot(id), downloads }
     }
 
-    /// The file, if one of Hugging Face's own clients has fetched it.
-    pub fn cached(&self, file: &str) -> Option<PathBuf> {
-        Some(self.snapshot.as_ref()?.join(file)).filter(|path| path.is_file())
+    /// The file, if it is on this machine. Our own download comes first, since it may replace a damaged one.
+    pub fn local(&self, file: &str) -> Option<PathBuf> {
+        let folders = [Some(&self.downloads), self.snapshot.as_ref()];
+        folders.into_iter().flatten().map(|folder| folder.join(file)).find(|path| path.is_file())
     }
 
-    /// A file that is not on this machine yet goes into `downloads`, for which the caller holds the [`lock`].
-    pub fn fetch(&self, file: &str, downloads: &Path, watch: &dyn Watch) -> Result<PathBuf, Error> {
-        fs::create_dir_all(downloads).map_err(Error::at(downloads))?;
+    /// Downloads the file unless it is on this machine. The caller holds the [`lock`].
+    pub fn fetch(&self, file: &str, watch: &dyn Watch) -> Result<PathBuf, Error> {
+        if let Some(path) = self.local(file) {
+            return Ok(path);
+        }
+        let path = self.downloads.join(file);
+        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(Error::at(&self.downloads))?;
         let endpoint = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned());
         let url = format!("{}/{}/resolve/main/{file}", endpoint.trim_end_matches('/'), self.id);
-        let path = self.cached(file).unwrap_or_else(|| downloads.join(file));
         download::resume(&url, &path, self.id.rsplit('/').next().unwrap_or_default(), watch).map(|()| path)
+    }
+
+    /// Calls `open`, which fetches the files and reads them. If it finds files from an earlier time damaged, it is called
+    /// once more, and then fetches them all anew.
+    pub fn open_or_replace<T, E>(
+        &self,
+        open: impl Fn(&Self) -> Result<T, E>,
+        is_damage: impl Fn(&E) -> bool,
+    ) -> Result<T, E> {
+        let had_files = self.snapshot.is_some() || self.downloads.exists();
+        // A proxy's login page would otherwise stay for good.
+        let discard_damaged = |error: &E| {
+            if is_damage(error) {
+                self.remove_downloads();
+            }
+        };
+        match open(self).inspect_err(discard_damaged) {
+            Err(error) if had_files && is_damage(&error) => {
+                open(&Self { snapshot: None, ..self.clone() }).inspect_err(discard_damaged)
+            }
+            opened => opened,
+        }
+    }
+
+    pub fn remove_downloads(&self) {
+        let _ = fs::remove_dir_all(&self.downloads);
     }
 }
 
@@ -70,7 +114,7 @@ pub fn models_folder() -> Option<PathBuf> {
 
 /// Waits while another process fetches the model called `name`.
 pub fn lock(path: &Path, name: &str, watch: &dyn Watch) -> Result<File, Error> {
-    let file = File::create(path).map_err(Error::at(path))?;
+    let file = File::options().write(true).create(true).truncate(false).open(path).map_err(Error::at(path))?;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),

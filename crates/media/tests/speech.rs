@@ -104,7 +104,7 @@ fn a_wrong_model_is_bad_input() {
         let studio =
             kit.studio_with(SpeechSettings { worker: transcriber(), model: Some(model.clone()), endpoint: None });
         assert!(matches!(transcribe(&studio, &media, &ALL, Care::Fine), Err(Error::BadInput(_))));
-        assert_eq!(studio.speech_models(), [(model, None)]);
+        assert!(matches!(&studio.speech_models()[..], [(name, clipwright_hub::Stored::Unusable(_))] if *name == model));
     }
 }
 

@@ -102,7 +102,7 @@ impl Shell {
                     Health::Warning => "note",
                     Health::Missing => "MISSING",
                 };
-                say(format_args!("{mark:<8}{:<20}{}", finding.subject, finding.detail));
+                say(format_args!("{mark:<8}{:<19} {}", finding.subject, finding.detail));
             }
             say(format_args!("{:<8}{:<20}{}", "", "home", self.catalogue.home.display()));
         }

@@ -25,6 +25,7 @@ mod worker;
 
 use std::path::PathBuf;
 
+use clipwright_hub::Stored;
 use clipwright_timeline::{Phrase, Span};
 
 pub use self::endpoint::{Credentials, Endpoint};
@@ -105,11 +106,11 @@ impl Studio {
         Some(tried.map(|_| "works".to_owned()).map_err(unused))
     }
 
-    /// The models in use, each with its file once that is ready. A model that is wrongly named has none.
-    pub fn speech_models(&self) -> Vec<(String, Option<PathBuf>)> {
+    /// The models in use, and what this machine has of each.
+    pub fn speech_models(&self) -> Vec<(String, Stored)> {
         let describe = |care| match Model::chosen(&self.speech, care) {
-            Ok(model) => (model.name(), model.on_disk().map(|converted| converted.path)),
-            Err(_) => (self.speech.model.clone().unwrap_or_default(), None),
+            Ok(model) => (model.name(), model.stored()),
+            Err(error) => (self.speech.model.clone().unwrap_or_default(), Stored::Unusable(error.to_string())),
         };
         let mut models = vec![describe(Care::Rough), describe(Care::Fine)];
         models.dedup();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use candle_core::{DType, Device, IndexOp, Tensor};
 use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, Config};
+use serde::de::IgnoredAny;
 use tokenizers::{Result, Tokenizer, TruncationParams};
 
 use super::weights::Weights;
@@ -35,6 +36,14 @@ enum Pooling {
 impl Bert {
     pub(super) fn needs_pooling_file(config: &Path) -> bool {
         read_config(config).is_ok_and(|config| is_roberta(&config))
+    }
+
+    /// Whether one of a model's files is all there. This is much quicker than loading it.
+    pub(super) fn is_whole(file: &Path) -> bool {
+        if file.extension().is_some_and(|extension| extension == "json") {
+            return std::fs::read(file).is_ok_and(|bytes| serde_json::from_slice::<IgnoredAny>(&bytes).is_ok());
+        }
+        Weights::open(file).is_ok()
     }
 
     pub(super) fn load([config, tokenizer, weights]: &[PathBuf; 3], pooling_file: &Path) -> Result<Self> {

@@ -2,7 +2,7 @@
 
 use super::Embedder;
 use super::local::Local;
-use crate::{Result, Watch};
+use crate::{Result, Stored, Watch};
 
 /// Trained to find the passage that answers a question.
 const RETRIEVAL_MODEL: &str = "ibm-granite/granite-embedding-107m-multilingual";
@@ -40,5 +40,9 @@ impl Embedder for Blend {
 
     fn embed_sentences(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
         self.paraphrase.embed(texts, watch)
+    }
+
+    fn local_models(&self) -> Vec<(String, Stored)> {
+        [self.retrieval.local_models(), self.paraphrase.local_models()].concat()
     }
 }

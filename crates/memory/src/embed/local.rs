@@ -10,7 +10,7 @@ use clipwright_hub::Repository;
 
 use super::Embedder;
 use super::bert::{Bert, FILES, POOLING_FILE};
-use crate::{Error, Result, Watch};
+use crate::{Error, Result, Stored, Watch};
 
 /// Texts of like length are run together, so that little is padding.
 const BATCH: usize = 8;
@@ -47,6 +47,10 @@ impl Embedder for Local {
         }
         Ok(vectors)
     }
+
+    fn local_models(&self) -> Vec<(String, Stored)> {
+        vec![(self.name.clone(), self.stored().unwrap_or_else(|error| Stored::Unusable(error.to_string())))]
+    }
 }
 
 impl Local {
@@ -68,7 +72,47 @@ impl Local {
         Ok(Arc::clone(loaded.entry(self.name()).or_insert(Arc::new(model))))
     }
 
+    fn stored(&self) -> Result<Stored> {
+        if let Some(folder) = self.folder.as_ref().filter(|folder| folder.is_dir()) {
+            let spoiled = FILES.into_iter().map(|file| folder.join(file)).find(|file| !Bert::is_whole(file));
+            let unusable = |file: PathBuf| format!("{} is missing or cut short; copy the model again", file.display());
+            return Ok(spoiled.map(unusable).map_or_else(|| Stored::Whole(folder.clone()), Stored::Unusable));
+        }
+        let repository = Repository::new(&self.name, self.downloads()?);
+        let files = FILES.map(|file| repository.local(file));
+        let mut present = files.iter().flatten().cloned().chain(repository.local(POOLING_FILE));
+        Ok(match (present.find(|file| !Bert::is_whole(file)), &files) {
+            (Some(damaged), _) => Stored::Damaged(damaged),
+            (None, [Some(_), Some(_), Some(weights)]) => Stored::Whole(weights.clone()),
+            (None, _) => Stored::Absent,
+        })
+    }
+
     fn fetch(&self, watch: &dyn Watch) -> Result<Bert> {
+        let downloads = self.downloads()?;
+        downloads.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.unavailable(error))?;
+        let failure = |error| match error {
+            clipwright_hub::Error::Cancelled => Error::Cancelled,
+            other => self.unavailable(other),
+        };
+        let open = |repository: &Repository| {
+            let lock = clipwright_hub::lock(&downloads.with_added_extension("lock"), &self.name, watch);
+            let lock = lock.map_err(failure)?;
+            let fetch = |file| repository.fetch(file, watch).map_err(failure);
+            let files = [fetch(FILES[0])?, fetch(FILES[1])?, fetch(FILES[2])?];
+            let pooling_file = if Bert::needs_pooling_file(&files[0]) { fetch(POOLING_FILE)? } else { PathBuf::new() };
+            drop(lock);
+            Bert::load(&files, &pooling_file).map_err(|error| Error::BadInput(error.to_string()))
+        };
+        let repository = Repository::new(&self.name, downloads.clone());
+        repository.open_or_replace(open, |error| matches!(error, Error::BadInput(_))).map_err(|error| match error {
+            Error::BadInput(why) => self.unavailable(format_args!("what came is no BERT model: {why}")),
+            other => other,
+        })
+    }
+
+    /// The folder that a model on Hugging Face is downloaded to.
+    fn downloads(&self) -> Result<PathBuf> {
         let is_part = |part: &str| {
             part.starts_with(char::is_alphanumeric)
                 && part.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
@@ -78,26 +122,7 @@ impl Local {
             return Err(Error::BadInput(format!("{name} is neither a folder nor OWNER/MODEL on Hugging Face")));
         }
         let models = clipwright_hub::models_folder().ok_or_else(|| self.unavailable("there is no cache folder"))?;
-        fs::create_dir_all(&models).map_err(|error| self.unavailable(error))?;
-        let (downloads, repository) = (models.join(name.replace('/', "--")), Repository::named(name));
-        let failure = |error| match error {
-            clipwright_hub::Error::Cancelled => Error::Cancelled,
-            other => self.unavailable(other),
-        };
-        let lock = clipwright_hub::lock(&downloads.with_added_extension("lock"), name, watch).map_err(failure)?;
-        let fetch = |file| repository.fetch(file, &downloads, watch).map_err(failure);
-        let files = [fetch(FILES[0])?, fetch(FILES[1])?, fetch(FILES[2])?];
-        let mut pooling_file = downloads.join(POOLING_FILE);
-        if Bert::needs_pooling_file(&files[0]) {
-            pooling_file.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.unavailable(error))?;
-            pooling_file = fetch(POOLING_FILE)?;
-        }
-        drop(lock);
-        Bert::load(&files, &pooling_file).map_err(|error| {
-            // It may be a proxy's login page, which would otherwise stay for good.
-            let _ = fs::remove_dir_all(&downloads);
-            self.unavailable(format_args!("what came is no BERT model: {error}"))
-        })
+        Ok(models.join(name.replace('/', "--")))
     }
 
     fn unavailable(&self, why: impl Display) -> Error {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, Watch};
+use crate::{Result, Stored, Watch};
 
 pub trait Embedder: Send + Sync {
     /// Differs for models whose vectors cannot be compared.
@@ -25,6 +25,11 @@ pub trait Embedder: Send + Sync {
     /// compared only with each other.
     fn embed_sentences(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
         self.embed(texts, watch)
+    }
+
+    /// The models that it runs on this machine, and what is stored of each. It downloads nothing.
+    fn local_models(&self) -> Vec<(String, Stored)> {
+        Vec::new()
     }
 }
 

@@ -10,7 +10,7 @@ use whisper_rs_sys as ggml;
 use super::checkpoint::{Checkpoint, Config, Tensor};
 use crate::{Error, Job, Result};
 
-const MAGIC: i32 = 0x6767_6d6c;
+pub(super) const MAGIC: i32 = 0x6767_6d6c;
 /// Version 2 of the quantised formats, as the header states it.
 const QUANTISATION_VERSION: i32 = 2000;
 const SPECTRUM_BINS: i32 = 201;
@@ -48,7 +48,7 @@ pub(super) fn write(checkpoint: &Checkpoint, precision: Precision, path: &Path, 
     // The output projection is the token embedding again.
     let tensors: Vec<_> = checkpoint.tensors.iter().filter(|(name, _)| *name != "proj_out.weight").collect();
     let Config { encoder_layers, decoder_layers, .. } = checkpoint.config;
-    if tensors.len() as i64 != 11 + 15 * i64::from(encoder_layers) + 24 * i64::from(decoder_layers) {
+    if tensors.len() as i64 != tensor_count(encoder_layers, decoder_layers) {
         return Err(checkpoint.refusal("its tensors are not those that the configuration describes"));
     }
     let mut file = BufWriter::new(File::create(path).map_err(Error::at(path))?);
@@ -72,6 +72,10 @@ pub(super) fn write(checkpoint: &Checkpoint, precision: Precision, path: &Path, 
         }
     }
     file.flush().and_then(|()| file.get_ref().sync_all()).map_err(Error::at(path))
+}
+
+pub(super) fn tensor_count(encoder_layers: i32, decoder_layers: i32) -> i64 {
+    11 + 15 * i64::from(encoder_layers) + 24 * i64::from(decoder_layers)
 }
 
 /// All that comes before the tensors.

@@ -1,21 +1,24 @@
 //! Whisper's files on Hugging Face.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::PathBuf;
 
 use clipwright_hub::{Repository, Watch};
 
 use super::checkpoint::{CONFIG, Files, GENERATION, VOCABULARY, WEIGHTS};
 use crate::{Error, Job, Result};
 
-/// The files of `openai/<name>`. Those that are not on this machine yet go into `downloads`.
-pub(super) fn gather(name: &str, downloads: &Path, job: &Job) -> Result<Files> {
-    let repository = Repository::named(&format!("openai/{name}"));
-    let fetch = |file: &str, job: &Job| repository.fetch(file, downloads, job).map_err(failure(name));
+/// Files that are not on this machine yet go into `downloads`.
+pub(super) fn repository(name: &str, downloads: PathBuf) -> Repository {
+    Repository::new(&format!("openai/{name}"), downloads)
+}
+
+pub(super) fn gather(name: &str, repository: &Repository, job: &Job) -> Result<Files> {
+    let fetch = |file: &str, job: &Job| repository.fetch(file, job).map_err(failure(name));
     let (config, vocabulary) = (fetch(CONFIG, &job.quiet())?, fetch(VOCABULARY, &job.quiet())?);
     // Word times are better with it, but weights at hand should not wait for the network.
     let generation = match fetch(GENERATION, &job.quiet()) {
-        Err(Error::Unavailable(_)) if repository.cached(WEIGHTS).is_some() => downloads.join(GENERATION),
+        Err(Error::Unavailable(_)) if repository.local(WEIGHTS).is_some() => config.with_file_name(GENERATION),
         fetched => fetched?,
     };
     Ok(Files { config, generation, vocabulary, weights: fetch(WEIGHTS, job)? })

@@ -3,9 +3,12 @@
 mod checkpoint;
 mod convert;
 mod hub;
+mod integrity;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+
+use clipwright_hub::{Repository, Stored};
 
 use self::checkpoint::{Checkpoint, Files};
 use self::convert::Precision;
@@ -88,13 +91,27 @@ impl Model {
         format!("whisper-{name}-{}", self.precision.name())
     }
 
+    /// `None` unless it has been converted and is still whole.
     pub(super) fn on_disk(&self) -> Option<Converted> {
         let path = self.file(&models_folder().ok()?, "bin");
-        let heads = fs::read(path.with_extension("json")).ok().filter(|_| path.is_file())?;
+        let heads = fs::read(path.with_extension("json")).ok().filter(|_| integrity::is_whole(&path))?;
         Some(Converted { alignment_heads: serde_json::from_slice(&heads).ok()?, path })
     }
 
-    /// Touches the network only if the model is neither converted nor in Hugging Face's cache.
+    pub(super) fn stored(&self) -> Stored {
+        if let Some(converted) = self.on_disk() {
+            return Stored::Whole(converted.path);
+        }
+        if let Source::Folder { path, .. } = &self.source
+            && let Err(error) = Checkpoint::open(&Files::in_folder(path))
+        {
+            return Stored::Unusable(error.to_string());
+        }
+        let converted = models_folder().ok().map(|folder| self.file(&folder, "bin"));
+        converted.filter(|path| path.exists()).map_or(Stored::Absent, Stored::Damaged)
+    }
+
+    /// Touches the network only if the model is whole neither as converted nor in Hugging Face's cache.
     pub(super) fn obtain(&self, job: &Job) -> Result<Converted> {
         if let Some(converted) = self.on_disk() {
             return Ok(converted);
@@ -109,13 +126,15 @@ impl Model {
         if let Source::Folder { path, .. } = &self.source {
             return self.convert(&Files::in_folder(path), &folder, job);
         }
-        let downloads = self.file(&folder, "download");
-        let converted = self.convert(&hub::gather(&name, &downloads, job)?, &folder, job);
-        if matches!(converted, Ok(_) | Err(Error::BadInput(_))) {
-            fs::remove_dir_all(&downloads).map_err(Error::at(&downloads))?;
-        }
+        let repository = hub::repository(&name, self.file(&folder, "download"));
+        let convert = |repository: &Repository| self.convert(&hub::gather(&name, repository, job)?, &folder, job);
+        let converted = repository.open_or_replace(convert, |error| matches!(error, Error::BadInput(_)));
+        let converted = converted.inspect(|_| repository.remove_downloads());
         converted.map_err(|error| match error {
             Error::BadInput(_) => hub::unavailable(&name, "what came is not the model"),
+            Error::Unavailable(why) if matches!(self.stored(), Stored::Damaged(_)) => Error::Unavailable(format!(
+                "the stored copy of {name} is cut short or damaged, and must be replaced: {why}"
+            )),
             other => other,
         })
     }

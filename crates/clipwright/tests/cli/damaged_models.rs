@@ -1,0 +1,82 @@
+//! Models that a full disk or an interrupted copy has cut short. Each test has caches of its own.
+#![cfg(target_os = "linux")]
+
+use std::fs;
+use std::net::TcpListener;
+use std::path::Path;
+
+use crate::desk::{Desk, Ran};
+
+const MODELS: &str = "cache/clipwright/models";
+
+/// With `has_hub` false, the hub is a closed port.
+fn run_with_own_caches(desk: &Desk, args: &[&str], has_hub: bool) -> Ran {
+    let mut command = desk.command(args);
+    command.env("XDG_CACHE_HOME", desk.path("cache")).env("HF_HUB_CACHE", desk.path("hub"));
+    if !has_hub {
+        let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        command.env("HF_ENDPOINT", format!("http://{closed}")).env("NO_PROXY", "127.0.0.1");
+    }
+    command.output().unwrap().into()
+}
+
+fn doctors_line(desk: &Desk, model: &str) -> String {
+    let doctor = run_with_own_caches(desk, &["doctor", "--whisper-model", "tiny"], false);
+    doctor.out.lines().find(|line| line.contains(model)).unwrap().to_owned()
+}
+
+fn write(path: &Path, bytes: &[u8]) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, bytes).unwrap();
+}
+
+#[test]
+fn whisper_that_is_cut_short_is_reported_and_replaced() {
+    let desk = Desk::new();
+    desk.say("talk.wav", "The train leaves in the morning.");
+    let subtitle = |session: &str, has_hub| {
+        // The transcript would otherwise come from the cache, with no model.
+        let _ = fs::remove_dir_all(desk.path("home/analyses"));
+        let output = format!("{session}.srt");
+        let args = ["run", "add subtitles", "talk.wav", "--whisper-model", "tiny", "-o", &output, "--session", session];
+        run_with_own_caches(&desk, &args, has_hub)
+    };
+    // Hugging Face's own cache is never written, so damage there is passed over.
+    let snapshot = desk.path("hub/models--openai--whisper-tiny");
+    write(&snapshot.join("refs/main"), b"1");
+    for file in ["config.json", "generation_config.json", "vocab.json", "model.safetensors"] {
+        write(&snapshot.join("snapshots/1").join(file), b"{\"cut");
+    }
+    assert_eq!(subtitle("first", true).code, Some(0));
+    assert!(doctors_line(&desk, "whisper-tiny").starts_with("ok"));
+
+    let converted = desk.path(MODELS).join("whisper-tiny-q8_0.bin");
+    let whole = fs::read(&converted).unwrap();
+    for length in [0, whole.len() / 2, whole.len() - 1] {
+        fs::write(&converted, &whole[..length]).unwrap();
+        let line = doctors_line(&desk, "whisper-tiny");
+        assert!(line.starts_with("note") && line.contains("cut short"), "{line}");
+    }
+    subtitle("second", false).refused(1, &["whisper-tiny is cut short", "HF_ENDPOINT"]);
+    assert_eq!(run_with_own_caches(&desk, &["resume", "second"], true).code, Some(0));
+    assert!(fs::read(&converted).unwrap() == whole && desk.read("second.srt").to_lowercase().contains("morning"));
+}
+
+#[test]
+fn doctor_reads_each_file_of_an_embedding_model() {
+    const MODEL: &str = "paraphrase-multilingual-MiniLM-L12-v2";
+    let desk = Desk::new();
+    assert!(doctors_line(&desk, MODEL).contains("will be downloaded"));
+    let header = br#"{"table": {"dtype": "F32", "shape": [2], "data_offsets": [0, 8]}}"#;
+    let weights = [&(header.len() as u64).to_le_bytes(), &header[..], &[0; 8]].concat();
+    let files = [("config.json", &b"{}"[..]), ("tokenizer.json", b"{}"), ("model.safetensors", &weights)];
+    let path_of = |name| desk.path(MODELS).join(format!("sentence-transformers--{MODEL}")).join(name);
+    files.iter().for_each(|(name, bytes)| write(&path_of(*name), bytes));
+    assert!(doctors_line(&desk, MODEL).starts_with("ok"));
+    for (name, bytes) in files {
+        write(&path_of(name), &bytes[..bytes.len() - 1]);
+        let line = doctors_line(&desk, MODEL);
+        assert!(line.starts_with("note") && line.contains(&format!("{name} is cut short")), "{line}");
+        write(&path_of(name), bytes);
+    }
+}
