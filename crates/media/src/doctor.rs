@@ -1,15 +1,12 @@
 //! Whether this machine has what editing needs.
 
+use clipwright_hub::Stored;
 use serde::Serialize;
 
-use crate::ffmpeg::Call;
+use crate::ffmpeg::{Call, Feature, install_hint, require};
 use crate::render::{Encoder, Fonts};
+use crate::requirements::{HDR_FILTERS, MP3_ENCODER, PICTURE_FILTERS, SOUND_FEATURES, TEXT_FILTER};
 use crate::{Error, Job, Result, Studio};
-
-const FILTERS: [&str; 10] =
-    ["alimiter", "amix", "aresample", "ass", "bwdif", "fps", "pad", "scale", "setparams", "showinfo"];
-const HDR_FILTERS: [&str; 2] = ["tonemap", "zscale"];
-const ENCODERS: [&str; 2] = ["libx264", "aac"];
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Finding {
@@ -27,6 +24,21 @@ pub enum Health {
     Missing,
 }
 
+impl Finding {
+    pub fn of_model(name: &str, stored: Stored) -> Self {
+        let (health, detail) = match stored {
+            Stored::Whole(path) => (Health::Ok, path.display().to_string()),
+            Stored::Absent => (Health::Warning, "will be downloaded on first use".to_owned()),
+            Stored::Damaged(path) => (
+                Health::Warning,
+                format!("{} is cut short or damaged; it will be replaced on next use", path.display()),
+            ),
+            Stored::Unusable(why) => (Health::Missing, why),
+        };
+        Self { subject: name.to_owned(), health, detail }
+    }
+}
+
 impl Studio {
     pub fn diagnose(&self) -> Vec<Finding> {
         let finding = |subject: &str, otherwise: Health, found: Result<String>| Finding {
@@ -40,24 +52,20 @@ impl Studio {
             finding("ffprobe", Health::Missing, Call::ffprobe().and_then(version)),
         ];
         if findings[0].health == Health::Ok {
-            findings.push(finding("encoders", Health::Missing, listed("-encoders", &ENCODERS)));
-            findings.push(finding("filters", Health::Missing, listed("-filters", &FILTERS)));
-            findings.push(finding("HDR filters", Health::Warning, listed("-filters", &HDR_FILTERS)));
+            let filters = [&PICTURE_FILTERS[..], &[TEXT_FILTER]].concat();
+            findings.push(finding("encoders", Health::Missing, listed(&[Encoder::X264.feature()])));
+            findings.push(finding("filters", Health::Missing, listed(&filters)));
+            findings.push(finding("sound", Health::Missing, listed(&SOUND_FEATURES)));
+            findings.push(finding("HDR filters", Health::Warning, listed(&HDR_FILTERS)));
+            findings.push(finding("MP3 encoder", Health::Warning, listed(&[MP3_ENCODER])));
             if self.encoder != Encoder::X264 {
-                let tried = self.encoder.probe(1920, 1080, &Job::unwatched());
-                findings.push(finding(&self.encoder.name(), Health::Missing, tried.map(|()| "encodes 1080p".into())));
+                let tried = self.encoder.check(&Job::unwatched()).map(|()| "encodes 1080p".to_owned());
+                findings.push(finding(&self.encoder.name(), Health::Missing, tried));
             }
         }
         findings.push(finding("Latin font", Health::Missing, fonts("Subtitles")));
         findings.push(finding("Chinese font", Health::Warning, fonts("简体字幕")));
-        for (name, path) in self.speech_models() {
-            let absent = || Error::Unavailable("will be downloaded on first use".to_owned());
-            findings.push(finding(
-                &name,
-                Health::Warning,
-                path.map(|path| path.display().to_string()).ok_or_else(absent),
-            ));
-        }
+        findings.extend(self.speech_models().into_iter().map(|(name, stored)| Finding::of_model(&name, stored)));
         findings.extend(self.try_gpu().map(|tried| finding("Whisper's GPU", Health::Warning, tried)));
         findings.extend(
             clipwright_sandbox::protections().into_iter().chain([clipwright_sandbox::container_protection()]).map(
@@ -77,19 +85,15 @@ fn version(call: Call) -> Result<String> {
     let version = banner.split_whitespace().nth(2).unwrap_or_default();
     let mut numbers = version.trim_start_matches('n').split(['.', '-']).map(str::parse::<u32>);
     match (numbers.next(), numbers.next()) {
-        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => {
-            Err(Error::Unavailable(format!("version {version} is too old; install FFmpeg 5.1 or later")))
-        }
+        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => Err(Error::Unavailable(format!(
+            "version {version} is too old; install FFmpeg 5.1 or later: {}",
+            install_hint()
+        ))),
         _ => Ok(version.to_owned()),
     }
 }
 
-fn listed(option: &str, wanted: &[&str]) -> Result<String> {
-    let listing = Call::ffmpeg()?.args([option]).text(&Job::unwatched())?;
-    let is_listed = |name: &str| listing.lines().any(|line| line.split_whitespace().nth(1) == Some(name));
-    let missing: Vec<_> = wanted.iter().copied().filter(|name| !is_listed(name)).collect();
-    if missing.is_empty() {
-        return Ok(wanted.join(", "));
-    }
-    Err(Error::Unavailable(format!("FFmpeg lacks {}; install a full build of it", missing.join(", "))))
+fn listed(wanted: &[Feature]) -> Result<String> {
+    require(wanted, &Job::unwatched())?;
+    Ok(wanted.iter().map(Feature::name).collect::<Vec<_>>().join(", "))
 }

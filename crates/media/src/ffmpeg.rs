@@ -1,24 +1,19 @@
 //! Builds FFmpeg command lines. File names are arguments of their own and never enter a filter graph.
 
+mod features;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clipwright_sandbox::Confined;
+use clipwright_sandbox::{Confined, find_program};
 
+pub(crate) use self::features::{Feature, missing_from, refusal, require};
 use crate::process::Process;
 use crate::{Error, Job, Result};
 
 /// Containers that hold their own media. Playlists and concat scripts, which point at other files, are left out.
 const FORMATS: &str = "mov,matroska,avi,flv,mpegts,mpeg,mxf,asf,ogg,dv,gif,nut,ivf,rm,yuv4mpegpipe,\
                        wav,w64,aiff,caf,flac,mp3,aac,ac3,eac3,ape,wv,amr";
-
-const INSTALL_HINT: &str = if cfg!(target_os = "macos") {
-    "brew install ffmpeg"
-} else if cfg!(windows) {
-    "winget install Gyan.FFmpeg"
-} else {
-    "sudo apt install ffmpeg"
-};
 
 /// One run of `ffmpeg` or `ffprobe`.
 pub(crate) struct Call {
@@ -97,9 +92,20 @@ impl Call {
     }
 
     fn new(name: &'static str) -> Result<Self> {
-        let program = which::which(name).map_err(|_| {
-            Error::Unavailable(format!("{name} is not on PATH; install FFmpeg 5.1 or later ({INSTALL_HINT})"))
+        let program = find_program(name).ok_or_else(|| {
+            Error::Unavailable(format!("{name} is not on PATH; install FFmpeg 5.1 or later: {}", install_hint()))
         })?;
         Ok(Self { name, command: Confined::new(&program), folder: None }.args(["-hide_banner", "-v", "error"]))
+    }
+}
+
+/// How to get a build that has all that Clipwright uses.
+pub(crate) fn install_hint() -> &'static str {
+    if cfg!(target_os = "macos") || std::env::var_os("HOMEBREW_PREFIX").is_some() {
+        "run `brew install ffmpeg-full`"
+    } else if cfg!(windows) {
+        "run `winget install Gyan.FFmpeg`, and put that one first on PATH"
+    } else {
+        "run `sudo apt install ffmpeg` or your system's equivalent, and put that one first on PATH"
     }
 }

@@ -15,6 +15,7 @@ mod picture;
 mod probe;
 mod process;
 pub mod render;
+mod requirements;
 mod samples;
 pub mod sound;
 pub mod speech;

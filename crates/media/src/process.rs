@@ -1,6 +1,5 @@
 //! A confined child that is watched for cancellation and stalls.
 
-use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,12 +8,15 @@ use std::time::Duration;
 
 use clipwright_sandbox::{Child, Confined, Killer};
 
+use crate::ffmpeg::{Feature, refusal};
 use crate::{Error, Job, Result};
 
 const TICK: Duration = Duration::from_millis(40);
 /// Counted in ticks, so that time spent suspended is no stall.
 const STALL_MINUTES: u32 = 10;
-const KEPT_MESSAGES: usize = 3;
+/// FFmpeg gives the cause first, and from version 7 on follows it with many lines of consequences.
+const KEPT_FIRST_MESSAGES: usize = 1;
+const KEPT_LAST_MESSAGES: usize = 3;
 
 /// Reads as the child's standard output. Dropping it kills the child.
 pub(crate) struct Process {
@@ -42,7 +44,7 @@ impl Process {
             command.works_in(folder);
         }
         let mut child = command.spawn().map_err(|error| Error::Unavailable(format!("cannot start {name}: {error}")))?;
-        let messages = child.stderr.take().map(|stderr| thread::spawn(move || last_messages(stderr, take_line)));
+        let messages = child.stderr.take().map(|stderr| thread::spawn(move || kept_messages(stderr, take_line)));
         let (alive, ended) = mpsc::channel();
         let (killer, watched) = (child.killer(), job.clone());
         let watchdog = thread::spawn(move || watch(&killer, &watched, &ended));
@@ -94,7 +96,10 @@ impl Process {
         match &self.folder {
             Some(folder) if out_of_space => Err(Error::disk_full(folder)),
             _ if status.success() => Ok(()),
-            _ => Err(Error::Failed(format!("{name} failed ({status}): {messages}"))),
+            _ => Err(match Feature::missed_in(&messages) {
+                Some(feature) => refusal(&[feature]),
+                None => Error::Failed(format!("{name} failed ({status}): {messages}")),
+            }),
         }
     }
 
@@ -121,16 +126,17 @@ fn watch(killer: &Killer, job: &Job, ended: &mpsc::Receiver<()>) {
     }
 }
 
-fn last_messages(stderr: impl Read, mut take_line: impl FnMut(&str) -> bool) -> Vec<String> {
-    let mut kept = VecDeque::new();
+fn kept_messages(stderr: impl Read, mut take_line: impl FnMut(&str) -> bool) -> Vec<String> {
+    let mut kept = Vec::new();
     for line in BufReader::new(stderr).split(b'\n').map_while(io::Result::ok) {
         let line = String::from_utf8_lossy(&line);
-        if !take_line(&line) && !line.trim().is_empty() {
-            kept.push_back(line.trim().to_owned());
-            if kept.len() > KEPT_MESSAGES {
-                kept.pop_front();
+        let line = line.trim_end_matches('\r');
+        if !take_line(line) && !line.trim().is_empty() {
+            kept.push(line.trim().to_owned());
+            if kept.len() > KEPT_FIRST_MESSAGES + KEPT_LAST_MESSAGES {
+                kept.remove(KEPT_FIRST_MESSAGES);
             }
         }
     }
-    kept.into()
+    kept
 }

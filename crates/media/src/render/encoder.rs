@@ -7,7 +7,7 @@ use clipwright_timeline::subtitles::{Delivery, FileFormat};
 use clipwright_timeline::{Asset, Corner, Format, Mark, Watermark};
 
 use super::sound::Codec;
-use super::{Container, Encoder, MADE_WITH, Render, Text, verify};
+use super::{Container, MADE_WITH, Render, Text, verify};
 use crate::ffmpeg::Call;
 use crate::{Error, Input, Job, Result};
 
@@ -23,10 +23,8 @@ const MARK_HEIGHT: f64 = 0.14;
 
 /// Reads raw frames, and draws the text and the mark over them.
 pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job) -> Result<Call> {
-    let (Format { width, height, rate }, encoder) = (format, render.studio.encoder);
-    if encoder != Encoder::X264 {
-        encoder.probe(width, height, job)?;
-    }
+    let Format { width, height, rate } = format;
+    let encoder = render.studio.encoder.set_up(format, render.target.preset, job)?;
     let call = Call::ffmpeg()?.works_in(render.folder).args(["-v", "warning", "-f", "rawvideo", "-pix_fmt", "yuv420p"]);
     let call =
         call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
@@ -46,7 +44,7 @@ pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job
         call = call.args(["-force_key_frames", &keys.join(",")]);
     }
     let colour = ["-color_range", "tv", "-color_primaries", "bt709", "-color_trc", "bt709", "-colorspace", "bt709"];
-    Ok(encoder.encode(call, &graph, render.target.preset).args(colour).args(["-map_metadata", "-1", PICTURE_FILE]))
+    Ok(encoder.encode(call, &graph).args(colour).args(["-map_metadata", "-1", PICTURE_FILE]))
 }
 
 /// Puts the encoded picture, the encoded sound and any subtitle track in one file.

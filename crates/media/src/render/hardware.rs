@@ -2,15 +2,35 @@
 
 use std::collections::BTreeMap;
 use std::str::FromStr;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, mpsc};
 
+use clipwright_timeline::{Format, Rate};
 use schemars::JsonSchema;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
 use super::Preset;
-use crate::ffmpeg::Call;
+use super::preset::Encoding;
+use crate::ffmpeg::{Call, Feature, missing_from, require};
 use crate::{Error, Job, Result};
+
+/// Bits for each pixel of each frame at CRF 20, for an encoder that takes only a bit rate: 12 Mb/s for 1080p at 30 fps.
+const BITS_A_PIXEL: f64 = 0.2;
+/// The bit rate halves for each of these steps of CRF.
+const CRF_STEPS_TO_HALVE: f64 = 6.0;
+
+/// Words in FFmpeg's complaint, and what they mean. Any other complaint is passed on with no guess at its cause.
+const DIAGNOSES: [(&str, &str); 5] = [
+    (
+        "Cannot load lib",
+        "its driver's library was not found: install the driver, or add its folder to the library path",
+    ),
+    ("Driver does not support", "its driver is too old for this FFmpeg: update the driver"),
+    ("CUDA_ERROR_NO_DEVICE", "the driver sees no card"),
+    ("CUDA_ERROR_OPERATING_SYSTEM", "the driver was denied something, perhaps by Clipwright's sandbox"),
+    // The driver would run this itself, but a confined process cannot gain root's rights.
+    ("CUDA_ERROR_UNKNOWN", "if /dev/nvidia-uvm does not exist, run `nvidia-modprobe -u -c 0`"),
+];
 
 /// An H.264 encoder. All but `x264` need a graphics card or Apple's chips.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
@@ -29,8 +49,15 @@ pub enum Encoder {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Usage {
-    options: String,
+    codec: String,
+    options: Vec<String>,
     filters: String,
+}
+
+/// An encoder with options that this machine accepts.
+pub(super) struct Setup {
+    encoder: Encoder,
+    options: String,
 }
 
 impl Encoder {
@@ -38,29 +65,92 @@ impl Encoder {
         format!("{self:?}").to_lowercase()
     }
 
-    /// Encodes a few frames of this size. FFmpeg lists an encoder whether or not the machine has its hardware.
-    pub(crate) fn probe(self, width: u32, height: u32, job: &Job) -> Result<()> {
-        let call = Call::ffmpeg()?.args(["-f", "lavfi", "-i", &format!("color=size={width}x{height}:duration=0.2")]);
-        let tried = self.encode(call, "[0]format=yuv420p", Preset::Standard).args(["-f", "null", "-"]).text(job);
-        tried.map(drop).map_err(|error| match error {
-            Error::Failed(why) => Error::Unavailable(format!(
-                "the encoder {} does not work here at {width}x{height}; choose x264, or check its driver ({why})",
-                self.name()
-            )),
-            other => other,
-        })
+    pub(crate) fn feature(self) -> Feature<'static> {
+        Feature::Encoder(&self.usage().codec)
     }
 
-    /// Has `call` encode what `graph` gives.
-    pub(super) fn encode(self, call: Call, graph: &str, preset: Preset) -> Call {
+    /// Fails unless it can encode 1080p.
+    pub(crate) fn check(self, job: &Job) -> Result<()> {
+        self.set_up(Format { width: 1920, height: 1080, rate: Rate::new(30, 1) }, Preset::Standard, job).map(drop)
+    }
+
+    /// A hardware encoder is tried on a few frames, since FFmpeg lists it whether or not the machine has the hardware.
+    pub(super) fn set_up(self, format: Format, preset: Preset, job: &Job) -> Result<Setup> {
+        let setup = |options: &str| Setup { encoder: self, options: filled_in(options, format, preset) };
+        let Usage { codec, options, .. } = self.usage();
+        if self == Self::X264 {
+            return require(&[self.feature()], job).map(|()| setup(&options[0]));
+        }
+        if !missing_from(&[self.feature()], job)?.is_empty() {
+            let name = self.name();
+            return Err(Error::Unavailable(format!(
+                "the encoder {name} needs {codec}, which this FFmpeg was built without; choose x264, or a build that has it"
+            )));
+        }
+        let mut complaint = String::new();
+        for setup in options.iter().map(|options| setup(options)) {
+            match setup.try_out(format, job)? {
+                Some(why) => complaint = why,
+                None => return Ok(setup),
+            }
+        }
+        Err(self.refusal(format, &complaint))
+    }
+
+    fn refusal(self, Format { width, height, .. }: Format, complaint: &str) -> Error {
+        let diagnosis = DIAGNOSES.iter().find(|(sign, _)| complaint.contains(sign));
+        let diagnosis = diagnosis.map(|(_, meaning)| format!("{meaning}; or ")).unwrap_or_default();
+        let name = self.name();
+        Error::Unavailable(format!(
+            "the encoder {name} does not work here at {width}x{height} ({complaint}); {diagnosis}choose x264"
+        ))
+    }
+
+    fn usage(self) -> &'static Usage {
         static ALL: LazyLock<BTreeMap<Encoder, Usage>> = LazyLock::new(|| {
             serde_saphyr::from_str(include_str!("../../data/encoders.yaml")).expect("the encoders are valid")
         });
-        let (Usage { options, filters }, encoding) = (&ALL[&self], preset.encoding());
-        let options = options.replace("{speed}", &encoding.x264).replace("{crf}", &encoding.crf.to_string());
-        let call = if self == Self::X264 { call } else { call.uses_graphics() };
-        call.args(["-filter_complex", &format!("{graph},{filters}"), "-profile:v", "high"]).args(options.split(' '))
+        &ALL[&self]
     }
+}
+
+impl Setup {
+    /// Has `call` encode what `graph` gives.
+    pub(super) fn encode(&self, call: Call, graph: &str) -> Call {
+        let Usage { codec, filters, .. } = self.encoder.usage();
+        let call = if self.encoder == Encoder::X264 { call } else { call.uses_graphics() };
+        call.args(["-filter_complex", &format!("{graph},{filters}"), "-profile:v", "high", "-c:v", codec])
+            .args(self.options.split(' '))
+    }
+
+    /// FFmpeg's complaint, if a few frames cannot be encoded.
+    fn try_out(&self, Format { width, height, .. }: Format, job: &Job) -> Result<Option<String>> {
+        let call = Call::ffmpeg()?.args(["-f", "lavfi", "-i", &format!("color=size={width}x{height}:duration=0.2")]);
+        let call = self.encode(call, "[0]format=yuv420p").args(["-f", "null", "-"]);
+        let (sender, lines) = mpsc::channel();
+        let process = call.start_reading_log(job, move |line| sender.send(without_tags(line).to_owned()).is_err())?;
+        match process.output() {
+            Ok(_) => Ok(None),
+            // The first line gives the cause, and the others only its consequences.
+            Err(Error::Failed(ending)) => Ok(Some(lines.try_iter().find(|line| !line.is_empty()).unwrap_or(ending))),
+            Err(other) => Err(other),
+        }
+    }
+}
+
+fn filled_in(options: &str, Format { width, height, rate }: Format, preset: Preset) -> String {
+    let Encoding { x264, crf, .. } = preset.encoding();
+    let pixels_a_second = f64::from(width) * f64::from(height) / rate.time_of(1);
+    let bit_rate = pixels_a_second * BITS_A_PIXEL * ((20.0 - f64::from(*crf)) / CRF_STEPS_TO_HALVE).exp2();
+    options.replace("{speed}", x264).replace("{crf}", &crf.to_string()).replace("{bit_rate}", &format!("{bit_rate:.0}"))
+}
+
+/// FFmpeg begins a line with the parts that it comes from, as in `[h264_nvenc @ 0x55f4f820a000]`.
+fn without_tags(mut line: &str) -> &str {
+    while let Some((_, rest)) = line.strip_prefix('[').and_then(|line| line.split_once("] ")) {
+        line = rest;
+    }
+    line.trim()
 }
 
 impl FromStr for Encoder {
@@ -72,13 +162,14 @@ impl FromStr for Encoder {
 }
 
 #[test]
-fn the_probe_passes_an_encoder_that_works_and_names_one_that_does_not() {
+fn an_encoder_that_works_is_set_up_and_one_that_does_not_is_named() {
     let job = Job::unwatched();
-    Encoder::X264.probe(64, 36, &job).unwrap();
+    Encoder::X264.check(&job).unwrap();
     // No card encodes a picture this wide as H.264.
+    let format = Format { width: 20_000, height: 2, rate: Rate::new(30, 1) };
     for name in ["nvenc", "qsv", "h264_vaapi", "AMF", "videotoolbox"] {
         let encoder: Encoder = name.parse().unwrap();
-        let refusal = encoder.probe(20_000, 2, &job).unwrap_err();
+        let refusal = encoder.set_up(format, Preset::Standard, &job).err().unwrap();
         assert!(matches!(&refusal, Error::Unavailable(why) if why.contains(&encoder.name())), "{refusal}");
     }
 }

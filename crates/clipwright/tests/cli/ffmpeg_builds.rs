@@ -1,0 +1,93 @@
+//! Builds of FFmpeg that lack something or refuse an option. Each is the real one behind a script.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::desk::{Desk, Ran};
+
+/// Puts an `ffmpeg` in `folder` that runs `prelude` and then the real one, which is `$real`.
+fn wrap(desk: &Desk, folder: &str, prelude: &str) {
+    let (real, script) = (which::which("ffmpeg").unwrap(), desk.path(folder).join("ffmpeg"));
+    fs::create_dir_all(desk.path(folder)).unwrap();
+    fs::write(&script, format!("#!/bin/bash\nreal='{}'\n{prelude}\nexec \"$real\" \"$@\"\n", real.display())).unwrap();
+    fs::set_permissions(script, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+/// The real FFmpeg then lists none of `names`, and is asked for something that it lacks in their place.
+fn hide(desk: &Desk, names: &str) {
+    let prelude = format!(
+        r#"case ${{@: -1}} in -filters | -encoders) "$real" "$@" | grep -vE ' ({names}) '; exit;; esac
+           for name in {}; do set -- "${{@//$name=/no_$name=}}"; done"#,
+        names.replace('|', " ")
+    );
+    wrap(desk, "bin", &prelude);
+}
+
+fn run_wrapped(desk: &Desk, args: &[&str]) -> Ran {
+    let path = format!("{}:{}", desk.path("bin").display(), std::env::var("PATH").unwrap());
+    desk.command(args).env("PATH", path).env("HOMEBREW_PREFIX", desk.path("brew")).output().unwrap().into()
+}
+
+fn hdr_clip(desk: &Desk) {
+    desk.card("30", 4, "-pix_fmt yuv420p -color_primaries bt2020 -colorspace bt2020nc -color_trc arib-std-b67 hdr.mp4");
+}
+
+#[test]
+fn doctor_names_what_is_missing_and_the_keg_of_ffmpeg_full_mends_it() {
+    let desk = Desk::new();
+    hide(&desk, "ass|zscale");
+    let doctor = run_wrapped(&desk, &["doctor"]);
+    let line = |start: &str| doctor.out.lines().find(|line| line.starts_with(start)).unwrap_or_default();
+    assert!(line("MISSING filters").contains("the filter ass") && doctor.code == Some(1), "{doctor:?}");
+    assert!(line("note    HDR").contains("zscale") && line("note    HDR").contains("`brew install ffmpeg-full`"));
+    wrap(&desk, "brew/opt/ffmpeg-full/bin", "");
+    assert_eq!(run_wrapped(&desk, &["doctor"]).code, Some(0));
+}
+
+#[test]
+fn a_single_tool_that_meets_a_missing_filter_names_it() {
+    let desk = Desk::new();
+    hdr_clip(&desk);
+    hide(&desk, "zscale");
+    let ran = run_wrapped(&desk, &["tool", "export_video", r#"{"video_path": "hdr.mp4", "output_path": "cut.mp4"}"#]);
+    let said = format!("{}{}", ran.out, ran.err);
+    assert!(ran.code == Some(1) && said.contains("lacks the filter no_zscale; "), "{ran:?}");
+    assert!(said.contains("`brew install ffmpeg-full`"), "{ran:?}");
+}
+
+/// Lists `codec`, runs `when_used` for a call that names it, and then has x264 stand in for it.
+fn offer_encoder(desk: &Desk, codec: &str, when_used: &str) {
+    let prelude = format!(
+        r#"[[ ${{@: -1}} == -encoders ]] && echo ' V..... {codec} '
+           if [[ " $* " == *' {codec} '* ]]; then {when_used}; set -- "${{@/{codec}/libx264}}"; fi"#
+    );
+    wrap(desk, "bin", &prelude);
+}
+
+#[test]
+fn videotoolbox_gets_a_bit_rate_where_it_refuses_a_quality() {
+    let desk = Desk::with_card();
+    let as_on_intel = r#"[[ " $* " == *' -q:v '* ]] && echo '-q:v qscale not available for encoder' >&2 && exit 1"#;
+    offer_encoder(&desk, "h264_videotoolbox", as_on_intel);
+    let trim = ["run", "keep the first 2 seconds", "card.mp4", "--encoder", "videotoolbox", "-o", "cut.mp4"];
+    let ran = run_wrapped(&desk, &trim);
+    assert_eq!((ran.code, desk.seconds("cut.mp4")), (Some(0), 2.0), "{ran:?}");
+    // x264 writes its settings into the stream: 320 x 180 x 30 pixels a second at 0.2 bits are 345 kb/s.
+    assert!(String::from_utf8_lossy(&fs::read(desk.path("cut.mp4")).unwrap()).contains(" bitrate=345 "));
+}
+
+#[test]
+fn a_refused_encoder_is_given_its_own_cause() {
+    let desk = Desk::with_card();
+    for (complaint, advice) in [
+        ("cuInit(0) failed -> CUDA_ERROR_OPERATING_SYSTEM: OS call failed", "sandbox; or choose x264"),
+        ("Cannot load libcuda.so.1", "install the driver"),
+        ("Width 320 exceeds 256", "256); choose x264"),
+    ] {
+        let fails =
+            format!("echo '[h264_nvenc @ 0x1] {complaint}' >&2; printf 'Task %s failed\\n' 1 2 3 4 >&2; exit 1");
+        offer_encoder(&desk, "h264_nvenc", &fails);
+        let ran = run_wrapped(&desk, &["run", "keep the first 2 seconds", "card.mp4", "--encoder", "nvenc"]);
+        ran.refused(1, &[&format!("({complaint})"), advice]);
+    }
+}

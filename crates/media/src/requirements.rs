@@ -1,0 +1,62 @@
+//! What a render needs of FFmpeg. Builds differ, and a user should learn that before minutes of analysis.
+
+use clipwright_timeline::Timeline;
+
+use crate::ffmpeg::Feature::{self, Encoder, Filter};
+use crate::ffmpeg::{missing_from, require};
+use crate::render::{self, Container, Target};
+use crate::{Job, Result, Studio};
+
+pub(crate) const PICTURE_FILTERS: [Feature; 8] = [
+    Filter("bwdif"),
+    Filter("crop"),
+    Filter("fps"),
+    Filter("overlay"),
+    Filter("pad"),
+    Filter("scale"),
+    Filter("setparams"),
+    Filter("showinfo"),
+];
+pub(crate) const SOUND_FEATURES: [Feature; 4] =
+    [Encoder("aac"), Filter("alimiter"), Filter("amix"), Filter("aresample")];
+pub(crate) const TEXT_FILTER: Feature = Filter("ass");
+pub(crate) const HDR_FILTERS: [Feature; 2] = [Filter("tonemap"), Filter("zscale")];
+pub(crate) const MP3_ENCODER: Feature = Encoder("libmp3lame");
+
+impl Studio {
+    /// Fails if this machine could not render the timeline's footage to `target`, however it is cut.
+    pub fn check_can_render(&self, timeline: &Timeline, target: Target, burns_text: bool, job: &Job) -> Result<()> {
+        let mut wanted = Vec::new();
+        if timeline.has_sound() {
+            wanted.extend(SOUND_FEATURES);
+        }
+        if target.container == Container::Mp3 {
+            wanted.push(MP3_ENCODER);
+        }
+        if !target.has_picture {
+            return require(&wanted, job);
+        }
+        wanted.extend(PICTURE_FILTERS);
+        if burns_text {
+            wanted.push(TEXT_FILTER);
+        }
+        if self.encoder == render::Encoder::X264 {
+            wanted.push(self.encoder.feature());
+        }
+        if !missing_from(&HDR_FILTERS, job)?.is_empty() && self.has_hdr(timeline, job)? {
+            wanted.extend(HDR_FILTERS);
+        }
+        require(&wanted, job)?;
+        self.encoder.check(job)
+    }
+
+    fn has_hdr(&self, timeline: &Timeline, job: &Job) -> Result<bool> {
+        for source in &timeline.sources {
+            let transfer = self.open_source(source, job)?.video.and_then(|video| video.transfer);
+            if matches!(transfer.as_deref(), Some("smpte2084" | "arib-std-b67")) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
