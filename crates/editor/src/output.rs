@@ -10,6 +10,7 @@ use clipwright_media::render::Container;
 use clipwright_media::{Error, Job, Result};
 use clipwright_timeline::subtitles::FileFormat;
 use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, PersistError};
 
 use crate::receipt;
 
@@ -114,7 +115,7 @@ impl Publisher<'_> {
         }
         receipt::write(&self.receipt, &ours)?;
         for (stage, target, may_replace) in staged {
-            let moved = if may_replace { stage.persist(target) } else { stage.persist_noclobber(target) };
+            let moved = if may_replace { stage.persist(target) } else { persist_as_new(stage, target) };
             moved.map_err(|failure| Error::at(target)(failure.error))?;
         }
         Ok(())
@@ -152,6 +153,26 @@ fn stem_of(source: Option<&Path>) -> String {
     source.and_then(Path::file_stem).map_or("video".into(), |stem| stem.to_string_lossy()).chars().take(50).collect()
 }
 
+/// Never replaces a file. macOS cannot make that one step on exFAT or a network share, so there it takes two.
+fn persist_as_new(stage: NamedTempFile<()>, target: &Path) -> Result<(), PersistError<()>> {
+    stage.persist_noclobber(target).or_else(|failure| {
+        let is_free = target.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+        if is_free { failure.file.persist(target) } else { Err(failure) }
+    })
+}
+
+/// On macOS `sync_all` asks the drive to empty its cache, which network shares and some external disks refuse.
+fn sync_if_supported(file: &File) -> io::Result<()> {
+    /// `ENOTTY` and `ENOTSUP`, as macOS numbers them.
+    const REFUSALS: [i32; 2] = [25, 45];
+    match file.sync_all() {
+        Err(error) if cfg!(target_os = "macos") && error.raw_os_error().is_some_and(|it| REFUSALS.contains(&it)) => {
+            Ok(())
+        }
+        synced => synced,
+    }
+}
+
 /// Leaves nothing at `to` if it fails.
 fn link_or_copy(from: &Path, to: &Path, job: &Job) -> io::Result<()> {
     let mut source = File::options().read(true).write(true).open(from)?;
@@ -164,7 +185,7 @@ fn link_or_copy(from: &Path, to: &Path, job: &Job) -> io::Result<()> {
         while io::copy(&mut source.by_ref().take(COPY_CHUNK_BYTES), &mut target)? > 0 {
             job.check_cancelled().map_err(io::Error::other)?;
         }
-        target.sync_all()
+        sync_if_supported(&target)
     };
     copy().inspect_err(|_| drop(fs::remove_file(to)))
 }

@@ -41,7 +41,8 @@ pub(super) fn add(path: &Path, now: &Samples, saved: &Samples) -> io::Result<()>
 
 /// A process that was stopped while it held the lock must not hold up all others.
 fn lock(path: &Path) -> io::Result<File> {
-    let (file, began) = (File::options().create(true).append(true).open(path)?, Instant::now());
+    // Windows cannot lock a file that is open only for appending.
+    let (file, began) = (File::options().create(true).read(true).append(true).open(path)?, Instant::now());
     while let Err(error) = file.try_lock() {
         if began.elapsed() > LONGEST_WAIT {
             return Err(error.into());
