@@ -7,10 +7,18 @@ PYTHON := target/venv/bin/python
 TEST := cargo test --locked --workspace --all-features
 STUDIO := crates/server/studio
 
+# The CLI tests that also run on the newest FFmpeg. conda-forge's build has no zscale, and so cannot edit HDR footage.
+EDIT_TESTS := channels:: colour_tags:: damage:: edits:: effects:: format_changes:: inputs:: photos:: subtitles::
+HDR_TESTS := inputs::hlg inputs::pq
+
+# Homebrew does not put ffmpeg-full on PATH, and the scripts need it there.
+KEG := $(firstword $(wildcard $(addsuffix /opt/ffmpeg-full/bin,$(HOMEBREW_PREFIX) /opt/homebrew /usr/local)))
+export PATH := $(if $(KEG),$(KEG):)$(PATH)
+
 # Read by the shell from the environment, so that quotes and spaces in them stay text.
 export REQUEST VIDEO
 
-.PHONY: run fuzz test test-cluster lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
+.PHONY: run fuzz test test-cluster test-newest-ffmpeg lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
 
 ## Runs REQUEST on VIDEO, or on a generated sample.
 run: build footage
@@ -28,6 +36,10 @@ test: deps
 test-cluster: deps checkers
 	$(TEST) --no-run
 	PYTHONPATH=scripts $(PYTHON) -B -m cluster.check target/debug/clipwright $(TEST) --test stores -- --ignored
+
+## Runs a short set of edits on conda-forge's newest FFmpeg. It needs micromamba.
+test-newest-ffmpeg: deps
+	scripts/with-newest-ffmpeg $(TEST) --test cli -- $(EDIT_TESTS) $(addprefix --skip ,hand_edits:: $(HDR_TESTS))
 
 ## The later clippy runs are without the cluster, and of the library without its default features.
 lint: deps

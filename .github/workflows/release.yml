@@ -49,6 +49,15 @@ jobs:
         if: runner.os == 'Linux'
         run: scripts/install-dependencies python3
 
+      # Many users have both. Only the first is on PATH, and Clipwright must find the second.
+      - name: Install the tools for macOS
+        if: runner.os == 'macOS'
+        run: brew install espeak-ng ffmpeg ffmpeg-full
+
+      - name: Install the tools for Windows
+        if: runner.os == 'Windows'
+        run: choco install ffmpeg-full --yes --no-progress
+
       - name: Install Rust
         if: runner.os != 'Linux'
         run: |
@@ -68,7 +77,7 @@ jobs:
       - name: Build
         run: cargo build --config deploy/portable.toml --locked --release -p clipwright
 
-      - name: Pack
+      - name: Pack, and make an edit with the unpacked program
         run: scripts/package "$PROGRAM" target/packages
 
       - uses: actions/upload-artifact@v7
