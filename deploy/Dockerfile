@@ -15,7 +15,8 @@ RUN cargo build --config deploy/portable.toml --locked --release -p clipwright -
 
 FROM ${RUNTIME_IMAGE} AS runtime
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates curl ffmpeg fonts-noto-cjk tini \
+ && apt-get install --yes --no-install-recommends ca-certificates curl ffmpeg tini \
+      fonts-noto-cjk fonts-noto-color-emoji fonts-noto-core \
  && rm -rf /var/lib/apt/lists/*
 # Every user of the service can read /footage, so it is empty until something is mounted there.
 RUN groupadd --gid 10001 clipwright \
