@@ -33,7 +33,7 @@ pub use order::Order;
 pub use overview::{Overview, thumbnail};
 pub use preferences::{Heeded, How};
 pub use standing::{Choice, LastCut, Tempo};
-pub use tools::tools;
+pub use tools::{is_hand_edit, tools};
 
 /// The templates of the `workflow` policy for video.
 #[derive(Debug, Clone, Copy, Default)]

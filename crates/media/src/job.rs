@@ -20,6 +20,7 @@ pub struct Job {
     is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
     on_progress: Arc<dyn Fn(Progress<'_>) + Send + Sync>,
     heartbeats: Arc<AtomicU64>,
+    wait_for_cores: Arc<dyn Fn() + Send + Sync>,
 }
 
 impl Job {
@@ -27,7 +28,28 @@ impl Job {
         is_cancelled: impl Fn() -> bool + Send + Sync + 'static,
         on_progress: impl Fn(Progress<'_>) + Send + Sync + 'static,
     ) -> Self {
-        Self { is_cancelled: Arc::new(is_cancelled), on_progress: Arc::new(on_progress), heartbeats: Arc::default() }
+        Self {
+            is_cancelled: Arc::new(is_cancelled),
+            on_progress: Arc::new(on_progress),
+            heartbeats: Arc::default(),
+            wait_for_cores: Arc::new(|| ()),
+        }
+    }
+
+    /// `wait` is called before each piece of heavy work. It blocks until the job may go on, or is cancelled.
+    pub fn queued_by(self, wait: impl Fn() + Send + Sync + 'static) -> Self {
+        Self { wait_for_cores: Arc::new(wait), ..self }
+    }
+
+    /// The same job, for work that is too light to queue.
+    pub(crate) fn unqueued(&self) -> Self {
+        self.clone().queued_by(|| ())
+    }
+
+    /// Call it before heavy work in this process. Starting a child calls it too.
+    pub fn wait_for_cores(&self) -> Result<()> {
+        (self.wait_for_cores)();
+        self.check_cancelled()
     }
 
     /// A job that nobody watches or cancels.

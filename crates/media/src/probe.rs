@@ -79,7 +79,8 @@ pub struct SoundTrack {
 impl Studio {
     /// Refuses what is not media, points at other files, or is cut short.
     pub fn open(&self, input: &Input, job: &Job) -> Result<Media> {
-        let media: Media = self.cache.get_or_compute("probe3", &input.digest, || Media::probe(input, job))?;
+        let media: Media =
+            self.cache.get_or_compute("probe3", &input.digest, || Media::probe(input, &job.unqueued()))?;
         Ok(Media { input: input.clone(), ..media })
     }
 }

@@ -39,7 +39,7 @@ impl Process {
         job: &Job,
         take_line: impl FnMut(&str) -> bool + Send + 'static,
     ) -> Result<Self> {
-        job.check_cancelled()?;
+        job.wait_for_cores()?;
         if let Some(folder) = &folder {
             command.works_in(folder);
         }

@@ -1,7 +1,7 @@
 //! What every video tool works with: the studio, the files that it may read, and the timeline so far.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clipwright_harness::{ErrorKind, Output, Progress, ToolContext, ToolError, digest_of};
 use clipwright_media::footage::{Gathered, Sequence, common_format};
@@ -10,6 +10,7 @@ use clipwright_memory::Embedder;
 use clipwright_timeline::{Kind, Operation, Source, Timeline};
 use serde::Deserialize;
 
+use super::queue::HEAVY_WORK;
 use crate::job::Options;
 use crate::output::Destination;
 
@@ -47,6 +48,19 @@ impl Bench {
             },
         );
         Self { studio, embedder, context, job }
+    }
+
+    /// The call joins the queue at its first heavy work, if it has any, and keeps its permit until it ends.
+    pub(super) fn queued(self) -> Self {
+        let (context, permit) = (self.context.clone(), OnceLock::new());
+        let wait = move || {
+            let keeps_waiting = || {
+                context.report(Progress { stage: "Waiting for other work", done: 0.0, total: 1.0 });
+                !context.is_cancelled()
+            };
+            permit.get_or_init(|| HEAVY_WORK.acquire(&context.request().user, keeps_waiting));
+        };
+        Self { job: self.job.queued_by(wait), ..self }
     }
 
     pub(super) fn input(&self, path: &Path) -> Result<Input> {

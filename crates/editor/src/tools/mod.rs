@@ -14,6 +14,7 @@ mod layers;
 mod montage;
 mod music;
 mod pictures;
+mod queue;
 mod quotes;
 mod reframe;
 mod removals;
@@ -29,15 +30,14 @@ mod transcript;
 mod view;
 
 use std::marker::PhantomData;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use clipwright_harness::{Effect, Output, Progress, Registry, ToolContext, ToolError, TypedTool, async_trait};
+use clipwright_harness::{Effect, Output, Registry, ToolContext, ToolError, TypedTool, async_trait};
 use clipwright_media::Studio;
 use clipwright_memory::Embedder;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::sync::Semaphore;
 
 pub(crate) use align::Aligned;
 pub(crate) use arrange::Arranged;
@@ -61,13 +61,19 @@ pub(crate) use tighten::Tightened;
 pub(crate) use transcript::{Revised, Transcribed};
 pub(crate) use view::{ClipView, TimelineView};
 
-/// The most that one tool keeps busy.
-const CORES_A_TOOL: usize = 8;
-
-/// The tools of all agents in the process take turns: Whisper's threads spin, so sharing cores would slow it many times over.
-static TURNS: LazyLock<Semaphore> = LazyLock::new(|| {
-    Semaphore::new((std::thread::available_parallelism().map_or(1, usize::from) / CORES_A_TOOL).max(1))
-});
+/// Whether the tool is one of the small changes that a person makes by hand and waits for. Those never queue.
+pub fn is_hand_edit(tool: &str) -> bool {
+    [
+        arrange::ArrangeClips::NAME,
+        by_hand::MendSubtitle::NAME,
+        by_hand::NudgeClip::NAME,
+        by_hand::RevertTimeline::NAME,
+        cutting::TrimVideo::NAME,
+        layers::RemoveLayers::NAME,
+        sentences::StrikeSentence::NAME,
+    ]
+    .contains(&tool)
+}
 
 /// `embedder` is used only to find a topic.
 pub fn tools(studio: Studio, embedder: Arc<dyn Embedder>) -> clipwright_harness::Result<Registry> {
@@ -114,7 +120,7 @@ trait VideoTool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     fn run(self, bench: &Bench) -> Result<Output<Self::Data>>;
 }
 
-/// Runs a [`VideoTool`] on a thread of its own, when its turn has come.
+/// Runs a [`VideoTool`] on a thread of its own.
 struct Blocking<T> {
     studio: Arc<Studio>,
     embedder: Arc<dyn Embedder>,
@@ -137,15 +143,9 @@ impl<T: VideoTool> TypedTool for Blocking<T> {
     type Data = T::Data;
 
     async fn run(&self, args: T, context: ToolContext) -> Result<Output<T::Data>, ToolError> {
-        if TURNS.available_permits() == 0 {
-            context.report(Progress { stage: "Waiting for other work", done: 0.0, total: 1.0 });
-        }
-        let turn = TURNS.acquire().await.map_err(ToolError::failed)?;
         let bench = Bench::new(Arc::clone(&self.studio), Arc::clone(&self.embedder), context);
-        let work = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            args.run(&bench)
-        });
+        let bench = if is_hand_edit(T::NAME) { bench } else { bench.queued() };
+        let work = tokio::task::spawn_blocking(move || args.run(&bench));
         Ok(work.await.map_err(ToolError::failed)??)
     }
 }

@@ -100,6 +100,7 @@ fn passages_of(sentence: &Spoken, talk: &Talk<'_>) -> Vec<Passage> {
 
 /// For each topic, how much nearer each sentence is to it than to topics at large. A greeting is a little like them all.
 fn fits(bench: &Bench, topics: &[String], sentences: &[Spoken]) -> Result<Vec<Vec<f32>>> {
+    bench.job.wait_for_cores()?;
     let embed = |texts: &[String]| bench.embedder.embed_sentences(texts, &bench.job).map_err(ToolError::from);
     let everyday = embed(&Vec::from_iter(include_str!("../../data/everyday-topics.txt").lines().map(str::to_owned)))?;
     let mut said = Vec::new();

@@ -34,6 +34,7 @@ pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> R
             "cannot compose {seconds} seconds of music; ask for more than 0 seconds and at most {LONGEST_HOURS} hours"
         )));
     }
+    job.wait_for_cores()?;
     let failed = |error| match error {
         hound::Error::IoError(error) => Error::at(path)(error),
         other => Error::at(path)(io::Error::other(other)),
