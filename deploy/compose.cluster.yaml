@@ -71,7 +71,9 @@ services:
   temporal:
     <<: *part
     image: ${TEMPORAL_IMAGE:-temporalio/temporal:1.7.0}
-    command: [server, start-dev, --headless, --ip, 0.0.0.0, --db-filename, /home/temporal/temporal.db]
+    command: >-
+      server start-dev --headless --ip 0.0.0.0 --db-filename /home/temporal/temporal.db
+      --dynamic-config-value matching.enableFairness=true
     # The one folder that the image's user owns.
     volumes: [temporal:/home/temporal]
     healthcheck:

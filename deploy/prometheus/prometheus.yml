@@ -8,7 +8,7 @@ rule_files:
 scrape_configs:
   - job_name: clipwright
     authorization:
-      # Beside this file. It holds one of the service's tokens.
+      # Beside this file. It holds a token with the right `metrics`.
       credentials_file: clipwright.token
     static_configs:
       - targets: ["127.0.0.1:8080"]

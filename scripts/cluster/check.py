@@ -13,7 +13,7 @@ from pathlib import Path
 
 from served import make_clip
 
-from . import chaos, moving, serving
+from . import chaos, moving, serving, sharing
 from .parts import Parts, started
 from .rig import cluster
 from .script import Script
@@ -36,6 +36,8 @@ def check(program: str, parts: Parts) -> None:
         serving.any_server_stops_any_run(rig, script)
         serving.a_key_begins_one_run(rig, script)
         serving.limits_and_users_hold_across_servers(rig, clip)
+        sharing.one_user_holds_up_no_other(rig, script, clip)
+        sharing.a_storage_quota_holds_across_servers(rig)
         serving.a_fork_takes_nothing_from_a_removed_namesake(rig)
         serving.mcp_needs_no_one_server(rig)
         serving.wrong_settings_are_refused(rig)
@@ -46,6 +48,10 @@ def check(program: str, parts: Parts) -> None:
     with cluster(program, parts, "moving", CLIPWRIGHT_CONFIG=agent) as rig:
         moving.a_home_moves_in_whole(rig, script, clip)
     print("A home moves in whole")
+
+    with cluster(program, parts, "upgraded") as rig:
+        moving.the_first_schema_is_brought_up_to_date(rig)
+    print("A database of the first schema opens whole")
 
     with cluster(program, parts, "chaos", CLIPWRIGHT_CONFIG=agent) as rig:
         rig.start("a")

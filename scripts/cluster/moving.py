@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 from served import environment, serve
 
@@ -53,3 +54,16 @@ def all_of(client: Client) -> object:
     sessions = [session["session_id"] for session in client.json("GET", "agent/sessions")]
     files = {file["id"]: client.send("GET", file["url"]) for file in client.json("GET", "files")}
     return client.json("GET", "me"), [(client.session(session), client.log(session)) for session in sessions], files
+
+
+def the_first_schema_is_brought_up_to_date(rig: Rig) -> None:
+    schema = (Path(__file__).parents[2] / "crates/cluster/migrations/1.sql").read_text()
+    rows = """CREATE TABLE migrations (version integer PRIMARY KEY, made timestamptz NOT NULL DEFAULT now());
+        INSERT INTO migrations VALUES (1);
+        INSERT INTO users (name, runs_per_minute) VALUES ('ann', 7);
+        INSERT INTO tokens VALUES ('id', 'hash', 'ann', '["approve"]')"""
+    assert rig.sql(f"\n{schema}{rows}")
+    rig.start("a")
+    ann = rig.a.json("GET", "users")[0]
+    assert ann["limits"] == {"runs_per_minute": 7, "tokens_per_day": None, "storage_bytes": 50_000_000_000}
+    assert ann["tokens"] == [{"id": "id", "user": "ann", "rights": ["approve"]}]

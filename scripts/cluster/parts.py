@@ -66,6 +66,7 @@ class Parts:
         (self.folder / "s3").mkdir()
         self.launch("weed", weed)
         temporal = ["--headless", "--ip", "127.0.0.1", "--port", str(self.temporal_port)]
+        temporal += ["--dynamic-config-value", "matching.enableFairness=true"]
         self.launch("temporal", ["server", "start-dev", *temporal])
         initdb = [str(PREFIX / "bin/initdb"), "--no-sync", "--username=tests", "--encoding=UTF8", "--auth=trust"]
         subprocess.run([*NOT_ROOT, *initdb, self.folder / "postgres"], check=True, stdout=subprocess.DEVNULL)

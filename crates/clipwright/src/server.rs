@@ -43,9 +43,8 @@ impl Catalogue {
     }
 }
 
-#[async_trait]
-impl Host for Configured {
-    fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+impl Configured {
+    fn build(&self, catalogue: &Catalogue, registered: &[HttpParams]) -> Result<Agent> {
         let mut config = self.config.clone();
         for tool in registered {
             config
@@ -53,8 +52,21 @@ impl Host for Configured {
                 .tools
                 .push(Plugin { params: serde_json::from_value(serde_json::to_value(tool)?)?, ..Plugin::named("http") });
         }
-        let agent = self.catalogue.of_user(home).build(&config)?;
+        let agent = catalogue.build(&config)?;
         Ok(Agent { models: self.models.get_or_init(|| agent.models.clone()).clone(), ..agent })
+    }
+}
+
+#[async_trait]
+impl Host for Configured {
+    fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+        self.build(&self.catalogue.of_user(home), registered)
+    }
+
+    fn agent_among_users(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+        let mut catalogue = self.catalogue.of_user(home);
+        catalogue.has_several_users = true;
+        self.build(&catalogue, registered)
     }
 
     async fn remove_sessions(&self, home: &Path, store: &Store, sessions: &[SessionId]) -> Result<()> {

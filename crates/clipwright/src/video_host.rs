@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use clipwright_editor::{Overview, thumbnail};
+use clipwright_editor::{Overview, is_hand_edit, thumbnail};
 use clipwright_server::{Asked, Host, Order};
 use clipwright_tools::HttpParams;
 
@@ -11,7 +11,7 @@ use crate::config::caches::digests_in;
 use crate::server::Configured;
 use crate::store::Store;
 use crate::video::{Job, Within};
-use crate::{Agent, Error, History, Request, Result, SessionId, async_trait, new_outputs};
+use crate::{Agent, Error, History, Request, Result, SessionId, ToolCall, async_trait, new_outputs};
 
 /// Beyond this many, the last in the queue would wait longer than a person does.
 const RUNS_A_CORE: usize = 4;
@@ -25,6 +25,10 @@ pub(crate) struct VideoHost(pub(crate) Configured);
 impl Host for VideoHost {
     fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
         self.0.agent(home, registered)
+    }
+
+    fn agent_among_users(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+        self.0.agent_among_users(home, registered)
     }
 
     fn request(&self, Order { asked, files, music, outputs, reach }: Order) -> Result<Request> {
@@ -58,6 +62,10 @@ impl Host for VideoHost {
 
     fn frame(&self, home: &Path, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {
         thumbnail(&self.0.catalogue.of_user(home).studio(None, None, home), history, source, at)
+    }
+
+    fn is_quick(&self, call: &ToolCall) -> bool {
+        is_hand_edit(&call.tool)
     }
 
     fn most_runs(&self) -> usize {

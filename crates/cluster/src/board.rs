@@ -1,5 +1,6 @@
 //! Which run is whose, in PostgreSQL. Temporal is told after each change, and again later if that was cut off.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use clipwright_harness::{Result, SessionId, async_trait};
@@ -64,9 +65,10 @@ impl Board for SharedBoard {
         Ok(self.database.first("SELECT revision FROM cluster", &[]).await?.map_or(0, |row| number_in(&row, "revision")))
     }
 
-    async fn count(&self) -> Result<usize> {
-        let counted = self.database.first("SELECT count(*) FROM sessions WHERE run IS NOT NULL", &[]).await?;
-        Ok(counted.map_or(0, |row| number_in(&row, "count") as usize))
+    async fn runs_by_user(&self) -> Result<BTreeMap<String, usize>> {
+        let sql = "SELECT account, count(*) FROM sessions WHERE run IS NOT NULL GROUP BY account";
+        let rows = self.database.query(sql, &[]).await?;
+        Ok(rows.iter().map(|row| (row.get("account"), number_in(row, "count") as usize)).collect())
     }
 
     async fn reserve(&self, mark: &Mark, errand: &Errand, idempotency: Option<&Idempotency>) -> Result<bool> {

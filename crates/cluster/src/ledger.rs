@@ -20,16 +20,17 @@ impl Ledger for Database {
         let user = |row: Row| {
             let limit = |column| row.get::<_, Option<i64>>(column).map(|limit| limit as u32);
             let (runs_per_minute, tokens_per_day) = (limit("runs_per_minute"), limit("tokens_per_day"));
-            (row.get("name"), Allowance { runs_per_minute, tokens_per_day })
+            let storage_bytes = row.get::<_, Option<i64>>("storage_bytes").map(i64::cast_unsigned);
+            (row.get("name"), Allowance { runs_per_minute, tokens_per_day, storage_bytes })
         };
         Ok(self.query(r#"SELECT * FROM users ORDER BY name COLLATE "C""#, &[]).await?.into_iter().map(user).collect())
     }
 
     async fn put_user(&self, name: &str, allowance: Allowance) -> Result<()> {
-        let sql = "INSERT INTO users (name, runs_per_minute, tokens_per_day) VALUES ($1, $2, $3)
-            ON CONFLICT (name) DO UPDATE SET runs_per_minute = $2, tokens_per_day = $3";
+        let sql = "INSERT INTO users (name, runs_per_minute, tokens_per_day, storage_bytes) VALUES ($1, $2, $3, $4)
+            ON CONFLICT (name) DO UPDATE SET runs_per_minute = $2, tokens_per_day = $3, storage_bytes = $4";
         let [runs, tokens] = [allowance.runs_per_minute, allowance.tokens_per_day].map(|limit| limit.map(i64::from));
-        self.execute(sql, &[&name, &runs, &tokens]).await
+        self.execute(sql, &[&name, &runs, &tokens, &allowance.storage_bytes.map(u64::cast_signed)]).await
     }
 
     async fn remove_user(&self, name: &str) -> Result<()> {

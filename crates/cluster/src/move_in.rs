@@ -20,7 +20,7 @@ use crate::{Bucket, Database, Entries, Stores};
 const ROWS_AT_ONCE: usize = 500;
 /// Each with its columns, in an order in which no row comes before one that it names.
 const LEDGER: [(&str, &str); 6] = [
-    ("users", "name, runs_per_minute, tokens_per_day, spent_on, spent"),
+    ("users", "name, runs_per_minute, tokens_per_day, storage_bytes, spent_on, spent"),
     ("tokens", "id, hash, account, rights"),
     ("tools", "name, params"),
     ("sessions", "account, id, used, run, first_seq, approve_all, callback_due"),

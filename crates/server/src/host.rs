@@ -16,6 +16,11 @@ pub trait Host: Send + Sync {
     /// The agent of the user whose data lies in `home`, with these tools besides its own. The service gives it its store.
     fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent>;
 
+    /// The same where the service has several users, whom the agent's programs must then keep apart.
+    fn agent_among_users(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
+        self.agent(home, registered)
+    }
+
     fn request(&self, order: Order) -> Result<Request> {
         order.plain()
     }
@@ -47,6 +52,12 @@ pub trait Host: Send + Sync {
     /// A small JPEG of one of the timeline's sources, at this many seconds.
     fn frame(&self, _home: &Path, _history: &History, _source: usize, _at: f64) -> Result<Vec<u8>> {
         Err(Error::BadInput("this agent edits no video".to_owned()))
+    }
+
+    /// Whether a call made by hand is light work that a person waits for. Such a call does not queue, and in a cluster the
+    /// server makes it.
+    fn is_quick(&self, _call: &ToolCall) -> bool {
+        false
     }
 
     /// How many runs may be at work or queued, unless the operator says.

@@ -13,6 +13,9 @@ use crate::access::random_text;
 use crate::cluster::Cluster;
 use crate::ledger::{Ledger, Sqlite};
 
+/// A shorter token could be guessed.
+const SHORTEST_TOKEN: usize = 16;
+
 /// A home's `service` folder. No other service can have it meanwhile.
 pub struct ServiceFolder {
     pub ledger: Sqlite,
@@ -71,6 +74,10 @@ fn given_token(settings: &Settings) -> Result<Option<String>> {
     let given = settings.token.as_deref().map(str::trim).filter(|token| !token.is_empty());
     if given.is_some_and(|token| !token.bytes().all(|byte| byte.is_ascii_graphic())) {
         return Err(Error::BadInput("the token must be ASCII without spaces, since it goes in a header".to_owned()));
+    }
+    if given.is_some_and(|token| token.len() < SHORTEST_TOKEN) {
+        let remedy = "set CLIPWRIGHT_TOKEN to the output of `openssl rand -hex 24`";
+        return Err(Error::BadInput(format!("the token must have at least {SHORTEST_TOKEN} characters; {remedy}")));
     }
     Ok(given.map(str::to_owned))
 }

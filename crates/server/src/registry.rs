@@ -12,19 +12,26 @@ use crate::users::{Account, OWNER};
 
 const MOST_TOOLS: usize = 128;
 
-/// An agent, and the registered tools that it was built with.
-pub(crate) struct Equipped(Agent, Arc<[HttpParams]>);
+/// An agent, and what it was built for.
+pub(crate) struct Equipped {
+    agent: Agent,
+    tools: Arc<[HttpParams]>,
+    is_among_users: bool,
+}
 
 impl Service {
     /// A run keeps the tools that it began with.
     pub(crate) async fn agent_of(&self, account: &Account) -> Result<Agent> {
         let mut built = account.agent.lock().await;
-        let tools = self.registered.borrow().clone();
-        if let Some(Equipped(agent, _)) = built.as_ref().filter(|built| Arc::ptr_eq(&built.1, &tools)) {
-            return Ok(agent.clone());
+        let (tools, is_among_users) = (self.registered.borrow().clone(), self.users.are_several());
+        if let Some(built) = &*built
+            && Arc::ptr_eq(&built.tools, &tools)
+            && built.is_among_users == is_among_users
+        {
+            return Ok(built.agent.clone());
         }
         let agent = self.build_agent(account, &tools).await?;
-        *built = Some(Equipped(agent.clone(), tools));
+        *built = Some(Equipped { agent: agent.clone(), tools, is_among_users });
         Ok(agent)
     }
 
@@ -101,7 +108,10 @@ impl Service {
         };
         let (host, home, tools) =
             (Arc::clone(&self.host), account.home.clone(), Vec::from_iter(tools.iter().map(confine)));
-        let agent = tokio::task::spawn_blocking(move || host.agent(&home, &tools)).await??;
+        let is_among_users = self.users.are_several();
+        let build =
+            move || if is_among_users { host.agent_among_users(&home, &tools) } else { host.agent(&home, &tools) };
+        let agent = tokio::task::spawn_blocking(build).await??;
         Ok(Agent { store: account.store.clone(), ..agent })
     }
 

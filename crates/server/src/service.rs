@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
+use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use axum::Router;
@@ -46,7 +46,6 @@ pub struct Shared {
     pub(crate) registering: Mutex<()>,
     /// Requests with the same idempotency key take turns at one of these.
     pub(crate) keyed: [Mutex<()>; 32],
-    pub(crate) runs_at_work: AtomicUsize,
     pub(crate) webhook_clients: Clients,
     pub(crate) called_back: Notify,
     /// Runs, and what follows from them. Closed once the service drains.
@@ -179,7 +178,6 @@ impl Service {
             seal: Seal::new(&secret),
             registering: Mutex::default(),
             keyed: Default::default(),
-            runs_at_work: AtomicUsize::new(0),
             webhook_clients: Clients::new(WEBHOOK_TIMEOUT),
             called_back: Notify::new(),
             tasks: TaskTracker::new(),

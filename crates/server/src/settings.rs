@@ -35,8 +35,12 @@ pub struct Settings {
     /// How many runs may be at work or queued. By default [`Host::most_runs`](crate::Host::most_runs).
     pub most_runs: Option<usize>,
     pub largest_upload_bytes: u64,
+    /// What each user but the owner may store, unless they have a limit of their own.
+    pub storage_quota_bytes: u64,
     /// How long runs get to finish at shutdown. The rest go on at the next start.
     pub drain: Duration,
+    /// How long an MCP call may take before it is answered with `running`.
+    pub mcp_answer_within: Duration,
 }
 
 impl Settings {
@@ -56,7 +60,9 @@ impl Settings {
             retention: None,
             most_runs: None,
             largest_upload_bytes: 20_000_000_000,
+            storage_quota_bytes: 50_000_000_000,
             drain: Duration::from_secs(20),
+            mcp_answer_within: Duration::from_secs(45),
         }
     }
 

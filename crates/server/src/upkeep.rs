@@ -1,7 +1,6 @@
-//! Work that no request asks for: going on after callbacks, and removing what is past its retention.
+//! Work that no request asks for: going on after callbacks, holding runs to storage quotas, and removing what is past its retention.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,7 +16,7 @@ use crate::runs::{Slot, at_work};
 use crate::service::aside;
 use crate::users::Account;
 
-/// How soon an overdue callback is noticed.
+/// How soon an overdue callback is noticed, or a run that has passed its user's storage quota.
 const TICK: Duration = Duration::from_secs(1);
 const LONGEST_STOP: Duration = Duration::from_secs(5);
 const LONGEST_BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
@@ -47,11 +46,24 @@ impl Service {
                 sleep((retention / 4).clamp(TICK, LONGEST_BETWEEN_SWEEPS)).await;
             }
         };
-        self.stopped.run_until_cancelled(futures_util::future::join(callbacks, sweeps)).await;
+        let quotas = async {
+            loop {
+                for account in self.users.all() {
+                    account.pause_runs_if_full().await;
+                }
+                sleep(TICK).await;
+            }
+        };
+        self.stopped.run_until_cancelled(futures_util::future::join3(callbacks, sweeps, quotas)).await;
     }
 
-    /// Cancels the session's run, if it has one.
-    pub(crate) async fn remove_session(&self, account: &Arc<Account>, session: &SessionId) -> Result<()> {
+    /// Cancels the session's run, if it has one. `with_files` removes the uploads and outputs that it alone uses.
+    pub(crate) async fn remove_session(
+        &self,
+        account: &Arc<Account>,
+        session: &SessionId,
+        with_files: bool,
+    ) -> Result<()> {
         if self.stop(account, session, Stop::Cancel).await? {
             match &self.cluster {
                 // Its worker may have died, with no other to take its place.
@@ -62,8 +74,15 @@ impl Service {
             }
         }
         let slot = self.reserve(account, session)?;
-        let held = self.hold(slot, Some(&account.masked_history(session).await?)).await?;
-        self.erase_held(account, vec![held]).await
+        let history = account.history(session).await?;
+        let used = if with_files { account.shelves_used_by(&history) } else { BTreeSet::new() };
+        let unused = account.unused_among(used, Some(session)).await?;
+        let held = self.hold(slot, Some(&history)).await?;
+        self.erase_held(account, vec![held]).await?;
+        for shelf in unused {
+            account.remove_folder(&shelf).await?;
+        }
+        Ok(())
     }
 
     /// Keeps every other server and worker off a session, for as long as removing it takes.
@@ -135,24 +154,10 @@ impl Service {
             tracing::info!(user = account.name, sessions = old.len(), "removing what is past its retention");
             self.erase_held(account, old).await?;
         }
-        let mut shelves = account.shelves_older_than(since).await?;
-        for session in account.store.logs.list().await? {
-            if !shelves.is_empty() {
-                let used = files_of(&account.history(&session).await?);
-                shelves.retain(|shelf| !used.iter().any(|file| file.starts_with(shelf)));
-            }
-        }
-        for shelf in shelves {
+        for shelf in account.unused_among(account.shelves_older_than(since).await?, None).await? {
             tracing::info!(user = account.name, folder = %shelf.display(), "removing what is past its retention");
             account.remove_folder(&shelf).await?;
         }
         Ok(())
     }
-}
-
-fn files_of(history: &History) -> Vec<PathBuf> {
-    let turns = history.turns();
-    let given = turns.iter().flat_map(|turn| &turn.request.files).map(|file| &file.path);
-    let made = turns.iter().flat_map(|turn| turn.artifacts()).map(|made| &made.path);
-    given.chain(made).cloned().collect()
 }

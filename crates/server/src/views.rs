@@ -1,6 +1,10 @@
 //! Sessions and turns as the API shows them.
 
-use clipwright_harness::{Agent, Artifact, History, Outcome, Payload, Report, SessionId, Stage, Status, Turn};
+use std::collections::{BTreeMap, BTreeSet};
+
+use clipwright_harness::{
+    Agent, Artifact, CallId, History, Outcome, Payload, Report, SessionId, Stage, Status, Turn, Unfinished,
+};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -42,7 +46,7 @@ pub(crate) struct RunReport {
     /// The reply, the question, or what went wrong.
     output: String,
     artifacts: Vec<Published>,
-    /// Each with `tool`, `args`, `observation`, `error` and `duration_ms`.
+    /// Each with `tool`, `args`, `observation`, `error` and `duration_ms`, and `unfinished` if it has no result.
     steps: Vec<Value>,
     /// `input_tokens`, `output_tokens`, `cached_tokens` and, with prices, `cost`.
     token_usage: Value,
@@ -53,6 +57,11 @@ pub(crate) struct RunReport {
     error_kind: Value,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     asks_approval: bool,
+    /// What waits to be approved: its `hash`, and unless it is a plan the `call` with all of its arguments, and any
+    /// `preview` of what it would do.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    #[schema(value_type = Option<Object>)]
+    approval: Value,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -99,6 +108,10 @@ pub(crate) struct TurnView {
     /// The questions that were answered on the way, each as `question` and `answer`.
     questions: Vec<Value>,
     plan: Value,
+    /// By `call`, what became of each call that has no result: `outcome_unknown`, `stopped`, `not_run` or `waiting`. It
+    /// is empty while the turn runs.
+    #[schema(value_type = Object)]
+    unfinished: BTreeMap<CallId, Unfinished>,
     /// `null` until the turn has ended.
     report: Option<RunReport>,
 }
@@ -116,6 +129,7 @@ impl Service {
         let (history, agent) = (account.history(session).await?, self.agent_of(account).await?);
         let is_running = is_running || self.is_at_work(account, session).await?;
         let turns = history.turns();
+        let running = turns.last().filter(|_| is_running).map(|turn| turn.opening.turn);
         let view = |turn: &Turn| TurnView {
             turn: turn.opening.turn,
             seq: turn.opening.seq,
@@ -125,6 +139,7 @@ impl Service {
             call: json!(turn.request.call),
             questions: questions_in(turn),
             plan: json!(turn.noted("plan")),
+            unfinished: if running == Some(turn.opening.turn) { BTreeMap::new() } else { unfinished_in(turn) },
             report: account
                 .store
                 .report_of(&history, turn)
@@ -154,6 +169,7 @@ impl RunReport {
             duration_ms: report.duration_ms as u64,
             error_kind: json!(report.error_kind),
             asks_approval: report.asks_approval,
+            approval: json!(report.approval),
         }
     }
 }
@@ -212,6 +228,18 @@ impl From<Status> for State {
             Status::Cancelled => Self::Cancelled,
         }
     }
+}
+
+fn unfinished_in(turn: &Turn) -> BTreeMap<CallId, Unfinished> {
+    let mut calls = BTreeSet::new();
+    for event in &turn.events {
+        match &event.payload {
+            Payload::ToolCall { id, .. } => drop(calls.insert(*id)),
+            Payload::ToolResult { id, .. } => drop(calls.remove(id)),
+            _ => {}
+        }
+    }
+    calls.into_iter().map(|id| (id, turn.unfinished(id))).collect()
 }
 
 fn questions_in(turn: &Turn) -> Vec<Value> {

@@ -65,9 +65,15 @@ pub(super) struct Shared {
     /// The largest upload [default: 20GB]
     #[arg(long, env = "CLIPWRIGHT_MAX_UPLOAD", value_name = "SIZE")]
     max_upload: Option<bytesize::ByteSize>,
+    /// What each user but the owner may store, unless they have a limit of their own [default: 50GB]
+    #[arg(long, env = "CLIPWRIGHT_STORAGE_QUOTA", value_name = "SIZE")]
+    storage_quota: Option<bytesize::ByteSize>,
     /// How long runs get to finish at shutdown. The rest go on at the next start [default: 20s]
     #[arg(long, env = "CLIPWRIGHT_DRAIN", value_name = "TIME")]
     drain: Option<Period>,
+    /// How long an MCP call may take before it is answered with `running`, and goes on [default: 45s]
+    #[arg(long, env = "CLIPWRIGHT_MCP_ANSWER_WITHIN", value_name = "TIME")]
+    mcp_answer_within: Option<Period>,
     #[command(flatten)]
     pub(super) choices: Choices,
     #[command(flatten)]
@@ -139,7 +145,9 @@ impl Shell {
             retention: shared.retention.map(|retention| retention.0),
             most_runs: shared.max_runs.map(usize::from),
             largest_upload_bytes: shared.max_upload.map_or(defaults.largest_upload_bytes, |size| size.as_u64()),
+            storage_quota_bytes: shared.storage_quota.map_or(defaults.storage_quota_bytes, |size| size.as_u64()),
             drain: shared.drain.map_or(defaults.drain, |drain| drain.0),
+            mcp_answer_within: shared.mcp_answer_within.map_or(defaults.mcp_answer_within, |time| time.0),
             ..defaults
         })
     }

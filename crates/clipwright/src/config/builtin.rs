@@ -49,6 +49,7 @@ impl Catalogue {
         let mut catalogue = Self {
             home,
             shared_home: None,
+            has_several_users: false,
             speech_worker: None,
             cache_limit_bytes: DEFAULT_CACHE_LIMIT_BYTES,
             #[cfg(feature = "cluster")]

@@ -27,6 +27,8 @@ pub struct Catalogue {
     pub speech_worker: Option<PathBuf>,
     /// The most that each cache keeps once a turn has ended: that of analyses, and that of model responses.
     pub cache_limit_bytes: u64,
+    /// The agent is one of a service that has users besides its owner.
+    pub has_several_users: bool,
     /// Holds memory and knowledge in place of the home.
     #[cfg(feature = "cluster")]
     pub database: Option<clipwright_cluster::Database>,

@@ -52,6 +52,50 @@ fn only_a_token_with_the_right_approves_and_the_webhook_is_told() {
 }
 
 #[test]
+fn a_decision_names_one_call_and_a_message_that_is_no_decision_leaves_it_waiting() {
+    let desk = Desk::new();
+    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let client = &served.owner;
+    let done = client.stream("agent/run/stream", json!({"input": "pay 2", "session_id": "s"})).last().unwrap();
+    let first = &done.data["approval"];
+    assert_eq!(first["call"], json!({"tool": "pay", "args": {"step": 1}}));
+    for input in ["ok?", "and send me the receipt"] {
+        client.post("agent/chat", json!({"input": input, "session_id": "s"})).refused(409, "still waits");
+    }
+    let yes = json!({"approved": true, "approval_hash": first["hash"]});
+    let second = client.post("agent/sessions/s/approve", yes.clone()).with_status(200)["approval"].clone();
+    for (route, late) in [
+        ("agent/sessions/s/approve", yes),
+        ("agent/sessions/s/resume", json!({"answer": "yes", "approval_hash": first["hash"]})),
+        ("agent/chat", json!({"input": "yes", "session_id": "s", "event_id": done.id})),
+    ] {
+        client.post(route, late).refused(409, "again");
+    }
+    assert_eq!(backend.requests_to("/pay").len(), 1);
+    let yes = json!({"approved": true, "approval_hash": second["hash"]});
+    assert_eq!(client.post("agent/sessions/s/approve", yes).json["status"], "completed");
+}
+
+#[test]
+fn a_session_tells_a_call_that_was_cut_off_from_one_that_never_ran() {
+    let desk = Desk::new();
+    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    backend.hold(Some(1));
+    for (tool, is_approved, expected) in
+        [("pay", false, "not_run"), ("pay", true, "outcome_unknown"), ("look", true, "stopped")]
+    {
+        let asked = json!({"input": format!("{tool} 1"), "approve_all": is_approved, "background": is_approved});
+        let session = served.owner.post("agent/run", asked).json["session_id"].clone();
+        if is_approved {
+            backend.awaited(&format!("/{tool}"), 1);
+        }
+        served.owner.post(&at(&session, "/cancel"), json!({})).with_status(200);
+        let unfinished = served.owner.awaited(&session, "cancelled")["turns"][0]["unfinished"].clone();
+        assert_eq!(Vec::from_iter(unfinished.as_object().unwrap().values()), [expected]);
+    }
+}
+
+#[test]
 fn a_tool_calls_back_across_a_restart_while_the_run_holds_nothing() {
     let desk = Desk::new();
     let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&[&AGENT[..], &["--max-runs", "1"]].concat()));

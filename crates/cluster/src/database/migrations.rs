@@ -5,7 +5,7 @@ use tokio_postgres::Client;
 
 use super::failure;
 
-const MIGRATIONS: &[&str] = &[include_str!("../../migrations/1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("../../migrations/1.sql"), include_str!("../../migrations/2.sql")];
 
 /// Machines that start together take turns, and each migration is made whole or not at all.
 pub(super) async fn run(client: &mut Client) -> Result<()> {

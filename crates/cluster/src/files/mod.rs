@@ -18,6 +18,7 @@ use jiff::Timestamp;
 use object_store::path::Path as Key;
 
 use crate::Database;
+use crate::database::number_in;
 use crate::ledger::json;
 pub use bucket::Bucket;
 pub(crate) use listing::finished_files;
@@ -46,6 +47,11 @@ impl Files for UserFiles {
     async fn list(&self, path: &Path) -> Result<Vec<Kept>> {
         let kept = |file: Listing| Kept { path: self.home.join(file.path), size: file.size, stored_at: file.stored_at };
         Ok(self.listed(path).await?.into_iter().map(kept).collect())
+    }
+
+    async fn total_size(&self) -> Result<u64> {
+        let sql = "SELECT coalesce(sum(size), 0)::bigint AS size FROM files WHERE account = $1";
+        Ok(self.database.first(sql, &[&self.user]).await?.map_or(0, |row| number_in(&row, "size")))
     }
 
     async fn fetch(&self, path: &Path) -> Result<bool> {

@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use clipwright_server::cluster::{Rest, Signal};
-use temporalio_common::RetryPolicy;
+use temporalio_common::{Priority, RetryPolicy};
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::workflows::select;
 use temporalio_sdk::{ActivityCancellationType, ActivityOptions, CancellableFuture};
@@ -38,7 +38,7 @@ impl Run {
             let (signals, stops) = context.state(|run| (run.signals, run.stops));
             let (has_news, is_stopped) = (move |run: &Self| run.signals > signals, move |run: &Self| run.stops > stops);
             let task = Task { name: name.clone(), times_untold };
-            let mut activity = pin!(context.execute_activity(Activities::advance, task, options()));
+            let mut activity = pin!(context.execute_activity(Activities::advance, task, options(&name.user)));
             let rest = select! {
                 rest = activity => rest,
                 _ = context.wait_condition(is_stopped) => {
@@ -70,9 +70,11 @@ impl Run {
     }
 }
 
-fn options() -> ActivityOptions {
+fn options(user: &str) -> ActivityOptions {
     ActivityOptions::with_start_to_close_timeout(LONGEST_ATTEMPT)
         .heartbeat_timeout(SILENCE)
+        // Users take turns at the workers, where Temporal has fairness turned on.
+        .priority(Priority::builder().fairness_key(user).build())
         .retry_policy(RetryPolicy::builder().maximum_interval(LONGEST_BETWEEN_ATTEMPTS).build())
         .cancellation_type(ActivityCancellationType::WaitCancellationCompleted)
         // Or the worker that happens to have the workflow's task would jump the queue.

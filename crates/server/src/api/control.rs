@@ -15,7 +15,7 @@ use super::runs::{Begun, answer};
 use crate::Service;
 use crate::cluster::Stop;
 use crate::problem::{Problem, Result};
-use crate::runs::{Start, Work};
+use crate::runs::{Seen, Start, Work};
 use crate::users::Caller;
 use crate::views::{RunReport, SessionSummary};
 
@@ -27,6 +27,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 pub(super) struct Resumption {
     /// To the question that the session waits on.
     answer: Option<String>,
+    /// The `approval.hash` that the answer is meant for. If another call waits, or none, 409.
+    approval_hash: Option<String>,
     #[serde(default)]
     approve_all: bool,
     #[serde(default)]
@@ -39,7 +41,9 @@ pub(super) struct Decision {
     approved: bool,
     /// Told to the model if it is not approved.
     reason: Option<String>,
-    /// The id of the `done` frame that asked, or the session's `last_event_id`. If the session has moved on, 409.
+    /// The `approval.hash` of the call or plan that you decide on. If another waits, or none, 409.
+    approval_hash: Option<String>,
+    /// In place of that, the id of the `done` frame that asked, or the session's `last_event_id`. If the session has moved on, 409.
     event_id: Option<String>,
     #[serde(default)]
     background: bool,
@@ -104,14 +108,9 @@ pub(super) async fn resume(
     Path(OfSession { id }): Path<OfSession>,
     Keyed(asked, idempotency): Keyed<Resumption>,
 ) -> Result<Response> {
-    let work = Work::Resume { answer: asked.answer };
-    answer(
-        &service,
-        &caller,
-        Start { session: Some(id), work, approve_all: asked.approve_all, idempotency },
-        asked.background,
-    )
-    .await
+    let Resumption { answer: text, approval_hash, approve_all, background } = asked;
+    let (work, seen) = (Work::Resume { answer: text }, Seen { event_id: None, approval_hash });
+    answer(&service, &caller, Start { approve_all, idempotency, seen, ..Start::new(Some(id), work) }, background).await
 }
 
 /// Decide on the call or plan that a session waits with. It needs the right `approve`.
@@ -121,10 +120,10 @@ pub(super) async fn approve(
     State(service): State<Service>,
     caller: Caller,
     Path(OfSession { id }): Path<OfSession>,
-    Keyed(Decision { approved, reason, event_id, background }, idempotency): Keyed<Decision>,
+    Keyed(Decision { approved, reason, approval_hash, event_id, background }, idempotency): Keyed<Decision>,
 ) -> Result<Response> {
-    let work = Work::Decide { is_approved: approved, reason, seen: event_id };
-    answer(&service, &caller, Start { idempotency, ..Start::new(Some(id), work) }, background).await
+    let (work, seen) = (Work::Decide { is_approved: approved, reason }, Seen { event_id, approval_hash });
+    answer(&service, &caller, Start { idempotency, seen, ..Start::new(Some(id), work) }, background).await
 }
 
 /// Go on from any event in a new session. The first stays as it is.
@@ -137,5 +136,5 @@ pub(super) async fn fork(
     Keyed(Branching { at, input, approve_all, background }, idempotency): Keyed<Branching>,
 ) -> Result<Response> {
     let work = Work::Fork { parent: id, at, input: input.filter(|input| !input.trim().is_empty()) };
-    answer(&service, &caller, Start { session: None, work, approve_all, idempotency }, background).await
+    answer(&service, &caller, Start { approve_all, idempotency, ..Start::new(None, work) }, background).await
 }

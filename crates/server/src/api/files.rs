@@ -6,10 +6,10 @@ use axum::extract::{Path, Query, Request, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::Response;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 
-use super::extract::Page;
+use super::extract::{OfSession, Page};
 use crate::Service;
 use crate::files::{StoredFile, check_size};
 use crate::problem::{Problem, Result};
@@ -28,6 +28,14 @@ pub(super) struct OfFile {
     name: String,
 }
 
+#[derive(Serialize, ToSchema)]
+pub(super) struct SessionFile {
+    #[serde(flatten)]
+    file: StoredFile,
+    /// Another session uses it too, so it is not removed with this one.
+    is_shared: bool,
+}
+
 /// Store a file. The body is its bytes, which go to disk as they come.
 #[utoipa::path(post, path = "/api/v1/files", tag = "files", params(Naming),
     request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = StoredFile)))]
@@ -42,7 +50,9 @@ pub(super) async fn upload(
         return Err(Problem::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, format!("an upload is no form; {remedy}")));
     }
     let (account, most_bytes) = (&caller.account, service.settings.largest_upload_bytes);
-    check_size(request.body().size_hint().lower(), most_bytes)?;
+    let announced_bytes = request.body().size_hint().lower();
+    check_size(announced_bytes, most_bytes)?;
+    account.check_storage(announced_bytes).await?;
     service.count_request(account).await?;
     let stored = account.closed.run_until_cancelled(account.store_upload(&name, request.into_body(), most_bytes)).await;
     let kept = stored.ok_or_else(crate::access::unknown_token)??;
@@ -62,7 +72,19 @@ pub(super) async fn list(
     Ok(Json(page.of(kept.filter_map(|file| StoredFile::of(file, &service.settings)).collect())))
 }
 
-/// One of them. `Range` is honoured.
+/// The uploads that a session was given and the outputs that it made, the oldest first.
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/files", operation_id = "list_session_files", tag = "files",
+    params(OfSession), responses((status = 200, body = Vec<SessionFile>)))]
+pub(super) async fn of_session(
+    State(service): State<Service>,
+    caller: Caller,
+    Path(OfSession { id }): Path<OfSession>,
+) -> Result<Json<Vec<SessionFile>>> {
+    let describe = |(kept, is_shared)| Some(SessionFile { file: StoredFile::of(kept, &service.settings)?, is_shared });
+    Ok(Json(caller.account.files_of(&id).await?.into_iter().filter_map(describe).collect()))
+}
+
+/// One of your files. `Range` is honoured.
 #[utoipa::path(get, path = "/api/v1/files/{shelf}/{name}", tag = "files", params(OfFile),
     responses((status = 200, content_type = "*/*"), (status = 206, content_type = "*/*")))]
 pub(super) async fn download(

@@ -15,6 +15,7 @@ use utoipa::openapi::OpenApi;
 use utoipa::{PartialSchema, ToSchema};
 
 use crate::problem::{self, Problem, Result};
+use crate::users::{Caller, Right};
 use crate::{Service, Settings};
 
 pub(super) const HEALTH: &str = "/api/v1/health";
@@ -36,10 +37,11 @@ pub(super) async fn health(State(service): State<Service>) -> Result<Json<Health
     Ok(Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") }))
 }
 
-/// For Prometheus.
+/// For Prometheus. It needs the right `metrics` or `admin`.
 #[utoipa::path(get, path = "/metrics", tag = "service", responses((status = 200, content_type = "*/*")))]
-pub(super) async fn metrics(State(service): State<Service>) -> impl IntoResponse {
-    ([(CONTENT_TYPE, clipwright_telemetry::METRICS_TYPE)], service.telemetry.metrics())
+pub(super) async fn metrics(State(service): State<Service>, caller: Caller) -> Result<impl IntoResponse> {
+    caller.needs(Right::Admin).or_else(|_| caller.needs(Right::Metrics))?;
+    Ok(([(CONTENT_TYPE, clipwright_telemetry::METRICS_TYPE)], service.telemetry.metrics()))
 }
 
 /// This document.

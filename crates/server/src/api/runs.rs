@@ -13,7 +13,7 @@ use super::extract::{KeyHeader, Keyed, LastEventId, OfSession, ResumeHeader};
 use super::sse;
 use crate::ledger::Idempotency;
 use crate::problem::Result;
-use crate::runs::{Follower, Place, Start, Until, Wish, Work};
+use crate::runs::{Follower, Place, Seen, Start, Until, Wish, Work};
 use crate::users::Caller;
 use crate::views::RunReport;
 use crate::{Asked, Service};
@@ -30,6 +30,11 @@ pub(super) struct Message {
     /// Starts this session, or adds to it.
     #[schema(value_type = Option<String>)]
     session_id: Option<SessionId>,
+    /// Whom you ask for, such as a customer's id. It scopes memory and caches beneath the token's user, and the session
+    /// keeps it. Without it the run recalls no other session's episodes.
+    user: Option<String>,
+    /// The session's `last_event_id` as you have read it. If it has since asked something else, 409.
+    event_id: Option<String>,
     /// Record the calls that would change something, and do not run them.
     #[serde(default)]
     dry_run: bool,
@@ -48,6 +53,8 @@ pub(super) struct Call {
     #[serde(default)]
     #[schema(value_type = Object)]
     args: Map<String, Value>,
+    /// As in a run.
+    user: Option<String>,
     /// Answer 202 as soon as the run is accepted.
     #[serde(default)]
     background: bool,
@@ -119,7 +126,7 @@ pub(super) async fn call(
     State(service): State<Service>,
     caller: Caller,
     Path(OfSession { id }): Path<OfSession>,
-    Keyed(Call { tool, args, background }, idempotency): Keyed<Call>,
+    Keyed(Call { tool, args, user, background }, idempotency): Keyed<Call>,
 ) -> Result<Response> {
     let wish = Wish {
         asked: Asked::Call(ToolCall { tool, args: args.into() }),
@@ -127,7 +134,13 @@ pub(super) async fn call(
         music: None,
         dry_run: false,
     };
-    answer(&service, &caller, Start { idempotency, ..Start::new(Some(id), Work::Turn(wish)) }, background).await
+    answer(
+        &service,
+        &caller,
+        Start { idempotency, end_user: user, ..Start::new(Some(id), Work::Turn(wish)) },
+        background,
+    )
+    .await
 }
 
 pub(super) async fn answer(service: &Service, caller: &Caller, start: Start, background: bool) -> Result<Response> {
@@ -165,8 +178,9 @@ async fn stream(
 
 impl Message {
     fn start(self, work: fn(Wish) -> Work, idempotency: Option<Idempotency>) -> Start {
-        let Self { input, files, music, session_id, dry_run, approve_all, .. } = self;
+        let Self { input, files, music, session_id, user, event_id, dry_run, approve_all, .. } = self;
         let wish = Wish { asked: Asked::Words(input), files: files.unwrap_or_default(), music, dry_run };
-        Start { session: session_id, work: work(wish), approve_all, idempotency }
+        let seen = Seen { event_id, approval_hash: None };
+        Start { session: session_id, work: work(wish), approve_all, idempotency, seen, end_user: user }
     }
 }

@@ -24,6 +24,13 @@ pub(super) struct Following {
     follow: bool,
 }
 
+#[derive(Deserialize, IntoParams)]
+pub(super) struct Removal {
+    /// Remove its uploads and outputs too, but for those that another session uses.
+    #[serde(default)]
+    files: bool,
+}
+
 /// Your sessions, the latest first.
 #[utoipa::path(get, path = "/api/v1/agent/sessions", operation_id = "list_sessions", tag = "sessions", params(Page),
     responses((status = 200, body = Vec<SessionSummary>)))]
@@ -51,15 +58,16 @@ pub(super) async fn show(
     service.view_of(&caller.account, &id).await.map(Json)
 }
 
-/// Remove a session and what was derived from it. Its uploads and outputs stay among your files.
+/// Remove a session and what was derived from it. Its uploads and outputs stay, unless you ask otherwise.
 #[utoipa::path(delete, path = "/api/v1/agent/sessions/{id}", operation_id = "remove_session", tag = "sessions",
-    params(OfSession), responses((status = 204)))]
+    params(OfSession, Removal), responses((status = 204)))]
 pub(super) async fn remove(
     State(service): State<Service>,
     caller: Caller,
     Path(OfSession { id }): Path<OfSession>,
+    Query(Removal { files }): Query<Removal>,
 ) -> Result<StatusCode> {
-    tokio::spawn(async move { service.remove_session(&caller.account, &id).await }).await??;
+    tokio::spawn(async move { service.remove_session(&caller.account, &id, files).await }).await??;
     Ok(StatusCode::NO_CONTENT)
 }
 

@@ -18,6 +18,8 @@ pub(super) struct User {
     limits: Allowance,
     /// Kept across restarts only for a user who has a quota.
     tokens_today: u64,
+    /// Measured only for a user who has a storage quota.
+    stored_bytes: Option<u64>,
     tokens: Vec<Grant>,
 }
 
@@ -28,6 +30,8 @@ pub(super) struct Me {
     rights: Vec<Right>,
     limits: Allowance,
     tokens_today: u64,
+    /// Measured only if you have a storage quota.
+    stored_bytes: Option<u64>,
     largest_upload_bytes: u64,
 }
 
@@ -49,9 +53,9 @@ pub(super) struct NewToken {
 /// Who you are, and what you may do.
 #[utoipa::path(get, path = "/api/v1/me", tag = "users", responses((status = 200, body = Me)))]
 pub(super) async fn me(State(service): State<Service>, caller: Caller) -> Result<Json<Me>> {
-    let User { name, limits, tokens_today, .. } = User::of(&caller.account, &service).await?;
+    let User { name, limits, tokens_today, stored_bytes, .. } = User::of(&caller.account, &service).await?;
     let largest_upload_bytes = service.settings.largest_upload_bytes;
-    Ok(Json(Me { name, rights: caller.grant.rights, limits, tokens_today, largest_upload_bytes }))
+    Ok(Json(Me { name, rights: caller.grant.rights, limits, tokens_today, stored_bytes, largest_upload_bytes }))
 }
 
 /// All users.
@@ -118,6 +122,8 @@ pub(super) async fn remove_token(
 impl User {
     async fn of(account: &Account, service: &Service) -> Result<Self> {
         let (tokens_today, name) = (service.tokens_today(account).await?, account.name.clone());
-        Ok(Self { tokens: service.users.grants_of(&name), name, limits: account.meter().allowance, tokens_today })
+        let limits = account.meter().allowance;
+        let stored_bytes = if limits.storage_bytes.is_some() { Some(account.measure_storage().await?) } else { None };
+        Ok(Self { tokens: service.users.grants_of(&name), name, limits, tokens_today, stored_bytes })
     }
 }

@@ -1,5 +1,7 @@
 //! Where servers and workers meet: which run is whose, and how it stands.
 
+use std::collections::BTreeMap;
+
 use clipwright_harness::{Result, SessionId, async_trait};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -11,8 +13,8 @@ use crate::ledger::{Idempotency, Mark};
 pub trait Board: Send + Sync {
     /// Changes whenever users, tokens or tools do. It is never 0.
     async fn revision(&self) -> Result<u64>;
-    /// How many runs are at work or queued.
-    async fn count(&self) -> Result<usize>;
+    /// How many runs each user has at work or queued.
+    async fn runs_by_user(&self) -> Result<BTreeMap<String, usize>>;
 
     /// Marks the session, which nobody can claim for a while. False if it has a mark, if its log does not end before
     /// `first_seq`, or if the key is taken.

@@ -16,6 +16,8 @@ use crate::users::Account;
 
 /// How soon a change is seen if word of it was lost.
 pub(super) const LOOK_AGAIN: Duration = Duration::from_secs(2);
+/// Below any worker's, so a worker can take over a call that a server did not finish.
+const SERVER_LEASE: u64 = 1;
 
 impl Service {
     /// Once this has returned the run is accepted.
@@ -41,6 +43,7 @@ impl Service {
         if !board.reserve(&mark, &errand, idempotency).await? {
             return Err(at_work(&mark.session));
         }
+        let is_quick = matches!(&launch, Launch::Run(request) if request.call.as_ref().is_some_and(|call| self.host.is_quick(call)));
         if matches!(launch, Launch::Run(_) | Launch::Fork { .. }) {
             agent.store = cluster.storage.sessions_for(&mark, written);
             if let Err(problem) = slot.open(agent, launch).await {
@@ -59,9 +62,19 @@ impl Service {
         board.hand_over(&mark).await?;
         match signal {
             Signal::Stop => self.pass_stop_on(cluster, &account, &mark.session).await,
+            _ if is_quick => drop(self.tasks.spawn(self.clone().make_quick_call(cluster.clone(), mark))),
             signal => board.signal(&mark.user, &mark.session, signal).await,
         }
         Ok(())
+    }
+
+    /// It is made here, since every worker may be rendering.
+    async fn make_quick_call(self, cluster: Cluster, Mark { user, session, .. }: Mark) {
+        let attempt = Attempt { lease: Some(SERVER_LEASE), ..Attempt::default() };
+        if let Err(error) = self.advance(&user, &session, attempt).await {
+            tracing::warn!(session_id = %session, "a worker will make the call: {error}");
+        }
+        cluster.board.signal(&user, &session, Signal::Begin).await;
     }
 
     /// A run that no worker has yet is stopped here, since the queue may be long and stopping takes no time.

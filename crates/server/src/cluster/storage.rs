@@ -22,6 +22,8 @@ pub trait Storage: Send + Sync {
 pub trait Files: Send + Sync {
     async fn keep(&self, file: &Path) -> Result<()>;
     async fn list(&self, path: &Path) -> Result<Vec<Kept>>;
+    /// Of all that is kept, in bytes.
+    async fn total_size(&self) -> Result<u64>;
     /// Copies here what is missing or differs. False if nothing is kept at `path`.
     async fn fetch(&self, path: &Path) -> Result<bool>;
     /// The same, and removes what is only here, unless it was written `since` then.

@@ -1,8 +1,10 @@
 //! A user's stored files. Each upload, and what each turn publishes, has a shelf of its own: `files/<shelf>/<name>`.
 
+mod quota;
 mod reach;
+mod usage;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -21,6 +23,8 @@ use crate::access::random_text;
 use crate::cluster::Kept;
 use crate::problem::{Problem, Result};
 use crate::users::Account;
+use quota::Arriving;
+pub(crate) use quota::DiskUsage;
 pub use reach::Reach;
 
 const UPLOAD: &str = "upload";
@@ -57,15 +61,16 @@ impl Account {
         create_private_folder(self.reach.own())?;
         let partial = tempfile::Builder::new().prefix(PARTIAL).tempdir_in(self.reach.own())?;
         let file = tokio::fs::File::create_new(partial.path().join(name)).await?;
-        let (mut file, mut chunks, mut bytes) =
-            (BufWriter::with_capacity(WRITE_BUFFER_BYTES, file), body.into_data_stream(), 0);
+        let (mut file, mut chunks, mut arriving) =
+            (BufWriter::with_capacity(WRITE_BUFFER_BYTES, file), body.into_data_stream(), Arriving::new(self));
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| Problem::bad_input("the upload broke off; send it again"))?;
-            bytes += chunk.len() as u64;
-            check_size(bytes, most_bytes)?;
+            check_size(arriving.bytes + chunk.len() as u64, most_bytes)?;
+            arriving.add(chunk.len() as u64).await?;
             file.write_all(&chunk).await?;
         }
-        if bytes == 0 {
+        let size = arriving.bytes;
+        if size == 0 {
             return Err(Problem::bad_input("the upload is empty; send the file's bytes as the body"));
         }
         file.flush().await?;
@@ -76,7 +81,11 @@ impl Account {
         if let Some(shared) = self.reach.shared() {
             shared.keep(&path).await?;
         }
-        Ok(Kept { path, size: bytes, stored_at: Timestamp::now() })
+        if let Err(problem) = arriving.confirm().await {
+            self.remove_file(&path).await?;
+            return Err(problem);
+        }
+        Ok(Kept { path, size, stored_at: Timestamp::now() })
     }
 
     /// It is made by whatever first writes to it.
@@ -142,7 +151,7 @@ impl Account {
     }
 
     /// Those that nothing has been put on since then.
-    pub(crate) async fn shelves_older_than(&self, since: Timestamp) -> Result<Vec<PathBuf>> {
+    pub(crate) async fn shelves_older_than(&self, since: Timestamp) -> Result<BTreeSet<PathBuf>> {
         let empty = self.shelves().filter(|_| self.reach.shared().is_none());
         let mut latest = BTreeMap::from_iter(empty.filter_map(|shelf| Some((shelf.clone(), modified(&shelf)?))));
         for Kept { path, stored_at, .. } in self.stored_files().await? {

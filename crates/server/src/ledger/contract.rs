@@ -19,7 +19,8 @@ pub async fn check(ledger: &dyn Ledger) -> Result<()> {
 }
 
 async fn limits_are_counted(ledger: &dyn Ledger) -> Result<()> {
-    let allowance = Allowance { runs_per_minute: Some(2), tokens_per_day: Some(u32::MAX) };
+    let allowance =
+        Allowance { runs_per_minute: Some(2), tokens_per_day: Some(u32::MAX), storage_bytes: Some(u64::MAX) };
     ledger.put_user("ann", Allowance::default()).await?;
     ledger.put_user("ann", allowance).await?;
     assert_eq!(ledger.users().await?, [("ann".to_owned(), allowance), ("owner".to_owned(), Allowance::default())]);

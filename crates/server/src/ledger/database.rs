@@ -11,7 +11,9 @@ use rusqlite::types::ValueRef;
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
-const VERSION: i64 = 1;
+/// Each sets `user_version` to its number. One that has been released never changes.
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../../data/migrations/1.sql"), include_str!("../../data/migrations/2.sql")];
 
 pub struct Sqlite {
     path: PathBuf,
@@ -27,15 +29,15 @@ impl Sqlite {
             connection
                 .execute_batch("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")?;
             let transaction = connection.transaction()?;
-            let version: i64 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
-            if version == 0 {
-                transaction.execute_batch(include_str!("../../data/ledger.sql"))?;
+            let version: u32 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
+            for migration in MIGRATIONS.iter().skip(version as usize) {
+                transaction.execute_batch(migration)?;
             }
             transaction.commit()?;
-            Ok::<_, rusqlite::Error>((connection, version))
+            Ok::<_, rusqlite::Error>((connection, version as usize))
         };
         match open().map_err(|error| Error::BadInput(format!("cannot use {}: {error}", path.display())))? {
-            (connection, ..=VERSION) => {
+            (connection, version) if version <= MIGRATIONS.len() => {
                 Ok(Self { path: path.to_owned(), connection: Arc::new(connection.into()), paid_off: Mutex::default() })
             }
             _ => Err(Error::BadInput(format!("{} was written by a later release; upgrade to use it", path.display()))),
@@ -89,5 +91,26 @@ impl Sqlite {
         let mut connection = Arc::clone(&self.connection).lock_owned().await;
         let done = tokio::task::spawn_blocking(move || work(&mut connection).map_err(std::io::Error::other)).await;
         done.unwrap_or_else(|crash| Err(crash.into())).map_err(Error::at(&self.path))
+    }
+}
+
+#[cfg(test)]
+#[tokio::test]
+async fn a_ledger_of_version_1_opens_with_all_that_it_held() {
+    use super::{Allowance, Ledger, Right};
+
+    let home = tempfile::tempdir().unwrap();
+    let path = home.path().join("ledger.sqlite");
+    let rows = r#"INSERT INTO users VALUES ('ann', 2, 900, '"2027-01-31"', 5);
+        INSERT INTO tokens VALUES ('id', 'hash', 'ann', '["approve"]');
+        INSERT INTO sessions VALUES ('ann', 's', 1, 'run', 3, 0, 0, NULL)"#;
+    Connection::open(&path).unwrap().execute_batch(&[MIGRATIONS[0], rows].concat()).unwrap();
+    for _start in 0..2 {
+        let ledger = Sqlite::open(&path).unwrap();
+        let limits = Allowance { runs_per_minute: Some(2), tokens_per_day: Some(900), storage_bytes: None };
+        assert_eq!(ledger.users().await.unwrap()[0], ("ann".to_owned(), limits));
+        assert_eq!(ledger.spent("ann", jiff::civil::date(2027, 1, 31)).await.unwrap(), 5);
+        assert_eq!(ledger.grants().await.unwrap()[0].1.rights, [Right::Approve]);
+        assert_eq!(ledger.marks().await.unwrap()[0].first_seq, 3);
     }
 }

@@ -17,16 +17,19 @@ use super::{Allowance, Grant, Idempotency, Ledger, Mark, Sqlite, pace};
 #[async_trait]
 impl Ledger for Sqlite {
     async fn users(&self) -> Result<Vec<(String, Allowance)>> {
-        let sql = "SELECT name, runs_per_minute, tokens_per_day FROM users ORDER BY name";
-        let user =
-            |row: &Row<'_>| Ok((row.get(0)?, Allowance { runs_per_minute: row.get(1)?, tokens_per_day: row.get(2)? }));
+        let sql = "SELECT name, runs_per_minute, tokens_per_day, storage_bytes FROM users ORDER BY name";
+        let user = |row: &Row<'_>| {
+            let storage_bytes = row.get::<_, Option<i64>>(3)?.map(i64::cast_unsigned);
+            Ok((row.get(0)?, Allowance { runs_per_minute: row.get(1)?, tokens_per_day: row.get(2)?, storage_bytes }))
+        };
         self.write(move |db| db.prepare(sql)?.query_map([], user)?.collect()).await
     }
 
     async fn put_user(&self, name: &str, allowance: Allowance) -> Result<()> {
-        let sql = "INSERT INTO users (name, runs_per_minute, tokens_per_day) VALUES (?1, ?2, ?3)
-            ON CONFLICT DO UPDATE SET runs_per_minute = ?2, tokens_per_day = ?3";
-        let values = (name.to_owned(), allowance.runs_per_minute, allowance.tokens_per_day);
+        let sql = "INSERT INTO users (name, runs_per_minute, tokens_per_day, storage_bytes) VALUES (?1, ?2, ?3, ?4)
+            ON CONFLICT DO UPDATE SET runs_per_minute = ?2, tokens_per_day = ?3, storage_bytes = ?4";
+        let storage_bytes = allowance.storage_bytes.map(u64::cast_signed);
+        let values = (name.to_owned(), allowance.runs_per_minute, allowance.tokens_per_day, storage_bytes);
         self.write(move |db| db.execute(sql, values).map(drop)).await
     }
 

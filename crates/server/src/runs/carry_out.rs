@@ -60,7 +60,8 @@ impl Slot {
         let (cancel, pause) = (self.run.cancel.clone(), self.run.pause.clone());
         let callbacks = self.callbacks(matches!(launch, Launch::Resume { .. })).await?;
         let has_results = callbacks.as_ref().is_some_and(|callbacks| !callbacks.arrived.is_empty());
-        let controls = Controls { cancel, pause, approve_all, callbacks, ..Controls::default() };
+        let pause_reason = Arc::clone(&self.run.pause_reason);
+        let controls = Controls { cancel, pause, pause_reason, approve_all, callbacks, ..Controls::default() };
         let report = self.launch(&agent, launch, controls).await;
         let _ = self.service.tokens_today(&self.account).await;
         if has_results && report.as_ref().is_ok_and(|report| report.status == Status::Completed) {

@@ -1,34 +1,35 @@
 //! Begins runs. A run belongs to the service, not to the connection that asked for it.
 
+mod admission;
 mod carry_out;
+mod end_user;
 mod follow;
 mod narrator;
 mod recovery;
 mod run;
+mod seen;
 mod stopping;
 mod watcher;
 mod webhook;
 mod work;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 
 use axum::http::StatusCode;
 use clipwright_harness::{Report, SessionId};
 
 use crate::Service;
 use crate::ledger::Idempotency;
-use crate::problem::{Problem, RETRY_AFTER, Result};
-use crate::users::{Account, Caller, Right};
+use crate::problem::{Problem, Result};
+use crate::users::{Caller, Right};
+use end_user::end_user_of;
 pub(crate) use follow::{Follower, Until};
 pub(crate) use narrator::{Frame, Narrator, Place};
 pub(crate) use recovery::was_cut_off;
 pub(crate) use run::{Run, Slot, at_work};
+pub(crate) use seen::Seen;
 pub(crate) use webhook::WEBHOOK_DELAYS;
 pub(crate) use work::{Launch, Wish, Work};
-
-/// A server does not know how many workers there are.
-const MOST_IN_A_CLUSTER: usize = 2000;
 
 pub(crate) struct Start {
     /// `None` begins a session.
@@ -36,6 +37,9 @@ pub(crate) struct Start {
     pub(crate) work: Work,
     pub(crate) approve_all: bool,
     pub(crate) idempotency: Option<Idempotency>,
+    pub(crate) seen: Seen,
+    /// The request's `user`.
+    pub(crate) end_user: Option<String>,
 }
 
 /// A run whose request is on disk.
@@ -51,7 +55,7 @@ pub(crate) struct Accepted {
 
 impl Start {
     pub(crate) fn new(session: Option<SessionId>, work: Work) -> Self {
-        Self { session, work, approve_all: false, idempotency: None }
+        Self { session, work, approve_all: false, idempotency: None, seen: Seen::default(), end_user: None }
     }
 }
 
@@ -90,7 +94,7 @@ impl Service {
     async fn start_anew(
         &self,
         caller: &Caller,
-        Start { session, work, approve_all, idempotency }: Start,
+        Start { session, work, approve_all, idempotency, seen, end_user }: Start,
     ) -> Result<Accepted> {
         let (account, is_named) = (&caller.account, session.is_some());
         if approve_all {
@@ -109,7 +113,13 @@ impl Service {
             (true, _) => Some(account.history(&session).await?),
         };
         let agent = self.agent_of(account).await?;
-        let launch = self.launch_of(work, caller, &agent, history.as_ref()).await?;
+        let end_user = end_user_of(end_user, history.as_ref())?;
+        let mut launch = self.launch_of(work, &seen, caller, &agent, history.as_ref()).await?;
+        if let Launch::Run(request) = &mut launch {
+            // One token may ask for many people, and without `user` nothing tells their episodes apart.
+            request.skips_episodes = end_user.is_none() && !self.is_private;
+            request.end_user = end_user;
+        }
         let (mark, run) = (slot.mark(history.as_ref(), approve_all), Arc::clone(&slot.run));
         let accepted =
             Accepted { session, first_seq: mark.first_seq, service: self.clone(), caller: caller.clone(), run: None };
@@ -121,29 +131,6 @@ impl Service {
         slot.carry_out(agent, launch, history, mark);
         run.accepted().await?;
         Ok(Accepted { run: Some(run), ..accepted })
-    }
-
-    async fn admit(&self, account: &Account, work: &Work) -> Result<()> {
-        if matches!(work, Work::Cancel) {
-            return Ok(());
-        }
-        if self.tasks.is_closed() {
-            return Err(Problem::unavailable("the service is shutting down"));
-        }
-        self.check_tokens(account).await?;
-        // A person's word is not turned away: the run that asked for it was admitted.
-        if matches!(work, Work::Decide { .. } | Work::Resume { answer: Some(_) }) {
-            return Ok(());
-        }
-        let (with_this, most) = match &self.cluster {
-            Some(cluster) => (cluster.board.count().await? + 1, MOST_IN_A_CLUSTER),
-            None => (self.runs_at_work.load(Ordering::Relaxed), self.host.most_runs()),
-        };
-        let most = self.settings.most_runs.unwrap_or(most);
-        if with_this > most {
-            return Err(Problem::too_many(format!("{most} runs are at work or queued; try again later"), RETRY_AFTER));
-        }
-        self.count_request(account).await
     }
 }
 

@@ -106,7 +106,7 @@ impl Narrator {
             })),
             Payload::SessionEnded(outcome) => {
                 let published = |made| Published::of(made, &self.session, &self.service.settings);
-                let end = json!({
+                let mut end = json!({
                     "session_id": self.session,
                     "status": outcome.status,
                     "waiting_for": WaitingFor::of(outcome),
@@ -115,6 +115,9 @@ impl Narrator {
                     "token_usage": turn.totals.token_usage,
                     "duration": turn.totals.time_at_work.as_secs_f64(),
                 });
+                if let Some(approval) = &outcome.approval {
+                    end["approval"] = json!(approval);
+                }
                 let answer = json!({"type": "final_answer", "content": outcome.output});
                 let answer = (outcome.status == Status::Completed).then(|| frame("step", false, answer));
                 let name = if outcome.status == Status::Failed { "error" } else { "done" };

@@ -1,7 +1,7 @@
 //! A run at work. It only adds to its feed, and each reader keeps its own place, so no reader can hold it up.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use clipwright_harness::{CancellationToken, Report, SessionId};
 use tokio::sync::watch;
@@ -15,6 +15,8 @@ use crate::users::Account;
 pub(crate) struct Run {
     pub(crate) cancel: CancellationToken,
     pub(crate) pause: CancellationToken,
+    /// Why the service paused it, if it did.
+    pub(super) pause_reason: Arc<OnceLock<String>>,
     /// Its user has stopped it, so no restart takes it up.
     pub(crate) is_stopped: AtomicBool,
     pub(super) feed: watch::Sender<Feed>,
@@ -65,6 +67,7 @@ impl Service {
         let run = Arc::new(Run {
             cancel: account.closed.child_token(),
             pause: self.interrupt.child_token(),
+            pause_reason: Arc::default(),
             is_stopped: AtomicBool::new(false),
             feed: watch::Sender::default(),
         });
@@ -76,7 +79,6 @@ impl Service {
         if !is_free {
             return Err(at_work(session));
         }
-        self.runs_at_work.fetch_add(1, Ordering::Relaxed);
         Ok(Slot { service: self.clone(), account: Arc::clone(account), session: session.clone(), run, end: None })
     }
 }
@@ -89,6 +91,12 @@ impl Run {
             Stop::Pause => self.pause.cancel(),
             Stop::Cancel => self.cancel.cancel(),
         }
+    }
+
+    /// For a quota that it has used up. The turn's output says so.
+    pub(crate) fn pause_because(&self, problem: &Problem) {
+        self.pause_reason.get_or_init(|| format!("paused: {}", problem.detail));
+        self.pause.cancel();
     }
 
     /// `name` tells this run's replies from those of any other.
@@ -131,7 +139,6 @@ impl PassingChanges {
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        self.service.runs_at_work.fetch_sub(1, Ordering::Relaxed);
         self.account.runs.send_modify(|runs| drop(runs.remove(&self.session)));
         self.run.feed.send_modify(|feed| {
             feed.items.extend(feed.held.drain(..).map(Item::Frame));

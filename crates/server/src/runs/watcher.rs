@@ -10,7 +10,6 @@ use serde_json::json;
 use super::run::{Item, Slot};
 use super::{Frame, Narrator, Run};
 use crate::Service;
-use crate::problem::Problem;
 use crate::users::Account;
 
 pub(super) struct Watcher {
@@ -41,14 +40,15 @@ impl Watcher {
                 if meter.allowance.tokens_per_day.is_some() {
                     let (service, account, run) = (self.service.clone(), self.account.clone(), self.run.clone());
                     self.service.tasks.spawn(async move {
-                        let is_spent = |problem: Problem| problem.status == StatusCode::TOO_MANY_REQUESTS;
-                        if service.check_tokens(&account).await.is_err_and(is_spent) {
-                            run.pause.cancel();
+                        if let Err(problem) = service.check_tokens(&account).await
+                            && problem.status == StatusCode::TOO_MANY_REQUESTS
+                        {
+                            run.pause_because(&problem);
                         }
                     });
                 }
-                if meter.check_tokens().is_err() {
-                    self.run.pause.cancel();
+                if let Err(problem) = meter.check_tokens() {
+                    self.run.pause_because(&problem);
                 }
             }
             _ => {}

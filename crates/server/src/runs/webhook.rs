@@ -33,6 +33,7 @@ impl Service {
             "session_id": report.session_id,
             "waiting_for": WaitingFor::in_report(report),
             "question": report.output,
+            "approval": report.approval,
             "url": self.settings.url_of(&["agent", "sessions", report.session_id.as_str()]).as_str(),
         });
         let posted = self.post(url, body.to_string()).await;

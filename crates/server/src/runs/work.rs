@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clipwright_harness::{Agent, History, Outcome, Permission, Request, SessionId, Status, ToolCall};
 
-use super::Place;
+use super::Seen;
 use crate::Service;
 use crate::cluster::shelves_in;
 use crate::host::{Asked, Order};
@@ -20,11 +20,9 @@ pub(crate) enum Work {
     Resume {
         answer: Option<String>,
     },
-    /// `seen` is the id of the end that asked, so that a late click decides nothing else.
     Decide {
         is_approved: bool,
         reason: Option<String>,
-        seen: Option<String>,
     },
     /// Ends a turn that waits or is paused.
     Cancel,
@@ -63,18 +61,22 @@ impl Service {
     pub(super) async fn launch_of(
         &self,
         work: Work,
+        seen: &Seen,
         caller: &Caller,
         agent: &Agent,
         history: Option<&History>,
     ) -> Result<Launch> {
         let turn = history.and_then(|history| history.turns().pop());
         let outcome = turn.as_ref().and_then(|turn| turn.outcome());
-        let answer = |answer: String| match outcome.filter(|outcome| outcome.question().is_some()) {
-            Some(outcome) if outcome.asks_approval => {
-                caller.needs(Right::Approve).map(|()| Launch::Resume { answer: Some(answer) })
+        seen.check(turn.as_ref())?;
+        let answer = |answer: String| {
+            let asking = outcome.filter(|outcome| outcome.question().is_some());
+            let asking = asking.ok_or_else(|| Problem::conflict("the session has asked nothing"))?;
+            if asking.asks_approval {
+                caller.needs(Right::Approve)?;
             }
-            Some(_) => Ok(Launch::Resume { answer: Some(answer) }),
-            None => Err(Problem::conflict("the session has asked nothing")),
+            asking.check_answer(Some(&answer), None).map_err(Problem::conflict)?;
+            Ok(Launch::Resume { answer: Some(answer) })
         };
         match work {
             Work::Say(Wish { asked: Asked::Words(text), files, music: None, dry_run: false })
@@ -92,14 +94,10 @@ impl Service {
             }
             Work::Resume { answer: Some(text) } => answer(text),
             Work::Resume { answer: None } => Ok(Launch::Resume { answer: None }),
-            Work::Decide { is_approved, reason, seen } => {
+            Work::Decide { is_approved, reason } => {
                 caller.needs(Right::Approve)?;
-                let asking = turn.as_ref().filter(|_| outcome.is_some_and(|outcome| outcome.asks_approval));
-                let asking = asking
-                    .and_then(|turn| turn.events.last())
-                    .ok_or_else(|| Problem::conflict("the session waits for no approval"))?;
-                if seen.is_some_and(|seen| Place::parse(&seen).is_none_or(|(_, place)| place.seq != asking.seq)) {
-                    return Err(Problem::conflict("the session has since asked something else; read it again"));
+                if !outcome.is_some_and(|outcome| outcome.asks_approval) {
+                    return Err(Problem::conflict("the session waits for no approval"));
                 }
                 answer(match (is_approved, reason) {
                     (true, _) => "yes".to_owned(),
@@ -133,6 +131,10 @@ impl Service {
         caller: &Caller,
         agent: &Agent,
     ) -> Result<Request> {
+        let asked = match asked {
+            Asked::Call(call) => Asked::Call(agent.tools.coerced(call)),
+            words => words,
+        };
         match &asked {
             Asked::Call(call) => check_typed(call, caller, agent)?,
             Asked::Words(text) if text.trim().is_empty() => {

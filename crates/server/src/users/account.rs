@@ -11,6 +11,7 @@ use tokio::sync::watch;
 
 use super::{Meter, home_of};
 use crate::cluster::Cluster;
+use crate::files::DiskUsage;
 use crate::problem::Result;
 use crate::registry::Equipped;
 use crate::runs::Run;
@@ -30,6 +31,7 @@ pub(crate) struct Account {
     pub(crate) closed: CancellationToken,
     /// Held while the ledger is told of tokens, so that none is told twice.
     pub(super) noting: tokio::sync::Mutex<()>,
+    pub(crate) disk: DiskUsage,
     meter: Mutex<Meter>,
 }
 
@@ -46,6 +48,7 @@ impl Account {
             runs: watch::Sender::default(),
             closed: CancellationToken::new(),
             noting: tokio::sync::Mutex::default(),
+            disk: DiskUsage::default(),
             meter: Mutex::default(),
         }
     }

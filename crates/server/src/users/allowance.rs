@@ -15,7 +15,7 @@ use crate::problem::{Problem, Result};
 const DAY_SECONDS: i64 = 86_400;
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 
-/// What is left out has no limit.
+/// What is left out has no limit, but for storage.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Allowance {
@@ -23,6 +23,8 @@ pub struct Allowance {
     pub runs_per_minute: Option<u32>,
     /// Of the models' input and output, in a UTC day.
     pub tokens_per_day: Option<u32>,
+    /// For uploads, outputs, sessions and analyses. Without it every user but the owner has the service's default.
+    pub storage_bytes: Option<u64>,
 }
 
 /// What this process knows of a user's tokens, so that a run can pause without waiting for the ledger.

@@ -81,14 +81,17 @@ impl Service {
         // Named after the token, so that tickets end with it.
         let id = blake3::derive_key("clipwright owner token id", self.token().as_bytes());
         let id = blake3::Hash::from(id).to_hex()[..8].to_owned();
-        let owner = Grant::new(id, OWNER.to_owned(), vec![Right::Approve, Right::Inspect, Right::Admin]);
+        let owner =
+            Grant::new(id, OWNER.to_owned(), vec![Right::Approve, Right::Inspect, Right::Metrics, Right::Admin]);
 
         let mut known = self.users.known_mut();
         let mut before = std::mem::take(&mut *known);
         for (name, allowance) in users {
             let new = || Arc::new(Account::new(&name, &self.settings, self.cluster.as_ref()));
             let account = before.accounts.remove(&name).unwrap_or_else(new);
-            account.meter().allowance = allowance;
+            let by_default = (name != OWNER).then_some(self.settings.storage_quota_bytes);
+            account.meter().allowance =
+                Allowance { storage_bytes: allowance.storage_bytes.or(by_default), ..allowance };
             known.accounts.insert(name, account);
         }
         for (hash, grant) in grants.into_iter().chain([(hash_of(self.token()), owner)]) {

@@ -28,7 +28,9 @@ pub enum Right {
     Approve,
     /// Read one's own logs whole: prompts, config, and what guardrails held back.
     Inspect,
-    /// Manage users and register tools.
+    /// Read `/metrics`, which cover all users.
+    Metrics,
+    /// Manage users, register tools and read `/metrics`.
     Admin,
 }
 
@@ -100,6 +102,10 @@ impl Users {
 
     pub(crate) fn all(&self) -> Vec<Arc<Account>> {
         self.known().accounts.values().cloned().collect()
+    }
+
+    pub(crate) fn are_several(&self) -> bool {
+        self.known().accounts.len() > 1
     }
 
     pub(crate) fn grants_of(&self, name: &str) -> Vec<Grant> {

@@ -1,0 +1,29 @@
+//! One token that asks for many people.
+
+use serde_json::{Value, json};
+
+use crate::desk::Desk;
+use crate::server::{Server, says};
+
+#[test]
+fn each_user_of_a_token_recalls_only_their_own_and_a_run_without_one_no_episode() {
+    let (desk, model) = (Desk::new(), Server::answering(|_| Some(says("Noted."))));
+    let served = desk.serve(&["--agent", "react", "--model", &model.model()]);
+    let prompt_for = |mut request: Value, input: &str| {
+        request["input"] = input.into();
+        assert_eq!(served.owner.post("agent/run", request).with_status(200)["status"], "completed");
+        model.prompts().pop().unwrap()
+    };
+    prompt_for(json!({"user": "ann", "session_id": "anns"}), "Hello.");
+    prompt_for(json!({"session_id": "anns"}), "Name a title for my travel film about Lisbon.");
+    prompt_for(json!({}), "Name a title for my travel film about Oslo.");
+    for (request, expected) in
+        [(json!({"user": "ann"}), [true, false]), (json!({"user": "bob"}), [false, false]), (json!({}), [false, false])]
+    {
+        let prompt = prompt_for(request, "Which city was my travel film about?");
+        assert_eq!(["Lisbon", "Oslo"].map(|city| prompt.contains(city)), expected, "{prompt}");
+    }
+    let as_bob = json!({"input": "Hello.", "user": "bob", "session_id": "anns"});
+    served.owner.post("agent/chat", as_bob).refused(409, "another `user`");
+    served.owner.post("agent/run", json!({"input": "Hello.", "user": " "})).refused(400, "`user` is empty");
+}
