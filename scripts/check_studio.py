@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import Browser, Locator, Page, expect
+from playwright.sync_api import Browser, Locator, Page, Route, expect
 
 from served import TOKEN
 from studio_rig import PATIENCE_MILLISECONDS, Service, Shop, chromium, make_footage, watched_page
@@ -70,6 +70,32 @@ def check_editing(browser: Browser, program: Path, folder: Path) -> None:
                 expect(phone.get_by_text(shown).locator("visible=true").first).to_be_visible()
                 widths = "[...document.querySelectorAll('html, #work > *, #scroller')]"
                 assert phone.evaluate(f"{widths}.every((it) => it.scrollWidth <= it.clientWidth)"), view
+
+        delete_sessions(page, folder, video.name)
+
+
+def delete_sessions(page: Page, folder: Path, upload: str) -> None:
+    """The list has a fork and then its parent, whose first render the fork has too."""
+
+    def stored() -> set[str]:
+        return {file.name for file in folder.glob("home/files/*/*")}
+
+    dialog, before = page.get_by_role("dialog"), stored()
+    page.locator("#sessions li").first.hover()
+    button(page, "Delete this session").first.click()
+    expect(dialog.locator("ul").last).to_contain_text(upload)
+    own = set(dialog.locator("ul").first.locator("span").all_inner_texts())
+    button(page, "Delete").click()
+    expect(page.locator("#sessions a")).to_have_count(1)
+    assert own and upload not in own and stored() == before - own
+
+    page.locator("#sessions li").first.hover()
+    button(page, "Delete this session").click()
+    expect(dialog.locator("li")).to_have_count(len(list(folder.glob("home/files/*/*"))))
+    dialog.get_by_role("checkbox").uncheck()
+    button(page, "Delete").click()
+    expect(page.locator("#sessions a")).to_have_count(0)
+    assert stored() == before - own
 
 
 def edit_by_hand(page: Page) -> None:
@@ -155,6 +181,53 @@ def check_any_agent(browser: Browser, program: Path, folder: Path) -> None:
             expect(button(guest, "Approve").or_(guest.get_by_role("link", name="Inspector"))).to_have_count(0)
 
 
+def check_one_call_at_a_time(browser: Browser, program: Path, folder: Path) -> None:
+    shop = Shop(reply="Refunded.", count=2)
+    shop.arguments = {"before": "a " * 2000, "amount": 9000, "empty": "", "after": "z " * 2000}
+    shop.may_finish.set()
+    (folder / "agent.yaml").write_text(shop.agent_file())
+    service = Service(program, folder, "--config", "agent.yaml")
+    with service, watched_page(browser, service.url, "net::ERR_") as page:
+        page.goto(f"{service.url}#token={TOKEN}")
+        page.route("**/agent/chat", lose_response, times=1)
+        write(page, "Refund it twice.")
+        expect(page.locator(".notice dd")).to_contain_text(["a a", "9000", '""', "z z"])
+        assert len(list(folder.glob("home/logs/*/*.jsonl"))) == 1
+
+        write(page, "yes")
+        expect(page.get_by_role("alert").filter(has_text="was not sent")).to_be_visible()
+        expect(page.locator("#message")).to_have_value("yes")
+        first = button(page, "Approve").get_attribute("data-key") or ""
+        button(page, "Approve").click()
+        expect(button(page, "Approve")).not_to_have_attribute("data-key", first)
+        expect(button(page, "Approve")).to_be_enabled()
+        expect(button(page, "Approve")).not_to_be_focused()
+        button(page, "Approve").dispatch_event("click", {"detail": 2})
+        press(page, button(page, "Cancel"))
+        expect(page.locator(".steps li")).to_have_text(["refund", "refundNever started"])
+        assert shop.refunds == [shop.arguments]
+
+        shop.may_answer.clear()
+        write(page, "Refund it again.")
+        button(page, "Approve").click()
+        assert shop.is_stalled.wait(PATIENCE_MILLISECONDS / 1000)
+        expect(button(page, "Pause")).to_be_visible()
+        button(page, "Cancel").click()
+        expect(page.locator(".notice.warning")).to_contain_text("may have taken effect")
+        shop.may_answer.set()
+
+        other = page.context.new_page()
+        other.goto(f"{service.url}#token={TOKEN}")
+        button(other, "Sign out").click()
+        for tab in (other, page):
+            expect(tab.get_by_label("Access token")).to_be_visible()
+
+
+def lose_response(route: Route) -> None:
+    route.fetch()
+    route.abort()
+
+
 def button(page: Page, name: str | re.Pattern[str]) -> Locator:
     return page.get_by_role("button", name=name, exact=True)
 
@@ -189,7 +262,7 @@ def until(page: Page, condition: str) -> None:
 def main(program: Path) -> None:
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with chromium() as browser:
-        for check in (check_editing, check_any_agent):
+        for check in (check_editing, check_any_agent, check_one_call_at_a_time):
             with tempfile.TemporaryDirectory() as folder:
                 check(browser, program, Path(folder).resolve())
             print(f"{check.__name__}: ok")

@@ -8,9 +8,10 @@ import signal
 import subprocess
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -48,12 +49,17 @@ class Service:
 
 
 class Shop(ThreadingHTTPServer):
-    """A model that asks for a refund and then says `reply`, word by word, and the tool that makes refunds."""
+    """A model that asks for `count` refunds and then says `reply`, word by word, and the tool that makes refunds."""
 
-    def __init__(self, reply: str) -> None:
+    def __init__(self, reply: str, count: int = 1) -> None:
         super().__init__(("127.0.0.1", 0), ShopHandler)
         self.reply, self.url = reply, f"http://127.0.0.1:{self.server_port}"
+        self.count, self.arguments = count, dict[str, Any](order=17, note="<b>late</b>")
         self.refunds: list[Any] = []
+        # While it is clear, the tool takes a refund and does not answer.
+        self.may_answer = threading.Event()
+        self.may_answer.set()
+        self.is_stalled = threading.Event()
         # The reply's last word waits for it.
         self.may_finish = threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -76,14 +82,19 @@ class ShopHandler(BaseHTTPRequestHandler):
         self.end_headers()
         if self.path == "/refund":
             self.server.refunds.append(body)
-            self.wfile.write(b"{}")
+            if not self.server.may_answer.is_set():
+                self.server.is_stalled.set()
+                self.server.may_answer.wait()
+            with suppress(ConnectionError):
+                self.wfile.write(b"{}")
             return
-        if body["messages"][-1]["role"] == "tool":
+        turn = takewhile(lambda message: message["role"] != "user", reversed(body["messages"]))
+        if sum(message["role"] == "tool" for message in turn) >= self.server.count:
             self.send({"content": self.server.reply})
             self.server.may_finish.wait()
             self.send({"content": " Goodbye."})
         else:
-            function = {"name": "refund", "arguments": json.dumps({"order": 17, "note": "<b>late</b>"})}
+            function = {"name": "refund", "arguments": json.dumps(self.server.arguments)}
             self.send({"tool_calls": [{"index": 0, "id": "c", "function": function}]})
         self.send({}, "stop", usage={"prompt_tokens": 1000, "completion_tokens": 50})
 
@@ -119,7 +130,7 @@ def chromium() -> Iterator[Browser]:
 def watched_page(browser: Browser, origin: str, *expected_errors: str, **options: object) -> Iterator[Page]:
     """Fails on a request to anywhere else, and on any error but those that hold one of `expected_errors`."""
     settings: dict[str, Any] = {"viewport": {"width": 1440, "height": 900}, "locale": "en", **options}
-    page = browser.new_page(**settings)
+    page = browser.new_context(**settings).new_page()
     page.set_default_timeout(PATIENCE_MILLISECONDS)
     faults: list[str] = []
     # The browser draws its player's controls from data: URLs.
@@ -129,6 +140,6 @@ def watched_page(browser: Browser, origin: str, *expected_errors: str, **options
     try:
         yield page
     finally:
-        page.close()
+        page.context.close()
         faults = [fault for fault in faults if not any(expected in fault for expected in expected_errors)]
         assert not faults, faults

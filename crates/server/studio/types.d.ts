@@ -3,17 +3,27 @@
 type Status = "running" | "completed" | "failed" | "waiting" | "paused" | "cancelled" | "interrupted";
 type Args = Record<string, any>;
 type Child = Node | string | false | null | undefined;
+type Unfinished = "outcome_unknown" | "stopped" | "not_run" | "waiting";
+type CallState = "running" | "done" | "failed" | "denied" | Unfinished;
 type ViewName = "chat" | "edit" | "inspect";
 
 interface Me {
   name: string;
   rights: string[];
+  limits: { storage_bytes: number | null };
+  stored_bytes: number | null;
   largest_upload_bytes: number;
 }
 interface Artifact {
   kind: string;
   name: string;
   path: string;
+}
+interface SessionFile {
+  name: string;
+  kind: "upload" | "output";
+  size: number;
+  is_shared: boolean;
 }
 interface Usage {
   input_tokens: number;
@@ -47,6 +57,7 @@ interface Report {
   artifacts: Artifact[];
   duration_ms: number;
   asks_approval?: boolean;
+  approval?: { hash: string; call?: Call; branch?: string; preview?: string };
 }
 interface Turn {
   turn: number;
@@ -55,13 +66,14 @@ interface Turn {
   call: Call | null;
   questions: { question: string | null; answer: string }[];
   plan: Plan | null;
+  unfinished: Record<number, Unfinished | undefined>;
   report: Report | null;
 }
 
 /** What the stream has told of one turn. */
 interface Work {
   plan: Plan | null;
-  calls: { id: number; tool: string; state: "running" | "done" | "failed"; thought: string }[];
+  calls: { id: number; tool: string; state: CallState; thought: string }[];
   thought: string;
   text: string;
 }

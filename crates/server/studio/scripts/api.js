@@ -4,6 +4,14 @@ import { say } from "./words.js";
 
 const ROOT = "api/v1/";
 const TOKEN_KEY = `clipwright.token ${location.pathname}`;
+/** Its value changes whenever the user signs out. Each tab notes the one under which it got its token. */
+const SIGN_OUT_KEY = `clipwright.signed-out ${location.pathname}`;
+
+// A tab that was closed or asleep during a sign-out heard nothing of it.
+const lastSignOut = localStorage.getItem(SIGN_OUT_KEY) ?? "";
+if ((sessionStorage.getItem(SIGN_OUT_KEY) ?? "") !== lastSignOut) sessionStorage.removeItem(TOKEN_KEY);
+sessionStorage.setItem(SIGN_OUT_KEY, lastSignOut);
+addEventListener("storage", ({ key }) => key === SIGN_OUT_KEY && location.reload());
 
 let token = sessionStorage.getItem(TOKEN_KEY) ?? localStorage.getItem(TOKEN_KEY) ?? "";
 
@@ -38,6 +46,13 @@ export function keepToken(given, storage = sessionStorage) {
   if (given) storage.setItem(TOKEN_KEY, given);
 }
 
+/** In every tab of this browser. */
+export function signOut() {
+  keepToken("");
+  localStorage.setItem(SIGN_OUT_KEY, String(Date.now()));
+  location.reload();
+}
+
 /**
  * @param {string} session
  * @param {string} [rest]
@@ -63,10 +78,12 @@ export async function get(route) {
 /**
  * @param {string} route
  * @param {object} [body]
+ * @param {string} [key] The service does what is asked only once for each.
  */
-export async function post(route, body = {}) {
-  const headers = { "content-type": "application/json" };
-  return (await send(route, { method: "POST", headers, body: JSON.stringify(body) })).json();
+export async function post(route, body = {}, key = "") {
+  const headers = { "content-type": "application/json", "idempotency-key": key };
+  const response = await send(route, { method: "POST", headers, body: JSON.stringify(body) });
+  return response.json().catch(() => Promise.reject(new Problem(0)));
 }
 
 /**
@@ -98,6 +115,7 @@ export function upload(file, onProgress, signal) {
       if (request.status === 201) resolve(JSON.parse(request.responseText));
       else reject(new Problem(request.status, request.responseText));
     };
+    signal.throwIfAborted();
     signal.onabort = () => request.abort();
     request.send(file);
   });

@@ -8,6 +8,7 @@ const ICONS = {
   menu: "M4 7h16M4 12h16M4 17h16",
   close: "M6 6l12 12M18 6L6 18",
   check: "M5 12.5l4.5 4.5L19 7.5",
+  warning: "M12 4l9 16H3zM12 10v4M12 17v.1",
   left: "M14.5 6l-6 6 6 6",
   right: "M9.5 6l6 6-6 6",
   send: "M12 19V5M6 11l6-6 6 6",

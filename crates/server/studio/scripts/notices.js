@@ -20,18 +20,16 @@ export function announce(text) {
  * @param {unknown} fault
  */
 export function complain(fault) {
-  if (fault instanceof Problem && fault.status === 401) return signOut();
+  if (fault instanceof Problem && fault.status === 401) {
+    keepToken("");
+    return location.reload();
+  }
   const text = withoutFolders(fault instanceof Error ? fault.message : String(fault));
   part("toast").replaceChildren(make("p", {}, text), iconButton("close", say("dismiss"), "dismiss", dismiss));
 }
 
 export function dismiss() {
   part("toast").replaceChildren();
-}
-
-export function signOut() {
-  keepToken("");
-  location.reload();
 }
 
 /** @param {string} path */

@@ -1,6 +1,7 @@
 // Keeps the open session up to date, and sends what the user asks of it.
 
 import { Problem, get, mediaUrl, post, routeOf } from "./api.js";
+import { postOnce } from "./delivery.js";
 import { announce, complain, dismiss, hideFolderOf, withoutFolders } from "./notices.js";
 import { changed, isBusy, linkTo, noSession, state } from "./state.js";
 import { follow } from "./stream.js";
@@ -62,7 +63,7 @@ export async function ask(route, body) {
   dismiss();
   changed();
   try {
-    const { session_id: id } = await post(route, body);
+    const { session_id: id } = await postOnce(route, body);
     if (id !== asker && state.id === asker) location.hash = linkTo(id);
     await refresh();
     return true;
@@ -167,5 +168,14 @@ function onStep(work, step) {
     work.thought = work.text = "";
   }
   const answered = step.type === "observation" && work.calls.find(({ id }) => id === step.call);
-  if (answered) answered.state = step.error ? "failed" : "done";
+  if (answered) answered.state = stateAfter(step.error);
+}
+
+/**
+ * @param {string | null} error
+ * @returns {CallState}
+ */
+function stateAfter(error) {
+  if (error === "outcome_unknown" || error === "denied") return error;
+  return error ? "failed" : "done";
 }

@@ -1,10 +1,11 @@
 // The list of sessions, and the page's settings. On a narrow screen it is a drawer.
 
-import { routeOf, send } from "./api.js";
+import { signOut } from "./api.js";
 import { fill, icon, iconButton, make, part } from "./dom.js";
-import { complain, signOut } from "./notices.js";
-import { listSessions, open } from "./session.js";
-import { changed, linkTo, state } from "./state.js";
+import { complain } from "./notices.js";
+import { removeSession } from "./removal.js";
+import { listSessions } from "./session.js";
+import { linkTo, state } from "./state.js";
 import { moment, say } from "./words.js";
 
 const THEME_KEY = "clipwright.theme";
@@ -57,20 +58,8 @@ function row(summary) {
     "li",
     {},
     make("a", link, make("span", {}, title), notes),
-    iconButton("trash", say("sessions.remove"), `remove ${id}`, () => remove(summary).catch(complain)),
+    iconButton("trash", say("sessions.remove"), `remove ${id}`, () => removeSession(summary).catch(complain)),
   );
-}
-
-/** @param {Summary} summary */
-async function remove({ session_id: id, title }) {
-  if (!confirm(say("sessions.remove.sure", { title }))) return;
-  if (id === state.id) {
-    open("");
-    location.replace("#");
-  }
-  await send(routeOf(id), { method: "DELETE" });
-  state.sessions = state.sessions.filter(({ session_id }) => session_id !== id);
-  changed();
 }
 
 /** @param {boolean} isOpen */

@@ -7,68 +7,79 @@ import { ask } from "../session.js";
 import { may, state } from "../state.js";
 import { say } from "../words.js";
 
-const CALL_QUESTION = /^Run (\S+) with (\{.*\})\? \(yes or no\)$/s;
+/** The next card may appear under the pointer. It takes no decision this soon after the last, since nobody has read it. */
+const SETTLE_MILLISECONDS = 1000;
+
+let lastDecided = { name: "", at: -Infinity };
 
 /**
- * @param {string} question
+ * @param {Report} report
  * @param {boolean} isOpen
  */
-export function approval(question, isOpen) {
-  const reason = make("textarea", {
-    rows: 1,
-    placeholder: say("approval.reason"),
-    "aria-label": say("approval.reason"),
-    "data-key": "reason",
-  });
-  // With the id, a click on a question that has since been answered elsewhere decides no other.
-  const event_id = state.session?.last_event_id;
-  const decide = (/** @type {boolean} */ approved) => () =>
-    ask(routeOf(state.id, "approve"), {
-      approved,
-      reason: reason.value.trim() || undefined,
-      event_id,
-      background: true,
-    });
-  const controls = [
-    reason,
-    make(
-      "div",
-      { class: "row" },
-      make("button", { class: "primary", "data-key": "approve", click: decide(true) }, say("approval.approve")),
-      make("button", { "data-key": "deny", click: decide(false) }, say("approval.deny")),
-    ),
-  ];
+export function approval(report, isOpen) {
+  const hash = report.approval?.hash;
   return make(
     "div",
     { class: "notice", role: "group", "aria-label": say("approval") },
     make("strong", {}, say("approval")),
-    ...approvalAsked(question),
-    ...(!isOpen ? [] : may("approve") ? controls : [make("p", { class: "quiet" }, say("approval.not_yours"))]),
+    ...subjectOf(report),
+    ...(!isOpen ? [] : may("approve") ? controls(hash) : [make("p", { class: "quiet" }, say("approval.not_yours"))]),
   );
 }
 
-/**
- * A question about a call as its tool and a table of its arguments; any other as it was put.
- * @param {string} question
- * @returns {Child[]}
- */
-export function approvalAsked(question) {
-  const [, tool, json] = question.match(CALL_QUESTION) ?? [];
-  const args = tool && exactly(json);
-  if (!args) return [make("p", {}, withoutFolders(question))];
-  return [make("p", {}, say("approval.call", { tool })), valueOf(args)];
+/** @param {string | undefined} hash A session that has waited since an earlier release has none. */
+function controls(hash) {
+  const named = hash ? { approval_hash: hash } : { event_id: state.session?.last_event_id };
+  // It is in each `data-key`, so that neither the focus nor a reason passes to the next card.
+  const name = `${state.id} ${hash ?? named.event_id}`;
+  const reason = make("textarea", {
+    rows: 1,
+    placeholder: say("approval.reason"),
+    "aria-label": say("approval.reason"),
+    "data-key": `reason ${name}`,
+  });
+  const decide = (/** @type {boolean} */ approved) => (/** @type {MouseEvent} */ event) => {
+    // However slow the system lets a double click be, its second half decides nothing.
+    if (event.detail > 1) return;
+    lastDecided = { name, at: performance.now() };
+    const body = { approved, reason: reason.value.trim() || undefined, ...named, background: true };
+    ask(routeOf(state.id, "approve"), body);
+  };
+  const wait = lastDecided.name === name ? 0 : lastDecided.at + SETTLE_MILLISECONDS - performance.now();
+  const buttons = [
+    make("button", { class: "primary", "data-key": `approve ${name}`, click: decide(true) }, say("approval.approve")),
+    make("button", { "data-key": `deny ${name}`, click: decide(false) }, say("approval.deny")),
+  ];
+  for (const button of wait > 0 ? buttons : []) {
+    button.disabled = true;
+    setTimeout(() => (button.disabled = false), wait);
+  }
+  return [reason, make("div", { class: "row" }, ...buttons)];
 }
 
 /**
- * `null` if it was abridged, or has a number that JavaScript would round: the user must see what will be run.
- * @param {string} json
+ * A call as its tool and a table of all its arguments. Anything else as it was put.
+ * @param {Report} report
+ * @returns {Child[]}
  */
-function exactly(json) {
-  try {
-    return /\d{16}/.test(json) ? null : JSON.parse(json);
-  } catch {
-    return null;
-  }
+function subjectOf({ approval, output }) {
+  if (!approval?.call || hasRoundedNumber(approval.call.args)) return [make("p", {}, withoutFolders(output))];
+  const { call, branch, preview } = approval;
+  return [
+    make("p", {}, say(branch ? "approval.call.branch" : "approval.call", { tool: call.tool, branch: branch ?? "" })),
+    Object.keys(call.args ?? {}).length > 0 && valueOf(call.args),
+    preview && make("pre", {}, preview),
+  ];
+}
+
+/**
+ * JavaScript rounds a long number, and the user must see what will be run.
+ * @param {unknown} value
+ * @returns {boolean}
+ */
+function hasRoundedNumber(value) {
+  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
+  return typeof value === "object" && value !== null && Object.values(value).some(hasRoundedNumber);
 }
 
 /**
@@ -76,8 +87,9 @@ function exactly(json) {
  * @returns {Child}
  */
 function valueOf(value) {
+  if (typeof value === "string" && value.trim()) return value;
+  if (typeof value !== "object" || value === null || Object.keys(value).length === 0) return JSON.stringify(value);
   if (Array.isArray(value)) return make("ol", {}, ...value.map((item) => make("li", {}, valueOf(item))));
-  if (typeof value !== "object" || value === null) return String(value);
   const entries = Object.entries(value).flatMap(([name, item]) => [
     make("dt", {}, name),
     make("dd", {}, valueOf(item)),

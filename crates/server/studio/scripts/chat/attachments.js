@@ -1,6 +1,6 @@
 // The files that will go with the next message.
 
-import { send, upload } from "../api.js";
+import { get, send, upload } from "../api.js";
 import { fill, iconButton, make, part } from "../dom.js";
 import { announce, complain, hideFolderOf } from "../notices.js";
 import { changed, state } from "../state.js";
@@ -70,6 +70,7 @@ async function store(attachment) {
   const { file, bar, stop } = attachment;
   if (stop.signal.aborted) return;
   try {
+    await checkRoomFor(file);
     const stored = await upload(file, (share) => (bar.value = share), stop.signal);
     attachment.id = stored.id;
     hideFolderOf(stored.path);
@@ -80,6 +81,17 @@ async function store(attachment) {
     remove(attachment);
   }
   changed();
+}
+
+/**
+ * The service refuses such an upload at its start, and a browser that is still sending may not show why.
+ * @param {File} file
+ */
+async function checkRoomFor(file) {
+  /** @type {Me} */
+  const { limits, stored_bytes } = await get("me");
+  const room = Math.max(0, (limits.storage_bytes ?? Infinity) - (stored_bytes ?? 0));
+  if (file.size > room) throw new Error(say("files.no_room", { room: size(room) }));
 }
 
 /** @param {Attachment} attachment */

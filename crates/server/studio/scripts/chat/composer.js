@@ -1,9 +1,10 @@
 // Where the user writes and drops files, and the greeting that stands above it in a new session.
 
 import { field, fill, icon, make, part } from "../dom.js";
+import { complain } from "../notices.js";
 import { ask } from "../session.js";
 import { changed, isBusy, linkTo, state } from "../state.js";
-import { say } from "../words.js";
+import { nameOf, say } from "../words.js";
 import { arrived, attach, drawAttachments, forget } from "./attachments.js";
 
 const EXAMPLES = ["highlight", "tighten", "upright", "montage"];
@@ -48,7 +49,7 @@ export function startComposer() {
 export function drawComposer() {
   const { id, session, editsVideo } = state;
   const usual = editsVideo ? (id ? "chat.hint.more" : "chat.hint.video") : "chat.hint";
-  field("message").placeholder = say(session?.waiting_for === "answer" ? "chat.hint.answer" : usual);
+  field("message").placeholder = nameOf("chat.hint", session?.waiting_for ?? "", say(usual));
   part("send").ariaDisabled = String(!canSend());
   part("send").classList.toggle("spinning", waitsForFiles);
   drawAttachments();
@@ -56,18 +57,25 @@ export function drawComposer() {
 }
 
 function canSend() {
-  return !isBusy() && !waitsForFiles && field("message").value.trim() !== "";
+  return !isBusy() && !waitsForFiles && !waitsForApproval() && field("message").value.trim() !== "";
+}
+
+/** Only the card decides. A message stays in the box until it has. */
+function waitsForApproval() {
+  return state.session?.waiting_for === "approval";
 }
 
 async function submit() {
+  if (waitsForApproval()) complain(say("approval.first"));
   if (!canSend()) return;
-  const [message, session] = [field("message"), state.id];
+  // With the event's id, the message answers no question that has been asked since.
+  const [message, session, event_id] = [field("message"), state.id, state.session?.last_event_id];
   waitsForFiles = true;
   changed();
   const files = await arrived();
   waitsForFiles = false;
   const input = message.value;
-  const body = { input: input.trim(), files, session_id: session || undefined, background: true };
+  const body = { input: input.trim(), files, session_id: session || undefined, event_id, background: true };
   if (files && session === state.id && (await ask("agent/chat", body))) {
     forget(files);
     if (message.value === input) message.value = "";

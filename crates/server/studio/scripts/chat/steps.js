@@ -6,6 +6,11 @@ import { lapse, nameOf, say } from "../words.js";
 
 /** @typedef {{text: string, state: string, thought?: string}} Row */
 
+/** @type {Record<string, import("../dom.js").Icon | undefined>} */
+const SIGNS = { done: "check", failed: "close", denied: "close", outcome_unknown: "warning" };
+/** The states that a sign alone would not explain. */
+const NOTED = ["outcome_unknown", "stopped", "not_run", "denied"];
+
 /**
  * Open while the turn runs, and folded away afterwards.
  * @param {Turn} turn
@@ -13,7 +18,7 @@ import { lapse, nameOf, say } from "../words.js";
  * @param {boolean} isRunning
  */
 export function steps(turn, work, isRunning) {
-  const rows = rowsOf(work?.plan ?? turn.plan, work?.calls ?? [], turn.report?.status === "completed");
+  const rows = rowsOf(work?.plan ?? turn.plan, callsOf(turn, work), turn.report?.status === "completed");
   if (rows.length === 0) {
     return (
       isRunning &&
@@ -23,13 +28,14 @@ export function steps(turn, work, isRunning) {
   }
   const item = (/** @type {Row} */ row) => {
     const shown = row.state === "running" && !isRunning ? "waiting" : row.state;
-    const sign = (shown === "done" && icon("check")) || (shown === "failed" && icon("close"));
+    const sign = SIGNS[shown] && icon(SIGNS[shown]);
+    const note = NOTED.includes(shown) && make("small", {}, say(`step.${shown}`));
     const mark = make("i", { class: `mark ${shown}`, role: "img", "aria-label": say(`step.${shown}`) }, sign);
     return make(
       "li",
       { class: shown },
       mark,
-      make("span", {}, row.text, row.thought && make("small", {}, row.thought)),
+      make("span", {}, row.text, note, row.thought && make("small", {}, row.thought)),
     );
   };
   const summary = [say("steps", { count: rows.length }), turn.report && lapse(turn.report.duration_ms)];
@@ -39,6 +45,28 @@ export function steps(turn, work, isRunning) {
     make("summary", { "data-key": "summary" }, summary.filter(Boolean).join(" · ")),
     make("ol", {}, ...rows.map(item)),
   );
+}
+
+/**
+ * A warning for each call that may have taken effect with no result to show for it.
+ * @param {Turn} turn
+ * @param {Work | undefined} work
+ */
+export function unknownOutcomes(turn, work) {
+  return callsOf(turn, work)
+    .filter((call) => call.state === "outcome_unknown")
+    .map(({ tool }) => make("p", { class: "notice warning" }, say("step.check", { tool: nameOf("tool", tool) })));
+}
+
+/**
+ * The stream tells of results, and the turn what became of the calls that have none.
+ * @param {Turn} turn
+ * @param {Work | undefined} work
+ */
+function callsOf({ unfinished }, work) {
+  const settled = (/** @type {Work["calls"][number]} */ call) =>
+    call.state === "running" ? { ...call, state: unfinished[call.id] ?? call.state } : call;
+  return (work?.calls ?? []).map(settled);
 }
 
 /**

@@ -2,13 +2,13 @@
 
 import { routeOf } from "../api.js";
 import { fill, icon, make, part } from "../dom.js";
-import { fileName } from "../notices.js";
+import { fileName, withoutFolders } from "../notices.js";
 import { ask, urlOf } from "../session.js";
 import { linkTo, state } from "../state.js";
 import { nameOf, say } from "../words.js";
-import { approval, approvalAsked } from "./approval.js";
+import { approval } from "./approval.js";
 import { account, replyOf } from "./reply.js";
-import { steps } from "./steps.js";
+import { steps, unknownOutcomes } from "./steps.js";
 
 /** Pixels. A reader who has scrolled further up than this is left there. */
 const NEAR_THE_END = 80;
@@ -26,6 +26,7 @@ export function drawTurns() {
       turn.turn,
       turn.questions.length,
       turn.report?.output,
+      turn.unfinished,
       work,
       status,
       isLast && state.session?.last_event_id,
@@ -35,6 +36,7 @@ export function drawTurns() {
       ...(turn.call ? [byHand(turn.call, status)] : request(turn)),
       ...turn.questions.flatMap(answered),
       !turn.call && steps(turn, work, status === "running"),
+      ...unknownOutcomes(turn, work),
       ...(turn.report ? ending(turn, turn.report, isLast) : [work?.text && make("p", { class: "reply" }, work.text)]),
     ]);
   });
@@ -79,7 +81,7 @@ function byHand({ tool, args }, status) {
 
 /** @param {Turn["questions"][number]} exchange */
 function answered({ question, answer }) {
-  return [make("div", { class: "reply" }, ...approvalAsked(question ?? "")), make("p", { class: "said" }, answer)];
+  return [question && make("p", { class: "reply" }, withoutFolders(question)), make("p", { class: "said" }, answer)];
 }
 
 /**
@@ -91,7 +93,11 @@ function answered({ question, answer }) {
 function ending(turn, report, isLast) {
   const { status, artifacts } = report;
   const text = replyOf(report);
-  if (status === "waiting" && report.asks_approval) return [approval(report.output, isLast)];
+  if (status === "waiting" && report.asks_approval)
+    return [approval(report, isLast && state.session?.status === "waiting")];
+  // The service says why, if the pause is its own.
+  if (status === "paused" && text !== status)
+    return [make("p", { class: "notice" }, text.replace(/^paused/, say("status.paused")))];
   if (status === "paused" || status === "cancelled") return [make("p", { class: "quiet" }, say(`status.${status}`))];
   if (status === "failed") {
     const click = () => ask(routeOf(state.id, "resume"), { background: true });
