@@ -4,7 +4,9 @@
 - name: openai
   base_url: https://api.openai.com/v1
   key: {variable: OPENAI_API_KEY, hosts: [api.openai.com, us.api.openai.com, eu.api.openai.com]}
+  prefers_responses: true
   output_limit_field: max_completion_tokens
+  plain_schemas_for: [gemini]
   structured_output: json_schema
   images: true
   thinking:
@@ -42,6 +44,7 @@
   # Its json_schema takes only part of JSON Schema.
   structured_output: json_object
   images: true
+  plain_schemas_for: [""]
   unsigned_call_extra: {google: {thought_signature: skip_thought_signature_validator}}
   thinking:
     enabled: {reasoning_effort: medium}
@@ -62,6 +65,10 @@
 - name: openrouter
   base_url: https://openrouter.ai/api/v1
   key: {variable: OPENROUTER_API_KEY, hosts: [openrouter.ai]}
+  plain_schemas_for: [gemini]
+  # Anthropic's models cache only when asked. At the top of a request, this marks its last block.
+  model_settings:
+    claude: {cache_control: {type: ephemeral}}
   thinking:
     enabled: {reasoning: {enabled: true}}
     disabled: {reasoning: {enabled: false}}
@@ -96,6 +103,7 @@
 
 # Any other server that speaks Chat Completions. Nothing is assumed of it.
 - name: compatible
+  plain_schemas_for: [gemini]
   mislabels_cut_calls: true
   thinking:
     effort: {reasoning_effort: $}

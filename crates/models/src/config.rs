@@ -34,6 +34,10 @@ pub struct ModelParams {
     /// The environment variable that holds the key. By default the vendor's, for its own host or loopback only.
     #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "variable_name")]
     pub api_key_env: Option<String>,
+    /// Which of OpenAI's APIs to speak. By default `responses` at OpenAI's own host, and elsewhere `chat` until the
+    /// server asks for the other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub api: Option<Api>,
     /// Higher is more varied. By default the provider decides.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
@@ -80,6 +84,16 @@ pub struct ModelParams {
     /// Asked when this model fails for any reason but a full context.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fallback: Option<Box<ModelConfig>>,
+}
+
+/// One of OpenAI's two APIs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Api {
+    /// Chat Completions.
+    Chat,
+    /// Responses.
+    Responses,
 }
 
 /// How a reply is held to a JSON Schema.
@@ -139,6 +153,7 @@ impl Default for ModelParams {
             model: String::new(),
             base_url: None,
             api_key_env: None,
+            api: None,
             temperature: None,
             top_p: None,
             max_output_tokens: None,
@@ -203,7 +218,7 @@ fn check_extra_body(body: &Map<String, Value>) -> Result<(), String> {
     for field in body.keys() {
         match field.to_lowercase().replace(['_', '-'], "").as_str() {
             "apikey" | "xapikey" | "authorization" => return Err(format!("`extra_body` holds a key; {}", key::ADVICE)),
-            "messages" | "system" | "tools" => {
+            "messages" | "system" | "tools" | "input" | "instructions" => {
                 return Err(format!("the agent sets `{field}`; take it out of `extra_body`"));
             }
             _ => {}

@@ -13,13 +13,15 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    pub(crate) fn new(profile: &Profile, params: &ModelParams) -> Result<Self, String> {
+    pub(crate) fn new(profile: &Profile, protocol: Protocol, params: &ModelParams) -> Result<Self, String> {
         let base = params.base_url.as_ref().or(profile.base_url.as_ref());
         let base = base.ok_or_else(|| format!("provider {} needs a `base_url`", profile.name))?;
         let mut endpoint = Self { url: parse_url(base)?, key: None };
         let base_path = endpoint.url.path().trim_end_matches('/');
-        let path = match profile.protocol {
-            Protocol::Chat => format!("{}/chat/completions", base_path.trim_end_matches("/chat/completions")),
+        let base_path = base_path.trim_end_matches("/chat/completions").trim_end_matches("/responses");
+        let path = match protocol {
+            Protocol::Chat => format!("{base_path}/chat/completions"),
+            Protocol::Responses => format!("{base_path}/responses"),
             // Anthropic's own clients take the address without its version.
             Protocol::Anthropic => format!("{}/v1/messages", base_path.trim_end_matches("/v1")),
         };
@@ -42,8 +44,8 @@ impl Endpoint {
     }
 
     fn beside_chat(route: &str, base_url: Option<String>, api_key_env: Option<String>) -> Result<Self, String> {
-        let mut endpoint =
-            Self::new(Profile::named("openai")?, &ModelParams { base_url, api_key_env, ..ModelParams::default() })?;
+        let params = ModelParams { base_url, api_key_env, ..ModelParams::default() };
+        let mut endpoint = Self::new(Profile::named("openai")?, Protocol::Chat, &params)?;
         let path =
             format!("{}{route}", endpoint.url.path().trim_end_matches("/chat/completions").trim_end_matches(route));
         endpoint.url.set_path(&path);
@@ -73,8 +75,7 @@ impl Endpoint {
     }
 
     fn vendor_key(&self, vendor: &VendorKey) -> Option<KeySource> {
-        let at_vendor =
-            self.url.scheme() == "https" && vendor.hosts.iter().any(|host| Some(&**host) == self.url.host_str());
+        let at_vendor = vendor.is_own(&self.url);
         (at_vendor || self.is_loopback()).then(|| KeySource { variable: vendor.variable.clone(), required: at_vendor })
     }
 }

@@ -20,6 +20,18 @@ pub struct Fault {
     pub remedy: String,
     pub window: Option<u64>,
     pub after: Option<Duration>,
+    pub wanted: Option<Wanted>,
+}
+
+/// A change to the request with which the server may take it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wanted {
+    Responses,
+    /// The model has none.
+    NoEncryptedReasoning,
+    /// The server cannot read what this history holds.
+    NoEarlierReasoning,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -27,6 +39,8 @@ pub struct Fault {
 pub enum FaultKind {
     ContextFull,
     Retry,
+    /// A rate limit that may last a minute, and names no wait.
+    MinuteLimit,
     QuotaGone,
     /// Its remedy depends on where the key came from.
     BadKey,
@@ -37,7 +51,9 @@ pub enum FaultKind {
 #[serde(deny_unknown_fields)]
 struct Table {
     rules: Vec<Rule>,
+    asks_for_responses: Vec<String>,
     statuses_of_types: HashMap<String, u16>,
+    delay_follows: Vec<String>,
     window_follows: Vec<String>,
 }
 
@@ -45,6 +61,7 @@ struct Table {
 #[serde(deny_unknown_fields)]
 struct Rule {
     kind: FaultKind,
+    wanted: Option<Wanted>,
     #[serde(default)]
     remedy: String,
     #[serde(default)]
@@ -59,7 +76,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 impl Fault {
     pub fn new(kind: FaultKind, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), remedy: remedy.into(), window: None, after: None }
+        Self { kind, cause: cause.into(), remedy: remedy.into(), window: None, after: None, wanted: None }
     }
 
     pub fn passing(cause: impl Into<String>) -> Self {
@@ -76,7 +93,8 @@ impl Fault {
     pub fn from_event(event: &Value) -> Self {
         let error = error_in(event);
         let code = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
-        Self::classify(code.or_else(|| TABLE.statuses_of_types.get(error["type"].as_str()?).copied()), event)
+        let status_by = |field: &str| TABLE.statuses_of_types.get(error[field].as_str()?).copied();
+        Self::classify(code.or_else(|| status_by("code")).or_else(|| status_by("type")), event)
     }
 
     /// One line, without the key.
@@ -92,7 +110,7 @@ impl Fault {
         let message = format!("{model}: {}; {}", cause.trim_end_matches(['.', ':']), self.remedy);
         match self.kind {
             FaultKind::ContextFull => ModelError::ContextFull { message, window: self.window },
-            FaultKind::Retry => ModelError::Retry { message, after: self.after },
+            FaultKind::Retry | FaultKind::MinuteLimit => ModelError::Retry { message, after: self.after },
             FaultKind::QuotaGone => ModelError::QuotaGone { message },
             FaultKind::BadKey | FaultKind::Rejected => ModelError::Rejected { message },
         }
@@ -107,16 +125,18 @@ impl Fault {
         });
         let cause = describe(error);
         let mut fault = match (rule, status) {
-            (Some(rule), _) => Self::new(rule.kind, cause, &rule.remedy),
+            (Some(rule), _) => Self { wanted: rule.wanted, ..Self::new(rule.kind, cause, &rule.remedy) },
             (None, Some(400..500)) => Self::new(FaultKind::Rejected, cause, "check the model's name and params"),
             (None, _) => Self::passing(cause),
         };
         if fault.kind == FaultKind::ContextFull {
             fault.window = TABLE.window_follows.iter().find_map(|phrase| number_after(phrase, &text));
         }
-        // Google names its delay in the body.
-        let mut details = error["details"].as_array().into_iter().flatten();
-        fault.after = details.find_map(|detail| Some(detail["retryDelay"].as_str()?.parse::<Period>().ok()?.0));
+        let asks_for_responses = TABLE.asks_for_responses.iter().any(|phrase| text.contains(phrase));
+        if fault.kind == FaultKind::Rejected && fault.wanted.is_none() && asks_for_responses {
+            fault.wanted = Some(Wanted::Responses);
+        }
+        fault.after = TABLE.delay_follows.iter().find_map(|phrase| delay_after(phrase, &text));
         fault
     }
 }
@@ -140,6 +160,14 @@ fn number_after(phrase: &str, text: &str) -> Option<u64> {
     let rest = text.split_once(phrase)?.1.trim_start();
     let number = rest.chars().take_while(|letter| letter.is_ascii_digit() || *letter == ',');
     number.filter(char::is_ascii_digit).collect::<String>().parse().ok().filter(|window| *window > 0)
+}
+
+fn delay_after(phrase: &str, text: &str) -> Option<Duration> {
+    let rest = text.split_once(phrase)?.1.trim_start_matches(['\\', '"', '\'', ':', ' ']);
+    let word =
+        rest.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.').next()?.trim_end_matches('.');
+    // A bare number may be followed by any unit.
+    word.parse::<Period>().ok().filter(|_| word.ends_with(char::is_alphabetic)).map(|period| period.0)
 }
 
 #[cfg(test)]
@@ -174,6 +202,7 @@ mod tests {
         for (status, message, kind) in [
             (429, "Rate limit reached", Retry),
             (429, "insufficient_quota", QuotaGone),
+            (429, "insufficient_quota. See https://help.test/error-code#token-limit", MinuteLimit),
             (402, "Pay up", QuotaGone),
             (400, "Your credit balance is too low", QuotaGone),
             (400, "API key not valid", BadKey),
@@ -192,6 +221,25 @@ mod tests {
         let error = Fault::from_response(429, body.to_string().as_bytes()).into_error("gemini:m", None);
         let message = "gemini:m: status 429: Slow down; try again later, or set `requests_per_minute`".into();
         assert_eq!(error, ModelError::Retry { message, after: Some(Duration::from_secs(26)) });
+    }
+
+    #[test]
+    fn a_delay_is_found_wherever_the_body_has_it() {
+        let google = json!({"error": {"code": 429, "details": [{"retryDelay": "38.5s"}]}});
+        for (body, milliseconds) in [
+            (google.clone(), Some(38_500)),
+            (json!({"error": {"message": format!("{google:#}")}}), Some(38_500)),
+            (
+                json!({"error": {"message": "Provider returned error", "metadata": {"raw": google.to_string()}}}),
+                Some(38_500),
+            ),
+            (json!([{"error": {"message": "Quota exceeded.\nPlease retry in 20.25s."}}]), Some(20_250)),
+            (json!({"error": {"message": "Please try again in 340ms. Visit the docs."}}), Some(340)),
+            (json!({"error": {"message": "Please try again in 5 minutes."}}), None),
+        ] {
+            let after = Fault::from_response(429, body.to_string().as_bytes()).after;
+            assert_eq!(after, milliseconds.map(Duration::from_millis), "{body}");
+        }
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Model providers: streaming Chat Completions and Anthropic Messages behind the harness's [`Model`].
+//! Model providers: streaming Chat Completions, Responses and Anthropic Messages behind the harness's [`Model`].
 //!
 //! A codec turns a request into bytes and bytes into a reply, and does no I/O. The transport moves those bytes.
 //! Wrappers add retries, a rate limit, a circuit breaker, a cache and a fallback. What sets one provider apart from
@@ -26,7 +26,7 @@ use std::sync::Arc;
 
 use clipwright_harness::Model;
 
-pub use crate::config::{BreakerParams, ModelConfig, ModelParams, Prices, RetryParams, StructuredOutput};
+pub use crate::config::{Api, BreakerParams, ModelConfig, ModelParams, Prices, RetryParams, StructuredOutput};
 pub use crate::endpoint::Endpoint;
 pub use crate::key::{Key, KeySource};
 use crate::profile::Profile;
@@ -43,7 +43,8 @@ pub fn providers() -> Vec<&'static str> {
 pub fn key_variables(config: &ModelConfig) -> Vec<String> {
     let mut variables = Vec::new();
     for config in std::iter::successors(Some(config), |config| config.params.fallback.as_deref()) {
-        let endpoint = Profile::named(&config.provider).and_then(|profile| Endpoint::new(profile, &config.params));
+        let profile = Profile::named(&config.provider);
+        let endpoint = profile.and_then(|profile| Endpoint::new(profile, profile.protocol, &config.params));
         let variable = endpoint.ok().and_then(|endpoint| endpoint.key).map(|key| key.variable);
         variables.extend(variable.filter(|variable| !variables.contains(variable)));
     }

@@ -1,11 +1,13 @@
 //! Each provider's address, key and quirks, read from `data/profiles.yaml`.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 use serde_json::Value;
+use url::Url;
 
-use crate::StructuredOutput;
+use crate::{Api, ModelParams, StructuredOutput, endpoint};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -14,6 +16,8 @@ pub struct Profile {
     pub protocol: Protocol,
     pub base_url: Option<String>,
     pub key: Option<VendorKey>,
+    /// The vendor's own hosts, those of its `key`, are asked through Responses.
+    pub prefers_responses: bool,
     /// If it is not `max_tokens`.
     pub output_limit_field: Option<String>,
     /// Sent when the user sets no limit, to a provider that needs one.
@@ -21,6 +25,10 @@ pub struct Profile {
     pub structured_output: StructuredOutput,
     pub images: bool,
     pub thinking: Thinking,
+    /// Fragments of a request for the models whose names hold the key.
+    pub model_settings: BTreeMap<String, Value>,
+    /// Models whose names hold one of these take only plain tool schemas. The empty text is in every name.
+    pub plain_schemas_for: Vec<String>,
     /// Every assistant message needs `reasoning_content`, even an empty one.
     pub requires_reasoning_content: bool,
     /// Stands in for the signature of a call that another model made.
@@ -36,6 +44,7 @@ pub struct Profile {
 pub enum Protocol {
     #[default]
     Chat,
+    Responses,
     Anthropic,
 }
 
@@ -57,12 +66,34 @@ pub struct Thinking {
     pub budget: Option<Value>,
 }
 
+impl VendorKey {
+    pub fn is_own(&self, url: &Url) -> bool {
+        url.scheme() == "https" && self.hosts.iter().any(|host| Some(&**host) == url.host_str())
+    }
+}
+
 impl Profile {
     pub fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<Profile>> = LazyLock::new(|| {
             serde_saphyr::from_str(include_str!("../data/profiles.yaml")).expect("the built-in profiles are valid")
         });
         &ALL
+    }
+
+    /// The protocol of a model's first request.
+    pub fn protocol_for(&self, params: &ModelParams) -> Result<Protocol, String> {
+        match (self.protocol, params.api) {
+            (Protocol::Anthropic, Some(_)) => Err(format!("provider {} has no `api`; remove it", self.name)),
+            (_, Some(Api::Chat)) => Ok(Protocol::Chat),
+            (_, Some(Api::Responses)) => Ok(Protocol::Responses),
+            (_, None) if self.prefers_responses && self.is_at_vendor(params) => Ok(Protocol::Responses),
+            (protocol, None) => Ok(protocol),
+        }
+    }
+
+    fn is_at_vendor(&self, params: &ModelParams) -> bool {
+        let url = params.base_url.as_ref().or(self.base_url.as_ref()).and_then(|url| endpoint::parse_url(url).ok());
+        url.zip(self.key.as_ref()).is_some_and(|(url, vendor)| vendor.is_own(&url))
     }
 
     pub fn named(name: &str) -> Result<&'static Self, String> {

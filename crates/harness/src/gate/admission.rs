@@ -11,7 +11,7 @@ use super::models::Ready;
 use super::{Gate, Open, State, Stop, Want, running};
 use crate::approval::is_approval;
 use crate::event::Deferral;
-use crate::masking::Reader;
+use crate::masking::{Reader, Requester};
 use crate::text::prompt;
 use crate::{
     CallId, Effect, ErrorKind, Header, ModelError, Outcome, Payload, Permission, Status, ToolCall, ToolContext,
@@ -77,12 +77,18 @@ impl Live {
             Err(over) => return Admission::Hold(over),
         };
         let (masks, is_form) = (&self.recorder.masks, ready.header.schema.is_some());
+        let requester = Requester {
+            request: Arc::clone(&gate.request),
+            masks: masks.clone(),
+            header: Arc::clone(&ready.header),
+            messages: Arc::clone(&ready.messages),
+        };
         if masks.is_used() {
             ready.header = Arc::new(masks.reveal(Reader::Model, Header::clone(&ready.header)));
             ready.messages = Arc::new(masks.reveal(Reader::Model, ready.messages.to_vec()));
         }
         let hooks = Arc::clone(&self.context.hooks);
-        let reply = running::model(Arc::clone(model), ready, output_limit, hooks, masks.key_filter(), seq);
+        let reply = running::model(Arc::clone(model), ready, output_limit, hooks, requester, seq);
         Admission::Start(
             Running { id, work: Work::Model { is_form } },
             reply.map(move |reply| Payload::ModelResponse { id, reply }).boxed(),

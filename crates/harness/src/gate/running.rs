@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::models::Ready;
-use crate::masking::KeyFilter;
+use crate::masking::Requester;
 use crate::{Delta, Effect, ErrorKind, Hook, Message, Model, ModelError, ModelReply, ModelRequest, Period, Tool};
 use crate::{ToolCall, ToolContext, ToolError, ToolResult};
 
@@ -101,7 +101,7 @@ pub(super) async fn model(
     ready: Ready,
     output_limit: Option<u64>,
     hooks: Arc<[Arc<dyn Hook>]>,
-    keys: KeyFilter,
+    requester: Requester,
     tag: u64,
 ) -> Result<ModelReply, ModelError> {
     let Ready { header, messages, streams, .. } = ready;
@@ -111,11 +111,13 @@ pub(super) async fn model(
         tools: &header.tools,
         schema: header.schema.as_ref(),
         output_limit,
+        requester: Some(&requester),
     };
     let tell = |delta: Delta<'_>| {
         let is_news = streams && !matches!(delta, Delta::Text("") | Delta::Reasoning(""));
         hooks.iter().filter(|_| is_news).for_each(|hook| hook.on_delta(delta));
     };
+    let keys = requester.masks.key_filter();
     let filters = Mutex::new((keys.clone(), keys));
     let on_delta = |delta: Delta<'_>| {
         let (text, reasoning) = &mut *filters.lock().unwrap_or_else(PoisonError::into_inner);

@@ -7,8 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::ToolSpec;
 use crate::text::tokens_in;
+use crate::{Requester, ToolSpec};
 
 /// Reached through the gate, which records both request and reply. A call is cancelled by dropping it.
 #[async_trait]
@@ -53,6 +53,8 @@ pub struct ModelRequest<'a> {
     pub schema: Option<&'a Value>,
     /// The most output tokens that the budget has left, once that is few enough to matter.
     pub output_limit: Option<u64>,
+    /// For a cache, and never for the provider. `None` outside a session.
+    pub requester: Option<&'a Requester>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -2,34 +2,40 @@
 
 mod client;
 mod retry_after;
+mod routes;
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use clipwright_harness::{Model, ModelError, ModelInfo, ModelReply, ModelRequest, OnDelta, Period};
+use clipwright_harness::{Delta, Model, ModelError, ModelInfo, ModelReply, ModelRequest, OnDelta, Period};
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use reqwest::{Body, Client, RequestBuilder, Response};
 use tokio::time::{Instant, timeout};
 
+use self::routes::{Route, Routes};
 use crate::ModelParams;
-use crate::codec::{Codec, Reader};
-use crate::endpoint::Endpoint;
-use crate::fault::{Fault, FaultKind};
+use crate::codec::Reader;
+use crate::fault::{Fault, FaultKind, Wanted};
 use crate::key::{Key, KeySource};
 use crate::profile::{Profile, Protocol};
 
 const MAX_ERROR_BYTES: usize = 64 << 10;
 /// Only a response that was read to its end frees its connection for the next call, but that is worth no long wait.
 const WAIT_FOR_END: Duration = Duration::from_millis(500);
+/// Each wait for a per-minute limit is this many times the last, from one second, so that four outlast the minute.
+const MINUTE_LIMIT_FACTOR: u64 = 4;
 
 pub struct HttpModel {
-    codec: Codec,
-    endpoint: Endpoint,
+    routes: Routes,
     window: u64,
     prices: [f64; 2],
     idle_timeout: Period,
     queue_timeout: Period,
+    longest_wait: Duration,
+    /// How many calls in a row have met a per-minute limit.
+    minute_limits_met: AtomicU32,
     /// Built on first use, because loading certificates is slow.
     client: OnceLock<Result<Client, String>>,
 }
@@ -37,21 +43,32 @@ pub struct HttpModel {
 #[async_trait]
 impl Model for HttpModel {
     fn info(&self) -> ModelInfo {
+        let codec = &self.routes.first().codec;
         ModelInfo {
-            name: self.codec.model.clone(),
+            name: codec.model.clone(),
             window: self.window,
-            takes_images: self.codec.takes_images,
+            takes_images: codec.takes_images,
             prices: self.prices,
         }
     }
 
     async fn complete(&self, request: ModelRequest<'_>, on_delta: OnDelta<'_>) -> Result<ModelReply, ModelError> {
-        let name = &self.codec.model;
-        let key = self.endpoint.key.as_ref().map_or(Ok(None), KeySource::read);
+        let Route { codec, endpoint, .. } = self.routes.first();
+        let name = &codec.model;
+        let key = endpoint.key.as_ref().map_or(Ok(None), KeySource::read);
         let key = key.map_err(|problem| ModelError::Rejected { message: format!("{name}: {problem}") })?;
-        self.exchange(request, key.as_ref(), on_delta).await.map_err(|mut fault| {
+        let outcome = self.exchange_as_asked(request, key.as_ref(), on_delta).await;
+        if outcome.is_ok() {
+            self.minute_limits_met.store(0, Ordering::Relaxed);
+        }
+        outcome.map_err(|mut fault| {
+            if fault.kind == FaultKind::MinuteLimit && fault.after.is_none() {
+                let seconds =
+                    MINUTE_LIMIT_FACTOR.saturating_pow(self.minute_limits_met.fetch_add(1, Ordering::Relaxed));
+                fault.after = Some(Duration::from_secs(seconds).min(self.longest_wait));
+            }
             if fault.kind == FaultKind::BadKey {
-                fault.remedy = match &self.endpoint.key {
+                fault.remedy = match &endpoint.key {
                     Some(source) => format!("check the key in {}", source.variable),
                     None => "no key was sent, so name the variable that holds one in `api_key_env`".into(),
                 };
@@ -64,49 +81,83 @@ impl Model for HttpModel {
 impl HttpModel {
     pub fn new(profile: &'static Profile, params: &ModelParams) -> Result<Self, String> {
         Ok(Self {
-            codec: Codec::new(profile, params)?,
-            endpoint: Endpoint::new(profile, params)?,
+            routes: Routes::new(profile, params)?,
             window: params.window,
             prices: params.prices.map_or([0.0; 2], |prices| [prices.input, prices.output].map(|price| price / 1e6)),
             idle_timeout: params.idle_timeout,
             queue_timeout: params.queue_timeout,
+            longest_wait: params.retry.max_delay.0,
+            minute_limits_met: AtomicU32::new(0),
             client: OnceLock::new(),
         })
     }
 
     /// Two models with the same identity send the same bytes to the same place.
     pub fn identity(&self) -> String {
-        format!("{} {}", self.endpoint.url, self.codec.identity())
+        let Route { codec, endpoint, .. } = self.routes.first();
+        format!("{} {}", endpoint.url, codec.identity())
     }
 
-    async fn exchange(
+    /// Sends the request again in another form for as long as the server's error asks for one.
+    async fn exchange_as_asked(
         &self,
         request: ModelRequest<'_>,
         key: Option<&Key>,
         on_delta: OnDelta<'_>,
     ) -> Result<ModelReply, Fault> {
+        let mut route = self.routes.current();
+        let mut outcome = self.exchange(route, request, key, on_delta).await;
+        while let Err(refusal) = &outcome
+            && let Some(next) = self.routes.asked_for(route, refusal)
+        {
+            let (is_lasting, first_cause) = (refusal.wanted != Some(Wanted::NoEarlierReasoning), refusal.cause.clone());
+            route = next;
+            on_delta(Delta::Reset);
+            outcome = self.exchange(route, request, key, on_delta).await;
+            match &mut outcome {
+                // A gateway may pass on a vendor's advice and lack the route itself.
+                Err(fault) if fault.kind == FaultKind::Rejected => {
+                    fault.cause = format!("{} (from {}, after {first_cause})", fault.cause, route.endpoint.url.path());
+                }
+                _ if is_lasting => self.routes.keep(route),
+                _ => {}
+            }
+        }
+        outcome.map_err(|fault| match (fault.wanted, route.codec.protocol) {
+            (Some(Wanted::Responses), Protocol::Chat) => Fault { remedy: "set `api: responses`".into(), ..fault },
+            _ => fault,
+        })
+    }
+
+    async fn exchange(
+        &self,
+        route: &Route,
+        request: ModelRequest<'_>,
+        key: Option<&Key>,
+        on_delta: OnDelta<'_>,
+    ) -> Result<ModelReply, Fault> {
         // Wrapped, it is freed once sent. The client would keep the whole conversation until the model answers.
-        let body = Body::wrap(Body::from(self.codec.encode(request)));
-        let response = self.unless_idle(self.post(key)?.body(body).send()).await?;
+        let body = Body::wrap(Body::from(route.codec.encode(request)));
+        let response = self.unless_idle(self.post(route, key)?.body(body).send()).await?;
         if !response.status().is_success() {
             return Err(self.read_error(response).await);
         }
-        let reader = self.read_reply(response, on_delta).await?;
-        self.codec.reply(request, reader.finish(on_delta)?)
+        let reader = self.read_reply(route.codec.reader(), response, on_delta).await?;
+        route.codec.reply(request, reader.finish(on_delta)?)
     }
 
-    fn post(&self, key: Option<&Key>) -> Result<RequestBuilder, Fault> {
-        let client = self.client.get_or_init(|| client::build(&self.endpoint)).as_ref();
+    fn post(&self, route: &Route, key: Option<&Key>) -> Result<RequestBuilder, Fault> {
+        let client = self.client.get_or_init(|| client::build(&route.endpoint)).as_ref();
         let client = client.map_err(|cause| Fault::new(FaultKind::Rejected, cause, client::CHECK_CERTIFICATES))?;
-        let mut post = client.post(self.endpoint.url.clone());
+        let mut post = client.post(route.endpoint.url.clone());
         post = post.header(CONTENT_TYPE, "application/json").header(ACCEPT, "application/json, text/event-stream");
-        let protocol = self.codec.profile.protocol;
+        let protocol = route.codec.protocol;
         if protocol == Protocol::Anthropic {
             post = post.header("anthropic-version", "2023-06-01");
         }
         Ok(match (key, protocol) {
             (None, _) => post,
-            (Some(key), Protocol::Chat) => post.bearer_auth(key.reveal()),
+            (Some(key), Protocol::Chat | Protocol::Responses) => post.bearer_auth(key.reveal()),
             (Some(key), Protocol::Anthropic) => {
                 let mut value = HeaderValue::from_str(key.reveal()).expect("a key is visible ASCII");
                 value.set_sensitive(true);
@@ -115,8 +166,12 @@ impl HttpModel {
         })
     }
 
-    async fn read_reply(&self, mut response: Response, on_delta: OnDelta<'_>) -> Result<Reader, Fault> {
-        let mut reader = self.codec.reader();
+    async fn read_reply(
+        &self,
+        mut reader: Reader,
+        mut response: Response,
+        on_delta: OnDelta<'_>,
+    ) -> Result<Reader, Fault> {
         let mut last_progress = Instant::now();
         while !reader.is_closed() {
             let Some(bytes) = self.unless_idle(response.chunk()).await? else { return Ok(reader) };
@@ -153,6 +208,6 @@ impl HttpModel {
             let cause = format!("the server sent nothing for {}", self.idle_timeout);
             return Err(Fault::new(FaultKind::Retry, cause, "try again later, or raise `idle_timeout`"));
         };
-        outcome.map_err(|error| client::fault(&error, &self.endpoint))
+        outcome.map_err(|error| client::fault(&error, &self.routes.first().endpoint))
     }
 }

@@ -1,4 +1,6 @@
 //! Answers a repeated request from disk. A cache that cannot be read or written only misses.
+//!
+//! An entry serves only the user whom it was made for, and holds the reply as the log does, with placeholders.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -50,7 +52,10 @@ impl Model for Cached {
 
     async fn complete(&self, request: ModelRequest<'_>, on_delta: OnDelta<'_>) -> Result<ModelReply, ModelError> {
         let path = self.path(request);
-        if let Some(reply) = read(&path) {
+        if let Some(mut reply) = read(&path) {
+            if let Some(requester) = request.requester {
+                reply.said = requester.unmask(reply.said);
+            }
             // When the cache is full, what was touched longest ago goes first.
             let _ = File::options().append(true).open(&path).and_then(|entry| entry.set_modified(SystemTime::now()));
             if !reply.said.text.is_empty() {
@@ -60,15 +65,21 @@ impl Model for Cached {
             return Ok(ModelReply { usage, ..reply });
         }
         let reply = self.inner.complete(request, on_delta).await?;
-        if is_worth_keeping(&reply) {
-            let _ = self.store(&path, &reply);
+        let mask = |said: Said| match request.requester {
+            Some(requester) => requester.mask(said),
+            None => Some(said),
+        };
+        if is_worth_keeping(&reply)
+            && let Some(said) = mask(reply.said.clone())
+        {
+            let _ = self.store(&path, &ModelReply { said, ..reply.clone() });
         }
         Ok(reply)
     }
 }
 
 /// Removes from the cache in `folder` every entry that says what one of these logged replies said. Where the log has a
-/// placeholder, the entry may have anything.
+/// placeholder, the entry may have anything, since one that was made outside a session is not masked.
 pub fn forget_replies<'a>(folder: &Path, replies: impl IntoIterator<Item = &'a Said>) -> io::Result<()> {
     let unwanted: HashSet<_> = replies.into_iter().map(gist).collect();
     if unwanted.is_empty() || !folder.exists() {

@@ -65,9 +65,7 @@ async fn ask(model: &dyn Model, system: &str) -> (Outcome, String) {
     let seen = Mutex::new(String::new());
     let on_delta =
         |delta: Delta<'_>| seen.lock().unwrap().push_str(if let Delta::Text(text) = delta { text } else { "!" });
-    let outcome = model
-        .complete(ModelRequest { system, messages: &[], tools: &[], schema: None, output_limit: None }, &on_delta)
-        .await;
+    let outcome = model.complete(ModelRequest { system, ..ModelRequest::default() }, &on_delta).await;
     (outcome, seen.into_inner().unwrap())
 }
 

@@ -92,6 +92,7 @@ fn a_bad_param_is_named() {
         ("openai", json!({}), "`model` must name"),
         ("compatible", json!({"model": "m"}), "needs a `base_url`"),
         ("openai", json!({"model": "m", "base_url": "ftp://box.test"}), "must look like"),
+        ("anthropic", json!({"model": "m", "api": "responses"}), "anthropic has no `api`"),
         ("openai", json!({"model": "m", "top_p": 2}), "`top_p`"),
         ("openai", json!({"model": "m", "prices": {"input": -1, "output": 1}}), "`prices`"),
         ("openai", json!({"model": "m", "retry": {"attempts": 0}}), "`retry.attempts`"),

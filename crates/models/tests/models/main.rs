@@ -22,7 +22,7 @@ fn model(provider: &str, url: &str, mut params: Value) -> Arc<dyn Model> {
 }
 
 fn asking(messages: &[Message]) -> ModelRequest<'_> {
-    ModelRequest { system: "", messages, tools: &[], schema: None, output_limit: None }
+    ModelRequest { messages, ..ModelRequest::default() }
 }
 
 /// The outcome, and the text deltas with `!` for a reset.

@@ -123,3 +123,59 @@ async fn a_refused_connection_is_given_up_soon_for_the_fallback() {
     let reply = ask(&*model("llamacpp", &url, json!({"retry": once, "fallback": fallback}))).await.0.unwrap();
     assert_eq!((&*reply.model, &*reply.said.text), ("vllm:n", "a"));
 }
+
+fn response(text: &str) -> Answer {
+    let message = json!({"type": "message", "content": [{"type": "output_text", "text": text}]});
+    Answer::Stream(json!({"status": "completed", "output": [message]}).to_string())
+}
+
+fn paths(server: &Server) -> Vec<String> {
+    server.received().iter().map(|request| request.head.split(' ').nth(1).unwrap().replace("/v1/", "")).collect()
+}
+
+#[tokio::test]
+async fn a_server_that_asks_for_responses_gets_them_from_then_on_unless_chat_is_set() {
+    let asks = || refusal(400, "", "Tools are not supported here. Please use /v1/responses instead.");
+    let server = Server::start([asks(), refusal(404, "", "No route"), asks(), response("a"), response("b")]).await;
+    let moving = model("openai", &server.url, json!({}));
+    let error = ask(&*moving).await.0.unwrap_err().to_string();
+    assert!(error.contains("No route") && error.contains("Tools are not supported"), "{error}");
+    for text in ["a", "b"] {
+        assert_eq!(ask(&*moving).await.0.unwrap().said.text, text);
+    }
+    assert_eq!(paths(&server), ["chat/completions", "responses", "chat/completions", "responses", "responses"]);
+
+    let server = Server::start([asks(), refusal(400, "", "Unknown field")]).await;
+    let error = ask(&*model("openai", &server.url, json!({"api": "chat"}))).await.0.unwrap_err();
+    assert!(error.to_string().ends_with("set `api: responses`"), "{error}");
+    assert!(ask(&*model("openai", &server.url, json!({}))).await.0.is_err());
+    assert_eq!(paths(&server), ["chat/completions"; 2]);
+}
+
+#[tokio::test]
+async fn reasoning_that_a_server_refuses_is_left_out() {
+    for (message, asks_again) in
+        [("Encrypted content is not supported here.", false), ("invalid_encrypted_content", true)]
+    {
+        let server = Server::start([refusal(400, "", message), response("a"), response("b")]).await;
+        let model = model("openai", &server.url, json!({"api": "responses"}));
+        assert!(ask(&*model).await.0.is_ok() && ask(&*model).await.0.is_ok());
+        let asks: Vec<_> = server.received().iter().map(|request| request.body["include"] != json!([])).collect();
+        assert_eq!(asks, [true, false, asks_again]);
+    }
+}
+
+#[tokio::test]
+async fn the_waits_for_a_per_minute_limit_grow_to_outlast_it() {
+    let limited = || refusal(429, "", "insufficient_quota, see error-code#token-limit");
+    let server =
+        Server::start([limited(), limited(), limited(), limited(), Answer::Stream(whole("a")), limited()]).await;
+    let (model, mut waits) =
+        (model("qwen", &server.url, json!({"retry": {"attempts": 1}, "breaker": {"failures": 9}})), Vec::new());
+    for _ in 0..6 {
+        if let Err(ModelError::Retry { after: Some(wait), .. }) = ask(&*model).await.0 {
+            waits.push(wait.as_secs());
+        }
+    }
+    assert_eq!(waits, [1, 4, 16, 60, 1]);
+}

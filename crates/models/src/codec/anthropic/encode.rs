@@ -6,7 +6,7 @@ use clipwright_harness::{Image, Message, ModelRequest, RequestedCall, Said};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::codec::{Codec, items_of, system_with_schema, text_of};
+use crate::codec::{Codec, is_worth_caching, items_of, system_with_schema, text_of, valid_call_id};
 
 #[derive(Serialize)]
 pub struct Body<'a> {
@@ -27,7 +27,7 @@ pub fn body<'a>(codec: &'a Codec, request: ModelRequest<'a>) -> Body<'a> {
             Message::Assistant(said) => (Role::Assistant, assistant(codec, said)),
             Message::Tool { id, text, is_error } => {
                 let content = Some(text.as_str()).filter(|text| *is_error || !text.trim().is_empty()).map(or_filler);
-                (Role::User, vec![Block::ToolResult { tool_use_id: valid_id(id), content, is_error: *is_error }])
+                (Role::User, vec![Block::ToolResult { tool_use_id: valid_call_id(id), content, is_error: *is_error }])
             }
         };
         match turns.last_mut() {
@@ -49,18 +49,17 @@ pub fn body<'a>(codec: &'a Codec, request: ModelRequest<'a>) -> Body<'a> {
     let system = text_block(system_with_schema(request.system, request.schema)).map(Cacheable::new);
     let (settings, system) = (codec.settings_for(request), system.into_iter().collect());
     let mut body = Body { settings, tools: tools.collect(), system, messages: turns };
-    body.set_breakpoints();
+    body.set_breakpoints(request);
     body
 }
 
 impl Body<'_> {
     /// The four that are allowed: after the tools, the system prompt, this request and the one before, since the
     /// server looks back only twenty blocks from each.
-    fn set_breakpoints(&mut self) {
+    fn set_breakpoints(&mut self, request: ModelRequest<'_>) {
         mark_last(&mut self.tools);
         mark_last(&mut self.system);
-        // Writing to the cache costs extra, which a lone question would never earn back.
-        if self.messages.len() > 1 || !self.tools.is_empty() {
+        if is_worth_caching(request) {
             let user_turns = self.messages.iter_mut().rev().filter(|turn| turn.role == Role::User);
             user_turns.take(2).for_each(|turn| mark_last(&mut turn.content));
         }
@@ -86,7 +85,7 @@ fn assistant<'a>(codec: &Codec, said: &'a Said) -> Vec<Block<'a>> {
         return Vec::new();
     }
     let tool_use =
-        |call: &'a RequestedCall| Block::ToolUse { id: valid_id(&call.id), name: &call.tool, input: &call.args };
+        |call: &'a RequestedCall| Block::ToolUse { id: valid_call_id(&call.id), name: &call.tool, input: &call.args };
     let mut calls = said.calls.iter().map(tool_use);
     let mut blocks = Vec::new();
     for block in codec.own(said.reasoning.as_ref()).map_or(&[][..], items_of) {
@@ -107,15 +106,6 @@ fn text_block(text: Cow<'_, str>) -> Option<Block<'_>> {
 
 fn or_filler(text: &str) -> &str {
     if text.trim().is_empty() { "(empty)" } else { text }
-}
-
-/// Another provider's id may hold characters that this one refuses.
-fn valid_id(id: &str) -> Cow<'_, str> {
-    if id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')) {
-        id.into()
-    } else {
-        format!("call_{}", &blake3::hash(id.as_bytes()).to_hex()[..24]).into()
-    }
 }
 
 #[derive(Serialize)]

@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 
-use clipwright_harness::{Image, Message, ModelRequest, Said, ToolSpec};
-use serde::{Serialize, Serializer};
+use clipwright_harness::{Image, Message, ModelRequest, Said};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::StructuredOutput;
-use crate::codec::{Codec, system_with_schema};
+use crate::codec::{Codec, Function, as_data_url, as_json_text};
 
 #[derive(Serialize)]
 pub struct Body<'a> {
@@ -20,9 +20,7 @@ pub struct Body<'a> {
 
 pub fn body<'a>(codec: &'a Codec, request: ModelRequest<'a>) -> Body<'a> {
     let mut settings = codec.settings_for(request);
-    // A format leaves the model no way to call a tool, and vendors take only objects.
-    let enforceable = request.schema.filter(|schema| request.tools.is_empty() && schema["type"] == "object");
-    let way = if enforceable.is_some() { codec.structured_output } else { StructuredOutput::Prompt };
+    let (way, system) = codec.structured_output_for(request);
     let format = match way {
         StructuredOutput::JsonSchema | StructuredOutput::Grammar => {
             Some(json!({"type": "json_schema", "json_schema": {"name": "answer", "schema": request.schema}}))
@@ -34,14 +32,13 @@ pub fn body<'a>(codec: &'a Codec, request: ModelRequest<'a>) -> Body<'a> {
         settings.to_mut().insert("response_format".into(), format);
     }
 
-    let system = system_with_schema(request.system, request.schema.filter(|_| way != StructuredOutput::JsonSchema));
     let system = (!system.is_empty()).then_some(WireMessage::System { content: system });
     let history = request.messages.iter().map(|message| match message {
         Message::User { text, images } => user(codec, text, images),
         Message::Assistant(said) => assistant(codec, said),
         Message::Tool { id, text, .. } => WireMessage::Tool { tool_call_id: id, content: text },
     });
-    let tools = request.tools.iter().map(|function| Tool { function }).collect();
+    let tools = request.tools.iter().map(|tool| Tool { function: codec.function(tool) }).collect();
     Body { settings, tools, messages: system.into_iter().chain(history).collect() }
 }
 
@@ -62,7 +59,7 @@ fn assistant<'a>(codec: &'a Codec, said: &'a Said) -> WireMessage<'a> {
         // Only the first of parallel calls is signed.
         let stand_in = codec.profile.unsigned_call_extra.as_ref().filter(|_| place == 0);
         let extra_content = codec.own(call.extra.as_ref()).or(stand_in);
-        Call { id: &call.id, function: Function { name: &call.tool, arguments: &call.args }, extra_content }
+        Call { id: &call.id, function: CalledFunction { name: &call.tool, arguments: &call.args }, extra_content }
     });
     WireMessage::Assistant {
         // Several servers refuse a message that has neither text nor calls.
@@ -76,8 +73,7 @@ fn assistant<'a>(codec: &'a Codec, said: &'a Said) -> WireMessage<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "function")]
 struct Tool<'a> {
-    #[serde(serialize_with = "as_function")]
-    function: &'a ToolSpec,
+    function: Function<'a>,
 }
 
 #[derive(Serialize)]
@@ -128,33 +124,14 @@ struct ImageUrl<'a> {
 #[serde(tag = "type", rename = "function")]
 struct Call<'a> {
     id: &'a str,
-    function: Function<'a>,
+    function: CalledFunction<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     extra_content: Option<&'a Value>,
 }
 
 #[derive(Serialize)]
-struct Function<'a> {
+struct CalledFunction<'a> {
     name: &'a str,
     #[serde(serialize_with = "as_json_text")]
     arguments: &'a Value,
-}
-
-/// Spelt out, so that a field that the harness adds to its spec is not sent.
-fn as_function<S: Serializer>(tool: &ToolSpec, serializer: S) -> Result<S::Ok, S::Error> {
-    #[derive(Serialize)]
-    struct Declaration<'a> {
-        name: &'a str,
-        description: &'a str,
-        parameters: &'a Value,
-    }
-    Declaration { name: &tool.name, description: &tool.description, parameters: &tool.parameters }.serialize(serializer)
-}
-
-fn as_data_url<S: Serializer>(image: &Image, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&format_args!("data:{};base64,{}", image.media_type, image.base64))
-}
-
-fn as_json_text<S: Serializer>(value: &Value, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(value)
 }

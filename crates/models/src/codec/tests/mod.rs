@@ -1,6 +1,7 @@
 mod quirks;
 mod recordings;
 mod requests;
+mod responses;
 
 use std::sync::Mutex;
 
@@ -15,11 +16,14 @@ const CUT_OFF: &str = "the reply was cut off before this call's arguments ended"
 /// For a model called `m`.
 fn codec(provider: &str, mut params: Value) -> Codec {
     params.as_object_mut().unwrap().entry("model").or_insert(json!("m"));
-    Codec::new(Profile::named(provider).unwrap(), &serde_json::from_value(params).unwrap()).unwrap()
+    // `openai` speaks Chat Completions at any host but its own.
+    params.as_object_mut().unwrap().entry("base_url").or_insert(json!("http://127.0.0.1/v1"));
+    let (profile, params) = (Profile::named(provider).unwrap(), serde_json::from_value(params).unwrap());
+    Codec::new(profile, profile.protocol_for(&params).unwrap(), &params).unwrap()
 }
 
 fn asking(messages: &[Message]) -> ModelRequest<'_> {
-    ModelRequest { system: "", messages, tools: &[], schema: None, output_limit: None }
+    ModelRequest { messages, ..ModelRequest::default() }
 }
 
 fn encode(codec: &Codec, request: ModelRequest<'_>) -> Value {
@@ -42,6 +46,14 @@ fn decode<'a>(
     let fed = pieces.into_iter().try_for_each(|piece| reader.feed(piece, &on_delta));
     let reply = fed.and_then(|()| codec.reply(request, reader.finish(&on_delta)?));
     (reply.map_err(|fault| fault.into_error(&codec.model, None)), streamed.into_inner().unwrap())
+}
+
+fn events(events: &[Value]) -> String {
+    events.iter().map(|event| format!("data: {event}\n\n")).collect()
+}
+
+fn read(codec: &Codec, body: &str) -> Result<ModelReply, ModelError> {
+    decode(codec, asking(&[]), body.as_bytes().chunks(7)).0
 }
 
 fn call(id: &str, tool: &str, args: Value) -> RequestedCall {

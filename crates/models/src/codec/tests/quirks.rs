@@ -1,12 +1,8 @@
 //! Replies that no recording holds, written from the vendors' documentation and bug reports.
 
-use clipwright_harness::{Finish, TokenUsage};
+use clipwright_harness::{Finish, Said, TokenUsage, ToolSpec};
 
 use super::*;
-
-fn events(events: &[Value]) -> String {
-    events.iter().map(|event| format!("data: {event}\n\n")).collect()
-}
 
 /// Reports 10 tokens in and 5 out.
 fn chat(deltas: &[Value], finish: &str) -> String {
@@ -28,10 +24,6 @@ fn anthropic(blocks: &[Value], stop_reason: &str) -> String {
     all.push(json!({"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": {"output_tokens": 5}}));
     all.push(json!({"type": "message_stop"}));
     events(&all)
-}
-
-fn read(codec: &Codec, body: &str) -> Result<ModelReply, ModelError> {
-    decode(codec, asking(&[]), body.as_bytes().chunks(7)).0
 }
 
 fn calls(deltas: &[Value], finish: &str) -> Vec<RequestedCall> {
@@ -184,6 +176,21 @@ fn a_prompt_that_ollama_cut_is_an_overflow() {
 }
 
 #[test]
+fn tools_and_calls_count_towards_what_ollama_must_have_read() {
+    let is_cut = |request, tokens: u64| {
+        let body = json!({"choices": [{"message": {}, "finish_reason": "stop"}], "usage": {"prompt_tokens": tokens}});
+        decode(&codec("ollama", json!({})), request, [body.to_string().as_bytes()]).0.is_err()
+    };
+    let text = "word ".repeat(5200);
+    let tools = [ToolSpec { name: "f".into(), description: String::new(), parameters: json!({"description": text}) }];
+    let said = [Message::Assistant(Said { calls: vec![call("a", "f", json!({"text": text}))], ..Said::default() })];
+    for request in [ModelRequest { tools: &tools, ..asking(&[]) }, asking(&said)] {
+        let cuts = [2050, 4095, 4096, 5200, 8192].map(|tokens| is_cut(request, tokens));
+        assert_eq!(cuts, [true, true, true, false, false]);
+    }
+}
+
+#[test]
 fn a_structured_reply_loses_its_fence() {
     let (codec, body) = (codec("compatible", json!({})), chat(&[json!({"content": "```json\n{}\n```"})], "stop"));
     let text = |schema| decode(&codec, ModelRequest { schema, ..asking(&[]) }, [body.as_bytes()]).0.unwrap().said.text;
@@ -212,6 +219,7 @@ fn fuzzed_streams_read_alike_however_they_arrive() {
     let usage = json!({"prompt_tokens": 9, "completion_tokens": 2, "total_tokens": 12, "prompt_tokens_details": {"cached_tokens": 4}});
     let seeds = [
         chat(&deltas, "tool_calls"),
+        responses::stream(&responses::reasoned_call(), json!({"status": "completed"})),
         anthropic(&blocks, "tool_use").replace(ending, &(more + ending)),
         json!({"choices": [{"message": deltas[3], "finish_reason": "stop"}], "usage": usage}).to_string(),
         json!({"content": blocks, "stop_reason": "end_turn", "usage": {"input_tokens": 3, "output_tokens": 1}})
@@ -219,7 +227,8 @@ fn fuzzed_streams_read_alike_however_they_arrive() {
         events(&[json!({"error": {"message": "try again in 20s", "code": 429}})]),
     ];
     let prices = json!({"prices": {"input": 2, "output": 8}});
-    let codecs = ["openai", "ollama", "anthropic"].map(|provider| codec(provider, prices.clone()));
+    let mut codecs = Vec::from(["openai", "ollama", "anthropic"].map(|provider| codec(provider, prices.clone())));
+    codecs.push(codec("openai", json!({"api": "responses"})));
     clipwright_fuzz::fuzz(&seeds, 500, |body| {
         for codec in &codecs {
             let read = |size| format!("{:?}", decode(codec, asking(&[]), body.as_bytes().chunks(size)));

@@ -1,4 +1,4 @@
-//! What real providers sent, from the `wire` folder of the corpus.
+//! What real providers sent, from the `wire` and `wire-responses` folders of the corpus.
 
 use std::path::PathBuf;
 
@@ -10,16 +10,20 @@ use crate::fault::Fault;
 
 /// Cutting a body in two at each byte takes quadratic time, so longer ones are only fed byte by byte.
 const MAX_BYTES_TO_HALVE: usize = 6000;
+const POTATO_CALL: &str = "call_LabG58Uhrq9kZvR52BYKjToD";
 
-fn folder() -> PathBuf {
-    PathBuf::from(std::env::var_os("CLIPWRIGHT_CORPUS").expect("CLIPWRIGHT_CORPUS is set")).join("wire")
+fn folder(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("CLIPWRIGHT_CORPUS").expect("CLIPWRIGHT_CORPUS is set")).join(name)
 }
 
-/// Each file's name starts with its provider's.
+/// In `wire` each file's name starts with its provider's. Here one in `wire-responses` starts with `responses-`.
 fn open(name: &str) -> (Codec, Vec<Value>) {
-    let recording: Value =
-        serde_json::from_slice(&std::fs::read(folder().join(format!("{name}.json"))).unwrap()).unwrap();
-    (codec(name.split('-').next().unwrap(), json!({})), items_of(&recording["exchanges"]).to_vec())
+    let (file, codec) = match name.split_once('-').unwrap() {
+        ("responses", rest) => (folder("wire-responses").join(rest), codec("openai", json!({"api": "responses"}))),
+        (provider, _) => (folder("wire").join(name), codec(provider, json!({}))),
+    };
+    let recording: Value = serde_json::from_slice(&std::fs::read(file.with_extension("json")).unwrap()).unwrap();
+    (codec, items_of(&recording["exchanges"]).to_vec())
 }
 
 /// Also checks that the outcome is the same however the body is cut.
@@ -51,6 +55,7 @@ fn expectations() -> Vec<(&'static str, Vec<Expected>)> {
     use Finish::{Length, Stop};
     let bare = |id, tool| call(id, tool, json!({}));
     let weather = |id| vec![call(id, "get_weather", json!({"city": "Tokyo, Japan"}))];
+    let capital = |id, country| vec![call(id, "get_capital", json!({"country": country}))];
     let (first, second) = ("call_REDACTED_1", "call_REDACTED_2");
     let (harbor, orchard) = ("lookup_harbor_label", "lookup_orchard_label");
     let forced = || Rejected("status 400: Thinking mode does not support this tool_choice");
@@ -96,14 +101,29 @@ fn expectations() -> Vec<(&'static str, Vec<Expected>)> {
         ]),
         ("openrouter-429", vec![limited(), limited(), limited()]),
         ("openrouter-error-inside-200", vec![Rejected("Token limit reached")]),
+        ("responses-call-then-text", vec![
+            Reply("", capital("call_kL0PCQV7M2WMoVX8V8OtYSAL", "France"), Stop, [255, 16, 0]),
+            Reply("The capital of France is Paris.", vec![], Stop, [278, 9, 0]),
+        ]),
+        ("responses-commentary-then-call", vec![
+            Reply("I’ll check…PotatoLand.”", capital(POTATO_CALL, "PotatoLand"), Stop, [63, 69, 0]),
+            Reply("The capital of PotatoLand is **Potato City**.", vec![], Stop, [147, 16, 0]),
+        ]),
+        ("responses-error-400", vec![Rejected("status 400: Invalid 'temperature'")]),
+        ("responses-reasoning-and-usage", vec![Reply(
+            "", vec![call("call_CWXgs68YprAjp6t0371hiPOI", "final_result", json!({"result": 6666}))], Stop, [53, 469, 0],
+        )]),
     ]
 }
 
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn every_recording_decodes_however_it_is_cut() {
-    let files = std::fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let mut names: Vec<_> = files.filter_map(|file| Some(file.strip_suffix(".json")?.to_owned())).collect();
+    let mut names = Vec::new();
+    for (name, prefix) in [("wire", ""), ("wire-responses", "responses-")] {
+        let files = folder(name).read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        names.extend(files.filter_map(|file| Some(format!("{prefix}{}", file.strip_suffix(".json")?))));
+    }
     names.sort();
     assert_eq!(names, expectations().iter().map(|(name, _)| *name).collect::<Vec<_>>());
 
@@ -148,10 +168,7 @@ fn second_requests(name: &str, id: &str, tool_says: &str) -> (Value, Value) {
     said.calls[0].id = id.into();
     let question = Message::user(words(&by_role("user").unwrap()["content"]));
     let messages = [question, Message::Assistant(said), result(id, tool_says)];
-    let ours = encode(
-        &codec,
-        ModelRequest { system: &system, messages: &messages, tools: &tools, schema: None, output_limit: None },
-    );
+    let ours = encode(&codec, ModelRequest { system: &system, tools: &tools, ..asking(&messages) });
     (exchanges[1]["request"].clone(), ours)
 }
 
@@ -189,8 +206,9 @@ fn anthropic_gets_its_signed_thinking_back() {
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn gemini_gets_its_call_back_under_a_mended_id() {
-    let (recorded, mut ours) =
+    let (mut recorded, mut ours) =
         second_requests("gemini-call-without-id", "pyd_ai_cee885c699414386a7e14b7ec43cadbc", "Noon");
+    remove(&mut recorded, "/tools/0/function/parameters", "additionalProperties");
     remove(&mut ours, "/messages/1", "content");
     remove(&mut ours, "/messages/1/tool_calls/0", "extra_content");
     assert_eq!((&ours["messages"], &ours["tools"]), (&recorded["messages"], &recorded["tools"]));
@@ -204,4 +222,20 @@ fn anthropic_gets_redacted_thinking_back() {
     let ours = encode(&codec, asking(&[Message::user("?"), Message::Assistant(said), Message::user("!")]));
     let redacted = |n: u8| json!({"type": "redacted_thinking", "data": format!("redacted_thinking_REDACTED_{n}")});
     assert_eq!(ours["messages"][1]["content"], json!([redacted(1), redacted(2), {"type": "text", "text": "OK"}]));
+}
+
+#[test]
+#[ignore = "needs CLIPWRIGHT_CORPUS"]
+fn responses_gets_its_reasoning_and_phase_back() {
+    let (codec, exchanges) = open("responses-commentary-then-call");
+    let (said, mut recorded) = (outcome(&codec, &exchanges[0]).unwrap().said, exchanges[1]["request"].clone());
+    // The recorder has straightened the quotation marks in its requests.
+    recorded["input"][2]["content"][0]["text"] = said.text.as_str().into();
+    let question = Message::user(text_of(&recorded["input"][0]["content"]));
+    let messages = [question, Message::Assistant(said), result(POTATO_CALL, "Potato City")];
+    let mut ours = encode(&codec, ModelRequest { system: text_of(&recorded["instructions"]), ..asking(&messages) });
+    remove(&mut ours, "/input/1", "content");
+    for field in ["input", "instructions", "include", "stream"] {
+        assert_eq!(ours[field], recorded[field], "{field}");
+    }
 }

@@ -50,8 +50,7 @@ fn a_tool_choice_goes_only_with_tools() {
 fn a_schema_goes_the_best_way_that_the_provider_has() {
     let schema = json!({"type": "object", "title": "Brief"});
     let check = |provider, tools: &[ToolSpec], format: Value, is_in_prompt| {
-        let request =
-            ModelRequest { system: "Be brief.", messages: &[], tools, schema: Some(&schema), output_limit: None };
+        let request = ModelRequest { system: "Be brief.", tools, schema: Some(&schema), ..asking(&[]) };
         let body = encode(&codec(provider, json!({})), request);
         let system = body["system"][0]["text"].as_str().or(body["messages"][0]["content"].as_str()).unwrap();
         assert!(system.starts_with("Be brief."));
@@ -120,8 +119,7 @@ fn anthropic_gets_alternating_turns_without_blanks_and_four_breakpoints() {
         Message::Tool { id: "functions.f:1".into(), text: "Failed".into(), is_error: true },
         Message::user("More"),
     ];
-    let request =
-        ModelRequest { system: "Be brief.", messages: &messages, tools: &tools(), schema: None, output_limit: None };
+    let request = ModelRequest { system: "Be brief.", tools: &tools(), ..asking(&messages) };
     let body = encode(&codec("anthropic", json!({})), request);
     let text = |text: &str| json!({"type": "text", "text": text});
     let marked = |text: &str| json!({"type": "text", "text": text, "cache_control": {"type": "ephemeral"}});
@@ -138,6 +136,36 @@ fn anthropic_gets_alternating_turns_without_blanks_and_four_breakpoints() {
     ]);
     assert_eq!((&body["messages"], &body["system"]), (&expected, &json!([marked("Be brief.")])));
     assert_eq!(body.to_string().matches("cache_control").count(), 4);
+}
+
+#[test]
+fn claude_is_asked_to_cache_a_conversation_through_openrouter() {
+    let asks = |params, tools: &[ToolSpec]| {
+        encode(&codec("openrouter", params), ModelRequest { tools, ..asking(&[Message::user("Hi")]) })["cache_control"]
+            .take()
+    };
+    assert_eq!(asks(json!({"model": "anthropic/claude-x"}), &tools()), json!({"type": "ephemeral"}));
+    assert_eq!(asks(json!({"model": "anthropic/claude-x"}), &[]), Value::Null);
+    assert_eq!(asks(json!({"model": "openai/gpt-x"}), &tools()), Value::Null);
+    assert_eq!(
+        asks(json!({"model": "anthropic/claude-x", "extra_body": {"cache_control": null}}), &tools()),
+        Value::Null
+    );
+}
+
+#[test]
+fn gemini_gets_plain_schemas_through_any_provider() {
+    let parameters = json!({"type": "object", "properties": {"n": {"type": ["number", "null"]}}});
+    let tools = [ToolSpec { parameters, ..tools()[0].clone() }];
+    for (provider, model, is_plain) in [
+        ("gemini", "m", true),
+        ("openrouter", "google/gemini-x", true),
+        ("compatible", "Gemini-X", true),
+        ("openrouter", "m", false),
+    ] {
+        let body = encode(&codec(provider, json!({"model": model})), ModelRequest { tools: &tools, ..asking(&[]) });
+        assert_eq!(body["tools"][0]["function"]["parameters"]["properties"]["n"]["type"] == "number", is_plain);
+    }
 }
 
 #[test]
