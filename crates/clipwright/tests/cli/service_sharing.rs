@@ -92,7 +92,7 @@ fn a_render_that_outgrows_the_quota_is_paused_and_says_why() {
     let ann = served.user("ann", json!({"storage_bytes": 1_000_000}), &[]);
     std::fs::write(desk.path("hold"), "").unwrap();
     let session = ann.post("agent/run", render_in_background()).with_status(202)["session_id"].clone();
-    let scratch = desk.path(&format!("home/users/ann/sessions/{}/.tmp-render", session.as_str().unwrap()));
+    let scratch = desk.path(&format!("home/users/ann/sessions/{}/files/.tmp-render", session.as_str().unwrap()));
     // It stands for what the held FFmpeg would write.
     eventually(|| std::fs::write(scratch.join("picture"), vec![0; 2_000_000]).ok());
     let output = ann.awaited(&session, "paused")["turns"][0]["report"]["output"].clone();

@@ -10,7 +10,7 @@ import { say } from "../words.js";
 /** The next card may appear under the pointer. It takes no decision this soon after the last, since nobody has read it. */
 const SETTLE_MILLISECONDS = 1000;
 
-let lastDecided = { name: "", at: -Infinity };
+let lastDecided = { turn: "", name: "", at: -Infinity };
 
 /**
  * @param {Report} report
@@ -32,6 +32,7 @@ function controls(hash) {
   const named = hash ? { approval_hash: hash } : { event_id: state.session?.last_event_id };
   // It is in each `data-key`, so that neither the focus nor a reason passes to the next card.
   const name = `${state.id} ${hash ?? named.event_id}`;
+  const turn = `${state.id} ${state.session?.turns.length}`;
   const reason = make("textarea", {
     rows: 1,
     placeholder: say("approval.reason"),
@@ -41,11 +42,12 @@ function controls(hash) {
   const decide = (/** @type {boolean} */ approved) => (/** @type {MouseEvent} */ event) => {
     // However slow the system lets a double click be, its second half decides nothing.
     if (event.detail > 1) return;
-    lastDecided = { name, at: performance.now() };
+    lastDecided = { turn, name, at: performance.now() };
     const body = { approved, reason: reason.value.trim() || undefined, ...named, background: true };
     ask(routeOf(state.id, "approve"), body);
   };
-  const wait = lastDecided.name === name ? 0 : lastDecided.at + SETTLE_MILLISECONDS - performance.now();
+  const followsAnother = lastDecided.turn === turn && lastDecided.name !== name;
+  const wait = followsAnother ? lastDecided.at + SETTLE_MILLISECONDS - performance.now() : 0;
   const buttons = [
     make("button", { class: "primary", "data-key": `approve ${name}`, click: decide(true) }, say("approval.approve")),
     make("button", { "data-key": `deny ${name}`, click: decide(false) }, say("approval.deny")),
