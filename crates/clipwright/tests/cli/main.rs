@@ -41,6 +41,7 @@ mod service_runs;
 mod service_sharing;
 mod service_waits;
 mod sessions;
+mod small_stack;
 mod sound;
 mod subtitles;
 mod teams;
