@@ -46,6 +46,16 @@ impl Destination {
         self.video.with_extension(extension)
     }
 
+    /// The kind of media file that the user's name for the output asks for.
+    pub(crate) fn named_container(&self) -> Option<Container> {
+        Container::of(&self.video).filter(|_| self.is_named)
+    }
+
+    /// Unless the request says, there is no render for an output that is named as a timeline or as subtitles.
+    pub(crate) fn renders(&self, asked: Option<bool>) -> bool {
+        asked.unwrap_or(!self.is_named || self.named_container().is_some())
+    }
+
     /// A new name in `folder`, after this source if the request has one.
     pub(crate) fn in_folder(folder: &Path, source: Option<&Path>, overwrite: bool) -> Self {
         let video = folder.join(format!("{}-cut-{:.6}.mp4", stem_of(source), SessionId::random()));

@@ -34,20 +34,19 @@ fn write(path: &Path, bytes: &[u8]) {
 fn whisper_that_is_cut_short_is_reported_and_replaced() {
     let desk = Desk::new();
     desk.say("talk.wav", "The train leaves in the morning.");
-    let subtitle = |session: &str, has_hub| {
-        // The transcript would otherwise come from the cache, with no model.
-        let _ = fs::remove_dir_all(desk.path("home/analyses"));
-        let output = format!("{session}.srt");
-        let args = ["run", "add subtitles", "talk.wav", "--whisper-model", "tiny", "-o", &output, "--session", session];
-        run_with_own_caches(&desk, &args, has_hub)
-    };
+    desk.ok(&["run", "add subtitles", "talk.wav", "--whisper-model", "tiny", "-o", "first.srt"]);
+    // The transcript would otherwise come from the cache, with no model.
+    fs::remove_dir_all(desk.path("home/analyses")).unwrap();
+    let shared = dirs::cache_dir().unwrap().join("clipwright/models");
+    for file in ["whisper-tiny-q8_0.bin", "whisper-tiny-q8_0.json"] {
+        write(&desk.path(MODELS).join(file), &fs::read(shared.join(file)).unwrap());
+    }
     // Hugging Face's own cache is never written, so damage there is passed over.
     let snapshot = desk.path("hub/models--openai--whisper-tiny");
     write(&snapshot.join("refs/main"), b"1");
     for file in ["config.json", "generation_config.json", "vocab.json", "model.safetensors"] {
         write(&snapshot.join("snapshots/1").join(file), b"{\"cut");
     }
-    assert_eq!(subtitle("first", true).code, Some(0));
     assert!(doctors_line(&desk, "whisper-tiny").starts_with("ok"));
 
     let converted = desk.path(MODELS).join("whisper-tiny-q8_0.bin");
@@ -57,7 +56,9 @@ fn whisper_that_is_cut_short_is_reported_and_replaced() {
         let line = doctors_line(&desk, "whisper-tiny");
         assert!(line.starts_with("note") && line.contains("cut short"), "{line}");
     }
-    subtitle("second", false).refused(1, &["whisper-tiny is cut short", "HF_ENDPOINT"]);
+    let again =
+        ["run", "add subtitles", "talk.wav", "--whisper-model", "tiny", "-o", "second.srt", "--session", "second"];
+    run_with_own_caches(&desk, &again, false).refused(1, &["whisper-tiny is cut short", "HF_ENDPOINT"]);
     assert_eq!(run_with_own_caches(&desk, &["resume", "second"], true).code, Some(0));
     assert!(fs::read(&converted).unwrap() == whole && desk.read("second.srt").to_lowercase().contains("morning"));
 }

@@ -33,6 +33,48 @@ fn hdr_clip(desk: &Desk) {
 }
 
 #[test]
+fn a_job_stops_at_its_first_step_if_ffmpeg_lacks_what_it_needs() {
+    let desk = Desk::with_card();
+    hdr_clip(&desk);
+    hide(&desk, "ass|zscale|libmp3lame");
+    for (request, source, output, missing) in [
+        ("a 5-second highlight with subtitles", "card.mp4", "a.mp4", "lacks the filter ass ("),
+        ("remove the silences and add the title \"Monday\"", "card.mp4", "b.mp4", "lacks the filter ass ("),
+        ("a 2-second highlight", "hdr.mp4", "c.gif", "lacks the filter zscale ("),
+        ("remove the silences", "card.mp4", "d.mp3", "lacks the encoder libmp3lame ("),
+    ] {
+        let report = run_wrapped(&desk, &["run", request, source, "-o", output, "--json"]).json();
+        let reply = report["output"].as_str().unwrap();
+        assert!(reply.contains(missing) && reply.contains("`brew install ffmpeg-full`"), "{report}");
+        assert_eq!(report["tool_calls"], 1, "{report}");
+    }
+    let title = ["run", "add the title \"Monday\"", "hdr.mp4", "-o", "e.mp4", "--session", "s"];
+    run_wrapped(&desk, &title).refused(1, &["the filter ass", "and the filter zscale", "clipwright resume s"]);
+    desk.ok(&["resume", "s"]);
+    assert_eq!(desk.seconds("e.mp4"), 4.0);
+    let follow_up = ["run", "make it a 2-second highlight", "--session", "s", "--json"];
+    assert_eq!(run_wrapped(&desk, &follow_up).json()["tool_calls"], 1);
+}
+
+#[test]
+fn a_job_that_does_not_need_what_is_missing_is_done() {
+    let desk = Desk::with_card();
+    hdr_clip(&desk);
+    fs::write(desk.path("card.srt"), "1\n00:00:01,000 --> 00:00:02,000\nHello\n").unwrap();
+    hide(&desk, "ass|zscale|libmp3lame");
+    for args in [
+        &["keep the first 2 seconds", "card.mp4", "-o", "a.mp4"][..],
+        &["add soft subtitles", "card.mp4", "card.srt", "-o", "b.mp4"],
+        &["add subtitles", "card.mp4", "card.srt", "-o", "c.vtt"],
+        &["keep the first 2 seconds", "hdr.mp4", "-o", "d.wav"],
+        &["keep the first 2 seconds", "hdr.mp4", "-o", "e.otio"],
+    ] {
+        let ran = run_wrapped(&desk, &[&["run"], args].concat());
+        assert!(ran.code == Some(0) && desk.path(args[args.len() - 1]).exists(), "{ran:?}");
+    }
+}
+
+#[test]
 fn doctor_names_what_is_missing_and_the_keg_of_ffmpeg_full_mends_it() {
     let desk = Desk::new();
     hide(&desk, "ass|zscale");

@@ -1,5 +1,7 @@
 //! What every video tool works with: the studio, the files that it may read, and the timeline so far.
 
+mod preflight;
+
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 

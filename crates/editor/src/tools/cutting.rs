@@ -91,6 +91,7 @@ impl VideoTool for ConcatVideos {
     fn run(self, bench: &Bench) -> Result<Output<Joined>> {
         let Gathered { media, skipped } = bench.gather(&self.video_paths, self.order)?;
         let mut edit = Edit::of(&media)?;
+        bench.check_can_render(&edit.timeline)?;
         let timeline = finish(&mut edit, self.dissolve);
         let mut content = timeline.summary();
         if !skipped.is_empty() {

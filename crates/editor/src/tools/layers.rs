@@ -29,6 +29,7 @@ impl VideoTool for RemoveLayers {
             (self.transitions, Operation::SetClips { clips }),
         ];
         removals.into_iter().filter(|(is_asked, _)| *is_asked).for_each(|(_, removal)| edit.apply(removal));
+        bench.check_can_render(&edit.timeline)?;
         let view = TimelineView::of(&edit.timeline);
         edit.output(view.summary(), view)
     }

@@ -191,6 +191,7 @@ impl Live {
             callback_due: Arc::default(),
             idempotency_key: key.clone(),
             operations,
+            brief: state.notes.get(crate::policy::BRIEF).cloned().map(Arc::new),
             cancel: self.context.cancel.child_token(),
             ..context
         };

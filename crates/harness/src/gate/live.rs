@@ -73,6 +73,7 @@ impl Live {
             request: Arc::default(),
             attachments: requests.flat_map(|request| &request.files).map(reveal).collect(),
             operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.past.operations.clone())),
+            brief: None,
             branch: None,
             folder: agent.store.folder_of(&history.session)?,
             hooks: agent.hooks.as_slice().into(),

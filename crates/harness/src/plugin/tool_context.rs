@@ -16,6 +16,7 @@ pub struct ToolContext {
     /// The files of this turn and of all before it.
     pub(crate) attachments: Arc<[Attachment]>,
     pub(crate) operations: Arc<Vec<Value>>,
+    pub(crate) brief: Option<Arc<Value>>,
     pub(crate) branch: Option<String>,
     pub(crate) folder: PathBuf,
     pub(crate) hooks: Arc<[Arc<dyn Hook>]>,
@@ -32,6 +33,7 @@ impl ToolContext {
             attachments: request.files.as_slice().into(),
             request: Arc::new(request),
             operations: Arc::default(),
+            brief: None,
             branch: None,
             folder: folder.to_owned(),
             hooks: Arc::default(),
@@ -70,6 +72,11 @@ impl ToolContext {
 
     pub fn request(&self) -> &Request {
         &self.request
+    }
+
+    /// What a template made of the request, if one serves this turn. Masked values are still placeholders in it.
+    pub fn brief(&self) -> Option<&Value> {
+        self.brief.as_deref()
     }
 
     pub fn attachments(&self) -> &[Attachment] {
