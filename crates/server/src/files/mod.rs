@@ -208,7 +208,8 @@ fn is_shelf(name: &OsStr) -> bool {
 }
 
 fn is_plain_name(name: &str) -> bool {
-    let is_special = |letter: char| letter.is_control() || "/\\".contains(letter) || cfg!(windows) && letter == ':';
+    const FORBIDDEN: &str = if cfg!(windows) { r#"/\:*?"<>|"# } else { r"/\" };
+    let is_special = |letter: char| letter.is_control() || FORBIDDEN.contains(letter);
     (1..=LONGEST_NAME_BYTES).contains(&name.len()) && !name.starts_with('.') && !name.contains(is_special)
 }
 
