@@ -57,9 +57,9 @@ pub(crate) struct VideoParams {
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct TranscriptionParams {
-    /// Such as `http://127.0.0.1:8000/v1` or `https://api.openai.com/v1`.
+    /// Such as `http://127.0.0.1:8000/v1`.
     base_url: String,
-    /// The server's name for a model that gives times, such as `whisper-1`.
+    /// The server's name for a model that gives times (`verbose_json`).
     model: String,
     /// The environment variable that holds the key. By default OpenAI's, for its own host or loopback only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -118,7 +118,7 @@ impl TranscriptionParams {
         let place = clipwright_models::Endpoint::for_transcription(Some(self.base_url), self.api_key_env)
             .map_err(|problem| format!("in `transcription`: {problem}"))?;
         if self.model.trim().is_empty() {
-            return Err("in `transcription`: `model` is empty; name one, such as whisper-1".to_owned());
+            return Err("in `transcription`: `model` is empty; name one as the server spells it".to_owned());
         }
         Ok(Endpoint {
             url: place.url.to_string(),

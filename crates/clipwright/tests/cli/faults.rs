@@ -1,5 +1,7 @@
 //! Bad input and a machine that lacks something: one line with the remedy, and nothing lost.
 
+mod responses;
+
 use std::fs;
 use std::net::TcpListener;
 use std::process::Command;

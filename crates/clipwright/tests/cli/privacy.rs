@@ -1,5 +1,7 @@
 //! What stays on disk: masked logs, exports and caches.
 
+mod response_cache;
+
 use std::fs;
 
 use serde_json::json;
@@ -45,13 +47,13 @@ fn a_masked_session_resumes_with_real_values_and_its_export_replays_elsewhere() 
     assert!(!all_in(&desk, "home/sessions").contains(key), "a key from the environment is stored nowhere");
 
     let (export, elsewhere) = (desk.read(desk.ok(&["sessions", "export", "s"]).trim()), Desk::new());
-    let written = export.clone() + &all_in(&desk, "home/logs");
+    let written = export.clone() + &all_in(&desk, "home/logs") + &all_in(&desk, "home/responses");
     assert!([key, phone, "Heron", "help@"].iter().all(|value| !written.contains(value)), "{written}");
     fs::write(elsewhere.path("s.jsonl"), export).unwrap();
     assert!(elsewhere.ok(&["replay", "s.jsonl"]).contains("identical"));
     elsewhere.run(&["rerun", "s.jsonl"]).refused(2, &["cannot go live"]);
 
-    assert!(all_in(&desk, "home/responses").contains(phone));
+    assert!(all_in(&desk, "home/responses").contains("Told ⟦phone_1⟧."));
     desk.ok(&["sessions", "rm", "s"]);
     assert_eq!(all_in(&desk, "home"), "");
 }
