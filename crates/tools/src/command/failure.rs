@@ -7,6 +7,8 @@ use clipwright_harness::ToolError;
 use super::CommandParams;
 use crate::{Level, output};
 
+pub(crate) const REACH_OF_CONFINED: &str =
+    "(it reaches only what `safety.read`, `safety.write` and `safety.network` allow)";
 /// How common runtimes report what a sandbox withholds.
 const SIGNS_OF_CONFINEMENT: [&str; 11] = [
     "permission denied",
@@ -25,13 +27,15 @@ const SIGNS_OF_CONFINEMENT: [&str; 11] = [
 pub(super) fn explain(params: &CommandParams, status: ExitStatus, complaint: &str) -> ToolError {
     let safety = &params.safety;
     let summary = match safety.cpu_time {
-        Some(time) if ran_out_of_cpu(status, params.level()) => format!("stopped after {time} (`safety.cpu_time`)"),
+        Some(time) if ran_out_of_cpu(status, safety.level_of_program()) => {
+            format!("stopped after {time} (`safety.cpu_time`)")
+        }
         _ => format!("{} ended with {status}", params.name),
     };
     let mut message = output::with_detail(summary, complaint);
     let complaint = complaint.to_lowercase();
-    if params.level() != Level::Checked && SIGNS_OF_CONFINEMENT.iter().any(|sign| complaint.contains(sign)) {
-        message += " (it reaches only what `safety.read`, `safety.write` and `safety.network` allow)";
+    if safety.level_of_program() != Level::Checked && SIGNS_OF_CONFINEMENT.iter().any(|sign| complaint.contains(sign)) {
+        message += &format!(" {REACH_OF_CONFINED}");
     }
     let may_lack_memory = status.code().is_none() || complaint.contains("memory") || complaint.contains("alloc");
     if let Some(memory) = safety.memory.as_ref().filter(|_| may_lack_memory) {

@@ -5,14 +5,14 @@ use std::path::Path;
 use std::process::Command;
 
 use clipwright_harness::{ToolContext, ToolError};
-use clipwright_sandbox::{Enclosure, Isolation, ProcessTree};
+use clipwright_sandbox::ProcessTree;
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Definition, program};
-use crate::safety::{Reach, check_arguments, located};
+use crate::safety::{Reach, check_arguments, existing};
 use crate::secrets::{Secrets, read_variable};
-use crate::{Level, unavailable};
+use crate::unavailable;
 
 pub(super) const ALWAYS_SET: [&str; 6] =
     ["PATH", "LANG", "HOME", "TMPDIR", "CLIPWRIGHT_USER", "CLIPWRIGHT_IDEMPOTENCY_KEY"];
@@ -31,36 +31,19 @@ pub(crate) struct Home(Option<TempDir>);
 impl Launch {
     /// This blocks.
     pub(super) fn prepare(definition: &Definition, args: &Value, context: &ToolContext) -> Result<Self, ToolError> {
-        let Definition { params, base, domains, memory_bytes } = definition;
+        let Definition { params, base, domains } = definition;
         let safety = &params.safety;
         let base = &existing(base, "the tool's folder")?;
         let mut reach = Reach::new(safety, base, context);
         let input = check_arguments(args, safety, &reach, domains, &context.request().folder)?.to_string();
-        if params.level() != Level::Checked {
-            for path in safety.read.iter().chain(&safety.write) {
-                existing(&located(path, base), "a path in `safety`")?;
-            }
-        }
         let values = params.env.iter().map(|name| read_variable(name)).collect::<Result<Vec<_>, _>>()?;
         let (program, arguments) = (program::find(&params.command[0], base)?, &params.command[1..]);
         let home = Home::new()?;
         reach.readable.extend(program::needs(&program, arguments, base));
         reach.writable.push(home.path().to_owned());
 
-        let enclosure = Enclosure {
-            isolation: match params.level() {
-                Level::Checked => Isolation::None,
-                Level::Confined => Isolation::Confined,
-                Level::Container => Isolation::Container,
-            },
-            folder: base.clone(),
-            readable: reach.readable,
-            writable: reach.writable,
-            has_network: safety.network == Some(true),
-            cpu_time: safety.cpu_time.map(|time| time.0),
-            memory_bytes: *memory_bytes,
-        };
-        let (mut command, tree) = enclosure
+        let (mut command, tree) = safety
+            .enclosure(base, reach)?
             .prepare(&program)
             .map_err(|refusal| unavailable(format!("{} was not run: {refusal}", params.name)))?;
         command.args(arguments).envs(params.env.iter().zip(&values));
@@ -102,12 +85,7 @@ fn always_set_values(home: &Path, context: &ToolContext) -> [OsString; ALWAYS_SE
     ]
 }
 
-fn existing(path: &Path, role: &str) -> Result<std::path::PathBuf, ToolError> {
-    path.canonicalize()
-        .map_err(|error| unavailable(format!("{}, {role}, cannot be opened ({error}); create it", path.display())))
-}
-
-fn private_folder() -> std::io::Result<TempDir> {
+pub(crate) fn private_folder() -> std::io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));

@@ -4,7 +4,7 @@ mod failure;
 mod launch;
 mod params;
 mod process;
-mod program;
+pub(crate) mod program;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,8 +15,9 @@ use serde_json::Value;
 
 use crate::safety::Domains;
 use crate::{declaration, off_thread, output};
-pub(crate) use launch::Home;
+pub(crate) use failure::REACH_OF_CONFINED;
 use launch::Launch;
+pub(crate) use launch::{Home, private_folder};
 pub use params::CommandParams;
 
 /// Runs a program with its arguments as JSON on standard input. Standard output is the result.
@@ -28,7 +29,6 @@ struct Definition {
     params: CommandParams,
     base: PathBuf,
     domains: Domains,
-    memory_bytes: Option<u64>,
 }
 
 impl CommandTool {
@@ -44,7 +44,6 @@ impl CommandTool {
             // The parent of a bare file name is the empty path.
             base: if base.as_os_str().is_empty() { Path::new(".") } else { base }.to_owned(),
             domains: params.safety.parsed_domains()?,
-            memory_bytes: params.memory_bytes()?,
             params,
         }));
         declaration::check(&tool.spec(), tool.0.params.timeout)?;

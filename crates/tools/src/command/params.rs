@@ -1,6 +1,5 @@
 //! A command tool as an agent file describes it.
 
-use bytesize::ByteSize;
 use clipwright_harness::{Effect, Period};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -8,7 +7,7 @@ use serde_json::Value;
 
 use super::launch::ALWAYS_SET;
 use crate::secrets::is_variable_name;
-use crate::{Level, Safety, declaration};
+use crate::{Safety, declaration};
 
 /// A tool that runs a program, with its arguments as JSON on standard input. Standard output is the result.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -49,31 +48,7 @@ impl CommandParams {
         if let Some(name) = self.env.iter().find(|name| ALWAYS_SET.contains(&name.as_str())) {
             return Err(format!("{name} is set by Clipwright; remove it from `env`"));
         }
-        let safety = &self.safety;
-        if self.level() == Level::Checked && safety.network == Some(false) {
-            return Err("the level `checked` cannot keep a program off the network; use `confined`".to_owned());
-        }
-        if !safety.domains.is_empty() && safety.url_arguments.is_empty() {
-            let remedy = "name the arguments to check in `safety.url_arguments`, or remove it";
-            return Err(format!("`safety.domains` cannot limit where a program connects; {remedy}"));
-        }
-        if safety.cpu_time.is_some_and(|time| time.0.is_zero()) {
-            return Err("`safety.cpu_time` must be more than zero".to_owned());
-        }
-        safety.check(&self.parameters)
-    }
-
-    pub(super) fn level(&self) -> Level {
-        self.safety.level.unwrap_or(Level::Confined)
-    }
-
-    pub(super) fn memory_bytes(&self) -> Result<Option<u64>, String> {
-        // Less is a forgotten unit: no program starts in it.
-        let parse = |text: &String| {
-            let size = text.parse::<ByteSize>().ok().filter(|size| *size >= ByteSize::mb(1));
-            size.map(|size| size.as_u64())
-                .ok_or_else(|| format!("`safety.memory` takes 1MB or more, such as 512MiB or 2GB, not {text:?}"))
-        };
-        self.safety.memory.as_ref().map(parse).transpose()
+        self.safety.check_for_program()?;
+        self.safety.check(&self.parameters)
     }
 }

@@ -15,7 +15,7 @@ const VERSION_MANAGERS: [&str; 4] = [".pyenv", ".rbenv", ".nodenv", ".asdf"];
 const LONGEST_SHEBANG: u64 = 256;
 
 /// Leaves links unresolved, because a virtual environment's Python knows itself by its path.
-pub(super) fn find(name: &str, base: &Path) -> Result<PathBuf, ToolError> {
+pub(crate) fn find(name: &str, base: &Path) -> Result<PathBuf, ToolError> {
     let is_path = name.contains(std::path::is_separator);
     let wanted = if is_path { located(name, base) } else { name.into() };
     which::which(&wanted).map_err(|_| {
@@ -28,7 +28,7 @@ pub(super) fn find(name: &str, base: &Path) -> Result<PathBuf, ToolError> {
 }
 
 /// The program, its interpreter, their libraries, and the files that its fixed arguments name.
-pub(super) fn needs(program: &Path, arguments: &[String], base: &Path) -> Vec<PathBuf> {
+pub(crate) fn needs(program: &Path, arguments: &[String], base: &Path) -> Vec<PathBuf> {
     let mut needed = Vec::new();
     for executable in [Some(program.to_owned()), interpreter_of(program, base)].into_iter().flatten() {
         needed.extend(libraries_of(&executable));

@@ -1,20 +1,21 @@
 //! A server that is a program of ours to start and to end.
 
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
 use clipwright_harness::ToolError;
-use clipwright_sandbox::{Enclosure, Isolation, ProcessTree};
+use clipwright_sandbox::ProcessTree;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 
 use super::McpParams;
-use crate::safety::located;
+use crate::command::{Home, REACH_OF_CONFINED, program};
+use crate::safety::{Reach, existing};
 use crate::secrets::{Secrets, read_variable};
-use crate::{off_thread, output, unavailable};
+use crate::{Level, Safety, off_thread, output, unavailable};
 
 /// What a program needs in order to start and to find its packages.
 const INHERITED_VARIABLES: [&str; 5] = ["PATH", "LANG", "HOME", "TMPDIR", "SYSTEMROOT"];
@@ -27,6 +28,8 @@ pub(super) struct Child {
     errors: watch::Receiver<Vec<u8>>,
     _tree: ProcessTree,
     _process: tokio::process::Child,
+    /// Only a confined program has one.
+    private_home: Option<Home>,
 }
 
 impl Child {
@@ -36,10 +39,9 @@ impl Child {
         base: &Path,
     ) -> Result<(Self, (ChildStdout, ChildStdin), Arc<Secrets>), ToolError> {
         let values = params.env.iter().map(|name| read_variable(name)).collect::<Result<Vec<_>, _>>()?;
-        let (program, base) = (params.command[0].clone(), base.to_owned());
-        let (mut command, tree) = off_thread(move || prepare(&program, &base)).await?;
-        command.envs(INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.args(&params.command[1..]).envs(params.env.iter().zip(&values));
+        let (own_params, base) = (params.clone(), base.to_owned());
+        let (mut command, tree, home) = off_thread(move || prepare(&own_params, &base)).await?;
+        command.envs(params.env.iter().zip(&values));
         let mut command = tokio::process::Command::from(command);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let mut process =
@@ -52,33 +54,37 @@ impl Child {
         let (kept, errors) = watch::channel(Vec::new());
         tokio::spawn(keep_end(stderr, kept));
         let secrets = Secrets::in_environment(&values);
-        Ok((Self { errors, _tree: tree, _process: process }, (output, input), Arc::new(secrets)))
+        Ok((Self { errors, _tree: tree, _process: process, private_home: home }, (output, input), Arc::new(secrets)))
     }
 
     /// The end of what it has written to standard error, on one line.
     pub(super) async fn last_words(&self, secrets: &Secrets) -> String {
         let mut errors = self.errors.clone();
         let _ = tokio::time::timeout(LAST_WORDS, async { while errors.changed().await.is_ok() {} }).await;
-        output::ending(&errors.borrow(), secrets)
+        let words = output::ending(&errors.borrow(), secrets);
+        match self.private_home {
+            Some(_) => format!("{words} {REACH_OF_CONFINED}").trim_start().to_owned(),
+            None => words,
+        }
     }
 }
 
-/// This blocks. Links stay unresolved, because a virtual environment's Python knows itself by its path.
-fn prepare(name: &str, base: &Path) -> Result<(std::process::Command, ProcessTree), ToolError> {
-    let folder = std::path::absolute(base).map_err(ToolError::failed)?;
-    let wanted = if name.contains(std::path::is_separator) { located(name, &folder) } else { name.into() };
-    let program = which::which(wanted)
-        .map_err(|_| unavailable(format!("there is no program {name}; install it, or mend `command`")))?;
-    let enclosure = Enclosure {
-        isolation: Isolation::None,
-        folder,
-        readable: Vec::new(),
-        writable: Vec::new(),
-        has_network: true,
-        cpu_time: None,
-        memory_bytes: None,
-    };
-    enclosure.prepare(&program).map_err(|refusal| unavailable(refusal.to_string()))
+/// With the private folder that is a confined program's home. This blocks.
+fn prepare(params: &McpParams, base: &Path) -> Result<(Command, ProcessTree, Option<Home>), ToolError> {
+    let safety = params.safety.clone().unwrap_or(Safety { level: Some(Level::Checked), ..Safety::default() });
+    let base = &existing(base, "the server's folder")?;
+    let (program, arguments) = (program::find(&params.command[0], base)?, &params.command[1..]);
+    let home = (safety.level_of_program() != Level::Checked).then(Home::new).transpose()?;
+    let mut reach = Reach::listed(&safety, base);
+    reach.readable.extend(program::needs(&program, arguments, base));
+    reach.writable.extend(home.iter().map(|home| home.path().to_owned()));
+    let prepared = safety.enclosure(base, reach)?.prepare(&program);
+    let (mut command, tree) = prepared.map_err(|refusal| unavailable(refusal.to_string()))?;
+    command.args(arguments).envs(INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+    if let Some(home) = &home {
+        command.env("HOME", home.path()).env("TMPDIR", home.path());
+    }
+    Ok((command, tree, home))
 }
 
 /// Reads all, since a full pipe would stall the program.

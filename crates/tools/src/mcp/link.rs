@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::McpParams;
 use super::connection::Connection;
+use crate::safety::Domains;
 
 /// A server that gave no list is left alone for this many times as long as that took, so a hanging one slows a run little.
 const REST_FACTOR: u32 = 4;
@@ -20,7 +21,9 @@ type List = Result<Vec<ListedTool>, String>;
 
 pub(super) struct Link {
     pub(super) params: McpParams,
-    base: PathBuf,
+    pub(super) base: PathBuf,
+    /// Where URL arguments may point.
+    pub(super) domains: Domains,
     /// Calls that are under way keep theirs, so replacing it cuts none of them off.
     connection: Mutex<Option<Arc<Connection>>>,
     last: Mutex<Option<Last>>,
@@ -33,8 +36,9 @@ struct Last {
 }
 
 impl Link {
-    pub(super) fn new(params: McpParams, base: &Path) -> Self {
-        Self { params, base: base.to_owned(), connection: Mutex::default(), last: Mutex::default() }
+    pub(super) fn new(params: McpParams, base: &Path) -> Result<Self, String> {
+        let domains = params.safety.clone().unwrap_or_default().parsed_domains()?;
+        Ok(Self { params, base: base.to_owned(), domains, connection: Mutex::default(), last: Mutex::default() })
     }
 
     pub(super) async fn connection(&self) -> Result<Arc<Connection>, String> {

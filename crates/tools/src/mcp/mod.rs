@@ -27,7 +27,7 @@ impl McpServer {
         params.check()?;
         // The parent of a bare file name is the empty path.
         let base = if base.as_os_str().is_empty() { Path::new(".") } else { base };
-        Ok(Self(Arc::new(Link::new(params, base))))
+        Ok(Self(Arc::new(Link::new(params, base)?)))
     }
 }
 

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::declaration::{LONGEST_NAME, fits_a_name};
 use crate::secrets::is_variable_name;
-use crate::{HttpTool, MOST_OUTPUT_BYTES, SecretHeader, declaration};
+use crate::{HttpTool, MOST_OUTPUT_BYTES, Safety, SecretHeader, declaration};
 
 const LONGEST_PREFIX: usize = 32;
 const HASH_CHARACTERS: usize = 6;
@@ -29,6 +29,10 @@ pub struct McpParams {
     /// The names of environment variables to pass to the program. Their values are removed from what it says.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub env: Vec<String>,
+    /// What the program may reach and use, and which arguments are checked. With a policy the default level is
+    /// `confined`. With none it is that in a service with several users, and otherwise the program is trusted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub safety: Option<Safety>,
     /// Where the server speaks streamable HTTP, with no credentials in it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
@@ -65,6 +69,7 @@ impl Default for McpParams {
             name: "mcp".to_owned(),
             command: Vec::new(),
             env: Vec::new(),
+            safety: None,
             url: None,
             headers: BTreeMap::new(),
             secret_headers: BTreeMap::new(),
@@ -81,6 +86,15 @@ impl Default for McpParams {
 }
 
 impl McpParams {
+    /// Gives a program that has no policy the default one, which is `confined`.
+    #[must_use]
+    pub fn confined_by_default(mut self) -> Self {
+        if self.url.is_none() {
+            self.safety.get_or_insert_default();
+        }
+        self
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         declaration::check_name(&self.name)?;
         if self.prefix.len() > LONGEST_PREFIX || !self.prefix.chars().all(fits_a_name) {
@@ -130,6 +144,11 @@ impl McpParams {
         if !self.headers.is_empty() || !self.secret_headers.is_empty() {
             return Err("a program takes no headers; pass it variables with `env`".to_owned());
         }
+        if let Some(safety) = &self.safety {
+            safety.check_for_program()?;
+            // Its tools are not known yet, so any argument may be named.
+            safety.check(&declaration::any_object())?;
+        }
         let are_names = self.env.iter().all(|name| is_variable_name(name));
         are_names.then_some(()).ok_or_else(|| "`env` takes the names of environment variables, not their values".into())
     }
@@ -146,8 +165,13 @@ impl McpParams {
         if let Some(name) = self.headers.keys().chain(self.secret_headers.keys()).find(is_reserved) {
             return Err(format!("the header {name} is set by Clipwright; remove it"));
         }
-        let alike =
-            json!({"name": self.name, "url": url, "headers": self.headers, "secret_headers": self.secret_headers});
+        let alike = json!({
+            "name": self.name,
+            "url": url,
+            "headers": self.headers,
+            "secret_headers": self.secret_headers,
+            "safety": self.safety.clone().unwrap_or_default(),
+        });
         let checked = HttpTool::new(serde_json::from_value(alike).map_err(|error| error.to_string())?);
         checked.map(drop).map_err(|why| why.replacen("the tool", "the server", 1))
     }

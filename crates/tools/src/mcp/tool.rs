@@ -12,7 +12,8 @@ use tokio::time::timeout;
 use super::fault::Fault;
 use super::link::Link;
 use super::results;
-use crate::unavailable;
+use crate::safety::{Reach, check_arguments};
+use crate::{off_thread, unavailable};
 
 /// The tool keeps its own time-outs, which tell a call that was sent from one that was not. The gate's comes after them.
 const MARGIN: Duration = Duration::from_secs(2);
@@ -26,7 +27,22 @@ pub(super) struct McpTool {
 }
 
 impl McpTool {
-    async fn attempt(&self, args: Value) -> Result<ToolResult, ToolError> {
+    /// A program is given each path as it was checked. A server elsewhere gets the arguments as they came.
+    async fn checked(&self, args: Value, context: ToolContext) -> Result<Value, ToolError> {
+        let link = Arc::clone(&self.link);
+        let Some(safety) = link.params.safety.clone().filter(|safety| safety.has_checked_arguments()) else {
+            return Ok(args);
+        };
+        off_thread(move || {
+            let reach = Reach::new(&safety, &link.base, &context);
+            let resolved = check_arguments(&args, &safety, &reach, &link.domains, &context.request().folder)?;
+            Ok(if link.params.url.is_none() { resolved } else { args })
+        })
+        .await
+    }
+
+    async fn attempt(&self, args: Value, context: ToolContext) -> Result<ToolResult, ToolError> {
+        let args = self.checked(args, context).await?;
         let (params, server) = (&self.link.params, &self.link.params.name);
         let unreachable = |why: String| unavailable(format!("the server {server} cannot be reached: {why}"));
         let connection = self.link.connection().await.map_err(unreachable)?;
@@ -86,7 +102,7 @@ impl Tool for McpTool {
         Some(params.start_timeout.0.saturating_add(params.timeout.0).saturating_add(MARGIN))
     }
 
-    async fn call(&self, args: Value, _: ToolContext) -> ToolResult {
-        self.attempt(args).await.unwrap_or_else(ToolResult::from)
+    async fn call(&self, args: Value, context: ToolContext) -> ToolResult {
+        self.attempt(args, context).await.unwrap_or_else(ToolResult::from)
     }
 }

@@ -4,6 +4,7 @@ mod allow_list;
 mod arguments;
 mod domains;
 mod paths;
+mod program;
 
 use clipwright_harness::Period;
 use schemars::JsonSchema;
@@ -15,12 +16,13 @@ pub(crate) use allow_list::LeadsInside;
 pub(crate) use arguments::check_arguments;
 pub(crate) use domains::Domains;
 pub(crate) use paths::{Reach, located};
+pub(crate) use program::existing;
 
 /// What a tool may reach and use.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Safety {
-    /// How the rest is enforced. The default is `confined` for a command; an http tool is always `checked`.
+    /// How the rest is enforced. The default is `confined` for a program; an http tool is always `checked`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub level: Option<Level>,
     /// Files and folders that it may read, besides the user's attachments and the session's folder.

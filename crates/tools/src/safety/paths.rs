@@ -14,10 +14,16 @@ pub(crate) struct Reach {
 }
 
 impl Reach {
-    pub(crate) fn new(safety: &Safety, base: &Path, context: &ToolContext) -> Self {
+    /// Only the paths that the policy lists.
+    pub(crate) fn listed(safety: &Safety, base: &Path) -> Self {
         let writable: Vec<_> = safety.write.iter().map(|path| located(path, base)).collect();
         let mut readable: Vec<_> = safety.read.iter().map(|path| located(path, base)).collect();
         readable.extend(writable.iter().cloned());
+        Self { readable, writable }
+    }
+
+    pub(crate) fn new(safety: &Safety, base: &Path, context: &ToolContext) -> Self {
+        let Self { mut readable, writable } = Self::listed(safety, base);
         readable.extend(context.attachments().iter().map(|attachment| attachment.path.clone()));
         // Outside a session the folder is empty, and `absolute` refuses that.
         readable.extend(std::path::absolute(context.folder()));

@@ -24,8 +24,8 @@ pub(super) struct Folder<'a> {
     pub(super) home: PathBuf,
     pub(super) params: &'a WorkspaceParams,
     pub(super) call: &'a Call,
+    pub(super) hidden: Hidden,
     dir: Dir,
-    hidden: Hidden,
     /// The home is known by this too, whatever spelling or mount leads to it.
     home_identity: Option<(u64, u64)>,
 }

@@ -4,11 +4,13 @@ mod adopt;
 mod change;
 mod copy;
 mod folder;
+mod ignored;
 mod left_out;
 mod mounts;
 mod params;
 mod place;
 mod read;
+mod repository;
 mod search;
 mod shell;
 mod state;
@@ -27,6 +29,7 @@ use crate::safety::located;
 use crate::{denied, unavailable};
 use folder::Folder;
 pub use params::{ShellParams, WorkspaceParams};
+use repository::Repositories;
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 
@@ -36,13 +39,15 @@ struct Workspace {
     home: PathBuf,
     /// Held while a copy is made or adopted. A member's first calls may come side by side.
     copying: Mutex<()>,
+    repositories: Repositories,
 }
 
 /// Relative paths in `params` start at `base`. No tool reaches `home`, which holds the sessions.
 pub fn workspace(params: WorkspaceParams, base: &Path, home: &Path) -> Result<Vec<Function>, String> {
     params.check()?;
+    let (base, home) = (base.to_owned(), home.to_owned());
     let workspace =
-        Arc::new(Workspace { params, base: base.to_owned(), home: home.to_owned(), copying: Mutex::default() });
+        Arc::new(Workspace { params, base, home, copying: Mutex::default(), repositories: Repositories::default() });
     let mut tools = vec![
         workspace.tool("read", read::read),
         workspace.tool("glob", search::glob),

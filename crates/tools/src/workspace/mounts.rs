@@ -2,16 +2,20 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clipwright_harness::ToolError;
 use clipwright_sandbox::Overlay;
 
 use super::copy::unmade;
 use super::folder::{Folder, is_git};
+use super::repository::Filtered;
 use super::walk::GO_ON;
+use crate::unavailable;
 
 /// Each is a mount, and slows every command.
 const MOST_LENT_FOLDERS: usize = 64;
+const MOST_BLANKS: usize = 2000;
 
 impl Folder<'_> {
     pub(super) fn overlays_to_read(&self) -> Result<Vec<Overlay>, ToolError> {
@@ -29,27 +33,53 @@ impl Folder<'_> {
         Ok(overlays)
     }
 
-    /// Shows each file of secrets as an empty one. `private` is the command's own home folder.
-    pub(super) fn blanks(&self, private: &Path) -> Result<Vec<Overlay>, ToolError> {
-        let (blank, git) = (private.join(".blank"), private.join(".config/git"));
-        let (mut blanks, mut attributes) = (Vec::new(), String::new());
+    /// Shows each hidden file as an empty one, and with `hides_ignored` each ignored file and folder. `private` is the
+    /// command's own home folder.
+    pub(super) fn blanks(
+        &self,
+        private: &Path,
+        hides_ignored: bool,
+        repositories: &[Arc<Filtered>],
+    ) -> Result<Vec<Overlay>, ToolError> {
+        let (blank, mut ignored, mut blanks) = (private.join(".blank"), self.ignored()?, Vec::new());
         self.walk(Path::new(""), |entry| {
-            if entry.place.is_hidden && entry.kind.is_file() {
-                // Or `git diff` would print what a tracked one held, as lines that were removed.
-                let name = entry.place.name.to_string_lossy();
-                attributes +=
-                    &(name.replace(|it: char| it.is_ascii() && !it.is_alphanumeric() && it != '.', "?") + " -diff\n");
-                blanks.push(Overlay::ReadOnly { source: blank.clone(), at: self.known_as.join(entry.path) });
+            let outermost = hides_ignored.then(|| ignored.outermost(&entry.path, entry.kind.is_dir())).flatten();
+            let is_replaced =
+                |path: &Path| repositories.iter().any(|copy| path.starts_with(&copy.git) && path != copy.git);
+            let cover = match outermost {
+                _ if is_replaced(outermost.unwrap_or(&entry.path)) => return GO_ON,
+                Some(folder) if folder != entry.path || entry.kind.is_dir() => {
+                    Overlay::Hidden(self.known_as.join(folder))
+                }
+                _ if entry.kind.is_file() && (outermost.is_some() || entry.place.is_hidden) => {
+                    Overlay::ReadOnly { source: blank.clone(), at: self.known_as.join(&entry.path) }
+                }
+                _ => return GO_ON,
+            };
+            if blanks.last() != Some(&cover) {
+                blanks.push(cover);
             }
             GO_ON
         })?;
-        if !blanks.is_empty() {
-            fs::create_dir_all(&git)
-                .and_then(|()| fs::write(git.join("attributes"), attributes))
-                .and_then(|()| fs::write(&blank, ""))
-                .map_err(ToolError::failed)?;
+        if blanks.len() > MOST_BLANKS {
+            return Err(unavailable(format!(
+                "the shell was not run: it can hide at most {MOST_BLANKS} files and folders, and the workspace has {}; \
+                 except those that hold no secret, as with `hide: [\"!*.o\"]`, or set `hide_ignored: false`",
+                blanks.len()
+            )));
         }
+        fs::write(&blank, "").map_err(ToolError::failed)?;
         Ok(blanks)
+    }
+
+    /// Puts each repository's filtered copy in its place, unless this is a member's copy that lacks the place.
+    pub(super) fn filtered_repositories(&self, repositories: &[Arc<Filtered>]) -> Vec<Overlay> {
+        let is_in_sight = |git: &Path| {
+            let outermost = repositories.iter().map(|outer| &outer.git).find(|outer| git.starts_with(outer));
+            outermost.is_some_and(|outer| self.root.join(outer).is_dir())
+        };
+        let in_sight = repositories.iter().filter(|copy| is_in_sight(&copy.git));
+        in_sight.map(|copy| Overlay::ReadOnly { source: copy.folder(), at: self.known_as.join(&copy.git) }).collect()
     }
 
     fn read_only(&self, path: &Path) -> Overlay {

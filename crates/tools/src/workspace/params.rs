@@ -12,7 +12,7 @@ use super::folder::is_git;
 use crate::declaration::size;
 use crate::secrets::{is_variable_name, names_a_secret};
 
-const SECRET_FILES: [&str; 10] = [
+const SECRET_FILES: [&str; 16] = [
     ".env",
     ".env.*",
     "!.env.{example,sample,template}",
@@ -20,6 +20,12 @@ const SECRET_FILES: [&str; 10] = [
     "*.pem",
     "*.key",
     "id_{rsa,ecdsa,ed25519}",
+    "*.{p12,pfx}",
+    "secrets.{yaml,yml,json,toml}",
+    "credentials.json",
+    ".envrc",
+    ".npmrc",
+    ".pypirc",
     ".netrc",
     ".pgpass",
     ".git-credentials",
@@ -37,6 +43,8 @@ pub struct WorkspaceParams {
     pub skip: Vec<String>,
     /// The names of files that no tool may read, such as `*.pem`. One that begins with `!` is an exception.
     pub hide: Vec<String>,
+    /// Keeps what Git ignores from the tools that run unasked, but for the folders in `skip` and exceptions in `hide`.
+    pub hide_ignored: bool,
     /// Lets the file tools open a file that has other names, although one may lie outside.
     pub hard_links: bool,
     /// The most that is copied for a team member, such as `200MB`.
@@ -65,7 +73,15 @@ pub(super) struct Hidden(Vec<(GlobMatcher, bool)>);
 
 impl Hidden {
     pub(super) fn holds(&self, name: &OsStr) -> bool {
-        self.0.iter().rfind(|(pattern, _)| pattern.is_match(name)).is_some_and(|(_, hides)| *hides)
+        self.verdict(name) == Some(true)
+    }
+
+    pub(super) fn excepts(&self, name: &OsStr) -> bool {
+        self.verdict(name) == Some(false)
+    }
+
+    fn verdict(&self, name: &OsStr) -> Option<bool> {
+        self.0.iter().rfind(|(pattern, _)| pattern.is_match(name)).map(|(_, hides)| *hides)
     }
 }
 
@@ -76,6 +92,7 @@ impl Default for WorkspaceParams {
             read_only: false,
             skip: ["node_modules", ".venv", "__pycache__"].map(str::to_owned).into(),
             hide: SECRET_FILES.map(str::to_owned).into(),
+            hide_ignored: true,
             hard_links: false,
             max_copy_size: "200MB".to_owned(),
             shell: ShellParams::default(),
@@ -120,6 +137,10 @@ impl WorkspaceParams {
             Ok((glob.ok_or_else(|| refusal(pattern))?.compile_matcher(), name == pattern))
         };
         self.hide.iter().map(rule).collect::<Result<_, _>>().map(Hidden)
+    }
+
+    pub(super) fn hides_nothing(&self) -> bool {
+        self.hide.is_empty() && !self.hide_ignored
     }
 
     pub(super) fn most_copied_bytes(&self) -> Result<u64, String> {

@@ -28,7 +28,7 @@ pub(super) struct Read {
 }
 
 pub(super) fn read(Read { path, start_line, end_line }: Read, folder: &Folder<'_>) -> Result<ToolResult, ToolError> {
-    let (folder, inside) = folder.resolve_to_read(&path)?;
+    let (folder, inside) = folder.resolve_to_show(&path)?;
     let text = folder.place(&inside).and_then(|place| place.load()).map_err(|error| explain(&inside, &error))?.text;
     let plain = text.plain();
     let total = plain.lines().count();

@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use super::folder::{Folder, explain};
 use super::read::MOST_SHOWN_BYTES;
+use super::repository::is_repository;
 use super::walk::{GO_ON, Step};
 use crate::function::answer;
 use crate::text::cut;
@@ -20,8 +21,8 @@ const MOST_PATHS: usize = 1000;
 const MOST_MATCHES: usize = 200;
 const LONGEST_LINE: usize = 300;
 
-/// Lists the workspace's files whose paths fit a pattern. A listed folder, such as `.git/`, was not entered: name it
-/// in `path` to look inside.
+/// Lists the workspace's files whose paths fit a pattern. A listed folder, such as `node_modules/`, was not entered:
+/// name it in `path` to look inside. Files that Git ignores are left out.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Glob {
@@ -38,7 +39,7 @@ pub(super) struct Glob {
 pub(super) struct Grep {
     /// A regular expression, without look-around or back-references.
     pattern: String,
-    /// The file or folder to search. By default the workspace's root, without `.git`, dependencies and caches.
+    /// The file or folder to search. By default the workspace's root, without dependencies, caches and ignored files.
     #[serde(default)]
     path: String,
     /// Only files that fit this, such as `*.py`.
@@ -57,10 +58,13 @@ struct Findings {
 
 pub(super) fn glob(Glob { pattern, path }: Glob, folder: &Folder<'_>) -> Result<ToolResult, ToolError> {
     let ((folder, start), matcher, mut found) =
-        (folder.resolve_to_read(&path)?, matcher(&pattern)?, Findings::up_to(MOST_PATHS));
-    folder.walk(&start, |entry| match fits(&matcher, &entry.path, &start) {
-        true => found.add(format!("{}{}", entry.path.display(), if entry.kind.is_dir() { "/" } else { "" })),
-        false => GO_ON,
+        (folder.resolve_to_show(&path)?, matcher(&pattern)?, Findings::up_to(MOST_PATHS));
+    let mut ignored = folder.ignored()?;
+    folder.walk(&start, |entry| {
+        if !fits(&matcher, &entry.path, &start) || ignored.holds(&entry.path, entry.kind.is_dir()) {
+            return GO_ON;
+        }
+        found.add(format!("{}{}", entry.path.display(), if entry.kind.is_dir() { "/" } else { "" }))
     })?;
     Ok(answer(found.summary("path(s)"), found.text))
 }
@@ -71,12 +75,19 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
         ToolError::bad_input(format!("this is no regular expression ({})", error.lines().last().unwrap_or_default()))
     })?;
     let ((folder, start), matcher) =
-        (folder.resolve_to_read(&args.path)?, matcher(args.glob.as_deref().unwrap_or("*"))?);
+        (folder.resolve_to_show(&args.path)?, matcher(args.glob.as_deref().unwrap_or("*"))?);
     let (mut found, mut unread) = (Findings::up_to(MOST_MATCHES), Vec::new());
+    let (mut ignored, mut repository) = (folder.ignored()?, None);
     folder.walk(&start, |entry| {
         let is_named = entry.path == start;
         let is_wanted = is_named || (entry.kind.is_file() && fits(&matcher, &entry.path, &start));
-        if !is_wanted {
+        // In a bare repository `HEAD` sorts before the config, the logs and the objects.
+        if entry.place.name == "HEAD" {
+            let parent = entry.path.parent().filter(|parent| is_repository(&folder.root.join(parent)));
+            repository = parent.map(Path::to_owned).or(repository.take());
+        }
+        let is_of_git = repository.as_ref().is_some_and(|git| entry.path.starts_with(git));
+        if !is_wanted || is_of_git || ignored.holds(&entry.path, false) {
             return GO_ON;
         }
         let text = match entry.place.load() {

@@ -1,5 +1,6 @@
 //! `shell`: a command in a container that holds the workspace, the system's programs and nothing else.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::io::AsyncReadExt;
 
+use super::repository::Filtered;
 use super::{TIME_LIMIT, Workspace};
 use crate::command::Home;
 use crate::function::{Call, Function, answer};
@@ -24,7 +26,8 @@ const KEPT_START_BYTES: usize = 10_000;
 const KEPT_END_BYTES: usize = 20_000;
 
 /// Runs a shell command in the workspace's root, and gives its exit status and output. Unless the call asks for more,
-/// it is offline and can write only in $TMPDIR, which is new for each call. `.git` can only be read.
+/// it is offline and can write only in $TMPDIR, which is new for each call. `.git` can only be read. Files of
+/// secrets look empty, and without `write` so does what Git ignores.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Shell {
@@ -35,6 +38,14 @@ struct Shell {
     /// Lets the command use the network.
     #[serde(default)]
     network: bool,
+}
+
+/// A command that is ready to run, with the folders that must outlast it.
+struct Prepared {
+    command: Command,
+    tree: ProcessTree,
+    repositories: Vec<Arc<Filtered>>,
+    _home: Home,
 }
 
 /// The start and the end of what a command printed.
@@ -50,9 +61,16 @@ pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
     let mut tool = Function::awaiting("shell", limit.0.saturating_add(TIME_LIMIT), move |args, call| {
         let workspace = Arc::clone(&workspace);
         async move {
-            let (command, tree, _home) =
+            let Prepared { command, tree, repositories, _home } =
                 off_thread(move || prepare(&workspace, args, &call.within(TIME_LIMIT))).await?;
-            run(command, tree, limit).await
+            let mut result = run(command, tree, limit).await?;
+            for repository in &repositories {
+                if let Some(why) = &repository.failure {
+                    let git = repository.git.display();
+                    result.content += &format!("; {git} looks empty, since it cannot be cleared of secrets ({why})");
+                }
+            }
+            Ok(result)
         }
     });
     if let Some(arguments) = tool.spec.parameters["properties"].as_object_mut() {
@@ -64,7 +82,7 @@ pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
     )
 }
 
-fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<(Command, ProcessTree, Home), ToolError> {
+fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, ToolError> {
     let params = &workspace.params.shell;
     if (args.write && workspace.params.read_only) || (args.network && !params.network) {
         return Err(denied("the agent file does not allow this; call without `write` and `network`"));
@@ -84,10 +102,16 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<(Command, 
         memory_bytes: params.memory_bytes().map_err(unavailable)?,
     };
     let mut overlays = if args.write { folder.overlays_to_write()? } else { folder.overlays_to_read()? };
-    overlays.extend(folder.blanks(home.path())?);
+    let repositories = if workspace.params.hides_nothing() {
+        Vec::new()
+    } else {
+        workspace.repositories.of(&workspace.original(call)?, !args.write)?
+    };
+    overlays.extend(folder.filtered_repositories(&repositories));
+    overlays.extend(folder.blanks(home.path(), !args.write, &repositories)?);
     let (mut command, tree) = (enclosure.prepare_overlaid(Path::new("/usr/bin/env"), &overlays))
         .map_err(|refusal| unavailable(format!("the shell was not run: {refusal}")))?;
-    command.env("PATH", std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())).env("LANG", "C.UTF-8");
+    command.env("PATH", search_path()).env("LANG", "C.UTF-8");
     command.env("HOME", home.path()).env("TMPDIR", home.path());
     // Set inside, since a variable such as LD_LIBRARY_PATH would act on bubblewrap itself, which is not confined.
     for (name, value) in &params.env {
@@ -95,7 +119,11 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<(Command, 
         command.arg(format!("{name}={}", value.display()));
     }
     command.args(["/bin/sh", "-c", START, "shell", &args.command]);
-    Ok((command, tree, home))
+    Ok(Prepared { command, tree, repositories, _home: home })
+}
+
+pub(super) fn search_path() -> OsString {
+    std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())
 }
 
 /// Returning, or being dropped, drops `_tree`, which kills all that the command started.

@@ -46,6 +46,11 @@ impl Folder<'_> {
         self.place(path).is_ok_and(|place| is_folder(&place) && self.entered(&place.dir, path).is_none())
     }
 
+    /// Whether this is a folder of dependencies or a cache. It need not exist.
+    pub(super) fn is_skipped(&self, path: &Path) -> bool {
+        path.file_name().is_some_and(|name| self.params.skips(name)) || self.root.join(path).join(CACHE_TAG).exists()
+    }
+
     fn entered(&self, parent: &Dir, path: &Path) -> Option<Dir> {
         let name = path.file_name().filter(|name| !self.params.skips(name) && path.iter().count() < DEEPEST)?;
         let child = self.child(parent, name).ok()?;

@@ -150,7 +150,6 @@ async fn a_member_reads_what_was_not_copied_and_cannot_change_it() {
         (read("node_modules/x"), "1\tlent\n"),
         (read("src/node_modules/x"), "1\tlent\n"),
         (read("target/deep/x"), "1\tlent\n"),
-        (read(".git/config"), "1\t[core]\n"),
         (read("target/built"), "1\tmine\n"),
         (read("node_modules/own/a.txt"), "1\tmine\n"),
         (("glob", json!({"path": "node_modules", "pattern": "x"})), "node_modules/x\n"),

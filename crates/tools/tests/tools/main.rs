@@ -13,6 +13,7 @@ mod copies;
 mod fetch;
 #[cfg(target_os = "linux")]
 mod files;
+mod git_secrets;
 mod http;
 #[cfg(target_os = "linux")]
 mod lifetime;

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::serving::is_alive;
 use crate::desk::{Desk, Ran};
 use crate::server::{Server, calls, says};
-use crate::service::{Served, TOKEN, eventually};
+use crate::service::{Client, Served, TOKEN, eventually};
 
 const KEY: &str = "the-shops-own-key";
 const RUN: [&str; 5] = ["run", "Go.", "--session", "s", "--json"];
@@ -156,6 +156,8 @@ fn a_faulty_description_is_refused_in_one_line() {
         (json!({"command": ["x"], "url": url}), json!({}), "either `command`"),
         (json!({"command": ["x"], "env": ["A=b"]}), json!({}), "not their values"),
         (json!({"command": ["x"], "max_result_size": "1GB"}), json!({}), "32MiB"),
+        (json!({"command": ["x"], "safety": {"memory": "5"}}), json!({}), "safety.memory"),
+        (json!({"url": url, "safety": {"level": "confined"}}), json!({}), "checked"),
         (json!({"url": url, "headers": {"Authorization": "x"}}), json!({}), "secret_headers"),
         (json!({"url": "https://me:word@tools.test/"}), json!({}), "credential"),
         (json!({"command": ["x"], "tools": ["read"]}), json!({"tools": {"raed": "deny"}}), "raed"),
@@ -163,4 +165,63 @@ fn a_faulty_description_is_refused_in_one_line() {
         write_agent(&desk, &model, params, permissions);
         run(&desk, &["config"]).refused(2, &[part]);
     }
+}
+
+/// Its one tool gives the content of the file in its argument `path`.
+const READER: &str = r#"
+while read -r line; do
+  id=$(printf %s "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
+  case $line in
+  *'"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}' ;;
+  *tools/list*) reply='"result":{"tools":[{"name":"show","inputSchema":{"type":"object"}}]}' ;;
+  *tools/call*)
+    text=$(cat "$(printf %s "$line" | sed 's/.*"path":"\([^"]*\)".*/\1/')" 2>/dev/null || echo unreadable)
+    reply='"result":{"content":[{"type":"text","text":"'"$text"'"}]}' ;;
+  *notifications/*) continue ;;
+  *) reply='"error":{"code":-32601,"message":"no such method"}' ;;
+  esac
+  printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$reply"
+done"#;
+
+fn write_reader(desk: &Desk, model: &Server, safety: Value) {
+    std::fs::create_dir_all(desk.path("public")).unwrap();
+    for (name, text) in [("reader.sh", READER), ("public/menu", "tea"), ("ledger", "takings")] {
+        std::fs::write(desk.path(name), text).unwrap();
+    }
+    write_agent(desk, model, json!({"command": ["sh", "reader.sh"], "effect": "reads", "safety": safety}), json!({}));
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "confinement needs Linux")]
+fn a_program_reaches_what_its_policy_allows() {
+    let (desk, model) = (Desk::new(), Server::reciting([]));
+    for (safety, of_ledger) in [
+        (Value::Null, "takings"),
+        (json!({"read": ["public"]}), "unreadable"),
+        (json!({"read": ["public"], "level": "container"}), "unreadable"),
+        (json!({"read": ["public"], "level": "checked", "read_arguments": ["path"]}), "may not read"),
+    ] {
+        write_reader(&desk, &model, safety.clone());
+        for (path, expected) in [("public/menu", "tea"), ("ledger", of_ledger)] {
+            let ran = run(&desk, &["tool", "show", &json!({"path": path}).to_string()]);
+            assert!(ran.out.contains(expected), "{safety} {path}: {ran:?}");
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(target_os = "linux"), ignore = "confinement needs Linux")]
+fn a_program_is_confined_once_a_service_has_a_second_user() {
+    let model = Server::answering(|request| {
+        let last = request["messages"].as_array()?.last()?;
+        Some(if last["role"] == "tool" { says(&last["content"]) } else { calls("show", json!({"path": "ledger"})) })
+    });
+    let desk = Desk::new();
+    write_reader(&desk, &model, Value::Null);
+    let served = desk.serve(&["--config", "agent.yaml"]);
+    let told =
+        |client: &Client| client.post("agent/run", json!({"input": "Show."})).with_status(200)["output"].to_string();
+    assert!(told(&served.owner).contains("takings"));
+    let ann = served.user("ann", json!({}), &[]);
+    assert!(told(&ann).contains("unreadable") && told(&served.owner).contains("unreadable"));
 }
