@@ -23,7 +23,7 @@ from typing import Any
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
-from mcp_types import CallToolResult, ImageContent
+from mcp_types import CallToolResult, ImageContent, TextContent
 
 from served import AUTHORIZATION, make_clip, serve
 
@@ -43,8 +43,16 @@ def environment(folder: Path) -> dict[str, str]:
     return inherited | {"CLIPWRIGHT_HOME": str(folder / "home"), "SHOP_TOKEN": SHOP_TOKEN, "OPENAI_API_KEY": "test-key"}
 
 
+def data_of(result: CallToolResult) -> Any:
+    """A result with images has its JSON as its last text, in place of structured content."""
+    last = result.content[-1]
+    if result.structured_content is None and isinstance(last, TextContent):
+        return json.loads(last.text)
+    return result.structured_content
+
+
 def check_video(result: CallToolResult, seconds: float) -> None:
-    [video] = [made["path"] for made in result.structured_content["artifacts"] if made["kind"] == "video"]
+    [video] = [made["path"] for made in data_of(result)["artifacts"] if made["kind"] == "video"]
     probe = json.loads(subprocess.check_output(["ffprobe", "-v", "error", "-show_streams", "-of", "json", video]))
     assert [stream["codec_type"] for stream in probe["streams"]] == ["video", "audio"], probe
     assert abs(float(probe["streams"][0]["duration"]) - seconds) < 0.05, probe
@@ -52,6 +60,7 @@ def check_video(result: CallToolResult, seconds: float) -> None:
 
 def check_sheet(result: CallToolResult) -> None:
     [image] = [block for block in result.content if isinstance(block, ImageContent)]
+    assert result.structured_content is None, "some hosts would show their model only this"
     width = ["ffprobe", "-v", "error", "-show_entries", "stream=codec_name,width", "-of", "csv=p=0", "-"]
     codec, pixels = subprocess.check_output(width, input=base64.b64decode(image.data)).split(b",")
     assert (image.mime_type, codec) == ("image/jpeg", b"mjpeg") and int(pixels) >= 160
@@ -65,8 +74,10 @@ async def edit(client: Client) -> None:
             counts.append(progress)
 
         result = await client.call_tool(tool, arguments, progress_callback=note)
-        assert not result.is_error, result
         assert counts == sorted(set(counts)) and (len(counts) > 1 or tool == "trim_video"), counts
+        while data_of(result)["status"] == "running":
+            result = await client.call_tool("wait_for_result", {"session_id": data_of(result)["session_id"]})
+        assert not result.is_error, result
         return result
 
     async with client:
@@ -78,6 +89,7 @@ async def edit(client: Client) -> None:
         check_video(whole, 2)
         check_sheet(whole)
         check_video(await call("export_video", session_id=session), 1)
+        check_video(await client.call_tool("wait_for_result", {"session_id": session}), 1)
         assert (await client.call_tool("trim_video", {"video_path": "missing.mp4", "end": 1})).is_error
 
 

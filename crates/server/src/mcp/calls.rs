@@ -1,14 +1,15 @@
 //! Makes turns of a host's calls.
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clipwright_harness::{Agent, ErrorKind, Image, SessionId, Status, ToolCall, fill};
 use serde_json::{Map, Value, json};
 
-use super::desk::{Desk, Host};
+use super::desk::Desk;
 use super::offer::{SESSION, WholeRequest, edits_video, request_tool, session_argument};
 use super::reply::{Reply, result_of};
+use super::running::{CallContext, HostRequest};
 use super::wording::WORDING;
 use crate::Asked;
 use crate::problem::{Problem, Result};
@@ -22,49 +23,51 @@ pub(super) struct Current(Mutex<Option<SessionId>>);
 
 impl Desk {
     pub(super) async fn call(
-        &self,
+        self: &Arc<Self>,
         tool: &str,
         mut args: Map<String, Value>,
         current: &Current,
-        host: &mut Host,
+        host: &mut HostRequest,
     ) -> Result<Reply> {
         let agent = self.service.agent_of(&self.caller.account).await?;
         if tool == request_tool(&agent).name {
-            return self.request(args, &agent, current, host).await;
+            let (session, wish) = whole_request(args, current)?;
+            let own_session = session.clone();
+            let turn =
+                move |desk: Arc<Self>, call| async move { desk.request(&own_session, wish, &agent, &call).await };
+            return Ok(self.answer_in_time(&session, host, turn).await);
+        }
+        if tool == WORDING.wait.name || tool == WORDING.cancel.name {
+            let session = take_session(&mut args, SESSION)?.or_else(|| current.last());
+            let session =
+                session.ok_or_else(|| Problem::bad_input("give the `session_id` of the call that is running"))?;
+            if tool == WORDING.cancel.name {
+                self.cancel(&session).await?;
+            }
+            return self.wait(&session, &agent, host).await;
         }
         let argument = session_argument(agent.tools.spec(tool).map_err(Problem::bad_input)?);
         let named = take_session(&mut args, argument)?;
-        let (session, is_unasked_for) = current.choose(named);
-        let report = self.run(&session, typed(tool, args.into()), host).await?;
-        let mut reply = Reply::of_turn(&report, &agent, &self.service).with_result_of(&report);
-        if is_unasked_for && report.error_kind == Some(ErrorKind::BadInput) {
-            reply.note(WORDING.began_anew.clone());
-        }
-        Ok(reply)
+        let ((session, is_unasked_for), work) = (current.choose(named), typed(tool, args.into()));
+        let own_session = session.clone();
+        let turn = move |desk: Arc<Self>, call| async move {
+            let report = desk.run(&own_session, work, &call).await?;
+            let mut reply = Reply::of_turn(&report, &agent, &desk.service).with_result_of(&report);
+            if is_unasked_for && report.error_kind == Some(ErrorKind::BadInput) {
+                reply.note(WORDING.began_anew.clone());
+            }
+            Ok(reply)
+        };
+        Ok(self.answer_in_time(&session, host, turn).await)
     }
 
-    async fn request(
-        &self,
-        mut args: Map<String, Value>,
-        agent: &Agent,
-        current: &Current,
-        host: &mut Host,
-    ) -> Result<Reply> {
-        let named = take_session(&mut args, SESSION)?;
-        args.retain(|_, value| !value.is_null());
-        let WholeRequest { request, files, music } =
-            serde_path_to_error::deserialize(Value::from(args)).map_err(Problem::bad_input)?;
-        if request.trim().is_empty() {
-            return Err(Problem::bad_input("`request` is empty; say what to do"));
-        }
-        let (session, _) = current.choose(named.or_else(|| (!files.is_empty()).then(SessionId::random)));
-        let wish = Wish { asked: Asked::Words(request), files, music, dry_run: false };
-        let report = self.run(&session, Work::Say(wish), host).await?;
+    async fn request(&self, session: &SessionId, wish: Wish, agent: &Agent, call: &CallContext) -> Result<Reply> {
+        let report = self.run(session, Work::Say(wish), call).await?;
         let mut reply = Reply::of_turn(&report, agent, &self.service);
         let is_shown = report.status == Status::Completed && edits_video(agent);
         if let Some(video) = report.artifacts.iter().find(|made| is_shown && made.kind == "video") {
             let (file, most) = (video.path.display(), MOST_SHEET_FRAMES);
-            match self.sheet_of(&video.path, host).await {
+            match self.sheet_of(&video.path, call).await {
                 Ok(images) => {
                     reply.images = images;
                     reply.note(fill(&WORDING.sheet, &[("file", &file), ("most", &most)]));
@@ -77,17 +80,21 @@ impl Desk {
 
     /// It is made in a session of its own, which is then removed: in the edit's, a follow-up would take it for the
     /// last thing that the user did.
-    async fn sheet_of(&self, video: &Path, host: &mut Host) -> Result<Vec<Image>> {
+    async fn sheet_of(&self, video: &Path, call: &CallContext) -> Result<Vec<Image>> {
         let args =
             json!({"video_path": video, "analysis_type": "scene", "contact_sheet": true, "count": MOST_SHEET_FRAMES});
         let (service, account, session) = (self.service.clone(), self.caller.account.clone(), SessionId::random());
-        let report = self.run(&session, typed("analyze_video", args), host).await?;
+        let report = self.run(&session, typed("analyze_video", args), call).await?;
         self.service.tasks.spawn(async move { service.erase_sessions(&account, vec![session]).await });
         result_of(&report).map(|result| result.images.clone()).ok_or_else(|| Problem::conflict(&report.output))
     }
 }
 
 impl Current {
+    fn last(&self) -> Option<SessionId> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
     /// With whether the session had to be made up.
     fn choose(&self, named: Option<SessionId>) -> (SessionId, bool) {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -95,6 +102,18 @@ impl Current {
         let is_made_up = known.is_none();
         (current.insert(known.unwrap_or_else(SessionId::random)).clone(), is_made_up)
     }
+}
+
+fn whole_request(mut args: Map<String, Value>, current: &Current) -> Result<(SessionId, Wish)> {
+    let named = take_session(&mut args, SESSION)?;
+    args.retain(|_, value| !value.is_null());
+    let WholeRequest { request, files, music } =
+        serde_path_to_error::deserialize(Value::from(args)).map_err(Problem::bad_input)?;
+    if request.trim().is_empty() {
+        return Err(Problem::bad_input("`request` is empty; say what to do"));
+    }
+    let (session, _) = current.choose(named.or_else(|| (!files.is_empty()).then(SessionId::random)));
+    Ok((session, Wish { asked: Asked::Words(request), files, music, dry_run: false }))
 }
 
 fn typed(tool: &str, args: Value) -> Work {

@@ -7,7 +7,8 @@ use axum::http::StatusCode;
 use clipwright_harness::{CancellationToken, Report, SessionId};
 use tokio::sync::OwnedMutexGuard;
 
-use super::progress::Progress;
+use super::progress::follow;
+use super::running::{CallContext, RunningCall};
 use super::wording::WORDING;
 use crate::Service;
 use crate::cluster::Stop;
@@ -21,31 +22,28 @@ pub(super) struct Desk {
     pub(super) caller: Caller,
     /// Cancels every call.
     pub(super) closed: CancellationToken,
+    /// The calls that were answered with `running`, oldest first, until their results are fetched.
+    pub(super) unfetched: Mutex<Vec<RunningCall>>,
     /// Hosts make calls side by side, and a session takes one at a time.
     queues: Mutex<BTreeMap<SessionId, Weak<tokio::sync::Mutex<()>>>>,
-}
-
-/// The host's side of one call.
-pub(super) struct Host {
-    pub(super) progress: Progress,
-    pub(super) cancel: CancellationToken,
 }
 
 impl Desk {
     pub(super) fn new(service: &Service, mut caller: Caller) -> Self {
         caller.grant.rights.clear();
-        Self { service: service.clone(), caller, closed: service.stopped.child_token(), queues: Mutex::default() }
+        let closed = service.stopped.child_token();
+        Self { service: service.clone(), caller, closed, unfetched: Mutex::default(), queues: Mutex::default() }
     }
 
-    pub(super) async fn run(&self, session: &SessionId, work: Work, host: &mut Host) -> Result<Arc<Report>> {
-        let queued = host.progress.while_waiting(self.queue_for(session));
-        let _turn = host.cancel.run_until_cancelled(queued).await.ok_or_else(|| Problem::conflict("cancelled"))?;
+    pub(super) async fn run(&self, session: &SessionId, work: Work, call: &CallContext) -> Result<Arc<Report>> {
+        let queued = self.queue_for(session);
+        let _turn = call.cancel.run_until_cancelled(queued).await.ok_or_else(|| Problem::conflict("cancelled"))?;
         let started = self.service.start(&self.caller, Start::new(Some(session.clone()), work));
-        let accepted = host.progress.while_waiting(started).await.map_err(|problem| {
+        let accepted = started.await.map_err(|problem| {
             let lacks_right = problem.status == StatusCode::FORBIDDEN;
             if lacks_right { Problem::forbidden(&WORDING.needs_approval) } else { problem }
         })?;
-        let followed = host.cancel.run_until_cancelled(host.progress.follow(accepted.follow())).await;
+        let followed = call.cancel.run_until_cancelled(follow(accepted.follow(), &call.stage)).await;
         // A service that stops has paused the run, to go on with it at its next start.
         if followed.is_none() && !self.service.stopped.is_cancelled() {
             self.service.stop(&self.caller.account, session, Stop::Cancel).await?;

@@ -1,30 +1,36 @@
 //! Speaks the protocol with one host.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use clipwright_harness::{Effect, ToolSpec};
+use clipwright_harness::{Effect, ToolSpec, plain_schema};
 use rmcp::model::{CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation};
 use rmcp::model::{ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations};
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use tokio::time::Instant;
 
 use super::calls::Current;
-use super::desk::{Desk, Host};
+use super::desk::Desk;
 use super::offer::offered;
 use super::progress::Progress;
 use super::reply::Reply;
+use super::running::HostRequest;
 use super::wording::WORDING;
 use crate::problem::Problem;
+
+/// Keeps a deadline within what a clock can hold.
+const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Where the protocol has no sessions, each request is a connection.
 pub(super) struct Connection {
     desk: Arc<Desk>,
-    current: Arc<Current>,
+    current: Current,
 }
 
 impl Connection {
     pub(super) fn at(desk: &Arc<Desk>) -> Self {
-        Self { desk: Arc::clone(desk), current: Arc::default() }
+        Self { desk: Arc::clone(desk), current: Current::default() }
     }
 }
 
@@ -52,16 +58,11 @@ impl ServerHandler for Connection {
         CallToolRequestParams { name, arguments, .. }: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (desk, current, cancel) =
-            (Arc::clone(&self.desk), Arc::clone(&self.current), self.desk.closed.child_token());
-        let mut host = Host { progress: Progress::of(&context), cancel: cancel.clone() };
-        // The call has a task of its own, so that it still stops its run if this future is dropped.
-        let _cancels_when_left = cancel.drop_guard();
-        let call =
-            tokio::spawn(async move { desk.call(&name, arguments.unwrap_or_default(), &current, &mut host).await });
-        let ended =
-            context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Ok(Err(Problem::conflict("cancelled"))));
-        Ok(CallToolResponse::Complete(result_of(ended.map_err(Problem::from).flatten().unwrap_or_else(Reply::from))))
+        let (now, limit) = (Instant::now(), self.desk.service.settings.mcp_answer_within.min(LONGEST_LIMIT));
+        let mut request = HostRequest { progress: Progress::of(&context), deadline: now + limit };
+        let call = self.desk.call(&name, arguments.unwrap_or_default(), &self.current, &mut request);
+        let ended = context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Err(Problem::conflict("cancelled")));
+        Ok(CallToolResponse::Complete(result_of(ended.unwrap_or_else(Reply::from))))
     }
 }
 
@@ -73,14 +74,19 @@ fn described((spec, effect): (ToolSpec, Effect)) -> Tool {
         .idempotent(effect == Effect::Reads)
         .destructive(is_external)
         .open_world(is_external);
-    let schema = spec.parameters.as_object().cloned().unwrap_or_default();
+    // A host may hand the schema to any vendor's model.
+    let schema = plain_schema(&spec.parameters).as_object().cloned().unwrap_or_default();
     Tool::new(spec.name, spec.description, schema).with_annotations(hints)
 }
 
+/// Some hosts show their model nothing but the structured content if there is any. So a result with images has none,
+/// and ends with the same JSON as text.
 fn result_of(Reply { paragraphs, data, images, is_error }: Reply) -> CallToolResult {
-    let images = images.into_iter().map(|image| ContentBlock::image(image.base64, image.media_type));
-    let content = [ContentBlock::text(paragraphs.join("\n\n"))].into_iter().chain(images).collect();
+    let mut content = vec![ContentBlock::text(paragraphs.join("\n\n"))];
+    let has_images = !images.is_empty();
+    content.extend(images.into_iter().map(|image| ContentBlock::image(image.base64, image.media_type)));
+    content.extend(has_images.then(|| ContentBlock::text(data.to_string())));
     let mut result = if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) };
-    result.structured_content = Some(data);
+    result.structured_content = (!has_images).then_some(data);
     result
 }

@@ -7,6 +7,7 @@ mod http;
 mod offer;
 mod progress;
 mod reply;
+mod running;
 mod wording;
 
 use std::sync::Arc;

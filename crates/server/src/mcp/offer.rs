@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::wording::{RequestTool, WORDING};
+use super::wording::{ServerTool, WORDING};
 
 pub(super) const SESSION: &str = "session_id";
 /// For a tool that has a `session_id` of its own.
@@ -27,25 +27,39 @@ pub(super) struct WholeRequest {
     pub(super) music: Option<String>,
 }
 
-/// The whole request comes first. Left out are the tools that a host could never call, since they ask first.
+/// The whole request comes first, and the tools for a call that is still running last. Left out are the tools that a host could never call, since they ask first.
 pub(super) fn offered(agent: &Agent) -> Vec<(ToolSpec, Effect)> {
     let effect_of = |spec: &ToolSpec| agent.tools.effect(&ToolCall { tool: spec.name.clone(), args: json!({}) });
-    let RequestTool { name, description } = request_tool(agent);
+    let ServerTool { name, description } = request_tool(agent);
     let mut whole =
         ToolSpec { name: name.clone(), description: description.clone(), parameters: schema_of::<WholeRequest>() };
     let most = agent.tools.specs().map(effect_of).fold(Effect::Repeatable, Effect::max);
-    let is_allowed =
-        |spec: &&ToolSpec| spec.name != *name && agent.permissions.of(&spec.name, effect_of(spec)) == Permission::Allow;
+    let is_taken = |tool: &String| [name, &WORDING.wait.name, &WORDING.cancel.name].contains(&tool);
+    let is_allowed = |spec: &&ToolSpec| {
+        !is_taken(&spec.name) && agent.permissions.of(&spec.name, effect_of(spec)) == Permission::Allow
+    };
     let mut own: Vec<_> = agent.tools.specs().filter(is_allowed).map(|spec| (spec.clone(), effect_of(spec))).collect();
     if edits_video(agent) {
         own.iter_mut().for_each(|(spec, _)| withhold(spec, &WITHHELD_VIDEO_ARGUMENTS));
     } else {
         withhold(&mut whole, &["music"]);
     }
-    [(whole, most)].into_iter().chain(own).map(|(spec, effect)| (with_session(spec), effect)).collect()
+    let turns = [(whole, most)].into_iter().chain(own).map(|(spec, effect)| (with_session(spec), effect));
+    turns
+        .chain([
+            (for_running_call(&WORDING.wait), Effect::Reads),
+            (for_running_call(&WORDING.cancel), Effect::Repeatable),
+        ])
+        .collect()
 }
 
-pub(super) fn request_tool(agent: &Agent) -> &'static RequestTool {
+fn for_running_call(ServerTool { name, description }: &ServerTool) -> ToolSpec {
+    let session = json!({"type": "string", "description": WORDING.running_session_argument});
+    let parameters = json!({"type": "object", "properties": {SESSION: session}, "required": [SESSION]});
+    ToolSpec { name: name.clone(), description: description.clone(), parameters }
+}
+
+pub(super) fn request_tool(agent: &Agent) -> &'static ServerTool {
     if edits_video(agent) { &WORDING.video } else { &WORDING.neutral }
 }
 

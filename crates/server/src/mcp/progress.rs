@@ -8,9 +8,11 @@ use rmcp::model::{ProgressNotificationParam, ProgressToken};
 use rmcp::service::RequestContext;
 use rmcp::{Peer, RoleServer};
 use serde_json::Value;
+use tokio::sync::watch;
 
 use crate::runs::{Follower, Frame};
 
+pub(super) const FIRST_STAGE: &str = "Waiting";
 /// Hosts give up on a call that is silent for a minute or so.
 const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 
@@ -20,40 +22,42 @@ pub(super) struct Progress {
     /// `None` if the host wants no progress.
     token: Option<ProgressToken>,
     sent: u32,
-    message: String,
+}
+
+/// Keeps `stage` up to date until the run ends.
+pub(super) async fn follow(follower: Follower, stage: &watch::Sender<String>) {
+    let mut frames = pin!(follower.frames());
+    while let Some(frame) = frames.next().await {
+        if let Some(message) = message_of(&frame) {
+            stage.send_replace(message);
+        }
+    }
 }
 
 impl Progress {
     pub(super) fn of(context: &RequestContext<RoleServer>) -> Self {
-        let token = context.meta.get_progress_token();
-        Self { peer: context.peer.clone(), token, sent: 0, message: "Waiting".to_owned() }
+        Self { peer: context.peer.clone(), token: context.meta.get_progress_token(), sent: 0 }
     }
 
-    /// Until the run ends.
-    pub(super) async fn follow(&mut self, follower: Follower) {
-        let mut frames = pin!(follower.frames());
-        while let Some(frame) = self.while_waiting(frames.next()).await {
-            if let Some(message) = message_of(&frame) {
-                self.message = message;
-                self.send().await;
-            }
-        }
-    }
-
-    pub(super) async fn while_waiting<T>(&mut self, work: impl Future<Output = T>) -> T {
+    /// Sends each change of `stage` until the work ends.
+    pub(super) async fn relay<T>(&mut self, mut stage: watch::Receiver<String>, work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
         loop {
-            match tokio::time::timeout(LONGEST_SILENCE, &mut work).await {
-                Ok(done) => return done,
-                Err(_) => self.send().await,
+            tokio::select! {
+                biased;
+                done = &mut work => return done,
+                Ok(()) = stage.changed() => {}
+                () = tokio::time::sleep(LONGEST_SILENCE) => {}
             }
+            let message = stage.borrow_and_update().clone();
+            self.send(message).await;
         }
     }
 
-    async fn send(&mut self) {
+    async fn send(&mut self, message: String) {
         let Some(token) = self.token.clone() else { return };
         self.sent += 1;
-        let news = ProgressNotificationParam::new(token, self.sent.into()).with_message(&self.message);
+        let news = ProgressNotificationParam::new(token, self.sent.into()).with_message(message);
         // A host that has gone, or has stopped reading, is told no more.
         if !matches!(tokio::time::timeout(LONGEST_SILENCE, self.peer.notify_progress(news)).await, Ok(Ok(()))) {
             self.token = None;

@@ -1,7 +1,7 @@
 //! What a host is told of a call.
 
 use axum::http::StatusCode;
-use clipwright_harness::{Agent, ErrorKind, Image, Report, Status, ToolError, ToolResult, fill};
+use clipwright_harness::{Agent, ErrorKind, Image, Report, SessionId, Status, ToolError, ToolResult, fill};
 use serde_json::{Value, json};
 
 use super::offer::request_tool;
@@ -11,6 +11,7 @@ use crate::problem::Problem;
 use crate::views::{Published, WaitingFor};
 
 /// Some hosts show their model only the text and some only the data, so each says all that it needs.
+#[derive(Clone)]
 pub(super) struct Reply {
     pub(super) paragraphs: Vec<String>,
     pub(super) data: Value,
@@ -56,11 +57,35 @@ impl Reply {
         reply
     }
 
+    pub(super) fn still_running(session: &SessionId, stage: &str) -> Self {
+        let content = fill(&WORDING.still_running, &[("stage", &stage)]);
+        let data =
+            json!({"session_id": session, "status": "running", "content": content, "error": null, "artifacts": []});
+        let paragraphs = vec![content, fill(&WORDING.session, &[("session", session)])];
+        let mut reply = Self { paragraphs, data, images: Vec::new(), is_error: false };
+        reply.note(fill(&WORDING.wait_next, &[("wait", &WORDING.wait.name), ("cancel", &WORDING.cancel.name)]));
+        reply
+    }
+
+    /// With what became of the calls before it, whose results the host has not had.
+    pub(super) fn after(mut self, earlier: Vec<Self>) -> Self {
+        let told = earlier.iter().map(|reply| fill(&WORDING.earlier, &[("result", &reply.paragraphs.join("\n"))]));
+        self.paragraphs.extend(told);
+        if !earlier.is_empty() {
+            self.data["earlier"] = earlier.into_iter().map(|reply| reply.data).collect();
+        }
+        self
+    }
+
     /// For a turn that was one call.
     pub(super) fn with_result_of(mut self, report: &Report) -> Self {
         if let Some(result) = result_of(report) {
             let shown = ToolResult { content: report.output.clone(), data: result.data.clone(), ..Default::default() };
-            (self.paragraphs[0], self.images) = (shown.text(), result.images.clone());
+            // A result with images has its data as text already.
+            if result.images.is_empty() {
+                self.paragraphs[0] = shown.text();
+            }
+            self.images = result.images.clone();
             self.data["data"] = shown.data;
         }
         self

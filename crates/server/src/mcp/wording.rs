@@ -12,8 +12,14 @@ pub(super) static WORDING: LazyLock<Wording> =
 pub(super) struct Wording {
     pub(super) instructions: String,
     pub(super) session_argument: String,
-    pub(super) video: RequestTool,
-    pub(super) neutral: RequestTool,
+    pub(super) running_session_argument: String,
+    pub(super) video: ServerTool,
+    pub(super) neutral: ServerTool,
+    pub(super) wait: ServerTool,
+    pub(super) cancel: ServerTool,
+    pub(super) still_running: String,
+    pub(super) wait_next: String,
+    pub(super) earlier: String,
     pub(super) session: String,
     pub(super) files: String,
     pub(super) answer: String,
@@ -26,9 +32,9 @@ pub(super) struct Wording {
     pub(super) no_sheet: String,
 }
 
-/// The tool that takes a whole request.
+/// A tool of the server's own, such as the one that takes a whole request.
 #[derive(Deserialize)]
-pub(super) struct RequestTool {
+pub(super) struct ServerTool {
     pub(super) name: String,
     pub(super) description: String,
 }

@@ -5,9 +5,13 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
+use crate::backend::Backend;
 use crate::desk::Desk;
 use crate::server::{Server, calls, says};
 use crate::service::{Client, eventually};
+
+/// For tests that want each result at once, however slow the machine.
+const PATIENT: [&str; 2] = ["--mcp-answer-within", "1h"];
 
 /// A host that has shaken hands with `clipwright mcp`.
 struct Host {
@@ -52,9 +56,19 @@ impl Host {
     /// The structured content.
     fn call(&mut self, tool: &str, args: Value) -> Value {
         self.begin(tool, args);
-        let mut result = self.result();
+        let asked = self.asked;
+        let mut result = self.first(|message| message["id"] == asked)["result"].take();
         assert_eq!(result["isError"], result["structuredContent"]["error"].is_object(), "{result}");
         result["structuredContent"].take()
+    }
+
+    /// The same, once the call is no longer running.
+    fn call_to_end(&mut self, tool: &str, args: Value) -> Value {
+        let mut result = self.call(tool, args);
+        while result["status"] == "running" {
+            result = self.call("wait_for_result", json!({"session_id": result["session_id"]}));
+        }
+        result
     }
 
     /// The ids of its FFmpegs, once there is one.
@@ -106,7 +120,7 @@ fn result_over_http(client: &Client, method: &str, params: Value) -> Value {
 fn a_host_keeps_several_timelines_and_follows_a_request_up() {
     let desk = Desk::new();
     desk.card("30", 4, "card.mp4");
-    let mut host = Host::at(&desk, &[]);
+    let mut host = Host::at(&desk, &PATIENT);
     let first = host.call("trim_video", json!({"video_path": "card.mp4", "end": 3}))["session_id"].take();
     assert_eq!(host.call("trim_video", json!({"start": 1}))["data"]["duration"], 2.0);
     host.call("trim_video", json!({"video_path": "card.mp4", "start": 3, "session_id": "other"}));
@@ -134,7 +148,10 @@ fn a_host_keeps_several_timelines_and_follows_a_request_up() {
     host.begin("edit_video", json!({"request": "keep 1s to 2s", "session_id": asked["session_id"]}));
     let edited = host.result();
     assert_eq!(edited["content"][1]["mimeType"], "image/jpeg", "{edited}");
-    assert_eq!(desk.seconds(edited["structuredContent"]["artifacts"][0]["path"].as_str().unwrap()), 1.0);
+    // With structured content, some hosts would drop the image.
+    assert_eq!(edited.get("structuredContent"), None);
+    let data: Value = serde_json::from_str(edited["content"][2]["text"].as_str().unwrap()).unwrap();
+    assert_eq!(desk.seconds(data["artifacts"][0]["path"].as_str().unwrap()), 1.0);
 
     host.child.stdin = None;
     assert!(host.child.wait().unwrap().success());
@@ -148,7 +165,7 @@ fn a_cancellation_or_the_end_of_the_input_stops_a_render() {
     let desk = Desk::new();
     desk.ffmpeg("-f lavfi -i testsrc2=s=640x360:r=30:d=1 -preset ultrafast second.mp4");
     desk.ffmpeg("-stream_loop 300 -i second.mp4 -c copy long.mp4");
-    let mut host = Host::at(&desk, &[]);
+    let mut host = Host::at(&desk, &PATIENT);
     for session in ["cancelled", "left"] {
         host.begin("export_video", json!({"video_path": "long.mp4", "session_id": session}));
         let call = host.asked;
@@ -183,7 +200,10 @@ fn a_host_approves_nothing_and_reaches_no_other_users_session() {
     let owner = connected(&served.owner);
     let tools = result_over_http(&owner, "tools/list", json!({}))["tools"].take();
     let hints = tools.as_array().unwrap().iter().map(|tool| json!([tool["name"], tool["annotations"]["readOnlyHint"]]));
-    assert_eq!(Value::from_iter(hints), json!([["ask_agent", false], ["look", true]]));
+    assert_eq!(
+        Value::from_iter(hints),
+        json!([["ask_agent", false], ["look", true], ["wait_for_result", true], ["cancel_run", false]])
+    );
     assert_eq!(call(&owner, "pay", json!({}))["error"]["kind"], "denied");
     let waiting = call(&owner, "ask_agent", json!({"request": "Pay the secret bill.", "session_id": "s"}));
     assert_eq!(waiting["waiting_for"], "approval");
@@ -199,4 +219,68 @@ fn a_host_approves_nothing_and_reaches_no_other_users_session() {
     assert_eq!(post(&borrowed, "tools/list", json!({})).status, 404);
     assert_eq!(call(&connected(&ann), "ask_agent", json!({"request": "Hi.", "session_id": "s"}))["content"], "Hello.");
     assert!(model.prompts()[1].contains("secret bill") && !model.prompts()[2].contains("secret bill"));
+}
+
+#[test]
+fn a_long_call_goes_on_after_its_answer_and_can_be_waited_for_or_cancelled() {
+    let desk = Desk::new();
+    let backend = Backend::at(&desk, json!({}));
+    let args = ["--config", "agent.yaml", "--mcp-answer-within", "200ms"];
+    let (mut host, session) = (Host::at(&desk, &args), json!({"session_id": "s"}));
+    backend.hold(Some(1));
+    let running = host.call("ask_agent", json!({"request": "look 1", "session_id": "s"}));
+    assert!(
+        running["status"] == "running" && running["note"].as_str().unwrap().contains("wait_for_result"),
+        "{running}"
+    );
+    backend.awaited("/look", 1);
+    assert_eq!(host.call("look", json!({"step": 7, "session_id": "s"}))["status"], "running");
+    assert_eq!(host.call("wait_for_result", session.clone())["status"], "running");
+    // A host that gives up on waiting stops nothing.
+    host.begin("wait_for_result", session.clone());
+    let cancellation = json!({"requestId": host.asked});
+    host.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": cancellation}));
+    host.ask("tools/list", json!({}));
+    host.first(|message| message["result"]["tools"].is_array());
+
+    backend.hold(None);
+    let ended = host.call_to_end("wait_for_result", session.clone());
+    assert_eq!((&ended["status"], &ended["data"]), (&json!("completed"), &json!({"step": 7})), "{ended}");
+    assert!(ended["earlier"][0]["content"].as_str().unwrap().starts_with("Done"), "{ended}");
+    assert_eq!(backend.requests_to("/look").len(), 2);
+    // Another process has the result from the log.
+    assert_eq!(Host::at(&desk, &args).call_to_end("wait_for_result", session.clone())["data"], ended["data"]);
+    assert_eq!(host.call_to_end("wait_for_result", json!({"session_id": "none"}))["error"]["kind"], "bad_input");
+
+    backend.hold(Some(1));
+    assert_eq!(host.call("look", json!({"step": 1, "session_id": "s"}))["status"], "running");
+    backend.awaited("/look", 3);
+    assert_eq!(host.call_to_end("cancel_run", session)["status"], "cancelled");
+}
+
+#[test]
+fn every_schema_on_offer_is_plain() {
+    fn check(schema: &Value) {
+        let keywords = "type description enum properties required items minimum maximum minItems maxItems minLength maxLength pattern";
+        let Some(choices) = schema["anyOf"].as_array() else {
+            assert!(schema["type"].as_str().is_some_and(|kind| kind != "null"), "{schema}");
+            assert!(
+                schema.as_object().unwrap().keys().all(|key| keywords.split(' ').any(|known| known == key)),
+                "{schema}"
+            );
+            assert!(schema["enum"].as_array().into_iter().flatten().all(Value::is_string), "{schema}");
+            let properties = schema["properties"].as_object().into_iter().flat_map(|all| all.values());
+            return properties.chain(schema.get("items")).for_each(check);
+        };
+        choices.iter().for_each(check);
+    }
+    let desk = Desk::new();
+    let mut host = Host::at(&desk, &[]);
+    host.ask("tools/list", json!({}));
+    let tools = host.result()["tools"].take();
+    tools.as_array().unwrap().iter().for_each(|tool| check(&tool["inputSchema"]));
+    let analyze = tools.as_array().unwrap().iter().find(|tool| tool["name"] == "analyze_video").unwrap();
+    assert!(
+        analyze["inputSchema"]["properties"]["analysis_type"]["enum"].as_array().unwrap().contains(&json!("scene"))
+    );
 }
