@@ -94,11 +94,12 @@ hesitations:
     between_marks: [额, 額, 唔, 恩, um, uh, emm]
     between_pauses: [啊, 那个, 这个, 那个那个, 这个这个, 就是, 就是说, 怎么说呢]
 
-# Said between a spoiled take and the next.
+# Said between a spoiled take and the next. "Let me say that again" with no apology is for emphasis.
 apologies: [sorry, oops, wait, no wait, no sorry, hold on, hang on, take two, start again, start over, scratch that,
-  let me start over, let me start again, let me try again, let me try that again, let me say that again,
+  let me start over, let me start again, let me try again, let me try that again, sorry let me say that again,
   let me redo that, let me rephrase, let's try that again,
-  不对, 不好意思, 抱歉, 对不起, 等一下, 说错了, 重来, 重说, 重新来, 重新说, 再来一遍, 再说一遍]
+  不对, 不好意思, 抱歉, 对不起, 等一下, 说错了, 重来, 重说, 重新来, 重新说, 再来一遍, 不对再说一遍,
+  不好意思再说一遍, 抱歉再说一遍, 说错了再说一遍]
 
 # Said twice with a pause between, these are a false start. Other single words are repeated for effect.
 stuttered: [i, im, we, you, he, she, it, its, they, the, a, an, and, but, to, of, in, this, my, if, 我, 你, 他, 她, 这, 就]

@@ -83,10 +83,11 @@ fn sound_on_any_track_is_no_dead_air_and_silent_footage_stays_whole() {
 #[test]
 fn the_earlier_take_goes_and_shorts_are_whole_sentences() {
     let desk = Desk::new();
-    record(&desk, &[LINES[0], LINES[1], LINES[1], LINES[2]], "anullsrc=cl=mono");
+    // The second line is broken off, and the last is repeated for effect.
+    record(&desk, &[LINES[0], "The water was very", LINES[1], LINES[2], LINES[2]], "anullsrc=cl=mono");
     let removed = &call(&desk, "s", "tighten", json!({"video_path": "talk.mp4", "retakes": true}))["removed"];
     assert_eq!((removed.as_array().unwrap().len(), &removed[0]["kind"]), (1, &json!("retake")), "{removed}");
-    assert!(covered(removed, 6.0, 8.0) == 2.0 && covered(removed, 11.0, 21.0) == 0.0, "{removed}");
+    assert!(covered(removed, 6.0, 7.0) == 1.0 && covered(removed, 11.0, 26.0) == 0.0, "{removed}");
 
     record(&desk, &[LINES[0], LINES[1], LINES[2], "Next week we will visit the mountains."], "anullsrc=cl=mono");
     let data =

@@ -1,6 +1,8 @@
 //! False starts and sentences that are said again. The last take stays.
 //!
-//! A take goes only if the next one says all that it does. Sentences that begin alike and end differently are rhetoric.
+//! A take goes only if the next one says all that it does, and something shows a restart: the take is broken off, or
+//! the speaker stumbles, apologises or stops for long. Sentences that begin alike and end differently are rhetoric, and
+//! so is one that is simply said twice.
 
 use crate::is_wide;
 use crate::language::{Closure, LISTS, closure};
@@ -10,6 +12,10 @@ use crate::talk::tokens::{Token, sound, split};
 /// Seconds: the least that shows a fresh start, and the most that lies between two takes.
 const PAUSE: f64 = 0.1;
 const LONGEST_WAIT: f64 = 20.0;
+/// Seconds. A pause this long ends a sentence that has no mark...
+const CLOSING_PAUSE: f64 = 0.4;
+/// ...and nobody waits this long for effect.
+const RESTART_PAUSE: f64 = 5.0;
 /// In tokens.
 const LONGEST_TAKE: usize = 80;
 const MISPLACED_TOKENS: usize = 4;
@@ -28,14 +34,19 @@ pub(super) fn find(talk: &Talk<'_>, is_filler: &[bool]) -> Vec<bool> {
     let apologies: Vec<_> = LISTS.apologies.iter().map(|phrase| split(phrase)).collect();
     let is_fresh_start = |index: usize| index == 0 || is_break(talk, &tokens[index - 1], &tokens[index]);
     let mut is_retake = vec![false; talk.words.len()];
+    // Fillers, and the later takes that were given up.
+    let mut is_stumble = is_filler.to_vec();
     // From the end, so that each take is compared with what will follow it. `kept` is in reverse.
     let (mut kept, mut index) = (Vec::<&Token>::new(), tokens.len());
     while index > 0 {
         let is_candidate = !kept.is_empty() && is_fresh_start(index);
         let next: Vec<_> = kept.iter().rev().take(if is_candidate { LONGEST_TAKE + 2 } else { 0 }).copied().collect();
         let mut starts = (index.saturating_sub(LONGEST_TAKE)..index).filter(|it| is_candidate && is_fresh_start(*it));
-        if let Some(start) = starts.find(|start| is_given_up(talk, &tokens[*start..index], &next, &apologies)) {
-            is_retake[tokens[start].words.start..tokens[index].words.start].fill(true);
+        let is_retaken = |start: &usize| is_given_up(talk, &tokens[*start..index], &next, &apologies, &is_stumble);
+        if let Some(start) = starts.find(is_retaken) {
+            let words = tokens[start].words.start..tokens[index].words.start;
+            is_retake[words.clone()].fill(true);
+            is_stumble[words].fill(true);
             index = start;
         } else {
             index -= 1;
@@ -64,7 +75,13 @@ fn before_apologies<'a>(talk: &Talk<'_>, mut said: &'a [Token], apologies: &[Vec
     said
 }
 
-fn is_given_up(talk: &Talk<'_>, said: &[Token], next: &[&Token], apologies: &[Vec<String>]) -> bool {
+fn is_given_up(
+    talk: &Talk<'_>,
+    said: &[Token],
+    later: &[&Token],
+    apologies: &[Vec<String>],
+    is_stumble: &[bool],
+) -> bool {
     let last = said[said.len() - 1].words.start;
     if (said[0].words.start + 1..=last + 1).any(|word| talk.gap_before(word).length() > LONGEST_WAIT) {
         return false;
@@ -72,11 +89,11 @@ fn is_given_up(talk: &Talk<'_>, said: &[Token], next: &[&Token], apologies: &[Ve
     // A pause just before the new start is the true one, and the words since are the next take's, misheard.
     let has_pause = |word: usize| talk.pause_before(word) >= PAUSE;
     let mut last_words = said.iter().skip(1).rev().take(MISPLACED_TOKENS).map(|token| token.words.start);
-    if !(last + 1..=next[0].words.start).any(has_pause) && last_words.any(has_pause) {
+    if !(last + 1..=later[0].words.start).any(has_pause) && last_words.any(has_pause) {
         return false;
     }
     let take: Vec<_> = said.iter().map(|token| token.text.as_str()).collect();
-    let next: Vec<_> = next.iter().map(|token| token.text.as_str()).collect();
+    let next: Vec<_> = later.iter().map(|token| token.text.as_str()).collect();
     // After "sorry, let me start over", the take may well have had a mistake in it.
     let spoiled = before_apologies(talk, said, apologies);
     if spoiled.len() < said.len() && !talk.words[spoiled[spoiled.len() - 1].words.start].text.contains(['?', '？']) {
@@ -96,14 +113,40 @@ fn is_given_up(talk: &Talk<'_>, said: &[Token], next: &[&Token], apologies: &[Ve
             weight(&take) >= if talk.pause_before(last + 1) >= PAUSE { SHORTEST_FALSE_START } else { SHORTEST_SENTENCE }
         }
     };
-    is_long_enough && begins(&next, &take, 2 * take.len() / TOKENS_A_SLIP, take.len() > 2)
+    if !is_long_enough {
+        return false;
+    }
+    let Some(beyond) = tokens_beyond(&next, &take, 2 * take.len() / TOKENS_A_SLIP, take.len() > 2) else {
+        return false;
+    };
+    is_stumble[said[0].words.start..later[0].words.start].contains(&true)
+        || talk.gap_before(last + 1).length() >= RESTART_PAUSE
+        || is_broken_off(talk, said, later, next.len() - beyond)
 }
 
-/// Whether `next` begins with `take`, but for slips of this cost. The take's last word may be broken off.
-fn begins(next: &[&str], take: &[&str], slips: usize, may_break_off: bool) -> bool {
+/// Whether the next take goes on where this one stopped. `repeated` of the `later` tokens say this one again.
+fn is_broken_off(talk: &Talk<'_>, said: &[Token], later: &[&Token], repeated: usize) -> bool {
+    let (Some(last), [.., last_again], [following, ..]) = (said.last(), &later[..repeated], &later[repeated..]) else {
+        return false;
+    };
+    let mark_after = |token: &Token| closure(talk.words[token.words.start].text);
+    // Whisper may put a full stop after "we are going to".
+    let is_left_hanging = LISTS.leading.contains(&last.text) || LISTS.auxiliaries.contains(&last.text);
+    let is_within_a_word = following.text != last.text && following.text.starts_with(&last.text);
+    match (mark_after(last), mark_after(last_again)) {
+        (_, Closure::Sentence) | (Closure::Sentence, Closure::Clause) => false,
+        _ if is_left_hanging || is_within_a_word => true,
+        (Closure::Sentence, _) | (_, Closure::Clause) => false,
+        _ => talk.pause_before(following.words.start) < CLOSING_PAUSE,
+    }
+}
+
+/// How many tokens of `next` follow `take`, if it begins with that but for slips of this cost. The take's last word
+/// may be broken off, and the whole word is then among them.
+fn tokens_beyond(next: &[&str], take: &[&str], slips: usize, may_break_off: bool) -> Option<usize> {
     let same = take.iter().zip(next).take_while(|(a, b)| a == b).count();
     let (next, take) = (&next[same..], &take[same..]);
-    let (Some(said), Some(again)) = (take.first(), next.first()) else { return take.is_empty() };
+    let (Some(said), Some(again)) = (take.first(), next.first()) else { return take.is_empty().then_some(next.len()) };
     let is_slight = |word: &str| LISTS.slight.iter().any(|slight| slight == word);
     let is_joined = |whole: &str, parts: &[&str]| parts.get(..2).is_some_and(|two| is_misheard(&two.concat(), whole));
     // Each with its cost, and the tokens that it passes in the next take and in this one.
@@ -115,10 +158,11 @@ fn begins(next: &[&str], take: &[&str], slips: usize, may_break_off: bool) -> bo
         (is_joined(said, next), 1, 2, 1),
         (is_joined(again, take), 1, 1, 2),
     ];
-    (may_break_off && take.len() == 1 && again.starts_with(said) && !said.contains(char::is_numeric))
-        || ways.iter().any(|&(may, cost, from, on)| {
-            may && cost <= slips && begins(&next[from..], &take[on..], slips - cost, may_break_off)
-        })
+    if may_break_off && take.len() == 1 && again.starts_with(said) && !said.contains(char::is_numeric) {
+        return Some(next.len());
+    }
+    let mut possible = ways.into_iter().filter(|&(may, cost, ..)| may && cost <= slips);
+    possible.find_map(|(_, cost, from, on)| tokens_beyond(&next[from..], &take[on..], slips - cost, may_break_off))
 }
 
 /// One letter apart, in a way that makes no other number and no "can't" of "can".

@@ -45,17 +45,18 @@ fn a_filler_goes_only_where_it_is_no_word() {
 fn the_last_take_stays_and_so_does_rhetoric() {
     for (said, gone) in [
         ("Today we are / Today we are going to the beach.", "Today we are"),
-        ("We bake the bread first. / We bake the bread first. / Then we eat.", "We bake the bread first."),
+        ("We bake the bread first. / Um, / We bake the bread first. / Then we eat.", "We bake the bread first. Um,"),
+        ("We bake the, uh, bread first. / We bake the bread first.", "We bake the, uh, bread first."),
+        ("We bake the bread first. / We bake / We bake the bread first.", "We bake the bread first. We bake"),
+        ("We bake the bread first. / Sorry. / We bake the bread first.", "We bake the bread first. Sorry."),
+        ("Today we are going to. / Today we are going to the beach.", "Today we are going to."),
         ("It opens in the morn / It opens in the morning.", "It opens in the morn"),
         ("We bake the bread first. / We bake / um, / We bake the bread first.", "We bake the bread first. We bake um,"),
         (
             "The shop opens at six. / Sorry, let me start over. / The shop opens at nine.",
             "The shop opens at six. Sorry, let me start over.",
         ),
-        (
-            "This is the best view in the city. / This is just the best view in the city.",
-            "This is the best view in the city.",
-        ),
+        ("This is the best view in the / This is just the best view in the city.", "This is the best view in the"),
         ("I / I think so.", "I"),
         ("今天我们去 / 今天我们去海边玩。", "今天我们去"),
         ("这家店六点开门。 / 不对，重来。 / 这家店九点开门。", "这家店六点开门。不对，重来。"),
@@ -67,11 +68,37 @@ fn the_last_take_stays_and_so_does_rhetoric() {
         ("I asked him and he said sorry. / I asked him why.", ""),
         ("Is it the red one? / No, wait. / Is it the blue one?", ""),
         ("You can take the dog to the park. / You can't take the dog to the park.", ""),
-        ("同时却也制造出更多拥堵。 / 同时却也制造出更多勇赌。", "同时却也制造出更多拥堵。"),
+        ("同时却也制造出更多拥堵。 / 呃， / 同时却也制造出更多勇赌。", "同时却也制造出更多拥堵。呃，"),
         ("Come on, come on, we are late.", ""),
         ("第一步是把水烧开。 / 第二步是把水倒掉。 / 好的， / 好的。", ""),
     ] {
         assert_eq!(removed(said, if said.is_ascii() { "en" } else { "zh" }), gone, "{said}");
+    }
+}
+
+#[test]
+fn a_sentence_that_is_repeated_for_effect_stays() {
+    for said in [
+        "We will never give up. / We will never give up. / Then we eat.",
+        "We will never give up, / we will never give up, / we will never give up!",
+        "We will never give up / We will never give up / We are here to stay",
+        "That is who we are. / That is who we are.",
+        "We are going to win. / We are going to win this year.",
+        "I could not believe it... / I just could not believe it.",
+        "Not one person was hurt. / Let me say that again. / Not one person was hurt.",
+        "出门一定要关火， / 出门一定要关火， / 出门一定要关火。",
+        "这件事情非常重要。 / 再说一遍， / 这件事情非常重要。",
+    ] {
+        assert_eq!(removed(said, if said.is_ascii() { "en" } else { "zh" }), "", "{said}");
+    }
+}
+
+#[test]
+fn a_long_silence_between_two_takes_shows_a_restart() {
+    let timeline = timeline(640, 360, NTSC, &[15.0]);
+    for (second_take, retakes) in [(5.0, 0), (9.0, 1)] {
+        let speech = [[0.0, second_take].map(|start| phrase(start, start + 2.0, "We bake the bread first.")).to_vec()];
+        assert_eq!(cuts(&Talk::on(&timeline, &speech), &[], ALL).len(), retakes);
     }
 }
 
