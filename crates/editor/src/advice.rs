@@ -120,7 +120,10 @@ pub(crate) async fn rank_moments(order: Order, gate: &Gate) -> Order {
         order.footage.len() <= MOST_SHEETS && gate.model_info(Role::Plan).is_some_and(|model| model.takes_images);
     let (mut candidates, mut images) = (Vec::new(), Vec::new());
     for source in &order.footage {
-        let args = json!({"video_path": source, "count": (MOST_CANDIDATES / order.footage.len()).max(2), "contact_sheet": shows_sheets});
+        let mut args = json!({"video_path": source, "count": (MOST_CANDIDATES / order.footage.len()).max(2), "contact_sheet": shows_sheets});
+        if let Some(language) = &order.brief.spoken_language {
+            args["spoken_language"] = json!(language);
+        }
         let result = gate.call(ToolCall { tool: "analyze_video".to_owned(), args }).await.value;
         let Ok(found) = Vec::<Candidate>::deserialize(&result.data["highlights"]) else { return order };
         candidates.extend(found.into_iter().map(|candidate| (source, candidate)));

@@ -33,6 +33,9 @@ pub struct Brief {
     /// Replace the music with another piece of the same mood.
     pub other_music: bool,
     pub transitions: Option<bool>,
+    /// The ISO 639-1 code of the language that the request says is spoken in the footage, or "auto" for several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spoken_language: Option<String>,
     pub tighten: Tighten,
     /// Put these removals back, by their numbers in the reply. An empty list means all.
     pub restore: Option<Vec<usize>>,
@@ -142,6 +145,11 @@ impl Brief {
             || self.fit.is_some()
             || self.shorts.is_some()
             || self.export.preset == Some(Preset::Douyin)
+    }
+
+    /// The factor that applies to the whole video, if one was asked for.
+    pub(crate) fn overall_speed(&self) -> Option<f64> {
+        self.effects.speed.iter().rfind(|speed| speed.range.is_none()).map(|speed| speed.factor)
     }
 
     pub(crate) fn has_topics(&self) -> bool {

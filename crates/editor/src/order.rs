@@ -13,7 +13,7 @@ use crate::given::{Given, Kinds};
 use crate::job::Options;
 use crate::plan::mood_of;
 use crate::preferences::Room;
-use crate::request::{Doubt, Reading, read, read_answer};
+use crate::request::{Doubt, Framing, Reading, read_answer, read_for};
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
 use crate::{Brief, Choice, Favour, Heeded, Language, LastCut, Tempo};
@@ -81,9 +81,10 @@ impl Order {
     /// By the rules. The error is a question for the user.
     pub(crate) fn read(request: &Request, answers: &[String], earlier: Earlier<Self>) -> Result<Self, String> {
         let draft = Draft::new(request, earlier);
+        let framing = draft.framing();
         let read_with = |names: &[&str]| {
-            let first = read(&request.text, names);
-            answers.iter().fold(first, |reading, answer| read_answer(&reading, answer, names))
+            let first = read_for(framing, &request.text, names);
+            answers.iter().fold(first, |reading, answer| read_answer(framing, &reading, answer, names))
         };
         let names: Vec<_> = draft.files().iter().map(file_name).collect();
         let mut reading = read_with(&names.iter().map(String::as_str).collect::<Vec<_>>());
@@ -146,6 +147,23 @@ impl Draft {
         let mut footage = self.files.clone();
         Given::take(&mut footage, &self.kinds, &mut Brief::default());
         self.earlier.as_ref().filter(|_| footage.is_empty()).map(|order| &order.brief)
+    }
+
+    fn framing(&self) -> Framing {
+        let mut footage = self.files();
+        let given = Given::take(&mut footage, &self.kinds, &mut Brief::default());
+        footage.retain(|path| !self.kinds.is_sound(path));
+        let earlier = self.earlier.as_ref().filter(|_| self.earlier_brief().is_some());
+        let is_reframed = earlier.is_some_and(|order| order.is_on_timeline || order.brief.reshapes());
+        let has_folder = footage.iter().any(|path| self.kinds.folders.contains(path));
+        if is_reframed || !given.timelines.is_empty() {
+            Framing::Chosen
+        } else if footage.len() > 1 || has_folder || earlier.is_some_and(|order| order.has_folder) {
+            // A follow-up can take off the bars that mixed shapes brought.
+            if earlier.is_some() { Framing::Chosen } else { Framing::Mixed }
+        } else {
+            Framing::Own
+        }
     }
 
     /// A request that names footage starts afresh, and one that names none goes on from what was earlier. `None` if it

@@ -6,11 +6,20 @@ use std::path::Path;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use clipwright_media::Error;
+use clipwright_timeline::subtitles::{Script, script_of};
+
+use crate::Language;
 
 /// A day of subtitles is about 3 MB, and an ASS file can hold fonts besides.
 const MOST_MEGABYTES: u64 = 64;
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
+    read_in(path, None)
+}
+
+/// A few characters are valid in several encodings, and those of `language` are then preferred. It is a tag such as
+/// `ja` or `zh-TW`.
+pub(crate) fn read_in(path: &Path, language: Option<&str>) -> Result<String, Error> {
     let (most, mut bytes) = (MOST_MEGABYTES << 20, Vec::new());
     File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)).map_err(Error::at(path))?;
     if bytes.len() as u64 > most {
@@ -20,7 +29,40 @@ pub(crate) fn read(path: &Path) -> Result<String, Error> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);
     // A byte order mark overrides the guess, and is removed.
-    Ok(detector.guess(None, Utf8Detection::Allow).decode(&bytes).0.into_owned())
+    let domain = language.and_then(country_domain).map(str::as_bytes);
+    Ok(detector.guess(domain, Utf8Detection::Allow).decode(&bytes).0.into_owned())
+}
+
+/// That of the request. English says little of its writer, so it gives way to the language that they named as spoken,
+/// and then to their locale.
+pub(crate) fn users_language(request: &str, spoken: Option<&str>) -> Option<String> {
+    let locale = ["LC_ALL", "LANG"].into_iter().find_map(|name| std::env::var(name).ok().filter(|it| !it.is_empty()));
+    match crate::request::read(request, &[]).brief.language {
+        Language::Chinese if script_of(request) == Script::Traditional => Some("zh-TW".to_owned()),
+        Language::Chinese => Some(locale.filter(|locale| locale.starts_with("zh")).unwrap_or("zh".to_owned())),
+        Language::English => spoken.map(str::to_owned).or(locale),
+    }
+}
+
+/// The detector was made for the web, and takes its hint as the domain of a country that uses the language's encodings.
+fn country_domain(language: &str) -> Option<&'static str> {
+    Some(match language.split(['-', '_', '.']).collect::<Vec<_>>()[..] {
+        ["zh", "TW" | "HK" | "MO", ..] => "tw",
+        ["zh", ..] => "cn",
+        ["ja", ..] => "jp",
+        ["ko", ..] => "kr",
+        ["ru" | "uk" | "bg" | "be" | "mk", ..] => "ru",
+        ["cs" | "sk" | "hr" | "ro", ..] => "cz",
+        ["pl" | "hu" | "sl", ..] => "pl",
+        ["lt" | "lv", ..] => "lt",
+        ["ar" | "fa" | "ur", ..] => "sa",
+        ["he", ..] => "il",
+        ["el", ..] => "gr",
+        ["tr", ..] => "tr",
+        ["th", ..] => "th",
+        ["vi", ..] => "vn",
+        _ => return None,
+    })
 }
 
 #[cfg(test)]
@@ -44,5 +86,20 @@ mod tests {
         }
         file.as_file().set_len((MOST_MEGABYTES << 20) + 1).unwrap();
         assert!(matches!(read(file.path()), Err(Error::BadInput(why)) if why.contains("64 MB")));
+    }
+
+    #[test]
+    fn the_users_language_decides_between_encodings_that_both_fit() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (request, spoken, bytes, text) in [
+            ("加字幕", None, &b"\xc4\xe3\xba\xc3"[..], "你好"),
+            ("add subtitles", Some("zh"), b"\xc4\xe3\xba\xc3", "你好"),
+            ("add subtitles", Some("ko"), b"\xbe\xc8\xb3\xe7", "안녕"),
+            ("幫我加上字幕", None, b"\xa7\x41\xa6\x6e", "你好"),
+            ("加字幕", None, "안녕".as_bytes(), "안녕"),
+        ] {
+            std::fs::write(&file, bytes).unwrap();
+            assert_eq!(read_in(file.path(), users_language(request, spoken).as_deref()).unwrap(), text, "{request}");
+        }
     }
 }

@@ -7,6 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Range;
+use crate::plan::limits::{FASTEST, SLOWEST};
+
+/// In place of a spoken language's code, it has the language detected.
+pub(crate) const DETECTED_LANGUAGE: &str = "auto";
 
 /// What to remove.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -15,7 +19,7 @@ pub struct Tighten {
     pub silences: Option<bool>,
     /// "Um", "呃" and the like.
     pub fillers: Option<bool>,
-    /// All but the last take of what is said twice.
+    /// False starts, and takes that were given up and said again.
     pub retakes: Option<bool>,
 }
 
@@ -126,7 +130,7 @@ pub struct EffectWishes {
 #[serde(deny_unknown_fields)]
 pub struct Speed {
     /// 2 is twice as fast.
-    #[schemars(range(min = 0.1, max = 100))]
+    #[schemars(range(min = SLOWEST, max = FASTEST))]
     pub factor: f64,
     /// Without one, everything.
     pub range: Option<Range>,

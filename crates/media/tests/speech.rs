@@ -40,6 +40,18 @@ fn without_worker(kit: &Kit) -> Studio {
 }
 
 #[test]
+fn a_named_language_overrules_detection_and_has_its_own_transcript() {
+    let kit = Kit::new();
+    kit.say("said.wav", "The water was very cold this year.");
+    let mut media = kit.ffmpeg("-i said.wav -af adelay=500,apad=pad_dur=0.5 talk.wav");
+    for (named, language) in [(None, "en"), (Some("nl"), "nl")] {
+        media.set_spoken_language(named.map(str::to_owned));
+        let phrases = transcribe(&kit.studio(), &media, &ALL, Care::Rough).unwrap();
+        assert!(!phrases.is_empty() && phrases.iter().all(|phrase| phrase.language == language), "{phrases:?}");
+    }
+}
+
+#[test]
 fn phrases_hold_what_was_said_and_when_and_are_cached() {
     let kit = Kit::new();
     let (media, said) = two_sentences(&kit);

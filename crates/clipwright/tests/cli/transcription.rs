@@ -68,6 +68,20 @@ fn only_the_voice_is_sent_and_the_words_are_fitted_to_it() {
 }
 
 #[test]
+fn a_named_language_is_sent_and_no_answer_in_another_is_reused() {
+    let (desk, requests) =
+        desk_with(["Good morning.", "Guten Morgen."].map(|text| (200, json!({"text": text}))).into());
+    let call = |tool, args| desk.run(&["tool", tool, args, "--config", "agent.yaml", "--session", "s"]);
+    call("generate_subtitles", r#"{"video_path": "talk.mp4"}"#).json();
+    call("set_spoken_language", r#"{"language": "Klingon"}"#).refused(2, &["`Klingon` cannot be transcribed"]);
+    call("set_spoken_language", r#"{"language": "German"}"#).json();
+    let data = call("generate_subtitles", "{}").json()["data"].take();
+    assert_eq!((&data["cues"][0]["lines"], &data["languages"]), (&json!(["Guten Morgen."]), &json!(["de"])));
+    let names_it = |request: Vec<u8>| String::from_utf8_lossy(&request).contains("name=\"language\"\r\n\r\nde\r\n");
+    assert_eq!(requests.try_iter().map(names_it).collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
 fn a_later_call_listens_only_to_what_is_new() {
     let (desk, requests) = desk_with(vec![(200, json!({"text": "Good morning to all of you."}))]);
     let call = |tool, args| desk.ok(&["tool", tool, args, "--config", "agent.yaml", "--session", "s"]);

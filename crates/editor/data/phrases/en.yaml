@@ -37,7 +37,6 @@ verbs:
 
 features:
   subtitles: (auto|automatic|auto generated|closed|) (subtitle|subtitles|caption|captions|subs),
-    (subtitle|caption) (the speech|the dialogue|whats said|what i say),
     transcribe (it|this|the video|the speech|the audio|) and (add|burn) (it|that|them) (in|) as (subtitles|captions),
     subtitled, subtitling, captioned, captioning, cc
   music: (background|backing|bg|royalty free|instrumental|) (music|song|tune|tunes|soundtrack|melody), bgm,

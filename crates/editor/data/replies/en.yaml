@@ -4,6 +4,7 @@ doubt.not_understood: I don't know how to do “{clause}”.
 doubt.contradiction: “{clause}” conflicts with another part of the request.
 doubt.bad_time: I can't make sense of the time in “{clause}”.
 doubt.keep_or_remove: Should “{clause}” keep that part, or remove it?
+doubt.needs_shape: I can't do “{clause}” to the footage itself. Bars or a blurred background only fill the frame when I change its shape, as in “vertical, with a blurred background”.
 ask.reword: Could you put it another way, or answer “skip” to go on without it? I can cut highlights, shorts and montages, trim by time or by words, tighten, reframe, mend the sound, and add subtitles, music and effects.
 ask.what: >-
   What would you like done? For example: “a 30-second highlight with subtitles and upbeat music”,
@@ -69,6 +70,18 @@ files: "Files:"
 
 quote: “{words}”
 remark: "{subject} ({remark})"
+limit.speed: "{asked}x is past the limit; ask for a speed from {least}x to {most}x"
+limit.montage: a montage can last {limit} at most, not {asked}; ask for a shorter one
+limit.shortest: a cut must last at least {limit}, not {asked}; ask for a longer one
+limit.shorts: one request makes 1 to {most} shorts, not {asked}; ask for another number
+limit.short: a short lasts from {least} to {most}, not {asked}; ask for another length
+limit.text: a title or watermark has at most {most} characters; shorten it
+limit.effects: one request takes at most {most} titles and {most} changes of speed; ask for fewer
+duration.hours: "{count} h"
+duration.minutes: "{count} min"
+duration.seconds: "{count} s"
+spoken.named: "Spoken language: {language}, as you said."
+spoken.detected: "Spoken language: detected for each sentence."
 ask.translator: What is said is in another language, and translating it needs a model. Resume with --model, or answer “skip” for subtitles in the language spoken.
 
 done.sound: "Done: {seconds} s of sound, from a recording of {footage}."

@@ -4,6 +4,7 @@ doubt.not_understood: 我不知道该怎么处理“{clause}”。
 doubt.contradiction: “{clause}”和请求里的另一处要求矛盾。
 doubt.bad_time: “{clause}”里的时间我没看明白。
 doubt.keep_or_remove: “{clause}”是要保留这一段，还是删掉这一段？
+doubt.needs_shape: 我没法对素材本身做“{clause}”。黑边和模糊背景只用来在改画幅时填满画面，例如“改成竖屏，背景虚化”。
 ask.reword: 可以换个说法吗？也可以回答“跳过”，我就不做这一项。我能剪精华版、短视频和卡点混剪，按时间或台词剪辑，去停顿，改画幅，修声音，以及加字幕、音乐和效果。
 ask.what: 你想怎么剪？例如：“剪成30秒的精华版，加上字幕和轻快的音乐”、“保留第3秒到第9秒”或“加字幕”。
 
@@ -65,6 +66,18 @@ files: 文件：
 
 quote: “{words}”
 remark: "{subject}（{remark}）"
+limit.speed: "{asked} 倍速超出了范围，请在 {least} 倍到 {most} 倍之间选择"
+limit.montage: 混剪最长 {limit}，做不到 {asked}，请改短一些
+limit.shortest: 成片至少要有 {limit}，做不到 {asked}，请改长一些
+limit.shorts: 一次能剪 1 到 {most} 条短视频，做不到 {asked} 条，请换个数量
+limit.short: 每条短视频可以是 {least}到 {most}，做不到 {asked}，请换个时长
+limit.text: 标题或水印最多 {most} 个字，请缩短一些
+limit.effects: 一次最多加 {most} 个标题、{most} 处变速，请减少一些
+duration.hours: "{count} 小时"
+duration.minutes: "{count} 分钟"
+duration.seconds: "{count} 秒"
+spoken.named: 语音按你指定的语言（{language}）识别。
+spoken.detected: 语音的语言逐句自动识别。
 ask.translator: 素材里说的是另一种语言，翻译需要模型。请加上 --model 继续，或回答“跳过”，按原话的语言加字幕。
 
 done.sound: 剪好了：素材 {footage}，音频 {seconds} 秒。

@@ -4,8 +4,8 @@ use clipwright_harness::policy::{Step, Test, output_of};
 use serde_json::{Value, json};
 
 use super::{
-    ALIGN, APPLY, ARRANGE, Draft, LOAD, MONTAGE, MUSIC, RESTORE, SELECT, SOUND, TIGHTEN, TOPICS, TRIM, WORDS, mood_of,
-    within,
+    ALIGN, APPLY, ARRANGE, Draft, LANGUAGE, LOAD, MONTAGE, MUSIC, RESTORE, SELECT, SOUND, TIGHTEN, TOPICS, TRIM, WORDS,
+    mood_of, within,
 };
 use crate::Order;
 use crate::tools::DEFAULT_HIGHLIGHT_SECONDS;
@@ -42,6 +42,8 @@ impl Draft<'_> {
             "adjust_sound",
             json!({"level": level, "denoise": denoise, "mute": mute, "tracks": tracks}),
         );
+        let language = &brief.spoken_language;
+        self.edit_if(language.is_some(), LANGUAGE, "set_spoken_language", json!({"language": language}));
     }
 
     /// Numbers and times come first, while the timeline is still the one that the user saw.
@@ -91,7 +93,7 @@ impl Draft<'_> {
             return self.edit_if(brief.transitions == Some(true), "dissolve", "trim_video", json!({"dissolve": true}));
         }
         // The change of speed comes later, and the length and the beats are those of the result.
-        let speed = brief.effects.speed.iter().rfind(|speed| speed.range.is_none()).map(|speed| speed.factor);
+        let speed = brief.overall_speed();
         let args = json!({"speed": [{"factor": 1}]});
         self.edit_if(speed.is_some() && self.order.is_on_timeline, "recorded_speed", "add_effects", args);
         let (speed, choice) = (speed.unwrap_or(1.0), self.order.choice.unwrap_or_default());

@@ -4,8 +4,8 @@ use clipwright_harness::policy::{Step, Test, output_of};
 use serde_json::{Value, json};
 
 use super::{
-    ARRANGE, Draft, EFFECTS, EXPORT, MONTAGE, MUSIC, RESTORE, SELECT, SUBTITLES, TRANSCRIPT, TRANSLATE, TRANSLATED,
-    within,
+    ARRANGE, Draft, EFFECTS, EXPORT, LANGUAGE, MONTAGE, MUSIC, RESTORE, SELECT, SUBTITLES, TRANSCRIPT, TRANSLATE,
+    TRANSLATED, within,
 };
 use crate::wishes::{EffectWishes, Transcript};
 use crate::{Brief, Order};
@@ -22,9 +22,10 @@ impl Draft<'_> {
 
     pub(super) fn subtitles(&mut self) {
         let (Order { given, has_subtitles, is_on_timeline, .. }, brief) = (self.order, self.brief);
-        let may_add = |id: &str| [RESTORE, ARRANGE].contains(&id) || *is_on_timeline && [SELECT, MONTAGE].contains(&id);
-        let has_new_footage = self.steps.iter().any(|step| may_add(&step.id));
-        if !brief.subtitles.unwrap_or(*has_subtitles && has_new_footage) {
+        let may_add =
+            |id: &str| [RESTORE, ARRANGE, LANGUAGE].contains(&id) || *is_on_timeline && [SELECT, MONTAGE].contains(&id);
+        let has_new_speech = self.steps.iter().any(|step| may_add(&step.id));
+        if !brief.subtitles.unwrap_or(*has_subtitles && has_new_speech) {
             return;
         }
         let mut args = json!(brief.captions);

@@ -2,6 +2,9 @@
 
 mod cuts;
 mod layers;
+pub(crate) mod limits;
+#[cfg(test)]
+mod tests;
 
 use clipwright_harness::policy::{Plan, Step, Test};
 use clipwright_media::music::Mood;
@@ -15,6 +18,7 @@ use crate::{Brief, Order};
 pub(crate) const LOAD: &str = "load";
 pub(crate) const ALIGN: &str = "align";
 pub(crate) const SOUND: &str = "sound";
+pub(crate) const LANGUAGE: &str = "language";
 pub(crate) const TRIM: &str = "trim";
 pub(crate) const ARRANGE: &str = "arrange";
 pub(crate) const RESTORE: &str = "restore";
@@ -46,6 +50,7 @@ struct Draft<'a> {
 pub(crate) fn for_order(order: &Order) -> Result<Plan, String> {
     let brief = &order.brief.clone().with_defaults();
     check(order)?;
+    limits::check(brief, order.choice.unwrap_or_default().makes_a_montage_for(brief))?;
     let mut draft = Draft { order, brief, steps: Vec::new(), last_edit: None };
     draft.load();
     draft.cut_as_told();
@@ -114,6 +119,8 @@ impl Draft<'_> {
     /// `duration` is by default the timeline's.
     fn find_music(&mut self, duration: Option<f64>) -> String {
         let (mood, Order { library, music_variation, .. }) = (mood_of(self.brief), self.order);
+        // A highlight is no longer than its footage, whatever was asked for.
+        let duration = duration.map(|seconds| seconds.min(limits::LONGEST_MONTAGE.into()));
         let args = json!({"mood": mood, "duration": duration, "library": library, "variation": music_variation});
         self.add(Step::new(MUSIC, "recommend_bgm", args).succeeds_if("a track is found", "/tracks", Test::NotEmpty))
     }

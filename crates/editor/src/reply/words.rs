@@ -1,13 +1,19 @@
 //! What was removed or kept for what is said in it.
 
 use clipwright_timeline::file_name;
+use clipwright_timeline::subtitles::language_name;
 
 use super::{Reply, Result, tenths};
-use crate::plan::{APPLY, RESTORE, TIGHTEN, TOPICS, WORDS};
-use crate::tools::{Quoted, Removed, Restored, Revised, Tightened};
+use crate::plan::{APPLY, LANGUAGE, RESTORE, TIGHTEN, TOPICS, WORDS};
+use crate::tools::{Quoted, Removed, Restored, Revised, SpokenLanguage, Tightened};
 
 impl Reply<'_> {
     pub(super) fn words(&mut self) -> Result {
+        match self.data::<SpokenLanguage>(LANGUAGE)?.map(|spoken| spoken.language) {
+            Some(Some(code)) => self.say("spoken.named", &[("language", &language_name(&code))]),
+            Some(None) => self.say("spoken.detected", &[]),
+            None => {}
+        }
         if let Some(Restored { restored, .. }) = self.data(RESTORE)? {
             let lines: Vec<_> = restored.iter().map(|removal| self.removal(removal)).collect();
             self.say_block(self.wording.say(if lines.is_empty() { "restored.none" } else { "restored" }, &[]), lines);

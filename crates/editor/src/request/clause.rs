@@ -18,8 +18,40 @@ pub(super) struct Clause {
     pub words: Vec<Word>,
     /// Its last verb follows its object: "字幕就不用了".
     pub verb_trails: bool,
+    pub opening: Opening,
     /// It may or may not lean on the clause before: "add music, from 0:10 to 0:20".
     pub has_unclear_scope: bool,
+}
+
+/// How a clause begins, which tells whether it shares a verb with its neighbours.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Opening {
+    /// The English "no", which unlike "without" need not reach across an "and".
+    No,
+    /// "The", "my".
+    Definite,
+    /// "A".
+    Indefinite,
+    /// A verb, or what stands for one: "just", "start at".
+    Command,
+    #[default]
+    Other,
+}
+
+impl Opening {
+    /// `typed` is the text of the first word that is no filler.
+    pub fn of(word: Word, typed: &str) -> Self {
+        let typed = typed.to_lowercase();
+        let first = typed.split_whitespace().next().unwrap_or_default();
+        match word {
+            Word::Verb(Verb::Not) if typed == "no" => Self::No,
+            Word::This | Word::These => Self::Definite,
+            Word::A => Self::Indefinite,
+            Word::Verb(_) | Word::Only => Self::Command,
+            Word::From | Word::Until if ["start", "begin", "end", "stop", "finish"].contains(&first) => Self::Command,
+            _ => Self::Other,
+        }
+    }
 }
 
 impl Clause {

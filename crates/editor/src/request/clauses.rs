@@ -2,17 +2,24 @@
 
 use std::ops::Range;
 
-use super::clause::Clause;
+use super::clause::{Clause, Opening};
 use super::word::{Token, Verb, Word};
 use super::{ellipsis, fold, scope};
 
-pub(super) fn split(tokens: &[Token], request_length: usize) -> Vec<Clause> {
-    let tokens = fold::all(tokens);
+pub(super) fn split(tokens: &[Token], request: &str) -> Vec<Clause> {
+    let (lexed, tokens) = (tokens, fold::all(tokens));
     let mut splitter = Splitter::default();
     for (token, ahead) in tokens.iter().zip(look_ahead(&tokens)) {
         splitter.take(token, ahead);
     }
-    splitter.close(request_length..request_length, None);
+    splitter.close(request.len()..request.len(), None);
+    // Folding drops articles, so these come from the words as they were typed.
+    for clause in &mut splitter.clauses {
+        let own = &lexed[lexed.partition_point(|token| token.typed.start < clause.typed.start)..];
+        if let Some(first) = own.iter().find(|token| token.word != Word::Filler && !token.word.separates()) {
+            clause.opening = Opening::of(first.word, &request[first.typed.clone()]);
+        }
+    }
     let mut clauses = ellipsis::join(splitter.clauses);
     ellipsis::lend_subjects(&mut clauses);
     scope::resolve(&mut clauses);

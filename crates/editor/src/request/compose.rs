@@ -11,17 +11,18 @@ use super::clause::Clause;
 use super::jobs::Wishes;
 use super::subject::Choice;
 use super::wish::{self, Switch, Wish};
-use super::{Doubt, DoubtKind, Reading};
+use super::{Doubt, DoubtKind, Framing, Reading};
 use crate::brief::Range;
 use crate::wishes::Transcript;
 
 /// `meanings` has one entry for each of `clauses`.
-pub(super) fn reading(request: &str, clauses: &[Clause], mut meanings: Vec<Wishes>) -> Reading {
+pub(super) fn reading(request: &str, clauses: &[Clause], mut meanings: Vec<Wishes>, framing: Framing) -> Reading {
     prefer_a_preview(&mut meanings);
     doubt_contradictions(&mut meanings);
     doubt_crossed_bounds(&mut meanings);
     doubt_unexplained(&mut meanings, &Wish::SomeCut, is_a_cut);
     doubt_unexplained(&mut meanings, &Wish::Switch(Switch::Render, false), is_another_file);
+    doubt_needless_fit(&mut meanings, framing);
     let brief = wish::brief(&wishes(&meanings).collect::<Vec<_>>());
     Reading { brief, doubts: doubts(request, clauses, &meanings) }
 }
@@ -87,7 +88,7 @@ fn settings(wish: &Wish) -> Vec<(Setting, Wish)> {
         Wish::ShortsCount(_) | Wish::Shortest(_) | Wish::Longest(_) | Wish::Tracks(_) => vec![value],
         Wish::FadeIn(_) | Wish::FadeOut(_) | Wish::WatermarkText(_) | Wish::Transcript(_) => vec![value],
         Wish::Join | Wish::SomeCut | Wish::Usually(_) | Wish::Restore(_) | Wish::Term(_) | Wish::Clip(_) => vec![],
-        Wish::Title(_) | Wish::NoTitles | Wish::LengthIsLimit => vec![],
+        Wish::Title(_) | Wish::NoTitles | Wish::LengthIsLimit | Wish::RemoveFill => vec![],
     }
 }
 
@@ -116,11 +117,23 @@ fn doubt_crossed_bounds(meanings: &mut [Wishes]) {
 fn doubt_unexplained(meanings: &mut [Wishes], vague: &Wish, explains: fn(&Wish) -> bool) {
     let is_explained_in_a_doubt =
         meanings.iter().any(|meaning| meaning.as_ref().is_err_and(|kind| *kind != DoubtKind::NotUnderstood));
-    let is_explained =
-        wishes(meanings).any(|wish| explains(if let Wish::Usually(usual) = wish { usual } else { wish }));
+    let is_explained = wishes(meanings).any(|wish| explains(wish.stated()));
     if !is_explained_in_a_doubt && !is_explained {
         doubt(meanings, DoubtKind::NotUnderstood, |wish| wish == vague);
     }
+}
+
+/// A fit says how footage fills a frame of another shape. It neither blurs a background nor crops away the bars that
+/// are in the footage.
+fn doubt_needless_fit(meanings: &mut [Wishes], framing: Framing) {
+    let reshapes = wishes(meanings).any(|wish| {
+        matches!(wish.stated(), Wish::Shorts | Wish::Choose(Choice::Shape(_) | Choice::Preset(Preset::Douyin)))
+    });
+    doubt(meanings, DoubtKind::NeedsShape, |wish| match wish.stated() {
+        Wish::RemoveFill => framing != Framing::Chosen,
+        Wish::Choose(Choice::Fit(_)) => framing == Framing::Own && !reshapes,
+        _ => false,
+    });
 }
 
 fn is_a_cut(wish: &Wish) -> bool {

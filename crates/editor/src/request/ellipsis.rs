@@ -1,6 +1,6 @@
 //! Clauses that leave out their subject: "add subtitles, yellow", "3 shorts, each under a minute".
 
-use super::clause::Clause;
+use super::clause::{Clause, Opening};
 use super::subject::{Choice, Feature};
 use super::word::{RangeForm, Verb, Word};
 
@@ -63,7 +63,9 @@ fn belong_together(earlier: &Clause, later: &Clause) -> bool {
     if names(earlier, &[Watermark]) {
         holds_only(later, &|word| is_corner(word) || word == Word::Image || lacks_text && is_text(word))
     } else if names(earlier, &[Title]) || earlier.has(Word::Writing) && !lacks_text {
-        let is_timed = is_aside && !earlier.has_any(Word::is_range) && !later.has(Word::Video);
+        // The "start at 0:10" after a title may trim the video.
+        let may_trim = later.opening == Opening::Command && later.verbs.is_empty() && later.has_any(Word::is_range);
+        let is_timed = is_aside && !may_trim && !earlier.has_any(Word::is_range) && !later.has(Word::Video);
         let is_shown = |word| matches!(word, Word::Time(time) if time.seconds <= LONGEST_TITLE) || word.is_range();
         lacks_text && later.has_any(is_text) && holds_only(later, &|word| is_text(word) || is_time(word))
             || is_timed && holds_only(later, &|word| is_shown(word) || matches!(word, Word::Start | Word::End))
@@ -89,13 +91,18 @@ fn belong_together(earlier: &Clause, later: &Clause) -> bool {
         later.link.is_none() && holds_only(later, &|word| word.is_detail() || word == Word::Feature(Subtitles))
     } else if !only_describes(earlier) {
         false
-    } else if later.link.is_none() && names(later, &[Title, Watermark]) {
-        // `用"你好"做标题`, "右上角加个水印", "在第5秒加标题".
-        holds_only(earlier, &|word| is_text(word) || is_corner(word) || is_time(word) && !earlier.has(Word::Into))
+    } else if later.link.is_none() && (names(later, &[Title, Watermark]) || later.has_any(is_text)) {
+        // `用"你好"做标题`, "右上角加个水印", "顶部加个标题", "在第5秒加标题".
+        holds_only(earlier, &|word| is_text(word) || word.is_detail() || is_time(word) && !earlier.has(Word::Into))
+    } else if later.link == Some(Word::Comma) && names(later, &[Title, Watermark]) {
+        // "Add subtitles. At the top, add a title".
+        matches!(earlier.link, Some(Word::Stop | Word::And))
+            && earlier.verbs.is_empty()
+            && holds_only(earlier, &|word| matches!(word, Word::Choice(Choice::Position(_) | Choice::Corner(_))))
     } else if later.link.is_none() && names(later, &[Subtitles]) {
         holds_only(earlier, &Word::is_detail)
     } else {
-        is_listed && is_speed(later) && holds_only(earlier, &Word::is_range)
+        is_listed && earlier.opening != Opening::Command && is_speed(later) && holds_only(earlier, &Word::is_range)
     }
 }
 

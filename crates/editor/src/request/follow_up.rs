@@ -5,22 +5,23 @@ use super::jobs::{self, Source, Wishes};
 use super::subject::Feature;
 use super::update::overlap;
 use super::word::{Span, Token, Verb, Word};
-use super::{DoubtKind, Reading, clauses, compose, language, lexer};
+use super::{DoubtKind, Framing, Reading, clauses, compose, language, lexer};
 use crate::brief::{Brief, Language};
 
 /// Whether an answer says only to go on without the thing.
 pub(crate) fn is_withdrawal(answer: &str) -> bool {
     let doubt = super::Doubt { clause: String::new(), kind: DoubtKind::NotUnderstood };
-    let Reading { brief, doubts } = read_answer(&Reading { brief: Brief::default(), doubts: vec![doubt] }, answer, &[]);
+    let asked = Reading { brief: Brief::default(), doubts: vec![doubt] };
+    let Reading { brief, doubts } = read_answer(Framing::Chosen, &asked, answer, &[]);
     doubts.is_empty() && brief == Brief { language: brief.language, ..Brief::default() }
 }
 
 /// Reads the answer to our question about `earlier.doubts`. It takes the place of the doubted clauses and wins over
 /// the rest where they differ. An answer that says nothing leaves the doubts as they were.
-pub(crate) fn read_answer(earlier: &Reading, answer: &str, file_names: &[&str]) -> Reading {
+pub(crate) fn read_answer(framing: Framing, earlier: &Reading, answer: &str, file_names: &[&str]) -> Reading {
     let tokens = lexer::lex(answer, file_names);
     let question = Question::new(earlier, file_names);
-    let mut clauses = clauses::split(&tokens, answer.len());
+    let mut clauses = clauses::split(&tokens, answer);
     let mut withdraws = tokens.iter().any(|token| token.word == Word::Dismiss);
     let mut meanings: Vec<Wishes> = Vec::new();
     // Quoted words that wait for "keep" or "remove" are found after the answer's own.
@@ -35,7 +36,8 @@ pub(crate) fn read_answer(earlier: &Reading, answer: &str, file_names: &[&str]) 
             jobs::meaning(clause, Source { request: &text, file_names })
         });
     }
-    let Reading { brief: mut answered, doubts } = compose::reading(answer, &clauses, meanings);
+    let framing = if earlier.brief.reshapes() && framing == Framing::Own { Framing::Mixed } else { framing };
+    let Reading { brief: mut answered, doubts } = compose::reading(answer, &clauses, meanings, framing);
     let names_something = clauses.iter().any(|clause| !clause.is_bare());
     if answered == Brief::default() && doubts.is_empty() && !withdraws && !names_something {
         return earlier.clone();
@@ -73,13 +75,13 @@ impl Question {
     fn new(earlier: &Reading, file_names: &[&str]) -> Self {
         let mut question = Self::default();
         for doubt in &earlier.doubts {
-            for clause in clauses::split(&lexer::lex(&doubt.clause, file_names), doubt.clause.len()) {
+            for clause in clauses::split(&lexer::lex(&doubt.clause, file_names), &doubt.clause) {
                 let subjects =
                     [Feature::Title, Feature::Watermark, Feature::Glossary, Feature::Translate, Feature::Subtitles];
                 question.subject =
                     question.subject.or(subjects.into_iter().find(|subject| clause.has(Word::Feature(*subject))));
                 match doubt.kind {
-                    DoubtKind::NotUnderstood if !clause.is_negative() => {
+                    DoubtKind::NotUnderstood | DoubtKind::NeedsShape if !clause.is_negative() => {
                         question.unknown_wishes += &doubt.clause[clause.typed.clone()].to_lowercase();
                     }
                     DoubtKind::KeepOrRemove => {

@@ -146,7 +146,7 @@ fn handle(text: &[char]) -> Option<(usize, Word)> {
     // Chinese has no space to end a name, so one that holds a job's word may have run on.
     let runs_on = is_chinese
         && (0..length).flat_map(|index| phrases::starting(&name[index..length])).any(|(_, words)| {
-            words.iter().any(|word| word.is_feature() || matches!(word, Word::Choice(Choice::Corner(_))))
+            words.iter().any(|word| word.is_feature() || matches!(word, Word::Stop | Word::Choice(Choice::Corner(_))))
         });
     (length > 0 && !runs_on).then_some((length + 1, Word::Text(Span { start: 0, end: 0 })))
 }
@@ -186,7 +186,7 @@ fn numeral(text: &[char]) -> Option<(usize, Word)> {
 }
 
 fn number(typed: &str) -> Option<f64> {
-    const LARGEST: f64 = 1e6;
+    const LARGEST: f64 = 1e9;
     typed.parse().ok().filter(|value| *value < LARGEST)
 }
 

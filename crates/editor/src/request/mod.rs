@@ -59,23 +59,41 @@ pub(crate) enum DoubtKind {
     BadTime,
     /// "Cut 0:10 to 0:20". A bare "keep" or "remove" answers it.
     KeepOrRemove,
+    /// "Blur the background" or "remove the black bars", of a picture that keeps its shape.
+    NeedsShape,
+}
+
+/// How the footage fills the frame before a request.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Framing {
+    /// One recording, in its own shape.
+    Own,
+    /// Several, whose shapes may differ.
+    Mixed,
+    /// An earlier turn may have fitted it to another shape.
+    Chosen,
 }
 
 /// `file_names` are the attached files; a mention of one means what its extension says.
 pub(crate) fn read(request: &str, file_names: &[&str]) -> Reading {
+    read_for(Framing::Chosen, request, file_names)
+}
+
+/// As [`read`], where it is known how the footage is framed.
+pub(crate) fn read_for(framing: Framing, request: &str, file_names: &[&str]) -> Reading {
     let mut tokens = lexer::lex(request, file_names);
     let mut words = tokens.iter().map(|token| token.word).filter(|word| *word != Word::Filler && !word.separates());
     if let (Some(Word::Text(whole)), None) = (words.next(), words.next()) {
         tokens = lexer::lex_within(request, whole, file_names);
     }
-    let mut clauses = clauses::split(&tokens, request.len());
+    let mut clauses = clauses::split(&tokens, request);
     // The "no" of "no, make it 20 seconds".
     if matches!(&clauses[..], [first, _, ..] if matches!(first.verbs[..], [Verb::Not | Verb::Off]) && first.words.is_empty())
     {
         clauses.remove(0);
     }
     let meanings = clauses.iter().map(|clause| jobs::meaning(clause, jobs::Source { request, file_names }));
-    let mut reading = compose::reading(request, &clauses, meanings.collect());
+    let mut reading = compose::reading(request, &clauses, meanings.collect(), framing);
     reading.brief.language = language(request, &tokens);
     reading
 }

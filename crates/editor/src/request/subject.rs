@@ -95,13 +95,15 @@ pub(super) enum Choice {
     Timeline(TimelineFormat),
     /// Of speed.
     Factor(f64),
+    /// The language of the footage's speech; `None` has it detected.
+    Spoken(Option<LanguageCode>),
 }
 
 impl Choice {
     /// It describes the whole result, where "yellow" needs something to describe.
     pub fn stands_alone(self) -> bool {
         use Choice::*;
-        matches!(self, Shape(_) | Fit(_) | Look(_) | Preset(_) | Timeline(_) | Factor(_))
+        matches!(self, Shape(_) | Fit(_) | Look(_) | Preset(_) | Timeline(_) | Factor(_) | Spoken(_))
     }
 
     pub fn describes_subtitles(self) -> bool {

@@ -33,6 +33,7 @@ impl Brief {
             mood: later.mood.or(self.mood).filter(|_| music != Some(false)),
             other_music: self.other_music || later.other_music,
             transitions: later.transitions.or(self.transitions),
+            spoken_language: later.spoken_language.or(self.spoken_language),
             tighten: Tighten {
                 silences: later.tighten.silences.or(self.tighten.silences),
                 fillers: later.tighten.fillers.or(self.tighten.fillers),

@@ -4,9 +4,9 @@ use clipwright_media::music::Mood;
 use clipwright_media::render::Preset;
 use clipwright_timeline::subtitles::Term;
 
-use super::subject::Choice;
+use super::subject::{Choice, LanguageCode};
 use crate::brief::{Brief, Range};
-use crate::wishes::{ClipChange, Speed, TitleWish, Transcript};
+use crate::wishes::{ClipChange, DETECTED_LANGUAGE, Speed, TitleWish, Transcript};
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Wish {
@@ -22,6 +22,8 @@ pub(super) enum Wish {
     SomeCut,
     /// "Don't cut anything".
     NoCut,
+    /// "Remove the black bars", which is possible only for those that an earlier turn added.
+    RemoveFill,
     Switch(Switch, bool),
     Choose(Choice),
     /// Granted first, so that any other wish overrides it: "tighten it up but keep the ums".
@@ -73,6 +75,11 @@ impl Wish {
     pub fn usually(self) -> Self {
         Self::Usually(Box::new(self))
     }
+
+    /// The wish itself, whether or not others override it.
+    pub fn stated(&self) -> &Self {
+        if let Self::Usually(usual) = self { usual } else { self }
+    }
 }
 
 pub(super) fn brief(wishes: &[&Wish]) -> Brief {
@@ -86,7 +93,7 @@ pub(super) fn brief(wishes: &[&Wish]) -> Brief {
     // The "it" of "transcribe this and export it" is no video.
     let names_a_text = wishes.iter().any(|wish| {
         matches!(
-            if let Wish::Usually(usual) = wish { &**usual } else { *wish },
+            wish.stated(),
             Wish::Transcript(Transcript::Export)
                 | Wish::Choose(Choice::Format(_))
                 | Wish::Switch(Switch::Render, false)
@@ -122,7 +129,7 @@ fn grant(brief: &mut Brief, wish: Wish) {
         Wish::Join => brief.join = true,
         Wish::OtherMusic => (brief.music, brief.other_music) = (Some(true), true),
         Wish::Mood(mood) => (brief.music, brief.mood) = (Some(true), Some(mood)),
-        Wish::SomeCut | Wish::NoCut => {}
+        Wish::SomeCut | Wish::NoCut | Wish::RemoveFill => {}
         Wish::Switch(switch, is_on) => *field(brief, switch) = Some(is_on),
         Wish::Choose(choice) => choose(brief, choice),
         Wish::Usually(wish) => grant(brief, *wish),
@@ -200,6 +207,9 @@ fn choose(brief: &mut Brief, choice: Choice) {
         Choice::Format(format) => add_once(&mut captions.formats, format),
         Choice::Script(script) => captions.script = Some(script),
         Choice::Language(code) => captions.language = Some(code.spelled()),
+        Choice::Spoken(code) => {
+            brief.spoken_language = Some(code.map_or(DETECTED_LANGUAGE.to_owned(), LanguageCode::spelled));
+        }
         Choice::Corner(corner) => brief.effects.watermark_corner = Some(corner),
         Choice::Shape(shape) => brief.shape = Some(shape),
         Choice::Fit(fit) => brief.fit = Some(fit),

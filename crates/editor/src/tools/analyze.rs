@@ -15,6 +15,7 @@ use clipwright_timeline::{Flawed, Picture, Rate, Span, Transition};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::spoken_language::spoken_code;
 use super::view::said_in;
 use super::{Bench, Result, VideoTool};
 use faces::Faces;
@@ -40,6 +41,8 @@ pub(super) struct AnalyzeVideo {
     /// Also show a frame of each of the first `count` moments, scenes, face tracks or events, in rows.
     #[serde(default)]
     contact_sheet: bool,
+    /// The ISO 639-1 code of the language that is spoken, if the user says which.
+    spoken_language: Option<String>,
 }
 
 /// `highlight` scores moments by picture, sound and speech. `scene` finds cuts, fades and dissolves in every frame.
@@ -111,7 +114,8 @@ impl VideoTool for AnalyzeVideo {
     type Data = Analysis;
 
     fn run(self, bench: &Bench) -> Result<Output<Analysis>> {
-        let media = bench.open(&self.video_path)?;
+        let mut media = bench.open(&self.video_path)?;
+        media.set_spoken_language(self.spoken_language.as_deref().map_or(Ok(None), spoken_code)?);
         let (video, duration) = (media.video.as_ref(), media.duration);
         let (whole, count) = (vec![Span::new(0.0, duration)], self.count.unwrap_or(DEFAULT_HIGHLIGHTS));
         let (summary, flaws, found) = match self.analysis_type {

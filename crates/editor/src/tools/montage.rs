@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::{Edit, Fault};
 use super::{Bench, Result, TimelineView, VideoTool};
+use crate::plan::limits::{LONGEST_MONTAGE, SHORTEST_CUT};
 
 /// If the choice is still changing after this many close looks, all of the footage that it uses is examined.
 const MOST_LOOKS: usize = 8;
@@ -24,7 +25,7 @@ const LOOK_MARGIN_SECONDS: f64 = 1.0;
 #[serde(deny_unknown_fields)]
 pub(super) struct MakeMontage {
     /// Seconds. By default 2.5 for each source, and at least 15 if the footage allows.
-    #[schemars(range(min = 1, max = 21600))]
+    #[schemars(range(min = SHORTEST_CUT, max = LONGEST_MONTAGE))]
     duration: Option<f64>,
     /// Land every cut on a beat of this tempo, the first of which falls on the first frame.
     #[schemars(range(min = 20, max = 400))]

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::bench::Fault;
 use super::{Bench, Result, TimelineView, VideoTool};
+use crate::plan::limits::{LONGEST_SHORT, MOST_SHORTS, SHORTEST_CUT, SHORTEST_SHORT};
 
 pub(crate) const DEFAULT_SHORT_SECONDS: Span = Span::new(30.0, 60.0);
 
@@ -24,13 +25,13 @@ pub(super) struct SelectShorts {
     /// Start a new timeline from this video.
     video_path: Option<PathBuf>,
     /// By default as many as are good, up to 10.
-    #[schemars(range(min = 1, max = 50))]
+    #[schemars(range(min = 1, max = MOST_SHORTS))]
     count: Option<usize>,
     /// Seconds. By default 30, or half of `longest` if that is less.
-    #[schemars(range(min = 1, max = 900))]
+    #[schemars(range(min = SHORTEST_CUT, max = LONGEST_SHORT))]
     shortest: Option<f64>,
     /// Seconds. By default 60, or one and a half times `shortest` if that is more.
-    #[schemars(range(min = 2, max = 900))]
+    #[schemars(range(min = SHORTEST_SHORT, max = LONGEST_SHORT))]
     longest: Option<f64>,
 }
 

@@ -30,6 +30,8 @@ pub(super) struct GenerateSubtitles {
     subtitle_paths: Option<Vec<PathBuf>>,
     /// A text file of names and terms: one a line, or `wrong = right`.
     glossary_path: Option<PathBuf>,
+    /// The ISO 639-1 code of the language that is spoken, if the user says which. It holds for later calls too.
+    spoken_language: Option<String>,
     #[serde(flatten)]
     wishes: CaptionWishes,
 }
@@ -74,9 +76,10 @@ impl VideoTool for GenerateSubtitles {
 
     fn run(self, bench: &Bench) -> Result<Output<Subtitled>> {
         let mut edit = bench.edit(self.video_path)?;
+        edit.set_spoken_language(self.spoken_language.as_deref(), bench)?;
         let mut captions = edit.timeline.subtitles.clone().unwrap_or_default();
         if let Some(path) = &self.glossary_path {
-            captions.glossary.extend(subtitles_speech::read(bench, path, read_glossary)?.1);
+            captions.glossary.extend(subtitles_speech::read(bench, &edit.timeline, path, read_glossary)?.1);
         }
         grant(self.wishes, &mut captions)?;
         subtitles_speech::update(bench, &edit.timeline, &self.subtitle_paths.unwrap_or_default(), &mut captions)?;

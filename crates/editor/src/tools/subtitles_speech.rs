@@ -10,6 +10,7 @@ use clipwright_timeline::{Kind, Phrase, Source, Span, Timeline};
 
 use super::bench::Fault;
 use super::{Bench, Result};
+use crate::text;
 
 /// Seconds. A phrase that ends this near to new footage may go on in it.
 const TOUCHING: f64 = 0.2;
@@ -21,8 +22,8 @@ pub(super) fn update(bench: &Bench, timeline: &Timeline, files: &[PathBuf], capt
     // Files first, since they fail sooner.
     for (index, source) in timeline.sources.iter().enumerate() {
         let (origin, speech) = (&mut captions.origins[index], &mut captions.speech[index]);
-        let sounds_the_same =
-            (&origin.source.tracks, &origin.source.companions) == (&source.tracks, &source.companions);
+        let Source { tracks, companions, language, .. } = &origin.source;
+        let sounds_the_same = (tracks, companions, language) == (&source.tracks, &source.companions, &source.language);
         if origin.source.digest != source.digest || origin.file.is_none() && !sounds_the_same {
             (*origin, *speech) = (Origin { source: source.clone(), ..Origin::default() }, Vec::new());
         }
@@ -31,7 +32,7 @@ pub(super) fn update(bench: &Bench, timeline: &Timeline, files: &[PathBuf], capt
             given => given,
         };
         if let Some(file) = file {
-            let (path, phrases) = import(bench, file, &media[index])?;
+            let (path, phrases) = import(bench, timeline, file, &media[index])?;
             (origin.file, origin.excerpt, *speech) = (Some(path), None, phrases);
         }
     }
@@ -62,18 +63,29 @@ fn file_for_the_rest<'a>(bench: &'a Bench, origin: &Origin, used: &[Span]) -> Re
 }
 
 /// The file's real path, and what `parse` makes of its text.
-pub(super) fn read<T>(bench: &Bench, path: &Path, parse: fn(&str) -> Result<T, String>) -> Result<(PathBuf, T)> {
+pub(super) fn read<T>(
+    bench: &Bench,
+    timeline: &Timeline,
+    path: &Path,
+    parse: fn(&str) -> Result<T, String>,
+) -> Result<(PathBuf, T)> {
     let real = bench.context.readable(path)?;
     let unusable = |why: String| Fault::bad_input(format!("{} cannot be used: {why}", path.display()));
     if !real.is_file() {
         return Err(unusable("it is not a file; name one".to_owned()));
     }
-    let parsed = parse(&crate::text::read(&real)?).map_err(unusable)?;
+    let parsed = parse(&read_text(bench, timeline, &real)?).map_err(unusable)?;
     Ok((real, parsed))
 }
 
-fn import(bench: &Bench, file: &Path, media: &Media) -> Result<(PathBuf, Vec<Phrase>)> {
-    let (path, cues) = read(bench, file, read_cues)?;
+/// A text file of the user's, which is likely to be in their language.
+pub(super) fn read_text(bench: &Bench, timeline: &Timeline, path: &Path) -> Result<String> {
+    let spoken = timeline.sources.iter().find_map(|source| source.language.as_deref());
+    Ok(text::read_in(path, text::users_language(&bench.context.request().text, spoken).as_deref())?)
+}
+
+fn import(bench: &Bench, timeline: &Timeline, file: &Path, media: &Media) -> Result<(PathBuf, Vec<Phrase>)> {
+    let (path, cues) = read(bench, timeline, file, read_cues)?;
     let speech = as_speech(&cues, Span::new(0.0, media.duration), &bench.studio.hear(media, &bench.job)?.voice);
     if speech.is_empty() {
         let (file, footage, start) = (file.display(), name(&media.input.path), cues[0].span.start);

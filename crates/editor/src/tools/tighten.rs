@@ -23,8 +23,10 @@ pub(super) struct Tighten {
     silences: Option<bool>,
     /// Remove "um", "uh", 呃 and the like.
     fillers: Option<bool>,
-    /// Remove false starts, and all but the last take of a sentence.
+    /// Remove false starts, and takes that were given up and said again.
     retakes: Option<bool>,
+    /// The ISO 639-1 code of the language that is spoken, if the user says which. It holds for later calls too.
+    spoken_language: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,6 +58,7 @@ impl VideoTool for Tighten {
 
     fn run(self, bench: &Bench) -> Result<Output<Tightened>> {
         let mut edit = bench.edit(self.video_path)?;
+        edit.set_spoken_language(self.spoken_language.as_deref(), bench)?;
         let asked = [self.silences, self.fillers, self.retakes];
         let [silences, fillers, retakes] = asked.map(|it| it.unwrap_or(!asked.contains(&Some(true))));
         let (timeline, sources) = (&edit.timeline, bench.sources(&edit.timeline)?);

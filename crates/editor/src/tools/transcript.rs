@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Fault;
+use super::subtitles_speech::read_text;
 use super::{Bench, Removed, Result, TimelineView, VideoTool};
 use crate::given::has_extension;
 use crate::output::Publisher;
@@ -91,9 +92,10 @@ impl VideoTool for ApplyTranscript {
     fn run(self, bench: &Bench) -> Result<Output<Revised>> {
         let path = bench.input(&self.transcript_path)?.path;
         let refuse = |why: String| Fault::bad_input(format!("{} {why}", path.display()));
-        let transcript = Transcript::parse(&crate::text::read(&path)?).map_err(|why| refuse(why.to_string()))?;
         let mut edit = bench.edit(self.video_path)?;
         let timeline = &edit.timeline;
+        let transcript =
+            Transcript::parse(&read_text(bench, timeline, &path)?).map_err(|why| refuse(why.to_string()))?;
         let sources = transcript.sources_on(timeline).map_err(|heading| {
             refuse(format!(
                 "is the transcript of other footage ({}); apply it to that, or export a new one",

@@ -59,7 +59,7 @@ struct Reply {
 impl Endpoint {
     /// Each answer is cached, so a run that was stopped pays for nothing twice.
     pub(super) fn transcribe(&self, work: Transcription<'_>, cache: &Cache) -> Result<Vec<Phrase>> {
-        let voice = work.voice();
+        let (voice, language) = (work.voice(), work.media.spoken_language());
         let spans =
             work.within.iter().flat_map(|part| utterances::cut(&shared(&voice, &[*part]), &work.hearing.levels));
         let utterances: Vec<_> =
@@ -70,18 +70,19 @@ impl Endpoint {
             work.report(index as f64 / windows.len() as f64);
             let file = wave(&window.samples(&mut tape, work.within)?)
                 .map_err(|error| Error::Failed(format!("cannot encode the sound: {error}")))?;
-            let key = (&self.url, &self.model, blake3::hash(&file).to_string());
-            let answer: Answer = cache.get_or_compute("answer1", &key, || self.ask(&file, work.job))?;
+            let key = (&self.url, &self.model, blake3::hash(&file).to_string(), language);
+            let mut answer: Answer = cache.get_or_compute("answer1", &key, || self.ask(&file, language, work.job))?;
+            answer.language = language.map(str::to_owned).or(answer.language);
             heard.extend(window.place(answer.words(&window.voiced(&voice)), &voice));
         }
         heard.sort_by(|a, b| a.span.end.total_cmp(&b.span.end));
         Ok(work.finish(&heard, &voice))
     }
 
-    fn ask(&self, file: &[u8], job: &Job) -> Result<Answer> {
+    fn ask(&self, file: &[u8], language: Option<&str>, job: &Job) -> Result<Answer> {
         let (mut granularities, mut tries): (&[&str], _) = (&["word", "segment"], 0);
         loop {
-            let (problem, wait) = match self.post(file, granularities, job)? {
+            let (problem, wait) = match self.post(file, language, granularities, job)? {
                 Ok(Reply { status: 200, body, .. }) => {
                     return serde_json::from_str(&body)
                         .map_err(|_| self.fault("gave no transcript", "check `base_url`"));
@@ -107,12 +108,21 @@ impl Endpoint {
     }
 
     /// A call cannot be interrupted, so it has a thread that can be abandoned.
-    fn post(&self, file: &[u8], granularities: &'static [&str], job: &Job) -> Result<Result<Reply, ureq::Error>> {
+    fn post(
+        &self,
+        file: &[u8],
+        language: Option<&str>,
+        granularities: &'static [&str],
+        job: &Job,
+    ) -> Result<Result<Reply, ureq::Error>> {
         job.check_cancelled()?;
         let key =
             self.credentials.as_ref().map(|credentials| credentials.key()).transpose().map_err(Error::Unavailable)?;
         let (endpoint, file, (sender, receiver)) = (self.clone(), file.to_vec(), mpsc::channel());
-        thread::spawn(move || sender.send(endpoint.exchange(&file, granularities, key.flatten())).is_ok());
+        let language = language.map(str::to_owned);
+        thread::spawn(move || {
+            sender.send(endpoint.exchange(&file, language.as_deref(), granularities, key.flatten())).is_ok()
+        });
         loop {
             match receiver.recv_timeout(TICK) {
                 Ok(reply) => return Ok(reply),
@@ -122,7 +132,13 @@ impl Endpoint {
         }
     }
 
-    fn exchange(&self, file: &[u8], granularities: &[&str], key: Option<String>) -> Result<Reply, ureq::Error> {
+    fn exchange(
+        &self,
+        file: &[u8],
+        language: Option<&str>,
+        granularities: &[&str],
+        key: Option<String>,
+    ) -> Result<Reply, ureq::Error> {
         // A redirect would take the sound to a host that the user never named.
         let config = clipwright_hub::client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
         let agent = ureq::Agent::from(if self.is_loopback { config.proxy(None) } else { config }.build());
@@ -131,6 +147,7 @@ impl Endpoint {
             request = request.header("authorization", format!("Bearer {key}"));
         }
         let form = Form::new().text("model", &self.model).text("response_format", "verbose_json");
+        let form = language.into_iter().fold(form, |form, code| form.text("language", code));
         let form = granularities.iter().fold(form, |form, each| form.text("timestamp_granularities[]", each));
         let mut response =
             request.send(form.part("file", Part::bytes(file).file_name("speech.wav").mime_str("audio/wav")?))?;

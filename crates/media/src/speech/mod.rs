@@ -59,6 +59,22 @@ pub enum Care {
     Fine,
 }
 
+/// Whether Whisper can transcribe the language with this ISO 639-1 code.
+pub fn knows_language(code: &str) -> bool {
+    !code.contains('\0') && whisper_rs::get_lang_id(code).is_some()
+}
+
+impl Media {
+    /// Has it transcribed in the language with this ISO 639-1 code. With `None`, each utterance's is detected.
+    pub fn set_spoken_language(&mut self, code: Option<String>) {
+        self.listening.language = code;
+    }
+
+    fn spoken_language(&self) -> Option<&str> {
+        self.listening.language.as_deref()
+    }
+}
+
 impl Studio {
     /// What is said `within` these parts of the file, in order. Without voice activity there, no model is touched.
     pub fn transcribe(&self, media: &Media, within: &[Span], care: Care, job: &Job) -> Result<Vec<Phrase>> {
@@ -75,7 +91,7 @@ impl Studio {
         // Each passage is cached by its voice, so another cut of the same sentences is not transcribed again.
         let key = |passage: &[Span]| {
             let voice = Transcription { within: passage, ..all }.voice();
-            (media.sound_key(), voice, screener.id(), writer.id(), care)
+            (media.sound_key(), voice, screener.id(), writer.id(), care, media.spoken_language())
         };
         let passages = within.chunk_by(|earlier, later| later.start - earlier.end <= transcription::SLIGHT_CUT);
         let (mut phrases, mut missing) = (Vec::<Phrase>::new(), Vec::new());

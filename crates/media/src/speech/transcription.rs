@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clipwright_timeline::subtitles::language_name;
 use clipwright_timeline::{Phrase, Span, join_words};
 
 use super::recogniser::{Lent, Recogniser};
@@ -13,7 +14,7 @@ use super::window::{self, Window};
 use super::words::{self, Heard};
 use super::{Care, lexicon, phrases};
 use crate::sound::Hearing;
-use crate::{Job, Media, Result};
+use crate::{Error, Job, Media, Result};
 
 /// Whisper can skip a sentence or stop early, so speech that got no words is tried again, up to this often in all.
 const ROUNDS: usize = 3;
@@ -77,10 +78,17 @@ impl Transcription<'_> {
             if writing.is_none() && writer != screener {
                 writing = Some(Recogniser::start(worker, writer, 1, self.job)?);
             }
-            if let Some(writing) = &mut writing {
-                this.review_languages(&mut writing[0], &mut screened)?;
-            }
-            let utterances = utterances::with_languages(&screened, &known);
+            let utterances = if let Some(language) = self.media.spoken_language() {
+                utterances::in_language(&screened, language).ok_or_else(|| {
+                    let (model, language) = (screener.name(), language_name(language));
+                    Error::BadInput(format!("{model} does not know {language}; name another with --whisper-model"))
+                })?
+            } else {
+                if let Some(writing) = &mut writing {
+                    this.review_languages(&mut writing[0], &mut screened)?;
+                }
+                utterances::with_languages(&screened, &known)
+            };
             let capacity = if self.care == Care::Rough { window::QUICK_CAPACITY } else { window::FULL_CAPACITY };
             let (writers, windows) =
                 (Lent(writing.as_mut().unwrap_or(&mut screening)), window::pack(&utterances, capacity));

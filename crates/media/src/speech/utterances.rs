@@ -92,6 +92,15 @@ pub(super) fn with_languages(screened: &[(Span, Impression)], known: &[Utterance
     screened.iter().filter_map(utterance).collect()
 }
 
+/// For a language that the user named. `None` if the model does not know it.
+pub(super) fn in_language(screened: &[(Span, Impression)], language: &str) -> Option<Vec<Utterance>> {
+    let utterance = |(span, impression): &(Span, Impression)| {
+        let (language, _) = impression.languages.iter().find(|(known, _)| known == language)?;
+        Some(Utterance { span: *span, language: language.clone(), is_clear: impression.is_clearly_speech() })
+    };
+    screened.iter().map(utterance).collect()
+}
+
 /// The language that most of the time is spent in.
 pub(super) fn main_language(screened: &[(Span, Impression)]) -> Option<String> {
     let mut seconds = BTreeMap::new();

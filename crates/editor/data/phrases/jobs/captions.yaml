@@ -8,6 +8,8 @@ en:
     (easier|easy) to read, readable, theyre, they, as (its|it is|they are|theyre) (spoken|said),
     as (i|we) (speak|talk|say it), his, her, their, correctly, properly,
     (got|gets|has|have|spelled|spelt) (it|that) wrong, (is|are) (spelled|spelt) wrong
+  add subtitles: (subtitle|caption) (it|this|them|these|everything|the|my),
+    (subtitle|caption) (the speech|the dialogue|whats said|what i say)
   given subtitles: (attached|provided|supplied|existing|own) (subtitles|captions|subs|srt|srt file|subtitle file),
     (this|these|my|our) (srt|vtt|ass|subtitle|caption|subtitles) (file|files), (this|my) (srt|vtt)
   style=word_by_word: word by word, karaoke, word level, per word, (one|a) word at a time,
@@ -94,6 +96,32 @@ en:
   language=el: greek
   language=he: hebrew
   language=tl: tagalog, filipino
+  language=cs: czech
+  language=da: danish
+  language=fi: finnish
+  language=no: norwegian
+  language=hu: hungarian
+  language=ro: romanian
+  language=bg: bulgarian
+  language=hr: croatian
+  language=sk: slovak
+  language=ca: catalan
+  language=fa: persian, farsi
+  language=ur: urdu
+  language=bn: bengali
+  language=ta: tamil
+  language=te: telugu
+  language=sw: swahili
+  speaks voice: (speech|dialogue|dialog|narration|voice|talking) (is|are) (all|) (spoken|) in, (speech|dialogue) is spoken
+  speaks original_sound: (audio|sound) is (all|) in
+  speaks video: (interview|talk|lecture|podcast|conversation|meeting|voiceover) is (all|) in
+  speaks unknown: (i|we|they|people|the speakers) (speak|are speaking|are talking in|talk in),
+    (he|she|everyone|the speaker|the host|the guest) (speaks|is speaking|is talking in|talks in),
+    (im|i am|hes|shes|theyre) (speaking|talking in), (spoken|speech|source|original|audio) language (is|),
+    (spoken|speech|source|original|audio) language:, language spoken (is|), spoken in,
+    language of the (speech|audio|video|recording) is
+  is_spoken unknown: is spoken, is being spoken, is the spoken language
+  spoken=null: (auto|) detect the (spoken|) language
   complaint: (are|is) (hard|difficult) to (read|see), (are|is) (covering|blocking|in the way of) (my|the|his|her) face,
     (cover|block) (my|the|his|her) face, i cant read
 
@@ -178,6 +206,26 @@ zh:
   language=el: 希腊(语|文)
   language=he: 希伯来(语|文)
   language=tl: 菲律宾语, 他加禄语
+  language=cs: 捷克(语|文)
+  language=da: 丹麦(语|文)
+  language=fi: 芬兰(语|文)
+  language=no: 挪威(语|文)
+  language=hu: 匈牙利(语|文)
+  language=ro: 罗马尼亚(语|文)
+  language=bg: 保加利亚(语|文)
+  language=hr: 克罗地亚(语|文)
+  language=sk: 斯洛伐克(语|文)
+  language=ca: 加泰罗尼亚(语|文)
+  language=fa: 波斯(语|文)
+  language=ur: 乌尔都(语|文)
+  language=bn: 孟加拉(语|文)
+  language=ta: 泰米尔(语|文)
+  language=te: 泰卢固(语|文)
+  language=sw: 斯瓦希里(语|文)
+  speaks unknown: (源|原|原始|口语|说话|说话的|语音|原声|音频|识别|说的|讲的)语言, (源|原|语音|识别)语言:, 语种, 讲的是,
+    (对白|对话|旁白|解说)(都|)是, (说话|讲话)用的是
+  is_spoken unknown: (来|)识别
+  spoken=null: 自动(识别|检测|判断)(语言|语种)
   complaint: 挡(脸|住脸|住人|到脸|住画面)(了|), 看不清(楚|)
   style=boxed subtitles: 字幕(加|带|用|要)(个|上|)黑色(的|)背景, 字幕(加|带)(个|)(底|背景)
   add: 往(上|下)(挪|移|放|调)

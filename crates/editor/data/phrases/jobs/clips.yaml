@@ -31,6 +31,9 @@ en:
   piece nth=-2 nth=-1: last (two|2) (clips|shots|scenes|photos)
   piece nth=-3 nth=-2 nth=-1: last (three|3) (clips|shots|scenes|photos)
   filler: number, numbers
+  add transitions: (crossfade|cross fade|dissolve) (them|these|between them|the clips|between the clips)
+  at: (can|should|must|has to|needs to) go at
+  add to: (can|should|must|has to|needs to) go to the
   add: move, moved, shift, place, bring, (should|must) (come|be placed), goes, comes
   end: the back
   change swap: swap, switch, exchange, swap around, trade

@@ -54,6 +54,7 @@ en:
   title end: (end|closing|ending|outro) (title|card|text)
   add: display
   watermark: watermark, watermarks, watermarked, water mark, (text|corner) watermark
+  add watermark: watermark (it|this|them|these|everything)
   watermark says: watermark:, watermark text:, watermark (text|) is
   watermark image: logo, (channel|company|brand) logo, (image|logo|picture) watermark
   image: image, png

@@ -12,7 +12,8 @@ en:
   crop: crop, cropped, cropping, reframe, reframed, reframing, re frame, resize, resized, reformat
   filler: format, formatted, optimized, optimised, ready, friendly, settings, preset, mp4, an mp4,
     (to|and|so i can|im going to|i want to|i will|ill|going to|gonna|for) (post|upload|publish|share|posting|uploading) (it|this|them|) (on|to|),
-    (this|it) is (going|for), (its|it is) going, upload, post, publish, channel, account, feed, page,
+    (this|it) is (going|for), (its|it is) going, (can|should|must|will|has to|needs to) go (on|onto|to|in|up on|out on),
+    upload, post, publish, channel, account, feed, page,
     (so|so that) i can (check|see|review|watch) (it|) (first|), to (check|review) (it|first|),
     (to|and|so i can|i will|ill|i want to|so we can|so my editor can) (finish|continue|keep working on|open|import|tweak|refine|grade|work on) (it|this|the edit|editing|) (up|off|) (in|into|myself in),
     my editor, (that|) i can (open|import) (in|into)
@@ -31,7 +32,9 @@ en:
   preset=standard: (full|normal|standard|final|high|best) quality, (regular|normal|standard) (video|export|mp4)
   preset=youtube: youtube, yt, you tube
   preset=douyin: tiktok, tik tok, douyin, instagram, insta, ig, (instagram|ig|insta) (reel|story|stories), a reel,
-    kuaishou, (for|on) (instagram|ig|insta|) reels, (for|on) (youtube|yt|) shorts
+    kuaishou, (for|on) (instagram|ig|insta|) reels, (for|on) (youtube|yt|) shorts,
+    (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (youtube shorts|yt shorts|shorts|reels),
+    (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (instagram|ig|insta) reels
   preset=bilibili: bilibili, bili
   preset=podcast: (as|for|into|to) (a|my|the|our|) podcast (episode|),
     podcast (version|preset|format|audio|ready|export|mp3|loudness|settings), (make|create|export) (it|) a podcast,

@@ -4,7 +4,7 @@ en:
   original_sound: (original|existing|natural|source|ambient|camera|clip|videos|video) (sound|sounds|audio|audio track),
     audio, sound
   voice: (original|existing|source) (music|soundtrack|voice|voices), (my|our) (voice|voices),
-    (the|) (voice|voices|dialogue|narration|speech|vocals),
+    (the|) (voice|voices|dialogue|narration|speech|vocals|voiceover|voice over),
     (over|under|behind|on top of) (the|my) (original|) (audio|sound|voice)
   level: (normalize|normalise|normalized|normalised|normalizing|normalising|normalization|normalisation) (the|) (volume|loudness|levels|audio levels|sound levels|),
     (level|level out|even out|balance|balance out|equalize|equalise|match|fix|smooth out|even up) (the|our|their|my|) (volume|volumes|loudness|levels|audio levels|sound levels|volume levels|voices),

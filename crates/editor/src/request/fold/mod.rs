@@ -5,6 +5,7 @@ mod ranges;
 mod remarks;
 mod rewrite;
 mod senses;
+mod spoken;
 mod stand_ins;
 mod times;
 mod unquoted;
@@ -15,7 +16,7 @@ pub(super) use self::unquoted::fold as unquoted_text;
 use super::word::{Token, Word};
 
 pub(super) fn all(tokens: &[Token]) -> Vec<Token> {
-    let tokens = remarks::drop(&stand_ins::mark_pointers(tokens));
+    let tokens = remarks::drop(&stand_ins::mark_pointers(&spoken::fold(tokens)));
     let tokens = rewrite(&tokens, |_, rest| matches!(rest[0], Word::Filler).then(|| (1, vec![])));
     let tokens = rewrite(&tokens, stand_ins::other_sound);
     let tokens = numbering::fold(&values::fold(&senses::choose(&tokens)));

@@ -15,7 +15,12 @@ pub(super) fn fold(tokens: &[Token]) -> Vec<Token> {
 
 /// Drops the longer time in "turn a 5-minute vlog into 30 seconds". Ranges must be folded already.
 pub(super) fn drop_source_lengths(tokens: &[Token]) -> Vec<Token> {
-    let lengths = tokens.iter().filter_map(|token| if let Time(time) = token.word { Some(time.seconds) } else { None });
+    // The 3 s of a fade or a title are no length for the video.
+    let is_effect =
+        |token: &Token| matches!(token.word, Feature(F::Fade | F::FadeIn | F::FadeOut | F::Title) | Text(_));
+    let clauses = tokens.split(|token| token.word.separates()).filter(|clause| !clause.iter().any(is_effect));
+    let lengths =
+        clauses.flatten().filter_map(|token| if let Time(time) = token.word { Some(time.seconds) } else { None });
     let shortest = lengths.fold(f64::INFINITY, f64::min);
     rewrite(tokens, |before, rest| match (before, rest) {
         ([.., Into] | [.., Verb(Verb::Want | Verb::Make), Video], _) => None,

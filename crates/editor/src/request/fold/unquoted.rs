@@ -93,7 +93,10 @@ fn names(rest: &[Token], request: &str, folded: &mut Vec<Token>) -> usize {
 fn starts_a_request(tokens: &[Token]) -> bool {
     let words = tokens.iter().map(|token| token.word).take(super::REACH).take_while(|word| !word.separates());
     let mut words = words.filter(|word| *word != Word::Filler).peekable();
-    matches!(words.peek(), Some(Word::Verb(_))) || words.any(|word| word.is_feature() || matches!(word, Word::Unit(_)))
+    matches!(words.peek(), Some(Word::Verb(_)))
+        || words.any(|word| {
+            word.is_feature() || matches!(word, Word::Unit(_) | Word::Time(_) | Word::Join | Word::Highlight)
+        })
 }
 
 /// "And" rather than a comma.

@@ -72,7 +72,9 @@ fn term(before: &[Word], rest: &[Word]) -> Replacement {
 /// The 3 of "3 shorts", and the count that makes shorts of "三个短视频" and "3 clips for TikTok".
 fn shorts(before: &[Word], rest: &[Word]) -> Replacement {
     let count = match *rest {
-        [A, Short] | [A, Short, Stop | Comma | OutOf | From | Verb(V::With), ..] => {
+        // Not "a short and sweet video".
+        [A, Short, And, Video | Highlight | Mood(..) | Time(_) | Number(_), ..] => return None,
+        [A, Short] | [A, Short, Stop | Comma | And | OutOf | From | Verb(V::With), ..] => {
             return Some((2, vec![Count(1), Feature(F::Shorts)]));
         }
         [Number(_), Unit(_) | Half | To | Dash | Stop, ..] => return None,

@@ -72,6 +72,7 @@ fn bare_verb(clause: &Clause) -> Wishes {
     match (clause.main_verb(), clause.verbs.contains(&Verb::Not)) {
         (Some(Verb::Cut | Verb::Trim | Verb::Edit | Verb::Shorten | Verb::Remove), true) => Ok(vec![Wish::NoCut]),
         (Some(Verb::Cut | Verb::Trim | Verb::Shorten), false) => Ok(vec![Wish::SomeCut]),
+        (Some(Verb::Extract), false) if clause.has(Word::Video) => Ok(vec![Wish::Switch(Switch::Render, true)]),
         (Some(Verb::Extract), false) => Ok(vec![Wish::Switch(Switch::Render, true).usually()]),
         (None | Some(Verb::Keep | Verb::Make | Verb::Edit), false) | (Some(Verb::Change), true) => Ok(vec![]),
         _ => Err(NotUnderstood),

@@ -13,7 +13,6 @@ use crate::wishes::Speed;
 
 const FASTER: f64 = 1.5;
 const SLOWER: f64 = 0.75;
-const FACTORS: std::ops::RangeInclusive<f64> = 0.1..=100.0;
 const FADE_SECONDS: f64 = 1.0;
 
 pub(super) fn speed(clause: &mut Clause, _: &Context) -> Wishes {
@@ -41,9 +40,6 @@ pub(super) fn speed(clause: &mut Clause, _: &Context) -> Wishes {
         [.., factor] if !faster || factor > 1.0 => factor,
         _ => return Err(NotUnderstood),
     };
-    if !FACTORS.contains(&factor) {
-        return Err(NotUnderstood);
-    }
     let ranges = clause.take_ranges();
     clause.discard(&[Word::Part]);
     // The "slow" of "slow the end to half speed".

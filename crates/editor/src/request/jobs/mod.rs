@@ -43,7 +43,8 @@ impl Context<'_> {
 type Job = fn(&mut Clause, &Context) -> Wishes;
 
 /// These cover the whole result or take their own times, so none may be left: we cannot honour "mute 10 seconds".
-const EDITS: [Job; 12] = [
+const EDITS: [Job; 13] = [
+    speech::language,
     speech::restore,
     sound::tracks,
     clips::changes,

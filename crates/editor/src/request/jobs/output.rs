@@ -42,7 +42,9 @@ pub(super) fn frame(clause: &mut Clause, context: &Context) -> Wishes {
         };
         Ok(Wish::Choose(other).usually())
     };
-    choices.into_iter().map(wish).collect()
+    let removes = context.refuses_choices && !clause.verbs.contains(&Verb::Not);
+    let removes_fill = removes && choices.iter().any(|choice| matches!(choice, Choice::Fit(Fit::Bars | Fit::Blur)));
+    choices.into_iter().map(wish).chain(removes_fill.then_some(Ok(Wish::RemoveFill))).collect()
 }
 
 pub(super) fn export(clause: &mut Clause, context: &Context) -> Wishes {

@@ -12,8 +12,11 @@ use crate::wishes::TitleWish;
 pub(in crate::request) const TITLE_SECONDS: f64 = 3.0;
 
 pub(super) fn titles(clause: &mut Clause, context: &Context) -> Wishes {
-    let adds_text = (clause.has(Word::Writing)
-        || clause.main_verb() == Some(Verb::Add) && !clause.has(Word::Back) && !clause.has(Word::Sentence))
+    // `Add a clip saying "hello"` asks for footage.
+    let quotes_footage = clause.has_any(|word| matches!(word, Word::Says | Word::Said))
+        && clause.has_any(|word| matches!(word, Word::Video | Word::Videos | Word::Piece | Word::Image | Word::Part));
+    let is_of_speech = clause.has(Word::Back) || clause.has(Word::Sentence) || quotes_footage;
+    let adds_text = (clause.has(Word::Writing) || clause.main_verb() == Some(Verb::Add) && !is_of_speech)
         && clause.has_any(|word| matches!(word, Word::Text(_)))
         && matches!(clause.main_verb(), None | Some(Verb::Add))
         && !clause.is_negative()

@@ -3,7 +3,7 @@
 use super::{Context, Wishes};
 use crate::request::DoubtKind::{self, KeepOrRemove, NotUnderstood};
 use crate::request::clause::Clause;
-use crate::request::subject::Feature;
+use crate::request::subject::{Choice, Feature};
 use crate::request::wish::{Switch, Wish};
 use crate::request::word::{Verb, Word};
 use crate::wishes::Transcript;
@@ -21,6 +21,10 @@ const SURROUNDINGS: [Word; 7] = [
     Word::Feature(Feature::OriginalSound),
     Word::Feature(Feature::Voice),
 ];
+
+pub(super) fn language(clause: &mut Clause, _: &Context) -> Wishes {
+    Ok(clause.take_choices(|choice| matches!(choice, Choice::Spoken(_))).into_iter().map(Wish::Choose).collect())
+}
 
 pub(super) fn tighten(clause: &mut Clause, _: &Context) -> Wishes {
     let mut wishes = Vec::new();

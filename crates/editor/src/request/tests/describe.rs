@@ -28,6 +28,7 @@ pub(super) fn describe(Reading { brief, doubts }: &Reading) -> String {
             DoubtKind::Contradiction => "contradiction",
             DoubtKind::BadTime => "bad time",
             DoubtKind::KeepOrRemove => "keep or remove",
+            DoubtKind::NeedsShape => "needs a shape",
         };
         format!("{kind} «{}»", doubt.clause)
     }));
@@ -54,6 +55,7 @@ fn speech(brief: &Brief) -> Vec<String> {
     let removals = [("silences", silences), ("fillers", fillers), ("retakes", retakes)].into_iter();
     let mut parts: Vec<_> =
         removals.filter_map(|(name, cuts)| Some(format!("{} {name}", if cuts? { "cut" } else { "keep" }))).collect();
+    parts.extend(brief.spoken_language.as_ref().map(|code| format!("speech in {code}")));
     parts.extend(brief.restore.as_ref().map(|numbers| format!("restore {}", numbered(numbers))));
     parts.extend(brief.keep_words.iter().map(|words| format!("keep ‹{words}›")));
     parts.extend(brief.remove_words.iter().map(|words| format!("remove ‹{words}›")));

@@ -161,7 +161,7 @@ fn check_soundness(request: &str, answer: &str) {
         reading.doubts.iter().all(|doubt| !doubt.clause.is_empty() && request.contains(&doubt.clause)),
         "a doubt quotes what was not typed: {request}"
     );
-    let Brief { length, keep, remove, .. } = read_answer(&reading, answer, &FILES).brief;
+    let Brief { length, keep, remove, .. } = read_answer(Framing::Chosen, &reading, answer, &FILES).brief;
     assert!(
         length.is_none_or(|length| length.is_finite() && length > 0.0),
         "a length that no video can have is read from: {request} >> {answer}"
@@ -221,7 +221,7 @@ fn check<'a>(cases: impl Iterator<Item = (&'a str, &'a str)>, language: Option<L
 
 fn converse(turns: &str) -> Reading {
     if let Some((earlier, answer)) = turns.rsplit_once(" >> ") {
-        read_answer(&converse(earlier), answer, &FILES)
+        read_answer(Framing::Chosen, &converse(earlier), answer, &FILES)
     } else if let Some((earlier, request)) = turns.rsplit_once(" ++ ") {
         let Reading { brief, doubts } = read(request, &FILES);
         Reading { brief: converse(earlier).brief.updated_by(brief), doubts }

@@ -113,6 +113,10 @@ pub(super) enum Word {
     // The senses of these are chosen in `fold`.
     /// The next word is meant near music, and the one after it elsewhere.
     Either,
+    /// Before a language it says what is spoken: "they speak". Elsewhere the next word is meant.
+    Speaks,
+    /// The same after a language: "is spoken".
+    IsSpoken,
     Hesitation,
     /// "This is a".
     Introduces,

@@ -19,7 +19,7 @@ const SYLLABLE: f64 = 3.0;
 pub(super) struct Answer {
     text: String,
     /// A code or an English name.
-    language: Option<String>,
+    pub(super) language: Option<String>,
     segments: Option<Vec<Segment>>,
     words: Option<Vec<TimedWord>>,
 }
