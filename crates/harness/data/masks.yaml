@@ -26,6 +26,10 @@ patterns:
     # A Chinese resident's number, which holds the date of birth; a US social security number.
     - '(?:^|\D)(\d{6} ?(?:19|20|１９|２０)\d\d ?[01０１]\d[0-3０-３]\d ?\d{3}[\dXxＸ])(?:\D|$)'
     - '(?:^|\D)(\d{3}-\d\d-\d{4})(?:\D|$)'
+  card:
+    # Unbroken, or in the groups that are printed on a card. Only a number with a right check digit counts.
+    - '(?:^|[^0-9A-Za-z.]|[^0-9]\.|\\[nrt])([2-6][0-9]{12,18}|[2-6][0-9]{3}(?:[ -][0-9]{4}){3}|3[0-9]{3}[ -][0-9]{6}[ -][0-9]{4,5})(?:[^0-9]|$)'
+    - '(?:^|[^0-9])(6[0-9]{3}(?:[ -][0-9]{4}){3}[ -][0-9]{3})(?:[^0-9]|$)'
 # JSON fields that hold a credential. Case, `-` and `_` do not count.
 key_fields:
   [authorization, proxy-authorization, cookie, set-cookie, api-key, x-api-key, x-goog-api-key, x-auth-token,

@@ -92,6 +92,9 @@ team.standstill: |
 
   Send a message that lets someone go on, spawn a member, hand in, or disband. If you only wait again, the run is stopped.
 team.no_result: Words alone do not end this turn. Call hand_in with the result.
+team.adopt_first: >-
+  Nothing is handed in: the changes of {members} exist only in their own copies, and would be lost. Name in "adopt" those whose
+  work is to be kept. To drop all of it, call disband first, and then tell the user that nothing was changed.
 team.result: Your reply to the user.
 team.deliver: The arguments for {tool}, which is called once the work is adopted. Without adopted work, it is called only if you give them.
 tool.task_create: Puts a task on the team's board, and gives its id.

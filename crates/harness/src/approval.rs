@@ -16,6 +16,9 @@ pub struct Approval {
     /// The call, with all of its arguments. A plan has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub call: Option<ToolCall>,
+    /// The branch that the call works on, such as a team member's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
     /// What the call would do that its arguments do not show.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,

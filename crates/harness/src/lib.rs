@@ -43,7 +43,7 @@ pub use event::{CallId, Deferral, Event, Forked, Header, Payload, SessionId};
 pub use gate::{Answered, Gate, Prompt};
 pub use history::{History, Turn};
 pub use limits::{Limits, Permission, Permissions};
-pub use masking::{Masking, MaskingParams, Masks, Requester, between_placeholders, keys_in};
+pub use masking::{Masking, MaskingParams, Masks, Requester, between_placeholders, keys_in, without_personal_data};
 pub use outcome::{Failure, Outcome, Status, Unfinished};
 pub use period::Period;
 pub use plain_schema::plain_schema;

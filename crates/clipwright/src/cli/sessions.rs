@@ -4,13 +4,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clipwright::store::{Record, Store};
-use clipwright::travel::Sighting;
+use clipwright::travel::{Sighting, redact};
 use clipwright::{Error, Event, History, Payload, Result, SessionId, Turn};
 use serde_json::json;
 
 use super::events::{described, one_line};
 use super::travel_args::{Sessions, Show};
-use super::{Exit, Shell, complain, say};
+use super::{Exit, Shell, complain, note, say};
 
 impl Shell {
     pub(super) async fn sessions(&self, command: Sessions) -> Result<Exit> {
@@ -18,7 +18,9 @@ impl Shell {
             Sessions::List => self.list(&self.catalogue.store()).await?,
             Sessions::Show(show) => return self.show_session(show).await,
             Sessions::Compare { first, second } => self.compare(&first, &second).await?,
-            Sessions::Export { id, output, overwrite } => self.export(&id, output, overwrite).await?,
+            Sessions::Export { id, output, overwrite, no_mask } => {
+                self.export(&id, output, overwrite, !no_mask).await?
+            }
             Sessions::Rm { ids } => {
                 self.catalogue.remove_sessions(&ids).await?;
                 if self.json {
@@ -73,8 +75,17 @@ impl Shell {
         Ok(if history.damage.is_empty() { Exit::Done } else { Exit::Failed })
     }
 
-    async fn export(&self, id: &SessionId, output: Option<PathBuf>, overwrite: bool) -> Result<()> {
-        let history = self.catalogue.store().history(id).await?;
+    async fn export(&self, id: &SessionId, output: Option<PathBuf>, overwrite: bool, is_masked: bool) -> Result<()> {
+        let mut history = self.catalogue.store().history(id).await?;
+        if is_masked {
+            let redacted = redact(&history, |config| self.catalogue.rebuild(config)).await?;
+            if redacted.has_lost_replay {
+                note(
+                    "warning: the agent depends on a value that is now masked, so this copy shows but does not replay",
+                );
+            }
+            history = redacted.history;
+        }
         let (log, named) = (history.export()?, output.unwrap_or_else(|| ".".into()));
         if named == Path::new("-") {
             let written = std::io::stdout().write_all(log.as_bytes());

@@ -30,6 +30,9 @@ pub enum Sessions {
         /// Replace an existing file.
         #[arg(long)]
         overwrite: bool,
+        /// Leave in the e-mail addresses and the phone, ID and card numbers that the log holds.
+        #[arg(long)]
+        no_mask: bool,
     },
     /// Remove sessions, their private files and what was cached for them. Outputs and forks stay.
     Rm {

@@ -1,5 +1,7 @@
 //! Finding out why a run went wrong, and trying it again.
 
+mod sharing;
+
 use std::fs;
 
 use serde_json::{Value, json};

@@ -68,8 +68,10 @@ impl<'a> Conversation<'a> {
         self.gate.discarded_effects().into_iter().for_each(|reminder| self.push(Message::user(reminder)));
         loop {
             let size = self.calibrated(overhead + self.size);
-            if overflows > 0 || size >= self.budget.threshold() {
-                self.compact(overflows > 0 || size >= self.budget.forced_line()).await;
+            let passes = |line: u64| overflows > 0 || self.gate.decided_by_size(usize::from(size >= line)) > 0;
+            if passes(self.budget.threshold()) {
+                let is_forced = passes(self.budget.forced_line());
+                self.compact(is_forced).await;
             }
             let estimate = overhead + self.size;
             let (tools, is_spoken) = (&self.tools, self.is_spoken);
@@ -105,7 +107,7 @@ impl<'a> Conversation<'a> {
     /// Replaces the older messages with what the memory makes of them. If `is_forced`, they go even when it fails.
     async fn compact(&mut self, is_forced: bool) {
         let mut messages = self.messages.to_vec();
-        let split = self.first_recent(&messages);
+        let split = self.gate.decided_by_size(self.first_recent(&messages)).min(messages.len());
         if split == 0 {
             return;
         }

@@ -36,7 +36,7 @@ impl Live {
             Want::Memory(ask) => Ok(self.admit_memory(id, ask.clone(), gate)),
             Want::Answer { question, is_approval } => {
                 let asking = match is_approval {
-                    true => gate.asking_approval(id, question.clone(), None, None),
+                    true => gate.asking_about_plan(id, question.clone()),
                     false => Outcome::of(Status::Waiting, question),
                 };
                 let answered = |text| Admission::Answer(Payload::UserAnswered { id, text });

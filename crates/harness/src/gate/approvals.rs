@@ -25,19 +25,28 @@ impl Gate {
         let place = branch.map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
         let shown = preview.as_ref().map_or(" ".to_owned(), |preview| format!("\n{preview}\n"));
         let question = format!("Run {} with {args}{place}?{shown}(yes or no)", call.tool);
-        self.asking_approval(id, question, Some(call.clone()), preview)
+        let approval = Approval {
+            call: Some(call.clone()),
+            branch: branch.map(str::to_owned),
+            preview,
+            ..self.approval(id, &question)
+        };
+        approval.asked_by(question)
     }
 
-    pub(super) fn asking_approval(
-        &self,
-        id: CallId,
-        question: String,
-        call: Option<ToolCall>,
-        preview: Option<String>,
-    ) -> Outcome {
+    pub(super) fn asking_about_plan(&self, id: CallId, question: String) -> Outcome {
+        self.approval(id, &question).asked_by(question)
+    }
+
+    fn approval(&self, id: CallId, question: &str) -> Approval {
         let hash = blake3::hash(format!("{} {} {question}", self.number, id.0).as_bytes()).to_hex()[..16].to_owned();
-        let approval = Some(Box::new(Approval { hash, call, preview }));
-        Outcome { asks_approval: true, approval, ..Outcome::of(Status::Waiting, question) }
+        Approval { hash, call: None, branch: None, preview: None }
+    }
+}
+
+impl Approval {
+    fn asked_by(self, question: String) -> Outcome {
+        Outcome { asks_approval: true, approval: Some(Box::new(self)), ..Outcome::of(Status::Waiting, question) }
     }
 }
 

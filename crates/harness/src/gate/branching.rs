@@ -37,6 +37,18 @@ impl Gate {
         self.state().operations.have_parted(self.branch(), other.branch())
     }
 
+    /// Whether this seat's branch has operations that the trunk lacks.
+    pub(crate) fn has_own_operations(&self) -> bool {
+        let operations = &self.state().operations;
+        !operations.on(None).starts_with(operations.on(self.branch()))
+    }
+
+    /// Whether a call may have changed what a tool keeps for this seat's branch, such as its copy of a folder.
+    pub(crate) fn may_have_own_files(&self) -> bool {
+        let was_written = self.branch().is_some_and(|branch| self.state().written_branches.contains(branch));
+        was_written && !self.tools().branch_keepers().is_empty()
+    }
+
     /// Makes the work of a seat, whose calls have all ended, a part of the trunk.
     pub async fn adopt(&self, worker: &Self) -> Result<(), ToolError> {
         let Some(branch) = worker.seat.branch.clone() else { return Ok(()) };

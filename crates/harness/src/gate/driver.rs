@@ -11,7 +11,7 @@ use tokio::task;
 use super::listing::Lister;
 use super::live::{Live, cancelled};
 use super::{Gate, Stop, Want, counted_on};
-use crate::{Outcome, Payload, Result};
+use crate::{Effect, Outcome, Payload, Result};
 
 #[derive(Default)]
 struct Alarm {
@@ -85,9 +85,11 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
     if is_new {
         state.journal.append(Some(open.seq), answer.clone())?;
     }
-    if let (Want::Tool { call, .. }, Payload::ToolResult { id, result }) = (open.want, &answer) {
+    if let (Want::Tool { call, effect, .. }, Payload::ToolResult { id, result }) = (open.want, &answer) {
         let branch = open.seat.branch.as_deref();
         state.operations.add(branch, result.operations.iter().cloned());
+        let has_written = effect != Effect::Reads && result.error.is_none();
+        state.written_branches.extend(branch.filter(|_| has_written).map(str::to_owned));
         if !is_new {
             state.already_started.retain(|started| (started.id, &started.call) != (*id, &call));
         }

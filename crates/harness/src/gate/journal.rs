@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::Stop;
+use super::{Amendments, Stop};
 use crate::{Event, Payload, Turn};
 
 pub(crate) struct Journal {
@@ -15,6 +15,7 @@ pub(crate) struct Journal {
     pub(super) has_differed: bool,
     /// Taken by the driver before every wait, so events are written in groups and each effect follows its intent.
     pub(super) unsaved: Vec<Event>,
+    pub(super) amendments: Amendments,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -50,6 +51,7 @@ impl Journal {
             mode,
             has_differed: false,
             unsaved: Vec::new(),
+            amendments: Amendments::default(),
         }
     }
 
@@ -72,6 +74,9 @@ impl Journal {
     }
 
     pub(super) fn record(&mut self, payload: Payload) -> Result<Recorded, Stop> {
+        if let Some(amended) = self.amend(&payload) {
+            return Ok(amended);
+        }
         if let Some((seq, differs)) =
             self.script.front().and_then(|logged| Some((logged.seq, self.compare(logged, &payload)?)))
         {

@@ -4,6 +4,7 @@
 //! has them and live after that, and lets the policy run until it is stuck again. So parallel work replays.
 
 mod admission;
+mod amendments;
 mod approvals;
 mod branching;
 mod budget;
@@ -34,6 +35,7 @@ use serde_json::Value;
 
 use crate::{Agent, CallId, Error, ErrorKind, Masks, Outcome, Payload, Registry, Request, ToolCall};
 use crate::{ToolError, ToolResult, Turn};
+pub(crate) use amendments::Amendments;
 pub(crate) use driver::drive;
 use journal::{Journal, Recorded};
 pub(crate) use journal::{Miss, Mode};

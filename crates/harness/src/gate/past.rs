@@ -1,6 +1,6 @@
 //! What a turn takes over from those before it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
@@ -58,6 +58,8 @@ impl Gate {
             notes: BTreeMap::new(),
             already_started: Vec::new(),
             entered: BTreeMap::new(),
+            written_branches: BTreeSet::new(),
+            size_decisions: 0,
             passed: None,
             stop: None,
             is_sealed: false,

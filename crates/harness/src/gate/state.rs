@@ -1,6 +1,6 @@
 //! What the gate knows of its turn so far.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures_channel::oneshot;
 use serde_json::Value;
@@ -29,6 +29,10 @@ pub(super) struct State {
     pub(super) already_started: Vec<Started>,
     /// The calls to routines that have begun and not ended.
     pub(super) entered: BTreeMap<CallId, Effect>,
+    /// The branches on which a call that does more than read has succeeded.
+    pub(super) written_branches: BTreeSet<String>,
+    /// How often [`Gate::decided_by_size`](super::Gate::decided_by_size) has been called.
+    pub(super) size_decisions: usize,
     /// The last answer that the guardrails passed.
     pub(super) passed: Option<String>,
     pub(super) stop: Option<Stop>,

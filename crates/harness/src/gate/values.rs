@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::Gate;
 use crate::masking::{Reader, Texts};
 
-const NOTE: &str = "decided on masked values";
+pub(super) const NOTE: &str = "decided on masked values";
 
 impl Gate {
     /// Text into which a plugin has put its own params, with those as the logged config has them.

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use regex::Regex;
+
 use super::hide::{Hide, Reach};
 use super::table::Hidden;
-use super::{Masking, Masks, Reader, Texts};
+use super::{Masking, Masks, Reader, Texts, between_placeholders};
 use crate::Agent;
 
 impl Agent {
@@ -34,6 +36,23 @@ impl Agent {
         let mut wording = BTreeMap::new();
         logged.visit(|text| {
             wording.extend(text.holds_placeholder().then(|| (masks.reveal(Reader::Model, text.clone()), text.clone())));
+        });
+        self.reworded(wording)
+    }
+
+    /// The same where the values are not to be had: a placeholder stands for whatever this config has in its place.
+    pub(crate) fn masked_like(&self, logged: &serde_json::Value) -> Self {
+        let (mut wording, mut patterns) = (BTreeMap::new(), Vec::new());
+        logged.visit(|text| {
+            let stretches: Vec<_> = between_placeholders(text).into_iter().map(regex::escape).collect();
+            let pattern = (stretches.len() > 1).then(|| Regex::new(&format!("^{}$", stretches.join(".+"))));
+            // A text that is all placeholder would fit any other.
+            let is_telling = stretches.iter().any(|stretch| !stretch.trim().is_empty());
+            patterns.extend(pattern.and_then(Result::ok).filter(|_| is_telling).map(|pattern| (pattern, text.clone())));
+        });
+        self.config.visit(|text| {
+            let fitting = patterns.iter().find(|(pattern, _)| pattern.is_match(text));
+            wording.extend(fitting.map(|(_, hidden)| (text.clone(), hidden.clone())));
         });
         self.reworded(wording)
     }

@@ -6,9 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 
+use super::columns::{Columns, is_rows};
 use super::masks::Vault;
-use super::placeholder::{ESCAPE, OPEN};
-use super::rules::{KEY, without_scheme};
+use super::placeholder::{self, ESCAPE, OPEN};
+use super::rules::{KEY, KEYS, without_scheme};
 use super::table::Hidden;
 use super::texts::{Rewrite, Texts};
 use crate::text::json_in;
@@ -44,9 +45,10 @@ impl Hide<'_> {
             Regex::new(r#""([^"\\]{1,64})" *: *(?:"((?:[^"\\]|\\.)+)"|(-?[0-9][0-9.]*))"#)
                 .expect("the pattern is valid")
         });
-        let Vault { masking, table, keys, .. } = &*self.vault;
+        let Vault { masking, table, keys, is_redacting, .. } = &*self.vault;
         let is_data = self.reach != Reach::Settings;
-        let rules = masking.built_in().chain(masking.custom.iter().filter(|_| is_data));
+        let key_rules = if *is_redacting { &[] } else { KEYS.as_slice() };
+        let rules = key_rules.iter().chain(masking.personal.iter()).chain(masking.custom.iter().filter(|_| is_data));
         let mut spans: Vec<_> =
             rules.flat_map(|rule| rule.spans(text).map(|span| (span, rule.kind.to_owned()))).collect();
         for (_, key) in keys {
@@ -54,11 +56,20 @@ impl Hide<'_> {
         }
         if is_data {
             spans.extend(table.sightings(text));
-            let fields = text.contains('"').then(|| FIELD.captures_iter(text));
+            let cells = text.contains('\n').then(|| masking.cells_in(text)).into_iter().flatten();
+            spans.extend(cells.map(|(cell, kind)| (cell, kind.to_owned())));
+            let fields = (!is_redacting && text.contains('"')).then(|| FIELD.captures_iter(text));
             spans.extend(fields.into_iter().flatten().filter_map(|field| {
                 let (kind, value) = (masking.kind_of_field(&field[1])?, field.get(2).or(field.get(3))?);
                 Some((value.end() - without_scheme(value.as_str()).len()..value.end(), kind.to_owned()))
             }));
+        }
+        if *is_redacting {
+            let taken: Vec<_> = placeholder::spans(text).collect();
+            spans.retain(|(span, _)| {
+                let next = taken.get(taken.partition_point(|taken| taken.end <= span.start));
+                next.is_none_or(|taken| taken.start >= span.end)
+            });
         }
         spans.sort_by_key(|(span, _)| (span.start, std::cmp::Reverse(span.end)));
         spans.dedup_by(|(later, _), (earlier, _)| {
@@ -70,18 +81,81 @@ impl Hide<'_> {
     }
 
     fn plain(&mut self, text: &mut String) {
+        self.learn_table_in(text);
         let spans = self.spans(text);
-        if spans.is_empty() && !text.contains(OPEN) {
+        if spans.is_empty() && (self.vault.is_redacting || !text.contains(OPEN)) {
             return;
         }
         self.vault.is_used = true;
         let (mut hidden, mut done) = (String::new(), 0);
+        let escape = if self.vault.is_redacting { OPEN.to_string() } else { ESCAPE.to_owned() };
         for (span, kind) in spans {
-            hidden += &text[done..span.start].replace(OPEN, ESCAPE);
+            hidden += &text[done..span.start].replace(OPEN, &escape);
             hidden += &self.cover(&text[span.clone()], &kind);
             done = span.end;
         }
-        *text = hidden + &text[done..].replace(OPEN, ESCAPE);
+        *text = hidden + &text[done..].replace(OPEN, &escape);
+    }
+
+    /// A table may come as JSON within a text. Once its masked values are known, they are found there like anywhere.
+    fn learn_table_in(&mut self, text: &str) {
+        let may_hold_rows = self.reach != Reach::Settings && text.matches('[').count() > 2;
+        if let Some(Ok(mut value)) = may_hold_rows.then(|| serde_json::from_str::<Value>(json_in(text))) {
+            self.learn_tables(&mut value);
+        }
+    }
+
+    fn learn_tables(&mut self, value: &mut Value) {
+        if self.table(value) {
+            return;
+        }
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.learn_tables(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.learn_tables(field)),
+            _ => {}
+        }
+    }
+
+    /// Hides a table that has a masked column: rows beside a list of names, or beneath one. `false` for any other value.
+    fn table(&mut self, value: &mut Value) -> bool {
+        let columns = match &*value {
+            Value::Object(fields) => self.vault.masking.columns_beside(fields),
+            rows if is_rows(rows) => self.vault.masking.columns_of(&rows[0]),
+            _ => Vec::new(),
+        };
+        match value {
+            _ if columns.is_empty() => return false,
+            Value::Array(rows) => {
+                self.json(&mut rows[0]);
+                self.rows(&mut rows[1..], &columns);
+            }
+            Value::Object(fields) => {
+                for (mut name, mut field) in std::mem::take(fields) {
+                    let has_rows = is_rows(&field) && self.vault.masking.kind_of_field(&name).is_none();
+                    match field.as_array_mut().filter(|_| has_rows) {
+                        Some(rows) => {
+                            self.field(&mut name, &mut Value::Null);
+                            self.rows(rows, &columns);
+                        }
+                        None => self.field(&mut name, &mut field),
+                    }
+                    fields.insert(name, field);
+                }
+            }
+            _ => {}
+        }
+        true
+    }
+
+    fn rows(&mut self, rows: &mut [Value], columns: &Columns) {
+        for (index, cell) in rows.iter_mut().filter_map(Value::as_array_mut).flat_map(|row| row.iter_mut().enumerate())
+        {
+            match columns.iter().find(|(masked, _)| *masked == index) {
+                Some(_) if self.vault.is_redacting && cell.holds_placeholder() => {}
+                Some((_, kind)) => self.cover_all(cell, kind),
+                None => self.json(cell),
+            }
+        }
     }
 
     /// What JSON would escape stays outside the placeholders, so a value is revealed rightly within JSON text too.
@@ -151,12 +225,16 @@ impl Rewrite for Hide<'_> {
                     self.cover_all(value, &kind);
                 }
             }
-            _ => self.within(value),
+            _ => {
+                if self.reach == Reach::Settings || !self.table(value) {
+                    self.within(value);
+                }
+            }
         }
     }
 
     fn field(&mut self, name: &mut String, value: &mut Value) {
-        match self.vault.masking.kind_of_field(name) {
+        match self.vault.masking.kind_of_field(name).filter(|_| !self.vault.is_redacting) {
             Some(kind) => self.cover_all(value, kind),
             None => self.json(value),
         }

@@ -27,6 +27,8 @@ pub(super) struct Vault {
     pub(super) moved: Vec<(String, String)>,
     /// Whether revealing can change anything.
     pub(super) is_used: bool,
+    /// What is hidden has been logged, so its keys and fields are masked already, and its placeholders stay.
+    pub(super) is_redacting: bool,
 }
 
 impl Store {
@@ -72,7 +74,7 @@ impl Masks {
             return Err(values_missing(&history.session));
         }
         (vault.masking, vault.keys) = (masking.clone(), masking.keys_in_environment());
-        let masks = Self(Arc::new(Mutex::new(vault)));
+        let masks = Self::holding(vault);
         masks.follow_forks(store, history);
         Ok(masks)
     }
@@ -126,6 +128,10 @@ impl Masks {
 
     pub(crate) fn key_filter(&self) -> KeyFilter {
         KeyFilter { keys: self.vault().keys.iter().map(|(_, key)| key.clone()).collect(), held: String::new() }
+    }
+
+    pub(super) fn holding(vault: Vault) -> Self {
+        Self(Arc::new(Mutex::new(vault)))
     }
 
     pub(super) fn vault(&self) -> MutexGuard<'_, Vault> {

@@ -1,7 +1,5 @@
 //! Masks for what is written beside a log, such as a report, a test case or a cassette.
 
-use std::sync::{Arc, Mutex};
-
 use serde_json::Value;
 
 use super::masks::Vault;
@@ -30,7 +28,7 @@ impl Masks {
     /// Those of no session.
     pub fn of(masking: &Masking) -> Self {
         let vault = Vault { masking: masking.clone(), keys: masking.keys_in_environment(), ..Vault::default() };
-        Self(Arc::new(Mutex::new(vault)))
+        Self::holding(vault)
     }
 
     /// As the log would hold it.
@@ -50,7 +48,7 @@ impl Masks {
             table.insert(name.clone(), withheld.unwrap_or_else(|| hidden.clone()));
         }
         let vault = Vault { table, moved: own.moved.clone(), is_used: own.is_used, ..Vault::default() };
-        Self(Arc::new(Mutex::new(vault))).history(history)
+        Self::holding(vault).history(history)
     }
 
     /// Whether the text has a masked value that is no key, or a number out of one.

@@ -22,16 +22,19 @@ pub struct MaskingParams {
     pub email: bool,
     /// Chinese resident ID numbers and US social security numbers.
     pub id_number: bool,
+    /// Payment card numbers.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub card_number: bool,
     /// Regular expressions. If one has groups, the first that matches is masked.
     pub patterns: Vec<String>,
-    /// The names of JSON fields, at any depth. Case, `-` and `_` do not count.
+    /// The names of JSON fields, at any depth, and of the columns of tables. Case, `-` and `_` do not count.
     pub fields: Vec<String>,
 }
 
 /// The compiled form of [`MaskingParams`].
 #[derive(Debug, Clone, Default)]
 pub struct Masking {
-    personal: Arc<[Rule]>,
+    pub(super) personal: Arc<[Rule]>,
     pub(super) custom: Arc<[Rule]>,
     fields: Arc<BTreeSet<String>>,
     key_variables: Arc<[String]>,
@@ -63,7 +66,8 @@ pub(super) static KEYS: LazyLock<Vec<Rule>> = LazyLock::new(|| Rule::built_in(KE
 impl Masking {
     /// `key_variables` are the environment variables that the agent reads keys from.
     pub fn new(params: &MaskingParams, key_variables: Vec<String>) -> Result<Self, String> {
-        let wanted = [("phone", params.phone), ("email", params.email), ("id", params.id_number)];
+        let wanted =
+            [("phone", params.phone), ("email", params.email), ("id", params.id_number), ("card", params.card_number)];
         let compile = |pattern: &String| match Regex::new(pattern) {
             Ok(pattern) => Ok(Rule { kind: "text", pattern }),
             Err(_) => Err(format!("`{pattern}` is no regular expression")),
@@ -81,8 +85,12 @@ impl Masking {
         })
     }
 
-    pub(super) fn built_in(&self) -> impl Iterator<Item = &Rule> {
-        KEYS.iter().chain(self.personal.iter())
+    /// Every kind of personal data that has a built-in pattern, and these fields.
+    pub(super) fn personal(fields: Vec<String>) -> Self {
+        static RULES: LazyLock<Arc<[Rule]>> =
+            LazyLock::new(|| ["id", "card", "phone", "email"].into_iter().flat_map(Rule::built_in).collect());
+        let fields = Arc::new(fields.iter().map(|name| plain(name)).collect());
+        Self { personal: Arc::clone(&RULES), fields, ..Self::default() }
     }
 
     /// What the values of this JSON field are masked as, if they are.
@@ -118,8 +126,25 @@ impl Rule {
             from = (value.end < text.len()).then(|| text.ceil_char_boundary(value.end + usize::from(value.is_empty())));
             Some(value)
         };
-        std::iter::from_fn(next).filter(|value| !value.is_empty())
+        std::iter::from_fn(next).filter(|value| !value.is_empty() && self.accepts(&text[value.clone()]))
     }
+
+    /// What a pattern cannot check.
+    fn accepts(&self, value: &str) -> bool {
+        match self.kind {
+            "card" => has_luhn_check_digit(value),
+            // An image for dense screens is named like `logo@2x.png`.
+            "email" => !["@2x.", "@3x."].iter().any(|scale| value.contains(scale)),
+            _ => true,
+        }
+    }
+}
+
+fn has_luhn_check_digit(number: &str) -> bool {
+    let digits = number.chars().rev().filter_map(|digit| digit.to_digit(10));
+    let weighted =
+        digits.enumerate().map(|(place, digit)| if place % 2 == 1 { digit * 2 % 10 + digit / 5 } else { digit });
+    weighted.sum::<u32>().is_multiple_of(10)
 }
 
 pub(super) fn key_in(variable: &str) -> Option<String> {

@@ -48,10 +48,16 @@ impl Table {
         placeholder
     }
 
-    pub(super) fn insert(&mut self, placeholder: String, hidden: Hidden) {
-        let Some((kind, number)) = placeholder::parts(&placeholder) else { return };
+    /// Keeps a placeholder from being given out.
+    pub(super) fn reserve(&mut self, placeholder: &str) {
+        let Some((kind, number)) = placeholder::parts(placeholder) else { return };
         let count = self.counts.entry(kind.to_owned()).or_default();
         *count = number.max(*count);
+    }
+
+    pub(super) fn insert(&mut self, placeholder: String, hidden: Hidden) {
+        let Some((kind, _)) = placeholder::parts(&placeholder) else { return };
+        self.reserve(&placeholder);
         let text = match &hidden {
             Hidden::Text(text) => text.clone(),
             Hidden::Number(number) => number.to_string(),

@@ -47,8 +47,11 @@ impl Policy for Router {
         {
             return outcome;
         }
-        let (name, policy): (_, &dyn Policy) =
-            if is_long(text) { ("plan_execute", &self.long) } else { ("react_loop", &self.simple) };
+        let (name, policy): (_, &dyn Policy) = if gate.decided_by_size(is_long(text).into()) > 0 {
+            ("plan_execute", &self.long)
+        } else {
+            ("react_loop", &self.simple)
+        };
         gate.note("route", &name);
         policy.run(gate).await
     }

@@ -4,6 +4,7 @@ mod compare;
 mod difference;
 mod fork;
 mod inspect;
+mod redact;
 mod replay;
 mod rerun;
 
@@ -11,4 +12,5 @@ pub use compare::{Comparison, TurnComparison, TurnSummary};
 pub use difference::Divergence;
 pub use fork::Branch;
 pub use inspect::{SentRequest, Sighting, Snapshot};
+pub use redact::{Redacted, redact};
 pub use replay::{Replayed, replay};

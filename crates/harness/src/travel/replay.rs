@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Divergence;
-use crate::gate::{Mode, Past, Stop, drive};
+use crate::gate::{Amendments, Mode, Past, Stop, drive};
 use crate::masking::Texts;
 use crate::registry::BAD_ARGUMENTS;
 use crate::{Agent, Effect, Event, Gate, History, Payload, Permission, Permissions, Result, SessionId, Turn};
@@ -24,6 +24,14 @@ pub struct Replayed {
 
 /// Replays each turn, undone ones too, with the agent that `build` makes from the config that the turn ended under.
 pub async fn replay(history: &History, build: impl Fn(&Value) -> Result<Agent>) -> Result<Replayed> {
+    replay_amending(history, build, &mut Amendments::default()).await
+}
+
+pub(super) async fn replay_amending(
+    history: &History,
+    build: impl Fn(&Value) -> Result<Agent>,
+    amendments: &mut Amendments,
+) -> Result<Replayed> {
     history.check_whole()?;
     let events = history.events.as_slice();
     let mut by_turn = BTreeMap::<u32, Vec<&Event>>::new();
@@ -40,12 +48,13 @@ pub async fn replay(history: &History, build: impl Fn(&Value) -> Result<Agent>) 
     };
     let (mut past, mut past_until, mut built) = (Past::default(), 0, None);
     for own in by_turn.into_values() {
-        let (Some(turn), Some(last)) = (History::fold(own.iter().copied()).pop(), own.last()) else { continue };
+        let (Some(mut turn), Some(last)) = (History::fold(own.iter().copied()).pop(), own.last()) else { continue };
         let until = last.seq as usize;
         // Only an undo makes a turn's past differ from the turns that were replayed before it.
         if past_until > until || events[past_until..until].iter().any(is_undoing) {
             let mut earlier = History::fold(&events[..until]);
             earlier.retain(|earlier| earlier.opening.turn < turn.opening.turn);
+            earlier.iter_mut().for_each(|earlier| amendments.replace_in(&mut earlier.events));
             past = Past::of(earlier);
         }
         let in_force = configs[..configs.partition_point(|(seq, _)| *seq <= last.seq)].last();
@@ -54,8 +63,11 @@ pub async fn replay(history: &History, build: impl Fn(&Value) -> Result<Agent>) 
             Some((since, agent)) if since == config_since => agent,
             _ => as_logged(build(config)?, config, history).await,
         };
-        let gate = Gate::open(&agent, past, turn.clone(), Mode::Replay { config_since }, None);
+        let gate = Gate::open(&agent, past, turn.clone(), Mode::Replay { config_since }, amendments.masks.clone());
+        gate.swap_amendments(amendments);
         let driven = drive(&gate, None).await;
+        gate.swap_amendments(amendments);
+        amendments.replace_in(&mut turn.events);
         let missed_at = if let Err(Stop::Diverged(miss)) = &driven { miss.logged.seq } else { u64::MAX };
         let asking = other_asking(history, &turn, (config_since, config), &agent.permissions);
         if let Some(divergence) = asking.filter(|divergence| divergence.seq < missed_at) {
@@ -109,7 +121,10 @@ async fn as_logged(agent: Agent, config: &Value, history: &History) -> Agent {
     if *agent.config == *config || !config.holds_placeholder() {
         return agent;
     }
-    agent.store.masks_of(history).await.map(|masks| agent.masked_as(config, &masks)).unwrap_or(agent)
+    match agent.store.masks_of(history).await {
+        Ok(masks) => agent.masked_as(config, &masks),
+        Err(_) => agent.masked_like(config),
+    }
 }
 
 fn is_undoing(event: &Event) -> bool {

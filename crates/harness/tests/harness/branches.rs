@@ -92,7 +92,7 @@ async fn only_the_adopted_line_of_work_counts() {
         let yes = Controls { answer: Some("yes".to_owned()), ..Controls::default() };
         report = shop.agent.resume(&shop.session, yes).await.unwrap();
     }
-    assert_eq!(report.output, "Done.");
+    assert_eq!(report.output, "Done.\nThe work of bob was not adopted, so its changes were not kept.");
     assert!(model.last().latest().ends_with("cat's work is not adopted: a.txt has changed"));
     let told = ["1-ann from trunk", "1-bob from trunk", "1-cat from 1-ann", "adopt 1-cat", "adopt 1-cat"];
     assert_eq!(*keeper.0.lock().unwrap(), told);
@@ -147,4 +147,26 @@ async fn a_reader_is_not_adopted_while_the_member_whose_work_it_reads_is_at_it()
     assert_eq!(shop.run("go").await.output, "Done.");
     assert!(model.last().text().contains("ann is still at work"));
     assert_eq!(shop.log().matches("branch_adopted").count(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_lead_cannot_hand_in_past_work_that_it_has_not_adopted() {
+    let endings = [
+        (Some(&["ann"][..]), "Done.\nThe work of bob was not adopted, so its changes were not kept."),
+        (None, "Done.\nNone of the team's changes were kept: the work of ann, bob was not adopted."),
+    ];
+    for (adopted, output) in endings {
+        let (mut shop, _) = Shop::team(json!({}), move |who, seen| match (who, seen.replies().len()) {
+            ("lead", 0) => calls([spawn("ann"), spawn("bob")]),
+            ("lead", _) if seen.latest().contains("Nothing is handed in: the changes of ann, bob") => {
+                adopted.map_or_else(|| calls([("disband", json!({}))]), hand_in)
+            }
+            ("lead", _) if seen.text().matches("Signed.").count() == 2 => hand_in(&[]),
+            ("lead", _) => says("Waiting."),
+            (_, 0) => calls([("sign", json!({}))]),
+            _ => says("Signed."),
+        });
+        shop.agent.tools.add(Sign).unwrap();
+        assert_eq!((shop.run("Sign.").await.output.as_str(), shop.divergence().await), (output, None));
+    }
 }

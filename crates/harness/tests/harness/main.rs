@@ -13,6 +13,7 @@ mod masking;
 mod planning;
 mod plans;
 mod react;
+mod redaction;
 mod resume;
 mod routines;
 mod script;

@@ -41,6 +41,8 @@ impl Database {
                 return Err(Error::InvalidQuery);
             }
             let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
+            let origins: Vec<_> =
+                statement.columns_with_metadata().map(|it| it.origin_name().map(str::to_owned)).collect();
             let mut found = statement.query(params_from_iter(params))?;
             let (mut rows, mut bytes, mut is_cut) = (Vec::new(), 0, false);
             while let Some(row) = found.next()? {
@@ -55,7 +57,12 @@ impl Database {
             }
             let more = if is_cut { ", and there are more; aggregate, or page with LIMIT and OFFSET" } else { "" };
             let content = format!("{} row(s){more}", rows.len());
-            Ok(answer(content, json!({"columns": columns, "rows": rows, "truncated": is_cut})))
+            let mut table = json!({"columns": columns, "rows": rows, "truncated": is_cut});
+            // Masking goes by a column's name, which `AS` would hide from it.
+            if origins.iter().zip(&columns).any(|(origin, name)| origin.as_ref().is_some_and(|origin| origin != name)) {
+                table["origins"] = json!(origins);
+            }
+            Ok(answer(content, table))
         })
     }
 

@@ -73,7 +73,11 @@ impl TeamDesk<'_> {
             Order::SpawnMember(spawn) => Ok(said(crew.spawn(spawn).await?)),
             Order::StopMember(member) => Ok(said(crew.stop(&member.name).await?)),
             Order::HandIn(handed) => Ok(said(crew.hand_in(handed).await?)),
-            Order::Disband(disband) => Ok(said(crew.disband(&disband.adopt).await?)),
+            Order::Disband(disband) => {
+                let report = crew.disband(&disband.adopt).await?;
+                office.change(|affairs| affairs.is_disbanded = true);
+                Ok(said(report))
+            }
         };
         done.map_err(ToolError::bad_input)
     }

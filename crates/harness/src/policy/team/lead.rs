@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::desk::TeamDesk;
-use super::office::{Member, Presence};
+use super::office::{Affairs, Member, Presence};
 use super::orders::HandIn;
 use super::{Crew, LEAD};
 use crate::policy::flaw::check_listed;
@@ -36,7 +36,7 @@ impl Crew<'_> {
             next = match office.change(|affairs| affairs.take_mail(LEAD)) {
                 Some(mail) => mail,
                 None if has_team || params.result.is_some() => self.standstill(has_team, &mut told_at)?,
-                None => match gate.answer(said).await {
+                None => match gate.answer(said + &self.dropped_work()).await {
                     Ok(answer) => return Ok(Outcome::completed(answer)),
                     Err(why) => prompt("react.redo", &[("why", &why)]),
                 },
@@ -50,6 +50,12 @@ impl Crew<'_> {
                 self.form.iter_errors(&result).map(|fault| format!("result{}: {fault}", fault.instance_path()));
             let faults = faults.collect::<Vec<_>>().join("; ");
             return Err(ToolError::bad_input(format!("the result does not fit its schema: {faults}")));
+        }
+        let is_undecided =
+            adopt.is_empty() && self.office.look(|affairs| affairs.adopted.is_empty() && !affairs.is_disbanded);
+        let unadopted = self.office.look(Affairs::unadopted);
+        if is_undecided && !unadopted.is_empty() {
+            return Err(ToolError::bad_input(prompt("team.adopt_first", &[("members", &unadopted.join(", "))])));
         }
         let is_wanted = deliver.is_some() || !adopt.is_empty();
         let delivery = self.params.deliver.clone().filter(|_| is_wanted);
@@ -67,6 +73,8 @@ impl Crew<'_> {
             report = format!("{report} {}", delivered.content);
             output.extend((is_prose && !delivered.simulated).then(|| format!("\n{}", delivered.content)));
         }
+        let told = if is_prose { &mut output } else { &mut report };
+        told.push_str(&self.dropped_work());
         let refused = |why| ToolError::failed(format!("{report} But the result cannot be accepted: {why}"));
         let output = self.gate.answer(output).await.map_err(refused)?;
         self.office.change(|affairs| affairs.end(Outcome::completed(output)));
@@ -86,6 +94,17 @@ impl Crew<'_> {
         }
         let adopted = if adopt.is_empty() { "nobody".to_owned() } else { adopt.join(", ") };
         Ok(format!("The team has stopped, and the work of {adopted} is adopted."))
+    }
+
+    /// What the user must be told, whatever the lead claims. Empty if nothing was dropped.
+    fn dropped_work(&self) -> String {
+        match self.office.look(|affairs| (affairs.unadopted().join(", "), affairs.adopted.is_empty())) {
+            (members, _) if members.is_empty() => String::new(),
+            (members, true) => {
+                format!("\nNone of the team's changes were kept: the work of {members} was not adopted.")
+            }
+            (members, false) => format!("\nThe work of {members} was not adopted, so its changes were not kept."),
+        }
     }
 
     /// What can be refused is refused before anyone is stopped.

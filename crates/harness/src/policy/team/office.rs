@@ -22,6 +22,8 @@ pub(super) struct Affairs {
     /// Unread, by addressee.
     mail: BTreeMap<String, Vec<String>>,
     pub(super) adopted: BTreeSet<String>,
+    /// Whether the lead has called `disband`, and so has chosen what to keep.
+    pub(super) is_disbanded: bool,
     /// How the turn ends, once that is known.
     pub(super) outcome: Option<Outcome>,
     /// How many tools the lead has called.
@@ -95,6 +97,18 @@ impl Affairs {
 
     pub(super) fn present(&self) -> impl Iterator<Item = (&String, &Member)> {
         self.members.iter().filter(|(_, member)| member.presence != Presence::Gone)
+    }
+
+    /// The members who have changed something that no adopted work brings with it.
+    pub(super) fn unadopted(&self) -> Vec<String> {
+        let adopted = || self.adopted.iter().filter_map(|name| self.members.get(name));
+        let is_left_out = |member: &Member| {
+            let Some(branch) = member.seat.branch().filter(|branch| member.owns(branch)) else { return false };
+            let is_brought =
+                adopted().any(|other| other.owns(branch) || other.began_with.iter().any(|base| base == branch));
+            member.seat.has_own_operations() || !is_brought && member.seat.may_have_own_files()
+        };
+        self.members.iter().filter(|(_, member)| is_left_out(member)).map(|(name, _)| name.clone()).collect()
     }
 
     pub(super) fn is_anyone_working(&self) -> bool {
