@@ -46,8 +46,32 @@ habit: >-
 never: (?:i\s+)?(?:never|(?:don['’]?t|do\snot)\sever)\s+
 order: >-
   (?:use|add|make|keep|put|give|want|like|prefer|need|answer|reply|respond|write|speak|call|address|ask|tell|show|include
-  |export|render|save|cut|trim|remove|leave|start|end|open|begin|finish|avoid|be|choose|pick|set|burn|check|cite|sign|send)\b
+  |export|render|save|cut|trim|remove|leave|start|end|open|begin|finish|avoid|be|choose|pick|set|burn|check|cite|sign|send
+  |e-?mail|text|phone|contact)\b
   | 不?(?:要|用|使用|加|做|剪|保留|去掉|删|导出|输出|回答|回复|叫|称呼|把|先|选|配|喜欢) | 别
+# It opens a statement whose next clause says what is then to be done.
+condition: (?:if|when(?:ever)?|before|after)\b | 如果|要是|只要|当|遇到|凡是
+# The next four say that a clause goes on with the statement before it: it narrows it, says how to speak, is one more item
+# of a list, or tells more of a fact.
+qualifier: >-
+  (?:with(?:out)?|in|at|unless|except|even|especially|or|not|no|only|as|like|preferably|because|since|don['’]?t|do\snot)\b
+  | 除非|除了|即使|哪怕|尤其|或者|因为|不要|不带|不用|别
+manner: (?:use|be|answer|reply|respond|speak|address|cite|sign|keep\s(?:answers|replies|things)|avoid|include)\b | 用|使用|语气|尽量|保持|回答|回复
+list_item: '^(?: [a-z''’-]+ | \p{Han}{1,2} )$'
+more_of_a_fact: >-
+  (?:i|my|we|our|he|his|she|her|they|their|that|which|who)\b | [a-z]+\s[a-z]+$ | 我|他|她|住在|今年 | \p{Han}{3,4}$
+# What opens like this is no fact.
+wish_for_now: (?:i|we)(?:\s(?:\w+\s)?(?:want|need)|(?:\swould|['’]d)\slike)\b | 我们?(?:要|想|需要)
+# It opens something that may be meant to be done once.
+action: >-
+  (?:(?:just|please|now|so|simply|instead)\s+)*
+  (?:refund|cancel|send|pay|book|order|delete|remove|close|open|ship|return|e-?mail|call|create|update|change|check|find|look|get
+  |give|tell|show|run|fix|stop|unsubscribe|transfer|buy|sell|write|list|translate|summari[sz]e|reset|schedule|make|keep|cut|trim|do)\b
+  | 直接|马上|赶紧|立刻|立即|顺便|现在|请|帮我|给我|把|退|取消|发|查|删|订|付|转
+# Anywhere in a clause: it names one thing or one time, so it is no rule.
+particular: '[0-9] | \b(?:this|these|that|it|now|today|tomorrow|my|our)\b | 这 | 這 | 那 | 现在 | 今天 | 明天 | 我的'
+# Anywhere in a clause: where an order may begin without a comma.
+run_on: '\s(?:just|please|now|so|instead|refund|cancel)\b | [:：—…] | \s\p{Han} | 直接|马上|赶紧|立刻|立即|顺便|帮我把'
 # What takes the place of `never`.
 negation: "don't "
 # What is left of a wish without its wisher.

@@ -53,6 +53,7 @@ impl Shell {
         let mut catalogue = Catalogue::new(home.to_owned());
         catalogue.speech_worker.clone_from(&self.catalogue.speech_worker);
         catalogue.cache_limit_bytes = self.catalogue.cache_limit_bytes;
+        catalogue.use_knowledge_of(&self.catalogue);
         Self { catalogue, folder: self.folder.clone(), json: self.json, telemetry: self.telemetry.clone() }
     }
 }

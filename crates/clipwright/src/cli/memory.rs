@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 use clipwright::memory::store::{Change, Entry, Kind};
-use clipwright::memory::{Added, Error, Result, Revised, Watch};
+use clipwright::memory::{Added, Error, Remembering, Result, Revised, Watch};
 use clipwright::video::read_transcript;
 use clipwright::{Config, memory_failure};
 use serde::Serialize;
@@ -18,6 +18,9 @@ use super::{Exit, Shell, local_user, note, say};
 pub struct Memory {
     #[command(subcommand)]
     command: MemoryCommand,
+    /// The `user` of API requests, for the memory of that end user in place of your own.
+    #[arg(long, global = true, value_name = "NAME")]
+    end_user: Option<String>,
     #[command(flatten)]
     agent: AgentFile,
 }
@@ -32,7 +35,7 @@ pub struct Knowledge {
 
 #[derive(Debug, Args)]
 struct AgentFile {
-    /// An agent file, for its embedding model [default: the video agent]
+    /// An agent file, for its documents and its embedding model [default: the video agent]
     #[arg(long, global = true, env = "CLIPWRIGHT_CONFIG", value_name = "FILE")]
     config: Option<std::ffi::OsString>,
     #[command(flatten)]
@@ -102,9 +105,10 @@ enum Sort {
 }
 
 impl Shell {
-    pub(super) async fn memory(&self, Memory { command, agent }: Memory) -> clipwright::Result<Exit> {
+    pub(super) async fn memory(&self, Memory { command, end_user, agent }: Memory) -> clipwright::Result<Exit> {
         let memory = self.catalogue_on(&agent.database).await?.memory(&agent.read()?)?;
-        self.on_memory(&memory, command, &local_user()).map(|()| Exit::Done).map_err(memory_failure)
+        let owner = Remembering::owner(&local_user(), end_user.as_deref());
+        self.on_memory(&memory, command, &owner).map(|()| Exit::Done).map_err(memory_failure)
     }
 
     pub(super) async fn knowledge(&self, Knowledge { command, agent }: Knowledge) -> clipwright::Result<Exit> {
@@ -112,7 +116,7 @@ impl Shell {
         self.on_knowledge(&knowledge, command).map(|()| Exit::Done).map_err(memory_failure)
     }
 
-    fn on_memory(&self, memory: &clipwright::memory::Remembering, command: MemoryCommand, user: &str) -> Result<()> {
+    fn on_memory(&self, memory: &Remembering, command: MemoryCommand, user: &str) -> Result<()> {
         let list = |kinds: &[Kind]| memory.index.store.list(user, kinds, usize::MAX);
         match command {
             MemoryCommand::List { kind } => {

@@ -55,6 +55,8 @@ type Builder<T> = Box<dyn Fn(&Value, &Site<'_>) -> Result<(T, Value), Fault> + S
 /// What a plugin may know as it is built.
 pub struct Site<'a> {
     pub catalogue: &'a Catalogue,
+    /// The whole agent, as it was written.
+    pub config: &'a Config,
     /// That of the agent file.
     pub folder: &'a Path,
     /// The agent's tools. They are built first and in order, so a tool sees those listed before it.
@@ -136,7 +138,7 @@ impl Catalogue {
         let mut resolved = config.clone();
         let folder = config.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let agent = self
-            .assemble(&mut resolved.agent, folder)
+            .assemble(&mut resolved.agent, config, folder)
             .map_err(|fault| config.explain(Fault::under(["agent"])(fault)))?;
         Ok(Agent { config: json!(resolved).into(), ..agent })
     }
@@ -160,7 +162,7 @@ impl Catalogue {
         Store::on_disk(&self.home)
     }
 
-    fn assemble(&self, config: &mut AgentConfig, folder: &Path) -> Result<Agent, Fault> {
+    fn assemble(&self, config: &mut AgentConfig, written: &Config, folder: &Path) -> Result<Agent, Fault> {
         let has_model = config.model.is_some() || config.models.contains_key(&Role::Act);
         let mut toolset = Toolset::default();
         for (index, plugin) in config.tools.iter_mut().enumerate() {
@@ -168,14 +170,14 @@ impl Catalogue {
             let here = Fault::under(["tools", &index]);
             let more = self
                 .tools
-                .build(plugin, &Site { catalogue: self, folder, toolset: &toolset, has_model })
+                .build(plugin, &Site { catalogue: self, config: written, folder, toolset: &toolset, has_model })
                 .map_err(&here)?;
             toolset.tools.extend(more.tools).map_err(|error| here(Fault::new(error)))?;
             toolset.hooks.extend(more.hooks);
             toolset.workflow = toolset.workflow.or(more.workflow);
             toolset.long_term = toolset.long_term.or(more.long_term);
         }
-        let site = Site { catalogue: self, folder, toolset: &toolset, has_model };
+        let site = Site { catalogue: self, config: written, folder, toolset: &toolset, has_model };
         let mut models = BTreeMap::new();
         if let Some(plugin) = &mut config.model {
             let model = self.models.build(plugin, &site).map_err(Fault::under(["model"]))?;

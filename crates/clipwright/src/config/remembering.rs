@@ -14,6 +14,9 @@ use super::{Catalogue, Config, Toolset};
 pub(crate) const MEMORY: &str = "memory";
 pub(crate) const KNOWLEDGE: &str = "knowledge";
 
+/// The `name` of the agent that runs when no file names another.
+const DEFAULT_AGENT: &str = "clipwright";
+
 const HANDBOOK: &[BuiltIn] = &[
     BuiltIn { name: "Editing handbook", is_chinese: false, text: include_str!("../../data/handbook.en.md") },
     BuiltIn { name: "剪辑手册", is_chinese: true, text: include_str!("../../data/handbook.zh.md") },
@@ -27,47 +30,55 @@ struct MemoryParams {
     embeddings: EmbeddingParams,
 }
 
-/// `rag_query`, which searches what `knowledge add` has indexed.
-#[derive(Serialize, Deserialize, JsonSchema)]
+/// `rag_query`, which searches what `knowledge add` has indexed for this agent.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct KnowledgeParams {
-    /// Search the editing handbook too.
-    handbook: bool,
+    /// Search the editing handbook too. By default only an agent with the video tools does.
+    handbook: Option<bool>,
     embeddings: EmbeddingParams,
 }
 
 impl Catalogue {
     /// The long-term memory as this agent has it, or would have it by default.
     pub fn memory(&self, config: &Config) -> Result<Remembering> {
-        let has_video = config.agent.tools.iter().any(|plugin| plugin.provider == "video");
         let (params, folder) = params_of(config, MEMORY)?;
-        self.remembering(params, folder, has_video).map_err(Error::BadInput)
+        self.remembering(params, folder, config).map_err(Error::BadInput)
     }
 
     /// The same for its knowledge.
     pub fn knowledge(&self, config: &Config) -> Result<Knowledge> {
         let (params, folder) = params_of(config, KNOWLEDGE)?;
-        self.knowing(params, folder).map_err(Error::BadInput)
+        self.knowing(params, folder, config).map_err(Error::BadInput)
+    }
+
+    /// Has the agents that are built here search the documents that were added in another catalogue's home.
+    pub fn use_knowledge_of(&mut self, other: &Self) {
+        let other = other.clone();
+        self.tools.add(KNOWLEDGE, move |params, site| {
+            Toolset::of(RagQuery(other.knowing(params, site.folder, site.config)?))
+        });
     }
 
     pub(super) fn forget_episodes(&self, session: &SessionId) -> Result<()> {
         self.entries(&self.home, MEMORY).remove_source(session.as_str()).map_err(memory_failure)
     }
 
-    fn remembering(&self, params: MemoryParams, folder: &Path, has_video: bool) -> Result<Remembering, String> {
+    fn remembering(&self, params: MemoryParams, folder: &Path, config: &Config) -> Result<Remembering, String> {
         let index = Index { store: self.entries(&self.home, MEMORY), embedder: params.embeddings.build(folder)? };
-        let trade: Arc<dyn Trade> = match has_video {
+        let trade: Arc<dyn Trade> = match config.has_video() {
             #[cfg(feature = "video")]
             true => Arc::new(crate::video::Editing),
             _ => Arc::new(clipwright_memory::NoTrade),
         };
-        Ok(Remembering { index, trade })
+        Ok(Remembering { index, trade, agent: config.identity() })
     }
 
-    fn knowing(&self, params: KnowledgeParams, folder: &Path) -> Result<Knowledge, String> {
+    fn knowing(&self, params: KnowledgeParams, folder: &Path, config: &Config) -> Result<Knowledge, String> {
         let store = self.entries(self.shared_home(), KNOWLEDGE);
         let index = Index { store, embedder: params.embeddings.build(folder)? };
-        Ok(Knowledge { index, built_in: if params.handbook { HANDBOOK } else { &[] } })
+        let built_in = if params.handbook.unwrap_or(config.has_video()) { HANDBOOK } else { &[] };
+        Ok(Knowledge { index, built_in, agent: config.identity() })
     }
 
     fn entries(&self, home: &Path, collection: &str) -> Arc<dyn Store> {
@@ -80,9 +91,19 @@ impl Catalogue {
     }
 }
 
-impl Default for KnowledgeParams {
-    fn default() -> Self {
-        Self { handbook: true, embeddings: EmbeddingParams::default() }
+impl Config {
+    fn has_video(&self) -> bool {
+        self.agent.tools.iter().any(|plugin| plugin.provider == "video")
+    }
+
+    /// What an agent's episodes and documents are kept under: its name, or else its file. `None` is the default agent,
+    /// which an unnamed agent with the video tools counts as.
+    fn identity(&self) -> Option<String> {
+        match self.agent.name.as_str() {
+            "" | DEFAULT_AGENT if self.has_video() => None,
+            "" => Some(self.file.as_ref().map(|file| file.display().to_string()).unwrap_or_default()),
+            name => Some(name.to_owned()),
+        }
     }
 }
 
@@ -96,10 +117,12 @@ pub fn memory_failure(error: clipwright_memory::Error) -> Error {
 
 pub(super) fn add_to(catalogue: &mut Catalogue) {
     catalogue.tools.add(MEMORY, |params, site| {
-        let memory = site.catalogue.remembering(params, site.folder, site.toolset.workflow.is_some())?;
+        let memory = site.catalogue.remembering(params, site.folder, site.config)?;
         Ok(Toolset { long_term: Some(Arc::new(memory)), ..Toolset::default() })
     });
-    catalogue.tools.add(KNOWLEDGE, |params, site| Toolset::of(RagQuery(site.catalogue.knowing(params, site.folder)?)));
+    catalogue.tools.add(KNOWLEDGE, |params, site| {
+        Toolset::of(RagQuery(site.catalogue.knowing(params, site.folder, site.config)?))
+    });
 }
 
 /// With the folder of the agent's file.

@@ -1,5 +1,7 @@
 //! What is remembered from one session to the next.
 
+mod scope;
+
 use std::fs;
 
 use crate::desk::{Desk, Ran};

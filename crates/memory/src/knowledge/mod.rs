@@ -14,14 +14,16 @@ use crate::store::{Change, Content, Kind, Source, digest};
 use crate::words::is_han;
 use crate::{Error, Index, Result, Watch};
 
-/// The owner of what was added, which is for every user. A built-in document is its own owner.
-const ADDED: &str = "added";
+/// The owner of what earlier releases added, which names no agent and so is for all. A built-in document is its own owner.
+const FOR_ALL_AGENTS: &str = "added";
 
 #[derive(Clone)]
 pub struct Knowledge {
     pub index: Index,
     /// The editions of a manual, of which the one in the question's language is searched besides what was added.
     pub built_in: &'static [BuiltIn],
+    /// Whose documents are added and searched. `None` is the default agent.
+    pub agent: Option<String>,
 }
 
 /// A Markdown document that is a part of the program.
@@ -51,8 +53,9 @@ pub struct Added {
 impl Knowledge {
     /// Indexes what has changed in these files and folders. If a file that is named cannot be read, nothing is added.
     pub fn add(&self, paths: &[PathBuf], read_transcript: ReadTranscript, watch: &dyn Watch) -> Result<Added> {
+        let owner = &self.owner();
         let known: BTreeMap<_, _> =
-            self.index.store.sources(ADDED)?.into_iter().map(|it| (it.name, it.stamp)).collect();
+            self.index.store.sources(owner)?.into_iter().map(|it| (it.name, it.stamp)).collect();
         let mut added = Added::default();
         let (named, found) = files::gather(paths, &mut added.skipped)?;
         for file in named.iter().filter(|path| path.is_file()) {
@@ -71,25 +74,26 @@ impl Knowledge {
             match changed {
                 Ok(None) => added.unchanged += 1,
                 Ok(Some((stamp, passages))) => {
-                    self.save(ADDED, &name, stamp, passages)?;
+                    self.save(owner, &name, stamp, passages)?;
+                    self.drop_from(FOR_ALL_AGENTS, &name)?;
                     added.indexed.push(name);
                 }
                 // What it said before would be cited at lines that no longer say it.
                 Err(why) => {
-                    self.index.store.remove_source(&name)?;
+                    self.drop_source(&name)?;
                     added.skipped.push(why.to_string());
                 }
             }
         }
         let has_gone = |file: &Path| named.iter().any(|folder| file.starts_with(folder)) && !file.exists();
-        for name in known.into_keys().filter(|name| has_gone(Path::new(name))) {
-            self.index.store.remove_source(&name)?;
+        for name in self.sources()?.into_iter().map(|source| source.name).filter(|name| has_gone(Path::new(name))) {
+            self.drop_source(&name)?;
             added.dropped.push(name);
         }
         if added.indexed.len() + added.unchanged + added.dropped.len() == 0 {
             return Err(Error::BadInput(added.skipped.first().cloned().unwrap_or_else(files::nothing_to_index)));
         }
-        match self.index.embed_missing(ADDED, watch) {
+        match self.index.embed_missing(owner, watch) {
             Err(Error::Unavailable(why)) => added.keywords_only = Some(why),
             embedded => embedded?,
         }
@@ -102,22 +106,23 @@ impl Knowledge {
             stamp: digest(text.as_bytes()),
             passages: passages::of_markdown(text).len(),
         };
-        Ok(self.built_in.iter().map(describe).chain(self.index.store.sources(ADDED)?).collect())
+        Ok(self.built_in.iter().map(describe).chain(self.sources()?).collect())
     }
 
     /// Drops the file, or all in the folder, whether or not it still exists. `path` is absolute.
     pub fn remove(&self, path: &Path) -> Result<Vec<String>> {
         let real = files::resolved(path);
-        let names = self.index.store.sources(ADDED)?.into_iter().map(|source| source.name);
+        let names = self.sources()?.into_iter().map(|source| source.name);
         let names: Vec<_> = names.filter(|name| Path::new(name).starts_with(&real)).collect();
         if names.is_empty() {
             return Err(Error::BadInput(format!("{} was not added; see `clipwright knowledge list`", path.display())));
         }
-        names.iter().try_for_each(|name| self.index.store.remove_source(name)).map(|()| names)
+        names.iter().try_for_each(|name| self.drop_source(name)).map(|()| names)
     }
 
     pub fn search(&self, query: &str, most: usize, watch: &dyn Watch) -> Result<Cited> {
-        let mut owners = vec![ADDED];
+        let own = self.owner();
+        let mut owners = vec![own.as_str(), FOR_ALL_AGENTS];
         let edition = self.built_in.iter().min_by_key(|edition| edition.is_chinese != query.contains(is_han));
         if let Some(BuiltIn { name, text, .. }) = edition {
             let stamp = digest(text.as_bytes());
@@ -127,6 +132,28 @@ impl Knowledge {
             owners.push(name);
         }
         Ok(self.index.search(&owners, &[Kind::Passage], query, most, watch)?.into())
+    }
+
+    fn owner(&self) -> String {
+        serde_json::json!([FOR_ALL_AGENTS, self.agent]).to_string()
+    }
+
+    /// What this agent can search, besides the manual.
+    fn sources(&self) -> Result<Vec<Source>> {
+        let mut sources = self.index.store.sources(&self.owner())?;
+        sources.extend(self.index.store.sources(FOR_ALL_AGENTS)?);
+        sources.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(sources)
+    }
+
+    /// What was added for another agent stays.
+    fn drop_source(&self, name: &str) -> Result<()> {
+        self.drop_from(&self.owner(), name)?;
+        self.drop_from(FOR_ALL_AGENTS, name)
+    }
+
+    fn drop_from(&self, owner: &str, name: &str) -> Result<()> {
+        self.save(owner, name, String::new(), Vec::new())
     }
 
     fn save(&self, owner: &str, name: &str, stamp: String, passages: Vec<Content>) -> Result<()> {

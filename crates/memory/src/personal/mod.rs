@@ -1,5 +1,6 @@
 //! A user's preferences, facts and episodes.
 
+mod episodes;
 mod revision;
 mod statements;
 mod target;
@@ -9,11 +10,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use clipwright_harness::{Asker, Request};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use self::revision::{MOST_PREFERENCES, Remembered, Revision, Voice};
-use self::statements::{Setting, Statement, divide, gist, pattern, statement};
+use self::statements::{Setting, Statement, divide, gist, statement};
 use self::target::Target;
 use crate::store::{Change, Content, Entry, Kind};
 use crate::words::abridged;
@@ -21,11 +23,7 @@ use crate::{Error, Index, Result};
 
 /// Recalled whatever the request. Older ones must share words with it.
 const LATEST_FACTS: usize = 20;
-/// Ends the place of an episode that a model took part in.
-const WITH_A_MODEL: &str = ", with a model";
 const MOST_MATCHES: usize = 3;
-/// The share of a request's keywords that an episode must have.
-const LEAST_WORDING: f32 = 0.3;
 const MOST_FILES_NAMED: usize = 5;
 
 /// The harness's long-term memory. A turn never uses the embedding model.
@@ -33,6 +31,8 @@ const MOST_FILES_NAMED: usize = 5;
 pub struct Remembering {
     pub index: Index,
     pub trade: Arc<dyn Trade>,
+    /// Whose episodes are kept and recalled. `None` is the default agent.
+    pub agent: Option<String>,
 }
 
 /// An agent's rules, which read a wish without a model.
@@ -90,6 +90,11 @@ enum Ask {
 }
 
 impl Remembering {
+    /// The name under which a user's entries are stored, or those of one of the user's end users.
+    pub fn owner(user: &str, end_user: Option<&str>) -> String {
+        end_user.map_or_else(|| user.to_owned(), |end_user| json!([user, end_user]).to_string())
+    }
+
     /// Without a kind it is a preference if it reads as one, and otherwise a fact.
     pub fn add(&self, user: &str, text: &str, kind: Option<Kind>) -> Result<Revised> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -118,7 +123,7 @@ impl Remembering {
         let has_files = !request.files.is_empty();
         let setting = Setting { has_work: has_files, has_just_remembered: false };
         let ((statements, rest), voice) = (divide(&request.text, setting, &*self.trade), Voice::of(&request.text));
-        let recalled = self.recall(&request.user, Some(&request.text), None);
+        let recalled = self.recall(&Self::owner(&request.user, request.end_user.as_deref()), Some(&request.text), None);
         let fault = recalled.as_ref().err().map(|why| voice.say("unread", &why.to_string()));
         let revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
         let (recalled, mut notices) = (revision.recollections(), revision.notices);
@@ -158,30 +163,24 @@ impl Remembering {
         self.index.store.apply(user, &Change { remove, add, whole_source: None })
     }
 
-    fn answer(&self, ask: Ask, Asker { user, end_user, session, turn, episodes_before }: &Asker) -> Result<Value> {
-        let user = &end_user.as_ref().map_or(user.clone(), |end_user| format!("{user}\u{1f}{end_user}"));
-        let source = session.to_string();
+    fn answer(&self, ask: Ask, asker: &Asker) -> Result<Value> {
+        let owner = &Self::owner(&asker.user, asker.end_user.as_deref());
         Ok(match ask {
             Ask::Recall { about, with_episodes } => {
-                json!(self.recall(
-                    user,
-                    about.as_deref(),
-                    (with_episodes && *episodes_before > jiff::Timestamp::MIN).then_some(&source)
-                )?)
+                let episodes_for = Some(asker).filter(|_| with_episodes && asker.episodes_before > Timestamp::MIN);
+                json!(self.recall(owner, about.as_deref(), episodes_for)?)
             }
-            Ask::Revise { remove, add } => json!(self.save(user, remove, add)?),
+            Ask::Revise { remove, add } => json!(self.save(owner, remove, add)?),
             Ask::Episode { request, files, reply, had_model } => {
                 let files = if files.is_empty() { String::new() } else { format!(" ({})", files.join(", ")) };
                 let text = format!("{}{files} → {}", abridged(&request, 300), abridged(&reply, 500));
-                let place = format!("turn {turn}{}", if had_model { WITH_A_MODEL } else { "" });
-                let episode = Content { source, place, ..Content::new(Kind::Episode, text) };
-                json!(self.index.store.apply(user, &Change { add: vec![episode], ..Change::default() })?)
+                json!(self.keep_episode(owner, text, had_model, asker)?)
             }
         })
     }
 
-    /// The oldest first. Episodes are those of sessions other than the one that is named.
-    fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&str>) -> Result<Vec<Remembered>> {
+    /// The oldest first.
+    fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&Asker>) -> Result<Vec<Remembered>> {
         let store = &self.index.store;
         let mut entries = store.list(user, &[Kind::Preference], 2 * MOST_PREFERENCES)?;
         if let Some(about) = about {
@@ -192,16 +191,8 @@ impl Remembering {
             let facts = self.index.search_keywords(user, &[Kind::Fact], about, MOST_MATCHES)?;
             entries.extend(facts.into_iter().map(|hit| hit.entry));
         }
-        if let Some((about, session)) = about.zip(episodes_for) {
-            let is_another_sessions = |entry: &Entry| entry.content.source != session;
-            let hits = self.index.search_keywords(user, &[Kind::Episode], about, 30)?.into_iter();
-            let alike = hits.filter(|hit| hit.score >= LEAST_WORDING).map(|hit| hit.entry);
-            // What was done without a model stays on this machine, unless the user points at it.
-            let alike = alike.filter(|entry| entry.content.place.ends_with(WITH_A_MODEL));
-            entries.extend(alike.filter(is_another_sessions).take(MOST_MATCHES));
-            if pattern("last_time").is_match(about) {
-                entries.extend(store.list(user, &[Kind::Episode], 30)?.into_iter().find(is_another_sessions));
-            }
+        if let Some((about, asker)) = about.zip(episodes_for) {
+            entries.extend(self.recall_episodes(user, about, asker)?);
         }
         entries.sort_by_key(|entry| entry.id);
         entries.dedup();

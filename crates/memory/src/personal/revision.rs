@@ -34,6 +34,8 @@ pub(super) struct Revision<'a> {
     pub(super) notices: Vec<String>,
     /// Whether something was not kept.
     pub(super) has_refused: bool,
+    /// Whether a statement may have asked for more than the memory did with it, as "never call me again" does.
+    pub(super) may_ask_more: bool,
 }
 
 /// Speaks the language of a request.
@@ -44,8 +46,15 @@ pub(super) struct Voice {
 
 impl<'a> Revision<'a> {
     pub(super) fn new(standing: Vec<Remembered>, statements: &[Statement], voice: Voice, trade: &'a dyn Trade) -> Self {
-        let mut revision =
-            Self { trade, voice, standing, removed: Vec::new(), notices: Vec::new(), has_refused: false };
+        let mut revision = Self {
+            trade,
+            voice,
+            standing,
+            removed: Vec::new(),
+            notices: Vec::new(),
+            has_refused: false,
+            may_ask_more: false,
+        };
         for statement in statements {
             match statement {
                 Statement::Preference(text) => revision.keep(Kind::Preference, text),
@@ -73,6 +82,7 @@ impl<'a> Revision<'a> {
     }
 
     fn keep(&mut self, kind: Kind, text: &str) {
+        self.may_ask_more |= self.settings(text).is_empty();
         if text.chars().count() > LONGEST_CHARACTERS {
             return self.refuse("too_long", LONGEST_CHARACTERS);
         }
@@ -112,6 +122,10 @@ impl<'a> Revision<'a> {
         let fits = |entry: &&Remembered| target.fits(entry) || is_that_wish(entry);
         let most = if matches!(target, Target::Latest(_)) { 1 } else { usize::MAX };
         let found: Vec<_> = self.standing.iter().rev().filter(fits).take(most).cloned().collect();
+        // "Stop using my old card" may fit a fact, and still be an order.
+        let is_about_memory =
+            !matches!(target, Target::Holding(_)) || !wish.is_empty() || pattern("of_memory").is_match(what);
+        self.may_ask_more |= found.is_empty() || !is_about_memory;
         if found.is_empty() {
             self.say("not_found", what);
         }

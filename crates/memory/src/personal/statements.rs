@@ -44,8 +44,15 @@ pub(super) fn divide(text: &str, setting: Setting, trade: &dyn Trade) -> (Vec<St
         let said = &text[clause.typed.start..clauses[last].typed.end];
         let is_question = pattern("question").is_match(&text[clause.typed.start..clauses[last].next]);
         match statement(said, is_question, setting, trade).filter(|_| !is_reported) {
-            Some(statement) => {
-                statements.push(statement);
+            Some(whole) => {
+                match split_off_order(said, setting, trade) {
+                    Some((standing, order)) => {
+                        statements.push(standing);
+                        end = rest.len() + order.len();
+                        rest += &text[clauses[last].typed.end - order.len()..clauses[last].next];
+                    }
+                    None => statements.push(whole),
+                }
                 at = last + 1;
             }
             None => {
@@ -122,14 +129,16 @@ fn reach(text: &str, clauses: &[Clause], first: usize, setting: Setting, trade: 
     let mut last = first;
     while let Some(next) = clauses.get(last + 1).filter(|_| !clauses[last].ends_sentence) {
         let (said, next) = (through(last), &text[next.typed.clone()]);
-        let is_unfinished = gist(said).is_empty() && after("politeness", said) != Some("");
+        let is_unfinished = gist(said).is_empty() && after("politeness", said) != Some("")
+            || is_statement(said) && after("condition", &gist(said)).is_some_and(|rest| !rest.contains([',', '，']));
         let goes_on = || match trade.meaning(next) {
             _ if is_statement(next) || pattern("this_once").is_match(next) => false,
             Meaning::Job => false,
             // With work at hand, a whole wish that follows is for that work.
             Meaning::Lasting(_) if setting.has_work => !is_lasting(said) && is_lasting(through(last + 1)),
             Meaning::Lasting(_) => is_lasting(through(last + 1)),
-            Meaning::Unknown => !is_lasting(said) || is_lasting(through(last + 1)),
+            Meaning::Unknown if is_lasting(through(last + 1)) => true,
+            Meaning::Unknown => !is_lasting(said) && continues(statement(said, false, setting, trade), next),
         };
         if !(is_unfinished
             || gist(next).is_empty() && ending().is_match(through(last + 1))
@@ -140,6 +149,31 @@ fn reach(text: &str, clauses: &[Clause], first: usize, setting: Setting, trade: 
         last += 1;
     }
     last
+}
+
+/// Whether a clause that no rule understands belongs to the statement before it. In doubt it does not, since an order
+/// that is kept by mistake would be carried out in every later session.
+fn continues(statement: Option<Statement>, next: &str) -> bool {
+    if matches!(statement, Some(Statement::Fact(_))) && after("more_of_a_fact", next).is_some() {
+        return after("wish_for_now", next).or(after("action", next)).is_none();
+    }
+    let is_list_item = pattern("list_item").is_match(next) && after("order", next).or(after("action", next)).is_none();
+    let is_qualifier = after("qualifier", next).is_some();
+    !pattern("particular").is_match(next) && (is_list_item || is_qualifier || after("manner", next).is_some())
+}
+
+/// The statement and the order for now, where they are run together: "never call me again just refund order 18".
+fn split_off_order<'a>(said: &'a str, setting: Setting, trade: &dyn Trade) -> Option<(Statement, &'a str)> {
+    if matches!(trade.meaning(&gist(said)), Meaning::Lasting(_)) || pattern("quotes").is_match(said) {
+        return None;
+    }
+    pattern("run_on").find_iter(said).find_map(|found| {
+        let (head, order) =
+            (said[..found.start()].trim_end(), said[found.start()..].trim_start_matches([':', '：', '—', '…', ' ']));
+        let is_order = after("action", order).is_some() && pattern("particular").is_match(order);
+        let is_whole = after("condition", &gist(head)).is_none();
+        Some((statement(head, false, setting, trade).filter(|_| is_order && is_whole)?, order))
+    })
 }
 
 fn clauses(text: &str) -> Vec<Clause> {

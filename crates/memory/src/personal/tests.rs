@@ -1,7 +1,7 @@
 use super::*;
 use crate::{EmbeddingParams, Sqlite};
 
-/// Knows wishes made only of these words, and takes any with a number for a job.
+/// Knows wishes made only of these words, and takes any with a time for a job.
 struct Shop;
 
 impl Trade for Shop {
@@ -17,7 +17,7 @@ impl Trade for Shop {
         let left =
             "use subtitles don't add and 不要 用 字幕".split(' ').fold(left, |left, word| left.replace(word, ""));
         match () {
-            () if wish.contains(char::is_numeric) => Meaning::Job,
+            () if ["second", "秒", "0:0"].iter().any(|time| wish.contains(time)) => Meaning::Job,
             () if settings.is_empty() || left.contains(char::is_alphabetic) => Meaning::Unknown,
             () => Meaning::Lasting(settings),
         }
@@ -50,7 +50,8 @@ fn only_what_is_said_to_last_is_a_statement() {
 
 fn memory_in(home: &std::path::Path) -> Remembering {
     let embedder = EmbeddingParams::default().build(home).unwrap();
-    Remembering { index: Index { store: Arc::new(Sqlite(home.join("memory.db"))), embedder }, trade: Arc::new(Shop) }
+    let index = Index { store: Arc::new(Sqlite(home.join("memory.db"))), embedder };
+    Remembering { index, trade: Arc::new(Shop), agent: None }
 }
 
 #[test]

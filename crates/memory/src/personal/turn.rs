@@ -1,7 +1,8 @@
 //! The memory's part in a turn: before the policy, and after it.
 
 use clipwright_harness::{
-    Asker, ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, Outcome, Request, Role, Status, async_trait,
+    Asker, Effect, ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, Outcome, Request, Role, Status, ToolCall,
+    async_trait, without_personal_data,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,9 @@ struct Note {
     notices: Vec<String>,
     has_kept: bool,
     is_broken: bool,
+    /// The request without its statements, if the policy is given them too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rest: Option<String>,
 }
 
 #[async_trait]
@@ -51,8 +55,14 @@ impl LongTermMemory for Remembering {
         let (recalled, is_broken) = (revision.recollections(), fault.is_some());
         let notices = fault.map_or(revision.notices, |fault| vec![fault]);
         let reply = notices.join("\n");
+        // No pattern can tell whether such a statement is also an order for now, so a model that could act reads it all.
+        let is_passed_whole = has_model && revision.may_ask_more && (!self.trade.has_rules() || can_act_outside(gate));
         if !notices.is_empty() {
-            gate.note(NOTE, &Note { voice, notices, has_kept, is_broken });
+            let rest = is_passed_whole.then(|| rest.clone());
+            gate.note(NOTE, &Note { voice, notices, has_kept, is_broken, rest });
+        }
+        if is_passed_whole {
+            return Ok(Request { recalled, ..request });
         }
         match self.work_left(&statements, rest, has_files) {
             Some(text) => Ok(Request { text, recalled, ..request }),
@@ -68,18 +78,22 @@ impl LongTermMemory for Remembering {
         }
         let request = gate.request();
         let noted = gate.noted_in_turn(NOTE).and_then(|note| serde_json::from_value(note).ok());
-        let Note { voice, mut notices, is_broken, .. } =
+        let Note { voice, mut notices, is_broken, rest, .. } =
             noted.unwrap_or_else(|| Note { voice: Voice::of(&request.text), ..Note::default() });
         // A template names what it applied. Of a model it is only known that it was told.
         if !gate.follows_brief() {
             let preferences = request.recalled.iter().filter(|recalled| recalled.kind == MemoryKind::Preference);
             notices.extend(preferences.map(|preference| voice.say("passed_on", &preference.text)));
         }
-        if !request.dry_run && !is_broken {
-            let files = request.files.iter().filter_map(|file| Some(file.path.file_name()?.to_str()?.to_owned()));
+        // Statements stay out of episodes, where they would outlast being forgotten.
+        let asked = rest.unwrap_or_else(|| request.text.clone());
+        let is_only_statements = asked.is_empty() && !request.text.is_empty();
+        if !request.dry_run && !is_broken && !is_only_statements {
+            let files =
+                request.files.iter().filter_map(|file| Some(without_personal_data(file.path.file_name()?.to_str()?)));
             let files = files.take(super::MOST_FILES_NAMED).collect();
-            let (reply, had_model) = (outcome.output.clone(), gate.model_info(Role::Act).is_some());
-            let episode = Ask::Episode { request: request.text.clone(), files, reply, had_model };
+            let (reply, had_model) = (without_personal_data(&outcome.output), gate.model_info(Role::Act).is_some());
+            let episode = Ask::Episode { request: without_personal_data(&asked), files, reply, had_model };
             notices.extend(consult::<Value>(gate, episode).await.err().map(|why| voice.say("no_episode", &why)));
         }
         if !notices.is_empty() {
@@ -93,6 +107,12 @@ impl LongTermMemory for Remembering {
         let answer = tokio::task::spawn_blocking(move || memory.answer(ask, &asker)).await;
         answer.map_err(|crash| crash.to_string())?.map_err(|error| error.to_string())
     }
+}
+
+/// Whether the agent has a tool that acts beyond the session, such as one that sends a message.
+fn can_act_outside(gate: &Gate) -> bool {
+    let effect_of = |name: &str| gate.tools().effect(&ToolCall { tool: name.to_owned(), args: json!({}) });
+    gate.tools().specs().any(|spec| effect_of(&spec.name) == Effect::External)
 }
 
 async fn consult<T: DeserializeOwned>(gate: &Gate, ask: Ask) -> Result<T, String> {

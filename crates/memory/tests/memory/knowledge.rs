@@ -2,12 +2,17 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use clipwright_memory::store::{Change, Content, Kind};
 use clipwright_memory::{Added, Embedder, Index, Knowledge, Sqlite};
 
 use crate::server::Server;
 
 fn knowledge(home: &Path, embedder: Arc<dyn Embedder>) -> Knowledge {
-    Knowledge { index: Index { store: Arc::new(Sqlite(home.join("knowledge.db"))), embedder }, built_in: &[] }
+    Knowledge {
+        index: Index { store: Arc::new(Sqlite(home.join("knowledge.db"))), embedder },
+        built_in: &[],
+        agent: None,
+    }
 }
 
 fn add(knowledge: &Knowledge, path: &Path) -> Added {
@@ -59,4 +64,27 @@ fn a_long_question_is_searched_by_its_rarest_words_wherever_they_stand() {
     add(&knowledge, &file);
     let question = (0..50).map(|number| format!("a{number} ")).collect::<String>() + "zanzibar";
     assert_eq!(knowledge.search(&question, 5, &()).unwrap().passages.len(), 1);
+}
+
+#[test]
+fn a_document_is_kept_to_the_agents_that_it_was_added_for() {
+    let (home, server) = (tempfile::tempdir().unwrap(), Server::start());
+    let [default, orders, payroll] = [None, Some("orders"), Some("payroll")]
+        .map(|agent| Knowledge { agent: agent.map(str::to_owned), ..knowledge(home.path(), server.model("down")) });
+    let finders = || [&default, &orders, &payroll].map(|agent| agent.search("refunds", 5, &()).unwrap().passages.len());
+    let file = home.path().canonicalize().unwrap().join("a.md");
+    fs::write(&file, "Refunds take a week.").unwrap();
+
+    // As version 1 of the store holds a document: for no agent in particular.
+    let name = file.display().to_string();
+    let passage = Content { source: name.clone(), ..Content::new(Kind::Passage, "Refunds take a week.") };
+    let stored = Change { add: vec![passage], whole_source: Some((name, "stamp".to_owned())), ..Change::default() };
+    default.index.store.apply("added", &stored).unwrap();
+    assert_eq!((finders(), payroll.list().unwrap().len()), ([1, 1, 1], 1));
+
+    add(&orders, &file);
+    assert_eq!((finders(), payroll.list().unwrap().len()), ([0, 1, 0], 0));
+    add(&payroll, &file);
+    orders.remove(&file).unwrap();
+    assert!(finders() == [0, 0, 1] && default.remove(&file).is_err());
 }

@@ -33,7 +33,7 @@ fn share_found(labelled: &str) -> f64 {
     let vectors = model.embed(&questions, &()).unwrap();
     let embedder = Arc::new(Prepared(model, questions.into_iter().zip(vectors).collect()));
     let index = Index { store: Arc::new(Sqlite(home.path().join("knowledge.db"))), embedder };
-    let knowledge = Knowledge { index, built_in: HANDBOOK };
+    let knowledge = Knowledge { index, built_in: HANDBOOK, agent: None };
     let (mut first, mut found) = (0, [0, 0]);
     for (heading, question) in &labelled {
         assert!(HANDBOOK.iter().any(|edition| edition.text.contains(&format!("## {heading}\n"))), "{heading}");

@@ -1,0 +1,136 @@
+//! What the memory leaves of a request, and who gets to recall what.
+
+use std::fs;
+
+use clipwright::memory::store::{Change, Content, Kind};
+use clipwright::memory::{Sqlite, Store};
+use clipwright::{Catalogue, Config, Controls, Request, SessionId};
+use serde_json::{Value, json};
+
+use crate::desk::Desk;
+use crate::server::{Server, calls, says};
+
+fn write_agent(desk: &Desk, server: &Server, file: &str, name: &str, tools: Value) {
+    let model = json!({"provider": "compatible", "params": {"model": "m", "base_url": format!("{}/v1", server.url)}});
+    let agent = json!({"name": name, "model": model, "policy": {"provider": "react_loop"}, "tools": tools});
+    fs::write(desk.path(file), json!({"agent": agent}).to_string()).unwrap();
+}
+
+fn remembering(reply: &'static str) -> (Desk, Server) {
+    let (desk, server) = (Desk::new(), Server::answering(move |_| Some(says(reply))));
+    for (file, name) in [("shop.yaml", "shop"), ("moved.yaml", "shop"), ("a.yaml", ""), ("b.yaml", "")] {
+        write_agent(&desk, &server, file, name, json!([{"provider": "memory"}]));
+    }
+    (desk, server)
+}
+
+#[test]
+fn a_model_gets_all_that_the_memory_may_not_have_served() {
+    let (desk, server) = remembering("Done.");
+    let requests = [
+        "Never phone me again and cancel my order",
+        "From now on send the parcels to my office",
+        "Remember that I need a new card",
+        "Stop using my old card",
+    ];
+    for request in requests {
+        assert!(desk.ok(&["run", request, "--config", "shop.yaml"]).starts_with("Done."));
+        assert!(server.prompts().pop().unwrap().contains(request), "{request}");
+    }
+    assert!(!desk.ok(&["memory", "list", "--kind", "preference"]).contains("cancel"));
+    let episodes = desk.ok(&["memory", "list", "--kind", "episode"]);
+    assert!(episodes.trim_end().ends_with("  cancel my order → Done.") && episodes.lines().count() == 1, "{episodes}");
+    assert!(desk.ok(&["run", "Forget all my preferences", "--config", "shop.yaml"]).starts_with("Forgotten"));
+}
+
+#[test]
+fn an_episode_is_masked_and_only_its_own_agent_recalls_it() {
+    let (desk, server) = remembering("The teapot goes to ann@example.com.");
+    let recalls = |file: &str| {
+        desk.ok(&["run", "Where did the parcel go last time?", "--config", file]);
+        server.prompts().pop().unwrap().contains("teapot")
+    };
+    desk.ok(&["run", "Send the parcel, and call 13812345678", "--config", "shop.yaml"]);
+    assert!(
+        recalls("moved.yaml") && server.prompts().pop().unwrap().contains("call [phone] → The teapot goes to [email]")
+    );
+    assert_eq!([recalls("a.yaml"), recalls("b.yaml"), recalls("a.yaml")], [false, false, true]);
+    let stored = String::from_utf8_lossy(&fs::read(desk.path("home/memory/memory.db")).unwrap()).into_owned();
+    assert!(!stored.contains("13812345678") && !stored.contains("ann@"));
+}
+
+#[test]
+fn an_episode_that_names_no_agent_is_the_video_agents_and_is_masked_when_recalled() {
+    let (desk, server) = remembering("Yes.");
+    let (source, place) = ("earlier".to_owned(), "turn 1, with a model".to_owned());
+    let episode =
+        Content { source, place, ..Content::new(Kind::Episode, "title it Teapot → Sent to ann@example.com") };
+    let store = Sqlite(desk.path("home/memory/memory.db"));
+    store.apply("ann", &Change { add: vec![episode], ..Change::default() }).unwrap();
+    for (flags, is_recalled) in [(["--config", "shop.yaml"], false), (["--model", &server.model()], true)] {
+        let mut run = desk.command(&["run", "as last time", "--agent", "react"]);
+        assert!(run.args(flags).env("CLIPWRIGHT_USER", "ann").output().unwrap().status.success());
+        assert_eq!(server.prompts().pop().unwrap().contains("Teapot → Sent to [email]"), is_recalled);
+    }
+}
+
+#[test]
+fn a_rerun_or_a_fork_recalls_no_answer_that_it_could_be_compared_with() {
+    let (desk, server) = remembering("Lisbon.");
+    desk.ok(&["run", "Name a city for the film", "--config", "shop.yaml", "--session", "s"]);
+    for again in [&["rerun", "s", "--session", "r"][..], &["rerun", "r"], &["rerun", "s"], &["fork", "s", "--at", "1"]]
+    {
+        desk.ok(again);
+        assert!(!server.prompts().pop().unwrap().contains("Lisbon"), "{again:?}");
+    }
+    desk.ok(&["run", "Name a city for the film", "--config", "shop.yaml"]);
+    assert!(server.prompts().pop().unwrap().contains("Lisbon"));
+}
+
+#[test]
+fn each_end_user_has_a_memory_of_their_own() {
+    let (desk, server) = remembering("The teapot has shipped.");
+    let agent = Catalogue::new(desk.path("home")).build(&Config::read(&desk.path("shop.yaml")).unwrap()).unwrap();
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let prompt_of = |text: &str, end_user: Option<&str>, skips_episodes| {
+        let (user, end_user) = ("app".to_owned(), end_user.map(str::to_owned));
+        let request = Request { user, end_user, skips_episodes, ..Request::new(text) };
+        runtime.block_on(agent.run(&SessionId::random(), request, Controls::default())).unwrap();
+        server.prompts().pop().unwrap()
+    };
+    prompt_of("Where is the parcel? Remember that I live in Oslo.", Some("ann"), false);
+    let recalled = |end_user, skips_episodes| {
+        let prompt = prompt_of("Where is the parcel?", end_user, skips_episodes);
+        ["Oslo", "teapot"].map(|word| prompt.contains(word))
+    };
+    assert_eq!([recalled(Some("bob"), false), recalled(None, false), recalled(None, true)], [[false; 2]; 3]);
+    assert_eq!(recalled(Some("ann"), false), [true; 2]);
+    let listed = desk.command(&["memory", "list", "--end-user", "ann"]).env("CLIPWRIGHT_USER", "app").output().unwrap();
+    assert!(String::from_utf8_lossy(&listed.stdout).contains("Oslo"));
+}
+
+#[test]
+fn an_agent_has_its_own_documents_in_eval_too_and_no_handbook_of_another_trade() {
+    let desk = Desk::new();
+    let server = Server::answering(|request| {
+        let last = request["messages"].as_array()?.last()?;
+        Some(if last["role"] == "tool" {
+            says(&last["content"])
+        } else {
+            calls("rag_query", json!({"query": "refunds"}))
+        })
+    });
+    // The server refuses to embed, so only keywords are compared.
+    let params = json!({"embeddings": {"model": "none", "base_url": server.url}});
+    write_agent(&desk, &server, "shop.yaml", "shop", json!([{"provider": "knowledge", "params": params}]));
+    fs::write(desk.path("rules.md"), "Refunds take nine days.").unwrap();
+    desk.ok(&["knowledge", "add", "rules.md", "--config", "shop.yaml"]);
+    let (own, videos) = (desk.ok(&["knowledge", "list", "--config", "shop.yaml"]), desk.ok(&["knowledge", "list"]));
+    assert!(own.contains("rules.md") && !own.contains("handbook"), "{own}");
+    assert!(videos.contains("handbook") && !videos.contains("rules.md"), "{videos}");
+
+    let case = json!({"id": "refunds", "input": "How long?", "expect": {"answer": {"contains": ["nine days"]}}});
+    fs::write(desk.path("set.json"), json!({"cases": [case]}).to_string()).unwrap();
+    desk.ok(&["eval", "--testset", "set.json", "--config", "shop.yaml"]);
+    assert!(server.prompts().pop().unwrap().contains("nine days"));
+}
