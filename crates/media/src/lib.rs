@@ -4,6 +4,7 @@
 //! progress through every call.
 
 mod cache;
+mod damage;
 pub mod doctor;
 pub mod emotion;
 mod error;

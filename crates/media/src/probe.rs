@@ -4,15 +4,17 @@ mod captured;
 mod limits;
 mod photo;
 mod report;
+mod sound;
+mod timecode;
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::{Kind, Rate, Source};
+use clipwright_timeline::{Kind, Rate, Source, Timecode};
 use serde::{Deserialize, Serialize};
 
 use crate::ffmpeg::Call;
 use crate::render::MADE_WITH;
-use crate::sound::Listening;
+use crate::sound::{Listening, choose_downmix};
 use crate::{Error, Job, Result, Studio};
 pub(crate) use captured::Captured;
 pub(crate) use limits::SLOW_TO_HASH_BYTES;
@@ -20,6 +22,8 @@ pub use limits::{check_limits, check_sizes};
 pub(crate) use photo::{Photo, is_heif};
 pub(crate) use report::{Report, number};
 use report::{Stream, stream_ends};
+pub use sound::SoundTrack;
+pub(crate) use sound::{Downmix, Role};
 
 /// A file, and the hash of its content by which analyses are cached.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,7 +45,11 @@ pub struct Media {
     pub(crate) captured: Option<Captured>,
     /// Whether it is one of our own renders.
     pub(crate) is_ours: bool,
+    /// Those that can be decoded.
     pub sounds: Vec<SoundTrack>,
+    /// Whether it has sound, but none that this FFmpeg can decode.
+    pub has_only_undecodable_sound: bool,
+    pub timecode: Option<Timecode>,
     /// No render carries it over.
     pub has_subtitle_track: bool,
     /// The container's timestamp at time zero.
@@ -64,23 +72,36 @@ pub struct VideoTrack {
     /// When its last frame ends.
     pub end: f64,
     pub(crate) interlaced: bool,
+    pub(crate) has_alpha: bool,
+    /// The decoder to use, where FFmpeg's usual one would drop the alpha channel.
+    pub(crate) decoder: Option<String>,
     /// FFmpeg's names, where the file gives them.
     pub(crate) transfer: Option<String>,
     pub(crate) matrix: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct SoundTrack {
-    /// Among all of the file's streams.
-    pub index: u32,
-    pub channels: u32,
+impl VideoTrack {
+    /// PQ or HLG.
+    pub(crate) fn hdr_transfer(&self) -> Option<&str> {
+        self.transfer.as_deref().filter(|transfer| ["smpte2084", "arib-std-b67"].contains(transfer))
+    }
+
+    pub(crate) fn aspect_ratio(&self) -> f64 {
+        f64::from(self.width) / f64::from(self.height)
+    }
 }
 
 impl Studio {
     /// Refuses what is not media, points at other files, or is cut short.
     pub fn open(&self, input: &Input, job: &Job) -> Result<Media> {
-        let media: Media =
-            self.cache.get_or_compute("probe3", &input.digest, || Media::probe(input, &job.unqueued()))?;
+        let media: Media = self.cache.get_or_compute("probe4", &input.digest, || {
+            let mut media = Media::probe(input, &job.unqueued())?;
+            let probed = media.clone();
+            for track in media.sounds.iter_mut().filter(|track| track.may_be_discrete) {
+                track.downmix = choose_downmix(&probed, track, job)?;
+            }
+            Ok(media)
+        })?;
         Ok(Media { input: input.clone(), ..media })
     }
 }
@@ -165,7 +186,11 @@ impl Media {
         };
         let reached = ends.values().fold(0.0, |latest, end| (end - origin).max(latest));
         let picture = report.streams.iter().filter(|stream| stream.is_moving_picture()).max_by_key(|s| s.rank());
-        let sounds: Vec<_> = report.streams.iter().filter(|stream| stream.is_sound()).collect();
+        let sounds = sound::tracks(&report.streams);
+        let has_only_undecodable_sound = sounds.is_empty() && report.streams.iter().any(Stream::is_sound);
+        if has_only_undecodable_sound && picture.is_none() {
+            return Err(refuse("holds sound that this FFmpeg cannot decode; save it as WAV or AAC"));
+        }
         // An MP3's length is only estimated from its bit rate.
         if picture.is_some() && claimed.is_some_and(|claimed| reached + origin.max(0.0) < claimed - 2.0) {
             return Err(refuse("is cut short (it ends before its header says); copy or upload it again"));
@@ -173,7 +198,8 @@ impl Media {
         // An edit list can hide packets at the end, so the header is the ceiling.
         let ceiling = claimed.filter(|_| picture.is_some()).unwrap_or(f64::INFINITY);
         let video = picture.map(|stream| stream.video_track(end_of(stream).min(ceiling)));
-        let sound_end = sounds.iter().map(|stream| end_of(stream)).fold(0.0, f64::max).min(ceiling);
+        let heard = report.streams.iter().filter(|stream| sounds.iter().any(|track| track.index == stream.index));
+        let sound_end = heard.map(end_of).fold(0.0, f64::max).min(ceiling);
         // Sound often outlasts the picture by a packet or two; only a real excess holds the last frame.
         let duration = video.as_ref().map(|video| video.end).filter(|end| sound_end < end + 0.5).unwrap_or(sound_end);
         if duration <= 0.0 && has_mp4_header(path) {
@@ -185,11 +211,13 @@ impl Media {
         Ok(Self {
             input: input.clone(),
             duration,
+            timecode: timecode::of(&report, video.as_ref().map(|video| video.rate)),
             video,
             photo: None,
             captured: Captured::of_recording(&report.format),
             is_ours: report.format.tag("comment") == Some(MADE_WITH),
-            sounds: sounds.iter().map(|stream| SoundTrack { index: stream.index, channels: stream.channels }).collect(),
+            sounds,
+            has_only_undecodable_sound,
             has_subtitle_track: report.streams.iter().any(|stream| stream.codec_type == "subtitle"),
             origin,
             seeks_roughly: ["mpegts", "mpeg"].contains(&report.format.format_name.as_str()),

@@ -17,8 +17,7 @@ pub(crate) const PICTURE_FILTERS: [Feature; 8] = [
     Filter("setparams"),
     Filter("showinfo"),
 ];
-pub(crate) const SOUND_FEATURES: [Feature; 4] =
-    [Encoder("aac"), Filter("alimiter"), Filter("amix"), Filter("aresample")];
+pub(crate) const SOUND_FEATURES: [Feature; 3] = [Encoder("aac"), Filter("alimiter"), Filter("aresample")];
 pub(crate) const TEXT_FILTER: Feature = Filter("ass");
 pub(crate) const HDR_FILTERS: [Feature; 2] = [Filter("tonemap"), Filter("zscale")];
 pub(crate) const MP3_ENCODER: Feature = Encoder("libmp3lame");
@@ -52,8 +51,7 @@ impl Studio {
 
     fn has_hdr(&self, timeline: &Timeline, job: &Job) -> Result<bool> {
         for source in &timeline.sources {
-            let transfer = self.open_source(source, job)?.video.and_then(|video| video.transfer);
-            if matches!(transfer.as_deref(), Some("smpte2084" | "arib-std-b67")) {
+            if self.open_source(source, job)?.video.is_some_and(|video| video.hdr_transfer().is_some()) {
                 return Ok(true);
             }
         }

@@ -3,12 +3,14 @@
 mod decoder;
 mod reel;
 mod stand_in;
+mod stereo;
 
 use clipwright_timeline::Span;
 
 use self::decoder::Decoder;
 pub(crate) use self::reel::Reel;
 use self::stand_in::Playing;
+pub(crate) use self::stereo::{Covariance, INVERTED, MonoFold};
 use crate::{Job, Media, Result};
 
 /// The form that sound is decoded to.
@@ -22,7 +24,7 @@ pub(crate) struct Layout {
 /// Interleaved samples of a stretch of a file, with silence wherever a track has a gap or has not begun. Where another
 /// recording stands in for the file's sound, they are that recording's.
 pub(crate) struct Samples {
-    own: Option<Decoder>,
+    own: Vec<Decoder>,
     stand_ins: Vec<Playing>,
     fill_gain: f32,
     layout: Layout,
@@ -35,15 +37,19 @@ impl Samples {
     pub(crate) fn decode(media: &Media, tracks: &[u32], span: Span, layout: Layout, job: &Job) -> Result<Self> {
         let stand_ins = media.listening.stand_ins.iter().filter(|stand_in| stand_in.span.overlap(span) > 0.0);
         let stand_ins: Vec<_> = stand_ins.map(|stand_in| Playing::new(stand_in, layout, job)).collect();
-        let is_heard = !tracks.is_empty() && !span.without(stand_ins.iter().map(Playing::heard_alone)).is_empty();
-        let own = is_heard.then(|| Decoder::start(media, tracks, span, layout, job)).transpose()?;
+        let is_heard = !span.without(stand_ins.iter().map(Playing::heard_alone)).is_empty();
+        let heard = media.sounds.iter().filter(|track| is_heard && tracks.contains(&track.index));
+        let own = heard.map(|track| Decoder::start(media, track, span, layout, job)).collect::<Result<_>>()?;
         Ok(Self { own, stand_ins, fill_gain: amplitude(media.listening.fill_gain) as f32, layout, rest: span })
     }
 
     /// Fills `buffer` and returns how many values came: fewer only at the end, and then the rest is silence.
     pub(crate) fn fill(&mut self, buffer: &mut [f32]) -> Result<usize> {
         buffer.fill(0.0);
-        let count = self.own.as_mut().map_or(Ok(0), |own| own.fill(buffer))?;
+        let mut count = 0;
+        for track in &mut self.own {
+            count = count.max(track.add_to(buffer)?);
+        }
         if self.fill_gain != 1.0 {
             buffer.iter_mut().for_each(|sample| *sample *= self.fill_gain);
         }
@@ -60,6 +66,11 @@ impl Samples {
         self.stand_ins.iter_mut().try_for_each(|playing| playing.add_to(buffer, from))?;
         self.rest.start += (count / channels) as f64 / rate;
         Ok(count)
+    }
+
+    /// Where the file's own sound was lost, as far as it has been read.
+    pub(crate) fn damage(&self) -> impl Iterator<Item = Span> {
+        self.own.iter().flat_map(Decoder::damage)
     }
 }
 

@@ -6,7 +6,7 @@ mod kit;
 use std::ops::Range;
 
 use clipwright_media::footage::common_format;
-use clipwright_media::render::{Container, Preset, Target, Text};
+use clipwright_media::render::{Container, Preset, Rendered, Target, Text};
 use clipwright_media::{Job, Media};
 use clipwright_timeline::{Clip, Music, Span, Timeline};
 use kit::Kit;
@@ -29,7 +29,8 @@ fn timeline_of(files: &[Media]) -> Timeline {
 fn render(kit: &Kit, timeline: &Timeline) -> Sound {
     let (folder, text) = (tempfile::tempdir().unwrap(), Text::of(timeline).unwrap());
     let target = Target::new(timeline, Preset::Audio, Some(Container::Wav)).unwrap();
-    let (path, verdict) = kit.studio().render(timeline, &text, target, None, folder.path(), &Job::unwatched()).unwrap();
+    let Rendered { path, verdict, .. } =
+        kit.studio().render(timeline, &text, target, None, folder.path(), &Job::unwatched()).unwrap();
     assert!(verdict.checks.iter().all(|check| check.passed), "{verdict:?}");
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
     Sound(samples.step_by(2).map(|sample| f32::from(sample.unwrap()) / 32768.0).collect())
@@ -44,6 +45,16 @@ impl Sound {
     fn level(&self, seconds: Range<f64>) -> f64 {
         let samples = self.during(seconds);
         10.0 * (samples.iter().map(|sample| f64::from(*sample).powi(2)).sum::<f64>() / samples.len() as f64).log10()
+    }
+
+    /// In decibels, for comparing.
+    fn level_of_tone(&self, hertz: f64, seconds: Range<f64>) -> f64 {
+        let part = |wave: fn(f64) -> f64| {
+            let phase = |index: usize| std::f64::consts::TAU * hertz * index as f64 / RATE;
+            let samples = self.during(seconds.clone()).iter().enumerate();
+            samples.map(|(index, sample)| f64::from(*sample) * wave(phase(index))).sum::<f64>()
+        };
+        20.0 * part(f64::sin).hypot(part(f64::cos)).log10()
     }
 
     /// LUFS.
@@ -105,12 +116,16 @@ fn speed_keeps_the_pitch_the_level_and_the_time() {
 fn music_ducks_where_the_speech_now_is_and_leads_when_that_is_muted() {
     let kit = Kit::new();
     kit.say("said.wav", TALK);
-    // The voice is on the right, so the left holds the music alone.
-    let voice = kit.ffmpeg("-i said.wav -af adelay=8000,apad=whole_dur=20,pan=stereo|c1=c0 late.wav");
-    let (mut timeline, tone) = (timeline_of(&[voice]), tone(&kit, 10).input);
+    let voice = kit.ffmpeg("-i said.wav -af adelay=8000,apad=whole_dur=20 late.wav");
+    // The music is higher than anything in the voice, so it can be measured alone.
+    let tone = kit.ffmpeg("-f lavfi -i sine=15000:r=48000:d=10 high.wav").input;
+    let mut timeline = timeline_of(&[voice]);
     timeline.music = Some(Music { path: tone.path, digest: tone.digest, span: Span::new(0.0, 10.0) });
     timeline.clips[0].speed = 2.0;
-    let ducking = |sound: Sound| [4.2, 8.5].map(|at| (sound.level(1.0..2.0) - sound.level(at..at + 1.0)).round());
+    let ducking = |sound: Sound| {
+        let music = |at: f64| sound.level_of_tone(15_000.0, at..at + 1.0);
+        [4.2, 8.5].map(|at| (music(1.0) - music(at)).round())
+    };
     let [under_speech, after] = ducking(render(&kit, &timeline));
     // The limiter adds to the 14 dB.
     assert!((14.0..=17.0).contains(&under_speech) && after == 0.0, "{under_speech} {after}");

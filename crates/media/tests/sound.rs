@@ -23,7 +23,7 @@ fn a_file_without_sound_is_silent_throughout() {
     let kit = Kit::new();
     let media = kit.ffmpeg("-f lavfi -i testsrc=s=64x64:d=2 mute.mp4");
     let (levels, excitement) = (vec![Hearing::SILENCE; 20], vec![0.0; 20]);
-    let silence = Hearing { tracks: vec![], levels, excitement, voice: vec![], loudness: None };
+    let silence = Hearing { levels, excitement, ..Hearing::default() };
     assert_eq!(kit.studio().hear(&media, &Job::unwatched()).unwrap(), silence);
 }
 

@@ -37,6 +37,8 @@ pub struct Flawed {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Flaw {
+    /// The picture or the sound cannot be decoded.
+    Damaged,
     Black,
     OutOfFocus,
     Shaken,
@@ -67,6 +69,16 @@ impl Picture {
         self.changes.sort_by(|a, b| a.at.total_cmp(&b.at));
         self.examined = Span::merged(self.examined.iter().copied().chain(closer.examined), 1e-6);
         self.flaws = Flawed::merged(self.flaws.iter().copied().chain(closer.flaws));
+    }
+
+    /// Where the sound was lost the picture is seldom whole, and a look at key frames does not show that.
+    pub fn add_damage(&mut self, damage: &[Span]) {
+        let damaged = damage.iter().map(|span| Flawed { flaw: Flaw::Damaged, span: *span });
+        self.flaws = Flawed::merged(self.flaws.iter().copied().chain(damaged));
+    }
+
+    pub fn spans_with(&self, flaw: Flaw) -> impl Iterator<Item = Span> {
+        self.flaws.iter().filter(move |flawed| flawed.flaw == flaw).map(|flawed| flawed.span)
     }
 
     /// The glimpses within `span`, or the nearest one if it holds none.

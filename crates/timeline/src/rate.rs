@@ -18,6 +18,16 @@ impl Rate {
         f64::from(self.frames) / f64::from(self.seconds)
     }
 
+    /// The whole number of frames that timecode counts in a second.
+    pub fn timebase(self) -> u32 {
+        self.per_second().round() as u32
+    }
+
+    /// Whether it is 0.1% under its timebase, as 29.97 is.
+    pub fn is_ntsc(self) -> bool {
+        (self.per_second() * 1.001 / f64::from(self.timebase()) - 1.0).abs() < 2e-5
+    }
+
     /// When this frame starts.
     pub fn time_of(self, frame: i64) -> f64 {
         frame as f64 * f64::from(self.seconds) / f64::from(self.frames)

@@ -124,3 +124,39 @@ fn a_folder_of_recordings_is_joined_and_one_of_nothing_or_too_much_is_refused() 
     (0..2000).for_each(|number| fs::write(desk.path(&format!("trip/more/{number}.jpg")), "").unwrap());
     join().refused(2, &["at most 2000 files, not 2001"]);
 }
+
+#[test]
+fn named_files_with_no_capture_time_go_by_their_names_wherever_they_lie() {
+    let desk = Desk::new();
+    let paths = ["c41/part 10.mp4", "f07/part 2.mp4", "a9e/part 3.mp4"];
+    for path in paths {
+        fs::create_dir(desk.path(&path[..3])).unwrap();
+        shoot(&desk, &format!("{}.mp4", &path[..3]));
+        fs::rename(desk.path(&format!("{}.mp4", &path[..3])), desk.path(path)).unwrap();
+    }
+    let joined = call(&desk, "concat_videos", json!({"video_paths": paths, "order": "captured"}));
+    assert_eq!(sources(&joined), ["part 2.mp4", "part 3.mp4", "part 10.mp4"]);
+}
+
+#[test]
+fn the_reply_counts_the_files_that_are_in_the_video() {
+    let desk = with_folder();
+    ["trip/1.mp4", "trip/2.mp4", "trip/3.mp4"].iter().for_each(|name| shoot(&desk, name));
+    let reply = desk.ok(&["run", "join these and keep the first second", "trip"]);
+    assert!(reply.contains("Used 2 of the 3 files, in the order 1.mp4 → 2.mp4."), "{reply}");
+}
+
+/// Apple's file system holds no such name.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_in_an_old_encoding_is_the_reason_for_skipping_its_file() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let desk = with_folder();
+    ["trip/ok.mp4", "old.mp4"].iter().for_each(|name| shoot(&desk, name));
+    let in_gbk = desk.path("trip").join(std::ffi::OsStr::from_bytes(b"\xba\xa3\xb1\xdf.mp4"));
+    fs::rename(desk.path("old.mp4"), &in_gbk).unwrap();
+    let reply = desk.ok(&["run", "join these", "trip"]);
+    assert!(reply.contains("not UTF-8; rename it") && !reply.contains("damaged"), "{reply}");
+    crate::desk::Ran::from(desk.command(&["run", "mute it"]).arg(in_gbk).output().unwrap()).refused(2, &["UTF-8"]);
+}

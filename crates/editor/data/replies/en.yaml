@@ -43,6 +43,7 @@ reason.photo: a photo
 reason.voice: with a voice, as far as the sound tells
 reason.best_available: the picture is flawed, but there was nothing better
 
+flaw.damaged: damaged
 flaw.black: black
 flaw.out_of_focus: out of focus
 flaw.shaken: shaky
@@ -89,12 +90,21 @@ done.shorts: "Done: {count} videos of up to {seconds} s."
 done.changed: "Done: it now lasts {seconds} s."
 done.unrendered: "Done: a cut of {seconds} s from {footage} of footage, with no video rendered."
 joined.many: Used {count} files.
+joined.one: Used 1 of the {given} files, {names}.
+joined.some: Used {count} of the {given} files, in the order {names}.
+joined.some.many: Used {count} of the {given} files.
+damaged: "The footage is damaged at {parts}. The result freezes, smears or falls silent there. Copy the file again, or cut that part."
+damaged.more: and in {count} more place(s)
+undecodable_sound: This FFmpeg cannot decode the sound of {parts}, so it is left out. Save it again with AAC sound.
+alternative_tracks: "Left out of {name}, as a dub or commentary: sound track {numbers}. To hear it instead, ask to “use audio track {first}”."
+rtmd_timecode: For DaVinci Resolve, import the .otio file. The FCPXML counts {parts} from zero, as Final Cut Pro needs for Sony's files.
 skipped: "Skipped: {parts}."
 subtitle_track: The subtitle track of {parts} is left out. To keep it, save it as an SRT file and name that too.
 skip.stray: not footage
 skip.hidden: hidden
 skip.leads_outside: a link out of the folder
 skip.unreadable: damaged or cut short
+skip.name_not_utf8: its name is not UTF-8; rename it
 skip.heic: this FFmpeg cannot read it; save it as JPEG
 skip.too_large: over the limits
 skip.sound: no picture
@@ -205,7 +215,7 @@ uncarried.watermark: the watermark
 uncarried.mix: the sound's levels and treatment
 checked.sound: "Checked in the finished file: length and levels ({loudness} LUFS, peak {peak} dBTP)."
 unused.no_room: no room
-unused.flawed: black, blurred or shaky throughout
+unused.flawed: damaged, black, blurred or shaky throughout
 unused.too_short: shorter than a beat
 unused.no_picture: no picture
 effects.no_watermark: No watermark is added. One that is part of the footage cannot be removed.

@@ -41,6 +41,7 @@ reason.photo: 照片
 reason.voice: 听起来有人声
 reason.best_available: 画面有瑕疵，但没有更好的素材
 
+flaw.damaged: 文件损坏
 flaw.black: 黑屏
 flaw.out_of_focus: 失焦
 flaw.shaken: 抖动严重
@@ -85,12 +86,21 @@ done.shorts: 剪好了：{count} 条视频，最长 {seconds} 秒。
 done.changed: 改好了：现在是 {seconds} 秒。
 done.unrendered: 剪好了：素材 {footage}，剪后 {seconds} 秒，没有渲染视频。
 joined.many: 使用了 {count} 个文件。
+joined.one: 用了 {given} 个文件中的 1 个：{names}。
+joined.some: 用了 {given} 个文件中的 {count} 个，顺序为 {names}。
+joined.some.many: 用了 {given} 个文件中的 {count} 个。
+damaged: 素材在这些地方已损坏：{parts}。成片在那里会卡住、花屏或没有声音。请重新拷贝文件，或剪掉这部分。
+damaged.more: 另有 {count} 处
+undecodable_sound: 当前的 FFmpeg 无法解码 {parts} 的声音，因此没有用上。请用 AAC 音频重新保存。
+alternative_tracks: "{name} 的第 {numbers} 条音轨是配音或解说，没有混入。想改用它，请说“用第{first}条音轨”。"
+rtmd_timecode: 用达芬奇请导入 .otio 文件。FCPXML 里 {parts} 从零开始计时，这是 Final Cut Pro 对索尼素材的要求。
 skipped: 跳过了：{parts}。
 subtitle_track: 没有保留 {parts} 自带的字幕轨。如需保留，请把它另存为 SRT 文件后一并提供。
 skip.stray: 不是素材
 skip.hidden: 隐藏文件
 skip.leads_outside: 指向文件夹之外的链接
 skip.unreadable: 已损坏或不完整
+skip.name_not_utf8: 文件名不是 UTF-8 编码，请重命名
 skip.heic: 这个 FFmpeg 读不了，请另存为 JPEG
 skip.too_large: 超出限制
 skip.sound: 没有画面
@@ -201,7 +211,7 @@ uncarried.watermark: 水印
 uncarried.mix: 音量和声音处理
 checked.sound: 已检查成品：时长和音量（{loudness} LUFS，峰值 {peak} dBTP）。
 unused.no_room: 时长不够
-unused.flawed: 整段黑屏、失焦或抖动
+unused.flawed: 整段损坏、黑屏、失焦或抖动
 unused.too_short: 不到一拍
 unused.no_picture: 没有画面
 effects.no_watermark: 没有添加水印。素材画面里自带的水印去不掉。

@@ -1,7 +1,7 @@
 //! What was done to the picture and the sound, and laid over them.
 
 use clipwright_timeline::subtitles::Delivery;
-use clipwright_timeline::{Fit, Mark, file_name};
+use clipwright_timeline::{Fit, Format, Mark, file_name};
 
 use super::{Reply, Result, clock, tenths};
 use crate::plan::{EFFECTS, EXPORT, MUSIC, REFRAME, SOUND, SUBTITLES, TRANSLATE, TRANSLATED, mood_of};
@@ -14,7 +14,8 @@ impl Reply<'_> {
         let exported = self.data::<Exported>(EXPORT)?;
         let is_sound_alone =
             exported.as_ref().is_some_and(|exported| !exported.has_picture && !exported.verdict.checks.is_empty());
-        self.data::<Reframed>(REFRAME)?.inspect(|reframed| self.frame(reframed));
+        let rendered = exported.as_ref().and_then(|exported| exported.verdict.format);
+        self.data::<Reframed>(REFRAME)?.inspect(|reframed| self.frame(reframed, rendered));
         self.data::<Affected>(EFFECTS)?.inspect(|affected| self.effects(affected, is_sound_alone));
         self.data::<Adjusted>(SOUND)?.inspect(|adjusted| self.sound(adjusted));
         if let Some(subtitled) = self.data::<Subtitled>(TRANSLATED)?.or(self.data(SUBTITLES)?) {
@@ -24,7 +25,9 @@ impl Reply<'_> {
         Ok(())
     }
 
-    fn frame(&mut self, Reframed { width, height, fit, followed, .. }: &Reframed) {
+    /// A preset may render at another size than the timeline has.
+    fn frame(&mut self, Reframed { width, height, fit, followed, .. }: &Reframed, rendered: Option<Format>) {
+        let (width, height) = rendered.as_ref().map_or((width, height), |format| (&format.width, &format.height));
         let ways = [
             ("face", followed.face),
             ("speaker", followed.speaker),

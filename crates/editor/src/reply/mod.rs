@@ -41,10 +41,11 @@ pub(crate) fn write(order: &Order, results: &Results, model_fault: Option<&str>)
     }
     let exported = reply.data::<Exported>(EXPORT)?;
     reply.opening(exported.as_ref());
+    exported.as_ref().inspect(|exported| reply.damage(exported));
     for (key, fault) in [("model.unused", model_fault), ("model.no_ranking", order.ranking_fault.as_deref())] {
         fault.inspect(|fault| reply.say(key, &[("why", fault)]));
     }
-    reply.sources()?;
+    reply.sources(exported.as_ref())?;
     reply.cuts()?;
     reply.words()?;
     reply.layers()?;

@@ -188,7 +188,8 @@ pub(super) fn gather(bench: &Bench, media: &Media, ranges: Vec<Span>) -> Result<
     let heard = if is_whole { &[Span::new(0.0, media.duration)] } else { ranges.as_slice() };
     // Whisper takes the cores that the look leaves free.
     let listen = |job: &Job| Ok((studio.hear(media, job)?, studio.transcribe(media, heard, Care::Rough, job)?));
-    let ((hearing, phrases), picture) = bench.job.join(listen, look)?;
+    let ((hearing, phrases), mut picture) = bench.job.join(listen, look)?;
+    picture.add_damage(&hearing.damage);
     let phrases = settled(phrases, &hearing.levels, Hearing::STEP);
     let (excitement, excitement_step) = (hearing.excitement, Hearing::STEP);
     let mut footage = Footage { ranges, picture, phrases, excitement, excitement_step, ..Footage::default() };

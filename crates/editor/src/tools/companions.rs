@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use clipwright_harness::digest_of;
+use clipwright_media::Media;
 use clipwright_media::render::Text;
 use clipwright_timeline::Timeline;
-use clipwright_timeline::exchange::{Own, to_fcpxml, to_otio, to_xmeml};
+use clipwright_timeline::exchange::{Details, FileDetails, Own, to_fcpxml, to_otio, to_xmeml};
 use clipwright_timeline::subtitles::{Captions, FileFormat};
 
-use super::Result;
 use super::bench::Fault;
+use super::{Bench, Result};
 use crate::output::{Destination, subtitle_format};
 use crate::wishes::TimelineFormat;
 
@@ -30,6 +31,7 @@ enum Content {
 
 pub(super) fn of(
     timeline: &Timeline,
+    details: &Details,
     text: &Text,
     formats: &[TimelineFormat],
     destination: &Destination,
@@ -60,9 +62,9 @@ pub(super) fn of(
     let name = destination.video.file_stem().unwrap_or_default().to_string_lossy();
     for format in formats.iter().copied().chain([TimelineFormat::Otio]).collect::<BTreeSet<_>>() {
         let written = match format {
-            TimelineFormat::Otio => format!("{:#}\n", to_otio(&portable, &name, &text.cues, &digests)),
-            TimelineFormat::Fcpxml => to_fcpxml(&portable, &name),
-            TimelineFormat::Premiere => to_xmeml(&portable, &name).ok_or_else(|| {
+            TimelineFormat::Otio => format!("{:#}\n", to_otio(&portable, details, &name, &text.cues, &digests)),
+            TimelineFormat::Fcpxml => to_fcpxml(&portable, details, &name),
+            TimelineFormat::Premiere => to_xmeml(&portable, details, &name).ok_or_else(|| {
                 let rate = timeline.format.rate.per_second();
                 Fault::bad_input(format!("Premiere XML cannot hold {rate:.3} frames a second; ask for FCPXML or OTIO"))
             })?,
@@ -71,6 +73,22 @@ pub(super) fn of(
     }
     companions.append(&mut copies);
     Ok(companions)
+}
+
+/// Of the timeline's `sources`, their companions and its music.
+pub(super) fn details(timeline: &Timeline, sources: &[Media], bench: &Bench) -> Result<Details> {
+    let companions = timeline.sources.iter().flat_map(|source| &source.companions).map(|it| (&it.path, &it.digest));
+    let others = companions.chain(timeline.music.iter().map(|music| (&music.path, &music.digest)));
+    let others: Vec<_> = others.map(|(path, digest)| bench.reopen(path, digest)).collect::<Result<_>>()?;
+    let of_file = |media: &Media| {
+        let details = FileDetails {
+            timecode: media.timecode,
+            channels: media.sounds.iter().map(|track| track.channels as usize).sum(),
+            heard_channels: bench.studio.heard_channels(media, &bench.job)?,
+        };
+        Ok((media.input.digest.clone(), details))
+    };
+    others.iter().chain(sources).map(of_file).collect()
 }
 
 /// The subtitles of a render that is being replaced. Players load them by name, and they would no longer fit.

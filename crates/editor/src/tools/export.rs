@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use clipwright_harness::{Artifact, ErrorKind, Output, ToolError};
 use clipwright_media::Error;
-use clipwright_media::render::{Container, Preset, Target, Text, Verdict};
-use clipwright_timeline::Timeline;
-use clipwright_timeline::exchange::{Uncarried, uncarried};
+use clipwright_media::render::{Container, Damage, Preset, Rendered, Target, Text, Verdict};
+use clipwright_timeline::exchange::{Details, Uncarried, uncarried};
 use clipwright_timeline::subtitles::Delivery;
+use clipwright_timeline::{Timeline, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bench::Fault;
 use super::companions::{self, Companion};
+use super::footage_notes::FootageNotes;
 use super::pictures::Pictures;
 use super::{Bench, Result, VideoTool};
 use crate::output::{Destination, Publisher, Remedy};
@@ -49,6 +50,8 @@ pub(crate) struct Exported {
     pub(crate) subtitles: Delivery,
     /// What other editors do not get from the timelines.
     pub(crate) uncarried: Vec<Uncarried>,
+    #[serde(flatten)]
+    pub(crate) footage: FootageNotes,
     /// Of the longest video; with no render, only its length.
     #[serde(flatten)]
     pub(crate) verdict: Verdict,
@@ -73,11 +76,15 @@ impl VideoTool for ExportVideo {
         let edit = bench.edit(self.video_path.take())?;
         let (timeline, session) = (&edit.timeline, bench.context.folder());
         let destination = destination.named_after(timeline.sources.first().map(|source| source.path.as_path()));
-        check_unchanged(timeline, bench)?;
+        let media = bench.sources(timeline)?;
+        let details = companions::details(timeline, &media, bench)?;
+        check_assets(timeline, bench)?;
         let videos = timeline.videos();
         let numbers = (1..).map(|number| (videos.len() > 1).then_some(number));
-        let parcels =
-            videos.iter().zip(numbers).map(|(video, number)| self.parcel(video, &destination, number, session));
+        let parcels = videos
+            .iter()
+            .zip(numbers)
+            .map(|(video, number)| self.parcel(video, &details, &destination, number, session));
         let parcels: Vec<_> = parcels.collect::<Result<_>>()?;
         let artifacts: Vec<_> = parcels.iter().flat_map(Parcel::artifacts).collect();
         let targets: Vec<_> = artifacts.iter().map(|artifact| artifact.path.as_path()).collect();
@@ -86,9 +93,13 @@ impl VideoTool for ExportVideo {
         publisher.prepare(&targets)?;
 
         let (work, mut finished, mut verdicts) = (empty_folder(session)?, Vec::new(), Vec::new());
+        let mut damage = Vec::new();
         for (number, parcel) in parcels.iter().enumerate() {
-            verdicts.push(parcel.make(&work.path().join(number.to_string()), &mut finished, bench)?);
+            let (verdict, shown) = parcel.make(&work.path().join(number.to_string()), &mut finished, bench)?;
+            verdicts.push(verdict);
+            damage.extend(shown);
         }
+        let footage = FootageNotes::of(timeline, &media, &damage, bench)?;
         let is_spared = |path: &PathBuf| {
             targets.contains(&path.as_path())
                 || publisher.destination.check_free(path, sources, Remedy::Rename).is_err()
@@ -108,12 +119,17 @@ impl VideoTool for ExportVideo {
 
         let verdict = verdicts.into_iter().max_by(|a, b| a.duration.total_cmp(&b.duration)).unwrap_or_default();
         let checked = if verdict.checks.is_empty() { "nothing was rendered" } else { "every check passed" };
-        let content = format!(
+        let mut content = format!(
             "Wrote {} ({:.2} s) and {} more file(s); {checked}.",
             targets[0].display(),
             verdict.duration,
             targets.len() - 1
         );
+        for part in &footage.damaged {
+            let (name, span) = (file_name(&part.path), part.span);
+            content +=
+                &format!(" It shows {name} from {:.1} s to {:.1} s, where that file is damaged.", span.start, span.end);
+        }
         let data = Exported {
             files: targets.iter().map(|path| path.to_path_buf()).chain(kept).collect(),
             videos: videos.len(),
@@ -121,6 +137,7 @@ impl VideoTool for ExportVideo {
             has_picture: parcels.iter().any(|parcel| parcel.target.is_some_and(|target| target.has_picture)),
             subtitles: parcels.first().map_or(Delivery::File, Parcel::subtitles),
             uncarried: uncarried(timeline),
+            footage,
             verdict,
         };
         Ok(Output { artifacts: artifacts.clone(), ..edit.output(content, data)? })
@@ -140,6 +157,7 @@ impl ExportVideo {
     fn parcel(
         &self,
         timeline: &Timeline,
+        details: &Details,
         named: &Destination,
         number: Option<usize>,
         session: &Path,
@@ -149,10 +167,13 @@ impl ExportVideo {
         let renders = self.render.unwrap_or(container.is_some() || !named.is_named);
         let target = renders.then(|| Target::new(timeline, self.preset.unwrap_or_default(), container)).transpose()?;
         let destination = named.for_output(number, target.map(|target| target.container));
-        let text = Text::of(timeline)?;
+        let rate =
+            target.map(|target| target.rate_for(timeline.format.rate)).filter(|rate| *rate != timeline.format.rate);
+        let timeline = rate.map_or_else(|| timeline.clone(), |rate| timeline.at_rate(rate));
+        let text = Text::of(&timeline)?;
         let formats: Vec<_> = self.timelines.iter().copied().chain(named_format).collect();
-        let companions = companions::of(timeline, &text, &formats, &destination, session)?;
-        Ok(Parcel { timeline: timeline.clone(), text, target, destination, companions })
+        let companions = companions::of(&timeline, details, &text, &formats, &destination, session)?;
+        Ok(Parcel { timeline, text, target, destination, companions })
     }
 }
 
@@ -173,15 +194,17 @@ impl Parcel {
     }
 
     /// Makes its files in `folder`, and adds them to `finished` in the order of its artifacts.
-    fn make(&self, folder: &Path, finished: &mut Vec<PathBuf>, bench: &Bench) -> Result<Verdict> {
+    fn make(&self, folder: &Path, finished: &mut Vec<PathBuf>, bench: &Bench) -> Result<(Verdict, Vec<Damage>)> {
         fs::create_dir(folder).map_err(Error::at(folder))?;
         let mut verdict = Verdict { duration: self.timeline.seconds(), ..Verdict::default() };
+        let mut damage = Vec::new();
         if let Some(target) = self.target {
             let video;
             let (studio, session) = (&bench.studio, bench.context.folder());
             let (mut pictures, key) = (Pictures::of(session), studio.picture_key(&self.timeline, &self.text, target));
             let same = key.as_ref().and_then(|key| pictures.video_with(key));
-            (video, verdict) = studio.render(&self.timeline, &self.text, target, same, folder, &bench.job)?;
+            Rendered { path: video, verdict, damage } =
+                studio.render(&self.timeline, &self.text, target, same, folder, &bench.job)?;
             refuse_if_faulty(&video, &verdict, session)?;
             key.map(|key| pictures.note(key, &video, &self.destination.video)).transpose()?;
             finished.push(video);
@@ -191,13 +214,11 @@ impl Parcel {
             companion.write(&path).map_err(Error::at(&path))?;
             finished.push(path);
         }
-        Ok(verdict)
+        Ok((verdict, damage))
     }
 }
 
-fn check_unchanged(timeline: &Timeline, bench: &Bench) -> Result<()> {
-    bench.sources(timeline)?;
-    timeline.music.as_ref().map(|music| bench.reopen(&music.path, &music.digest)).transpose()?;
+fn check_assets(timeline: &Timeline, bench: &Bench) -> Result<()> {
     for asset in timeline.effects.assets() {
         if bench.input(&asset.path)?.digest != asset.digest {
             return Err(Fault::bad_input(format!(

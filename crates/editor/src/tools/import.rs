@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::bench::{Edit, Fault};
-use super::{Bench, Result, TimelineView, VideoTool};
+use super::{Bench, Result, TimelineView, VideoTool, companions};
 
 /// Starts a timeline from an OpenTimelineIO (.otio) file, and names what in it cannot be rendered.
 #[derive(Deserialize, JsonSchema)]
@@ -45,6 +45,7 @@ impl VideoTool for OpenTimeline {
         let mut seen = std::collections::BTreeSet::new();
         files.retain(|file| seen.insert(file.clone()));
         let mut edit = bench.edit_anew(&files)?;
+        let details = companions::details(&edit.timeline, &bench.sources(&edit.timeline)?, bench)?;
         let (usual, mut sources) = (edit.timeline.format, edit.timeline.sources.clone());
         let format = imported
             .own
@@ -68,7 +69,7 @@ impl VideoTool for OpenTimeline {
             });
             place.unwrap_or(sources.len() - 1)
         };
-        let clips = imported.clips(&sources, format.rate, source_of).map_err(refuse)?;
+        let clips = imported.clips(&sources, &details, format.rate, source_of).map_err(refuse)?;
         if clips.is_empty() {
             return Err(refuse("has no clip that lasts a frame".to_owned()));
         }

@@ -9,6 +9,7 @@ mod companions;
 mod cutting;
 mod effects;
 mod export;
+mod footage_notes;
 mod import;
 mod layers;
 mod montage;

@@ -91,8 +91,9 @@ pub(super) fn materials(bench: &Bench, sources: &[Media], offered: &[(usize, Vec
         let mut footage =
             Footage { ranges: ranges.clone(), picture, excitement_step: Hearing::STEP, ..Footage::default() };
         if !media.sounds.is_empty() {
-            let Hearing { excitement, voice, .. } = bench.studio.hear(media, job)?;
+            let Hearing { excitement, voice, damage, .. } = bench.studio.hear(media, job)?;
             (footage.excitement, footage.unheard) = (excitement, voice);
+            footage.picture.add_damage(&damage);
         }
         Ok(Material { source: *source, kind: media.kind(), footage })
     };

@@ -143,10 +143,12 @@ fn left_out(shown: &[usize], footage: &[Footage], timeline: &Timeline) -> Vec<Le
         for Flawed { flaw, span } in flaws.iter().copied() {
             // A still picture under speech is no flaw.
             let spoken = source.phrases.iter().filter(|_| flaw == Flaw::Frozen).map(|phrase| phrase.span);
-            let unused = span.without(used.iter().copied().chain(spoken));
+            // Damage looks frozen or black too, and is named only as what it is.
+            let damaged = source.picture.spans_with(Flaw::Damaged).filter(|_| flaw != Flaw::Damaged);
+            let unused = span.without(used.iter().copied().chain(spoken).chain(damaged));
             let offered =
                 unused.iter().flat_map(|span| source.ranges.iter().filter_map(|range| range.intersection(*span)));
-            let long = offered.filter(|span: &Span| span.length() >= SHORTEST_FLAW_TO_MENTION);
+            let long = offered.filter(|span: &Span| flaw == Flaw::Damaged || span.length() >= SHORTEST_FLAW_TO_MENTION);
             parts.extend(
                 long.map(|span| LeftOut {
                     source: timeline.sources[index].path.clone(),

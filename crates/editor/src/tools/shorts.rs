@@ -108,8 +108,9 @@ impl VideoTool for SelectShorts {
 }
 
 fn footage(bench: &Bench, media: &Media, phrases: &[Phrase]) -> Result<Footage> {
-    let picture =
+    let mut picture =
         if media.kind() == Kind::Video { bench.studio.survey(media, &bench.job)? } else { Picture::default() };
-    let excitement = bench.studio.hear(media, &bench.job)?.excitement;
+    let Hearing { excitement, damage, .. } = bench.studio.hear(media, &bench.job)?;
+    picture.add_damage(&damage);
     Ok(Footage { picture, phrases: phrases.to_vec(), excitement, excitement_step: Hearing::STEP, ..Footage::default() })
 }

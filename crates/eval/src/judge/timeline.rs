@@ -25,7 +25,8 @@ pub(crate) fn clips_beside(render: &Path) -> Result<Vec<Clip>, String> {
     let seconds = |time: &Value| Some(time["value"].as_f64()? / time["rate"].as_f64()?);
     let clip = |item: &Value| {
         item["OTIO_SCHEMA"].as_str().filter(|schema| schema.starts_with("Clip."))?;
-        let start = seconds(&item["source_range"]["start_time"])?;
+        let timecode = seconds(&item["media_reference"]["available_range"]["start_time"]).unwrap_or(0.0);
+        let start = seconds(&item["source_range"]["start_time"])? - timecode;
         Some(Clip {
             source: item["name"].as_str()?.to_owned(),
             range: [start, start + seconds(&item["source_range"]["duration"])?],

@@ -57,7 +57,7 @@ impl Studio {
         let listen = |job: &Job| {
             let hearing = self.hear(media, job)?;
             let find = || events(media, &hearing.tracks, job);
-            Ok((self.cache.get_or_compute("events1", &(&media.input.digest, &hearing.tracks), find)?, hearing))
+            Ok((self.cache.get_or_compute("events2", &(&media.input.digest, &hearing.tracks), find)?, hearing))
         };
         let (picture, (events, hearing)) = job.join(look, listen)?;
         let applause = events.iter().filter(|event| event.kind == EventKind::Applause).map(|event| event.span);

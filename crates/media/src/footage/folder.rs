@@ -36,7 +36,7 @@ impl Listing {
                 (Entry::Unreadable, _) => SkipReason::Unreadable,
                 (Entry::Other, _) | (_, Named::Other) => SkipReason::Stray,
                 // A session's log could not hold the name.
-                (Entry::File, _) if path.to_str().is_none() => SkipReason::Unreadable,
+                (Entry::File, _) if path.to_str().is_none() => SkipReason::NameNotUtf8,
                 (Entry::File, _) if has_our_timeline_beside(&path) => SkipReason::OurOutput,
                 (Entry::File, named) => {
                     let files = if named == Named::Sound { &mut listing.sounds } else { &mut listing.pictures };

@@ -44,6 +44,8 @@ pub enum SkipReason {
     LeadsOutside,
     /// Damaged, cut short, or not what its name says.
     Unreadable,
+    /// Its name, or a folder's above it, is in an old encoding such as GBK or Latin-1.
+    NameNotUtf8,
     /// A HEIC or AVIF photo that this FFmpeg cannot decode whole.
     Heic,
     /// Past the limit on length or pixels.
@@ -90,7 +92,7 @@ impl Studio {
             sift::drop_live_halves(&mut found);
             sift::drop_duplicates(&mut found, &mut digests);
             found.skipped.sort_by(|a, b| alphanumeric_sort::compare_path(&a.path, &b.path));
-            all.media.extend(in_captured_order(found.media));
+            all.media.extend(in_captured_order(found.media, &folders));
             all.skipped.append(&mut found.skipped);
         }
         if let Some(folder) = folders.first().filter(|_| all.media.is_empty()) {
@@ -98,7 +100,7 @@ impl Studio {
         }
         Ok(match sequence {
             Sequence::Given => all,
-            Sequence::Captured => Gathered { media: in_captured_order(all.media), ..all },
+            Sequence::Captured => Gathered { media: in_captured_order(all.media, &folders), ..all },
         })
     }
 
@@ -148,9 +150,15 @@ impl Gathered {
 }
 
 /// Files that do not say when they were shot come last. Where the time does not decide, the name does: 2 before 10.
-fn in_captured_order(media: Vec<Media>) -> Vec<Media> {
+/// The name of a file from one of the `folders` starts with that folder's. Where any other file lies does not count.
+fn in_captured_order(media: Vec<Media>, folders: &[PathBuf]) -> Vec<Media> {
     let times = Captured::instants(&media.iter().map(|media| media.captured).collect::<Vec<_>>(), &TimeZone::system());
-    let name = |media: &Media| media.input.path.to_string_lossy().to_lowercase();
+    let name = |media: &Media| {
+        let path = &media.input.path;
+        let named = folders.iter().find(|folder| path.starts_with(folder)).unwrap_or(path);
+        let within = named.parent().and_then(|parent| path.strip_prefix(parent).ok()).unwrap_or(path);
+        within.to_string_lossy().to_lowercase()
+    };
     let mut dated: Vec<_> =
         times.into_iter().zip(media).map(|(time, media)| ((time.is_none(), time), name(&media), media)).collect();
     dated.sort_by(|a, b| a.0.cmp(&b.0).then_with(|| alphanumeric_sort::compare_str(&a.1, &b.1)));
@@ -161,6 +169,8 @@ fn nothing_usable(folder: &Path, skipped: &[Skipped]) -> Error {
     let has = |reason| skipped.iter().any(|file| file.reason == reason);
     let cause = if has(SkipReason::Heic) {
         "holds HEIC or AVIF photos that this FFmpeg cannot decode whole; save them as JPEG, or install the latest FFmpeg"
+    } else if has(SkipReason::NameNotUtf8) {
+        "holds footage whose names are not UTF-8; rename it"
     } else if has(SkipReason::OurOutput) {
         "holds no footage but Clipwright's own outputs; to use one, name the file itself"
     } else {

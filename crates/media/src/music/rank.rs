@@ -82,7 +82,7 @@ impl Studio {
         let refuse = |why: &str| Error::BadInput(why.to_owned());
         let media = self.open(input, job)?;
         let sound = media.sounds.first().ok_or_else(|| refuse("has no sound"))?;
-        let measured: Measurements = self.cache.get_or_compute("music1", &input.digest, || {
+        let measured: Measurements = self.cache.get_or_compute("music2", &input.digest, || {
             Measurements::of(&media, sound.index, job).map_err(|error| match error {
                 Error::Failed(_) => refuse("cannot be decoded"),
                 other => other,

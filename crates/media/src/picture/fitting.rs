@@ -83,7 +83,7 @@ impl Fitting {
             "split[sharp][soft];[soft]{},scale={across}:{down}:flags=area,gblur=sigma=2.5,\
              lutyuv=y='16+(val-16)*0.75':u='128+(val-128)*0.75':v='128+(val-128)*0.75',\
              scale={}:{}:flags=bilinear[behind];[behind][sharp]overlay=(W-w)/2:(H-h)/2",
-            crop(window(video, format), "0.5"),
+            crop(video, format, "0.5"),
             format.width,
             format.height,
         );
@@ -91,8 +91,8 @@ impl Fitting {
     }
 
     fn following(video: &VideoTrack, script: Script<'_>, format: Format) -> Self {
-        let (window, Format { width, height, .. }) = (window(video, format), format);
-        let (crop, whole) = (crop(window, &script.middle()), Self::over_blur(video, format));
+        let Format { width, height, .. } = format;
+        let (crop, whole) = (crop(video, format, &script.middle()), Self::over_blur(video, format));
         match script.takes.iter().filter(|take| take.view == View::Whole).count() {
             0 => Self { crop, width, height, surround: String::new() },
             all if all == script.takes.len() => whole,
@@ -155,15 +155,20 @@ impl Script<'_> {
 }
 
 fn window(video: &VideoTrack, format: Format) -> Window {
-    let shape = |width: u32, height: u32| f64::from(width) / f64::from(height);
-    Window::between(shape(video.width, video.height), shape(format.width, format.height))
+    Window::between(video.aspect_ratio(), f64::from(format.width) / f64::from(format.height))
 }
 
 /// In shares, since the pixels may not be square. It moves by single pixels, or a slow pan would stutter.
-fn crop(Window { axis, share }: Window, middle: &str) -> String {
-    let (side, place) = if axis == Axis::Across { ('w', 'x') } else { ('h', 'y') };
+fn crop(video: &VideoTrack, format: Format, middle: &str) -> String {
+    let (Window { axis, share }, shape) = (window(video, format), video.aspect_ratio());
+    // The shares are of the picture with the bars that it gets if it changes its shape in mid-file.
+    let (side, place, whole) = match axis == Axis::Across {
+        true => ('w', 'x', format!("iw*max(1,{shape:.6}/dar)")),
+        false => ('h', 'y', format!("ih*max(1,dar/{shape:.6})")),
+    };
     format!(
-        "crop={side}='max(2,min(i{side},round(i{side}*{share:.6}/2)*2))':{place}='i{side}*({middle})-o{side}/2':exact=1"
+        "crop={side}='max(2,min(i{side},round({whole}*{share:.6}/2)*2))':\
+         {place}='{whole}*(({middle})-0.5)+(i{side}-o{side})/2':exact=1"
     )
 }
 

@@ -3,11 +3,13 @@
 use std::ops::Range;
 use std::sync::mpsc;
 
-use clipwright_timeline::{Format, Span};
+use clipwright_timeline::{Format, Rate, Span};
 
 use super::Fitting;
-use super::conform::{conform, is_bt601};
+use super::conform::{Resize, chain, conform, is_bt601, normalise};
+use crate::damage::{DamageFinder, Report};
 use crate::ffmpeg::Call;
+use crate::probe::number;
 use crate::process::Process;
 use crate::{Error, Job, Media, Result, VideoTrack};
 
@@ -37,6 +39,8 @@ pub(crate) struct Take {
 pub(crate) struct Frames<'a> {
     media: &'a Media,
     process: Process,
+    /// The decoder's, with times from the start of the take.
+    reports: mpsc::Receiver<Report>,
     frame: Frame,
     take: Take,
     /// The take's frames that are still to be decoded.
@@ -116,7 +120,7 @@ impl<'a> Frames<'a> {
     /// Small, and decoded with shortcuts that do not show at that size.
     pub(crate) fn to_measure(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let call = Call::ffmpeg()?.args(["-skip_loop_filter", "all"]);
-        Self::decode(call, media, Take::of(frames, format), &shrink(format), job)
+        Self::decode(call, media, Take::of(frames, format), &shrink(media.picture()?, format), job)
     }
 
     pub(crate) fn next_frame(&mut self) -> Result<&Frame> {
@@ -138,29 +142,45 @@ impl<'a> Frames<'a> {
         Ok(&self.frame)
     }
 
+    /// Stops the decoder, and gives the damage that it met, in the source's time.
+    pub(crate) fn damage(self) -> Vec<Span> {
+        let Self { media, process, reports, take, .. } = self;
+        drop(process);
+        let frame_seconds = media.video.as_ref().map_or(0.0, |video| video.rate.time_of(1));
+        let mut finder = DamageFinder::new(0.0, frame_seconds * 0.6);
+        reports.iter().for_each(|report| finder.add(report));
+        finder.spans().into_iter().map(|span| span.shifted(take.start)).collect()
+    }
+
     fn decode(call: Call, media: &'a Media, take: Take, filters: &str, job: &Job) -> Result<Self> {
         let (video, rate) = (media.picture()?, take.format.rate);
         if let Some(photo) = media.photo {
             let call = photo.decode(call, &media.input.path, video, filters).args(["-f", "rawvideo", "-"]);
-            return Ok(Self::of(media, call.start(job)?, take));
+            return Ok(Self::of(media, call.start(job)?, mpsc::channel().1, take));
         }
         // Where the sound outlasts the picture, the last frame stands in.
         let last = rate.time_of((rate.frame_at(video.end) - 1).max(0));
         let take = if take.start > last { Take { start: last, frames: 1, speed: 1.0, ..take } } else { take };
-        let deinterlace = if video.interlaced { "bwdif=mode=send_frame," } else { "" };
+        let deinterlace = if video.interlaced { "bwdif=mode=send_frame" } else { "" };
         let (origin, speed) = (media.timestamp(take.start), take.speed);
-        let graph = format!(
-            "setpts=PTS-({origin:.6})/TB,{deinterlace}fps={rate}/{speed}:start_time=0:eof_action=pass,{filters}"
-        );
-        let call = media.read_from(call.args(["-reinit_filter", "0"]), take.start);
-        let process =
-            raw_output(call, video.index, &graph).args(["-frames:v", &take.frames.to_string(), "-"]).start(job)?;
-        Ok(Self::of(media, process, take))
+        // FFmpeg builds the filters anew when the picture changes its size, so none of them counts frames. The output's
+        // constant rate fills what they leave open.
+        let graph = chain([
+            &format!("setpts=PTS-({origin:.6})/TB,settb=AVTB,showinfo=checksum=0"),
+            deinterlace,
+            &format!("fps={rate}/{speed}:eof_action=pass,trim=start_pts=0"),
+            &normalise(video),
+            filters,
+        ]);
+        let call =
+            raw_output(call, media, take.start, &graph, "cfr")?.args(["-frames:v", &take.frames.to_string(), "-"]);
+        let (process, reports) = start_reporting(call, video.rate, job)?;
+        Ok(Self::of(media, process, reports, take))
     }
 
-    fn of(media: &'a Media, process: Process, take: Take) -> Self {
-        let frame = Frame::new(take.format.width, take.format.height);
-        Self { media, process, frame, take, pending: 0..take.frames, has_frame: false, still: None, is_bt601: false }
+    fn of(media: &'a Media, process: Process, reports: mpsc::Receiver<Report>, take: Take) -> Self {
+        let (frame, pending) = (Frame::new(take.format.width, take.format.height), 0..take.frames);
+        Self { media, process, reports, frame, take, pending, has_frame: false, still: None, is_bt601: false }
     }
 
     fn ended_early(&mut self, missing: i64) -> Result<()> {
@@ -205,40 +225,52 @@ pub(super) fn sample(
     let (origin, start, end) = (media.timestamp(0.0), span.start - 0.001, span.end - 0.001);
     let graph = format!(
         "setpts=PTS-({origin:.6})/TB,trim=start={start:.3}:end={end:.3},\
-         select='isnan(prev_selected_t)+gte(t-prev_selected_t,0.9)',{},settb=1/1000,showinfo=checksum=0",
-        shrink(format),
+         select='isnan(prev_selected_t)+gte(t-prev_selected_t,0.9)',{},settb=AVTB,showinfo=checksum=0",
+        chain([&normalise(video), &shrink(video, format)]),
     );
-    let options =
-        ["-v", "info", "-threads", "1", "-skip_frame", skipped, "-skip_loop_filter", "all", "-reinit_filter", "0"];
-    let call = raw_output(
-        media.read_from(Call::ffmpeg()?.args(options).args(["-discard", unread]), span.start),
-        video.index,
-        &graph,
-    )
-    .args(["-"]);
-    let (sender, times) = mpsc::channel();
-    let mut process = call.start_reading_log(job, move |line| {
-        let is_frame_note = line.starts_with("[Parsed_showinfo");
-        let stamp = line.split_once(" pts:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<f64>().ok());
-        if let Some(milliseconds) = stamp.filter(|_| is_frame_note) {
-            let _ = sender.send(milliseconds / 1000.0);
-        }
-        is_frame_note
-    })?;
+    let options = ["-threads", "1", "-skip_frame", skipped, "-skip_loop_filter", "all", "-discard", unread];
+    let call = raw_output(Call::ffmpeg()?.args(options), media, span.start, &graph, "passthrough")?.args(["-"]);
+    let (mut process, reports) = start_reporting(call, video.rate, job)?;
     let mut frame = Frame::new(format.width, format.height);
     while process.fill(&mut frame.bytes)? == frame.bytes.len() {
         take(&frame);
     }
     process.finish()?;
-    Ok(times.try_iter().collect())
+    let time = |report| match report {
+        Report::Frame { span, .. } => Some(span.start),
+        Report::Loss | Report::CorruptFrame => None,
+    };
+    Ok(reports.iter().filter_map(time).collect())
 }
 
-fn raw_output(call: Call, stream: u32, graph: &str) -> Call {
-    call.args(["-map", &format!("0:{stream}"), "-vf", graph, "-fps_mode", "passthrough", "-f", "rawvideo"])
+fn raw_output(call: Call, media: &Media, from: f64, graph: &str, fps_mode: &str) -> Result<Call> {
+    let video = media.picture()?;
+    // `showinfo` needs this level. However many frames are lost, the rest are wanted.
+    let call = call.args(["-v", "level+info", "-max_error_rate", "1"]);
+    let call = call.args(video.decoder.iter().flat_map(|decoder| [format!("-c:{}", video.index), decoder.clone()]));
+    let output = ["-map", &format!("0:{}", video.index), "-vf", graph, "-fps_mode", fps_mode, "-f", "rawvideo"];
+    Ok(media.read_from(call, from).args(output))
 }
 
-fn shrink(format: Format) -> String {
-    format!("scale={}:{}:flags=area:out_range=tv,format=yuv420p", format.width, format.height)
+/// With what its `showinfo` filter says of each frame, in FFmpeg's own time base, and what it says of faults.
+fn start_reporting(call: Call, rate: Rate, job: &Job) -> Result<(Process, mpsc::Receiver<Report>)> {
+    let (sender, reports) = mpsc::channel();
+    let process = call.start_reading_log(job, move |line| {
+        let time = line.split_once(" pts:").and_then(|(_, rest)| number(rest.split_whitespace().next()));
+        let time = time.map(|microseconds| microseconds / 1e6);
+        let frame = time.map(|time| Report::Frame {
+            span: Span::new(time, time + rate.time_of(1)),
+            is_key: line.contains(" iskey:1"),
+        });
+        Report::of_fault(line).into_iter().chain(frame).for_each(|report| _ = sender.send(report));
+        !["[error]", "[fatal]"].iter().any(|level| line.contains(level))
+    })?;
+    Ok((process, reports))
+}
+
+fn shrink(video: &VideoTrack, format: Format) -> String {
+    let Resize { scale, pad } = Resize::to(format.width, format.height, video.aspect_ratio(), "area");
+    format!("{scale}:out_range=tv,format=yuv420p,{pad}")
 }
 
 pub(super) fn even(pixels: f64) -> u32 {

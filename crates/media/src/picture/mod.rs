@@ -17,7 +17,7 @@ mod survey;
 pub(crate) mod thumbnail;
 mod watch;
 
-use clipwright_timeline::{Flawed, Picture, ShotChange, Span};
+use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
 
 use crate::{Job, Media, Result, Studio};
 pub(crate) use fitting::Fitting;
@@ -56,7 +56,7 @@ impl Studio {
         let parts: Vec<_> = spans.iter().flat_map(parts_of).collect();
         let look = |&(part, context): &(Span, f64), job: &Job| {
             let key = (&media.input.digest, part, context);
-            self.cache.get_or_compute("examine1", &key, || examine(media, part, context, job))
+            self.cache.get_or_compute("examine2", &key, || examine(media, part, context, job))
         };
         let mut picture = Picture::default();
         for mut seen in job.each(LOOKING_CLOSELY, &parts, look)? {
@@ -112,7 +112,11 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
     glimpses.retain(|glimpse| span.contains(glimpse.at));
     let changes = shots::changes(&measured, rate.per_second()).into_iter();
     let changes = changes.map(|(index, transition)| ShotChange { at: time_of(index), transition });
-    let flaws = [measure::flaws_in(&measured, start, frame_seconds), camera.flaws(start, frame_seconds)].concat();
+    let damage =
+        frames.damage().into_iter().filter_map(|damage| damage.intersection(Span::new(start, rate.time_of(end))));
+    let damage = damage.map(|span| Flawed { flaw: Flaw::Damaged, span }).collect();
+    let flaws =
+        [measure::flaws_in(&measured, start, frame_seconds), camera.flaws(start, frame_seconds), damage].concat();
     Ok(Picture {
         glimpses,
         flaws: Flawed::merged(flaws),

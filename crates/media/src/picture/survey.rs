@@ -23,7 +23,7 @@ pub(super) struct Survey {
 
 impl Studio {
     pub(super) fn survey_large(&self, media: &Media, job: &Job) -> Result<Survey> {
-        self.cache.get_or_compute("survey3", &media.input.digest, || {
+        self.cache.get_or_compute("survey4", &media.input.digest, || {
             match self.has_frequent_key_frames(media, job)? {
                 true => survey(media, Skip::AllButKeyFrames, job),
                 false => survey(media, Skip::UnreferencedFrames, job),

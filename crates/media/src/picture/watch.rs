@@ -13,7 +13,7 @@ use super::plane::{Patch, Plane};
 use super::{Frames, frames, motion, shots};
 use crate::{Error, Job, Media, Result, Studio};
 
-const CACHED: &str = "watch1";
+const CACHED: &str = "watch2";
 /// Pixels on the longer side. Faces are found from a sixteenth of it, and in a quick search from an eighth.
 const PIXELS: usize = 640;
 const QUICK_PIXELS: usize = 320;

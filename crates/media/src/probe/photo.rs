@@ -158,6 +158,8 @@ impl Header {
             rate: Rate::new(30, 1),
             end: SHOWN_SECONDS,
             interlaced: false,
+            has_alpha: false,
+            decoder: None,
             transfer: None,
             matrix: Some("bt709".to_owned()),
         };

@@ -20,6 +20,8 @@ const COMMON_RATES: [Rate; 8] = [
     Rate::new(60000, 1001),
     Rate::new(60, 1),
 ];
+/// How the names of the pixel formats with an alpha channel begin. A palette may hold transparent colours.
+const ALPHA_FORMATS: [&str; 10] = ["yuva", "ayuv", "vuya", "ya", "gbrap", "rgba", "bgra", "argb", "abgr", "pal8"];
 
 /// The part of `ffprobe`'s output that is used.
 #[derive(Debug, Deserialize)]
@@ -43,13 +45,17 @@ pub(crate) struct Stream {
     pub(super) index: u32,
     pub(crate) codec_type: String,
     pub(crate) codec_name: String,
+    pub(super) codec_tag_string: String,
     pub(crate) pix_fmt: String,
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(super) channels: u32,
+    pub(super) channel_layout: String,
+    pub(super) sample_rate: String,
+    sample_fmt: String,
     sample_aspect_ratio: String,
     r_frame_rate: String,
-    avg_frame_rate: String,
+    pub(super) avg_frame_rate: String,
     field_order: String,
     color_transfer: Option<String>,
     color_space: Option<String>,
@@ -57,6 +63,7 @@ pub(crate) struct Stream {
     pub(crate) duration: Option<String>,
     disposition: BTreeMap<String, u8>,
     side_data_list: Vec<SideData>,
+    tags: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -72,19 +79,31 @@ impl Report {
 }
 
 impl Format {
-    /// Containers differ in the case of their tags' names.
     pub(super) fn tag(&self, name: &str) -> Option<&str> {
-        self.tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+        tag(&self.tags, name)
     }
 }
 
 impl Stream {
+    pub(super) fn tag(&self, name: &str) -> Option<&str> {
+        tag(&self.tags, name)
+    }
+
+    pub(super) fn is(&self, disposition: &str) -> bool {
+        self.disposition.get(disposition) == Some(&1)
+    }
+
     pub(super) fn is_moving_picture(&self) -> bool {
-        self.codec_type == "video" && self.width > 0 && self.disposition.get("attached_pic") != Some(&1)
+        self.codec_type == "video" && self.width > 0 && !self.is("attached_pic")
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.codec_type == "audio" && self.channels > 0 && !self.codec_name.is_empty()
+        self.codec_type == "audio"
+    }
+
+    /// FFmpeg knows some codecs by name alone, such as the iPhone's spatial sound. Only a decoder tells a sample format.
+    pub(super) fn can_be_decoded(&self) -> bool {
+        self.channels > 0 && !self.codec_name.is_empty() && !["", "unknown"].contains(&self.sample_fmt.as_str())
     }
 
     /// A motion photo's stills are larger than its video, so moving counts before size.
@@ -99,6 +118,12 @@ impl Stream {
         let (wide, tall) = (even(f64::from(self.width) * stretch), even(f64::from(self.height)));
         let rotation = self.side_data_list.iter().find_map(|data| data.rotation).unwrap_or(0.0);
         let (width, height) = if (rotation / 90.0).round() as i64 % 2 == 0 { (wide, tall) } else { (tall, wide) };
+        // WebM keeps the alpha channel beside the picture, where only libvpx looks for it.
+        let decoder = match (self.codec_name.as_str(), self.tag("alpha_mode")) {
+            ("vp8", Some("1")) => Some("libvpx".to_owned()),
+            ("vp9", Some("1")) => Some("libvpx-vp9".to_owned()),
+            _ => None,
+        };
         VideoTrack {
             index: self.index,
             width,
@@ -106,6 +131,8 @@ impl Stream {
             rate: constant_rate(fraction(&self.r_frame_rate), fraction(&self.avg_frame_rate)),
             end,
             interlaced: ["tt", "bb", "tb", "bt"].contains(&self.field_order.as_str()),
+            has_alpha: decoder.is_some() || ALPHA_FORMATS.iter().any(|format| self.pix_fmt.starts_with(format)),
+            decoder,
             transfer: self.color_transfer.clone(),
             matrix: self.color_space.clone(),
         }
@@ -154,7 +181,12 @@ pub(crate) fn number(text: Option<&str>) -> Option<f64> {
     text?.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-fn fraction(text: &str) -> Option<Rate> {
+/// Containers differ in the case of their tags' names.
+fn tag<'a>(tags: &'a BTreeMap<String, String>, name: &str) -> Option<&'a str> {
+    tags.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+pub(super) fn fraction(text: &str) -> Option<Rate> {
     let (above, below) = text.split_once(['/', ':'])?;
     Some(Rate::new(above.parse().ok()?, below.parse().ok()?)).filter(|rate| rate.frames > 0 && rate.seconds > 0)
 }

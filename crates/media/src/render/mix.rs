@@ -10,7 +10,7 @@ use clipwright_timeline::{Music, Span, Timeline};
 
 use super::meter::{Contour, Meter};
 use super::voice::{self, JOIN_FADE_SECONDS, Player, Run, ramp, scale, seconds};
-use super::{BLOCK_FRAMES, STEREO};
+use super::{BLOCK_FRAMES, Damage, STEREO};
 use crate::samples::{Samples, amplitude};
 use crate::{Error, Input, Job, Media, Result, Studio};
 
@@ -35,6 +35,7 @@ pub(super) struct Mix {
     /// Whether it holds speech or music, and not just whatever the microphone picked up.
     pub(super) has_subject: bool,
     pub(super) contour: Contour,
+    pub(super) damage: Vec<Damage>,
 }
 
 /// Where someone speaks in each source, found when it is first needed.
@@ -61,7 +62,7 @@ pub(super) fn write(studio: &Studio, timeline: &Timeline, sources: &[Media], fol
     let mut file = File::options().read(true).write(true).create_new(true).open(&path).map_err(&io_error)?;
     let (runs, mut speech) = (voice::runs(timeline), Vec::new());
     let (mut all_speech, mut all_sound, mut levels) = (Meter::new()?, Meter::new()?, Vec::new());
-    let mut player = Player::new(studio, timeline, sources, job);
+    let mut player = Player::new(studio, timeline, sources, true, job);
     let mut speakers = Speakers { studio, timeline, sources, known: BTreeMap::new() };
     for run in &runs {
         let spoken = speakers.during(run, job)?;
@@ -76,6 +77,7 @@ pub(super) fn write(studio: &Studio, timeline: &Timeline, sources: &[Media], fol
         levels.push((voice.loudness(), whole.loudness()));
         speech.extend(spoken);
     }
+    let damage = std::mem::take(&mut player.damage);
     drop(player);
 
     let voice_level = all_speech.loudness();
@@ -116,7 +118,7 @@ pub(super) fn write(studio: &Studio, timeline: &Timeline, sources: &[Media], fol
             file.seek_relative(-(bytes.len() as i64)).and_then(|()| file.write_all(bytes)).map_err(&io_error)?;
         }
     }
-    Ok(Mix { loudness: meter.loudness(), has_subject: voice_level.is_some() || bed.is_some(), contour })
+    Ok(Mix { loudness: meter.loudness(), has_subject: voice_level.is_some() || bed.is_some(), contour, damage })
 }
 
 /// Decibels that bring a chosen clip's voice to the common level, or keep its noise below the voices.

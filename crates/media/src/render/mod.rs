@@ -18,7 +18,7 @@ mod voice;
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::{Sound, Timeline};
+use clipwright_timeline::{Format, Sound, Span, Timeline};
 use serde::{Deserialize, Serialize};
 
 use crate::samples::Layout;
@@ -63,6 +63,24 @@ pub struct Verdict {
     /// dBTP.
     pub true_peak: Option<f64>,
     pub checks: Vec<Check>,
+    /// The size and rate of its picture, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<Format>,
+}
+
+/// A render's file, what was measured in it, and the damage in the footage that it shows.
+pub struct Rendered {
+    pub path: PathBuf,
+    pub verdict: Verdict,
+    pub damage: Vec<Damage>,
+}
+
+/// A stretch of a source whose picture or sound could not be decoded.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Damage {
+    /// An index into the timeline's sources.
+    pub source: usize,
+    pub span: Span,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,6 +88,14 @@ pub struct Check {
     pub name: String,
     pub passed: bool,
     pub detail: String,
+}
+
+impl Damage {
+    /// The parts of `found` that lie in `used`.
+    fn within(source: usize, found: impl Iterator<Item = Span>, used: &[Span]) -> Vec<Self> {
+        let parts = found.flat_map(|damage| used.iter().filter_map(move |used| used.intersection(damage)));
+        parts.map(|span| Self { source, span }).collect()
+    }
 }
 
 impl Check {
@@ -87,7 +113,7 @@ impl Studio {
         is_video.then(|| blake3::hash(format!("{all:?}").as_bytes()).to_string())
     }
 
-    /// Renders into `folder`, which is empty and the caller's to remove, and returns the file with its verdict.
+    /// Renders into `folder`, which is empty and the caller's to remove.
     ///
     /// `same_picture` is an earlier render that passed its checks and had this one's [key](Self::picture_key). Its
     /// picture is copied.
@@ -99,18 +125,21 @@ impl Studio {
         same_picture: Option<&Path>,
         folder: &Path,
         job: &Job,
-    ) -> Result<(PathBuf, Verdict)> {
+    ) -> Result<Rendered> {
         let sources: Vec<_> =
             timeline.sources.iter().map(|source| self.open_source(source, job)).collect::<Result<_>>()?;
         let render = Render { studio: self, timeline, sources: &sources, target, folder, same_picture };
         let encoded = render.encode(text, job)?;
         let mut verdict = verify::check(&encoded, timeline, job)?;
+        let Encoded { path, picture, sound } = encoded;
+        let damage =
+            [picture.map(|fed| fed.damage), sound.map(|fed| fed.damage)].into_iter().flatten().flatten().collect();
         if target.container != Container::Gif {
-            return Ok((encoded.path, verdict));
+            return Ok(Rendered { path, verdict, damage });
         }
         let gif = encoder::gif(render, job)?;
         verdict.checks.push(verify::check_gif(&gif, timeline, job)?);
-        Ok((gif, verdict))
+        Ok(Rendered { path: gif, verdict, damage })
     }
 }
 

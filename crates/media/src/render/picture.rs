@@ -10,7 +10,7 @@ use clipwright_timeline::camera::Camera;
 use clipwright_timeline::{Dissolve, Format, Kind};
 
 use super::passes::{self, NO_DISSOLVE, Pass};
-use super::{Render, Text, encoder, grade, verify};
+use super::{Damage, Render, Text, encoder, grade, verify};
 use crate::ffmpeg::Call;
 use crate::picture::{Fitting, Frame, Frames, Thumbnail};
 use crate::{Job, Result};
@@ -27,6 +27,7 @@ pub(super) struct Fed {
     pub(super) samples: Vec<(i64, Vec<Thumbnail>)>,
     /// The subtitle renderer's complaints about characters that it could not draw.
     pub(super) missing_glyphs: Vec<String>,
+    pub(super) damage: Vec<Damage>,
 }
 
 /// The frames that a pass shows. After the last it holds that one.
@@ -38,7 +39,7 @@ enum Reel<'a> {
 impl Fed {
     /// For a picture that has been checked before.
     pub(super) fn copied(format: Format) -> Self {
-        Self { format, samples: Vec::new(), missing_glyphs: Vec::new() }
+        Self { format, samples: Vec::new(), missing_glyphs: Vec::new(), damage: Vec::new() }
     }
 }
 
@@ -70,7 +71,7 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
     let passes = passes::of(timeline, format);
     let mut reels =
         passes.iter().map(|pass| Reel::open(pass, render, cameras[pass.source].as_ref(), &grade, job)).peekable();
-    let mut previous = None::<Reel<'_>>;
+    let (mut previous, mut damage) = (None::<Reel<'_>>, Vec::new());
     for (index, pass) in passes.iter().enumerate() {
         let Some(mut current) = reels.next().transpose()? else { break };
         let overlap = pass.dissolve.before + pass.dissolve.after;
@@ -79,6 +80,7 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
                 let share = step as f64 / (overlap + 1) as f64;
                 emit(blend(previous.next_frame()?, current.next_frame()?, share, &mut blended))?;
             }
+            damage.extend(previous.damage(&passes[index - 1]));
         }
         // Starts the next decoder now, so that the encoder never waits for it.
         reels.peek();
@@ -88,8 +90,9 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
         }
         previous = Some(current);
     }
+    damage.extend(previous.zip(passes.last()).into_iter().flat_map(|(reel, pass)| reel.damage(pass)));
     encoder.finish()?;
-    Ok(Fed { format, samples, missing_glyphs: missing_glyphs.try_iter().collect() })
+    Ok(Fed { format, samples, missing_glyphs: missing_glyphs.try_iter().collect(), damage })
 }
 
 impl<'a> Reel<'a> {
@@ -114,6 +117,13 @@ impl<'a> Reel<'a> {
         }
         let frames = Box::new(Frames::to_render(call, media, pass.take, &fitting, grade, scaler, job)?);
         Ok(Self::Decoded { frames, next: 0, shown: pass.shown.clone().into_iter().flatten() })
+    }
+
+    fn damage(self, pass: &Pass) -> Vec<Damage> {
+        match self {
+            Self::Plain(_) => Vec::new(),
+            Self::Decoded { frames, .. } => Damage::within(pass.source, frames.damage().into_iter(), &pass.spans()),
+        }
     }
 
     fn next_frame(&mut self) -> Result<&Frame> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use clipwright_timeline::{Format, Timeline};
+use clipwright_timeline::{Format, Rate, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use super::sound::{Codec, Voicing};
 use crate::{Error, Result};
 
 const LONGEST_GIF_SECONDS: f64 = 120.0;
+/// 48 frames a second, or its NTSC twin.
+const LOWEST_REDUCED_RATE: f64 = 47.9;
 
 /// `douyin` serves TikTok, Reels and Shorts too. `podcast` and `audio` have no picture, and only `podcast` sets the
 /// loudness. `preview` is small and quick.
@@ -62,6 +64,7 @@ pub(super) struct Encoding {
     loudness: Option<f64>,
     shorter_side: Option<u32>,
     longer_side: Option<u32>,
+    highest_rate: Option<u32>,
     #[serde(default)]
     pub(super) is_draft: bool,
 }
@@ -115,6 +118,22 @@ impl Target {
             return refuse("there is no sound to export; name a file that has some, or ask for a video");
         }
         Ok(Self { preset: if is_gif { Preset::Gif } else { preset }, container, has_picture })
+    }
+
+    /// The rate at which footage of this rate is encoded. Where it can, it keeps every second frame, or third, and so
+    /// on, since motion judders at a rate that does not divide the footage's.
+    pub fn rate_for(self, rate: Rate) -> Rate {
+        let highest = self
+            .preset
+            .encoding()
+            .highest_rate
+            .filter(|highest| self.has_picture && rate.per_second() > f64::from(*highest));
+        let Some(highest) = highest else { return rate };
+        let step = (rate.per_second() / f64::from(highest)).ceil() as u32;
+        match rate.frames.is_multiple_of(step) && rate.per_second() / f64::from(step) >= LOWEST_REDUCED_RATE {
+            true => Rate::new(rate.frames / step, rate.seconds),
+            false => Rate::new(highest, 1),
+        }
     }
 
     /// The size at which a timeline of this format is encoded.

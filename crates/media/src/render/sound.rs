@@ -7,7 +7,7 @@ use clipwright_timeline::Timeline;
 use super::master::master;
 use super::meter::Contour;
 use super::voice::{self, Player, Run};
-use super::{STEREO, mix};
+use super::{Damage, STEREO, mix};
 use crate::ffmpeg::Call;
 use crate::{Job, Media, Result, Studio};
 
@@ -37,6 +37,7 @@ pub(super) struct Fed {
     pub(super) contour: Contour,
     /// LUFS, if it was mastered.
     pub(super) target: Option<f64>,
+    pub(super) damage: Vec<Damage>,
 }
 
 impl Codec {
@@ -85,7 +86,7 @@ pub(super) fn encode(
     }
     if wanted.is_none() && !timeline.needs_mastering() {
         let (mut encoder, mut contour) = (encoder("pipe:0", "anull", codec, folder)?.start(job)?, Contour::default());
-        let (runs, mut player) = (voice::runs(timeline), Player::new(studio, timeline, sources, job));
+        let (runs, mut player) = (voice::runs(timeline), Player::new(studio, timeline, sources, false, job));
         let total = runs.last().map_or(0, Run::end);
         for run in &runs {
             player.play(run, |block, at| {
@@ -95,7 +96,7 @@ pub(super) fn encode(
             })?;
         }
         encoder.finish()?;
-        return Ok(Some(Fed { codec, contour, target: None }));
+        return Ok(Some(Fed { codec, contour, target: None, damage: player.damage }));
     }
     let mix = mix::write(studio, timeline, sources, folder, job)?;
     let loudness = mix.loudness.filter(|loudness| mix.has_subject || *loudness > FAINTEST_AMBIENCE_LUFS);
@@ -104,7 +105,7 @@ pub(super) fn encode(
         Some(loudness) => master(loudness, target, codec, folder, job)?,
         None => encoder(mix::FILE, "anull", codec, folder)?.start(job)?.finish()?,
     }
-    Ok(Some(Fed { codec, contour: mix.contour, target: loudness.map(|_| target) }))
+    Ok(Some(Fed { codec, contour: mix.contour, target: loudness.map(|_| target), damage: mix.damage }))
 }
 
 pub(super) fn encoder(input: &str, graph: &str, codec: Codec, folder: &Path) -> Result<Call> {

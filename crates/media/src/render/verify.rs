@@ -102,7 +102,7 @@ fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, timeline: &Ti
     checks.extend(picture.as_ref().map(|picture::Fed { missing_glyphs, .. }| {
         Check::new("glyphs", missing_glyphs.is_empty(), missing_glyphs.first().map_or("all drawn", String::as_str))
     }));
-    Verdict { duration, loudness: None, true_peak: None, checks }
+    Verdict { duration, loudness: None, true_peak: None, checks, format: picture.as_ref().map(|fed| fed.format) }
 }
 
 /// The check of the picture, and how many seconds late it is at its end.

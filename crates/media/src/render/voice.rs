@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use clipwright_timeline::{Clip, Placed, Timeline};
+use clipwright_timeline::{Clip, Placed, Span, Timeline};
 
-use super::STEREO;
 use super::pace::{HOP_FRAMES, Splicer};
+use super::{Damage, STEREO};
 use crate::samples::Reel;
-use crate::sound::Gains;
+use crate::sound::{Centring, Gains};
 use crate::{Job, Media, Result, Studio};
 
 /// Long enough to remove the click at a join, too short to hear.
@@ -34,11 +34,15 @@ pub(super) struct Player<'a> {
     studio: &'a Studio,
     timeline: &'a Timeline,
     sources: &'a [Media],
+    /// Whether the sound is made anew, and not only cut.
+    is_mixing: bool,
     job: &'a Job,
     treated: BTreeMap<usize, Treated>,
     /// By source; the last was used last.
     reels: Vec<(usize, Reel)>,
     splicer: Splicer,
+    /// In the runs that were played.
+    pub(super) damage: Vec<Damage>,
 }
 
 /// A source as the timeline's sound settings leave it.
@@ -46,6 +50,7 @@ struct Treated {
     media: Media,
     tracks: Vec<u32>,
     gains: Gains,
+    centring: Centring,
 }
 
 pub(super) fn runs(timeline: &Timeline) -> Vec<Run> {
@@ -79,9 +84,15 @@ impl Run {
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn new(studio: &'a Studio, timeline: &'a Timeline, sources: &'a [Media], job: &'a Job) -> Self {
-        let (treated, reels, splicer) = Default::default();
-        Self { studio, timeline, sources, job, treated, reels, splicer }
+    pub(super) fn new(
+        studio: &'a Studio,
+        timeline: &'a Timeline,
+        sources: &'a [Media],
+        is_mixing: bool,
+        job: &'a Job,
+    ) -> Self {
+        let (treated, reels, splicer, damage) = Default::default();
+        Self { studio, timeline, sources, is_mixing, job, treated, reels, splicer, damage }
     }
 
     /// Hands the run's sound to `take` in blocks, each with the timeline's sound frame at which it starts.
@@ -99,9 +110,13 @@ impl<'a> Player<'a> {
         }
         let treated = match self.treated.entry(clip.source) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => {
-                new.insert(Treated::of(&self.sources[clip.source], self.studio, self.timeline, self.job)?)
-            }
+            Entry::Vacant(new) => new.insert(Treated::of(
+                &self.sources[clip.source],
+                self.studio,
+                self.timeline,
+                self.is_mixing,
+                self.job,
+            )?),
         };
         let mut reel = match self.reels.iter().position(|(source, _)| *source == clip.source) {
             Some(open) => self.reels.remove(open).1,
@@ -114,11 +129,13 @@ impl<'a> Player<'a> {
         for hop in hops {
             let block = &mut buffer[..hop.len() * STEREO.channels];
             let from = self.splicer.fill(block, &mut reel, &used, clip.speed, hop.start)?;
+            treated.centring.apply(block, Span::new(seconds(from), seconds(from + hop.len())));
             let [first, last] = [from, from + hop.len()].map(|frame| treated.gains.at(seconds(frame)));
             let level = |frame: usize| first + (last - first) * frame as f64 / hop.len() as f64;
             scale(block, 0, |frame| level(frame) * run.join_fades(hop.start + frame));
             take(block, run.start + hop.start)?;
         }
+        self.damage.extend(Damage::within(clip.source, reel.damage(), &[clip.span(rate)]));
         self.reels.push((clip.source, reel));
         self.reels.drain(..self.reels.len().saturating_sub(MOST_REELS));
         Ok(())
@@ -126,11 +143,12 @@ impl<'a> Player<'a> {
 }
 
 impl Treated {
-    fn of(media: &Media, studio: &Studio, timeline: &Timeline, job: &Job) -> Result<Self> {
+    fn of(media: &Media, studio: &Studio, timeline: &Timeline, is_mixing: bool, job: &Job) -> Result<Self> {
         Ok(Self {
             media: if timeline.sound.denoise { studio.denoised(media, job)? } else { media.clone() },
             tracks: studio.tracks_to_mix(media, job)?,
             gains: if timeline.sound.level { studio.levelling(media, job)? } else { Gains::default() },
+            centring: if is_mixing { studio.hear(media, job)?.centring } else { Centring::default() },
         })
     }
 }

@@ -53,4 +53,9 @@ impl Reel {
         }
         Ok(&self.held[(from - self.first) as usize * channels..][..count * channels])
     }
+
+    /// Where the sound was lost, around the stretch that was read last.
+    pub(crate) fn damage(&self) -> impl Iterator<Item = Span> {
+        self.samples.iter().flat_map(Samples::damage)
+    }
 }

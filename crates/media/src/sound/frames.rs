@@ -9,7 +9,7 @@ use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use super::{Hearing, mean};
-use crate::samples::{Layout, Samples};
+use crate::samples::{Covariance, Layout, MonoFold, Samples};
 use crate::{Error, Job, Media, Result};
 
 pub(super) const FRAME_SECONDS: f64 = FRAME as f64 / VOICE_RATE as f64;
@@ -44,17 +44,20 @@ pub(super) struct Frame {
     pub(super) raised_voicing: f32,
     /// dB by which the average band rose above its recent level.
     pub(super) onset: f32,
+    pub(super) channels: Covariance,
 }
 
+#[derive(Default)]
 pub(super) struct Measurement {
     pub(super) frames: Vec<Frame>,
     pub(super) loudness: Option<f64>,
+    pub(super) damage: Vec<Span>,
 }
 
 pub(super) fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Measurement> {
     let mut frames = Vec::new();
     if !media.has_sound() {
-        return Ok(Measurement { frames, loudness: None });
+        return Ok(Measurement::default());
     }
     let failed = |error| Error::Failed(format!("cannot measure loudness: {error}"));
     let mut meter = EbuR128::new(2, LAYOUT.rate, Mode::I | Mode::HISTOGRAM).map_err(failed)?;
@@ -67,7 +70,8 @@ pub(super) fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Measur
         frames.extend(analyser.frames(&block));
         job.report("Measuring the sound", media.duration.min(frames.len() as f64 * FRAME_SECONDS), media.duration);
         if count < block.len() {
-            return Ok(Measurement { frames, loudness: meter.loudness_global().ok().filter(|lufs| lufs.is_finite()) });
+            let loudness = meter.loudness_global().ok().filter(|lufs| lufs.is_finite());
+            return Ok(Measurement { frames, loudness, damage: Span::merged(samples.damage(), 0.0) });
         }
     }
 }
@@ -96,6 +100,7 @@ struct Analyser {
     fft: Arc<dyn RealToComplex<f32>>,
     taper: [f32; FRAME],
     low_pass: [f32; LOW_PASS_TAPS],
+    fold: MonoFold,
     /// Mono samples that the filter still needs.
     unfiltered: Vec<f32>,
     recent_peak: f32,
@@ -116,6 +121,7 @@ impl Analyser {
             fft: RealFftPlanner::new().plan_fft_forward(FRAME),
             taper: std::array::from_fn(|index| hann(index, FRAME)),
             low_pass,
+            fold: MonoFold::default(),
             unfiltered: vec![0.0; LOW_PASS_TAPS - 1],
             recent_peak: 0.0,
             latest_peak: 0.0,
@@ -131,7 +137,7 @@ impl Analyser {
     }
 
     fn decimate(&mut self, stereo: &[f32]) -> Vec<f32> {
-        self.unfiltered.extend(stereo.as_chunks().0.iter().map(|[left, right]| (left + right) / 2.0));
+        self.unfiltered.extend(self.fold.mono(stereo));
         let filter = |window: &[f32]| window.iter().zip(&self.low_pass).map(|(sample, tap)| sample * tap).sum();
         let narrow = self.unfiltered.windows(LOW_PASS_TAPS).step_by(DECIMATION).map(filter).collect();
         self.unfiltered.drain(..stereo.len() / 2);
@@ -146,9 +152,11 @@ impl Analyser {
             *recent += 0.3 * rise;
             rise
         });
+        let channels = Covariance::of(stereo);
         Frame {
+            channels,
             onset: mean(rises).max(0.0),
-            level: decibels(mean(stereo.iter().map(|sample| sample * sample))),
+            level: decibels((channels.left + channels.right) / stereo.len() as f32),
             speech_level: decibels(bands.iter().sum()),
             voicing: self.detector.predict_f32(&raised(narrow, self.recent_peak)),
             raised_voicing: self.raised_detector.predict_f32(&raised(narrow, self.latest_peak)),

@@ -44,7 +44,7 @@ struct Raised {
 
 impl Studio {
     pub(crate) fn levelling(&self, media: &Media, job: &Job) -> Result<Gains> {
-        self.cache.get_or_compute("levelling1", &media.sound_key(), || {
+        self.cache.get_or_compute("levelling2", &media.sound_key(), || {
             let hearing = self.hear(media, job)?;
             let powers = Powers::measure(media, &hearing.tracks, job)?;
             let utterances: Vec<_> = hearing.voice.iter().filter_map(|span| powers.utterance(*span)).collect();

@@ -1,7 +1,10 @@
 //! A timeline's source, with the sound that the timeline gives it.
 
+use std::collections::BTreeMap;
+
 use clipwright_timeline::{Companion, Source, Span};
 
+use crate::probe::Role;
 use crate::{Error, Input, Job, Media, Result, Studio};
 
 /// Decibels. A camera's own sound is the noisier one, so it is raised by less than it may be lowered.
@@ -15,8 +18,8 @@ pub(crate) struct Listening {
     pub(crate) stand_ins: Vec<StandIn>,
     /// Decibels that bring the file's own sound to the level of its stand-ins.
     pub(crate) fill_gain: f64,
-    /// FFmpeg filters for the mixed tracks, which keep their timing.
-    pub(crate) cleaning: Option<String>,
+    /// By stream index, FFmpeg filters that keep a track's timing.
+    pub(crate) cleaning: BTreeMap<u32, String>,
     /// The language that speech is transcribed in, if the user named one.
     pub(crate) language: Option<String>,
 }
@@ -64,7 +67,7 @@ impl Media {
         let Listening { tracks, stand_ins, cleaning, .. } = &self.listening;
         let mut key = self.input.digest.clone();
         key.extend(tracks.iter().map(|tracks| format!(" tracks {tracks:?}")));
-        key.extend(cleaning.iter().map(|filters| format!(" through {filters}")));
+        key.extend(cleaning.iter().map(|(track, filters)| format!(" {track} through {filters}")));
         for StandIn { media, span, pace, .. } in stand_ins {
             key += &format!(" with ({}) from {} to {} at {pace}", media.sound_key(), span.start, span.end);
         }
@@ -73,6 +76,12 @@ impl Media {
 
     pub fn has_sound(&self) -> bool {
         !self.sounds.is_empty() || !self.listening.stand_ins.is_empty()
+    }
+
+    /// The stream indices of the user's choice, or else of all tracks that are no alternatives to the default one.
+    pub(crate) fn main_tracks(&self) -> Vec<u32> {
+        let main = self.sounds.iter().filter(|track| track.role == Role::Main);
+        self.listening.tracks.clone().unwrap_or_else(|| main.map(|track| track.index).collect())
     }
 
     /// With no other recording in its place.

@@ -1,6 +1,8 @@
 //! What a recording sounds like: how loud, how exciting, and where someone speaks.
 
 mod align;
+mod centring;
+mod channels;
 mod excitement;
 mod frames;
 mod levelling;
@@ -15,14 +17,17 @@ use clipwright_timeline::Span;
 use serde::{Deserialize, Serialize};
 
 pub use self::align::{Folded, Search};
+pub use self::centring::Centring;
+pub(crate) use self::channels::choose_downmix;
 pub(crate) use self::frames::decibels;
 use self::frames::{Frame, Measurement};
 pub(crate) use self::levelling::Gains;
 pub(crate) use self::listening::{Listening, StandIn};
+use crate::probe::{Downmix, Role, SoundTrack};
 use crate::{Job, Media, Result, Studio};
 
 /// The sound of a whole file. `levels` and `excitement` cover its duration even if it has no sound.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Hearing {
     /// Stream indices to mix; empty if the file has no sound.
     pub tracks: Vec<u32>,
@@ -34,6 +39,9 @@ pub struct Hearing {
     pub voice: Vec<Span>,
     /// Integrated LUFS; none for silence.
     pub loudness: Option<f64>,
+    pub centring: Centring,
+    /// Where the sound could not be decoded.
+    pub damage: Vec<Span>,
 }
 
 impl Hearing {
@@ -45,18 +53,20 @@ impl Hearing {
 
 impl Studio {
     pub fn hear(&self, media: &Media, job: &Job) -> Result<Hearing> {
-        self.cache.get_or_compute("hearing2", &media.sound_key(), || {
+        self.cache.get_or_compute("hearing3", &media.sound_key(), || {
             let tracks = self.tracks_to_mix(media, job)?;
-            let Measurement { frames, loudness } = frames::measure(media, &tracks, job)?;
+            let Measurement { frames, loudness, damage } = frames::measure(media, &tracks, job)?;
             let mut voice = voice::spans(&frames);
             voice = voice.iter().filter_map(|span| span.intersection(Span::new(0.0, media.duration))).collect();
             let levels = levels(&frames, media.duration);
             let excitement = excitement::of(&frames, &levels, &voice);
-            Ok(Hearing { tracks, levels, excitement, voice, loudness })
+            let centring = Centring::of(&frames, &voice);
+            Ok(Hearing { tracks, levels, excitement, voice, loudness, centring, damage })
         })
     }
 
-    /// The user's choice, or else all distinct tracks that carry speech; with speech on none, the loudest.
+    /// The user's choice, or else all distinct tracks that carry speech; with speech on none, the loudest. A dub or a
+    /// commentary is left out.
     pub fn tracks_to_mix(&self, media: &Media, job: &Job) -> Result<Vec<u32>> {
         if let Some(chosen) = &media.listening.tracks {
             return Ok(chosen.clone());
@@ -64,12 +74,38 @@ impl Studio {
         if media.sounds.len() < 2 {
             return Ok(media.sounds.iter().map(|track| track.index).collect());
         }
-        self.cache.get_or_compute("tracks1", &media.input.digest, || tracks::choose(&media.alone(), job))
+        self.cache.get_or_compute("tracks2", &media.input.digest, || tracks::choose(&media.alone(), job))
+    }
+
+    /// The dubs and commentaries that are not mixed in, counted from 0.
+    pub fn alternative_tracks(&self, media: &Media, job: &Job) -> Result<Vec<usize>> {
+        if media.sounds.iter().all(|track| track.role == Role::Main) {
+            return Ok(Vec::new());
+        }
+        let mixed = self.tracks_to_mix(media, job)?;
+        let is_left_out = |track: &SoundTrack| track.role != Role::Main && !mixed.contains(&track.index);
+        Ok((0..media.sounds.len()).filter(|number| is_left_out(&media.sounds[*number])).collect())
+    }
+
+    /// The channels that are heard, counted from 0 through all of the file's tracks.
+    pub fn heard_channels(&self, media: &Media, job: &Job) -> Result<Vec<usize>> {
+        let (mixed, mut heard, mut first) = (self.tracks_to_mix(media, job)?, Vec::new(), 0);
+        for track in &media.sounds {
+            let own = match &track.downmix {
+                _ if !mixed.contains(&track.index) => Vec::new(),
+                Downmix::ByLayout => (0..track.channels as usize).collect(),
+                Downmix::FirstPair => vec![0, 1],
+                Downmix::Mono(channels) => channels.clone(),
+            };
+            heard.extend(own.iter().map(|channel| first + channel));
+            first += track.channels as usize;
+        }
+        Ok(heard)
     }
 
     /// All of its sound tracks, counted from 0, but for copies of earlier ones.
     pub fn distinct_tracks(&self, media: &Media, job: &Job) -> Result<Vec<usize>> {
-        self.cache.get_or_compute("distinct1", &media.input.digest, || tracks::distinct(&media.alone(), job))
+        self.cache.get_or_compute("distinct2", &media.input.digest, || tracks::distinct(&media.alone(), job))
     }
 }
 

@@ -36,14 +36,15 @@ const NOTCH_HERTZ: f32 = 8.0;
 const RUMBLE_HERTZ: f32 = 60.0;
 
 impl Studio {
-    /// The same sound with less hiss, hum and rumble. Each recording in it is measured on its own.
+    /// The same sound with less hiss, hum and rumble. Each track and recording in it is measured on its own.
     pub(crate) fn denoised(&self, media: &Media, job: &Job) -> Result<Media> {
         let (own, mut clean) = (media.alone(), media.clone());
-        clean.listening.cleaning = self.cache.get_or_compute("noise1", &own.sound_key(), || {
+        clean.listening.cleaning = self.cache.get_or_compute("noise2", &own.sound_key(), || {
             let hearing = self.hear(&own, job)?;
             let pauses = pauses(&hearing);
-            let mut reel = Reel::new(&own, &hearing.tracks, LAYOUT, job);
-            (!pauses.is_empty()).then(|| densities(&mut reel, &pauses).map(filters)).transpose()
+            let of_track =
+                |track: &u32| Ok((*track, filters(densities(&mut Reel::new(&own, &[*track], LAYOUT, job), &pauses)?)));
+            hearing.tracks.iter().filter(|_| !pauses.is_empty()).map(of_track).collect()
         })?;
         for stand_in in &mut clean.listening.stand_ins {
             stand_in.media = self.denoised(&stand_in.media, job)?;
@@ -110,7 +111,7 @@ fn filters(mut densities: Vec<f32>) -> String {
     let shape = shape.map(|level| format!("{level:.1}")).join("|");
     filters.push(format!(
         "volume={gain:.1}dB,apad=pad_len={DELAY_FRAMES},afftdn=nr={REDUCTION}:nf={WORKING_FLOOR}:nt=c:bn={shape},\
-         atrim=start_sample={DELAY_FRAMES},asetpts=N/SR/TB,volume={:.1}dB,aformat=sample_fmts=flt",
+         atrim=start_sample={DELAY_FRAMES},asetpts=PTS-{DELAY_FRAMES}/SR/TB,volume={:.1}dB,aformat=sample_fmts=flt",
         -gain
     ));
     filters.join(",")

@@ -1,7 +1,10 @@
 //! Which of several sound tracks make up a file's sound.
 
-use super::frames::{self, Frame, Measurement};
+use clipwright_timeline::Span;
+
+use super::frames::{self, Measurement};
 use super::{mean, voice};
+use crate::probe::Role;
 use crate::{Job, Media, Result};
 
 /// Seconds of voice that make a track one with speech.
@@ -13,13 +16,34 @@ const SAME_SOUND: f32 = 0.9;
 const LONGEST_LAG: usize = 8;
 
 pub(super) fn choose(media: &Media, job: &Job) -> Result<Vec<u32>> {
-    let tracks = measure_each(media, job)?;
-    let mut chosen = without_copies(tracks.iter().enumerate().filter(|(_, track)| has_speech(&track.frames)));
+    let mut media = media.clone();
+    media.sounds.retain(|track| track.role != Role::OtherLanguage);
+    if let [only] = &media.sounds[..] {
+        return Ok(vec![only.index]);
+    }
+    let tracks = measure_each(&media, job)?;
+    let roles: Vec<_> = media.sounds.iter().map(|track| track.role).collect();
+    let roles = &roles;
+    let all = |role: Role| tracks.iter().enumerate().filter(move |(number, _)| roles[*number] == role);
+    let mut chosen = with_distinct_speech(all(Role::Main));
+    // Screen recorders call the microphone's track a commentary too, and then it is the only voice.
     if chosen.is_empty() {
-        let loudness = |track: &usize| tracks[*track].loudness.unwrap_or(f64::MIN);
-        chosen.extend((0..tracks.len()).min_by(|a, b| loudness(b).total_cmp(&loudness(a))));
+        chosen = with_distinct_speech(all(Role::Commentary));
+    }
+    if chosen.is_empty() {
+        chosen.extend(loudest(all(Role::Main)));
     }
     Ok(chosen.into_iter().map(|track| media.sounds[track].index).collect())
+}
+
+pub(super) fn with_distinct_speech<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>) -> Vec<usize> {
+    without_copies(tracks.filter(|(_, track)| track.has_speech()))
+}
+
+/// Of equals, the first.
+pub(super) fn loudest<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>) -> Option<usize> {
+    let loudness = |track: &Measurement| track.loudness.unwrap_or(f64::MIN);
+    tracks.min_by(|(_, a), (_, b)| loudness(b).total_cmp(&loudness(a))).map(|(number, _)| number)
 }
 
 pub(super) fn distinct(media: &Media, job: &Job) -> Result<Vec<usize>> {
@@ -41,11 +65,11 @@ fn without_copies<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>) ->
     kept.into_iter().map(|(number, _)| number).collect()
 }
 
-fn has_speech(frames: &[Frame]) -> bool {
-    let spoken = voice::spans(frames)
-        .into_iter()
-        .filter(|span| voice::contrast(frames::during(frames, *span)) >= SPEECH_CONTRAST);
-    spoken.map(|span| span.length()).sum::<f64>() >= LEAST_SPEECH
+impl Measurement {
+    pub(super) fn has_speech(&self) -> bool {
+        let has_syllables = |span: &Span| voice::contrast(frames::during(&self.frames, *span)) >= SPEECH_CONTRAST;
+        voice::spans(&self.frames).into_iter().filter(has_syllables).map(Span::length).sum::<f64>() >= LEAST_SPEECH
+    }
 }
 
 fn is_same_sound(a: &[f32], b: &[f32]) -> bool {

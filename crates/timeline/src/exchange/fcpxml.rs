@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::tracks::{self, File, Item, Track};
-use super::{url_of, xml};
-use crate::{Fit, Format, Kind, Rate, Timeline, file_name};
+use super::{Details, url_of, xml};
+use crate::{Fit, Format, Kind, Rate, Timecode, Timeline, file_name};
 
 const CROSS_DISSOLVE: &str = "FxPlug:4731E73A-8DAC-4113-9A30-AE85B1761265";
 
@@ -15,8 +15,8 @@ struct Writer<'a> {
 }
 
 /// The clips make the spine, and all else is connected to the first of them.
-pub fn to_fcpxml(timeline: &Timeline, name: &str) -> String {
-    let (Format { width, height, rate }, tracks) = (timeline.format, tracks::of(timeline));
+pub fn to_fcpxml(timeline: &Timeline, details: &Details, name: &str) -> String {
+    let (Format { width, height, rate }, tracks) = (timeline.format, tracks::of(timeline, details));
     let files = tracks::files(&tracks);
     let writer =
         Writer { rate, ids: (3..).zip(&files).map(|(number, file)| (file.path, format!("r{number}"))).collect() };
@@ -32,11 +32,10 @@ pub fn to_fcpxml(timeline: &Timeline, name: &str) -> String {
                  <filter-video ref=\"r2\" name=\"Cross Dissolve\"/></transition>\n"
             )
         }));
-        let connected =
-            if item.at == 0 { writer.connected(&tracks[2..], item.retimed(item.clip.start)) } else { String::new() };
+        let connected = if item.at == 0 { writer.connected(&tracks[2..], item) } else { String::new() };
         let is_silenced = !tracks[1].is_on && item.file.kind == Kind::Video;
-        spine +=
-            &writer.clip(item, item.at, if is_silenced { " srcEnable=\"video\"" } else { "" }, [conform, &connected]);
+        let attributes = if is_silenced { " srcEnable=\"video\"" } else { "" };
+        spine += &writer.clip(item, &writer.time(item.at), attributes, [conform, &connected]);
     }
     let (name, frame, duration) = (xml(name), writer.time(1), writer.time(timeline.frames()));
     format!(
@@ -53,8 +52,11 @@ impl Writer<'_> {
     /// OpenTimelineIO's reader takes an asset with no child for a video.
     fn asset(&self, file: &File<'_>) -> String {
         let duration = self.time(if file.kind == Kind::Photo { 0 } else { file.frames });
+        let start = self.time_in(*file, 0);
+        let channels = if file.has_sound { format!(" audioChannels=\"{}\"", file.channels()) } else { String::new() };
         format!(
-            "<asset id=\"{}\" name=\"{}\" src=\"{}\" start=\"0s\" duration=\"{duration}\" hasVideo=\"{}\" hasAudio=\"{}\"><metadata/></asset>\n",
+            "<asset id=\"{}\" name=\"{}\" src=\"{}\" start=\"{start}\" duration=\"{duration}\" hasVideo=\"{}\" \
+             hasAudio=\"{}\"{channels}><metadata/></asset>\n",
             self.ids[file.path],
             xml(&file_name(file.path)),
             xml(&url_of(file.path)),
@@ -63,24 +65,25 @@ impl Writer<'_> {
         )
     }
 
-    /// Their offsets count in the time of the clip that they are connected to, which starts at `origin`.
-    fn connected(&self, tracks: &[Track<'_>], origin: i64) -> String {
+    /// Their offsets count in the time of the clip that they are connected to.
+    fn connected(&self, tracks: &[Track<'_>], to: &Item<'_>) -> String {
+        let offset = |item: &Item<'_>| self.time_in(to.file, to.retimed(to.clip.start) + item.at);
         let (mut text, mut above, mut below) = (String::new(), 1.., (1..).map(|lane: i32| -lane));
         for track in tracks {
             let (lane, part) = if track.is_picture { (above.next(), "video") } else { (below.next(), "audio") };
             let attributes =
                 format!(" lane=\"{}\" srcEnable=\"{part}\" enabled=\"{}\"", lane.unwrap_or(0), u8::from(track.is_on));
-            text.extend(track.items.iter().map(|item| self.clip(item, origin + item.at, &attributes, ["", ""])));
+            text.extend(track.items.iter().map(|item| self.clip(item, &offset(item), &attributes, ["", ""])));
         }
         text
     }
 
-    fn clip(&self, item: &Item<'_>, offset: i64, attributes: &str, [adjustments, connected]: [&str; 2]) -> String {
+    fn clip(&self, item: &Item<'_>, offset: &str, attributes: &str, [adjustments, connected]: [&str; 2]) -> String {
         let Item { file, clip, .. } = item;
         let (id, name) = (&self.ids[file.path], xml(&file_name(file.path)));
-        let [offset, start, duration] =
-            [offset, item.retimed(clip.start), clip.frames()].map(|frames| self.time(frames));
-        let [whole, retimed] = [file.frames, item.retimed(file.frames)].map(|frames| self.time(frames));
+        let duration = self.time(clip.frames());
+        let [origin, start, whole, retimed] = [0, item.retimed(clip.start), file.frames, item.retimed(file.frames)]
+            .map(|frames| self.time_in(*file, frames));
         let place = format!("name=\"{name}\" offset=\"{offset}\" start=\"{start}\" duration=\"{duration}\"");
         if file.kind == Kind::Photo {
             return format!(
@@ -89,14 +92,24 @@ impl Writer<'_> {
         }
         let time_map = (clip.speed != 1.0).then(|| {
             format!(
-                "<timeMap><timept time=\"0s\" value=\"0s\" interp=\"linear\"/>\
+                "<timeMap><timept time=\"{origin}\" value=\"{origin}\" interp=\"linear\"/>\
                  <timept time=\"{retimed}\" value=\"{whole}\" interp=\"linear\"/></timeMap>"
             )
         });
+        let counting = if timecode(*file).is_some_and(|timecode| timecode.drops_frames) { "DF" } else { "NDF" };
         format!(
-            "<asset-clip ref=\"{id}\" {place}{attributes}>{}{adjustments}{connected}</asset-clip>\n",
+            "<asset-clip ref=\"{id}\" {place} tcFormat=\"{counting}\"{attributes}>{}{adjustments}{connected}</asset-clip>\n",
             time_map.unwrap_or_default()
         )
+    }
+
+    /// The file's own clock, this many of the timeline's frames after its start.
+    fn time_in(&self, file: File<'_>, frames: i64) -> String {
+        let Some(start) = timecode(file) else { return self.time(frames) };
+        let ticks_a_second = num_integer::lcm(i64::from(start.rate.frames), i64::from(self.rate.frames));
+        let ticks =
+            |frames: i64, rate: Rate| frames * i64::from(rate.seconds) * (ticks_a_second / i64::from(rate.frames));
+        format!("{}/{ticks_a_second}s", ticks(start.frames, start.rate) + ticks(frames, self.rate))
     }
 
     /// An exact fraction of a second.
@@ -106,4 +119,9 @@ impl Writer<'_> {
             _ => format!("{}/{}s", frames * i64::from(self.rate.seconds), self.rate.frames),
         }
     }
+}
+
+/// Final Cut Pro refuses a clip that lies outside the times that it reads from the file itself.
+fn timecode(file: File<'_>) -> Option<Timecode> {
+    file.timecode().filter(|timecode| !timecode.is_in_rtmd)
 }

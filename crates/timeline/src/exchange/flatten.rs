@@ -18,6 +18,8 @@ pub struct Piece {
     pub span: Span,
     /// Seconds from the start of the file.
     pub start: f64,
+    /// Whether the timeline says what time the file starts at. If not, `start` may count from the file's timecode.
+    pub(super) has_origin: bool,
     pub speed: f64,
     /// Seconds before and after its start, and whether the piece before holds its last frame.
     pub(super) dissolve: Option<(f64, f64, bool)>,
@@ -78,6 +80,7 @@ pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
             span: used,
             // Cameras start a file at the time of day.
             start: used.start - available.map_or(0.0, |available| available.start),
+            has_origin: available.is_some(),
             speed,
             dissolve: None,
             reasons: Vec::deserialize(&item["metadata"]["clipwright"]["reasons"]).unwrap_or_default(),

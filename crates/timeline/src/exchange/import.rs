@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::flatten::{SLIVER, children, flatten, schema};
-use super::{Loss, Lost, Own, Piece, tracks};
-use crate::{Clip, Dissolve, Kind, LONGEST_HOURS, Rate, Source, Span, file_name};
+use super::{Details, Loss, Lost, Own, Piece, tracks};
+use crate::{Clip, Dissolve, Kind, LONGEST_HOURS, Rate, Source, Span, Timecode, file_name};
 
 const MOST_PIECES: usize = 20_000;
 
@@ -113,6 +113,7 @@ impl Imported {
     pub fn clips(
         &mut self,
         sources: &[Source],
+        details: &Details,
         rate: Rate,
         source_of: impl Fn(Option<&Piece>) -> usize,
     ) -> Result<Vec<Clip>, String> {
@@ -123,7 +124,9 @@ impl Imported {
             reached = to;
             let index = source_of(Some(piece));
             let (source, frames) = (&sources[index], ((to - from) as f64 * piece.speed).round() as i64);
-            let start = if source.kind == Kind::Photo { 0 } else { rate.frame_at(piece.start) };
+            let timecode = details.get(&source.digest).and_then(|details| details.timecode);
+            let seconds = start_in_file(piece, timecode, rate.time_of(source.frames));
+            let start = if source.kind == Kind::Photo { 0 } else { rate.frame_at(seconds) };
             let spare = if source.kind == Kind::Photo { i64::MAX / 2 } else { source.frames };
             if start < 0 || start.saturating_add(frames) > spare + rate.frame_at(0.5) {
                 let Span { start, end } = Span::new(0.0, rate.time_of(frames)).shifted(piece.start);
@@ -152,6 +155,14 @@ impl Imported {
         let ends = [0.0].into_iter().chain(self.pieces.iter().map(|piece| piece.span.end));
         self.pieces.iter().zip(ends).any(|(piece, reached)| piece.span.start - reached > 1e-6)
     }
+}
+
+/// Some programs count a clip from the camera's timecode, and give its file no range, or one from zero.
+fn start_in_file(piece: &Piece, timecode: Option<Timecode>, file_seconds: f64) -> f64 {
+    let in_file = Span::new(-SLIVER, file_seconds);
+    let by_timecode =
+        timecode.map(|timecode| piece.start - timecode.seconds()).filter(|start| in_file.contains(*start));
+    by_timecode.filter(|_| !piece.has_origin || !in_file.contains(piece.start)).unwrap_or(piece.start)
 }
 
 /// Whether the picture shows this very sound's file, at the same moment of it, throughout.

@@ -7,16 +7,30 @@ mod otio;
 mod tracks;
 mod xmeml;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Timeline;
+use crate::{Timecode, Timeline};
 pub use fcpxml::to_fcpxml;
 pub use flatten::{Loss, Lost, Piece};
 pub use import::Imported;
 pub use otio::{Own, to_otio};
 pub use xmeml::to_xmeml;
+
+/// What other editors must be told of a file, beyond what a timeline holds.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct FileDetails {
+    pub timecode: Option<Timecode>,
+    /// Of all its sound tracks together.
+    pub channels: usize,
+    /// Those that a render plays, counted from 0.
+    pub heard_channels: Vec<usize>,
+}
+
+/// By each file's digest. One that is not listed starts at zero, and any sound of it is stereo.
+pub type Details = BTreeMap<String, FileDetails>;
 
 /// What a render has, and another editor does not get from a timeline file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tracks::{self, Item, Track};
-use super::url_of;
+use super::{Details, url_of};
 use crate::subtitles::{Captions, Cue};
 use crate::{Effects, Fit, Format, Music, Rate, Sound, Source, Timeline, file_name};
 
@@ -30,8 +30,8 @@ pub struct Own {
     pub subtitle_digests: Vec<String>,
 }
 
-/// The first video track lists the source ranges.
-pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue], subtitle_digests: &[String]) -> Value {
+/// The first video track lists the source ranges, which count from their file's timecode.
+pub fn to_otio(timeline: &Timeline, details: &Details, name: &str, cues: &[Cue], subtitle_digests: &[String]) -> Value {
     let Timeline { format, sources, music, fit, effects, sound, .. } = timeline.clone();
     let own = Own {
         version: FORMAT_VERSION,
@@ -45,14 +45,14 @@ pub fn to_otio(timeline: &Timeline, name: &str, cues: &[Cue], subtitle_digests: 
         subtitles: cues.to_vec(),
         subtitle_digests: subtitle_digests.to_vec(),
     };
-    let tracks = tracks::of(timeline);
+    let tracks = tracks::of(timeline, details);
     let tracks: Vec<_> =
         tracks.iter().filter(|track| !track.items.is_empty()).map(|each| track(each, timeline)).collect();
     json!({
         "OTIO_SCHEMA": "Timeline.1",
         "name": name,
         "metadata": {"clipwright": own},
-        "global_start_time": time(0, format.rate),
+        "global_start_time": time(0.0, format.rate),
         "tracks": item("Stack.1", "tracks", Value::Null, json!({"children": tracks})),
     })
 }
@@ -66,7 +66,7 @@ impl Own {
 
 fn track(track: &Track<'_>, timeline: &Timeline) -> Value {
     let rate = timeline.format.rate;
-    let gap = |frames: i64| (frames > 0).then(|| item("Gap.1", "", range(0, frames, rate), json!({})));
+    let gap = |frames: i64| (frames > 0).then(|| item("Gap.1", "", range(0.0, frames, rate), json!({})));
     let (mut children, mut reached) = (Vec::new(), 0);
     for item in &track.items {
         children.extend(gap(item.at - std::mem::replace(&mut reached, item.end())));
@@ -74,7 +74,7 @@ fn track(track: &Track<'_>, timeline: &Timeline) -> Value {
             json!({
                 "OTIO_SCHEMA": "Transition.1", "name": "Dissolve", "transition_type": "SMPTE_Dissolve",
                 "metadata": {"clipwright": {"holds": dissolve.holds}},
-                "in_offset": time(dissolve.before, rate), "out_offset": time(dissolve.after, rate),
+                "in_offset": time(dissolve.before as f64, rate), "out_offset": time(dissolve.after as f64, rate),
             })
         }));
         children.push(clip(item, rate));
@@ -86,9 +86,15 @@ fn track(track: &Track<'_>, timeline: &Timeline) -> Value {
 
 fn clip(Item { file, clip, .. }: &Item<'_>, rate: Rate) -> Value {
     let name = file_name(file.path);
+    // It is no whole number of frames where the file has another rate than the timeline.
+    let origin = file.timecode().map_or(0.0, |timecode| {
+        let [above, below] = [[timecode.rate.seconds, rate.frames], [timecode.rate.frames, rate.seconds]];
+        let product = |[a, b]: [u32; 2]| f64::from(a) * f64::from(b);
+        timecode.frames as f64 * (product(above) / product(below))
+    });
     let reference = json!({
         "OTIO_SCHEMA": "ExternalReference.1", "name": name, "metadata": {},
-        "available_range": range(0, file.frames, rate), "target_url": url_of(file.path),
+        "available_range": range(origin, file.frames, rate), "target_url": url_of(file.path),
     });
     let warp = json!({
         "OTIO_SCHEMA": "LinearTimeWarp.1", "name": "Speed", "metadata": {}, "effect_name": "LinearTimeWarp",
@@ -96,7 +102,7 @@ fn clip(Item { file, clip, .. }: &Item<'_>, rate: Rate) -> Value {
     });
     let effects = Vec::from_iter((clip.speed != 1.0).then_some(warp));
     let own = json!({"media_reference": reference, "effects": effects, "metadata": {"clipwright": {"reasons": clip.reasons}}});
-    item("Clip.1", &name, range(clip.start, clip.frames(), rate), own)
+    item("Clip.1", &name, range(origin + clip.start as f64, clip.frames(), rate), own)
 }
 
 fn item(schema: &str, name: &str, source_range: Value, own_fields: Value) -> Value {
@@ -109,10 +115,10 @@ fn item(schema: &str, name: &str, source_range: Value, own_fields: Value) -> Val
     item
 }
 
-fn range(start: i64, frames: i64, rate: Rate) -> Value {
-    json!({"OTIO_SCHEMA": "TimeRange.1", "start_time": time(start, rate), "duration": time(frames, rate)})
+fn range(start: f64, frames: i64, rate: Rate) -> Value {
+    json!({"OTIO_SCHEMA": "TimeRange.1", "start_time": time(start, rate), "duration": time(frames as f64, rate)})
 }
 
-fn time(frames: i64, rate: Rate) -> Value {
-    json!({"OTIO_SCHEMA": "RationalTime.1", "rate": rate.per_second(), "value": frames as f64})
+fn time(frames: f64, rate: Rate) -> Value {
+    json!({"OTIO_SCHEMA": "RationalTime.1", "rate": rate.per_second(), "value": frames})
 }

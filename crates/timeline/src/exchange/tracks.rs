@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::{Clip, Companion, Kind, Placed, Timeline, file_name};
+use super::{Details, FileDetails};
+use crate::{Clip, Companion, Kind, Placed, Timecode, Timeline, file_name};
 
 pub(super) const MUSIC: &str = "Music";
 
@@ -30,11 +31,12 @@ pub(super) struct File<'a> {
     pub(super) has_sound: bool,
     /// As far as is known.
     pub(super) frames: i64,
+    details: Option<&'a FileDetails>,
 }
 
 /// The first two are the clips' picture and their own sound. Companions and music follow.
-pub(super) fn of(timeline: &Timeline) -> Vec<Track<'_>> {
-    let own: Vec<_> = timeline.placed().map(|placed| Item::of(placed, timeline)).collect();
+pub(super) fn of<'a>(timeline: &'a Timeline, details: &'a Details) -> Vec<Track<'a>> {
+    let own: Vec<_> = timeline.placed().map(|placed| Item::of(placed, timeline, details)).collect();
     let sound = own.iter().filter(|item| item.file.has_sound).map(Item::without_dissolve).collect();
     let is_dubbed = |source: &crate::Source| source.companions.iter().any(|companion| companion.is_heard);
     let is_heard = !timeline.sound.mute && !timeline.sources.iter().all(is_dubbed);
@@ -43,7 +45,7 @@ pub(super) fn of(timeline: &Timeline) -> Vec<Track<'_>> {
     for (index, source) in timeline.sources.iter().enumerate() {
         for companion in &source.companions {
             let clips = timeline.placed().filter(|placed| placed.clip.source == index);
-            let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, companion, timeline)).collect();
+            let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, companion, timeline, details)).collect();
             let name = file_name(&companion.path);
             tracks.extend((companion.kind == Kind::Video).then(|| track(&name, true, false, items.clone())));
             tracks.push(track(&name, false, companion.is_heard && !timeline.sound.mute, items));
@@ -52,7 +54,8 @@ pub(super) fn of(timeline: &Timeline) -> Vec<Track<'_>> {
     if let Some(music) = &timeline.music {
         let (rate, total) = (timeline.format.rate, timeline.frames());
         let (start, length) = (rate.frame_at(music.span.start), rate.frame_at(music.span.length()).max(1));
-        let file = File { path: &music.path, kind: Kind::Sound, has_sound: true, frames: start + length };
+        let details = details.get(&music.digest);
+        let file = File { path: &music.path, kind: Kind::Sound, has_sound: true, frames: start + length, details };
         let repeat = |at: i64| Item { file, at, clip: Clip::new(0, start..start + length.min(total - at)) };
         tracks.push(track(MUSIC, false, true, (0..total).step_by(length as usize).map(repeat).collect()));
     }
@@ -65,6 +68,20 @@ pub(super) fn files<'a>(tracks: &[Track<'a>]) -> Vec<File<'a>> {
     tracks.iter().flat_map(|track| &track.items).map(|item| item.file).filter(|file| seen.insert(file.path)).collect()
 }
 
+impl<'a> File<'a> {
+    pub(super) fn timecode(self) -> Option<Timecode> {
+        self.details?.timecode
+    }
+
+    pub(super) fn channels(self) -> usize {
+        self.details.map_or(if self.has_sound { 2 } else { 0 }, |details| details.channels)
+    }
+
+    pub(super) fn heard_channels(self) -> &'a [usize] {
+        self.details.map_or(&[0, 1], |details| &details.heard_channels)
+    }
+}
+
 impl<'a> Item<'a> {
     pub(super) fn end(&self) -> i64 {
         self.at + self.clip.frames()
@@ -75,21 +92,28 @@ impl<'a> Item<'a> {
         (frames as f64 / self.clip.speed).round() as i64
     }
 
-    fn of(Placed { clip, at }: Placed<'_>, timeline: &'a Timeline) -> Self {
+    fn of(Placed { clip, at }: Placed<'_>, timeline: &'a Timeline, details: &'a Details) -> Self {
         let source = &timeline.sources[clip.source];
         // A photo lasts as long as any clip needs it to.
         let frames =
             if source.kind == Kind::Photo { source.frames.max(timeline.frames()) + clip.start } else { source.frames };
-        let file = File { path: &source.path, kind: source.kind, has_sound: source.has_sound, frames };
+        let details = details.get(&source.digest);
+        let file = File { path: &source.path, kind: source.kind, has_sound: source.has_sound, frames, details };
         Self { file, at, clip: clip.clone() }
     }
 
     /// What the companion recorded during this clip, if anything.
-    fn beside(Placed { clip, at }: Placed<'_>, companion: &'a Companion, timeline: &Timeline) -> Option<Self> {
+    fn beside(
+        Placed { clip, at }: Placed<'_>,
+        companion: &'a Companion,
+        timeline: &Timeline,
+        details: &'a Details,
+    ) -> Option<Self> {
         let rate = timeline.format.rate;
         let (offset, frames) = (rate.frame_at(companion.offset), rate.frame_at(companion.seconds));
         let (start, end) = (clip.start.max(offset), clip.end.min(offset + frames));
-        let file = File { path: &companion.path, kind: companion.kind, has_sound: true, frames };
+        let details = details.get(&companion.digest);
+        let file = File { path: &companion.path, kind: companion.kind, has_sound: true, frames, details };
         let part = Clip { speed: clip.speed, ..Clip::new(0, start - offset..end - offset) };
         (start < end).then(|| Self { file, at: at + ((start - clip.start) as f64 / clip.speed) as i64, clip: part })
     }

@@ -28,9 +28,9 @@ pub struct Material {
 /// What footage must be, to be used.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Standard {
-    /// Not black, out of focus or shaken. A still scene is as good as a photo.
+    /// Not damaged, black, out of focus or shaken. A still scene is as good as a photo.
     Clean,
-    /// Not black.
+    /// Not damaged or black.
     Visible,
     Any,
 }
@@ -55,7 +55,7 @@ impl Material {
     pub(super) fn rooms(&self, standard: Standard, rate: Rate, photo_frames: i64) -> Vec<Range<i64>> {
         let is_barred = |flawed: &&Flawed| match standard {
             Standard::Clean => flawed.flaw != Flaw::Frozen,
-            Standard::Visible => flawed.flaw == Flaw::Black,
+            Standard::Visible => matches!(flawed.flaw, Flaw::Black | Flaw::Damaged),
             Standard::Any => false,
         };
         let holes = || self.footage.picture.flaws.iter().filter(is_barred).map(|flawed| flawed.span);

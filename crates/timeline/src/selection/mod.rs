@@ -171,12 +171,13 @@ impl Footage {
     }
 }
 
-/// For footage no longer than the goal: all of it, less the long flawed stretches in which nobody speaks.
+/// For footage no longer than the goal: all of it, less any damage and the long flawed stretches in which nobody speaks.
 fn all_that_is_usable(footage: &[Footage], rate: Rate) -> Vec<Clip> {
     let clean = footage.iter().enumerate().flat_map(|(index, source)| {
         let wordless =
             source.flaws_under_speech().flat_map(|flawed| flawed.without(source.speech().map(|span| span.padded(0.4))));
-        let holes: Vec<_> = wordless.filter(|span| span.length() >= 1.0).collect();
+        let holes: Vec<_> =
+            wordless.filter(|span| span.length() >= 1.0).chain(source.picture.spans_with(Flaw::Damaged)).collect();
         let parts = source.ranges.iter().flat_map(|range| range.without(holes.iter().copied()));
         parts.filter(|part| holes.is_empty() || part.length() >= 1.0).map(|part| (index, part)).collect::<Vec<_>>()
     });

@@ -86,7 +86,8 @@ struct Setting<'a> {
 impl Setting<'_> {
     fn spoken(&self, thought: &Thought<'_>, topics: &Topics) -> Option<Moment> {
         let (speech, [least, usual, most]) = (thought.span, PADDING);
-        if speech.overlap(self.range) < speech.length() - least {
+        let is_damaged = self.source.picture.spans_with(Flaw::Damaged).any(|damage| damage.overlap(speech) > 0.0);
+        if is_damaged || speech.overlap(self.range) < speech.length() - least {
             return None;
         }
         // The pause is shared with the speech on its other side.
@@ -138,9 +139,9 @@ impl Setting<'_> {
     }
 
     fn wordless(&self) -> Vec<Moment> {
-        let flaws = &self.source.picture.flaws;
-        let black = flaws.iter().filter(|flawed| flawed.flaw == Flaw::Black).map(|flawed| flawed.span);
-        let free = self.range.without(self.source.speech().map(|speech| speech.padded(PADDING[2])).chain(black));
+        let (picture, flaws) = (&self.source.picture, &self.source.picture.flaws);
+        let unusable = picture.spans_with(Flaw::Black).chain(picture.spans_with(Flaw::Damaged));
+        let free = self.range.without(self.source.speech().map(|speech| speech.padded(PADDING[2])).chain(unusable));
         let mut moments = Vec::new();
         for stretch in free {
             let clean = stretch.without(flaws.iter().map(|flawed| flawed.span));

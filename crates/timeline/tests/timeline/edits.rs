@@ -49,7 +49,7 @@ fn otio_keeps_the_exact_rate_and_all_tracks_end_together() {
     timeline.sources[1].has_sound = false;
     timeline.clips = timeline.dissolved();
     timeline.music = Some(Music { path: "/m.wav".into(), digest: String::new(), span: Span::new(1.0, 9.0) });
-    let otio = clipwright_timeline::exchange::to_otio(&timeline, "cut", &[], &[]);
+    let otio = clipwright_timeline::exchange::to_otio(&timeline, &Default::default(), "cut", &[], &[]);
     let tracks = otio["tracks"]["children"].as_array().unwrap();
     let outline = |index: usize| {
         let children = tracks[index]["children"].as_array().unwrap();

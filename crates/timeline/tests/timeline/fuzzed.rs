@@ -1,7 +1,7 @@
 //! Spoiled timelines and subtitle files are refused, or give what can be rendered.
 
 use clipwright_fuzz::fuzz;
-use clipwright_timeline::exchange::{Imported, to_fcpxml, to_otio, to_xmeml};
+use clipwright_timeline::exchange::{Details, Imported, to_fcpxml, to_otio, to_xmeml};
 use clipwright_timeline::subtitles::{AnyTypeface, Captions, Dialogue, Origin, Style, as_speech, read_cues};
 use clipwright_timeline::{Clip, Music, Span, Timeline};
 
@@ -18,20 +18,20 @@ fn fuzzed_timelines() {
     cut.clips = cut.dissolved();
     cut.music = Some(Music { path: "/m.wav".into(), digest: String::new(), span: Span::new(1.0, 5.0) });
     cut.subtitles = Some(Captions { speech: vec![vec![phrase(1.0, 3.0, "We left. 好")]], ..Captions::default() });
-    let own = to_otio(&cut, "cut", &[], &[]);
+    let own = to_otio(&cut, &Details::new(), "cut", &[], &[]);
     let mut foreign = own.clone();
     foreign["metadata"].take();
     fuzz(&[own.to_string(), foreign.to_string()], 1500, |text| {
         let Ok(mut imported) = Imported::read(text) else { return };
         imported.targets();
-        let Ok(clips) = imported.clips(&cut.sources, NTSC, |_| 0) else { return };
+        let Ok(clips) = imported.clips(&cut.sources, &Details::new(), NTSC, |_| 0) else { return };
         let is_sound = |clip: &Clip| (0..clip.end).contains(&clip.start) && clip.speed.is_finite() && clip.speed > 0.0;
         assert!(clips.iter().all(is_sound), "a clip cannot be played");
         let opened = Timeline { clips, subtitles: imported.own.and_then(|own| own.captions), ..cut.clone() };
         lay_out(&opened);
-        to_otio(&opened, "cut", &[], &[]);
-        to_fcpxml(&opened, "cut");
-        to_xmeml(&opened, "cut");
+        to_otio(&opened, &Details::new(), "cut", &[], &[]);
+        to_fcpxml(&opened, &Details::new(), "cut");
+        to_xmeml(&opened, &Details::new(), "cut");
     });
 }
 
@@ -56,7 +56,7 @@ fn fuzzed_subtitles() {
 #[test]
 fn a_clip_that_starts_past_all_numbers_is_refused() {
     let cut = timeline(640, 360, NTSC, &[10.0]);
-    let mut imported = Imported::read(&to_otio(&cut, "cut", &[], &[]).to_string()).unwrap();
+    let mut imported = Imported::read(&to_otio(&cut, &Details::new(), "cut", &[], &[]).to_string()).unwrap();
     imported.pieces[0].start = 1e300;
-    assert!(imported.clips(&cut.sources, NTSC, |_| 0).unwrap_err().contains("does not have"));
+    assert!(imported.clips(&cut.sources, &Details::new(), NTSC, |_| 0).unwrap_err().contains("does not have"));
 }

@@ -41,7 +41,7 @@ pub(super) struct Guess {
 
 impl Studio {
     pub(super) fn outline(&self, media: &Media, job: &Job) -> Result<Outline> {
-        self.cache.get_or_compute("outline2", &media.sound_key(), || {
+        self.cache.get_or_compute("outline3", &media.sound_key(), || {
             let (tracks, whole) = (self.tracks_to_mix(media, job)?, Span::new(0.0, media.duration));
             let mut samples = Samples::decode(media, &tracks, whole, lag::LAYOUT, job)?;
             let (fourier, taper) = (Fourier::new(STEP_FRAMES, &mut RealFftPlanner::new()), taper(STEP_FRAMES));

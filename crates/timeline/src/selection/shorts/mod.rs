@@ -45,6 +45,8 @@ struct Setting<'a> {
     /// The worth of the timeline up to each step, and its excitement.
     sums: Vec<(f64, f64)>,
     lengths: Range<i64>,
+    /// On the timeline.
+    damage: Vec<Span>,
 }
 
 /// In order and not overlapping. Footage that is too short for one makes one all the same.
@@ -58,10 +60,13 @@ pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short
         (sentence, meaning)
     };
     let sentences: Vec<_> = talk.sentences().into_iter().map(meant).collect();
-    let mut setting = Setting { talk, sums: sums(talk, footage, &sentences), sentences, seams: Vec::new(), lengths };
+    let (sums, damage) = (sums(talk, footage, &sentences), damage(talk, footage));
+    let mut setting = Setting { talk, sums, sentences, seams: Vec::new(), lengths, damage };
     setting.seams = setting.seams();
 
-    let stands_alone = |from: &Seam, to: &Seam| !from.dangles && !to.breaks_off && setting.score(from, to) > 0.0;
+    let is_whole = |from: &Seam, to: &Seam| setting.damage.iter().all(|it| it.overlap(setting.span(from, to)) == 0.0);
+    let stands_alone =
+        |from: &Seam, to: &Seam| !from.dangles && !to.breaks_off && setting.score(from, to) > 0.0 && is_whole(from, to);
     let mut chosen = setting.best(1, &stands_alone);
     if let Some(best) = chosen.first().map(|(from, to)| setting.score(from, to)) {
         let least = if wanted.count.is_some() { 0.0 } else { GOOD_SHARE * best };
@@ -69,13 +74,24 @@ pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short
         chosen = setting.best(wanted.count.unwrap_or(MOST_SHORTS), &is_good);
         return chosen.into_iter().map(|(from, to)| setting.short(from, to)).collect();
     }
-    let (frames, reason) = match setting.best(1, &|_, _| true).first() {
+    let best = setting.best(1, &is_whole).pop().or_else(|| setting.best(1, &|_, _| true).pop());
+    let (frames, reason) = match best {
         Some((from, to)) => (setting.frames(from, to), Reason::BestAvailable),
         None if frames < setting.lengths.end => (0..frames, Reason::AllThereIs),
         None => return Vec::new(),
     };
     let said = talk.text(talk.within(Span::new(rate.time_of(frames.start), rate.time_of(frames.end))));
     vec![Short { frames, said, reasons: vec![reason] }]
+}
+
+fn damage(talk: &Talk<'_>, footage: &[Footage]) -> Vec<Span> {
+    let (rate, mut damage) = (talk.timeline.format.rate, Vec::new());
+    for placed in talk.timeline.placed() {
+        let in_source = footage[placed.clip.source].picture.spans_with(Flaw::Damaged);
+        let shown = in_source.filter_map(|span| span.intersection(placed.clip.span(rate)));
+        damage.extend(shown.map(|span| placed.when(span, rate)));
+    }
+    damage
 }
 
 fn whole_words_of(talk: &Talk<'_>, words: &Range<usize>) -> Vec<Word> {

@@ -1,0 +1,67 @@
+//! Footage that is damaged in its middle.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::desk::Desk;
+use crate::tools::call;
+
+/// 20 s at an even bit rate, with the bytes from about 8 s to 12 s zeroed.
+fn damaged(desk: &Desk, sound: &str, name: &str) {
+    let picture = "-f lavfi -i testsrc2=160x90:10:d=20,noise=alls=20:allf=t";
+    desk.ffmpeg(&format!("{picture} {sound} -c:v libx264 -preset ultrafast -qp 30 -g 10 -movflags +faststart {name}"));
+    let mut bytes = fs::read(desk.path(name)).unwrap();
+    let fifth = bytes.len() / 5;
+    bytes[2 * fifth..3 * fifth].fill(0);
+    fs::write(desk.path(name), bytes).unwrap();
+}
+
+const TONE: &str = "-f lavfi -i sine=d=20";
+
+#[test]
+fn a_render_says_where_its_footage_is_damaged() {
+    let desk = Desk::new();
+    for (sound, name) in [(TONE, "a.mp4"), (TONE, "a.mkv"), (TONE, "a.ts"), ("", "mute.mp4")] {
+        damaged(&desk, sound, name);
+        let output = format!("{name}.mp4");
+        let exported = call(&desk, "export_video", json!({"video_path": name, "output_path": output}));
+        let found = exported["damaged"].as_array().unwrap();
+        let [start, end] = ["start", "end"].map(|edge| found[0][edge].as_f64().unwrap());
+        assert!(found.len() == 1 && (7.0..8.5).contains(&start) && (11.5..13.6).contains(&end), "{name}: {found:?}");
+    }
+    let reply = desk.ok(&["run", "keep 0:09 to 0:11", "a.mp4"]);
+    assert!(reply.contains("damaged at a.mp4 0:09–0:11."), "{reply}");
+    let reply = desk.ok(&["run", "只要音频", "a.mkv"]);
+    assert!(reply.contains("已损坏：a.mkv 0:0"), "{reply}");
+    let reply = desk.ok(&["run", "keep 1s to 6s and 15s to 19s", "a.ts"]);
+    assert!(!reply.contains("damaged"), "{reply}");
+}
+
+#[test]
+fn a_choice_of_moments_keeps_out_of_damage() {
+    let desk = Desk::new();
+    damaged(&desk, TONE, "a.mp4");
+    damaged(&desk, "", "mute.mp4");
+    for (request, file) in [
+        ("a 14-second highlight", "mute.mp4"),
+        ("a 25-second highlight", "a.mp4"),
+        ("a 12-second montage with no music", "a.mp4"),
+    ] {
+        let reply = desk.ok(&["run", request, file, "-o", "cut.mp4", "--overwrite"]);
+        let ranges = desk.ranges("cut.otio");
+        assert!(ranges.iter().all(|(start, end)| *end < 8.5 || *start > 11.5), "{request}: {ranges:?}");
+        assert!(
+            !reply.contains("is damaged at") && (reply.contains("(damaged)") || request.contains("montage")),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn a_screen_recording_that_stands_still_is_not_damaged() {
+    let desk = Desk::new();
+    desk.card("30", 8, "-vf select=not(between(t\\,2\\,6)) -fps_mode vfr screen.mp4");
+    let reply = desk.ok(&["run", "keep 1s to 7s", "screen.mp4"]);
+    assert!(!reply.contains("damaged"), "{reply}");
+}
