@@ -43,12 +43,12 @@ def environment(folder: Path) -> dict[str, str]:
     return inherited | {"CLIPWRIGHT_HOME": str(folder / "home"), "SHOP_TOKEN": SHOP_TOKEN, "OPENAI_API_KEY": "test-key"}
 
 
-def data_of(result: CallToolResult) -> Any:
+def data_of(result: CallToolResult) -> Json:
     """A result with images has its JSON as its last text, in place of structured content."""
     last = result.content[-1]
     if result.structured_content is None and isinstance(last, TextContent):
-        return json.loads(last.text)
-    return result.structured_content
+        return dict(json.loads(last.text))
+    return dict(result.structured_content)
 
 
 def check_video(result: CallToolResult, seconds: float) -> None:

@@ -20,7 +20,7 @@ list() {
   (
     cd "$source"
     for name in HEAD ORIG_HEAD MERGE_HEAD index sharedindex.* packed-refs refs reftable logs shallow info/exclude \
-      worktrees/*/HEAD worktrees/*/index worktrees/*/commondir worktrees/*/gitdir; do
+      worktrees/*/HEAD worktrees/*/index worktrees/*/commondir worktrees/*/gitdir worktrees/*/reftable; do
       if [ -e "$name" ]; then cp -RLp --parents "$name" "$work/git"; fi
     done
   )

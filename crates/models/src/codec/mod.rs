@@ -53,6 +53,14 @@ struct Function<'a> {
     parameters: Cow<'a, Value>,
 }
 
+/// A message's content in OpenAI's APIs.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a, Part> {
+    Text(Cow<'a, str>),
+    Parts(Vec<Part>),
+}
+
 impl Codec {
     pub fn new(profile: &'static Profile, protocol: Protocol, params: &ModelParams) -> Result<Self, String> {
         let settings = settings::of(profile, protocol, params)?;

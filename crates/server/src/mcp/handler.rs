@@ -19,6 +19,8 @@ use super::running::HostRequest;
 use super::wording::WORDING;
 use crate::problem::Problem;
 
+/// The rest of the limit is for the answer to reach the host.
+const SHARE_TO_WAIT: f64 = 0.97;
 /// Keeps a deadline within what a clock can hold.
 const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 
@@ -59,7 +61,8 @@ impl ServerHandler for Connection {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let (now, limit) = (Instant::now(), self.desk.service.settings.mcp_answer_within.min(LONGEST_LIMIT));
-        let mut request = HostRequest { progress: Progress::of(&context), deadline: now + limit };
+        let mut request =
+            HostRequest { progress: Progress::of(&context), deadline: now + limit.mul_f64(SHARE_TO_WAIT) };
         let call = self.desk.call(&name, arguments.unwrap_or_default(), &self.current, &mut request);
         let ended = context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Err(Problem::conflict("cancelled")));
         Ok(CallToolResponse::Complete(result_of(ended.unwrap_or_else(Reply::from))))

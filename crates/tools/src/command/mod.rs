@@ -16,8 +16,10 @@ use serde_json::Value;
 use crate::safety::Domains;
 use crate::{declaration, off_thread, output};
 pub(crate) use failure::REACH_OF_CONFINED;
+pub(crate) use launch::Home;
 use launch::Launch;
-pub(crate) use launch::{Home, private_folder};
+#[cfg(unix)]
+pub(crate) use launch::private_folder;
 pub use params::CommandParams;
 
 /// Runs a program with its arguments as JSON on standard input. Standard output is the result.

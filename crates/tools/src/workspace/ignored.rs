@@ -33,11 +33,15 @@ impl<'a> Folder<'a> {
         Ok(Ignored { outer: rules_around(&workspace.root), workspace, folders: HashMap::new() })
     }
 
+    /// Whether the path lies in a repository's own folder, be that a `.git` or a bare one.
+    pub(super) fn is_of_git(&self, path: &Path) -> bool {
+        path.ancestors().any(|up| up.file_name().is_some_and(is_git) || is_repository(&self.root.join(up)))
+    }
+
     /// Like [`Self::resolve_to_read`], for a tool that shows the model what is there.
     pub(super) fn resolve_to_show(&self, named: &str) -> Result<(Self, PathBuf), ToolError> {
         let (folder, inside) = self.resolve_to_read(named)?;
-        let is_of_git = |path: &Path| path.file_name().is_some_and(is_git) || is_repository(&folder.root.join(path));
-        if inside.ancestors().any(is_of_git) {
+        if folder.is_of_git(&inside) {
             return Err(denied(format!("{named} is Git's own, and may hold secrets; use git in the shell")));
         }
         if self.ignored()?.holds(&inside, folder.enter(&inside).is_ok()) {

@@ -41,7 +41,8 @@ pub struct WorkspaceParams {
     pub read_only: bool,
     /// The names of folders that searches and copies pass over, besides `.git` and those with a `CACHEDIR.TAG`.
     pub skip: Vec<String>,
-    /// The names of files that no tool may read, such as `*.pem`. One that begins with `!` is an exception.
+    /// The names of files that no tool may read, such as `*.pem`. One that begins with `!` is an exception. A list
+    /// of exceptions alone adds to the default list, and any other replaces it.
     pub hide: Vec<String>,
     /// Keeps what Git ignores from the tools that run unasked, but for the folders in `skip` and exceptions in `hide`.
     pub hide_ignored: bool,
@@ -131,12 +132,14 @@ impl WorkspaceParams {
 
     pub(super) fn hidden(&self) -> Result<Hidden, String> {
         let refusal = |pattern: &str| format!("`hide` takes the names of files, such as *.pem, not {pattern:?}");
-        let rule = |pattern: &String| {
+        let rule = |pattern: &str| {
             let name = pattern.strip_prefix('!').unwrap_or(pattern);
             let glob = GlobBuilder::new(name).case_insensitive(true).build().ok().filter(|_| !name.contains('/'));
             Ok((glob.ok_or_else(|| refusal(pattern))?.compile_matcher(), name == pattern))
         };
-        self.hide.iter().map(rule).collect::<Result<_, _>>().map(Hidden)
+        let only_excepts = !self.hide.is_empty() && self.hide.iter().all(|pattern| pattern.starts_with('!'));
+        let defaults = SECRET_FILES.into_iter().filter(|_| only_excepts);
+        defaults.chain(self.hide.iter().map(String::as_str)).map(rule).collect::<Result<_, _>>().map(Hidden)
     }
 
     pub(super) fn hides_nothing(&self) -> bool {

@@ -1,5 +1,6 @@
 //! `glob` and `grep`.
 
+use std::collections::HashMap;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -12,7 +13,6 @@ use serde::Deserialize;
 
 use super::folder::{Folder, explain};
 use super::read::MOST_SHOWN_BYTES;
-use super::repository::is_repository;
 use super::walk::{GO_ON, Step};
 use crate::function::answer;
 use crate::text::cut;
@@ -77,16 +77,12 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
     let ((folder, start), matcher) =
         (folder.resolve_to_show(&args.path)?, matcher(args.glob.as_deref().unwrap_or("*"))?);
     let (mut found, mut unread) = (Findings::up_to(MOST_MATCHES), Vec::new());
-    let (mut ignored, mut repository) = (folder.ignored()?, None);
+    let (mut ignored, mut folders_of_git) = (folder.ignored()?, HashMap::new());
     folder.walk(&start, |entry| {
         let is_named = entry.path == start;
         let is_wanted = is_named || (entry.kind.is_file() && fits(&matcher, &entry.path, &start));
-        // In a bare repository `HEAD` sorts before the config, the logs and the objects.
-        if entry.place.name == "HEAD" {
-            let parent = entry.path.parent().filter(|parent| is_repository(&folder.root.join(parent)));
-            repository = parent.map(Path::to_owned).or(repository.take());
-        }
-        let is_of_git = repository.as_ref().is_some_and(|git| entry.path.starts_with(git));
+        let parent = entry.path.parent().unwrap_or(&start);
+        let is_of_git = *folders_of_git.entry(parent.to_owned()).or_insert_with(|| folder.is_of_git(parent));
         if !is_wanted || is_of_git || ignored.holds(&entry.path, false) {
             return GO_ON;
         }

@@ -87,7 +87,7 @@ async fn no_process_outlives_its_command_or_its_time() {
 
 #[tokio::test]
 async fn no_tool_reads_a_file_of_secrets_unless_the_agent_file_allows_it() {
-    for (params, is_read) in [(json!({}), false), (json!({"hide": []}), true)] {
+    for (params, is_read) in [(json!({}), false), (json!({"hide": ["!*.o"]}), false), (json!({"hide": []}), true)] {
         let project = Project::with(params);
         for (name, text) in [("src/.env", "PASS=hunter2"), ("Server.PEM", "PASS=hunter2"), (".env.example", "PASS=x")] {
             project.write(name, text);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use crate::StructuredOutput;
-use crate::codec::{Codec, Function, as_data_url, as_json_text};
+use crate::codec::{Codec, Content, Function, as_data_url, as_json_text};
 
 #[derive(Serialize)]
 pub struct Body<'a> {
@@ -83,7 +83,7 @@ enum WireMessage<'a> {
         content: Cow<'a, str>,
     },
     User {
-        content: Content<'a>,
+        content: Content<'a, Part<'a>>,
     },
     Assistant {
         content: &'a str,
@@ -98,13 +98,6 @@ enum WireMessage<'a> {
         tool_call_id: &'a str,
         content: &'a str,
     },
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Content<'a> {
-    Text(Cow<'a, str>),
-    Parts(Vec<Part<'a>>),
 }
 
 #[derive(Serialize)]

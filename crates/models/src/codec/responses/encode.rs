@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::BETWEEN_MESSAGES;
 use crate::StructuredOutput;
-use crate::codec::{Codec, Function, as_data_url, as_json_text, items_of, settings, text_of, valid_call_id};
+use crate::codec::{Codec, Content, Function, as_data_url, as_json_text, items_of, settings, text_of, valid_call_id};
 
 /// The server refuses a lower limit, and a budget may have less left.
 const LEAST_OUTPUT_TOKENS: u64 = 16;
@@ -151,7 +151,7 @@ enum Item<'a> {
         status: Option<&'a str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         phase: Option<&'a str>,
-        content: Content<'a>,
+        content: Content<'a, Part<'a>>,
     },
     FunctionCall {
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -168,17 +168,10 @@ enum Item<'a> {
     #[serde(untagged)]
     Message {
         role: &'a str,
-        content: Content<'a>,
+        content: Content<'a, Part<'a>>,
     },
     #[serde(untagged)]
     Untouched(&'a Value),
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Content<'a> {
-    Text(Cow<'a, str>),
-    Parts(Vec<Part<'a>>),
 }
 
 #[derive(Serialize)]
