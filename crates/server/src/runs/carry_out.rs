@@ -87,7 +87,10 @@ impl Slot {
             }
             Launch::Fork { parent, shown, at, input } => {
                 let outputs = self.service.outputs_of(&self.account);
-                let redirect = |request| self.service.host.redirect(&shown, request, &outputs);
+                let redirect = |mut request| {
+                    self.service.limit_recall(&mut request);
+                    self.service.host.redirect(&shown, request, &outputs)
+                };
                 Box::pin(agent.fork(Branch { parent: &parent, session, redirect: &redirect }, at, input, controls))
                     .await?
             }

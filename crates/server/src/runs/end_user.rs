@@ -1,10 +1,18 @@
 //! The `user` of an API request: the person whom a token's holder asks for, such as an application's customer.
 
-use clipwright_harness::{History, Payload};
+use clipwright_harness::{History, Payload, Request};
 
+use crate::Service;
 use crate::problem::{Problem, Result};
 
 const LONGEST_NAME_BYTES: usize = 256;
+
+impl Service {
+    /// One token may ask for many people, and without `user` nothing tells their episodes apart.
+    pub(super) fn limit_recall(&self, request: &mut Request) {
+        request.skips_episodes = request.end_user.is_none() && !self.is_private;
+    }
+}
 
 /// Whom a run is for: the one that the request names, or else the one that its session has named before.
 pub(super) fn end_user_of(named: Option<String>, history: Option<&History>) -> Result<Option<String>> {

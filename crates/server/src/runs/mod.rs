@@ -116,9 +116,8 @@ impl Service {
         let end_user = end_user_of(end_user, history.as_ref())?;
         let mut launch = self.launch_of(work, &seen, caller, &agent, history.as_ref()).await?;
         if let Launch::Run(request) = &mut launch {
-            // One token may ask for many people, and without `user` nothing tells their episodes apart.
-            request.skips_episodes = end_user.is_none() && !self.is_private;
             request.end_user = end_user;
+            self.limit_recall(request);
         }
         let (mark, run) = (slot.mark(history.as_ref(), approve_all), Arc::clone(&slot.run));
         let accepted =

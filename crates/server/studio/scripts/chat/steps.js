@@ -48,14 +48,14 @@ export function steps(turn, work, isRunning) {
 }
 
 /**
- * A warning for each call that may have taken effect with no result to show for it.
+ * A warning for each tool whose call may have taken effect with no result to show for it.
  * @param {Turn} turn
  * @param {Work | undefined} work
  */
 export function unknownOutcomes(turn, work) {
-  return callsOf(turn, work)
-    .filter((call) => call.state === "outcome_unknown")
-    .map(({ tool }) => make("p", { class: "notice warning" }, say("step.check", { tool: nameOf("tool", tool) })));
+  const unknown = callsOf(turn, work).filter((call) => call.state === "outcome_unknown");
+  const tools = new Set(unknown.map(({ tool }) => nameOf("tool", tool)));
+  return [...tools].map((tool) => make("p", { class: "notice warning" }, say("step.check", { tool })));
 }
 
 /**
