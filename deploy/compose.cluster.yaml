@@ -74,6 +74,8 @@ services:
     command: >-
       server start-dev --headless --ip 0.0.0.0 --db-filename /home/temporal/temporal.db
       --dynamic-config-value matching.enableFairness=true
+      --dynamic-config-value matching.numTaskqueueReadPartitions=1
+      --dynamic-config-value matching.numTaskqueueWritePartitions=1
     # The one folder that the image's user owns.
     volumes: [temporal:/home/temporal]
     healthcheck:

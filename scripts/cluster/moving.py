@@ -53,7 +53,9 @@ def a_home_moves_in_whole(rig: Rig, script: Script, clip: bytes) -> None:
 def all_of(client: Client) -> object:
     sessions = [session["session_id"] for session in client.json("GET", "agent/sessions")]
     files = {file["id"]: client.send("GET", file["url"]) for file in client.json("GET", "files")}
-    return client.json("GET", "me"), [(client.session(session), client.log(session)) for session in sessions], files
+    # Logs count as storage on one machine only.
+    me = client.json("GET", "me") | {"stored_bytes": None}
+    return me, [(client.session(session), client.log(session)) for session in sessions], files
 
 
 def the_first_schema_is_brought_up_to_date(rig: Rig) -> None:

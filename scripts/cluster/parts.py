@@ -16,6 +16,8 @@ PREFIX = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "cli
 PACKAGES = ["pgvector", "postgresql", "seaweedfs", "temporalio-cli"]
 KEYS = {"AWS_ACCESS_KEY_ID": "for-tests", "AWS_SECRET_ACCESS_KEY": "a-key-for-these-tests", "AWS_REGION": "us-east-1"}
 BUCKET = "footage"
+# Temporal is fair within each partition of a queue.
+FAIRNESS = ["enableFairness=true", "numTaskqueueReadPartitions=1", "numTaskqueueWritePartitions=1"]
 # PostgreSQL refuses to run as root.
 NOT_ROOT = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
 # Below those that the system hands out, so nothing gets one by chance while its owner starts or restarts.
@@ -66,7 +68,7 @@ class Parts:
         (self.folder / "s3").mkdir()
         self.launch("weed", weed)
         temporal = ["--headless", "--ip", "127.0.0.1", "--port", str(self.temporal_port)]
-        temporal += ["--dynamic-config-value", "matching.enableFairness=true"]
+        temporal += [f"--dynamic-config-value=matching.{setting}" for setting in FAIRNESS]
         self.launch("temporal", ["server", "start-dev", *temporal])
         initdb = [str(PREFIX / "bin/initdb"), "--no-sync", "--username=tests", "--encoding=UTF8", "--auth=trust"]
         subprocess.run([*NOT_ROOT, *initdb, self.folder / "postgres"], check=True, stdout=subprocess.DEVNULL)

@@ -33,7 +33,7 @@ def one_user_holds_up_no_other(rig: Rig, script: Script, clip: bytes) -> None:
     for name in backlog:
         busy.until("completed", name)
     order = [name for name, _ in script.calls if name in [*backlog, "latecomer"]]
-    assert order.index("latecomer") < len(backlog) - 2, order
+    assert order.index("latecomer") < len(backlog) / 2, order
 
 
 def a_storage_quota_holds_across_servers(rig: Rig) -> None:
