@@ -130,14 +130,15 @@ fn is_broken_off(talk: &Talk<'_>, said: &[Token], later: &[&Token], repeated: us
         return false;
     };
     let mark_after = |token: &Token| closure(talk.words[token.words.start].text);
-    // Whisper may put a full stop after "we are going to".
     let is_left_hanging = LISTS.leading.contains(&last.text) || LISTS.auxiliaries.contains(&last.text);
     let is_within_a_word = following.text != last.text && following.text.starts_with(&last.text);
+    // Whisper puts a full stop after many a false start, so that mark alone does not show a finished sentence.
+    let is_exclaimed = talk.words[last.words.start].text.contains(['!', '！']);
     match (mark_after(last), mark_after(last_again)) {
         (_, Closure::Sentence) | (Closure::Sentence, Closure::Clause) => false,
         _ if is_left_hanging || is_within_a_word => true,
-        (Closure::Sentence, _) | (_, Closure::Clause) => false,
-        _ => talk.pause_before(following.words.start) < CLOSING_PAUSE,
+        (_, Closure::Clause) => false,
+        _ => !is_exclaimed && talk.pause_before(following.words.start) < CLOSING_PAUSE,
     }
 }
 
