@@ -12,6 +12,8 @@ use crate::Language;
 
 /// A day of subtitles is about 3 MB, and an ASS file can hold fonts besides.
 const MOST_MEGABYTES: u64 = 64;
+/// Bytes beyond ASCII. From six Chinese characters on the detector is right by itself, and a hint would overrule it.
+const MOST_AMBIGUOUS_BYTES: usize = 10;
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
     read_in(path, None)
@@ -29,7 +31,8 @@ pub(crate) fn read_in(path: &Path, language: Option<&str>) -> Result<String, Err
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);
     // A byte order mark overrides the guess, and is removed.
-    let domain = language.and_then(country_domain).map(str::as_bytes);
+    let is_ambiguous = bytes.iter().filter(|byte| !byte.is_ascii()).count() <= MOST_AMBIGUOUS_BYTES;
+    let domain = language.filter(|_| is_ambiguous).and_then(country_domain).map(str::as_bytes);
     Ok(detector.guess(domain, Utf8Detection::Allow).decode(&bytes).0.into_owned())
 }
 
@@ -96,6 +99,7 @@ mod tests {
             ("add subtitles", Some("zh"), b"\xc4\xe3\xba\xc3", "你好"),
             ("add subtitles", Some("ko"), b"\xbe\xc8\xb3\xe7", "안녕"),
             ("幫我加上字幕", None, b"\xa7\x41\xa6\x6e", "你好"),
+            ("加字幕", None, b"\xa4\x6a\xae\x61\xa6\x6e\xa7\x41\xa6\x6e\xa4\x6a\xae\x61\xa6\x6e", "大家好你好大家好"),
             ("加字幕", None, "안녕".as_bytes(), "안녕"),
         ] {
             std::fs::write(&file, bytes).unwrap();
