@@ -39,7 +39,7 @@ def one_user_holds_up_no_other(rig: Rig, script: Script, clip: bytes) -> None:
 def a_storage_quota_holds_across_servers(rig: Rig) -> None:
     one, other = add_user(rig, "hoarder", {"storage_bytes": 1000})
     file = one.upload("a.bin", b"a" * 600)
-    assert other.send("POST", "files?name=b.bin", b"b" * 600)[0] == 507 and rig.objects_of("hoarder") == 1
+    assert other.send("POST", "files?name=b.bin", b"b" * 600)[0] == 413 and rig.objects_of("hoarder") == 1
     assert other.run("script keeps:", files=[file], session_id="keeps")["status"] == "completed"
     assert one.send("DELETE", "agent/sessions/keeps?files=true")[0] == 204 and rig.objects_of("hoarder") == 0
     other.upload("b.bin", b"b" * 600)

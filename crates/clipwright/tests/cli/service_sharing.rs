@@ -79,8 +79,8 @@ fn every_user_but_the_owner_has_a_storage_quota() {
     assert_eq!(statuses.iter().filter(|status| **status == 201).count(), 1, "{statuses:?}");
     let last = upload(&ann, "b.bin", &[1; 4000]);
     assert_eq!(ann.get("me").json["stored_bytes"], 10_000);
-    ann.send("POST", "files?name=c.bin", b"x").refused(507, "quota of 10.0 kB");
-    ann.post("agent/run", json!({"input": "join", "files": [last["id"]]})).refused(507, "remove sessions or files");
+    ann.send("POST", "files?name=c.bin", b"x").refused(413, "quota of 10.0 kB");
+    ann.post("agent/run", json!({"input": "join", "files": [last["id"]]})).refused(413, "remove sessions or files");
     ann.delete(last["url"].as_str().unwrap()).with_status(204);
     upload(&ann, "c.bin", b"x");
 }

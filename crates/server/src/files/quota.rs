@@ -66,7 +66,7 @@ impl Account {
     pub(crate) async fn pause_runs_if_full(&self) {
         if !self.runs.borrow().is_empty()
             && let Err(problem) = self.check_storage(0).await
-            && problem.status == StatusCode::INSUFFICIENT_STORAGE
+            && problem.status == StatusCode::PAYLOAD_TOO_LARGE
         {
             self.runs.borrow().values().for_each(|run| run.pause_because(&problem));
         }
@@ -137,5 +137,5 @@ fn over_quota(stored: u64, quota: u64) -> Problem {
     let [stored, quota] = [stored, quota].map(|bytes| ByteSize(bytes).display().si());
     let remedy = "remove sessions or files, or ask an admin for more";
     let detail = format!("this does not fit in your storage quota of {quota}, of which {stored} is used; {remedy}");
-    Problem::new(StatusCode::INSUFFICIENT_STORAGE, detail)
+    Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
 }
