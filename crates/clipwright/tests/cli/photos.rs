@@ -90,7 +90,9 @@ fn what_is_transparent_is_black_and_the_photo_grows_slowly() {
     desk.ffmpeg("-f lavfi -i color=white:200x100,format=rgba -vf pad=400:200:-1:-1:red@0 -frames:v 1 logo.png");
     call(&desk, "export_video", json!({"video_path": "logo.png", "output_path": "cut.mp4"}));
     assert!(colour_in(&desk, "cut.mp4", "40:40:0:0").iter().all(|level| *level < 4));
-    let width = |line: &[u8]| line.iter().map(|grey| f64::from(*grey) / 255.0).sum::<f64>();
+    assert!(colour_in(&desk, "cut.mp4", "40:40:180:80").iter().all(|level| *level > 250));
+    // Against the white in the middle, since FFmpeg 9 reads video white as grey 253.
+    let width = |line: &[u8]| line.iter().map(|grey| f64::from(*grey) / f64::from(line[200])).sum::<f64>();
     let widths: Vec<_> = desk.greys("cut.mp4", "crop=400:2,scale=400:1").chunks(400).map(width).collect();
     assert!((widths[0] - 200.0).abs() < 1.0 && (208.0..213.0).contains(&widths[89]), "{widths:?}");
     assert!(widths.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.7), "{widths:?}");

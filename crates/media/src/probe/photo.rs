@@ -63,8 +63,8 @@ impl Photo {
     /// Goes on with a call whose output is this photo, upright and opaque at `video`'s size, after `filters`.
     pub(crate) fn decode(self, call: Call, path: &Path, video: &VideoTrack, filters: &str) -> Call {
         let (width, height) = self.turned((video.width, video.height));
-        // What is transparent shows as black, like the rest of the frame.
-        let opaque = if self.encoding == Encoding::Jpeg { "" } else { "format=gbrap,premultiply=inplace=1," };
+        // What is transparent shows as black, like the rest of the frame. At 8 bits FFmpeg 9 would dim white to 254.
+        let opaque = if self.encoding == Encoding::Jpeg { "" } else { "format=gbrap16,premultiply=inplace=1," };
         let upright = UPRIGHT[self.orientation];
         self.read(call, path, &format!("scale={width}:{height},{opaque}format=gbrp,{upright},setsar=1,{filters}"))
     }
