@@ -52,6 +52,8 @@ fn a_job_stops_at_its_first_step_if_ffmpeg_lacks_what_it_needs() {
     run_wrapped(&desk, &title).refused(1, &["the filter ass", "and the filter zscale", "clipwright resume s"]);
     desk.ok(&["resume", "s"]);
     assert_eq!(desk.seconds("e.mp4"), 4.0);
+    let from_timeline = ["run", "remove the silences", "e.otio", "-o", "f.mp4", "--json"];
+    assert_eq!(run_wrapped(&desk, &from_timeline).json()["tool_calls"], 1);
     let follow_up = ["run", "make it a 2-second highlight", "--session", "s", "--json"];
     assert_eq!(run_wrapped(&desk, &follow_up).json()["tool_calls"], 1);
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clipwright_harness::{Artifact, ErrorKind, Output, ToolError};
 use clipwright_media::Error;
-use clipwright_media::render::{Container, Damage, Preset, Rendered, Target, Text, Verdict};
+use clipwright_media::render::{Damage, Preset, Rendered, Target, Text, Verdict};
 use clipwright_timeline::exchange::{Details, Uncarried, uncarried};
 use clipwright_timeline::subtitles::Delivery;
 use clipwright_timeline::{Timeline, file_name};
@@ -163,8 +163,7 @@ impl ExportVideo {
         session: &Path,
     ) -> Result<Parcel> {
         let named_format = TimelineFormat::of(&named.video);
-        let container = Container::of(&named.video).filter(|_| named.is_named);
-        let renders = self.render.unwrap_or(container.is_some() || !named.is_named);
+        let (container, renders) = (named.named_container(), named.renders(self.render));
         let target = renders.then(|| Target::new(timeline, self.preset.unwrap_or_default(), container)).transpose()?;
         let destination = named.for_output(number, target.map(|target| target.container));
         let rate =

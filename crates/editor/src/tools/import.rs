@@ -76,6 +76,7 @@ impl VideoTool for OpenTimeline {
         edit.apply(Operation::Open { format, sources });
         edit.apply(Operation::SetClips { clips });
         add_layers(&mut edit, &imported, &found, bench)?;
+        bench.check_can_render(&edit.timeline)?;
 
         imported.lost.sort();
         imported.lost.dedup();

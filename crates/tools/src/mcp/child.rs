@@ -18,7 +18,7 @@ use crate::secrets::{Secrets, read_variable};
 use crate::{Level, Safety, off_thread, output, unavailable};
 
 /// What a program needs in order to start and to find its packages.
-const INHERITED_VARIABLES: [&str; 5] = ["PATH", "LANG", "HOME", "TMPDIR", "SYSTEMROOT"];
+const INHERITED_VARIABLES: [&str; 4] = ["PATH", "LANG", "HOME", "TMPDIR"];
 const KEPT_ERROR_BYTES: usize = 64 << 10;
 /// A program's output may close a moment before the last of its errors is read.
 const LAST_WORDS: Duration = Duration::from_millis(300);
