@@ -56,6 +56,7 @@ pub struct Media {
     origin: f64,
     /// Whether the container has no index, so that a seek can land after the wanted time.
     seeks_roughly: bool,
+    is_transport_stream: bool,
     #[serde(skip)]
     pub(crate) listening: Listening,
 }
@@ -141,8 +142,18 @@ impl Media {
     /// subtract [`Self::timestamp`] from them, so streams that start at different times stay in step.
     pub(crate) fn read_from(&self, call: Call, from: f64) -> Call {
         let seek = from - if self.seeks_roughly { 12.0 } else { 0.15 };
-        let call = call.args(["-copyts", "-noaccurate_seek"]);
-        if seek > 0.0 { call.args(["-ss", &format!("{seek:.6}")]) } else { call }.input(&self.input.path)
+        let (call, timestamp) = (call.args(["-copyts", "-noaccurate_seek"]), format!("{:.6}", self.timestamp(seek)));
+        if seek > 0.0 { call.args(["-seek_timestamp", "1", "-ss", &timestamp]) } else { call }.input(&self.input.path)
+    }
+
+    /// The same for its picture, which is then the call's one output stream.
+    pub(crate) fn read_picture_from(&self, call: Call, from: f64) -> Result<Call> {
+        let VideoTrack { index, decoder, .. } = self.picture()?;
+        let call = call.args(decoder.iter().flat_map(|decoder| [format!("-c:{index}"), decoder.clone()]));
+        // A broadcast changes the shape of its pixels between programmes. From version 7, FFmpeg gives every frame the
+        // shape that it found in its first look at the file.
+        let call = call.args(self.is_transport_stream.then_some("-nofind_stream_info"));
+        Ok(self.read_from(call, from).args(["-map", &format!("0:{index}")]))
     }
 
     pub(crate) fn timestamp(&self, time: f64) -> f64 {
@@ -221,6 +232,7 @@ impl Media {
             has_subtitle_track: report.streams.iter().any(|stream| stream.codec_type == "subtitle"),
             origin,
             seeks_roughly: ["mpegts", "mpeg"].contains(&report.format.format_name.as_str()),
+            is_transport_stream: report.format.format_name == "mpegts",
             listening: Listening::default(),
         })
     }

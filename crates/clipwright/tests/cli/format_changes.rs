@@ -32,15 +32,15 @@ fn sound_that_changes_its_channels_or_its_rate_stays_in_step() {
 
 #[test]
 fn a_part_of_another_shape_gets_bars() {
-    // Smaller, upright, and as a broadcast turns to 4:3, by the shape of its pixels alone.
-    let desk = joined(&["", "-s 160x90", "-vf scale=102:180,setsar=1", "-vf setsar=3/4"]);
-    desk.ok(&["run", "keep 0.5s to 11.5s", "joined.ts", "-o", "cut.mp4"]);
+    // As a broadcast turns to 4:3, by the shape of its pixels alone; then upright, and then smaller.
+    let desk = joined(&["", "-vf setsar=3/4", "-vf scale=102:180,setsar=1", "-s 160x90"]);
+    desk.ok(&["run", "keep 0.5s to 11.5s, and make it black and white", "joined.ts", "-o", "cut.mp4"]);
     assert_eq!((size_of(&desk, "cut.mp4"), desk.seconds("cut.mp4")), ((320, 180), 11.0));
     let shown_width = |name: &str, second: f64| {
         let row = desk.greys(name, &format!("select=gte(t\\,{second})*isnan(prev_selected_t),crop=iw:2"));
         row.iter().filter(|grey| **grey > 32).count() / 2
     };
-    for (second, width) in [(1.0, 320), (4.0, 320), (7.0, 102), (10.0, 240)] {
+    for (second, width) in [(1.0, 320), (4.0, 240), (7.0, 102), (10.0, 320)] {
         assert!(
             shown_width("cut.mp4", second).abs_diff(width) <= 2,
             "at {second} s: {}",

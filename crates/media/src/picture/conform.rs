@@ -22,8 +22,8 @@ impl Resize {
             |full: u32, share: String| format!("'if(lt({share}*{SAME_SHAPE},1),2*ceil({full}*{share}/2),{full})'");
         let (across, down) = (side(width, format!("dar/{shape:.6}")), side(height, format!("{shape:.6}/dar")));
         Self {
-            scale: format!("scale={across}:{down}:flags={scaler}"),
-            pad: format!("pad={width}:{height}:-1:-1,setsar=1"),
+            scale: format!("scale={across}:{down}:eval=frame:flags={scaler}"),
+            pad: format!("pad={width}:{height}:-1:-1:eval=frame,setsar=1"),
         }
     }
 }
@@ -54,7 +54,7 @@ pub(super) fn conform(video: &VideoTrack, fitting: &Fitting, grade: &str, scaler
              scale=out_color_matrix={matrix}:out_range=tv,format=yuv420p"
         ),
     };
-    chain([crop, &picture, "format=yuv420p", &graded, &pad, surround])
+    chain([crop, &picture, "format=yuv420p", &pad, &graded, surround])
 }
 
 /// Filters that make a decoded picture one that the scaler takes, and that is black where it was transparent.

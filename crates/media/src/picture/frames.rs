@@ -244,12 +244,9 @@ pub(super) fn sample(
 }
 
 fn raw_output(call: Call, media: &Media, from: f64, graph: &str, fps_mode: &str) -> Result<Call> {
-    let video = media.picture()?;
     // `showinfo` needs this level. However many frames are lost, the rest are wanted.
     let call = call.args(["-v", "level+info", "-max_error_rate", "1"]);
-    let call = call.args(video.decoder.iter().flat_map(|decoder| [format!("-c:{}", video.index), decoder.clone()]));
-    let output = ["-map", &format!("0:{}", video.index), "-vf", graph, "-fps_mode", fps_mode, "-f", "rawvideo"];
-    Ok(media.read_from(call, from).args(output))
+    Ok(media.read_picture_from(call, from)?.args(["-vf", graph, "-fps_mode", fps_mode, "-f", "rawvideo"]))
 }
 
 /// With what its `showinfo` filter says of each frame, in FFmpeg's own time base, and what it says of faults.
