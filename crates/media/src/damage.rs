@@ -6,12 +6,11 @@
 use clipwright_timeline::Span;
 
 /// What FFmpeg's demuxers and its decoding loop say when they lose data, in versions 5 to 9.
-const LOSS_REPORTS: [&str; 9] = [
+const LOSS_REPORTS: [&str; 8] = [
     "Error while decoding stream",
     "Error submitting packet to decoder",
     "Decoding error",
     "Invalid NAL unit size",
-    "Packet corrupt",
     "Packet mismatch",
     "EBML",
     "exceeds containing master element",
@@ -30,7 +29,7 @@ const SHORTEST_LOST_END_SECONDS: f64 = 1.0;
 
 /// A line of a decoder's log.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Report {
+pub(crate) enum LogEntry {
     Frame { span: Span, is_key: bool },
     Loss,
     CorruptFrame,
@@ -48,7 +47,7 @@ pub(crate) struct DamageFinder {
     found: Vec<Span>,
 }
 
-impl Report {
+impl LogEntry {
     pub(crate) fn of_fault(line: &str) -> Option<Self> {
         let is_loss = LOSS_REPORTS.iter().any(|report| line.contains(report));
         line.contains(CORRUPT_FRAME_REPORT).then_some(Self::CorruptFrame).or(is_loss.then_some(Self::Loss))
@@ -62,11 +61,11 @@ impl DamageFinder {
         Self { jitter, reached: start, frames_since_loss, frames_since_corruption, spreading: None, found: Vec::new() }
     }
 
-    pub(crate) fn add(&mut self, report: Report) {
-        match report {
-            Report::Loss => self.frames_since_loss = 0,
-            Report::CorruptFrame => (self.frames_since_loss, self.frames_since_corruption) = (0, 0),
-            Report::Frame { span, is_key } => self.add_frame(span, is_key),
+    pub(crate) fn add(&mut self, entry: LogEntry) {
+        match entry {
+            LogEntry::Loss => self.frames_since_loss = 0,
+            LogEntry::CorruptFrame => (self.frames_since_loss, self.frames_since_corruption) = (0, 0),
+            LogEntry::Frame { span, is_key } => self.add_frame(span, is_key),
         }
     }
 
@@ -112,11 +111,11 @@ mod tests {
         let (mut finder, mut time) = (DamageFinder::new(0.0, 0.5), 0.0);
         for letter in log.chars() {
             match letter {
-                '!' => finder.add(Report::Loss),
-                '?' => finder.add(Report::CorruptFrame),
+                '!' => finder.add(LogEntry::Loss),
+                '?' => finder.add(LogEntry::CorruptFrame),
                 '.' => time += 1.0,
                 _ => {
-                    finder.add(Report::Frame { span: Span::new(time, time + 1.0), is_key: letter == 'K' });
+                    finder.add(LogEntry::Frame { span: Span::new(time, time + 1.0), is_key: letter == 'K' });
                     time += 1.0;
                 }
             }

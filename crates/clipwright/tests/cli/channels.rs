@@ -133,3 +133,26 @@ fn a_track_that_cannot_be_decoded_is_passed_over() {
     let reply = desk.ok(&["run", FIRST_SECONDS, "only.mov", "-o", "mute.mp4"]);
     assert!(reply.contains("cannot decode the sound of only.mov"), "{reply}");
 }
+
+#[test]
+fn the_only_voice_is_kept_however_its_track_or_channel_is_labelled() {
+    let desk = with_voice();
+    let tracks = format!("{PICTURE} -f lavfi -i anullsrc=d=5 -i voice.wav -map 0 -map 1 -map 2 -c:a aac");
+    desk.ffmpeg(&format!("{tracks} -metadata:s:a:0 language=eng -metadata:s:a:1 language=chi tagged.mkv"));
+    desk.ffmpeg(&format!("{tracks} -metadata:s:a:1 title=Commentary gameplay.mkv"));
+    let three = "-f lavfi -i anoisesrc=a=0.05:d=5 -i voice.wav -filter_complex [1][2]amerge,pan=2.1|FL=c0|FR=c0|LFE=c1";
+    desk.ffmpeg(&format!("{PICTURE} {three} -c:a pcm_s16le three.mov"));
+    for file in ["tagged.mkv", "gameplay.mkv", "three.mov"] {
+        let reply = desk.ok(&["run", "remove the silences", file, "-o", "cut.mp4", "--overwrite"]);
+        assert!(desk.seconds("cut.mp4") < 4.0 && mean_level(&desk, "cut.mp4", "anull") > -24.0, "{file}: {reply}");
+    }
+}
+
+#[test]
+fn sound_in_phase_stays_so_after_a_voice_that_was_not() {
+    let desk = with_voice();
+    let parts = "[0]pan=stereo|c0=c0|c1=-1*c0[a];[1]pan=stereo|c0=c0|c1=c0[b];[a][b]concat=2:0:1";
+    desk.ffmpeg(&format!("-i voice.wav -f lavfi -i anoisesrc=c=pink:a=0.3:d=5 -filter_complex {parts} both.wav"));
+    desk.ok(&["run", "level the voices", "both.wav", "-o", "cut.wav"]);
+    assert!(mean_level(&desk, "cut.wav", "pan=mono|c0=c0-c1") < -50.0);
+}

@@ -32,6 +32,9 @@ fn a_render_says_where_its_footage_is_damaged() {
     }
     let reply = desk.ok(&["run", "keep 0:09 to 0:11", "a.mp4"]);
     assert!(reply.contains("damaged at a.mp4 0:09–0:11."), "{reply}");
+    desk.ok(&["run", "keep 0:06 to 0:14", "mute.mp4", "--session", "mute"]);
+    let reply = desk.ok(&["run", "add calm music", "--session", "mute"]);
+    assert!(reply.contains("damaged at mute.mp4"), "{reply}");
     let reply = desk.ok(&["run", "只要音频", "a.mkv"]);
     assert!(reply.contains("已损坏：a.mkv 0:0"), "{reply}");
     let reply = desk.ok(&["run", "keep 1s to 6s and 15s to 19s", "a.ts"]);
@@ -61,7 +64,14 @@ fn a_choice_of_moments_keeps_out_of_damage() {
 #[test]
 fn a_screen_recording_that_stands_still_is_not_damaged() {
     let desk = Desk::new();
-    desk.card("30", 8, "-vf select=not(between(t\\,2\\,6)) -fps_mode vfr screen.mp4");
-    let reply = desk.ok(&["run", "keep 1s to 7s", "screen.mp4"]);
+    let still = "-vf select=not(between(t\\,1\\,3)) -fps_mode vfr -c:v libx264";
+    // Its name is one of FFmpeg's words for a fault, and its second half was recorded apart.
+    let mut joined = Vec::new();
+    for start in [10, 14] {
+        desk.card("30", 4, &format!("{still} -output_ts_offset {start} part.ts"));
+        joined.extend(fs::read(desk.path("part.ts")).unwrap());
+    }
+    fs::write(desk.path("EBML talk.ts"), joined).unwrap();
+    let reply = desk.ok(&["run", "keep 0.5s to 7.5s", "EBML talk.ts"]);
     assert!(!reply.contains("damaged"), "{reply}");
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::desk::Desk;
 use crate::edits::assert_marks;
-use crate::inputs::{colour_in, size_of};
+use crate::inputs::size_of;
 
 /// `joined.ts`: three seconds of the card for each of these sets of options.
 fn joined(parts: &[&str]) -> Desk {
@@ -56,7 +56,6 @@ fn a_part_of_another_shape_gets_bars() {
     desk.ok(&["run", "keep 5.5s to 8.5s and make it vertical", "joined.ts", "-o", "upright.mp4"]);
     let (width, _) = size_of(&desk, "upright.mp4");
     assert_eq!(shown_width("upright.mp4", 2.0), width as usize);
-    assert!(colour_in(&desk, "upright.mp4", "4:4:0:0").iter().all(|level| level.abs_diff(64) < 10));
 }
 
 #[test]

@@ -205,7 +205,10 @@ impl Parcel {
             Rendered { path: video, verdict, damage } =
                 studio.render(&self.timeline, &self.text, target, same, folder, &bench.job)?;
             refuse_if_faulty(&video, &verdict, session)?;
-            key.map(|key| pictures.note(key, &video, &self.destination.video)).transpose()?;
+            // A copied picture is not decoded, so its damage would go untold.
+            key.filter(|_| damage.is_empty())
+                .map(|key| pictures.note(key, &video, &self.destination.video))
+                .transpose()?;
             finished.push(video);
         }
         for (number, companion) in self.companions.iter().enumerate() {

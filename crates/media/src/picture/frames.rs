@@ -7,7 +7,7 @@ use clipwright_timeline::{Format, Rate, Span};
 
 use super::Fitting;
 use super::conform::{Resize, chain, conform, is_bt601, normalise};
-use crate::damage::{DamageFinder, Report};
+use crate::damage::{DamageFinder, LogEntry};
 use crate::ffmpeg::Call;
 use crate::probe::number;
 use crate::process::Process;
@@ -40,7 +40,7 @@ pub(crate) struct Frames<'a> {
     media: &'a Media,
     process: Process,
     /// The decoder's, with times from the start of the take.
-    reports: mpsc::Receiver<Report>,
+    entries: mpsc::Receiver<LogEntry>,
     frame: Frame,
     take: Take,
     /// The take's frames that are still to be decoded.
@@ -144,11 +144,11 @@ impl<'a> Frames<'a> {
 
     /// Stops the decoder, and gives the damage that it met, in the source's time.
     pub(crate) fn damage(self) -> Vec<Span> {
-        let Self { media, process, reports, take, .. } = self;
+        let Self { media, process, entries, take, .. } = self;
         drop(process);
         let frame_seconds = media.video.as_ref().map_or(0.0, |video| video.rate.time_of(1));
         let mut finder = DamageFinder::new(0.0, frame_seconds * 0.6);
-        reports.iter().for_each(|report| finder.add(report));
+        entries.iter().for_each(|entry| finder.add(entry));
         finder.spans().into_iter().map(|span| span.shifted(take.start)).collect()
     }
 
@@ -174,13 +174,13 @@ impl<'a> Frames<'a> {
         ]);
         let call =
             raw_output(call, media, take.start, &graph, "cfr")?.args(["-frames:v", &take.frames.to_string(), "-"]);
-        let (process, reports) = start_reporting(call, video.rate, job)?;
-        Ok(Self::of(media, process, reports, take))
+        let (process, entries) = start_reporting(call, video.rate, job)?;
+        Ok(Self::of(media, process, entries, take))
     }
 
-    fn of(media: &'a Media, process: Process, reports: mpsc::Receiver<Report>, take: Take) -> Self {
+    fn of(media: &'a Media, process: Process, entries: mpsc::Receiver<LogEntry>, take: Take) -> Self {
         let (frame, pending) = (Frame::new(take.format.width, take.format.height), 0..take.frames);
-        Self { media, process, reports, frame, take, pending, has_frame: false, still: None, is_bt601: false }
+        Self { media, process, entries, frame, take, pending, has_frame: false, still: None, is_bt601: false }
     }
 
     fn ended_early(&mut self, missing: i64) -> Result<()> {
@@ -230,17 +230,17 @@ pub(super) fn sample(
     );
     let options = ["-threads", "1", "-skip_frame", skipped, "-skip_loop_filter", "all", "-discard", unread];
     let call = raw_output(Call::ffmpeg()?.args(options), media, span.start, &graph, "passthrough")?.args(["-"]);
-    let (mut process, reports) = start_reporting(call, video.rate, job)?;
+    let (mut process, entries) = start_reporting(call, video.rate, job)?;
     let mut frame = Frame::new(format.width, format.height);
     while process.fill(&mut frame.bytes)? == frame.bytes.len() {
         take(&frame);
     }
     process.finish()?;
-    let time = |report| match report {
-        Report::Frame { span, .. } => Some(span.start),
-        Report::Loss | Report::CorruptFrame => None,
+    let time = |entry| match entry {
+        LogEntry::Frame { span, .. } => Some(span.start),
+        LogEntry::Loss | LogEntry::CorruptFrame => None,
     };
-    Ok(reports.iter().filter_map(time).collect())
+    Ok(entries.iter().filter_map(time).collect())
 }
 
 fn raw_output(call: Call, media: &Media, from: f64, graph: &str, fps_mode: &str) -> Result<Call> {
@@ -250,19 +250,21 @@ fn raw_output(call: Call, media: &Media, from: f64, graph: &str, fps_mode: &str)
 }
 
 /// With what its `showinfo` filter says of each frame, in FFmpeg's own time base, and what it says of faults.
-fn start_reporting(call: Call, rate: Rate, job: &Job) -> Result<(Process, mpsc::Receiver<Report>)> {
-    let (sender, reports) = mpsc::channel();
+fn start_reporting(call: Call, rate: Rate, job: &Job) -> Result<(Process, mpsc::Receiver<LogEntry>)> {
+    let (sender, entries) = mpsc::channel();
     let process = call.start_reading_log(job, move |line| {
-        let time = line.split_once(" pts:").and_then(|(_, rest)| number(rest.split_whitespace().next()));
-        let time = time.map(|microseconds| microseconds / 1e6);
-        let frame = time.map(|time| Report::Frame {
-            span: Span::new(time, time + rate.time_of(1)),
-            is_key: line.contains(" iskey:1"),
-        });
-        Report::of_fault(line).into_iter().chain(frame).for_each(|report| _ = sender.send(report));
+        // Other lines of information quote the file's name and tags.
+        let fault = || LogEntry::of_fault(line).filter(|_| !line.contains("[info]"));
+        frame_in(line, rate).or_else(fault).inspect(|entry| _ = sender.send(*entry));
         !["[error]", "[fatal]"].iter().any(|level| line.contains(level))
     })?;
-    Ok((process, reports))
+    Ok((process, entries))
+}
+
+fn frame_in(line: &str, rate: Rate) -> Option<LogEntry> {
+    let field = |name: &str| line.split_once(name)?.1.split_whitespace().next();
+    let (start, is_key) = (number(field(" pts:"))? / 1e6, field(" iskey:")? == "1");
+    Some(LogEntry::Frame { span: Span::new(start, start + rate.time_of(1)), is_key })
 }
 
 fn shrink(video: &VideoTrack, format: Format) -> String {

@@ -1,5 +1,6 @@
 //! A recording's sound tracks.
 
+use clipwright_timeline::subtitles::language_code;
 use serde::{Deserialize, Serialize};
 
 use super::report::Stream;
@@ -18,8 +19,8 @@ pub struct SoundTrack {
     pub index: u32,
     pub channels: u32,
     pub(crate) role: Role,
-    /// Whether the file says which speaker each channel is for.
-    pub(crate) has_layout: bool,
+    /// FFmpeg's name for it, if the file says which speaker each channel is for.
+    pub(crate) layout: Option<String>,
     /// Whether its channels may be microphones, and so must be measured to choose the `downmix`.
     pub(crate) may_be_discrete: bool,
     pub(crate) downmix: Downmix,
@@ -57,7 +58,7 @@ pub(super) fn tracks(streams: &[Stream]) -> Vec<SoundTrack> {
             index: stream.index,
             channels: stream.channels,
             role: role(stream, default),
-            has_layout,
+            layout: has_layout.then(|| layout.to_owned()),
             may_be_discrete: stream.channels > 2 && (is_lossless || !has_layout),
             downmix: Downmix::ByLayout,
         }
@@ -66,7 +67,7 @@ pub(super) fn tracks(streams: &[Stream]) -> Vec<SoundTrack> {
 }
 
 fn role(stream: &Stream, default: &Stream) -> Role {
-    let [own, usual] = [stream, default].map(|stream| stream.tag("language").filter(|tag| !NO_LANGUAGE.contains(tag)));
+    let [own, usual] = [stream, default].map(language);
     if own.zip(usual).is_some_and(|(own, usual)| own != usual) || stream.is("dub") != default.is("dub") {
         Role::OtherLanguage
     } else if is_commentary(stream) && !is_commentary(default) {
@@ -74,6 +75,11 @@ fn role(stream: &Stream, default: &Stream) -> Role {
     } else {
         Role::Main
     }
+}
+
+fn language(stream: &Stream) -> Option<&str> {
+    let tag = stream.tag("language").filter(|tag| !NO_LANGUAGE.contains(tag))?;
+    Some(language_code(tag).unwrap_or(tag))
 }
 
 fn is_commentary(stream: &Stream) -> bool {

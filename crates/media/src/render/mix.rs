@@ -62,7 +62,7 @@ pub(super) fn write(studio: &Studio, timeline: &Timeline, sources: &[Media], fol
     let mut file = File::options().read(true).write(true).create_new(true).open(&path).map_err(&io_error)?;
     let (runs, mut speech) = (voice::runs(timeline), Vec::new());
     let (mut all_speech, mut all_sound, mut levels) = (Meter::new()?, Meter::new()?, Vec::new());
-    let mut player = Player::new(studio, timeline, sources, true, job);
+    let mut player = Player::new(studio, timeline, sources, job).centring_voices();
     let mut speakers = Speakers { studio, timeline, sources, known: BTreeMap::new() };
     for run in &runs {
         let spoken = speakers.during(run, job)?;

@@ -132,8 +132,8 @@ impl Studio {
         let encoded = render.encode(text, job)?;
         let mut verdict = verify::check(&encoded, timeline, job)?;
         let Encoded { path, picture, sound } = encoded;
-        let damage =
-            [picture.map(|fed| fed.damage), sound.map(|fed| fed.damage)].into_iter().flatten().flatten().collect();
+        let mut damage = picture.map(|fed| fed.damage).unwrap_or_default();
+        damage.extend(sound.into_iter().flat_map(|fed| fed.damage));
         if target.container != Container::Gif {
             return Ok(Rendered { path, verdict, damage });
         }

@@ -90,7 +90,9 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
         }
         previous = Some(current);
     }
-    damage.extend(previous.zip(passes.last()).into_iter().flat_map(|(reel, pass)| reel.damage(pass)));
+    if let (Some(reel), Some(pass)) = (previous, passes.last()) {
+        damage.extend(reel.damage(pass));
+    }
     encoder.finish()?;
     Ok(Fed { format, samples, missing_glyphs: missing_glyphs.try_iter().collect(), damage })
 }

@@ -86,7 +86,7 @@ pub(super) fn encode(
     }
     if wanted.is_none() && !timeline.needs_mastering() {
         let (mut encoder, mut contour) = (encoder("pipe:0", "anull", codec, folder)?.start(job)?, Contour::default());
-        let (runs, mut player) = (voice::runs(timeline), Player::new(studio, timeline, sources, false, job));
+        let (runs, mut player) = (voice::runs(timeline), Player::new(studio, timeline, sources, job));
         let total = runs.last().map_or(0, Run::end);
         for run in &runs {
             player.play(run, |block, at| {

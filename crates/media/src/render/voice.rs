@@ -34,8 +34,7 @@ pub(super) struct Player<'a> {
     studio: &'a Studio,
     timeline: &'a Timeline,
     sources: &'a [Media],
-    /// Whether the sound is made anew, and not only cut.
-    is_mixing: bool,
+    centres_voices: bool,
     job: &'a Job,
     treated: BTreeMap<usize, Treated>,
     /// By source; the last was used last.
@@ -84,15 +83,14 @@ impl Run {
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn new(
-        studio: &'a Studio,
-        timeline: &'a Timeline,
-        sources: &'a [Media],
-        is_mixing: bool,
-        job: &'a Job,
-    ) -> Self {
+    pub(super) fn new(studio: &'a Studio, timeline: &'a Timeline, sources: &'a [Media], job: &'a Job) -> Self {
         let (treated, reels, splicer, damage) = Default::default();
-        Self { studio, timeline, sources, is_mixing, job, treated, reels, splicer, damage }
+        Self { studio, timeline, sources, centres_voices: false, job, treated, reels, splicer, damage }
+    }
+
+    /// For a new mix. A plain edit leaves the channels as they are.
+    pub(super) fn centring_voices(self) -> Self {
+        Self { centres_voices: true, ..self }
     }
 
     /// Hands the run's sound to `take` in blocks, each with the timeline's sound frame at which it starts.
@@ -114,7 +112,7 @@ impl<'a> Player<'a> {
                 &self.sources[clip.source],
                 self.studio,
                 self.timeline,
-                self.is_mixing,
+                self.centres_voices,
                 self.job,
             )?),
         };
@@ -143,12 +141,12 @@ impl<'a> Player<'a> {
 }
 
 impl Treated {
-    fn of(media: &Media, studio: &Studio, timeline: &Timeline, is_mixing: bool, job: &Job) -> Result<Self> {
+    fn of(media: &Media, studio: &Studio, timeline: &Timeline, centres_voices: bool, job: &Job) -> Result<Self> {
         Ok(Self {
             media: if timeline.sound.denoise { studio.denoised(media, job)? } else { media.clone() },
             tracks: studio.tracks_to_mix(media, job)?,
             gains: if timeline.sound.level { studio.levelling(media, job)? } else { Gains::default() },
-            centring: if is_mixing { studio.hear(media, job)?.centring } else { Centring::default() },
+            centring: if centres_voices { studio.hear(media, job)?.centring } else { Centring::default() },
         })
     }
 }

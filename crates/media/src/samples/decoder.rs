@@ -9,7 +9,7 @@ use clipwright_timeline::Span;
 
 use super::Layout;
 use super::stereo::MonoFold;
-use crate::damage::{DamageFinder, Report};
+use crate::damage::{DamageFinder, LogEntry};
 use crate::ffmpeg::Call;
 use crate::probe::{Downmix, SoundTrack};
 use crate::process::Process;
@@ -17,6 +17,9 @@ use crate::{Job, Media, Result};
 
 /// The list comes first, so a packet's line is always there before its samples are.
 const OUTPUTS: &str = "[f=framecrc:flush_packets=1]pipe:2|[f=f32le]pipe:1";
+/// FFmpeg says this where a transport stream lost packets, but also where two were joined. Sound has no holes of its
+/// own, so here it counts.
+const BROKEN_TRANSPORT: &str = "Packet corrupt";
 /// Seconds by which the first packet, and any later one, may miss its time. Containers round their timestamps.
 const FIRST_JITTER: f64 = 0.001;
 const JITTER: f64 = 0.02;
@@ -24,7 +27,7 @@ const JITTER: f64 = 0.02;
 pub(super) struct Decoder {
     /// `None` once it has ended.
     process: Option<Process>,
-    reports: mpsc::Receiver<Report>,
+    entries: mpsc::Receiver<LogEntry>,
     span: Span,
     layout: Layout,
     /// Of what FFmpeg gives: 1 or 2.
@@ -61,15 +64,16 @@ impl Decoder {
         let call = media.read_from(Call::ffmpeg()?.args(["-v", "warning", "-max_error_rate", "1"]), span.start);
         let call = call.args(["-map", &format!("0:{}", track.index), "-af", &graph]);
         let call = call.args(["-c:a", "pcm_f32le", "-f", "tee", OUTPUTS]);
-        let (sender, reports) = mpsc::channel();
+        let (sender, entries) = mpsc::channel();
         let process = call.start_reading_log(job, move |line| {
-            let packet = packet_in(line, rate).map(|packet| Report::Frame { span: packet, is_key: true });
-            Report::of_fault(line).into_iter().chain(packet).for_each(|report| _ = sender.send(report));
+            let packet = packet_in(line, rate).map(|packet| LogEntry::Frame { span: packet, is_key: true });
+            let fault = LogEntry::of_fault(line).or(line.contains(BROKEN_TRANSPORT).then_some(LogEntry::Loss));
+            fault.into_iter().chain(packet).for_each(|entry| _ = sender.send(entry));
             packet.is_some() || line.starts_with('#')
         })?;
         Ok(Self {
             process: Some(process),
-            reports,
+            entries,
             span,
             layout,
             channels,
@@ -131,8 +135,8 @@ impl Decoder {
     }
 
     fn next_packet(&mut self) -> Result<()> {
-        let mut reports = self.reports.iter().inspect(|report| self.damage.add(*report));
-        let Some(Report::Frame { span: packet, .. }) = reports.find(|report| matches!(report, Report::Frame { .. }))
+        let mut entries = self.entries.iter().inspect(|entry| self.damage.add(*entry));
+        let Some(LogEntry::Frame { span: packet, .. }) = entries.find(|entry| matches!(entry, LogEntry::Frame { .. }))
         else {
             self.damage.end_early(self.file_end - self.span.start);
             return self.process.take().map_or(Ok(()), |mut process| process.finish());

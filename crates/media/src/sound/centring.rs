@@ -5,50 +5,67 @@ use std::f32::consts::FRAC_1_SQRT_2;
 use clipwright_timeline::Span;
 use serde::{Deserialize, Serialize};
 
-use super::frames::{Frame, during};
+use super::frames::{FRAME_SECONDS, Frame, during};
 use super::tracks::correlation;
 use super::{decibels, level_at};
 use crate::samples::{Covariance, INVERTED};
 
-/// Decibels between the channels that make a voice one-sided, and the fewer that keep it so.
+/// Decibels between the channels that make a voice one-sided, and the fewer under which it surely is not.
 const ONE_SIDED: f32 = 10.0;
-const STILL_ONE_SIDED: f32 = 6.0;
+const BALANCED: f32 = 6.0;
 /// Channels whose waves and levels both correlate less than this hold different sounds.
 const UNRELATED: f32 = 0.4;
 /// Decibels between the loud and the soft parts of a channel that has syllables.
-const SYLLABLES: f32 = 14.0;
+const SYLLABLES: f32 = 12.0;
+/// Seconds. Music and noise are taken for a voice now and then, and a briefer finding is one of those.
+const SHORTEST_FINDING: f64 = 1.0;
+/// dBFS under which the sound between words tells nothing.
+const FAINT: f32 = -50.0;
 
 /// The weights of the left and the right channel in each of the two.
 type Matrix = [[f32; 2]; 2];
 
-/// From when on each fault holds, in order. It is empty for a recording that has none.
+/// From when on each wiring holds, in order. It is empty for a recording that needs no change.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Centring(Vec<(f64, Option<Fault>)>);
+pub struct Centring(Vec<(f64, Wiring)>);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-enum Fault {
+enum Wiring {
+    Stereo,
     OneSided,
     Inverted,
 }
 
 impl Centring {
-    /// A change falls in the middle of the pause between two stretches of `voice`.
+    /// A change falls midway between the stretches that show each wiring.
     pub(super) fn of(frames: &[Frame], voice: &[Span]) -> Self {
-        let (mut changes, mut present, mut pause_start) = (Vec::new(), None, None);
-        for span in voice {
-            let fault = fault_in(during(frames, *span), present);
-            if fault != present {
-                changes.push((pause_start.map_or(f64::MIN, |start| f64::midpoint(start, span.start)), fault));
+        let spoken = voice.iter().filter_map(|span| Some((*span, wiring_of_voice(during(frames, *span))?)));
+        let pauses = Span::new(0.0, frames.len() as f64 * FRAME_SECONDS).without(voice.iter().copied());
+        let seconds_of = |pause: Span| {
+            (0..pause.length() as u32).map(move |second| Span::new(0.0, 1.0).shifted(pause.start + f64::from(second)))
+        };
+        let plain = pauses.into_iter().flat_map(seconds_of).filter(|second| is_plain_stereo(during(frames, *second)));
+        let mut findings: Vec<_> = spoken.chain(plain.map(|second| (second, Wiring::Stereo))).collect();
+        findings.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
+
+        let (mut changes, mut present, mut reached) = (Vec::new(), Wiring::Stereo, None);
+        for run in findings.chunk_by(|a, b| a.1 == b.1) {
+            if run.iter().map(|(span, _)| span.length()).sum::<f64>() < SHORTEST_FINDING - FRAME_SECONDS {
+                continue;
             }
-            (present, pause_start) = (fault, Some(span.end));
+            let ((first, wiring), (last, _)) = (run[0], run[run.len() - 1]);
+            if wiring != present {
+                changes.push((reached.map_or(f64::MIN, |end| f64::midpoint(end, first.start)), wiring));
+            }
+            (present, reached) = (wiring, Some(last.end));
         }
         Self(changes)
     }
 
     /// Mends a block of stereo, which is this `span` of the recording. A change within it is faded over its length.
     pub(crate) fn apply(&self, stereo: &mut [f32], span: Span) {
-        let (before, after) = (self.fault_at(span.start), self.fault_at(span.end));
-        if before.is_none() && after.is_none() {
+        let (before, after) = (self.wiring_at(span.start), self.wiring_at(span.end));
+        if (before, after) == (Wiring::Stereo, Wiring::Stereo) {
             return;
         }
         let frames = stereo.as_chunks_mut::<2>().0;
@@ -60,28 +77,29 @@ impl Centring {
         }
     }
 
-    fn fault_at(&self, time: f64) -> Option<Fault> {
-        self.0[..self.0.partition_point(|(start, _)| *start <= time)].last().and_then(|(_, fault)| *fault)
+    fn wiring_at(&self, time: f64) -> Wiring {
+        let earlier = &self.0[..self.0.partition_point(|(start, _)| *start <= time)];
+        earlier.last().map_or(Wiring::Stereo, |(_, wiring)| *wiring)
     }
 }
 
 /// Each keeps the voice's loudness.
-fn remedy(fault: Option<Fault>) -> Matrix {
-    match fault {
-        None => [[1.0, 0.0], [0.0, 1.0]],
-        Some(Fault::OneSided) => [[FRAC_1_SQRT_2; 2]; 2],
-        Some(Fault::Inverted) => [[1.0, 0.0], [0.0, -1.0]],
+fn remedy(wiring: Wiring) -> Matrix {
+    match wiring {
+        Wiring::Stereo => [[1.0, 0.0], [0.0, 1.0]],
+        Wiring::OneSided => [[FRAC_1_SQRT_2; 2]; 2],
+        Wiring::Inverted => [[1.0, 0.0], [0.0, -1.0]],
     }
 }
 
-fn fault_in(frames: &[Frame], before: Option<Fault>) -> Option<Fault> {
+/// `None` if it could be either.
+fn wiring_of_voice(frames: &[Frame]) -> Option<Wiring> {
     let whole: Covariance = frames.iter().map(|frame| frame.channels).sum();
-    let imbalance = (decibels(whole.left) - decibels(whole.right)).abs();
-    if imbalance >= if before == Some(Fault::OneSided) { STILL_ONE_SIDED } else { ONE_SIDED } {
-        return Some(Fault::OneSided);
+    if imbalance(whole) >= ONE_SIDED {
+        return Some(Wiring::OneSided);
     }
     if whole.correlation() < INVERTED {
-        return Some(Fault::Inverted);
+        return Some(Wiring::Inverted);
     }
     // The other channel may be as loud, with music or a second microphone on it.
     let (left, right): (Vec<_>, Vec<_>) =
@@ -91,5 +109,19 @@ fn fault_in(frames: &[Frame], before: Option<Fault>) -> Option<Fault> {
         level(0.9) - level(0.1) >= SYLLABLES
     };
     let is_unrelated = whole.correlation().abs() < UNRELATED && correlation(&left, &right) < UNRELATED;
-    (is_unrelated && (has_syllables(&left) || has_syllables(&right))).then_some(Fault::OneSided)
+    if is_unrelated && (has_syllables(&left) || has_syllables(&right)) {
+        return Some(Wiring::OneSided);
+    }
+    (imbalance(whole) < BALANCED).then_some(Wiring::Stereo)
+}
+
+/// Whether wordless sound is in both ears and in phase, so that a remedy would spoil it.
+fn is_plain_stereo(frames: &[Frame]) -> bool {
+    let whole: Covariance = frames.iter().map(|frame| frame.channels).sum();
+    let is_audible = level_at(frames.iter().map(|frame| frame.level), 0.5) > FAINT;
+    is_audible && imbalance(whole) < BALANCED && whole.correlation() > UNRELATED
+}
+
+fn imbalance(channels: Covariance) -> f32 {
+    (decibels(channels.left) - decibels(channels.right)).abs()
 }

@@ -27,9 +27,10 @@ pub(crate) fn choose_downmix(media: &Media, track: &SoundTrack, job: &Job) -> Re
     let speaks_only_up_to = |last: usize| spoken.iter().all(|channel| *channel <= last);
 
     let has_front_pair = is_used(0) && is_used(1);
+    let subwoofer = if track.layout.as_deref() == Some("2.1") { CENTRE } else { SUBWOOFER };
     let is_surround = (CENTRE..all.len()).any(is_used)
-        && !channels.get(SUBWOOFER).is_some_and(Measurement::has_speech)
-        && (track.has_layout || [6, 8].contains(&all.len()) && speaks_only_up_to(CENTRE));
+        && !channels.get(subwoofer).is_some_and(Measurement::has_speech)
+        && (track.layout.is_some() || [6, 8].contains(&all.len()) && speaks_only_up_to(CENTRE));
     Ok(if has_front_pair && is_surround {
         Downmix::ByLayout
     } else if has_front_pair && speaks_only_up_to(1) && loudest <= 1 {

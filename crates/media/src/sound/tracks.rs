@@ -15,25 +15,25 @@ const SAME_SOUND: f32 = 0.9;
 /// Frames by which two copies may be out of step.
 const LONGEST_LAG: usize = 8;
 
+/// An alternative is taken only where the main tracks have no speech: a screen recorder calls the microphone's track a
+/// commentary, and a language tag can be wrong.
 pub(super) fn choose(media: &Media, job: &Job) -> Result<Vec<u32>> {
-    let mut media = media.clone();
-    media.sounds.retain(|track| track.role != Role::OtherLanguage);
-    if let [only] = &media.sounds[..] {
-        return Ok(vec![only.index]);
+    let mut wordless = None;
+    for role in [Role::Main, Role::Commentary, Role::OtherLanguage] {
+        let streams: Vec<_> = media.sounds.iter().filter(|track| track.role == role).map(|track| track.index).collect();
+        let tracks: Vec<_> =
+            streams.iter().map(|index| frames::measure(media, &[*index], job)).collect::<Result<_>>()?;
+        let mut spoken = with_distinct_speech(tracks.iter().enumerate());
+        if role != Role::Main {
+            spoken.truncate(1);
+        }
+        if !spoken.is_empty() {
+            return Ok(spoken.into_iter().map(|track| streams[track]).collect());
+        }
+        let audible = tracks.iter().enumerate().filter(|(_, track)| track.loudness.is_some());
+        wordless = wordless.or(loudest(audible).map(|track| streams[track]));
     }
-    let tracks = measure_each(&media, job)?;
-    let roles: Vec<_> = media.sounds.iter().map(|track| track.role).collect();
-    let roles = &roles;
-    let all = |role: Role| tracks.iter().enumerate().filter(move |(number, _)| roles[*number] == role);
-    let mut chosen = with_distinct_speech(all(Role::Main));
-    // Screen recorders call the microphone's track a commentary too, and then it is the only voice.
-    if chosen.is_empty() {
-        chosen = with_distinct_speech(all(Role::Commentary));
-    }
-    if chosen.is_empty() {
-        chosen.extend(loudest(all(Role::Main)));
-    }
-    Ok(chosen.into_iter().map(|track| media.sounds[track].index).collect())
+    Ok(wordless.or(media.main_tracks().first().copied()).into_iter().collect())
 }
 
 pub(super) fn with_distinct_speech<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>) -> Vec<usize> {
@@ -47,11 +47,8 @@ pub(super) fn loudest<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>
 }
 
 pub(super) fn distinct(media: &Media, job: &Job) -> Result<Vec<usize>> {
-    Ok(without_copies(measure_each(media, job)?.iter().enumerate()))
-}
-
-fn measure_each(media: &Media, job: &Job) -> Result<Vec<Measurement>> {
-    media.sounds.iter().map(|track| frames::measure(media, &[track.index], job)).collect()
+    let tracks = media.sounds.iter().map(|track| frames::measure(media, &[track.index], job));
+    Ok(without_copies(tracks.collect::<Result<Vec<_>>>()?.iter().enumerate()))
 }
 
 fn without_copies<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>) -> Vec<usize> {

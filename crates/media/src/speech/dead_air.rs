@@ -51,7 +51,9 @@ impl Studio {
     /// In order. `None` if the file has no sound, or is silent throughout.
     pub fn dead_air(&self, media: &Media, job: &Job) -> Result<Option<Vec<Span>>> {
         self.cache.get_or_compute("dead-air2", &media.sound_key(), || {
-            let chosen = media.main_tracks();
+            let mut chosen = [media.main_tracks(), self.tracks_to_mix(media, job)?].concat();
+            chosen.sort_unstable();
+            chosen.dedup();
             // A file with no track of its own may be heard through another recording.
             let each = chosen.chunks(1).chain((chosen.is_empty() && media.has_sound()).then_some(&[][..]));
             let tracks: Vec<_> = each.map(|track| measure(media, track, job)).collect::<Result<_>>()?;
