@@ -12,7 +12,7 @@ const LOSS_REPORTS: [&str; 8] = [
     "Decoding error",
     "Invalid NAL unit size",
     "Packet mismatch",
-    "EBML",
+    "an EBML number",
     "exceeds containing master element",
     "could not find sync byte",
 ];

@@ -65,7 +65,7 @@ fn a_choice_of_moments_keeps_out_of_damage() {
 fn a_screen_recording_that_stands_still_is_not_damaged() {
     let desk = Desk::new();
     let still = "-vf select=not(between(t\\,1\\,3)) -fps_mode vfr -c:v libx264";
-    // Its name is one of FFmpeg's words for a fault, and its second half was recorded apart.
+    // Its name has a word of FFmpeg's complaints, and its second half was recorded apart.
     let mut joined = Vec::new();
     for start in [10, 14] {
         desk.card("30", 4, &format!("{still} -output_ts_offset {start} part.ts"));
