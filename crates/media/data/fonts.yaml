@@ -1,4 +1,5 @@
-# Font families for text on the picture, best first. Any other installed font is used for characters that none has.
+# Font families for text on the picture, best first. For characters that none has, the Noto Sans of their script is
+# tried, and then any installed font.
 
 # The list for the text's script is tried first, so that its Latin letters and digits match. One character can have a
 # different form in each.
@@ -10,4 +11,8 @@ traditional: [Noto Sans CJK TC, Source Han Sans TC, Source Han Sans TW, Noto San
 
 japanese: [Noto Sans CJK JP, Source Han Sans JP, Noto Sans JP, Hiragino Sans, Yu Gothic, Meiryo]
 
+korean: [Noto Sans CJK KR, Source Han Sans KR, Noto Sans KR, Apple SD Gothic Neo, Malgun Gothic]
+
 latin: [Inter, Noto Sans, Helvetica Neue, Segoe UI, Arial, Roboto, Liberation Sans, Noto Sans CJK SC, DejaVu Sans]
+
+emoji: [Noto Color Emoji, Apple Color Emoji, Twemoji, Segoe UI Emoji, Noto Emoji, Symbola]

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use icu_segmenter::options::WordBreakInvariantOptions;
+use icu_segmenter::{WordSegmenter, WordSegmenterBorrowed};
 use jieba_rs::Jieba;
 use serde::Deserialize;
 
@@ -47,6 +49,9 @@ pub(crate) static LISTS: LazyLock<Lists> =
 
 pub(crate) static JIEBA: LazyLock<Jieba> = LazyLock::new(Jieba::new);
 
+static WORDS: LazyLock<WordSegmenterBorrowed<'static>> =
+    LazyLock::new(|| WordSegmenter::new_dictionary(WordBreakInvariantOptions::default()));
+
 /// How much a word's punctuation closes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Closure {
@@ -57,9 +62,10 @@ pub(crate) enum Closure {
 
 pub(crate) fn closure(word: &str) -> Closure {
     let bare = word.trim_end_matches(['"', '\'', '”', '’', ')', '）', '」', '』', '》']);
-    if bare.ends_with("...") || bare.ends_with([',', ';', ':', '，', '；', '：', '、', '—', '…']) {
+    if bare.ends_with("...") || bare.ends_with([',', ';', ':', '，', '；', '：', '、', '—', '…', '،', '؛']) {
         Closure::Clause
-    } else if bare.ends_with(['.', '!', '?', '。', '！', '？']) && !LISTS.abbreviations.contains(&bare.to_lowercase())
+    } else if bare.ends_with(['.', '!', '?', '。', '！', '？', '؟', '۔', '।'])
+        && !LISTS.abbreviations.contains(&bare.to_lowercase())
     {
         Closure::Sentence
     } else {
@@ -72,10 +78,11 @@ pub(crate) fn bare(word: &str) -> String {
     word.trim_matches(|character: char| !character.is_alphanumeric()).replace('’', "'").to_lowercase()
 }
 
-/// Joins Chinese characters, which are recognised one by one, into the words that they spell.
+/// Joins Chinese and Japanese characters, which are recognised one by one, into the words that they spell.
 pub(crate) fn whole_words(words: &[Word]) -> Vec<Word> {
     let is_character =
         |word: &Word| word.text.chars().all(|c| is_wide(c) || !c.is_alphanumeric()) && word.text.contains(is_wide);
+    let is_japanese = words.iter().any(|word| word.text.contains(is_kana));
     let mut joined: Vec<Word> = Vec::new();
     for run in words.chunk_by(|a, b| is_character(a) && is_character(b) && closure(&a.text) == Closure::Nothing) {
         if let [word] = run {
@@ -83,20 +90,62 @@ pub(crate) fn whole_words(words: &[Word]) -> Vec<Word> {
             continue;
         }
         let text: String = run.iter().map(|word| word.text.as_str()).collect();
-        let starts: Vec<_> = JIEBA.cut(&text, true).iter().map(|token| token.byte_start).collect();
+        let starts = match is_japanese {
+            true => japanese_word_starts(&text),
+            false => JIEBA.cut(&text, true).iter().map(|token| token.byte_start).collect(),
+        };
         let mut offset = 0;
         for word in run {
             match joined.last_mut().filter(|_| starts.binary_search(&offset).is_err()) {
-                Some(open) => {
-                    open.text.push_str(&word.text);
-                    open.span.end = word.span.end;
-                }
+                Some(open) => open.append(word),
                 None => joined.push(word.clone()),
             }
             offset += word.text.len();
         }
     }
     joined
+}
+
+/// In bytes, by Unicode's rules and dictionaries. The text's end counts as one.
+pub(crate) fn word_starts(text: &str) -> Vec<usize> {
+    WORDS.segment_str(text).collect()
+}
+
+/// The dictionary knows stems and not their endings, and chops up the foreign words that it lacks. So hiragana stay
+/// with the word before them while that is short, and a run of katakana is one word.
+fn japanese_word_starts(text: &str) -> Vec<usize> {
+    const LONGEST_WITH_ENDINGS: usize = 8;
+    let mut starts = vec![0];
+    for pair in word_starts(text).windows(2).skip(1) {
+        let (before, word) = (&text[starts[starts.len() - 1]..pair[0]], &text[pair[0]..pair[1]]);
+        let is_hiragana_word = word.chars().all(is_hiragana) && !word.starts_with(['お', 'ご']);
+        let is_short =
+            word.chars().count() == 1 || before.chars().count() + word.chars().count() <= LONGEST_WITH_ENDINGS;
+        // The particle を is no part of any word, so a new one follows it.
+        let is_ending = is_hiragana_word && is_short && !before.ends_with('を');
+        let is_within_katakana = before.ends_with(is_katakana) && word.starts_with(is_katakana);
+        if !is_ending && !is_within_katakana {
+            starts.push(pair[0]);
+        }
+    }
+    starts
+}
+
+pub(crate) fn is_kana(character: char) -> bool {
+    // Chinese borrows the mark that lengthens a vowel.
+    is_hiragana(character) || is_katakana(character) && character != 'ー'
+}
+
+pub(crate) fn is_hiragana(character: char) -> bool {
+    matches!(character, 'ぁ'..='ゟ')
+}
+
+fn is_katakana(character: char) -> bool {
+    matches!(character, 'ァ'..='ヺ' | 'ー'..='ヿ')
+}
+
+pub(crate) fn is_hangul(character: char) -> bool {
+    matches!(character, '가'..='힣')
 }
 
 /// How many of the list's entries occur in these bare words. An entry may run over several of them.

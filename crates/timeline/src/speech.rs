@@ -28,6 +28,13 @@ impl Phrase {
     }
 }
 
+impl Word {
+    pub(crate) fn append(&mut self, next: &Self) {
+        self.text.push_str(&next.text);
+        self.span.end = next.span.end;
+    }
+}
+
 /// Whether the character belongs to a script that is set in square cells, without spaces between words.
 pub fn is_wide(character: char) -> bool {
     matches!(character, '\u{2e80}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff00}'..='\u{ff60}' | '\u{20000}'..='\u{3ffff}')

@@ -10,6 +10,7 @@ use clipwright_timeline::subtitles::{
 use clipwright_timeline::{Effects, LONGEST_TEXT, Mark, Timeline};
 
 use super::Fonts;
+use super::fonts::Missing;
 use crate::ffmpeg::Call;
 use crate::{Error, Result};
 
@@ -34,10 +35,12 @@ impl Text {
         let delivery = timeline.subtitles.as_ref().map(|captions| captions.delivery);
         let burns_cues = timeline.has_picture() && delivery == Some(Delivery::Burned);
         let drawn = text_of(effects)? + &if burns_cues { dialogue.text() } else { String::new() };
-        let fonts = (!drawn.trim().is_empty()).then(|| Fonts::covering(&drawn)).transpose()?;
-        let typeface: &dyn Typeface = match &fonts {
-            Some(fonts) if burns_cues => fonts,
-            _ => &AnyTypeface,
+        let fonts = (!drawn.trim().is_empty()).then(|| Fonts::installed_for(&drawn)).transpose();
+        let fonts = fonts.map_err(|missing| cannot_draw(&missing, effects, &dialogue.lay_out(&style, &AnyTypeface)))?;
+        let for_cues = fonts.as_ref().filter(|_| burns_cues).map(Fonts::without_outlines);
+        let typeface: &dyn Typeface = match &for_cues {
+            Some(fonts) => fonts,
+            None => &AnyTypeface,
         };
         let captions = dialogue.lay_out(&style, typeface);
         let ass = to_ass(&captions, &no_effects, &style, typeface);
@@ -103,60 +106,23 @@ fn text_of(effects: &Effects) -> Result<String> {
     Ok(texts.concat())
 }
 
-#[cfg(test)]
-mod tests {
-    use std::process::Command;
-
-    use clipwright_timeline::subtitles::{Captions, Origin, Position, as_speech, read_cues};
-    use clipwright_timeline::{Corner, Format, Rate, Source, Span, Title, Watermark};
-
-    use super::*;
-
-    /// The left, top, right and bottom of what is drawn on black at each half second, with the brightest level.
-    fn drawn(timeline: &Timeline) -> Vec<([usize; 4], u8)> {
-        let (folder, Format { width, height, .. }) = (tempfile::tempdir().unwrap(), timeline.format);
-        let (_, filter) = Text::of(timeline).unwrap().burn(Call::ffmpeg().unwrap(), folder.path()).unwrap();
-        let graph = format!("color=black:{width}x{height}:2:d=3,{},format=gray", filter.unwrap());
-        let mut ffmpeg = Command::new("ffmpeg");
-        let frames = ffmpeg.args(["-lavfi", &graph, "-f", "rawvideo", "-"]).current_dir(&folder).output().unwrap();
-        let measure = |frame: &[u8]| {
-            let lit = || (0..frame.len()).filter(|at| frame[*at] > 30);
-            let (across, down) = (|at| at % width as usize, |at| at / width as usize);
-            let edges =
-                [lit().map(across).min(), lit().map(down).min(), lit().map(across).max(), lit().map(down).max()];
-            (edges.map(Option::unwrap_or_default), *frame.iter().max().unwrap())
-        };
-        frames.stdout.chunks((width * height) as usize).map(measure).collect()
-    }
-
-    #[test]
-    fn title_subtitles_and_watermark_keep_apart_and_within_the_margins() {
-        let cues = read_cues("0:02 --> 0:03\nWe left at dawn, and\nby noon it had lifted.").unwrap();
-        for (width, height, position, corner) in [
-            (640, 360, Position::Bottom, Corner::BottomLeft),
-            (360, 640, Position::Top, Corner::TopRight),
-            (480, 480, Position::Middle, Corner::BottomRight),
-        ] {
-            let source = Source { frames: 6, ..Source::default() };
-            let mut timeline = Timeline::of(Format { width, height, rate: Rate::new(2, 1) }, vec![source]);
-            let text = "{\\an7} Three days on the road, 在路上的三天, to the mountains".to_owned();
-            timeline.effects.titles = vec![Title { text, span: Span::new(0.4, 1.5) }];
-            let speech = vec![as_speech(&cues, Span::new(0.0, 3.0), &[])];
-            let origins = vec![Origin { file: Some("a.srt".into()), ..Origin::default() }];
-            timeline.subtitles = Some(Captions { speech, origins, position, ..Captions::default() });
-            let [(_, nothing), (_, fading), (title, full), _, (cue, _), _] = drawn(&timeline)[..] else { panic!() };
-            assert!(nothing < 30 && (40..200).contains(&fading) && full >= 235, "{nothing} {fading} {full}");
-
-            timeline.effects.watermark = Some(Watermark { mark: Mark::Text("@road 50%".to_owned()), corner });
-            let [(mark, faint), _, _, _, (both, _), _] = drawn(&timeline)[..] else { panic!() };
-            let is_apart = |a: [usize; 4], b: [usize; 4]| a[3] < b[1] || b[3] < a[1];
-            let tall = |edges: [usize; 4]| edges[3] - edges[1];
-            assert!(is_apart(title, cue) && tall(both) > tall(cue) + tall(mark) && (100..200).contains(&faint));
-            let [top, side, bottom] = timeline.format.margins().map(|margin| margin as usize);
-            for edges @ [left, upper, right, lower] in [title, cue, mark, both] {
-                assert!(left >= side && right <= width as usize - side, "{edges:?}");
-                assert!(upper >= top && lower <= height as usize - bottom, "{edges:?}");
-            }
-        }
-    }
+/// Names the first title, watermark or subtitle that has a character for which there is no font.
+fn cannot_draw(missing: &Missing, effects: &Effects, captions: &[Caption]) -> Error {
+    let titles = effects.titles.iter().map(|title| ("the title".to_owned(), title.text.clone()));
+    let watermark = effects.watermark.iter().filter_map(|watermark| match &watermark.mark {
+        Mark::Text(text) => Some(("the watermark".to_owned(), text.clone())),
+        Mark::Image(_) => None,
+    });
+    let cues = captions.iter().map(Caption::cue).map(|Cue { span, lines }| {
+        let seconds = span.start as u64;
+        (format!("the subtitle at {}:{:02}", seconds / 60, seconds % 60), lines.join(" "))
+    });
+    let named = titles.chain(watermark).chain(cues).find_map(|(what, text)| {
+        let text = text.replace('\n', " ");
+        Some(format!("cannot draw {what}, \"{text}\": {}", missing.within(&text)?.message()))
+    });
+    Error::Unavailable(named.unwrap_or_else(|| missing.message()))
 }
+
+#[cfg(test)]
+mod tests;

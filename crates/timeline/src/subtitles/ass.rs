@@ -1,8 +1,10 @@
 //! ASS, to burn in and for other programs. Every run of text names its font, so that what is drawn is what was measured.
 
-use super::words::tidy;
+use super::direction::{Brackets, Direction, has_right_to_left};
+use super::typeface::is_invisible;
+use super::words::{text_of, tidy};
 use super::write::{JOINER, clock};
-use super::{Caption, Colour, Lettering, Position, Style, Typeface, titles};
+use super::{Caption, Colour, Lettering, Outline, Position, Style, Typeface, needs_glyph, titles};
 use crate::{Corner, Effects, Mark, Span, Watermark};
 
 const FADE_SECONDS: f64 = 0.3;
@@ -12,13 +14,15 @@ struct Pen<'a> {
     text: String,
     em: f64,
     family: &'a str,
+    brackets: Brackets,
     typeface: &'a dyn Typeface,
 }
 
 /// The captions, and the titles and text watermark among `effects`.
 pub fn to_ass(captions: &[Caption], effects: &Effects, style: &Style, typeface: &dyn Typeface) -> String {
-    let mut script = header(style, typeface);
-    script.extend(captions.iter().map(|caption| subtitle(caption, style, typeface)));
+    let words = captions.iter().flat_map(|caption| &caption.lines).flatten();
+    let direction = Direction::of_text(words.map(|word| word.text.as_str()));
+    let mut events: String = captions.iter().map(|caption| subtitle(caption, direction, style, typeface)).collect();
     for title in titles::place(&effects.titles, !captions.is_empty(), style, typeface) {
         let (across, down) = (f64::from(style.format.width) / 2.0, f64::midpoint(title.band.start, title.band.end));
         let fade = FADE_SECONDS.min(title.span.length() / 4.0) * 1000.0;
@@ -27,24 +31,31 @@ pub fn to_ass(captions: &[Caption], effects: &Effects, style: &Style, typeface: 
         let codes = format!("\\pos({across:.0},{down:.0})\\fad({fade_in:.0},{fade:.0})\\bord{:.2}", title.em * 0.05);
         let mut pen = Pen::new(title.em, typeface);
         pen.code(&codes);
-        pen.write(&title.lines.join("\n"));
-        script += &pen.event(title.span, "Title");
+        let direction = Direction::of_text(title.lines.iter().map(String::as_str));
+        for (index, line) in title.lines.iter().enumerate() {
+            pen.start_line(index, line, direction);
+            pen.write(line);
+        }
+        events += &pen.event(title.span, "Title");
     }
     if let Some(Watermark { mark: Mark::Text(text), corner }) = &effects.watermark {
-        script += &watermark(&tidy(text), *corner, style, typeface);
+        events += &watermark(&tidy(text), *corner, style, typeface);
     }
-    script
+    // Only with the encoding -1 does libass order a line as a whole, and not each run of one font and colour by itself.
+    // It is no character set that other renderers know, so the rest get the usual 1.
+    let encoding = if has_right_to_left(&events) { -1 } else { 1 };
+    header(style, typeface, encoding) + &events
 }
 
 /// Some programs take no notice of a `Format` line, so the fields are all there, in the usual order.
-fn header(style: &Style, typeface: &dyn Typeface) -> String {
+fn header(style: &Style, typeface: &dyn Typeface, encoding: i8) -> String {
     let Style { format, em, side_margin: side, .. } = *style;
     let (family, line_height) = typeface.family('a');
     let (font, size) = (family.replace(',', " "), em * line_height);
     let line = |name: &str, [fill, edge, back]: [&str; 3], border: String, (place, margin): (u8, f64)| {
         format!(
             "Style: {name},{font},{size:.1},&H{fill},&H{fill},&H{edge},&H{back},-1,0,0,0,100,100,0,0,{border},{place},\
-             {side:.0},{side:.0},{margin:.0},1\n"
+             {side:.0},{side:.0},{margin:.0},{encoding}\n"
         )
     };
     let outlined = |em: f64| format!("1,{:.2},{:.2}", em * 0.07, em * 0.025);
@@ -78,12 +89,12 @@ fn header(style: &Style, typeface: &dyn Typeface) -> String {
     )
 }
 
-fn subtitle(caption: &Caption, style: &Style, typeface: &dyn Typeface) -> String {
+fn subtitle(caption: &Caption, direction: Direction, style: &Style, typeface: &dyn Typeface) -> String {
     let light = if matches!(style.colour, Colour::White | Colour::Black) { Colour::Yellow } else { style.colour };
     let [plain, lit] = [Colour::White, light].map(|colour| format!("\\1c&H{}&", blue_green_red(colour)));
     let mut pen = Pen::new(style.em, typeface);
     for (index, line) in caption.lines.iter().enumerate() {
-        pen.write(if index == 0 { "" } else { "\n" });
+        pen.start_line(index, &text_of(line), direction);
         for word in line {
             let [on, off] = [word.span.start, word.span.end].map(|time| ((time - caption.span.start) * 1000.0) as u32);
             match style.lettering {
@@ -110,6 +121,7 @@ fn watermark(text: &str, corner: Corner, style: &Style, typeface: &dyn Typeface)
     };
     let mut pen = Pen::new(style.mark_em.min(style.room_across() / typeface.width(text)), typeface);
     pen.code(&format!("\\an{place}\\pos({across:.0},{down:.0})"));
+    pen.start_line(0, text, Direction::of_text([text]));
     pen.write(text);
     pen.event(ALWAYS, "Mark")
 }
@@ -130,29 +142,64 @@ fn blue_green_red(colour: Colour) -> &'static str {
 
 impl<'a> Pen<'a> {
     fn new(em: f64, typeface: &'a dyn Typeface) -> Self {
-        Self { text: String::new(), em, family: "", typeface }
+        Self { text: String::new(), em, family: "", brackets: Brackets::default(), typeface }
     }
 
     fn code(&mut self, codes: &str) {
         self.text += &format!("{{{codes}}}");
     }
 
+    /// `direction` is that of the whole text that the line is a part of.
+    fn start_line(&mut self, index: usize, line: &str, direction: Direction) {
+        if index > 0 {
+            self.text += "\\N";
+        }
+        let own = direction.of_line(line);
+        self.brackets = Brackets::in_line(own);
+        self.text.extend((own == Direction::RightToLeft || has_right_to_left(line)).then(|| own.mark()));
+    }
+
     fn write(&mut self, text: &str) {
         for character in text.chars() {
-            let (family, line_height) = self.typeface.family(character);
-            if family != self.family && !character.is_control() {
-                // An ASS font size is the line height, which differs from font to font.
-                self.code(&format!("\\fn{family}\\fs{:.1}", self.em * line_height));
-                self.family = family;
+            if let Some(outline) = self.typeface.outline(character) {
+                self.draw(outline);
+            } else if needs_glyph(character) {
+                self.letter(character);
+            } else if is_invisible(character) {
+                // It stays in the font of the letter before it, since a change of font would undo a joiner.
+                self.text.push(character);
             }
-            match character {
-                '\n' => self.text += "\\N",
-                '{' | '}' => self.text.extend(['\\', character]),
-                '\\' => self.text.extend(['\\', JOINER]),
-                _ if character.is_control() => {}
-                _ => self.text.push(character),
-            }
+            self.text.extend(self.brackets.mark_after(character));
         }
+    }
+
+    fn letter(&mut self, character: char) {
+        let (family, line_height) = self.typeface.family(character);
+        if family != self.family {
+            // An ASS font size is the line height, which differs from font to font.
+            self.code(&format!("\\fn{family}\\fs{:.1}", self.em * line_height));
+            self.family = family;
+        }
+        match character {
+            '{' | '}' => self.text.extend(['\\', character]),
+            '\\' => self.text.extend(['\\', JOINER]),
+            _ => self.text.push(character),
+        }
+    }
+
+    /// A drawing stands in the line like a letter, and takes its colour and border.
+    fn draw(&mut self, outline: &Outline) {
+        // With `\p4`, coordinates are eighths of a pixel.
+        let scale = 8.0 * self.em;
+        let point = |[across, down]: &[f64; 2]| format!("{:.0} {:.0}", across * scale, down * scale);
+        self.code(&format!("\\pbo{:.0}\\p4", outline.descent * scale));
+        // A drawing is as large as the box around its points, so two moves mark the corners.
+        self.text += &format!("m 0 0 m {}", point(&[outline.width, outline.height]));
+        for (first, rest) in outline.contours.iter().filter_map(|contour| contour.split_first()) {
+            let rest: Vec<_> = rest.iter().map(point).collect();
+            self.text += &format!(" m {} l {}", point(first), rest.join(" "));
+        }
+        self.code("\\p0");
     }
 
     fn event(self, span: Span, style: &str) -> String {

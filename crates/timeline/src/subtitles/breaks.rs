@@ -1,9 +1,10 @@
 //! Breaks words into cues and lines where a reader would, by least total cost.
 
 use super::Caption;
+use super::segments::{between_words, halves, is_unspaced};
 use super::words::{span_of, text_of};
-use crate::language::{Closure, LISTS, bare, closure, whole_words};
-use crate::{Span, Word};
+use crate::language::{Closure, LISTS, bare, closure, is_hiragana};
+use crate::{Word, is_wide};
 
 pub(super) const SHORTEST_SECONDS: f64 = 5.0 / 6.0;
 pub(super) const LONGEST_SECONDS: f64 = 7.0;
@@ -15,8 +16,7 @@ pub(super) type Fits<'a> = &'a dyn Fn(&[Word]) -> bool;
 
 /// The pieces that no break may fall within. Each fits a line.
 pub(super) fn unbreakable(words: &[Word], fits: Fits<'_>) -> Vec<Word> {
-    let lines = words.split_inclusive(|word| word.text.ends_with(char::is_whitespace));
-    lines.flat_map(whole_words).flat_map(|word| split_to_fit(word, fits)).collect()
+    between_words(words).into_iter().flat_map(|word| split_to_fit(word, fits)).collect()
 }
 
 pub(super) fn into_cues(words: &[Word], fits: Fits<'_>) -> Vec<Caption> {
@@ -122,14 +122,17 @@ fn costs(words: &[Word]) -> Vec<f64> {
 
 fn cost(before: &Word, after: &Word) -> f64 {
     let (last, next) = (bare(&before.text), bare(&after.text));
-    let is_spaced_chinese = before.text.ends_with(char::is_whitespace)
-        && last.ends_with(crate::is_wide)
-        && next.starts_with(crate::is_wide);
+    let is_spaced = before.text.ends_with(char::is_whitespace);
+    let needs_no_space = |character| is_wide(character) || is_unspaced(character);
+    let is_number_and_unit = !is_spaced && last.ends_with(char::is_numeric) && next.starts_with(is_wide);
     match closure(before.text.trim_end()) {
         Closure::Sentence => 0.0,
         Closure::Clause => 0.5,
-        // Chinese subtitles often have a space for a comma.
-        Closure::Nothing if is_spaced_chinese => 0.5,
+        // Thai has a space for a comma, and so do many Chinese and Japanese subtitles.
+        Closure::Nothing if is_spaced && last.ends_with(needs_no_space) && next.starts_with(needs_no_space) => 0.5,
+        // Japanese has its particles and endings in hiragana, so they close a phrase and seldom open one.
+        Closure::Nothing if is_number_and_unit || next.starts_with(is_hiragana) && !last.ends_with('を') => 12.0,
+        Closure::Nothing if last.ends_with(is_hiragana) && !last.ends_with('の') => 3.0,
         Closure::Nothing if LISTS.leading.contains(&last) || LISTS.trailing.contains(&next) => 12.0,
         Closure::Nothing if after.span.start - before.span.end >= 0.15 => 2.0,
         Closure::Nothing if LISTS.dangling.contains(&next) => 3.0,
@@ -138,16 +141,10 @@ fn cost(before: &Word, after: &Word) -> f64 {
     }
 }
 
-/// Breaks a word that is wider than a line, such as a web address, and shares its time out.
 fn split_to_fit(word: Word, fits: Fits<'_>) -> Vec<Word> {
-    let count = word.text.trim_end().chars().count();
-    let is_too_wide = count > 1 && !fits(std::slice::from_ref(&word));
-    let Some((middle, _)) = word.text.char_indices().nth(count / 2).filter(|_| is_too_wide) else {
-        return vec![word];
-    };
-    let (text, span) = (word.text.as_str(), word.span);
-    [(&text[..middle], Span::new(span.start, span.middle())), (&text[middle..], Span::new(span.middle(), span.end))]
-        .into_iter()
-        .flat_map(|(text, span)| split_to_fit(Word { text: text.to_owned(), span }, fits))
-        .collect()
+    let parts = if fits(std::slice::from_ref(&word)) { None } else { halves(&word) };
+    match parts {
+        Some(parts) => parts.into_iter().flat_map(|part| split_to_fit(part, fits)).collect(),
+        None => vec![word],
+    }
 }

@@ -7,6 +7,7 @@ mod ass;
 mod breaks;
 mod captions;
 mod dialogue;
+mod direction;
 mod glossary;
 mod import;
 mod languages;
@@ -14,10 +15,12 @@ mod layout;
 mod mend;
 mod read;
 mod script;
+mod segments;
 mod sentences;
 mod shown;
 mod style;
 mod titles;
+mod typeface;
 mod words;
 mod write;
 
@@ -35,7 +38,8 @@ pub use languages::{language_code, language_name, language_of, three_letter_code
 pub use mend::Mend;
 pub use read::read_cues;
 pub use script::script_of;
-pub use style::{AnyTypeface, Style, Typeface};
+pub use style::Style;
+pub use typeface::{AnyTypeface, Outline, Typeface, needs_glyph};
 pub use write::{to_srt, to_vtt};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

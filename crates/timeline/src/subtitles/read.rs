@@ -6,12 +6,15 @@ use fasrt::vtt::cue::{CueParser, CueToken, Tag};
 use regex::Regex;
 
 use super::words::tidy;
+use super::write::JOINER;
 use super::{Cue, import};
 use crate::Span;
 
 const MOST_CUES: usize = 200_000;
 const LONGEST_CUE: usize = 2000;
 const USUAL_EVENT_FIELDS: &str = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text";
+/// The pattern of any number of `name=value` in a tag.
+const ATTRIBUTES: &str = r#"(?:\s+[\w-]+\s*=\s*(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*"#;
 
 /// Two times and an arrow, however mistyped. What follows them is a position.
 static TIMES: LazyLock<Regex> = LazyLock::new(|| {
@@ -64,8 +67,7 @@ fn blocks(lines: &[&str], is_vtt: bool) -> Result<Vec<Cue>, String> {
             body = &body[..body.iter().position(is_blank).unwrap_or(body.len())];
         }
         let body = body.join("\n");
-        let text =
-            if is_vtt { vtt_text(&body) } else { fasrt::srt::text::PlainText::new(&body).normalize().to_owned() };
+        let text = if is_vtt { vtt_text(&body) } else { srt_text(&body) };
         Ok(cue(times.ok_or_else(|| bad_times(start, lines[start]))?, &text))
     };
     starts.iter().enumerate().map(cue).collect()
@@ -113,11 +115,29 @@ fn events(lines: &[&str]) -> Result<Vec<Cue>, String> {
     Ok(cues)
 }
 
+/// Without tags.
+fn srt_text(body: &str) -> String {
+    // The parser would take the middle of "a<b and c>d" for a bold tag. A tag has only attributes after its name.
+    static TAG_OR_STRAY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!(r"(?i)</?(?:[bius]|br|font){ATTRIBUTES}/?>|<font\s+\w+\s*=[^<>]*>|<"))
+            .expect("the pattern is valid")
+    });
+    // The joiner stops the parser, and `tidy` takes it out again.
+    let body = TAG_OR_STRAY.replace_all(body, |found: &regex::Captures<'_>| match &found[0] {
+        "<" => format!("<{JOINER}"),
+        tag => tag.to_owned(),
+    });
+    fasrt::srt::text::PlainText::new(&body).normalize().to_owned()
+}
+
 /// Without tags, and without the readings that ruby puts above the text.
 fn vtt_text(body: &str) -> String {
     // A `<` that opens no tag should have been escaped, and was meant as text.
     static STRAY: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)</?(?:[biucv]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<[\d:.]+>|<br\s*/?>|\{\\an\d\}|<")
+        let styles = format!(r"</?(?:[biucv]|ruby|rt|lang|font)(?:\.[^\s<>]*)?{ATTRIBUTES}>|<font\s+\w+\s*=[^<>]*>");
+        // Only these two take free text. A speaker's name does not open in the middle of a word, as in "u<v and w>x".
+        let annotated = r"\B<v[.\s][^<>]*>|<lang(?:\.[^\s<>]*)?\s+[\w-]+>";
+        Regex::new(&format!(r"(?i){styles}|{annotated}|<\d+:[\d:.]+>|<br\s*/?>|\{{\\an\d\}}|<"))
             .expect("the pattern is valid")
     });
     let body = STRAY.replace_all(body, |found: &regex::Captures<'_>| match found[0].to_lowercase() {

@@ -8,6 +8,7 @@ use ferrous_opencc::config::BuiltinConfig;
 use super::sentences::Version;
 use super::{Captions, Script};
 use crate::is_wide;
+use crate::language::{is_hangul, is_kana};
 
 static SIMPLIFY: LazyLock<OpenCC> = LazyLock::new(|| converter(BuiltinConfig::T2s));
 /// Also knows the forms that only Taiwan uses, and so can spoil text that is already Simplified.
@@ -44,7 +45,8 @@ impl Scribe {
 
     pub(super) fn rewrite(&self, version: &mut Version, is_authors: bool) {
         let text: String = version.words.iter().map(|word| word.text.as_str()).collect();
-        if !is_chinese(&version.language) {
+        // A Japanese or Korean line in a Chinese file keeps its own forms of the characters.
+        if !is_chinese(&version.language) || text.contains(is_kana) || text.contains(is_hangul) {
             return;
         }
         let traditional = changes(&SIMPLIFY, &text);

@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::languages::is_mostly_wide;
-use super::{Colour, Lettering, Position, Size};
+use super::{Colour, Lettering, Position, Size, Typeface};
+use crate::language::is_hangul;
 use crate::{Corner, Format, Mark, Timeline, is_wide};
 
 const LATIN_LINE: usize = 42;
 const WIDE_LINE: usize = 16;
-/// In ems, of the tallest fonts.
+/// In ems, of all but the tallest fonts.
 pub(super) const LINE_HEIGHT: f64 = 1.5;
 /// In ems: two lines, with their box.
 const CUE_HEIGHT: f64 = 2.0 * LINE_HEIGHT + 0.5;
@@ -27,18 +30,6 @@ pub struct Style {
     pub top_margin: f64,
     pub bottom_margin: f64,
 }
-
-/// The fonts at hand, as far as layout and writing need to know them.
-pub trait Typeface {
-    /// In ems.
-    fn width(&self, text: &str) -> f64;
-    /// The family that draws this character, and its line height in ems.
-    fn family(&self, character: char) -> (&str, f64);
-}
-
-/// For text that a player draws, in a font of its own choosing.
-#[derive(Debug, Clone, Copy)]
-pub struct AnyTypeface;
 
 impl Style {
     pub fn of(timeline: &Timeline) -> Self {
@@ -80,9 +71,11 @@ impl Style {
     }
 
     pub(super) fn fits(&self, line: &str, typeface: &dyn Typeface) -> bool {
-        let (all, wide) = (line.chars().count(), line.chars().filter(|character| is_wide(*character)).count());
+        // The vowel and tone marks of Thai, Arabic and the like take no room of their own.
+        let all = line.chars().filter(|character| !is_combining_mark(*character)).count();
+        let (wide, hangul) = (line.matches(is_wide).count(), line.matches(is_hangul).count());
         // A Chinese name leaves an English line its length.
-        let is_short = if is_mostly_wide(line) { all <= WIDE_LINE } else { all + 2 * wide <= LATIN_LINE };
+        let is_short = if is_mostly_wide(line) { all <= WIDE_LINE } else { all + 2 * wide + hangul <= LATIN_LINE };
         is_short && typeface.width(line) <= self.line_width()
     }
 
@@ -97,15 +90,5 @@ impl Style {
 
     pub(super) fn room_down(&self) -> Range<f64> {
         self.top_margin..f64::from(self.format.height) - self.bottom_margin
-    }
-}
-
-impl Typeface for AnyTypeface {
-    fn width(&self, text: &str) -> f64 {
-        text.chars().map(|character| if is_wide(character) { 1.0 } else { 0.54 }).sum()
-    }
-
-    fn family(&self, _: char) -> (&str, f64) {
-        ("Arial", 1.15)
     }
 }

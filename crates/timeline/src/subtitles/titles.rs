@@ -59,11 +59,12 @@ pub(super) fn place(titles: &[Title], has_subtitles: bool, style: &Style, typefa
 fn wrap(title: &Title, band: Range<f64>, style: &Style, typeface: &dyn Typeface) -> Placard {
     let paragraph = |line: &str| breaks::unbreakable(&spread(&tidy(line), &[Span::new(0.0, 1.0)]), &|_| true);
     let paragraphs: Vec<_> = title.text.lines().map(paragraph).filter(|words| !words.is_empty()).collect();
+    let line_height = title.text.chars().map(|character| typeface.family(character).1).fold(LINE_HEIGHT, f64::max);
     let mut em = LARGEST_EM * f64::from(style.format.width.min(style.format.height));
     loop {
         let fits = |words: &[Word]| typeface.width(&text_of(words)) * em <= style.room_across();
         let counts = paragraphs.iter().map(|words| breaks::fewest_lines(words, &fits));
-        let is_low_enough = counts.clone().sum::<usize>() as f64 * LINE_HEIGHT * em <= band.end - band.start;
+        let is_low_enough = counts.clone().sum::<usize>() as f64 * line_height * em <= band.end - band.start;
         if em <= SMALLEST_EM || is_low_enough && paragraphs.iter().all(|words| words.chunks(1).all(fits)) {
             let lines =
                 paragraphs.iter().zip(counts).flat_map(|(words, count)| breaks::into_even_lines(words, count, &fits));

@@ -3,6 +3,7 @@
 mod files;
 mod glossary;
 mod languages;
+mod scripts;
 mod written;
 
 use clipwright_timeline::subtitles::{

@@ -41,6 +41,25 @@ fn times_in_the_text_are_text() {
 }
 
 #[test]
+fn text_between_angle_brackets_that_is_no_tag_stays() {
+    for heading in ["", "WEBVTT\n\n"] {
+        let cue = |text: &str| format!("{heading}00:00:01.000 --> 00:00:02.000\n{text}\n");
+        for text in [
+            "while x<b or y>z",
+            "for i<u and k=1 or j>2",
+            "u<v and w>x",
+            "3<5>2",
+            "the <font of all wisdom>",
+            "press <Enter> or <i mean it>",
+        ] {
+            check(&cue(text), &[&format!("1.00-2.00 {text}")]);
+            check(&cue(&format!("<b class='x'>{text}</b >")), &[&format!("1.00-2.00 {text}")]);
+        }
+        check(&cue("<font face=Comic Sans color=#ff0000>Red</font>"), &["1.00-2.00 Red"]);
+    }
+}
+
+#[test]
 fn vtt_loses_its_notes_styles_names_and_tags() {
     let file = "WEBVTT - a title\nKind: captions\n\nSTYLE\n::cue { color: red }\n\nintro\n00:01.000 --> 00:02.000 line:10%\n\
                 <v Ann><c.loud>Fish</c> &amp; chips &lt;3 <3\n\nNOTE not\nshown\n\n2\n00:00:03.000 --> 00:00:04.000\n\
