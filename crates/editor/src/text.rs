@@ -12,8 +12,8 @@ use crate::Language;
 
 /// A day of subtitles is about 3 MB, and an ASS file can hold fonts besides.
 const MOST_MEGABYTES: u64 = 64;
-/// Bytes beyond ASCII. From six Chinese characters on the detector is right by itself, and a hint would overrule it.
-const MOST_AMBIGUOUS_BYTES: usize = 10;
+/// From six Chinese characters on the detector is right by itself, and a hint would overrule it.
+const MOST_AMBIGUOUS_CHARACTERS: usize = 5;
 
 pub(crate) fn read(path: &Path) -> Result<String, Error> {
     read_in(path, None)
@@ -31,9 +31,14 @@ pub(crate) fn read_in(path: &Path, language: Option<&str>) -> Result<String, Err
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);
     // A byte order mark overrides the guess, and is removed.
-    let is_ambiguous = bytes.iter().filter(|byte| !byte.is_ascii()).count() <= MOST_AMBIGUOUS_BYTES;
+    let is_ambiguous = double_byte_characters(&bytes) <= MOST_AMBIGUOUS_CHARACTERS;
     let domain = language.filter(|_| is_ambiguous).and_then(country_domain).map(str::as_bytes);
     Ok(detector.guess(domain, Utf8Detection::Allow).decode(&bytes).0.into_owned())
+}
+
+/// In Big5 and Shift JIS the second byte of a character may be ASCII.
+fn double_byte_characters(bytes: &[u8]) -> usize {
+    bytes.split(u8::is_ascii).map(|run| run.len().div_ceil(2)).sum()
 }
 
 /// That of the request. English says little of its writer, so it gives way to the language that they named as spoken,

@@ -112,13 +112,14 @@ en:
   language=ta: tamil
   language=te: telugu
   language=sw: swahili
-  speaks voice: (speech|dialogue|dialog|narration|voice|talking) (is|are) (all|) (spoken|) in, (speech|dialogue) is spoken
+  speaks voice: (speech|dialogue|dialog|narration|voice|talking) (is|are) (all|) (spoken|) in,
+    (the|) (speech|dialogue) is (spoken|)
   speaks original_sound: (audio|sound) is (all|) in
   speaks video: (interview|talk|lecture|podcast|conversation|meeting|voiceover) is (all|) in
   speaks unknown: (i|we|they|people|the speakers) (speak|are speaking|are talking in|talk in),
     (he|she|everyone|the speaker|the host|the guest) (speaks|is speaking|is talking in|talks in),
     (im|i am|hes|shes|theyre) (speaking|talking in), (spoken|speech|source|original|audio) language (is|),
-    (spoken|speech|source|original|audio) language:, language spoken (is|), spoken in,
+    (spoken|speech|source|original|audio) language:, language spoken (is|), (its|it is|this is|) spoken in,
     language of the (speech|audio|video|recording) is
   is_spoken unknown: is spoken, is being spoken, is the spoken language
   spoken=null: (auto|) detect the (spoken|) language
