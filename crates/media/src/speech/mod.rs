@@ -35,7 +35,7 @@ use self::weights::Model;
 pub use self::worker::serve_worker;
 use crate::{Error, Job, Media, Result, Studio};
 
-const CACHED: &str = "transcript3";
+const CACHED: &str = "transcript4";
 
 /// Which Whisper models to use, and where they run.
 #[derive(Debug, Clone, Default)]
