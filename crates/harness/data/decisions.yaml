@@ -13,5 +13,11 @@ refusal:
    不, 否, 不是, 不对, 不好, 不行, 不要, 不用, 不了, 不要了, 不用了, 不可以, 不同意, 我不同意, 不批准, 不允许, 不要执行, 别, 别执行,
    先不要, 算了, 取消, 拒绝, 停, 停止, 不對, 不允許, 別, 拒絕]
 
+# These refuse whatever follows them, as in "don't refund it", unless that is a reassurance or the answer is a question.
+prohibition: ["don't ", "dont ", "do not ", 不要, 不用, 不许, 不許, 不准, 不能, 别, 別, 勿, 先别, 先別, 先不, 暂不, 暂时不, 暂时别]
+reassurance:
+  [worry, mind, care, know, understand, ask, bother asking, forget, wait, hesitate, stop,
+   紧, 緊, 问, 問, 再问, 确认, 担心, 客气, 谢, 忘, 等, 停, 犹豫, 的, 人]
+
 # These go with either, and decide nothing by themselves.
 courtesy: [please, thanks, thank you, 请, 谢谢, 谢谢你, 麻烦了, 請, 謝謝]

@@ -35,25 +35,35 @@ struct Phrases {
     assent: Vec<String>,
     refusal: Vec<String>,
     courtesy: Vec<String>,
+    prohibition: Vec<String>,
+    reassurance: Vec<String>,
 }
 
 impl Decision {
-    /// A yes is nothing but assent. A no opens with a refusal, and may go on with a reason. A question, or "yes, but …",
-    /// is neither.
+    /// A yes is nothing but assent. A no opens with a refusal, and may go on with a reason. A question, a hesitant
+    /// "ok..." or "yes, but …" is neither.
     pub fn of(answer: &str) -> Option<Self> {
-        static PATTERNS: LazyLock<[(Decision, Regex); 2]> = LazyLock::new(|| {
-            let Phrases { assent, refusal, courtesy } =
+        static PATTERNS: LazyLock<[(Option<Decision>, Regex); 4]> = LazyLock::new(|| {
+            let Phrases { assent, refusal, courtesy, prohibition, reassurance } =
                 serde_saphyr::from_str(include_str!("../data/decisions.yaml")).expect("the phrases are valid");
-            let [assent, refusal, courtesy] = [assent, refusal, courtesy].map(|phrases| phrases.join("|"));
+            let [assent, refusal, courtesy, prohibition, reassurance] =
+                [assent, refusal, courtesy, prohibition, reassurance].map(|phrases| phrases.join("|"));
             let gap = "[ ,.!，。！、]*";
             let yes = format!("^(?:(?:{courtesy}){gap})*(?:{assent}){gap}(?:(?:{assent}|{courtesy}){gap})*$");
             let reason = "(?: ?[,.!:;，。！、：；—–]| -| because | 因为|因为)";
             let no = format!("^(?:(?:{courtesy}){gap})*(?:{refusal})(?: ?(?:{refusal}|{courtesy}))*(?:$|{reason})");
             let compile = |pattern: String| Regex::new(&pattern).expect("the phrases are plain words");
-            [(Decision::Yes, compile(yes)), (Decision::No, compile(no))]
+            let forbids = format!("^(?:(?:{courtesy}|{refusal}){gap})*(?:{prohibition})");
+            // The first that matches decides.
+            [
+                (Some(Decision::No), compile(no)),
+                (None, compile(format!("[.。] ?[.。]|[?？吗嗎]|{forbids}(?:{reassurance})"))),
+                (Some(Decision::Yes), compile(yes)),
+                (Some(Decision::No), compile(forbids)),
+            ]
         });
         let answer = answer.to_lowercase().replace('’', "'").split_whitespace().collect::<Vec<_>>().join(" ");
-        PATTERNS.iter().find(|(_, pattern)| pattern.is_match(&answer)).map(|(decision, _)| *decision)
+        PATTERNS.iter().find(|(_, pattern)| pattern.is_match(&answer)).and_then(|(decision, _)| *decision)
     }
 }
 
@@ -87,10 +97,12 @@ fn only_a_plain_yes_approves_and_only_a_refusal_denies() {
     let yes =
         "yes|Y| Yes please! |OK.|ok, go ahead|yes\r\n|sure, thanks|please do it|好的|可以，谢谢|好的谢谢|是的。|同意！";
     let no = "no|No.|no: too dear|no, what is it for?|Don’t do it|no thanks|no - use the other card|\
-              no because it is paid|please don't|不要|不行，太贵了|不可以|不同意|不用了谢谢|取消";
+              no because it is paid|please don't|不要|不行，太贵了|不可以|不同意|不用了谢谢|取消|不要退款|don't refund it|\
+              Please do not send that.|请不要发送|先别退|别退款了|不用退了|no don't pay him|no...";
     let neither = "|sure?|ok?|ok ?|yes?!|好？|可以吗|可以吧|是不是|行不行|you sure|do you approve|yes, but half|\
                    ok if it is under 50|yes/no|yes, no|ok 👎|好的，但是只退一半|thanks|no?|no problem|no idea what this is|\
-                   not sure|不错|不确定|what is this for|also refund order 19|yesterday|now";
+                   not sure|不错|不确定|what is this for|also refund order 19|yesterday|now|ok...|sure..|\
+                   yes. . .|好的。。。|ok…|don't worry, go ahead|don't ask again|don't know|不要紧|不用问了|别的呢|不要退款吗";
     for (answers, expected) in [(yes, Some(Decision::Yes)), (no, Some(Decision::No)), (neither, None)] {
         answers.split('|').for_each(|answer| assert_eq!(Decision::of(answer), expected, "{answer:?}"));
     }
