@@ -120,7 +120,7 @@ def limits_and_users_hold_across_servers(rig: Rig, clip: bytes) -> None:
     rig.a.json("PUT", "users/ann", {})
     assert other.run("keep 1 to 3 seconds", files=[file], session_id="cut")["status"] == "completed"
     assert rig.a.send("GET", "agent/sessions/cut")[0] == rig.a.send("GET", f"files/{file}")[0] == 404
-    assert one.run("always use yellow subtitles")["status"] == "completed"
+    assert one.run("always use yellow subtitles", user="customer")["status"] == "completed"
     rig.b.json("PUT", "users/ann", {"tokens_per_day": 2 * TOKENS_A_REPLY})
     assert one.run("script spender: work work work work")["status"] == "paused"
     assert other.json("GET", "me")["tokens_today"] == 2 * TOKENS_A_REPLY

@@ -95,6 +95,10 @@ team.no_result: Words alone do not end this turn. Call hand_in with the result.
 team.adopt_first: >-
   Nothing is handed in: the changes of {members} exist only in their own copies, and would be lost. Name in "adopt" those whose
   work is to be kept. To drop all of it, call disband first, and then tell the user that nothing was changed.
+team.dropped_all.en: "None of the team's changes were kept: the work of {members} was not adopted."
+team.dropped_all.zh: "团队的改动都没有保留：{members} 的工作未被采纳。"
+team.dropped_some.en: "The work of {members} was not adopted, so its changes were not kept."
+team.dropped_some.zh: "{members} 的工作未被采纳，其改动没有保留。"
 team.result: Your reply to the user.
 team.deliver: The arguments for {tool}, which is called once the work is adopted. Without adopted work, it is called only if you give them.
 tool.task_create: Puts a task on the team's board, and gives its id.

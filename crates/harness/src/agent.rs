@@ -118,7 +118,8 @@ impl Agent {
         controls: Controls,
         began: Instant,
     ) -> Result<Report> {
-        let request = recorder.masks.hide(with_end_user(request, &recorder)?);
+        let end_user = recorder.history.end_user_for(request.end_user.clone(), Some(&recorder.masks))?;
+        let request = recorder.masks.hide(Request { end_user, ..request });
         let agent = self.masked(&recorder.masks);
         if recorder.history.events.is_empty() {
             recorder.append(0, None, agent.start());
@@ -181,19 +182,6 @@ impl Agent {
     fn config_hash(&self) -> String {
         blake3::hash(self.config.to_string().as_bytes()).to_string()
     }
-}
-
-/// A session stays with the first end user that it names, so that a follow-up reaches nobody else's memory.
-fn with_end_user(request: Request, Recorder { history, masks, .. }: &Recorder) -> Result<Request> {
-    let named = history.events.iter().find_map(|event| match &event.payload {
-        Payload::UserMessage(earlier) => earlier.end_user.clone(),
-        _ => None,
-    });
-    let Some(own) = named.map(|named| masks.reveal(Reader::Model, named)) else { return Ok(request) };
-    if request.end_user.as_ref().is_some_and(|asked| *asked != own) {
-        return Err(Error::BadInput(format!("session {} is another end user's; start a new one", history.session)));
-    }
-    Ok(Request { end_user: Some(own), ..request })
 }
 
 pub(crate) async fn check_unchanged(files: Vec<Attachment>) -> Result<()> {

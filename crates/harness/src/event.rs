@@ -195,7 +195,7 @@ pub struct Forked {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repeats: Vec<u32>,
     /// The `external` calls that the parent and its own parents had made. This session asks before it makes one again.
-    /// Null arguments, which were masked and could not be revealed, stand for any.
+    /// Null arguments stand for any: the tool was called after the fork point, or with values that cannot be revealed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parents_calls: Vec<ToolCall>,
     /// When the first of its ancestors began.

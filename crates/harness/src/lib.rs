@@ -59,11 +59,11 @@ pub use plugin::tool::{
     Artifact, Effect, ErrorKind, Output, Tool, ToolCall, ToolError, ToolResult, ToolSpec, TypedTool, schema_of,
 };
 pub use plugin::tool_context::ToolContext;
-pub use registry::Registry;
+pub use registry::{Registry, coerce};
 pub use report::{Report, StepReport};
 pub use request::{Attachment, Request, digest_of};
 pub use stream::Update;
-pub use text::{fill, nearest};
+pub use text::{fill, is_chinese, is_han, nearest};
 pub use tokio_util::sync::CancellationToken;
 pub use totals::Totals;
 pub use travel::{Divergence, Replayed, replay};

@@ -10,7 +10,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, Recollection, Result, ToolCall};
+use crate::masking::Reader;
+use crate::{Error, History, Masks, Payload, Recollection, Result, ToolCall};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -22,9 +23,9 @@ pub struct Request {
     /// has named one, the session is theirs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_user: Option<String>,
-    /// Recall no episode of another session.
+    /// It may be from any of the people whom `user` asks for. So it recalls no episode, and changes no preference or fact.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub skips_episodes: bool,
+    pub is_anonymous: bool,
     /// All that tools may read, besides the session's own folder.
     pub files: Vec<Attachment>,
     /// The folder that relative paths start from.
@@ -54,6 +55,28 @@ pub struct Attachment {
 impl Request {
     pub fn new(text: impl Into<String>) -> Self {
         Self { text: text.into(), ..Self::default() }
+    }
+}
+
+impl History {
+    /// The end user of the next request, which names this one or none. A session stays with the first that it names, so
+    /// that a follow-up reaches nobody else's memory. A history that has its real values needs no `masks`.
+    pub fn end_user_for(&self, named: Option<String>, masks: Option<&Masks>) -> Result<Option<String>> {
+        let first = self.events.iter().find_map(|event| match &event.payload {
+            Payload::UserMessage(earlier) => earlier.end_user.clone(),
+            _ => None,
+        });
+        let Some(mut own) = first else { return Ok(named) };
+        if let Some(masks) = masks {
+            own = masks.reveal(Reader::Model, own);
+        }
+        if named.is_some_and(|named| named != own) {
+            return Err(Error::BadInput(format!(
+                "session {} belongs to another `user`; start a new one",
+                self.session
+            )));
+        }
+        Ok(Some(own))
     }
 }
 

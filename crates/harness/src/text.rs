@@ -24,6 +24,16 @@ pub fn nearest<'a>(mistyped: &str, known: impl IntoIterator<Item = &'a str>) -> 
     known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
 }
 
+pub fn is_han(letter: char) -> bool {
+    matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Whether its Chinese characters outnumber its Latin words.
+pub fn is_chinese(text: &str) -> bool {
+    let latin_words = text.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    text.matches(is_han).count() > latin_words.count()
+}
+
 /// One of the texts in `data/prompts.yaml`, filled in.
 pub(crate) fn prompt(key: &str, values: &[(&str, &dyn Display)]) -> String {
     static PROMPTS: LazyLock<BTreeMap<String, String>> =

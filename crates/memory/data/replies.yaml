@@ -17,6 +17,12 @@ too_long: ["Not remembered, since it is over {text} characters; shorten it.", "�
 too_many:
   - "Not remembered, since there are {text} preferences already; forget one first."
   - "未记住：已有 {text} 条偏好，请先删除一条。"
+unclear:
+  - "Not remembered, since it is unclear which part is the rule: “{text}”. State the rule alone, or keep all of it with `clipwright memory add`."
+  - "未记住，因为无法确定哪一部分是长期规则：“{text}”。请单独说明规则，或用 `clipwright memory add` 保存整句。"
+anonymous:
+  - "Nothing was remembered or forgotten, since the request names no `user`."
+  - "请求没有指定 `user`，因此没有保存或删除任何记忆。"
 dry_run: ["The memory was not changed. A real run would say:", "记忆没有改动。实际运行时会说："]
 passed_on: ["The model was told your preference: “{text}”.", "已把你的偏好告知模型：“{text}”。"]
 unread: ["The memory could not be read, so no preference was applied or kept: {text}.", "无法读取记忆，因此没有应用或保存任何偏好：{text}。"]

@@ -49,27 +49,64 @@ order: >-
   |export|render|save|cut|trim|remove|leave|start|end|open|begin|finish|avoid|be|choose|pick|set|burn|check|cite|sign|send
   |e-?mail|text|phone|contact)\b
   | 不?(?:要|用|使用|加|做|剪|保留|去掉|删|导出|输出|回答|回复|叫|称呼|把|先|选|配|喜欢) | 别
-# It opens a statement whose next clause says what is then to be done.
-condition: (?:if|when(?:ever)?|before|after)\b | 如果|要是|只要|当|遇到|凡是
-# The next four say that a clause goes on with the statement before it: it narrows it, says how to speak, is one more item
-# of a list, or tells more of a fact.
+
+# The next four say only when or for what another clause holds. The third is found at a clause's end.
+condition: (?:if|when(?:ever)?|before|after|once|while|whilst|where|in\scase)\b | 如果|要是|假如|若|只要|当|遇到|凡是 | .*(?:的话|的时候)$
+exception: >-
+  (?:unless|except(?:ing)?|excluding|barring|provided|providing|assuming|(?:as|so)\slong\sas|(?:apart|aside)\sfrom|other\sthan
+  |subject\sto|on\scondition|until|till)\b | 除非|除了|除去|前提|条件是|直到
+exception_after: \b(?:aside|excepted|excluded|only)$ | (?:除外|例外|[以之]外|不算|为限|为止|才行|才可以)$
+scope: for\b | 对于|针对
+# It reads like one of those, and limits nothing.
+no_limit: (?:if\s(?:possible|you\scan|you\sdon['’]?t\smind)|for\s(?:me|(?:the\s)?future|reference|the\srecord))\b | (?:如果)?可以的话|如果可以
+# Also found in the break before a clause.
+contrast: \b(?:but|however|though|although)\b[\s,]* | 但是?|不过|可是|只是
+# It narrows the rule before it, even from a sentence of its own.
+narrowing: >-
+  (?:only|up\sto|at\s(?:most|least)|(?:no|not|never|nothing)\s(?:more|less|over|above|under|below|for|on|if|when)|just\s(?:for|not|under|up|those|the)
+  |skip|exclude|leave\sout|ask\sme|check\swith)\b | 只|仅|限|最多|最少|至多|至少|不超过|不包括|不含|先问
+# Anywhere in a clause: it sets a bound or a condition.
+limit: >-
+  \b(?:if|unless|except|only|limit(?:ed)?|max(?:imum)?|min(?:imum)?|cap(?:ped)?|exceeds?|than|ones|at\s(?:most|least)|or\s(?:less|more))\b
+  | \b(?:under|over|above|below|within|up\sto)\s\S*[0-9]
+  | 如果|除非|超过|超出|[大小高低多少]于|不到|以[内上下]|之内|[天时]内|[上下]限|封顶|仅限|只限
+# Anywhere in a rule: it has a condition, with which an "and" may go on.
+conditional: \b(?:if|when(?:ever)?|unless)\b | 如果|除非|只要
+# The next three go on with the statement before them: they qualify it, say how to speak, or are one more item of a list.
 qualifier: >-
-  (?:with(?:out)?|in|at|unless|except|even|especially|or|not|no|only|as|like|preferably|because|since|don['’]?t|do\snot)\b
-  | 除非|除了|即使|哪怕|尤其|或者|因为|不要|不带|不用|别
+  (?:with(?:out|in)?|in|at|on|for|from|to|by|during|between|under|over|above|below|near|behind|opposite|minus|including|even|especially
+  |or|not|no|as|like|preferably|because|since|don['’]?t|do\snot)\b | 即使|哪怕|尤其|或者|因为|包括|不要|不带|不用|别
 manner: (?:use|be|answer|reply|respond|speak|address|cite|sign|keep\s(?:answers|replies|things)|avoid|include)\b | 用|使用|语气|尽量|保持|回答|回复
 list_item: '^(?: [a-z''’-]+ | \p{Han}{1,2} )$'
-more_of_a_fact: >-
-  (?:i|my|we|our|he|his|she|her|they|their|that|which|who)\b | [a-z]+\s[a-z]+$ | 我|他|她|住在|今年 | \p{Han}{3,4}$
+# A question without its mark, unless it is a relative clause.
+asking: >-
+  (?:what|how|why|which|who)\b | (?:when|where)\s(?:is|are|was|do|does|did|will|can|should)\b | (?:is|are|does|did|should|can)\s(?:i|it|there|the|my|you)\b
+  | .*(?:什么|怎么|为啥|多少|哪[个里种儿])
+relative: (?:which|who|that)\s(?:i|we|you|my|the|can|will|had|\w+s|\w+ed)\b
+# A verb that no list here has, known by the object after it.
+imperative: '[a-z]*[a-fh-z]\s(?:me|us|my|our|the|an?|all|everything|it|them)\b'
+# It opens with the character of a verb, and names a thing.
+noun: \p{Han}{1,3}(?:路|街|大道|巷) | \p{Han}{1,4}是
 # What opens like this is no fact.
 wish_for_now: (?:i|we)(?:\s(?:\w+\s)?(?:want|need)|(?:\swould|['’]d)\slike)\b | 我们?(?:要|想|需要)
 # It opens something that may be meant to be done once.
 action: >-
   (?:(?:just|please|now|so|simply|instead)\s+)*
   (?:refund|cancel|send|pay|book|order|delete|remove|close|open|ship|return|e-?mail|call|create|update|change|check|find|look|get
-  |give|tell|show|run|fix|stop|unsubscribe|transfer|buy|sell|write|list|translate|summari[sz]e|reset|schedule|make|keep|cut|trim|do)\b
-  | 直接|马上|赶紧|立刻|立即|顺便|现在|请|帮我|给我|把|退|取消|发|查|删|订|付|转
+  |give|tell|show|run|fix|stop|unsubscribe|transfer|buy|sell|write|list|translate|summari[sz]e|reset|schedule|make|keep|cut|trim|do
+  |explain|describe|compare|suggest|recommend|help|escalate|track|draft|search|name|drop|swap|move|zoom)\b
+  | 直接|马上|赶紧|立刻|立即|顺便|现在|请|帮我|给我|把|退|取消|发|查|删|订|付|转|解释|告诉|介绍|推荐|写|翻译|总结
 # Anywhere in a clause: it names one thing or one time, so it is no rule.
-particular: '[0-9] | \b(?:this|these|that|it|now|today|tomorrow|my|our)\b | 这 | 這 | 那 | 现在 | 今天 | 明天 | 我的'
+particular: '[0-9] | \b(?:this|these|that|it|now|today|tomorrow|my|our)\b | 这 | 這 | 那 | 现在 | 今天 | 明天 | 我的 | 一下 | 顺便'
+# Anywhere in a clause: it names one order or the like by its number.
+numbered: >-
+  \b(?:order|ticket|invoice|booking|case|parcel)\s(?:\#|no\.?\s?|number\s)?[0-9]+\b
+  | (?:订单|工单)号?\s*[0-9]+(?:$|[^0-9天个小分元块件]) | [0-9]+号(?:订单|工单)
+# Anywhere in a clause: it is for this once. So is all that is `numbered`.
+one_off: >-
+  \b(?:this|these|now|today|tomorrow|immediately|explain)\b | 这 | 這 | 现在 | 今天 | 明天 | 马上 | 顺便 | 一下
+# Anywhere in a clause: a ban that its last character closes, so that an order may follow without a comma.
+closed_ban: (?:别|不要|不用)[^了，,]+了
 # Anywhere in a clause: where an order may begin without a comma.
 run_on: '\s(?:just|please|now|so|instead|refund|cancel)\b | [:：—…] | \s\p{Han} | 直接|马上|赶紧|立刻|立即|顺便|帮我把'
 # What takes the place of `never`.

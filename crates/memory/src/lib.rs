@@ -16,5 +16,5 @@ pub use embed::{Embedder, EmbeddingParams, similarity};
 pub use error::{Error, Result};
 pub use index::{Found, Hit, Index};
 pub use knowledge::{Added, BuiltIn, Citation, Cited, Knowledge, RagQuery, ReadTranscript};
-pub use personal::{Meaning, NoTrade, Remembering, Revised, Trade};
+pub use personal::{Author, Meaning, NoTrade, Remembering, Revised, Trade};
 pub use store::{Sqlite, Store};

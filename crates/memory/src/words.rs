@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use clipwright_harness::is_han;
 use jieba_rs::Jieba;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -24,10 +25,6 @@ pub(crate) fn keywords(text: &str) -> BTreeSet<String> {
     static COMMON: LazyLock<BTreeSet<&str>> =
         LazyLock::new(|| include_str!("../data/common-words.txt").split_whitespace().collect());
     words(text).into_iter().filter(|word| !COMMON.contains(word.as_str())).collect()
-}
-
-pub(crate) fn is_han(letter: char) -> bool {
-    matches!(letter, '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
 /// At most `count` characters, on one line.

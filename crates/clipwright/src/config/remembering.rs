@@ -4,10 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clipwright_harness::{Error, Result, SessionId};
-use clipwright_memory::{BuiltIn, EmbeddingParams, Index, Knowledge, RagQuery, Remembering, Sqlite, Store, Trade};
+use clipwright_memory::{
+    Author, BuiltIn, EmbeddingParams, Index, Knowledge, RagQuery, Remembering, Sqlite, Store, Trade,
+};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use super::{Catalogue, Config, Toolset};
 
@@ -71,7 +74,7 @@ impl Catalogue {
             true => Arc::new(crate::video::Editing),
             _ => Arc::new(clipwright_memory::NoTrade),
         };
-        Ok(Remembering { index, trade, agent: config.identity() })
+        Ok(Remembering { index, trade, agent: config.identity(), author_in })
     }
 
     fn knowing(&self, params: KnowledgeParams, folder: &Path, config: &Config) -> Result<Knowledge, String> {
@@ -96,15 +99,22 @@ impl Config {
         self.agent.tools.iter().any(|plugin| plugin.provider == "video")
     }
 
-    /// What an agent's episodes and documents are kept under: its name, or else its file. `None` is the default agent,
-    /// which an unnamed agent with the video tools counts as.
     fn identity(&self) -> Option<String> {
-        match self.agent.name.as_str() {
-            "" | DEFAULT_AGENT if self.has_video() => None,
-            "" => Some(self.file.as_ref().map(|file| file.display().to_string()).unwrap_or_default()),
-            name => Some(name.to_owned()),
-        }
+        author_in(&json!(self)).agent
     }
+}
+
+/// An agent's episodes and documents are kept under its name, or else its file. An unnamed agent with the video tools counts
+/// as the default one. The config is JSON, since one from an old log may no longer be valid.
+fn author_in(config: &Value) -> Author {
+    let described = &config["agent"];
+    let has_video = described["tools"].as_array().into_iter().flatten().any(|plugin| plugin["provider"] == "video");
+    let agent = match described["name"].as_str().unwrap_or_default() {
+        "" | DEFAULT_AGENT if has_video => None,
+        "" => Some(config["file"].as_str().unwrap_or_default().to_owned()),
+        name => Some(name.to_owned()),
+    };
+    Author { agent, had_model: !described["model"].is_null() || !described["models"]["act"].is_null() }
 }
 
 /// For `map_err`.

@@ -1,6 +1,7 @@
 //! What stays on disk: masked logs, exports and caches.
 
 mod response_cache;
+mod tables;
 
 use std::fs;
 

@@ -151,14 +151,14 @@ impl Live {
         if let Err(error) = breaker.check(name) {
             return refuse(error);
         }
-        let is_parents = effect == Effect::External && self.was_made_by_parent(&real, gate);
-        let may_be_twice = is_parents || self.is_repeated && effect == Effect::External;
+        let warning = self.repeat_warning(&real, gate).filter(|_| effect == Effect::External);
+        let may_be_twice = warning.is_some() || self.is_repeated && effect == Effect::External;
         let is_approved = self.controls.approve_all || !may_be_twice && gate.request.call.as_ref() == Some(&call);
         let must_ask = (permission == Permission::Ask || may_be_twice) && !is_approved;
         let request = Arc::new(masks.reveal(Reader::Tool, gate.request().clone()));
         let context = ToolContext { request, branch: seat.branch.clone(), ..self.context.clone() };
         let asking = (must_ask || self.controls.answer.is_some()).then(|| {
-            let warning = is_parents.then(|| "The session that this one comes from has already made this call.".into());
+            let warning = warning.map(str::to_owned);
             let preview = tool.preview(&real.args, context.clone()).map(|preview| masks.hide(preview));
             let preview = warning.into_iter().chain(preview).reduce(|warning: String, more| warning + "\n" + &more);
             gate.asking_about(id, &call, seat.branch.as_deref(), preview)

@@ -67,11 +67,15 @@ impl Live {
         given.or(assumed).ok_or(asking)
     }
 
-    /// Whether the session that this one was forked from has made this call, which is given with its real values.
-    pub(super) fn was_made_by_parent(&self, real: &ToolCall, gate: &Gate) -> bool {
-        let is_same = |made: &ToolCall| {
-            made.args.is_null() || gate.tools().coerced(self.recorder.masks.reveal(Reader::Tool, made.clone())) == *real
-        };
-        self.parents_calls.iter().any(|made| made.tool == real.tool && is_same(made))
+    /// What to tell the user if the session that this one was forked from may have made this call, which is given with its
+    /// real values.
+    pub(super) fn repeat_warning(&self, real: &ToolCall, gate: &Gate) -> Option<&'static str> {
+        let made = || self.parents_calls.iter().filter(|made| made.tool == real.tool);
+        if made().any(|made| gate.tools().coerced(self.recorder.masks.reveal(Reader::Tool, made.clone())) == *real) {
+            return Some("The session that this one comes from has already made this call.");
+        }
+        let stands_for_any = made().any(|made| made.args.is_null());
+        stands_for_any
+            .then_some("The session that this one comes from has already called this tool, perhaps for the same.")
     }
 }

@@ -11,7 +11,7 @@ use tokio::task;
 use super::listing::Lister;
 use super::live::{Live, cancelled};
 use super::{Gate, Stop, Want, counted_on};
-use crate::{Effect, Outcome, Payload, Result};
+use crate::{Effect, ErrorKind, Outcome, Payload, Result};
 
 #[derive(Default)]
 struct Alarm {
@@ -88,7 +88,10 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
     if let (Want::Tool { call, effect, .. }, Payload::ToolResult { id, result }) = (open.want, &answer) {
         let branch = open.seat.branch.as_deref();
         state.operations.add(branch, result.operations.iter().cloned());
-        let has_written = effect != Effect::Reads && result.error.is_none();
+        // A call that failed midway or was cut off may have done a part of its work.
+        let has_run = (result.error.as_ref())
+            .is_none_or(|error| matches!(error.kind, ErrorKind::Failed | ErrorKind::OutcomeUnknown));
+        let has_written = effect != Effect::Reads && has_run;
         state.written_branches.extend(branch.filter(|_| has_written).map(str::to_owned));
         if !is_new {
             state.already_started.retain(|started| (started.id, &started.call) != (*id, &call));

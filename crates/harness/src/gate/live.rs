@@ -72,6 +72,7 @@ impl Live {
         let context = ToolContext {
             request: Arc::default(),
             attachments: requests.flat_map(|request| &request.files).map(reveal).collect(),
+            masks: recorder.masks.clone(),
             operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.past.operations.clone())),
             brief: None,
             branch: None,

@@ -53,10 +53,11 @@ impl Live {
         // Read as the user would, so that no key from the environment is kept.
         let masks = &self.recorder.masks;
         let ask = masks.reveal(Reader::User, ask);
-        let Request { user, end_user, skips_episodes, .. } = masks.reveal(Reader::User, Request::clone(&gate.request));
-        let episodes_before = if skips_episodes { Timestamp::MIN } else { self.parent_began.unwrap_or(Timestamp::MAX) };
+        let Request { user, end_user, is_anonymous, .. } = masks.reveal(Reader::User, Request::clone(&gate.request));
+        let episodes_before = if is_anonymous { Timestamp::MIN } else { self.parent_began.unwrap_or(Timestamp::MAX) };
         let session = self.recorder.history.session.clone();
-        let asker = Asker { user, end_user, session, turn: gate.number, episodes_before };
+        let asker =
+            Asker { user, end_user, session, turn: gate.number, episodes_before, sessions: gate.agent.store.clone() };
         let work = async move { Payload::MemoryAnswered { id, answer: memory.serve(ask, asker).await } };
         Admission::Start(Running { id, work: Work::Memory }, work.boxed())
     }

@@ -4,13 +4,40 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use super::Masking;
+use super::hide::{Hide, Reach};
+use super::{Masking, Masks};
 
 const DELIMITERS: [char; 4] = [',', '\t', '|', ';'];
 const LONGEST_HEADER_BYTES: usize = 16 << 10;
 
 /// The position of each masked column, with what its cells are masked as.
 pub(super) type Columns = Vec<(usize, &'static str)>;
+
+struct Header {
+    delimiter: char,
+    /// The number of cells.
+    width: usize,
+    columns: Columns,
+}
+
+impl Masks {
+    /// From now on masks the values that a table's masked columns have in these lines, which count from 1 and ascend.
+    pub(crate) fn learn_rows(&self, text: &str, lines: &[usize]) {
+        let masking = self.vault().masking.clone();
+        let breaks: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
+        let line_of = |offset: usize| breaks.partition_point(|at| *at < offset) + 1;
+        for (cell, kind) in masking.cells_in(text) {
+            let next_shown = lines.get(lines.partition_point(|line| *line < line_of(cell.start)));
+            if next_shown.is_some_and(|line| *line <= line_of(cell.end)) {
+                Hide { vault: &mut self.vault(), reach: Reach::All }.cover(&text[cell], kind);
+            }
+        }
+    }
+
+    pub(crate) fn has_column(&self, name: &str) -> bool {
+        self.vault().masking.kind_of_column(name).is_some()
+    }
+}
 
 impl Masking {
     /// Those that any list in the object names, as `columns` does beside `rows`.
@@ -27,43 +54,55 @@ impl Masking {
         names.enumerate().filter_map(|(index, name)| Some((index, self.kind_of_column(name?)?))).collect()
     }
 
-    /// In CSV, TSV and tables drawn with `|`: the lines that follow a header and have as many cells.
+    /// In CSV, TSV and tables drawn with `|`: the lines that follow a header. After a blank line, a row must have as many
+    /// cells as the header.
     pub(super) fn cells_in(&self, text: &str) -> Vec<(Range<usize>, &'static str)> {
-        let (mut found, mut table, mut start) = (Vec::new(), None::<(char, usize, Columns)>, 0);
+        let (mut found, mut table, mut end, mut is_unbroken) = (Vec::new(), None::<Header>, 0, true);
         for line in records(text) {
-            let is_rule =
-                line.contains("--") && !line.contains(char::is_alphabetic) && !line.contains(char::is_numeric);
-            let row = table.as_ref().map(|(delimiter, width, columns)| (cells(line, *delimiter), *width, columns));
-            match row.filter(|(cells, width, _)| cells.len() == *width) {
-                _ if is_rule || line.trim().is_empty() => {}
-                Some((cells, _, columns)) => {
-                    let masked = columns.iter().map(|(index, kind)| (&cells[*index], *kind));
-                    let masked =
-                        masked.filter(|(cell, _)| line[Range::clone(cell)].contains(|letter| !"-:".contains(letter)));
-                    found.extend(masked.map(|(cell, kind)| (start + cell.start..start + cell.end, kind)));
-                }
-                None => table = self.header_in(line).or(table.filter(|(delimiter, ..)| line.contains(*delimiter))),
+            let start = end;
+            end += line.len();
+            is_unbroken &= !line.trim().is_empty();
+            if line.trim().is_empty() || line.contains("--") && !line.contains(char::is_alphanumeric) {
+                continue;
             }
-            start += line.len();
+            let row = table.as_ref().map(|header| cells(line, header.delimiter)).unwrap_or_default();
+            let fits = table.as_ref().is_some_and(|header| header.width == row.len());
+            if !fits && let Some(header) = self.header_in(line) {
+                (table, is_unbroken) = (Some(header), true);
+                continue;
+            }
+            table = table.filter(|_| row.len() > 1);
+            let Some(header) = table.as_ref().filter(|_| fits || is_unbroken) else { continue };
+            // Nothing tells where a row has a cell too many or too few, so each cell that could be the column's is masked.
+            let (missing, extra) = (header.width.saturating_sub(row.len()), row.len().saturating_sub(header.width));
+            for &(index, kind) in &header.columns {
+                let candidates = row.iter().take(index + extra + 1).skip(index.saturating_sub(missing));
+                let filled =
+                    candidates.filter(|cell| line[Range::clone(cell)].contains(|letter| !"-:".contains(letter)));
+                found.extend(filled.map(|cell| (start + cell.start..start + cell.end, kind)));
+            }
         }
         found
     }
 
-    /// With its delimiter and its number of cells. Every cell of a header is a plain name, which a line of code is not.
-    fn header_in(&self, line: &str) -> Option<(char, usize, Columns)> {
-        let is_plain = |letter: char| letter.is_alphanumeric() || " _-./#\u{feff}".contains(letter);
+    /// A line of code is no header: one of its cells assigns something, or leaves a bracket open.
+    fn header_in(&self, line: &str) -> Option<Header> {
+        let is_name = |name: &&str| {
+            let is_balanced = name.matches(['(', '（', '[']).count() == name.matches([')', '）', ']']).count();
+            is_balanced && !name.contains(['{', '}']) && !without_note(name).contains('=')
+        };
         let mut delimiters =
             DELIMITERS.into_iter().filter(|it| line.len() < LONGEST_HEADER_BYTES && line.contains(*it));
         delimiters.find_map(|delimiter| {
             let names: Vec<_> = cells(line, delimiter).into_iter().map(|cell| &line[cell]).collect();
-            let columns = names
-                .iter()
-                .enumerate()
-                .filter_map(|(index, name)| Some((index, self.kind_of_field(&name.replace([' ', '\u{feff}'], ""))?)));
-            let columns: Columns = columns.collect();
-            let is_header = names.iter().filter(|name| !name.is_empty()).count() > 1
-                && names.iter().all(|name| name.chars().all(is_plain));
-            (is_header && !columns.is_empty()).then_some((delimiter, names.len(), columns))
+            let kind_of = |name: &str| {
+                let name = name.replace([' ', '"', '\u{feff}'], "");
+                self.kind_of_field(&name).or_else(|| self.kind_of_field(without_note(&name)))
+            };
+            let columns: Columns =
+                names.iter().enumerate().filter_map(|(index, name)| Some((index, kind_of(name)?))).collect();
+            let is_header = names.iter().filter(|name| !name.is_empty()).count() > 1 && names.iter().all(is_name);
+            (is_header && !columns.is_empty()).then_some(Header { delimiter, width: names.len(), columns })
         })
     }
 
@@ -80,6 +119,11 @@ impl Masking {
 
 pub(super) fn is_rows(value: &Value) -> bool {
     value.as_array().is_some_and(|rows| !rows.is_empty() && rows.iter().all(Value::is_array))
+}
+
+/// A column's name without a unit or a mark after it, as in `price ($)` or `password*`.
+fn without_note(name: &str) -> &str {
+    name.split(['(', '（', '[']).next().unwrap_or(name).trim_matches(['*', '`'])
 }
 
 /// Lines with their line breaks. One that ends within a quoted cell goes on to the cell's end.
@@ -129,7 +173,7 @@ fn cells(line: &str, delimiter: char) -> Vec<Range<usize>> {
 fn a_masked_column_is_hidden_in_each_kind_of_table() {
     use serde_json::json;
 
-    use crate::{MaskingParams, Masks};
+    use crate::MaskingParams;
     let params = MaskingParams { fields: vec!["home_address".to_owned()], ..MaskingParams::default() };
     let masking = Masking::new(&params, Vec::new()).unwrap();
     let row = json!(["Ann", "4 Elm Row", "hunter2"]);
@@ -144,6 +188,11 @@ fn a_masked_column_is_hidden_in_each_kind_of_table() {
         json!("1\tname\thome_address\tpassword\n2\tAnn\t4 Elm Row\thunter2"),
         json!("Found:\n| name | home_address | password |\n|---|:--|---|\n| Ann | 4 Elm Row | hunter2 |\n"),
         json!(" name | home_address | password\n------+-----+---\n Ann | 4 Elm Row | hunter2\n(1 row)"),
+        json!("name,password,price ($),paid?,Home Address (full)\nAnn,hunter2,3,yes,4 Elm Row\n"),
+        json!("姓名,home_address,password*,金额（元）\nAnn,4 Elm Row,hunter2,3\n"),
+        json!("name,note,home_address,password\nAnn,late, again,4 Elm Row,hunter2\n"),
+        json!("name,note,home_address,password\nAnn,,Flat 1, 4 Elm Row,hunter2\n"),
+        json!("name,note,home_address,password\nAnn,4 Elm Row,hunter2\n"),
     ];
     for table in tables {
         let masks = Masks::of(&masking);
@@ -156,6 +205,7 @@ fn a_masked_column_is_hidden_in_each_kind_of_table() {
         json!({"columns": ["count(password)"], "rows": [[120]]}),
         json!("def login(user, password, host):\n    return connect(user, secret, host)\n"),
         json!("Reset your password, then log in.\nIf it fails, call us."),
+        json!("name,password\n\nThat is all, for now, I think."),
     ];
     others.iter().for_each(|other| assert_eq!(&Masks::of(&masking).hide(other.clone()), other));
 }

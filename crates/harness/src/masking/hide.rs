@@ -159,7 +159,7 @@ impl Hide<'_> {
     }
 
     /// What JSON would escape stays outside the placeholders, so a value is revealed rightly within JSON text too.
-    fn cover(&mut self, value: &str, kind: &str) -> String {
+    pub(super) fn cover(&mut self, value: &str, kind: &str) -> String {
         self.vault.is_used = true;
         if let Some((variable, key)) = self.vault.keys.iter().find(|(_, key)| value.contains(key)).cloned() {
             let placeholder = self.vault.table.placeholder(KEY, Hidden::key(&variable, &key));

@@ -14,7 +14,7 @@ use crate::store::{LogWriter, Store};
 use crate::{Error, History, Payload, Result, SessionId};
 
 /// The values behind one session's placeholders.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Masks(pub(super) Arc<Mutex<Vault>>);
 
 #[derive(Default)]

@@ -87,7 +87,7 @@ impl<T: Texts> Texts for Vec<T> {
 
 impl Texts for Request {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
-        let Self { text, user, end_user, skips_episodes: _, files, folder, options, dry_run: _, call, recalled: _ } =
+        let Self { text, user, end_user, is_anonymous: _, files, folder, options, dry_run: _, call, recalled: _ } =
             self;
         call.iter_mut().for_each(|call| call.rewrite(how));
         how.text(text);

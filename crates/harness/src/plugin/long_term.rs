@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::store::Store;
 use crate::{Gate, Outcome, Request, SessionId};
 
 /// Its first two methods run in replays too, so like a policy they do no I/O. They reach the third through
@@ -21,7 +22,7 @@ pub trait LongTermMemory: Send + Sync {
     async fn serve(&self, ask: Value, asker: Asker) -> Result<Value, String>;
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Asker {
     pub user: String,
     /// See [`Request::end_user`].
@@ -30,6 +31,8 @@ pub struct Asker {
     pub turn: u32,
     /// Only episodes from before this may be recalled. A fork or a rerun must not learn how its parent went on.
     pub episodes_before: Timestamp,
+    /// Holds the sessions that episodes name.
+    pub sessions: Store,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

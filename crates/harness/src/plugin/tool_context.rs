@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Attachment, Callback, ErrorKind, Hook, Progress, Request, ToolError};
+use crate::{Attachment, Callback, ErrorKind, Hook, Masks, Progress, Request, ToolError};
 
 #[derive(Clone)]
 pub struct ToolContext {
@@ -20,6 +20,7 @@ pub struct ToolContext {
     pub(crate) branch: Option<String>,
     pub(crate) folder: PathBuf,
     pub(crate) hooks: Arc<[Arc<dyn Hook>]>,
+    pub(crate) masks: Masks,
     pub(crate) cancel: CancellationToken,
     pub(crate) idempotency_key: String,
     pub(crate) callback: Option<Callback>,
@@ -37,6 +38,7 @@ impl ToolContext {
             branch: None,
             folder: folder.to_owned(),
             hooks: Arc::default(),
+            masks: Masks::default(),
             cancel: CancellationToken::new(),
             idempotency_key: idempotency_key.to_owned(),
             callback: None,
@@ -104,6 +106,19 @@ impl ToolContext {
             return Ok(real);
         }
         Err(ToolError::new(ErrorKind::Denied, format!("{shown} is not among the files that were given")))
+    }
+
+    /// For a tool that shows only some lines of a text, which count from 1 and ascend. If they are rows of a table, the
+    /// values of its masked columns stay out of the log, although the result lacks the header.
+    pub fn mask_rows(&self, text: &str, lines: &[usize]) {
+        if !lines.is_empty() {
+            self.masks.learn_rows(text, lines);
+        }
+    }
+
+    /// Whether the values of a column of this name are kept out of the log.
+    pub fn is_masked_column(&self, name: &str) -> bool {
+        self.masks.has_column(name)
     }
 
     /// Once this is true the tool should return soon; its result is then dropped.

@@ -6,7 +6,7 @@ use serde_json::Value;
 const MOST_ALTERNATIVES: usize = 256;
 
 /// Parses each string that stands where the schema takes no string, if it holds a value of a type that the schema takes.
-pub(crate) fn coerce(value: &mut Value, schema: &Value) {
+pub fn coerce(value: &mut Value, schema: &Value) {
     coerce_by(value, vec![schema], schema);
 }
 

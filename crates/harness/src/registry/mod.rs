@@ -10,7 +10,7 @@ use jsonschema::Validator;
 use crate::gate::Breaker;
 use crate::plugin::routine::GateSide;
 use crate::{Effect, Error, Result, Routine, Tool, ToolCall, ToolError, ToolSpec};
-pub(crate) use coercion::coerce;
+pub use coercion::coerce;
 
 /// How the refusal of a call's arguments begins.
 pub(crate) const BAD_ARGUMENTS: &str = "bad arguments for";

@@ -23,15 +23,15 @@ pub struct Branch<'a> {
 impl Agent {
     /// Keeps the parent's events up to and with `at`, and goes on from there as a resume would. With `text` it goes on
     /// with that request instead, which replaces the parent's if `at` is one. No `external` call that had started by
-    /// then is made again, and any other that the parent has made asks first.
+    /// then is made again, and any call of an `external` tool that the parent called later asks first.
     pub async fn fork(&self, branch: Branch<'_>, at: u64, text: Option<String>, controls: Controls) -> Result<Report> {
         let began = Instant::now();
         let Some(text) = text else { return self.go_on_from(branch, at, Vec::new(), controls).await };
         let (mut kept, masks) = self.prefix(branch, at).await?;
         let last = kept.turns().pop().ok_or_else(|| no_request(&kept))?;
-        let Request { user, end_user, skips_episodes, folder, .. } = masks.reveal(Reader::Tool, last.request.clone());
+        let Request { user, end_user, is_anonymous, folder, .. } = masks.reveal(Reader::Tool, last.request.clone());
         let request = match last.is_completed() {
-            true => Request { text, user, end_user, skips_episodes, folder, ..Request::default() },
+            true => Request { text, user, end_user, is_anonymous, folder, ..Request::default() },
             false => Request { text, call: None, ..masks.reveal(Reader::Tool, last.request) },
         };
         check_unchanged(request.files.clone()).await?;
@@ -97,9 +97,10 @@ impl Agent {
         } else if self.store.holds(parent).await? {
             self.store.copy_files(&parent.session, session)?;
         }
+        let first_dropped = kept.events.last().map_or(0, |last| last.seq + 1);
         recorder.history.events.extend(kept.events);
         let folder = masks.hide(self.store.folder_path(&parent.session));
-        let parents_calls = masks.hide(self.external_calls_of(parent).await);
+        let parents_calls = masks.hide(self.external_calls_of(parent, first_dropped).await);
         let ancestor_began = parent.forked().and_then(|(_, forked)| forked.parent_began);
         let parent_began = ancestor_began.or(parent.events.first().map(|event| event.ts));
         let forked = Forked { parent: parent.session.clone(), folder, turn, repeats, parents_calls, parent_began };
@@ -110,7 +111,7 @@ impl Agent {
     }
 
     /// See [`Forked::parents_calls`]. They have their real values, since a fork numbers its placeholders by itself.
-    async fn external_calls_of(&self, parent: &History) -> Vec<ToolCall> {
+    async fn external_calls_of(&self, parent: &History, first_dropped: u64) -> Vec<ToolCall> {
         let masks = self.store.masks_of(parent).await.ok();
         let logged = parent.events.iter().flat_map(|event| match &event.payload {
             Payload::EffectStarted { call, .. } => std::slice::from_ref(call),
@@ -122,8 +123,18 @@ impl Agent {
             None if call.holds_placeholder() => ToolCall { tool: call.tool.clone(), args: Value::Null },
             None => call.clone(),
         };
+        // The fork's model knows nothing of these, and may ask for the same thing with other arguments.
+        let dropped =
+            parent.events.iter().filter(|event| event.seq >= first_dropped).filter_map(|event| match &event.payload {
+                Payload::EffectStarted { call, .. } => Some(ToolCall { tool: call.tool.clone(), args: Value::Null }),
+                _ => None,
+            });
         let mut seen = HashSet::new();
-        logged.map(reveal).filter(|call| seen.insert((call.tool.clone(), call.args.to_string()))).collect()
+        logged
+            .map(reveal)
+            .chain(dropped)
+            .filter(|call| seen.insert((call.tool.clone(), call.args.to_string())))
+            .collect()
     }
 
     /// The events that a fork at `at` keeps: never fewer than the first request, and with the result of an `external`

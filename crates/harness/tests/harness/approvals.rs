@@ -142,8 +142,13 @@ async fn a_fork_asks_before_an_allowed_call_that_an_ancestor_made() {
     assert!(fork("order", "same", None).await.output.contains("has already made this call"));
     assert!(fork("order", "later", Some("bob@example.com")).await.asks_approval);
     assert!(fork("same", "grandchild", None).await.asks_approval);
+    assert!(fork("order", "reworded", Some("Ann")).await.output.contains("has already called this tool"));
+    assert!(fork("reworded", "reworded-again", Some("ANN")).await.asks_approval);
     assert_eq!(shop.ledger.count("charge"), 2);
-    assert_eq!(fork("order", "other", Some("cy@example.com")).await.output, "Done.");
+    let (parent, session) = (shop.history().await, "follow-up".parse().unwrap());
+    let (branch, end) = (Branch { parent: &parent, session: &session, redirect: &Ok }, parent.events.len() as u64 - 1);
+    let follow_up = shop.agent.fork(branch, end, Some("cy@example.com".to_owned()), Controls::default()).await;
+    assert_eq!(follow_up.unwrap().output, "Done.");
     shop.agent.resume(&"same".parse().unwrap(), answering("yes", None)).await.unwrap();
     assert_eq!(shop.ledger.count("charge"), 4);
 }

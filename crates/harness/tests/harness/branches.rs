@@ -170,3 +170,41 @@ async fn a_lead_cannot_hand_in_past_work_that_it_has_not_adopted() {
         assert_eq!((shop.run("Sign.").await.output.as_str(), shop.divergence().await), (output, None));
     }
 }
+
+/// Writes, and then gives no answer in time.
+struct Stall;
+
+#[async_trait]
+impl Tool for Stall {
+    fn spec(&self) -> ToolSpec {
+        ToolSpec { name: "stall".to_owned(), description: String::new(), parameters: json!({}) }
+    }
+
+    fn effect(&self, _: &Value) -> Effect {
+        Effect::External
+    }
+
+    fn timeout(&self) -> Option<std::time::Duration> {
+        Some(std::time::Duration::from_secs(1))
+    }
+
+    async fn call(&self, _: Value, _: ToolContext) -> ToolResult {
+        std::future::pending().await
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_write_that_timed_out_is_dropped_work_and_is_told_in_the_replys_language() {
+    let (mut shop, _) = Shop::team(json!({}), |who, seen| match (who, seen.replies().len()) {
+        ("lead", 0) => calls([spawn("ann")]),
+        ("lead", _) if seen.has_called("disband") > 0 => says("已经修好了。"),
+        ("lead", _) if seen.text().contains("Through.") => calls([("disband", json!({}))]),
+        ("lead", _) => says("Waiting."),
+        (_, 0) => calls([("stall", json!({}))]),
+        _ => says("Through."),
+    });
+    shop.agent.permissions.external = Permission::Allow;
+    shop.agent.tools.add(Stall).unwrap();
+    shop.agent.tools.add(Keeper::default()).unwrap();
+    assert_eq!(shop.run("修好它").await.output, "已经修好了。\n团队的改动都没有保留：ann 的工作未被采纳。");
+}

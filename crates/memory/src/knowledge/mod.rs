@@ -11,7 +11,6 @@ use serde::Serialize;
 
 pub use self::tool::{Citation, Cited, RagQuery};
 use crate::store::{Change, Content, Kind, Source, digest};
-use crate::words::is_han;
 use crate::{Error, Index, Result, Watch};
 
 /// The owner of what earlier releases added, which names no agent and so is for all. A built-in document is its own owner.
@@ -123,7 +122,8 @@ impl Knowledge {
     pub fn search(&self, query: &str, most: usize, watch: &dyn Watch) -> Result<Cited> {
         let own = self.owner();
         let mut owners = vec![own.as_str(), FOR_ALL_AGENTS];
-        let edition = self.built_in.iter().min_by_key(|edition| edition.is_chinese != query.contains(is_han));
+        let edition =
+            self.built_in.iter().min_by_key(|edition| edition.is_chinese != query.contains(clipwright_harness::is_han));
         if let Some(BuiltIn { name, text, .. }) = edition {
             let stamp = digest(text.as_bytes());
             if !self.index.store.sources(name)?.iter().any(|source| source.stamp == stamp) {

@@ -1,7 +1,9 @@
 //! Divides a document into passages short enough for one vector to stand for.
 
 use crate::store::{Content, Kind};
-use crate::words::{abridged, is_han};
+use clipwright_harness::is_han;
+
+use crate::words::abridged;
 
 /// In Latin letters: about the 128 tokens that sentence models are trained on.
 const LONGEST: usize = 520;

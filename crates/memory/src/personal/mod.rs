@@ -1,5 +1,6 @@
 //! A user's preferences, facts and episodes.
 
+mod continuation;
 mod episodes;
 mod revision;
 mod statements;
@@ -14,6 +15,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use self::episodes::Author;
 use self::revision::{MOST_PREFERENCES, Remembered, Revision, Voice};
 use self::statements::{Setting, Statement, divide, gist, statement};
 use self::target::Target;
@@ -33,6 +35,8 @@ pub struct Remembering {
     pub trade: Arc<dyn Trade>,
     /// Whose episodes are kept and recalled. `None` is the default agent.
     pub agent: Option<String>,
+    /// Reads the config in a session's log, for an episode that does not name its author.
+    pub author_in: fn(&Value) -> Author,
 }
 
 /// An agent's rules, which read a wish without a model.
@@ -139,7 +143,7 @@ impl Remembering {
         }
         let wish = |statement: &Statement| match statement {
             Statement::Preference(text) => Some(gist(text)).filter(|gist| self.trade.asks_for_work(gist)),
-            Statement::Fact(_) | Statement::Forget(_) => None,
+            Statement::Fact(_) | Statement::Forget(_) | Statement::Unclear(_) => None,
         };
         Some(statements.iter().filter_map(wish).collect::<Vec<_>>().join(", ")).filter(|it| has_files && !it.is_empty())
     }

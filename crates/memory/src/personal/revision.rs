@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use clipwright_harness::{MemoryKind, Recollection, fill};
+use clipwright_harness::{MemoryKind, Recollection, fill, is_chinese, is_han};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -11,7 +11,6 @@ use super::statements::{Statement, gist, pattern};
 use super::target::Target;
 use super::{Meaning, Trade};
 use crate::store::Kind;
-use crate::words::is_han;
 
 const LONGEST_CHARACTERS: usize = 1_000;
 pub(super) const MOST_PREFERENCES: usize = 100;
@@ -60,6 +59,10 @@ impl<'a> Revision<'a> {
                 Statement::Preference(text) => revision.keep(Kind::Preference, text),
                 Statement::Fact(text) => revision.keep(Kind::Fact, text),
                 Statement::Forget(what) => revision.forget(what),
+                Statement::Unclear(text) => {
+                    (revision.has_refused, revision.may_ask_more) = (true, true);
+                    revision.say("unclear", text);
+                }
             }
         }
         revision
@@ -161,12 +164,7 @@ impl<'a> Revision<'a> {
 impl Voice {
     /// A quotation or a file's name may be in the other language.
     pub(super) fn of(request: &str) -> Self {
-        let unquoted = || pattern("quotes").replace_all(request, "").into_owned();
-        let outweighs = |text: String| {
-            let latin_words = text.split(|letter: char| !letter.is_ascii_alphabetic()).filter(|word| !word.is_empty());
-            text.matches(is_han).count() > latin_words.count()
-        };
-        Self { is_chinese: request.contains(is_han) && outweighs(unquoted()) }
+        Self { is_chinese: request.contains(is_han) && is_chinese(&pattern("quotes").replace_all(request, "")) }
     }
 
     pub(super) fn say(self, key: &str, text: &str) -> String {

@@ -6,6 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use regex::Regex;
 
+use super::continuation::{Link, Next, is_one_off};
 use super::{Meaning, Trade};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,6 +15,8 @@ pub(super) enum Statement {
     Fact(String),
     /// What follows "forget".
     Forget(String),
+    /// A rule with words that may limit it or may ask for something else. It is not kept.
+    Unclear(String),
 }
 
 /// What is known of a request besides its words.
@@ -39,24 +42,37 @@ pub(super) fn divide(text: &str, setting: Setting, trade: &dyn Trade) -> (Vec<St
     }
     let clauses = clauses(text);
     let (mut statements, mut rest, mut at, mut is_reported, mut end) = (Vec::new(), String::new(), 0, false, 0);
+    // A limit that may lead up to a rule, as "for small orders" does: its start, and the length and end of the rest before it.
+    let mut lead = None::<(usize, usize, usize)>;
     while let Some(clause) = clauses.get(at) {
-        let last = if is_reported { at } else { reach(text, &clauses, at, setting, trade) };
+        let (last, is_clear) = if is_reported { (at, true) } else { reach(text, &clauses, at, setting, trade) };
         let said = &text[clause.typed.start..clauses[last].typed.end];
         let is_question = pattern("question").is_match(&text[clause.typed.start..clauses[last].next]);
-        match statement(said, is_question, setting, trade).filter(|_| !is_reported) {
+        let found = if is_clear {
+            statement(said, is_question, setting, trade)
+        } else {
+            Some(Statement::Unclear(said.to_owned()))
+        };
+        match found.filter(|_| !is_reported) {
             Some(whole) => {
-                match split_off_order(said, setting, trade) {
-                    Some((standing, order)) => {
-                        statements.push(standing);
-                        end = rest.len() + order.len();
-                        rest += &text[clauses[last].typed.end - order.len()..clauses[last].next];
-                    }
-                    None => statements.push(whole),
+                let (mut standing, order) = split_off_order(whole, said, setting, trade);
+                if let (Statement::Preference(rule), Some((start, length, earlier_end))) = (&mut standing, lead.take())
+                {
+                    rule.insert_str(0, &text[start..clause.typed.start]);
+                    rest.truncate(length);
+                    end = earlier_end;
+                }
+                statements.push(standing);
+                if !order.is_empty() {
+                    end = rest.len() + order.len();
+                    rest += &text[clauses[last].typed.end - order.len()..clauses[last].next];
                 }
                 at = last + 1;
             }
             None => {
                 let own = &text[clause.typed.clone()];
+                let leads = !clause.ends_sentence && may_lead_to_rule(own, trade);
+                lead = lead.or(Some((clause.typed.start, rest.len(), end))).filter(|_| leads);
                 // A colon at the end of a line brings in a pasted text, which may have many sentences.
                 let is_pasted = rest.contains(":\n") || rest.contains("：\n") || own.ends_with([':', '：']);
                 is_reported = is_pasted || !clause.ends_sentence && (is_reported || pattern("reported").is_match(own));
@@ -121,58 +137,74 @@ pub(super) fn statement(said: &str, is_question: bool, setting: Setting, trade: 
     }
 }
 
-/// The last clause of a statement that begins with clause `first`.
-fn reach(text: &str, clauses: &[Clause], first: usize, setting: Setting, trade: &dyn Trade) -> usize {
+/// The last clause of a statement that begins with clause `first`, and whether it is clear that this one belongs to it.
+fn reach(text: &str, clauses: &[Clause], first: usize, setting: Setting, trade: &dyn Trade) -> (usize, bool) {
     let through = |last: usize| &text[clauses[first].typed.start..clauses[last].typed.end];
     let is_statement = |said: &str| statement(said, false, setting, trade).is_some();
     let is_lasting = |said: &str| matches!(trade.meaning(&gist(said)), Meaning::Lasting(_));
     let mut last = first;
-    while let Some(next) = clauses.get(last + 1).filter(|_| !clauses[last].ends_sentence) {
-        let (said, next) = (through(last), &text[next.typed.clone()]);
+    while let Some([own, following]) = clauses.get(last..last + 2) {
+        let (said, longer, words) = (through(last), through(last + 1), &text[following.typed.clone()]);
         let is_unfinished = gist(said).is_empty() && after("politeness", said) != Some("")
-            || is_statement(said) && after("condition", &gist(said)).is_some_and(|rest| !rest.contains([',', '，']));
-        let goes_on = || match trade.meaning(next) {
-            _ if is_statement(next) || pattern("this_once").is_match(next) => false,
-            Meaning::Job => false,
-            // With work at hand, a whole wish that follows is for that work.
-            Meaning::Lasting(_) if setting.has_work => !is_lasting(said) && is_lasting(through(last + 1)),
-            Meaning::Lasting(_) => is_lasting(through(last + 1)),
-            Meaning::Unknown if is_lasting(through(last + 1)) => true,
-            Meaning::Unknown => !is_lasting(said) && continues(statement(said, false, setting, trade), next),
-        };
-        if !(is_unfinished
-            || gist(next).is_empty() && ending().is_match(through(last + 1))
-            || is_statement(said) && goes_on())
-        {
-            break;
+            || is_statement(said) && is_subordinate(&gist(said)) && !gist(said).contains([',', '，']);
+        if !own.ends_sentence && (is_unfinished || gist(words).is_empty() && ending().is_match(longer)) {
+            last += 1;
+            continue;
         }
-        last += 1;
+        let (before, behind) =
+            (&text[own.typed.end..following.typed.start], &text[following.typed.end..following.next]);
+        let is_question = own.ends_sentence && pattern("question").is_match(&text[own.typed.start..own.next]);
+        let Some(so_far) = statement(said, is_question, setting, trade).filter(|_| !is_statement(words)) else { break };
+        let next = Next::new([before, words, behind], own.ends_sentence, following.ends_sentence);
+        let may_join = !own.ends_sentence && !pattern("this_once").is_match(words);
+        let link = next.by_grammar().unwrap_or_else(|| match (trade.meaning(words), &so_far) {
+            (Meaning::Job, _) => Link::Separate,
+            // With work at hand, a whole wish that follows is for that work.
+            (Meaning::Lasting(_), _) if setting.has_work && is_lasting(said) => Link::Separate,
+            _ if may_join && is_lasting(longer) => Link::Part,
+            (Meaning::Lasting(_), _) => Link::Separate,
+            (Meaning::Unknown, Statement::Fact(_)) => next.after_fact(),
+            (Meaning::Unknown, Statement::Forget(_)) => next.after_forget(),
+            (Meaning::Unknown, _) => next.after_rule(said, is_lasting(said)),
+        });
+        match link {
+            Link::Part if is_statement(longer) => last += 1,
+            Link::Part | Link::Unclear if matches!(so_far, Statement::Preference(_)) => return (last + 1, false),
+            _ => break,
+        }
     }
-    last
+    (last, true)
 }
 
-/// Whether a clause that no rule understands belongs to the statement before it. In doubt it does not, since an order
-/// that is kept by mistake would be carried out in every later session.
-fn continues(statement: Option<Statement>, next: &str) -> bool {
-    if matches!(statement, Some(Statement::Fact(_))) && after("more_of_a_fact", next).is_some() {
-        return after("wish_for_now", next).or(after("action", next)).is_none();
-    }
-    let is_list_item = pattern("list_item").is_match(next) && after("order", next).or(after("action", next)).is_none();
-    let is_qualifier = after("qualifier", next).is_some();
-    !pattern("particular").is_match(next) && (is_list_item || is_qualifier || after("manner", next).is_some())
+/// Whether the clause says only when or for what another holds.
+fn is_subordinate(clause: &str) -> bool {
+    ["condition", "exception", "scope"].iter().any(|name| after(name, clause).is_some())
 }
 
-/// The statement and the order for now, where they are run together: "never call me again just refund order 18".
-fn split_off_order<'a>(said: &'a str, setting: Setting, trade: &dyn Trade) -> Option<(Statement, &'a str)> {
-    if matches!(trade.meaning(&gist(said)), Meaning::Lasting(_)) || pattern("quotes").is_match(said) {
-        return None;
+fn may_lead_to_rule(clause: &str, trade: &dyn Trade) -> bool {
+    let is_limit = is_subordinate(clause) || pattern("limit").is_match(clause) && after("action", clause).is_none();
+    is_limit && !is_one_off(clause) && after("no_limit", clause).is_none() && trade.meaning(clause) == Meaning::Unknown
+}
+
+/// The statement and the order for now, which is empty unless they are run together: "never call me again just refund order 18".
+fn split_off_order<'a>(whole: Statement, said: &'a str, setting: Setting, trade: &dyn Trade) -> (Statement, &'a str) {
+    let is_understood = matches!(trade.meaning(&gist(said)), Meaning::Lasting(_));
+    if is_understood || matches!(whole, Statement::Unclear(_)) || pattern("quotes").is_match(said) {
+        return (whole, "");
     }
-    pattern("run_on").find_iter(said).find_map(|found| {
-        let (head, order) =
-            (said[..found.start()].trim_end(), said[found.start()..].trim_start_matches([':', '：', '—', '…', ' ']));
-        let is_order = after("action", order).is_some() && pattern("particular").is_match(order);
-        let is_whole = after("condition", &gist(head)).is_none();
+    let mut starts: Vec<_> = pattern("run_on").find_iter(said).map(|found| found.start()).collect();
+    starts.extend(pattern("closed_ban").find(said).map(|found| found.end()));
+    let split = starts.into_iter().find_map(|start| {
+        let (head, order) = (said[..start].trim_end(), said[start..].trim_start_matches([':', '：', '—', '…', ' ']));
+        let is_numbered = after("numbered", order).is_some() && matches!(whole, Statement::Preference(_));
+        let is_order = is_numbered || after("action", order).is_some() && pattern("particular").is_match(order);
+        let is_whole = !is_subordinate(&gist(head)) && !pattern("limit").is_match(order);
         Some((statement(head, false, setting, trade).filter(|_| is_order && is_whole)?, order))
+    });
+    split.unwrap_or_else(|| match whole {
+        // A rule that names one order or ticket may hold what is to be done with it now.
+        Statement::Preference(rule) if pattern("numbered").is_match(&rule) => (Statement::Unclear(rule), ""),
+        other => (other, ""),
     })
 }
 
@@ -181,7 +213,10 @@ fn clauses(text: &str) -> Vec<Clause> {
     let (mut clauses, mut start) = (Vec::new(), text.len() - text.trim_start().len());
     for found in pattern("breaks").captures_iter(text) {
         let gap = found.get_match();
-        if gap.start() >= start && !quotes.iter().any(|quote| quote.contains(&gap.start())) {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let is_in_number =
+            gap.as_str() == "," && text[..gap.start()].ends_with(is_digit) && text[gap.end()..].starts_with(is_digit);
+        if gap.start() >= start && !is_in_number && !quotes.iter().any(|quote| quote.contains(&gap.start())) {
             let ends_sentence = found.name("end").is_some() || gap.as_str().contains('\n');
             clauses.push(Clause { typed: start..gap.start(), next: gap.end(), ends_sentence });
             start = gap.end();
@@ -193,7 +228,7 @@ fn clauses(text: &str) -> Vec<Clause> {
 }
 
 /// What follows the pattern, if the text begins with it.
-fn after<'a>(name: &str, text: &'a str) -> Option<&'a str> {
+pub(super) fn after<'a>(name: &str, text: &'a str) -> Option<&'a str> {
     anchored(name).find(text).map(|found| &text[found.end()..])
 }
 

@@ -40,6 +40,7 @@ fn only_what_is_said_to_last_is_a_statement() {
             Statement::Preference(text) => format!(" [{}]", gist(text)),
             Statement::Fact(text) => format!(" fact[{text}]"),
             Statement::Forget(text) => format!(" forget[{text}]"),
+            Statement::Unclear(_) => " unclear".to_owned(),
         };
         let rest = if rest == request { "" } else { &rest };
         let found = format!("{} {rest}", statements.iter().map(describe).collect::<String>());
@@ -51,7 +52,7 @@ fn only_what_is_said_to_last_is_a_statement() {
 fn memory_in(home: &std::path::Path) -> Remembering {
     let embedder = EmbeddingParams::default().build(home).unwrap();
     let index = Index { store: Arc::new(Sqlite(home.join("memory.db"))), embedder };
-    Remembering { index, trade: Arc::new(Shop), agent: None }
+    Remembering { index, trade: Arc::new(Shop), agent: None, author_in: |_| Author { agent: None, had_model: false } }
 }
 
 #[test]

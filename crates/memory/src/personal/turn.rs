@@ -1,8 +1,8 @@
 //! The memory's part in a turn: before the policy, and after it.
 
 use clipwright_harness::{
-    Asker, Effect, ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, Outcome, Request, Role, Status, ToolCall,
-    async_trait, without_personal_data,
+    Asker, ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, Outcome, Request, Role, Status, async_trait,
+    without_personal_data,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -45,8 +45,11 @@ impl LongTermMemory for Remembering {
 
         let mut revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
         let (add, remove) = (revision.added(), revision.removed.clone());
-        let has_kept = !add.is_empty();
-        if request.dry_run && !statements.is_empty() {
+        let has_kept = !add.is_empty() && !request.is_anonymous;
+        // What one caller of an application says must not reach the next.
+        if request.is_anonymous && !statements.is_empty() {
+            revision.notices = vec![voice.say("anonymous", "")];
+        } else if request.dry_run && !statements.is_empty() {
             revision.notices.insert(0, voice.say("dry_run", ""));
         } else if fault.is_none() && (has_kept || !remove.is_empty()) {
             fault =
@@ -55,8 +58,8 @@ impl LongTermMemory for Remembering {
         let (recalled, is_broken) = (revision.recollections(), fault.is_some());
         let notices = fault.map_or(revision.notices, |fault| vec![fault]);
         let reply = notices.join("\n");
-        // No pattern can tell whether such a statement is also an order for now, so a model that could act reads it all.
-        let is_passed_whole = has_model && revision.may_ask_more && (!self.trade.has_rules() || can_act_outside(gate));
+        // No pattern can tell whether such a statement is also an order for now, so a model reads it all.
+        let is_passed_whole = has_model && revision.may_ask_more;
         if !notices.is_empty() {
             let rest = is_passed_whole.then(|| rest.clone());
             gate.note(NOTE, &Note { voice, notices, has_kept, is_broken, rest });
@@ -107,12 +110,6 @@ impl LongTermMemory for Remembering {
         let answer = tokio::task::spawn_blocking(move || memory.answer(ask, &asker)).await;
         answer.map_err(|crash| crash.to_string())?.map_err(|error| error.to_string())
     }
-}
-
-/// Whether the agent has a tool that acts beyond the session, such as one that sends a message.
-fn can_act_outside(gate: &Gate) -> bool {
-    let effect_of = |name: &str| gate.tools().effect(&ToolCall { tool: name.to_owned(), args: json!({}) });
-    gate.tools().specs().any(|spec| effect_of(&spec.name) == Effect::External)
 }
 
 async fn consult<T: DeserializeOwned>(gate: &Gate, ask: Ask) -> Result<T, String> {

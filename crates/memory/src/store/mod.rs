@@ -66,7 +66,7 @@ pub struct Content {
     /// It is searched together with the text.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub heading: String,
-    /// Where in the source it stands: a line, a time or a turn.
+    /// Where in the source it stands: a line or a time. An episode has its turn and its agent here, as JSON.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub place: String,
 }

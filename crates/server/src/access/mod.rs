@@ -16,6 +16,9 @@ use crate::users::Caller;
 use crate::{Service, Settings};
 pub(crate) use seal::{Claim, Seal, random_text};
 
+/// The header by which a client says that it serves the token's user alone.
+const PERSONAL: &str = "clipwright-personal";
+
 #[derive(Deserialize)]
 pub(crate) struct WithTicket {
     ticket: Option<String>,
@@ -46,7 +49,8 @@ pub(crate) async fn need_token(State(service): State<Service>, mut request: Requ
     let token = bearer(request.headers()).ok_or_else(unknown_token)?;
     service.catch_up().await?;
     let caller = service.users.holder_of(token).ok_or_else(unknown_token)?;
-    request.extensions_mut().insert(caller);
+    let is_personal = request.headers().get(PERSONAL).is_some_and(|value| value == "true");
+    request.extensions_mut().insert(Caller { is_personal, ..caller });
     Ok(next.run(request).await)
 }
 

@@ -31,7 +31,7 @@ pub(super) struct Message {
     #[schema(value_type = Option<String>)]
     session_id: Option<SessionId>,
     /// Whom you ask for, such as a customer's id. It scopes memory and caches beneath the token's user, and the session
-    /// keeps it. Without it the run recalls no other session's episodes.
+    /// keeps it. Without it the run recalls no other session's episodes, and stores no preference or fact.
     user: Option<String>,
     /// The session's `last_event_id` as you have read it. If it has since asked something else, 409.
     event_id: Option<String>,

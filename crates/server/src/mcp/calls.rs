@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clipwright_harness::{Agent, ErrorKind, Image, SessionId, Status, ToolCall, fill};
+use clipwright_harness::{Agent, ErrorKind, Image, SessionId, Status, ToolCall, coerce, fill, schema_of};
 use serde_json::{Map, Value, json};
 
 use super::desk::Desk;
@@ -107,8 +107,9 @@ impl Current {
 fn whole_request(mut args: Map<String, Value>, current: &Current) -> Result<(SessionId, Wish)> {
     let named = take_session(&mut args, SESSION)?;
     args.retain(|_, value| !value.is_null());
-    let WholeRequest { request, files, music } =
-        serde_path_to_error::deserialize(Value::from(args)).map_err(Problem::bad_input)?;
+    let mut args = Value::from(args);
+    coerce(&mut args, &schema_of::<WholeRequest>());
+    let WholeRequest { request, files, music } = serde_path_to_error::deserialize(args).map_err(Problem::bad_input)?;
     if request.trim().is_empty() {
         return Err(Problem::bad_input("`request` is empty; say what to do"));
     }

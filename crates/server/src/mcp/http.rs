@@ -17,11 +17,13 @@ use crate::api::LARGEST_BODY_BYTES;
 use crate::users::Caller;
 
 type Endpoint = StreamableHttpService<Connection, LocalSessionManager>;
+/// A token's id, and [`Caller::is_personal`].
+type Key = (String, bool);
 
 /// Each token has an endpoint of its own, so an `Mcp-Session-Id` means nothing with any other token.
 struct Endpoints {
     service: Service,
-    by_grant: Mutex<BTreeMap<String, (Arc<Desk>, Endpoint)>>,
+    by_grant: Mutex<BTreeMap<Key, (Arc<Desk>, Endpoint)>>,
 }
 
 pub(crate) fn router(service: &Service) -> Router<Service> {
@@ -44,12 +46,13 @@ pub(crate) fn router(service: &Service) -> Router<Service> {
 impl Endpoints {
     fn of(&self, caller: Caller) -> Endpoint {
         let mut by_grant = self.by_grant.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, endpoint)) = by_grant.get(&caller.grant.id) {
+        let key = (caller.grant.id.clone(), caller.is_personal);
+        if let Some((_, endpoint)) = by_grant.get(&key) {
             return endpoint.clone();
         }
-        let withdrawn = by_grant.extract_if(.., |grant, _| self.service.users.with_grant(grant).is_none());
+        let withdrawn = by_grant.extract_if(.., |(grant, _), _| self.service.users.with_grant(grant).is_none());
         withdrawn.for_each(|(_, (desk, _))| desk.closed.cancel());
-        let (grant, desk) = (caller.grant.id.clone(), Arc::new(Desk::new(&self.service, caller)));
+        let desk = Arc::new(Desk::new(&self.service, caller));
         // The service has checked Host and Origin by its own settings.
         let mut config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
@@ -60,7 +63,7 @@ impl Endpoints {
         config.legacy_session_mode = self.service.cluster.is_none();
         let shared = Arc::clone(&desk);
         let endpoint = Endpoint::new(move || Ok(Connection::at(&shared)), Arc::default(), config);
-        by_grant.insert(grant, (desk, endpoint.clone()));
+        by_grant.insert(key, (desk, endpoint.clone()));
         endpoint
     }
 }

@@ -28,7 +28,7 @@ const PIPE_BYTES: usize = 64 << 10;
 
 /// Serves the owner until standard input closes. Calls that are still at work are then cancelled.
 pub async fn serve_stdio(service: &Service) -> Result<()> {
-    let desk = Arc::new(Desk::new(service, service.owner()));
+    let desk = Arc::new(Desk::new(service, crate::users::Caller { is_personal: true, ..service.owner() }));
     // The input goes through a pipe of our own, which is how its end is seen at once.
     let ((input, mut pipe), closed) = (tokio::io::duplex(PIPE_BYTES), desk.closed.clone());
     tokio::spawn(async move {

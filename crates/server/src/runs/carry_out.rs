@@ -85,10 +85,10 @@ impl Slot {
                 controls.cancel.cancel();
                 Box::pin(agent.resume(session, controls)).await?
             }
-            Launch::Fork { parent, shown, at, input } => {
+            Launch::Fork { parent, shown, at, input, is_personal } => {
                 let outputs = self.service.outputs_of(&self.account);
                 let redirect = |mut request| {
-                    self.service.limit_recall(&mut request);
+                    super::mark_if_anonymous(&mut request, is_personal);
                     self.service.host.redirect(&shown, request, &outputs)
                 };
                 Box::pin(agent.fork(Branch { parent: &parent, session, redirect: &redirect }, at, input, controls))

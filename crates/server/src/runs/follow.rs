@@ -55,7 +55,7 @@ impl Follower {
         place: Place,
         until: Until,
         service: &Service,
-        Caller { account, grant }: &Caller,
+        Caller { account, grant, .. }: &Caller,
         session: &SessionId,
     ) -> Self {
         Self {

@@ -22,7 +22,7 @@ use crate::Service;
 use crate::ledger::Idempotency;
 use crate::problem::{Problem, Result};
 use crate::users::{Caller, Right};
-use end_user::end_user_of;
+use end_user::{end_user_of, mark_if_anonymous};
 pub(crate) use follow::{Follower, Until};
 pub(crate) use narrator::{Frame, Narrator, Place};
 pub(crate) use recovery::was_cut_off;
@@ -117,7 +117,7 @@ impl Service {
         let mut launch = self.launch_of(work, &seen, caller, &agent, history.as_ref()).await?;
         if let Launch::Run(request) = &mut launch {
             request.end_user = end_user;
-            self.limit_recall(request);
+            mark_if_anonymous(request, caller.is_personal);
         }
         let (mark, run) = (slot.mark(history.as_ref(), approve_all), Arc::clone(&slot.run));
         let accepted =

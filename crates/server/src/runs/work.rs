@@ -53,6 +53,8 @@ pub(crate) enum Launch {
         shown: History,
         at: u64,
         input: Option<String>,
+        /// See [`Caller::is_personal`].
+        is_personal: bool,
     },
 }
 
@@ -116,7 +118,7 @@ impl Service {
                 let kept = shown.until(at)?.turns().pop().or(shown.turns().into_iter().next());
                 let again = kept.filter(|turn| input.is_none() && !turn.is_completed());
                 again.and_then(|turn| turn.request.call).map_or(Ok(()), |call| check_typed(&call, caller, agent))?;
-                Ok(Launch::Fork { parent, shown, at, input })
+                Ok(Launch::Fork { parent, shown, at, input, is_personal: caller.is_personal })
             }
         }
     }

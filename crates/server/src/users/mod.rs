@@ -50,6 +50,8 @@ pub struct Grant {
 pub(crate) struct Caller {
     pub(crate) account: Arc<Account>,
     pub(crate) grant: Grant,
+    /// The token's user asks in person, as in the studio, and not an application for its customers.
+    pub(crate) is_personal: bool,
 }
 
 #[derive(Default)]
@@ -124,7 +126,7 @@ impl Users {
 impl Known {
     fn caller(&self, grant: &Grant) -> Option<Caller> {
         let account = self.accounts.get(&grant.user).filter(|account| !account.closed.is_cancelled())?;
-        Some(Caller { account: Arc::clone(account), grant: grant.clone() })
+        Some(Caller { account: Arc::clone(account), grant: grant.clone(), is_personal: false })
     }
 }
 

@@ -91,7 +91,7 @@ export async function post(route, body = {}, key = "") {
  * @param {RequestInit} [options]
  */
 export async function send(route, options = {}) {
-  const headers = { ...options.headers, authorization: `Bearer ${token}` };
+  const headers = { ...options.headers, authorization: `Bearer ${token}`, "clipwright-personal": "true" };
   const response = await fetch(ROOT + route, { ...options, headers }).catch(() => null);
   if (!response?.ok) throw new Problem(response?.status ?? 0, await response?.text());
   return response;

@@ -36,7 +36,7 @@ impl Database {
     pub(super) fn read<T>(
         &self,
         call: &Call,
-        work: impl FnOnce(&Connection) -> Result<T, Error>,
+        work: impl FnOnce(&mut Connection) -> Result<T, Error>,
     ) -> Result<T, ToolError> {
         let path = self.path.canonicalize().ok().filter(|path| path.is_file()).ok_or_else(|| {
             unavailable(format!("there is no database at {}; create it, or correct `path`", self.path.display()))
@@ -51,7 +51,7 @@ impl Database {
             });
             if lacks_index && !has_log { open(&path, "immutable=1", call) } else { Err(error) }
         });
-        opened.and_then(|connection| work(&connection)).map_err(|error| self.explain(error, call))
+        opened.and_then(|mut connection| work(&mut connection)).map_err(|error| self.explain(error, call))
     }
 
     fn explain(&self, error: Error, call: &Call) -> ToolError {
@@ -101,7 +101,7 @@ fn open(path: &Path, options: &str, call: &Call) -> Result<Connection, Error> {
     Ok(connection)
 }
 
-fn authorize(context: AuthContext<'_>) -> Authorization {
+pub(super) fn authorize(context: AuthContext<'_>) -> Authorization {
     let is_among = |name: &str, names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
     let is_allowed = match context.action {
         AuthAction::Select | AuthAction::Read { .. } | AuthAction::Recursive => true,

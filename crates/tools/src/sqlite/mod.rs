@@ -1,6 +1,7 @@
 //! Tools that read one SQLite database.
 
 mod connection;
+mod lineage;
 mod query;
 mod schema;
 

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::{Number, Value, json};
 
 use super::Database;
+use super::lineage::Lineage;
 use crate::function::{Call, answer};
 use crate::text::cut;
 
@@ -35,6 +36,7 @@ impl Database {
         }
         let params = params.into_iter().map(bound).collect::<Result<Vec<_>, _>>()?;
         self.read(call, |connection| {
+            let lineage = Lineage::watch(connection, call.context.clone())?;
             let mut statement = connection.prepare(&sql)?;
             // VACUUM does not ask the authorizer until it runs.
             if !statement.readonly() {
@@ -43,6 +45,9 @@ impl Database {
             let columns: Vec<_> = statement.column_names().map(str::to_owned).collect();
             let origins: Vec<_> =
                 statement.columns_with_metadata().map(|it| it.origin_name().map(str::to_owned)).collect();
+            let sources =
+                columns.iter().zip(&origins).map(|(name, origin)| lineage.masked_source_of(name, origin.as_deref()));
+            let sources: Vec<_> = sources.collect();
             let mut found = statement.query(params_from_iter(params))?;
             let (mut rows, mut bytes, mut is_cut) = (Vec::new(), 0, false);
             while let Some(row) = found.next()? {
@@ -61,6 +66,9 @@ impl Database {
             // Masking goes by a column's name, which `AS` would hide from it.
             if origins.iter().zip(&columns).any(|(origin, name)| origin.as_ref().is_some_and(|origin| origin != name)) {
                 table["origins"] = json!(origins);
+            }
+            if sources.iter().any(Option::is_some) {
+                table["may_derive_from"] = json!(sources);
             }
             Ok(answer(content, table))
         })

@@ -44,6 +44,7 @@ pub(super) fn write(Write { path, content }: Write, folder: &Folder<'_>) -> Resu
     let lines = content.lines().count();
     match place.load() {
         Ok(old) => {
+            check_is_readable(&path, folder)?;
             let end = old.text.line_end_at(0);
             // Content that brings CRLF of its own is meant to have it.
             let text = if content.contains("\r\n") { content } else { content.replace('\n', end) };
@@ -60,6 +61,7 @@ pub(super) fn write(Write { path, content }: Write, folder: &Folder<'_>) -> Resu
 
 pub(super) fn edit(Edit { path, old, new }: Edit, folder: &Folder<'_>) -> Result<ToolResult, ToolError> {
     let inside = folder.resolve_to_change(&path)?;
+    check_is_readable(&path, folder)?;
     let place = folder.place(&inside).map_err(|error| explain(&inside, &error))?;
     let loaded = place.load().map_err(|error| explain(&inside, &error))?;
     let (text, old, new) = (&loaded.text, old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
@@ -89,6 +91,12 @@ pub(super) fn edit(Edit { path, old, new }: Edit, folder: &Folder<'_>) -> Result
     check_size(changed.len())?;
     store(&place, &inside, &loaded, &changed)?;
     Ok(answer(format!("edited {path} at line {}", line_of(first)), Value::Null))
+}
+
+/// The model does not know what it would destroy in a file that is kept from it, and Git may have no copy.
+fn check_is_readable(path: &str, folder: &Folder<'_>) -> Result<(), ToolError> {
+    let unchanged = |why: ToolError| ToolError::new(why.kind, format!("nothing was changed: {why}"));
+    folder.resolve_to_show(path).map(drop).map_err(unchanged)
 }
 
 fn store(place: &Place, path: &Path, old: &Loaded, text: &str) -> Result<(), ToolError> {

@@ -47,6 +47,7 @@ pub(super) fn read(Read { path, start_line, end_line }: Read, folder: &Folder<'_
             break;
         }
     }
+    folder.call.context.mask_rows(&plain, &Vec::from_iter(first..=last));
     let mut content = format!("{path}, lines {first} to {last} of {total}");
     if text.encoding != encoding_rs::UTF_8 {
         content += &format!(", read as {}", text.encoding.name());

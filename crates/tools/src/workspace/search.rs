@@ -94,6 +94,7 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
                 return GO_ON;
             }
         };
+        let mut shown = Vec::new();
         for (number, line) in (1..).zip(text.lines()) {
             let Some(hit) = regex.find(line) else { continue };
             // Keeps the match in sight in a long line.
@@ -101,10 +102,12 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
             let from = if is_late { line.floor_char_boundary(hit.start() - LONGEST_LINE / 4) } else { 0 };
             let (path, dots) = (entry.path.display(), if is_late { "…" } else { "" });
             if found.add(format!("{path}:{number}:{dots}{}", cut(&line[from..], LONGEST_LINE)))?.is_break() {
-                return Ok(ControlFlow::Break(()));
+                break;
             }
+            shown.push(number);
         }
-        GO_ON
+        folder.call.context.mask_rows(&text, &shown);
+        if found.is_cut { Ok(ControlFlow::Break(())) } else { GO_ON }
     })?;
     let note = unread.first().map(|first| format!("; {} file(s) were not searched, such as {first}", unread.len()));
     Ok(answer(found.summary("matching line(s)") + &note.unwrap_or_default(), found.text))

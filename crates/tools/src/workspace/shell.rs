@@ -1,12 +1,13 @@
 //! `shell`: a command in a container that holds the workspace, the system's programs and nothing else.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use clipwright_harness::{Effect, Period, ToolError, ToolResult};
-use clipwright_sandbox::{Enclosure, Isolation, ProcessTree};
+use clipwright_sandbox::{Enclosure, Isolation, Overlay, ProcessTree};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::io::AsyncReadExt;
@@ -22,6 +23,7 @@ use crate::{denied, off_thread, unavailable};
 const START: &str = r#"exec 2>&1; exec "$(command -v bash || echo /bin/sh)" -c "$1" shell"#;
 /// Linux takes 128 KiB in one argument.
 const LONGEST_COMMAND_BYTES: usize = 100_000;
+const MOST_BLANKS_NAMED: usize = 10;
 const KEPT_START_BYTES: usize = 10_000;
 const KEPT_END_BYTES: usize = 20_000;
 
@@ -45,6 +47,8 @@ struct Prepared {
     command: Command,
     tree: ProcessTree,
     repositories: Vec<Arc<Filtered>>,
+    /// The names of the files and folders that look empty to it.
+    blanked: BTreeSet<String>,
     _home: Home,
 }
 
@@ -58,10 +62,10 @@ struct Printed {
 pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
     let params = workspace.params.clone();
     let limit = params.shell.timeout;
-    let mut tool = Function::awaiting("shell", limit.0.saturating_add(TIME_LIMIT), move |args, call| {
-        let workspace = Arc::clone(&workspace);
+    let mut tool = Function::awaiting("shell", limit.0.saturating_add(TIME_LIMIT), move |args: Shell, call| {
+        let (workspace, typed) = (Arc::clone(&workspace), args.command.clone());
         async move {
-            let Prepared { command, tree, repositories, _home } =
+            let Prepared { command, tree, repositories, blanked, _home } =
                 off_thread(move || prepare(&workspace, args, &call.within(TIME_LIMIT))).await?;
             let mut result = run(command, tree, limit).await?;
             for repository in &repositories {
@@ -69,6 +73,12 @@ pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
                     let git = repository.git.display();
                     result.content += &format!("; {git} looks empty, since it cannot be cleared of secrets ({why})");
                 }
+            }
+            let printed = result.data.as_str().unwrap_or_default();
+            let named = blanked.into_iter().filter(|name| typed.contains(name) || printed.contains(name));
+            let named = named.take(MOST_BLANKS_NAMED).collect::<Vec<_>>().join(", ");
+            if !named.is_empty() {
+                result.content += &format!("; shown as empty, since hidden or ignored by Git: {named}");
             }
             Ok(result)
         }
@@ -108,7 +118,14 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, 
         workspace.repositories.of(&workspace.original(call)?, !args.write)?
     };
     overlays.extend(folder.filtered_repositories(&repositories));
-    overlays.extend(folder.blanks(home.path(), !args.write, &repositories)?);
+    let blanks = folder.blanks(home.path(), !args.write, &repositories)?;
+    let name_of = |blank: &Overlay| match blank {
+        Overlay::Hidden(at) | Overlay::ReadOnly { at, .. } | Overlay::Writable { at, .. } => {
+            Some(at.file_name()?.to_str()?.to_owned())
+        }
+    };
+    let blanked = blanks.iter().filter_map(name_of).collect();
+    overlays.extend(blanks);
     let (mut command, tree) = (enclosure.prepare_overlaid(Path::new("/usr/bin/env"), &overlays))
         .map_err(|refusal| unavailable(format!("the shell was not run: {refusal}")))?;
     command.env("PATH", search_path()).env("LANG", "C.UTF-8");
@@ -119,7 +136,7 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, 
         command.arg(format!("{name}={}", value.display()));
     }
     command.args(["/bin/sh", "-c", START, "shell", &args.command]);
-    Ok(Prepared { command, tree, repositories, _home: home })
+    Ok(Prepared { command, tree, repositories, blanked, _home: home })
 }
 
 pub(super) fn search_path() -> OsString {

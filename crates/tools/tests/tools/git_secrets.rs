@@ -99,7 +99,8 @@ async fn git_still_tells_all_else_and_follows_the_repository() {
         ("git stash list | wc -l; git remote get-url origin", "1\nhttps://git.test/a\n"),
         ("git -C library show HEAD:lib.txt", "lib\n"),
     ] {
-        assert_eq!(seen(&project, shell(command)).await, format!("exit status 0\n{expected}"), "{command}");
+        let text = seen(&project, shell(command)).await;
+        assert!(text.starts_with("exit status 0") && text.split_once('\n').unwrap().1 == expected, "{command}: {text}");
     }
     prepare(&project, "git commit -qam fourth");
     assert!(seen(&project, shell("git show")).await.contains("+four"));
@@ -143,6 +144,16 @@ async fn tools_that_run_unasked_show_nothing_that_git_ignores() {
             assert!(seen(&project, call).await.contains("visible"), "{path}");
         }
     }
+    for path in ["local.yaml", "private/list", "linked"] {
+        let changes =
+            [("write", json!({"path": path, "content": "x"})), ("edit", json!({"path": path, "old": "h", "new": "x"}))];
+        for (tool, args) in changes {
+            assert_error(&project.call(tool, args).await, ErrorKind::Denied, "ignored by Git");
+            assert_eq!(project.text(path), "hunter\n");
+        }
+    }
+    assert_eq!(project.call("write", json!({"path": "new.cfg", "content": "x"})).await.error, None);
+    assert!(seen(&project, shell("cat local.yaml")).await.contains("ignored by Git: local.yaml"));
     // A build needs its ignored files, and the user is asked first.
     let build = json!({"command": "echo made >> private/list; cat private/list", "write": true});
     assert_eq!(seen(&project, ("shell", build)).await, "exit status 0\nhunter\nmade\n");

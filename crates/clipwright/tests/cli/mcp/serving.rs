@@ -143,7 +143,7 @@ fn a_host_keeps_several_timelines_and_follows_a_request_up() {
         assert!(error["kind"] == "bad_input" && error["message"].as_str().unwrap().contains(part), "{error}");
     }
 
-    let asked = host.call("edit_video", json!({"request": "make it nice for zorp", "files": ["card.mp4"]}));
+    let asked = host.call("edit_video", json!({"request": "make it nice for zorp", "files": r#"["card.mp4"]"#}));
     assert_eq!(asked["waiting_for"], "answer", "{asked}");
     host.begin("edit_video", json!({"request": "keep 1s to 2s", "session_id": asked["session_id"]}));
     let edited = host.result();

@@ -60,18 +60,34 @@ fn an_episode_is_masked_and_only_its_own_agent_recalls_it() {
 }
 
 #[test]
-fn an_episode_that_names_no_agent_is_the_video_agents_and_is_masked_when_recalled() {
+fn an_episode_that_names_no_agent_is_that_of_its_sessions_agent_and_is_masked_when_recalled() {
     let (desk, server) = remembering("Yes.");
-    let (source, place) = ("earlier".to_owned(), "turn 1, with a model".to_owned());
-    let episode =
-        Content { source, place, ..Content::new(Kind::Episode, "title it Teapot → Sent to ann@example.com") };
+    desk.ok(&["run", "Hello", "--config", "shop.yaml", "--session", "earlier"]);
+    let episodes = [("earlier", "parcel Teapot → Sent to ann@example.com"), ("gone", "parcel Kettle → Sent")];
+    let add = episodes.map(|(source, text)| Content {
+        source: source.to_owned(),
+        place: "turn 1, with a model".to_owned(),
+        ..Content::new(Kind::Episode, text)
+    });
     let store = Sqlite(desk.path("home/memory/memory.db"));
-    store.apply("ann", &Change { add: vec![episode], ..Change::default() }).unwrap();
-    for (flags, is_recalled) in [(["--config", "shop.yaml"], false), (["--model", &server.model()], true)] {
-        let mut run = desk.command(&["run", "as last time", "--agent", "react"]);
+    store.apply("ann", &Change { add: add.into(), ..Change::default() }).unwrap();
+    for (flags, is_recalled) in [(["--config", "shop.yaml"], true), (["--model", &server.model()], false)] {
+        let mut run = desk.command(&["run", "the parcel", "--agent", "react"]);
         assert!(run.args(flags).env("CLIPWRIGHT_USER", "ann").output().unwrap().status.success());
-        assert_eq!(server.prompts().pop().unwrap().contains("Teapot → Sent to [email]"), is_recalled);
+        let prompt = server.prompts().pop().unwrap();
+        assert_eq!(["Teapot → Sent to [email]", "Kettle"].map(|it| prompt.contains(it)), [is_recalled, false]);
     }
+}
+
+#[test]
+fn the_video_agents_model_gets_a_statement_that_may_ask_more() {
+    let (desk, server) = remembering("Done.");
+    for request in ["Remember that I shoot on a Sony which codec suits", "以后都用中文回答码率是啥"] {
+        assert!(desk.ok(&["run", request, "--model", &server.model()]).starts_with("Done."));
+        assert!(server.prompts().pop().unwrap().contains(request), "{request}");
+    }
+    desk.run(&["run", "Always add music, weather permitting"]).refused(2, &["unclear which part is the rule"]);
+    assert!(!desk.ok(&["memory", "list", "--kind", "preference"]).contains("music"));
 }
 
 #[test]
@@ -92,15 +108,15 @@ fn each_end_user_has_a_memory_of_their_own() {
     let (desk, server) = remembering("The teapot has shipped.");
     let agent = Catalogue::new(desk.path("home")).build(&Config::read(&desk.path("shop.yaml")).unwrap()).unwrap();
     let runtime = tokio::runtime::Runtime::new().unwrap();
-    let prompt_of = |text: &str, end_user: Option<&str>, skips_episodes| {
+    let prompt_of = |text: &str, end_user: Option<&str>, is_anonymous| {
         let (user, end_user) = ("app".to_owned(), end_user.map(str::to_owned));
-        let request = Request { user, end_user, skips_episodes, ..Request::new(text) };
+        let request = Request { user, end_user, is_anonymous, ..Request::new(text) };
         runtime.block_on(agent.run(&SessionId::random(), request, Controls::default())).unwrap();
         server.prompts().pop().unwrap()
     };
     prompt_of("Where is the parcel? Remember that I live in Oslo.", Some("ann"), false);
-    let recalled = |end_user, skips_episodes| {
-        let prompt = prompt_of("Where is the parcel?", end_user, skips_episodes);
+    let recalled = |end_user, is_anonymous| {
+        let prompt = prompt_of("Where is the parcel?", end_user, is_anonymous);
         ["Oslo", "teapot"].map(|word| prompt.contains(word))
     };
     assert_eq!([recalled(Some("bob"), false), recalled(None, false), recalled(None, true)], [[false; 2]; 3]);

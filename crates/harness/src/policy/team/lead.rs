@@ -9,7 +9,7 @@ use super::{Crew, LEAD};
 use crate::policy::flaw::check_listed;
 use crate::policy::react::{Ending, Loop};
 use crate::policy::round::Scope;
-use crate::text::prompt;
+use crate::text::{is_chinese, prompt};
 use crate::{ErrorKind, Failure, Gate, Outcome, ToolCall, ToolError};
 
 impl Crew<'_> {
@@ -36,7 +36,7 @@ impl Crew<'_> {
             next = match office.change(|affairs| affairs.take_mail(LEAD)) {
                 Some(mail) => mail,
                 None if has_team || params.result.is_some() => self.standstill(has_team, &mut told_at)?,
-                None => match gate.answer(said + &self.dropped_work()).await {
+                None => match gate.answer(self.with_dropped_work(&said)).await {
                     Ok(answer) => return Ok(Outcome::completed(answer)),
                     Err(why) => prompt("react.redo", &[("why", &why)]),
                 },
@@ -74,7 +74,7 @@ impl Crew<'_> {
             output.extend((is_prose && !delivered.simulated).then(|| format!("\n{}", delivered.content)));
         }
         let told = if is_prose { &mut output } else { &mut report };
-        told.push_str(&self.dropped_work());
+        *told = self.with_dropped_work(told);
         let refused = |why| ToolError::failed(format!("{report} But the result cannot be accepted: {why}"));
         let output = self.gate.answer(output).await.map_err(refused)?;
         self.office.change(|affairs| affairs.end(Outcome::completed(output)));
@@ -96,15 +96,15 @@ impl Crew<'_> {
         Ok(format!("The team has stopped, and the work of {adopted} is adopted."))
     }
 
-    /// What the user must be told, whatever the lead claims. Empty if nothing was dropped.
-    fn dropped_work(&self) -> String {
-        match self.office.look(|affairs| (affairs.unadopted().join(", "), affairs.adopted.is_empty())) {
-            (members, _) if members.is_empty() => String::new(),
-            (members, true) => {
-                format!("\nNone of the team's changes were kept: the work of {members} was not adopted.")
-            }
-            (members, false) => format!("\nThe work of {members} was not adopted, so its changes were not kept."),
+    /// The reply with what the user must be told of dropped work, whatever the lead claims.
+    fn with_dropped_work(&self, reply: &str) -> String {
+        let (members, is_all) =
+            self.office.look(|affairs| (affairs.unadopted().join(", "), affairs.adopted.is_empty()));
+        if members.is_empty() {
+            return reply.to_owned();
         }
+        let (notice, language) = (if is_all { "all" } else { "some" }, if is_chinese(reply) { "zh" } else { "en" });
+        format!("{reply}\n{}", prompt(&format!("team.dropped_{notice}.{language}"), &[("members", &members)]))
     }
 
     /// What can be refused is refused before anyone is stopped.
