@@ -54,8 +54,8 @@ pub trait Host: Send + Sync {
         Err(Error::BadInput("this agent edits no video".to_owned()))
     }
 
-    /// Whether a call made by hand is light work that a person waits for. Such a call does not queue, and in a cluster the
-    /// server makes it.
+    /// Whether a call made by hand is mostly light work that a person waits for. Such a call is taken when the service is
+    /// full, and in a cluster the server makes it.
     fn is_quick(&self, _call: &ToolCall) -> bool {
         false
     }

@@ -4,15 +4,16 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
+use crate::backend::Backend;
 use crate::desk::Desk;
 use crate::service::{Client, Served, TOKEN, eventually};
 use crate::service_runs::at;
 
-/// A service whose renders stall at their start while the file `hold` exists.
+/// A service whose renders stall at their start while the file `hold` exists. Each then writes `held` in its working folder.
 fn serve_with_hold(desk: &Desk, args: &[&str]) -> Served {
     let path = std::env::var("PATH").unwrap();
     let (hold, ffmpeg) = (desk.path("hold"), which::which("ffmpeg").unwrap());
-    let wait = format!("while [ -e '{}' ]; do sleep 0.1; done", hold.display());
+    let wait = format!("while [ -e '{}' ]; do touch held; sleep 0.1; done", hold.display());
     let script = format!("#!/bin/sh\ncase $PWD in *.tmp-render*) {wait};; esac\nexec '{}' \"$@\"\n", ffmpeg.display());
     std::fs::create_dir(desk.path("bin")).unwrap();
     std::fs::write(desk.path("bin/ffmpeg"), script).unwrap();
@@ -25,7 +26,7 @@ fn render_in_background() -> Value {
     json!({"input": "keep 1 to 2 seconds, warm colours", "files": ["card.mp4"], "background": true})
 }
 
-fn upload(client: &Client, name: &str, bytes: &[u8]) -> Value {
+pub fn upload(client: &Client, name: &str, bytes: &[u8]) -> Value {
     client.send("POST", &format!("files?name={name}"), bytes).with_status(201)
 }
 
@@ -58,6 +59,68 @@ fn a_user_with_many_renders_leaves_others_a_place_and_holds_up_no_light_work() {
     ann.awaited(&renders[0], "completed");
     ann.awaited(&renders[1], "paused");
     bob.awaited(&bobs, "completed");
+}
+
+#[test]
+fn an_edit_by_hand_waits_for_a_render_only_if_it_must_listen() {
+    let desk = Desk::with_card();
+    // A file of this size is probed for its limits before it is hashed.
+    std::fs::copy(desk.path("card.mp4"), desk.path("large.mp4")).unwrap();
+    std::fs::File::options().write(true).open(desk.path("large.mp4")).unwrap().set_len(257 << 20).unwrap();
+    let served = serve_with_hold(&desk, &[]);
+    let client = &served.owner;
+    std::fs::write(desk.path("hold"), "").unwrap();
+    for _ in 0..(std::thread::available_parallelism().unwrap().get() / 8).max(1) {
+        let session = client.post("agent/run", render_in_background()).with_status(202)["session_id"].clone();
+        let held = desk.path(&format!("home/sessions/{}/files/.tmp-render/0/held", session.as_str().unwrap()));
+        eventually(|| held.exists().then_some(()));
+    }
+    let waits = |session: &str, tool: &str, args: Value| {
+        let call = json!({"tool": tool, "args": args, "background": true});
+        client.post(&format!("agent/sessions/{session}/calls"), call).with_status(202);
+        let mut frames = client.stream(&format!("agent/sessions/{session}/events"), Value::Null);
+        frames.any(|frame| frame.data["stage"] == "Waiting for other work")
+    };
+    for session in ["large", "card"] {
+        assert!(!waits(session, "trim_video", json!({"video_path": format!("{session}.mp4"), "end": 5})));
+        assert!(!waits(session, "nudge_clip", json!({"clip": 1, "end_by": 0.5})));
+        assert_eq!(client.get(&format!("agent/sessions/{session}/timeline")).json["duration"], 5.5);
+    }
+    assert!(waits("card", "strike_sentence", json!({"at": 1})));
+    client.post("agent/sessions/card/cancel", json!({})).with_status(200);
+    client.awaited(&json!("card"), "cancelled");
+    std::fs::remove_file(desk.path("hold")).unwrap();
+}
+
+#[test]
+fn a_user_who_has_used_up_a_quota_can_deny_cancel_and_delete() {
+    let desk = Desk::new();
+    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&["--config", "agent.yaml"]));
+    for (name, limits, status) in
+        [("ann", json!({"storage_bytes": 1}), 413), ("bob", json!({"tokens_per_day": 1}), 429)]
+    {
+        let client = served.user(name, json!({}), &["approve"]);
+        for session in ["a", "b", "c", "d"] {
+            client.post("agent/run", json!({"input": "pay 1", "session_id": session})).with_status(200);
+        }
+        served.user(name, limits, &[]);
+        client.post("agent/sessions/a/approve", json!({"approved": true})).refused(status, "quota");
+        client.post("agent/chat", json!({"input": "yes", "session_id": "a"})).refused(status, "quota");
+        let spent = client.get("me").json["tokens_today"].as_u64().unwrap();
+        for (route, denial) in [
+            ("agent/sessions/a/approve", json!({"approved": false})),
+            ("agent/sessions/b/resume", json!({"answer": "no, too dear"})),
+            ("agent/chat", json!({"input": "No thanks", "session_id": "c"})),
+        ] {
+            assert_eq!(client.post(route, denial).with_status(200)["steps"][0]["error"], "denied", "{name} {route}");
+        }
+        if name == "bob" {
+            assert_eq!(client.get("me").json["tokens_today"], spent);
+        }
+        assert_eq!(client.post("agent/sessions/d/cancel", json!({})).with_status(200)["status"], "cancelled");
+        client.delete("agent/sessions/a?files=true").with_status(204);
+    }
+    assert!(backend.requests_to("/pay").is_empty());
 }
 
 #[test]

@@ -64,7 +64,8 @@ pub(crate) use tighten::Tightened;
 pub(crate) use transcript::{Revised, Transcribed};
 pub(crate) use view::{ClipView, TimelineView};
 
-/// Whether the tool is one of the small changes that a person makes by hand and waits for. Those never queue.
+/// Whether the tool is one of the small changes that a person makes by hand and waits for. Most of their calls decode
+/// nothing, and so do not queue.
 pub fn is_hand_edit(tool: &str) -> bool {
     [
         arrange::ArrangeClips::NAME,
@@ -147,8 +148,7 @@ impl<T: VideoTool> TypedTool for Blocking<T> {
     type Data = T::Data;
 
     async fn run(&self, args: T, context: ToolContext) -> Result<Output<T::Data>, ToolError> {
-        let bench = Bench::new(Arc::clone(&self.studio), Arc::clone(&self.embedder), context);
-        let bench = if is_hand_edit(T::NAME) { bench } else { bench.queued() };
+        let bench = Bench::new(Arc::clone(&self.studio), Arc::clone(&self.embedder), context).queued();
         let work = tokio::task::spawn_blocking(move || args.run(&bench));
         Ok(work.await.map_err(ToolError::failed)??)
     }

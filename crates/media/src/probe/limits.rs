@@ -29,6 +29,7 @@ pub fn check_sizes(files: &[PathBuf]) -> Result<()> {
 
 /// Refuses a file whose header is past a limit. What else may be wrong with it shows when it is opened.
 pub fn check_limits(path: &Path, job: &Job) -> Result<()> {
+    let job = &job.unqueued();
     check_sizes(&[path.to_owned()])?;
     match Header::of(path) {
         Some(header) => header.check_size(path),

@@ -68,7 +68,8 @@ impl Account {
             && let Err(problem) = self.check_storage(0).await
             && problem.status == StatusCode::PAYLOAD_TOO_LARGE
         {
-            self.runs.borrow().values().for_each(|run| run.pause_because(&problem));
+            // A pause that came before a denial is logged would lose it.
+            self.runs.borrow().values().filter(|run| run.is_accepted()).for_each(|run| run.pause_because(&problem));
         }
     }
 }
@@ -135,7 +136,8 @@ fn size_on_disk(home: &Path, holds_copies: bool) -> u64 {
 
 fn over_quota(stored: u64, quota: u64) -> Problem {
     let [stored, quota] = [stored, quota].map(|bytes| ByteSize(bytes).display().si());
-    let remedy = "remove sessions or files, or ask an admin for more";
+    let remedy =
+        "remove sessions or files (`GET files?unused=true` lists those that no session uses), or ask an admin for more";
     let detail = format!("this does not fit in your storage quota of {quota}, of which {stored} is used; {remedy}");
     Problem::new(StatusCode::PAYLOAD_TOO_LARGE, detail)
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use clipwright_harness::Outcome;
+
 use super::Work;
 use crate::problem::{Problem, RETRY_AFTER, Result};
 use crate::users::Account;
@@ -9,22 +11,27 @@ use crate::{Asked, Service};
 
 /// A server does not know how many workers there are.
 const MOST_IN_A_CLUSTER: usize = 2000;
-/// How far past the queue's size a user's runs may go with calls that do not queue.
+/// How far past the queue's size a user's runs may go with edits by hand.
 const QUICK_CALLS_AT_ONCE: usize = 8;
 
 impl Service {
-    /// On one machine the run has reserved its session by now.
-    pub(super) async fn admit(&self, account: &Account, work: &Work) -> Result<()> {
+    /// On one machine the run has reserved its session by now. `outcome` is that of the session's last turn.
+    pub(super) async fn admit(&self, account: &Account, work: &Work, outcome: Option<&Outcome>) -> Result<()> {
         if matches!(work, Work::Cancel) {
             return Ok(());
         }
         if self.tasks.is_closed() {
             return Err(Problem::unavailable("the service is shutting down"));
         }
-        self.check_tokens(account).await?;
+        let has_tokens = self.check_tokens(account).await;
+        // No quota keeps a user from denying. The run pauses once the denial is logged.
+        if work.is_denial(outcome) {
+            return Ok(());
+        }
+        has_tokens?;
         account.check_storage(1).await?;
         // A person's word is not turned away: the run that asked for it was admitted.
-        if matches!(work, Work::Decide { .. } | Work::Resume { answer: Some(_) }) {
+        if matches!(work, Work::Decide { .. }) || work.answer(outcome).is_some() {
             return Ok(());
         }
         let is_quick =

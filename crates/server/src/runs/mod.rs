@@ -106,12 +106,14 @@ impl Service {
         if is_named && self.cluster.is_some() && self.is_at_work(account, &session).await? {
             return Err(at_work(&session));
         }
-        self.admit(account, &work).await?;
         let history = match (is_named, &work) {
             (false, _) => None,
             (true, Work::Turn(_) | Work::Say(_)) => account.history_if_any(&session).await?,
             (true, _) => Some(account.history(&session).await?),
         };
+        let last_turn = history.as_ref().and_then(|history| history.turns().pop());
+        self.admit(account, &work, last_turn.as_ref().and_then(|turn| turn.outcome())).await?;
+        drop(last_turn);
         let agent = self.agent_of(account).await?;
         let end_user = end_user_of(end_user, history.as_ref())?;
         let mut launch = self.launch_of(work, &seen, caller, &agent, history.as_ref()).await?;

@@ -104,6 +104,11 @@ impl Run {
         PassingChanges { feed: self.feed.subscribe(), name: name.to_owned() }
     }
 
+    /// Whether what it was asked is on disk.
+    pub(crate) fn is_accepted(&self) -> bool {
+        self.feed.borrow().is_accepted
+    }
+
     /// The error is why it never began.
     pub(crate) async fn accepted(&self) -> Result<()> {
         let mut feed = self.feed.subscribe();

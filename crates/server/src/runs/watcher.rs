@@ -51,6 +51,12 @@ impl Watcher {
                     self.run.pause_because(&problem);
                 }
             }
+            // A denial is taken from a user who has no tokens left.
+            Payload::ApprovalDecided { approved: false, .. } | Payload::UserAnswered { .. } => {
+                if let Err(problem) = self.account.meter().check_tokens() {
+                    self.run.pause_because(&problem);
+                }
+            }
             _ => {}
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clipwright_harness::{Agent, History, Outcome, Permission, Request, SessionId, Status, ToolCall};
+use clipwright_harness::{Agent, Decision, History, Outcome, Permission, Request, SessionId, Status, ToolCall};
 
 use super::Seen;
 use crate::Service;
@@ -58,6 +58,27 @@ pub(crate) enum Launch {
     },
 }
 
+impl Work {
+    /// The text that it gives as an answer, to a session whose last turn ended with `outcome`.
+    pub(super) fn answer(&self, outcome: Option<&Outcome>) -> Option<&str> {
+        match self {
+            Self::Resume { answer } => answer.as_deref(),
+            Self::Say(Wish { asked: Asked::Words(text), files, music: None, dry_run: false })
+                if files.is_empty() && outcome.and_then(Outcome::question).is_some() =>
+            {
+                Some(text)
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_denial(&self, outcome: Option<&Outcome>) -> bool {
+        let says_no = self.answer(outcome).and_then(Decision::of) == Some(Decision::No);
+        matches!(self, Self::Decide { is_approved: false, .. })
+            || says_no && outcome.is_some_and(|outcome| outcome.asks_approval)
+    }
+}
+
 impl Service {
     /// `history` is `None` for a session that has not begun.
     pub(super) async fn launch_of(
@@ -80,12 +101,10 @@ impl Service {
             asking.check_answer(Some(&answer), None).map_err(Problem::conflict)?;
             Ok(Launch::Resume { answer: Some(answer) })
         };
+        if let Some(text) = work.answer(outcome) {
+            return answer(text.to_owned());
+        }
         match work {
-            Work::Say(Wish { asked: Asked::Words(text), files, music: None, dry_run: false })
-                if files.is_empty() && outcome.and_then(Outcome::question).is_some() =>
-            {
-                answer(text)
-            }
             Work::Turn(_) | Work::Say(_) | Work::Resume { .. }
                 if outcome.is_some_and(|outcome| outcome.callback_due.is_some()) =>
             {
@@ -94,8 +113,7 @@ impl Service {
             Work::Turn(wish) | Work::Say(wish) => {
                 Ok(Launch::Run(Box::new(self.request_of(wish, caller, agent).await?)))
             }
-            Work::Resume { answer: Some(text) } => answer(text),
-            Work::Resume { answer: None } => Ok(Launch::Resume { answer: None }),
+            Work::Resume { .. } => Ok(Launch::Resume { answer: None }),
             Work::Decide { is_approved, reason } => {
                 caller.needs(Right::Approve)?;
                 if !outcome.is_some_and(|outcome| outcome.asks_approval) {
