@@ -97,6 +97,13 @@ def delete_sessions(page: Page, folder: Path, upload: str) -> None:
     expect(page.locator("#sessions a")).to_have_count(0)
     assert stored() == before - own
 
+    button(page, "Unused files").click()
+    expect(dialog.locator("li")).to_have_count(len(list(folder.glob("home/files/*/*"))))
+    dialog.get_by_label("Select all").check()
+    button(page, "Delete selected").click()
+    expect(page.locator("#announcer")).to_contain_text("was freed")
+    assert not list(folder.glob("home/files/*"))
+
 
 def edit_by_hand(page: Page) -> None:
     """By keyboard, which must keep its place while the lists change."""
@@ -193,6 +200,8 @@ def check_one_call_at_a_time(browser: Browser, program: Path, folder: Path) -> N
         write(page, "Refund it twice.")
         expect(page.locator(".notice dd")).to_contain_text(["a a", "9000", '""', "z z"])
         assert len(list(folder.glob("home/logs/*/*.jsonl"))) == 1
+        for shown in [page.get_by_text("Run “refund”?"), *page.locator(".notice dt").all(), button(page, "Approve")]:
+            expect(shown).to_be_in_viewport(ratio=1)
 
         write(page, "yes")
         expect(page.get_by_role("alert").filter(has_text="was not sent")).to_be_visible()
@@ -208,7 +217,10 @@ def check_one_call_at_a_time(browser: Browser, program: Path, folder: Path) -> N
         assert shop.refunds == [shop.arguments]
 
         shop.may_answer.clear()
+        shop.arguments = {f"field {number}": number for number in range(60)}
         write(page, "Refund it again.")
+        expect(page.get_by_text("Run “refund”?")).to_be_in_viewport(ratio=1)
+        expect(button(page, "Approve")).not_to_be_in_viewport()
         button(page, "Approve").click()
         assert shop.is_stalled.wait(PATIENCE_MILLISECONDS / 1000)
         expect(button(page, "Pause")).to_be_visible()
@@ -221,6 +233,53 @@ def check_one_call_at_a_time(browser: Browser, program: Path, folder: Path) -> N
         button(other, "Sign out").click()
         for tab in (other, page):
             expect(tab.get_by_label("Access token")).to_be_visible()
+
+
+def check_making_room(browser: Browser, program: Path, folder: Path) -> None:
+    shop = Shop(reply="Read.", count=0)
+    shop.may_finish.set()
+    (folder / "agent.yaml").write_text(shop.agent_file())
+    (folder / "new.txt").write_text("x" * 300_000)
+    service = Service(program, folder, "--config", "agent.yaml", "--storage-quota", "1MB")
+    with service, watched_page(browser, service.url, locale="zh-CN") as page:
+
+        def send(method: str, route: str, data: object, token: str = TOKEN) -> dict[str, str]:
+            url, headers = f"{service.url}api/v1/{route}", {"authorization": f"Bearer {token}"}
+            return dict(page.request.fetch(url, method=method, headers=headers, data=data).json())
+
+        def stored() -> set[str]:
+            return {file.name for file in folder.glob("home/users/ann/files/*/*")}
+
+        def give_to_session(name: str) -> None:
+            file = send("POST", f"files?name={name}", b"x", token)["id"]
+            send("POST", "agent/run", {"input": "Read it.", "files": [file], "session_id": "s"}, token)
+
+        send("PUT", "users/ann", {})
+        token = send("POST", "users/ann/tokens", {"rights": []})["token"]
+        for name in ("unsent.txt", "wanted.txt"):
+            send("POST", f"files?name={name}", b"x" * 400_000, token)
+        give_to_session("early.txt")
+        page.goto(f"{service.url}#token={token}")
+        expect(page.locator("#sessions a")).to_have_count(1)
+        page.locator("#picker").set_input_files(folder / "new.txt")
+        page.locator("#toast").get_by_role("button", name="未使用的文件").click()
+        dialog = page.get_by_role("dialog")
+        expect(dialog.locator("li span")).to_have_text(["wanted.txt", "unsent.txt"])
+        dialog.get_by_label("unsent.txt").check()
+        button(page, "删除所选").click()
+        expect(page.locator("#announcer")).to_contain_text("400 kB")
+        page.locator("#picker").set_input_files(folder / "new.txt")
+        expect(page.locator("#attachments small")).to_have_text("300 kB")
+
+        page.locator("#sessions li").hover()
+        button(page, "删除这个会话").click()
+        expect(dialog.locator("li span")).to_have_text(["early.txt"])
+        give_to_session("late.txt")
+        with page.expect_response("**/files/prune"):
+            button(page, "删除").click()
+        assert stored() == {"wanted.txt", "new.txt", "late.txt"}
+        button(page, "未使用的文件").click()
+        expect(dialog.locator("li span")).to_have_text(["late.txt", "wanted.txt"])
 
 
 def lose_response(route: Route) -> None:
@@ -262,7 +321,7 @@ def until(page: Page, condition: str) -> None:
 def main(program: Path) -> None:
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
     with chromium() as browser:
-        for check in (check_editing, check_any_agent, check_one_call_at_a_time):
+        for check in (check_editing, check_any_agent, check_one_call_at_a_time, check_making_room):
             with tempfile.TemporaryDirectory() as folder:
                 check(browser, program, Path(folder).resolve())
             print(f"{check.__name__}: ok")

@@ -75,12 +75,12 @@ impl Service {
         }
         let slot = self.reserve(account, session)?;
         let history = account.history(session).await?;
-        let used = if with_files { account.shelves_used_by(&history) } else { BTreeSet::new() };
+        let used = if with_files { account.folders_used_by(&history) } else { BTreeSet::new() };
         let unused = account.unused_among(used, Some(session)).await?;
         let held = self.hold(slot, Some(&history)).await?;
         self.erase_held(account, vec![held]).await?;
-        for shelf in unused {
-            account.remove_folder(&shelf).await?;
+        for folder in unused {
+            account.remove_folder(&folder).await?;
         }
         Ok(())
     }

@@ -19,10 +19,13 @@ interface Artifact {
   name: string;
   path: string;
 }
-interface SessionFile {
+interface StoredFile {
+  id: string;
   name: string;
   kind: "upload" | "output";
   size: number;
+}
+interface SessionFile extends StoredFile {
   is_shared: boolean;
 }
 interface Usage {

@@ -41,6 +41,7 @@ mod server;
 mod service;
 mod service_access;
 mod service_end_users;
+mod service_files;
 mod service_runs;
 mod service_sharing;
 mod service_waits;

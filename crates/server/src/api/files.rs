@@ -9,8 +9,9 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::extract::{OfSession, Page};
+use super::extract::{Body, OfSession, Page};
 use crate::Service;
+use crate::cluster::Kept;
 use crate::files::{StoredFile, check_size};
 use crate::problem::{Problem, Result};
 use crate::users::Caller;
@@ -28,11 +29,25 @@ pub(super) struct OfFile {
     name: String,
 }
 
+#[derive(Deserialize, IntoParams)]
+pub(super) struct Filter {
+    /// Only those that no session uses. While a session's log is damaged that cannot be told: 409.
+    #[serde(default)]
+    unused: bool,
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Pruning {
+    /// The `id` of each file.
+    files: Vec<String>,
+}
+
 #[derive(Serialize, ToSchema)]
 pub(super) struct SessionFile {
     #[serde(flatten)]
     file: StoredFile,
-    /// Another session uses it too, so it is not removed with this one.
+    /// Another session uses it too, or has a damaged log and may, so it is not removed with this one.
     is_shared: bool,
 }
 
@@ -61,15 +76,28 @@ pub(super) async fn upload(
 }
 
 /// Your uploads and outputs, the latest first.
-#[utoipa::path(get, path = "/api/v1/files", operation_id = "list_files", tag = "files", params(Page),
+#[utoipa::path(get, path = "/api/v1/files", operation_id = "list_files", tag = "files", params(Page, Filter),
     responses((status = 200, body = Vec<StoredFile>)))]
 pub(super) async fn list(
     State(service): State<Service>,
     caller: Caller,
     Query(page): Query<Page>,
+    Query(Filter { unused }): Query<Filter>,
 ) -> Result<Json<Vec<StoredFile>>> {
-    let kept = caller.account.stored_files().await?.into_iter();
-    Ok(Json(page.of(kept.filter_map(|file| StoredFile::of(file, &service.settings)).collect())))
+    let account = &caller.account;
+    let files = if unused { account.unused_files().await? } else { account.stored_files().await? };
+    Ok(Json(page.of(described(files, &service))))
+}
+
+/// Remove those of the named files that no session uses. It gives the ones that were removed.
+#[utoipa::path(post, path = "/api/v1/files/prune", operation_id = "prune_files", tag = "files",
+    request_body = Pruning, responses((status = 200, body = Vec<StoredFile>)))]
+pub(super) async fn prune(
+    State(service): State<Service>,
+    caller: Caller,
+    Body(Pruning { files }): Body<Pruning>,
+) -> Result<Json<Vec<StoredFile>>> {
+    Ok(Json(described(caller.account.remove_unused(&files).await?, &service)))
 }
 
 /// The uploads that a session was given and the outputs that it made, the oldest first.
@@ -103,4 +131,8 @@ pub(super) async fn download(
 pub(super) async fn remove(caller: Caller, Path(OfFile { shelf, name }): Path<OfFile>) -> Result<StatusCode> {
     caller.account.remove_file(&caller.account.stored_file(&shelf, &name).await?).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+fn described(files: Vec<Kept>, service: &Service) -> Vec<StoredFile> {
+    files.into_iter().filter_map(|file| StoredFile::of(file, &service.settings)).collect()
 }

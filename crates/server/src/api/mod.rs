@@ -62,6 +62,7 @@ pub(crate) fn router(service: &Service) -> Router {
         .routes(routes!(inspect::state))
         .routes(routes!(files::upload, files::list))
         .routes(routes!(files::of_session))
+        .routes(routes!(files::prune))
         .routes(routes!(files::download, files::remove))
         .routes(routes!(tools::list, tools::register))
         .routes(routes!(tools::remove))

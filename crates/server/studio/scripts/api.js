@@ -31,6 +31,14 @@ export class Problem extends Error {
   }
 }
 
+export class QuotaProblem extends Problem {
+  /** @param {string} message */
+  constructor(message) {
+    super(413);
+    this.message = message;
+  }
+}
+
 export function hasToken() {
   return token !== "";
 }
@@ -93,7 +101,7 @@ export async function post(route, body = {}, key = "") {
 export async function send(route, options = {}) {
   const headers = { ...options.headers, authorization: `Bearer ${token}`, "clipwright-personal": "true" };
   const response = await fetch(ROOT + route, { ...options, headers }).catch(() => null);
-  if (!response?.ok) throw new Problem(response?.status ?? 0, await response?.text());
+  if (!response?.ok) throw problemOf(response?.status ?? 0, await response?.text());
   return response;
 }
 
@@ -113,12 +121,22 @@ export function upload(file, onProgress, signal) {
     request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / Math.max(total, 1));
     request.onloadend = () => {
       if (request.status === 201) resolve(JSON.parse(request.responseText));
-      else reject(new Problem(request.status, request.responseText));
+      else reject(problemOf(request.status, request.responseText));
     };
     signal.throwIfAborted();
     signal.onabort = () => request.abort();
     request.send(file);
   });
+}
+
+/**
+ * @param {number} status
+ * @param {string} [body]
+ */
+function problemOf(status, body = "") {
+  // A body that is too large has the same status.
+  const isOverQuota = status === 413 && body.includes("storage quota");
+  return isOverQuota ? new QuotaProblem(say("fault.quota")) : new Problem(status, body);
 }
 
 /** @param {string} body */

@@ -16,6 +16,7 @@ const ICONS = {
   upload: "M12 16V4M7 9l5-5 5 5M4 16v4h16v-4",
   download: "M12 4v12M7 11l5 5 5-5M5 20h14",
   trash: "M5 7h14M10 4h4M7 7l1 13h8l1-13",
+  folder: "M4 6h6l2 2.5h8V19H4z",
   pen: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
   undo: "M9 5L4 10l5 5M4 10h11a4.5 4.5 0 010 9h-4",
   play: "M8 5l11 7-11 7z",

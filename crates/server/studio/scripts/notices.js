@@ -1,6 +1,6 @@
 // Tells the user what happened out of sight, and keeps the server's folders out of what they read.
 
-import { Problem, keepToken } from "./api.js";
+import { Problem, QuotaProblem, keepToken } from "./api.js";
 import { iconButton, make, part } from "./dom.js";
 import { say } from "./words.js";
 
@@ -18,14 +18,21 @@ export function announce(text) {
 /**
  * It stays until it is dismissed, or the user asks for something else.
  * @param {unknown} fault
+ * @param {string} [message] In place of the fault's own.
  */
-export function complain(fault) {
+export function complain(fault, message) {
   if (fault instanceof Problem && fault.status === 401) {
     keepToken("");
     return location.reload();
   }
-  const text = withoutFolders(fault instanceof Error ? fault.message : String(fault));
-  part("toast").replaceChildren(make("p", {}, text), iconButton("close", say("dismiss"), "dismiss", dismiss));
+  const text = withoutFolders(message ?? (fault instanceof Error ? fault.message : String(fault)));
+  const click = () => part("unused-files").click();
+  const remedies = fault instanceof QuotaProblem ? [make("button", { class: "small", click }, say("unused"))] : [];
+  part("toast").replaceChildren(
+    make("p", {}, text),
+    ...remedies,
+    iconButton("close", say("dismiss"), "dismiss", dismiss),
+  );
 }
 
 export function dismiss() {

@@ -1,67 +1,48 @@
 // Asks before a session is deleted, and names the files that go with it.
 
-import { get, routeOf, send } from "./api.js";
+import { get, post, routeOf, send } from "./api.js";
+import { confirmDeletion, fileRow, totalSize } from "./dialog.js";
 import { make } from "./dom.js";
 import { open } from "./session.js";
 import { changed, state } from "./state.js";
-import { say, size } from "./words.js";
+import { say } from "./words.js";
 
 /** @param {Summary} summary */
 export async function removeSession({ session_id: id, title }) {
-  const choice = await confirmRemoval(title, await get(routeOf(id, "files")));
-  if (!choice) return;
+  const files = await confirmRemoval(title, await get(routeOf(id, "files")));
+  if (!files) return;
   if (id === state.id) {
     open("");
     location.replace("#");
   }
-  await send(`${routeOf(id)}?files=${choice.withFiles}`, { method: "DELETE" });
+  await send(routeOf(id), { method: "DELETE" });
   state.sessions = state.sessions.filter(({ session_id }) => session_id !== id);
   changed();
+  // By id, since a render may have finished while the dialog was open.
+  if (files.length > 0) await post("files/prune", { files: files.map((file) => file.id) });
 }
 
 /**
  * @param {string} title
  * @param {SessionFile[]} files
- * @returns {Promise<{withFiles: boolean} | null>} `null` if the user keeps the session.
+ * @returns {Promise<SessionFile[] | null>} The files to delete, or `null` if the user keeps the session.
  */
-function confirmRemoval(title, files) {
+async function confirmRemoval(title, files) {
   const [own, shared] = [false, true].map((isShared) => files.filter(({ is_shared }) => is_shared === isShared));
-  const tick = make("input", { type: "checkbox", checked: own.length > 0 });
-  const total = size(own.reduce((sum, file) => sum + file.size, 0));
-  /** @type {HTMLDialogElement} */
-  const dialog = make(
-    "dialog",
-    { class: "card", "aria-label": say("sessions.remove") },
+  const tick = make("input", { type: "checkbox", checked: true });
+  const content = [
     make("p", {}, say("sessions.remove.sure", { title })),
-    own.length > 0 && make("label", { class: "row" }, tick, say("sessions.remove.files", { size: total })),
+    own.length > 0 && make("label", { class: "row" }, tick, say("sessions.remove.files", { size: totalSize(own) })),
     own.length > 0 && listOf(own),
     shared.length > 0 && make("p", { class: "quiet" }, say("sessions.remove.shared")),
     shared.length > 0 && listOf(shared),
-    make(
-      "div",
-      { class: "row choices" },
-      make("button", { autofocus: true, click: () => dialog.close() }, say("sessions.remove.no")),
-      make("button", { class: "danger", click: () => dialog.close("delete") }, say("sessions.remove.yes")),
-    ),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      resolve(dialog.returnValue === "delete" ? { withFiles: tick.checked } : null);
-    });
-  });
+  ];
+  const remove = make("button", { class: "danger" }, say("sessions.remove.yes"));
+  if (!(await confirmDeletion(say("sessions.remove"), content, say("sessions.remove.no"), remove))) return null;
+  return tick.checked ? own : [];
 }
 
 /** @param {SessionFile[]} files */
 function listOf(files) {
-  const item = (/** @type {SessionFile} */ file) =>
-    make(
-      "li",
-      { class: "row" },
-      make("span", {}, file.name),
-      make("small", {}, `${say(`files.${file.kind}`)} · ${size(file.size)}`),
-    );
-  return make("ul", { tabindex: 0 }, ...files.map(item));
+  return make("ul", { tabindex: 0 }, ...files.map((file) => fileRow(file)));
 }

@@ -6,6 +6,7 @@ import { complain } from "./notices.js";
 import { removeSession } from "./removal.js";
 import { listSessions } from "./session.js";
 import { linkTo, state } from "./state.js";
+import { showUnusedFiles } from "./unused-files.js";
 import { moment, say } from "./words.js";
 
 const THEME_KEY = "clipwright.theme";
@@ -19,6 +20,7 @@ export function startSidebar() {
     // Back at the system's own, it follows the system again.
     localStorage.setItem(THEME_KEY, (dataset.theme = wanted === system ? "" : wanted));
   });
+  part("unused-files").addEventListener("click", () => showUnusedFiles().catch(complain));
   part("sign-out").addEventListener("click", signOut);
   part("menu").addEventListener("click", () => showDrawer(true));
   part("scrim").addEventListener("click", () => showDrawer(false));

@@ -10,6 +10,9 @@ import { say } from "../words.js";
 /** The next card may appear under the pointer. It takes no decision this soon after the last, since nobody has read it. */
 const SETTLE_MILLISECONDS = 1000;
 
+/** A value past either of these scrolls by itself, so that it pushes no other field out of view. */
+const [MOST_CHARACTERS, MOST_LINES] = [160, 4];
+
 let lastDecided = { turn: "", name: "", at: -Infinity };
 
 /**
@@ -20,7 +23,7 @@ export function approval(report, isOpen) {
   const hash = report.approval?.hash;
   return make(
     "div",
-    { class: "notice", role: "group", "aria-label": say("approval") },
+    { class: isOpen ? "notice open" : "notice", role: "group", "aria-label": say("approval") },
     make("strong", {}, say("approval")),
     ...subjectOf(report),
     ...(!isOpen ? [] : may("approve") ? controls(hash) : [make("p", { class: "quiet" }, say("approval.not_yours"))]),
@@ -70,7 +73,7 @@ function subjectOf({ approval, output }) {
   return [
     make("p", {}, say(branch ? "approval.call.branch" : "approval.call", { tool: call.tool, branch: branch ?? "" })),
     Object.keys(call.args ?? {}).length > 0 && valueOf(call.args),
-    preview && make("pre", {}, preview),
+    preview && capped(make("pre", {}, preview), isLong(preview)),
   ];
 }
 
@@ -89,12 +92,28 @@ function hasRoundedNumber(value) {
  * @returns {Child}
  */
 function valueOf(value) {
-  if (typeof value === "string" && value.trim()) return value;
+  if (typeof value === "string" && value.trim()) return capped(value, isLong(value));
   if (typeof value !== "object" || value === null || Object.keys(value).length === 0) return JSON.stringify(value);
-  if (Array.isArray(value)) return make("ol", {}, ...value.map((item) => make("li", {}, valueOf(item))));
+  if (Array.isArray(value)) {
+    const list = make("ol", {}, ...value.map((item) => make("li", {}, valueOf(item))));
+    return capped(list, value.length > MOST_LINES);
+  }
   const entries = Object.entries(value).flatMap(([name, item]) => [
     make("dt", {}, name),
     make("dd", {}, valueOf(item)),
   ]);
   return make("dl", { class: "facts" }, ...entries);
+}
+
+/** @param {string} text */
+function isLong(text) {
+  return text.length > MOST_CHARACTERS || text.split("\n").length > MOST_LINES;
+}
+
+/**
+ * @param {Child} content
+ * @param {boolean} scrolls
+ */
+function capped(content, scrolls) {
+  return scrolls ? make("div", { class: "long", tabindex: 0 }, content) : content;
 }

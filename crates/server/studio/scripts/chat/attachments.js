@@ -1,6 +1,6 @@
 // The files that will go with the next message.
 
-import { get, send, upload } from "../api.js";
+import { QuotaProblem, get, send, upload } from "../api.js";
 import { fill, iconButton, make, part } from "../dom.js";
 import { announce, complain, hideFolderOf } from "../notices.js";
 import { changed, state } from "../state.js";
@@ -44,6 +44,11 @@ export async function arrived() {
   return wanted.every((each) => attachments.includes(each)) ? wanted.map(({ id }) => id ?? "") : null;
 }
 
+/** No session uses these yet, but one is about to. */
+export function attachedIds() {
+  return attachments.map(({ id }) => id);
+}
+
 /** @param {string[]} sent */
 export function forget(sent) {
   attachments = attachments.filter(({ id }) => !id || !sent.includes(id));
@@ -77,7 +82,7 @@ async function store(attachment) {
     announce(say("files.arrived", { name: file.name }));
   } catch (problem) {
     if (!stop.signal.aborted)
-      complain(say("files.failed", { name: file.name, why: /** @type {Error} */ (problem).message }));
+      complain(problem, say("files.failed", { name: file.name, why: /** @type {Error} */ (problem).message }));
     remove(attachment);
   }
   changed();
@@ -91,7 +96,7 @@ async function checkRoomFor(file) {
   /** @type {Me} */
   const { limits, stored_bytes } = await get("me");
   const room = Math.max(0, (limits.storage_bytes ?? Infinity) - (stored_bytes ?? 0));
-  if (file.size > room) throw new Error(say("files.no_room", { room: size(room) }));
+  if (file.size > room) throw new QuotaProblem(say("files.no_room", { room: size(room) }));
 }
 
 /** @param {Attachment} attachment */

@@ -6,6 +6,7 @@ import { ask } from "../session.js";
 import { changed, isBusy, linkTo, state } from "../state.js";
 import { nameOf, say } from "../words.js";
 import { arrived, attach, drawAttachments, forget } from "./attachments.js";
+import { scrollToLatest } from "./turns.js";
 
 const EXAMPLES = ["highlight", "tighten", "upright", "montage"];
 
@@ -79,7 +80,7 @@ async function submit() {
   if (files && session === state.id && (await ask("agent/chat", body))) {
     forget(files);
     if (message.value === input) message.value = "";
-    part("scroller").scrollTop = part("scroller").scrollHeight;
+    scrollToLatest();
   }
   changed();
 }

@@ -15,7 +15,7 @@ const NEAR_THE_END = 80;
 
 export function drawTurns() {
   const [list, scroller, turns] = [part("turns"), part("scroller"), state.session?.turns ?? []];
-  const follows = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < NEAR_THE_END;
+  const [below, card] = [scroller.scrollTop - latestPosition(), openApproval()];
   while (list.children.length > turns.length) list.lastChild?.remove();
   turns.forEach((turn, index) => {
     const item = /** @type {HTMLElement} */ (list.children[index] ?? list.appendChild(make("li")));
@@ -40,7 +40,22 @@ export function drawTurns() {
       ...(turn.report ? ending(turn, turn.report, isLast) : [work?.text && make("p", { class: "reply" }, work.text)]),
     ]);
   });
-  if (follows && turns.length) scroller.scrollTop = scroller.scrollHeight;
+  const isReadingCard = below > 1 && card !== null && card === openApproval();
+  if (below > -NEAR_THE_END && !isReadingCard && turns.length) scrollToLatest();
+}
+
+export function scrollToLatest() {
+  part("scroller").scrollTop = latestPosition();
+}
+
+/** The end, unless a card that waits is taller than the view: that is read from its start, before its buttons show. */
+function latestPosition() {
+  const { scrollHeight, clientHeight } = part("scroller");
+  return Math.min(scrollHeight - clientHeight, openApproval()?.offsetTop ?? Infinity);
+}
+
+function openApproval() {
+  return /** @type {HTMLElement | null} */ (part("turns").querySelector(".notice.open"));
 }
 
 /** @param {Artifact} artifact */
