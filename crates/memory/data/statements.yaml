@@ -74,15 +74,15 @@ limit: >-
 conditional: \b(?:if|when(?:ever)?|unless)\b | 如果|除非|只要
 # The next three go on with the statement before them: they qualify it, say how to speak, or are one more item of a list.
 qualifier: >-
-  (?:with(?:out|in)?|in|at|on|for|from|to|by|during|between|under|over|above|below|near|behind|opposite|minus|including|even|especially
-  |or|not|no|as|like|preferably|because|since|don['’]?t|do\snot)\b | 即使|哪怕|尤其|或者|因为|包括|不要|不带|不用|别
+  (?:with(?:out|in)?|in|at|on|for|from|to|by|during|between|under|over|above|below|near|behind|opposite|minus|including|even|especially|otherwise
+  |or|not|no|as|like|preferably|because|since|don['’]?t|do\snot)\b | 不管|无论|不论|即使|哪怕|尤其|或者|因为|包括|否则|不要|不带|不用|别
 manner: (?:use|be|answer|reply|respond|speak|address|cite|sign|keep\s(?:answers|replies|things)|avoid|include)\b | 用|使用|语气|尽量|保持|回答|回复
 list_item: '^(?: [a-z''’-]+ | \p{Han}{1,2} )$'
 # A question without its mark, unless it is a relative clause.
 asking: >-
   (?:what|how|why|which|who)\b | (?:when|where)\s(?:is|are|was|do|does|did|will|can|should)\b | (?:is|are|does|did|should|can)\s(?:i|it|there|the|my|you)\b
   | .*(?:什么|怎么|为啥|多少|哪[个里种儿])
-relative: (?:which|who|that)\s(?:i|we|you|my|the|can|will|had|\w+s|\w+ed)\b
+relative: (?:which|who|that)\s(?:i|we|you|my|the|can|will|had|\w+s|\w+ed)\b | 不管|无论|不论
 # A verb that no list here has, known by the object after it.
 imperative: '[a-z]*[a-fh-z]\s(?:me|us|my|our|the|an?|all|everything|it|them)\b'
 # It opens with the character of a verb, and names a thing.

@@ -42,7 +42,8 @@ impl<'a> Next<'a> {
         if self.opens("exception") || self.holds("exception_after") {
             return Some(if self.holds("numbered") { Link::Unclear } else { Link::Part });
         }
-        if self.text.is_empty() || self.is_question || self.opens("asking") && !self.opens("relative") {
+        let asks = self.opens("asking") && !self.opens("relative") && !self.holds("limit");
+        if self.text.is_empty() || self.is_question || asks {
             return Some(Link::Separate);
         }
         // With a main clause of its own, a condition may limit the rule or open a request.
@@ -57,7 +58,7 @@ impl<'a> Next<'a> {
             return if is_for_now { Link::Unclear } else { Link::Part };
         }
         if is_for_now {
-            return Link::Separate;
+            return if self.follows_but && !self.is_request() { Link::Unclear } else { Link::Separate };
         }
         if self.opens_sentence {
             return if self.follows_but || has_limit && !self.is_request() { Link::Unclear } else { Link::Separate };

@@ -71,7 +71,7 @@ pub(super) fn divide(text: &str, setting: Setting, trade: &dyn Trade) -> (Vec<St
             }
             None => {
                 let own = &text[clause.typed.clone()];
-                let leads = !clause.ends_sentence && may_lead_to_rule(own, trade);
+                let leads = !clause.ends_sentence && may_lead_to_rule(own, setting, trade);
                 lead = lead.or(Some((clause.typed.start, rest.len(), end))).filter(|_| leads);
                 // A colon at the end of a line brings in a pasted text, which may have many sentences.
                 let is_pasted = rest.contains(":\n") || rest.contains("：\n") || own.ends_with([':', '：']);
@@ -181,9 +181,14 @@ fn is_subordinate(clause: &str) -> bool {
     ["condition", "exception", "scope"].iter().any(|name| after(name, clause).is_some())
 }
 
-fn may_lead_to_rule(clause: &str, trade: &dyn Trade) -> bool {
+fn may_lead_to_rule(clause: &str, setting: Setting, trade: &dyn Trade) -> bool {
     let is_limit = is_subordinate(clause) || pattern("limit").is_match(clause) && after("action", clause).is_none();
-    is_limit && !is_one_off(clause) && after("no_limit", clause).is_none() && trade.meaning(clause) == Meaning::Unknown
+    let is_for_the_work = || match trade.meaning(clause) {
+        Meaning::Job => true,
+        Meaning::Lasting(_) => setting.has_work,
+        Meaning::Unknown => false,
+    };
+    is_limit && !is_one_off(clause) && after("no_limit", clause).is_none() && !is_for_the_work()
 }
 
 /// The statement and the order for now, which is empty unless they are run together: "never call me again just refund order 18".
