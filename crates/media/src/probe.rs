@@ -21,7 +21,7 @@ pub(crate) use limits::SLOW_TO_HASH_BYTES;
 pub use limits::{check_limits, check_sizes};
 pub(crate) use photo::{Photo, is_heif};
 pub(crate) use report::{Report, number};
-use report::{Stream, stream_ends};
+use report::{Stream, clock_restarts, stream_ends};
 pub use sound::SoundTrack;
 pub(crate) use sound::{Downmix, Role};
 
@@ -202,6 +202,16 @@ impl Media {
         if has_only_undecodable_sound && picture.is_none() {
             return Err(refuse("holds sound that this FFmpeg cannot decode; save it as WAV or AAC"));
         }
+        let seeks_roughly = ["mpegts", "mpeg"].contains(&report.format.format_name.as_str());
+        let leading = picture.map(|stream| stream.index).or(sounds.first().map(|track| track.index));
+        if let Some(stream) = leading.filter(|_| seeks_roughly)
+            && clock_restarts(path, stream, job)?
+        {
+            return Err(refuse(
+                "holds several recordings whose clocks start again; name its parts, or mend it with \
+                 `ffmpeg -i FILE -c copy whole.ts`",
+            ));
+        }
         // An MP3's length is only estimated from its bit rate.
         if picture.is_some() && claimed.is_some_and(|claimed| reached + origin.max(0.0) < claimed - 2.0) {
             return Err(refuse("is cut short (it ends before its header says); copy or upload it again"));
@@ -231,7 +241,7 @@ impl Media {
             has_only_undecodable_sound,
             has_subtitle_track: report.streams.iter().any(|stream| stream.codec_type == "subtitle"),
             origin,
-            seeks_roughly: ["mpegts", "mpeg"].contains(&report.format.format_name.as_str()),
+            seeks_roughly,
             is_transport_stream: report.format.format_name == "mpegts",
             listening: Listening::default(),
         })

@@ -78,3 +78,14 @@ fn a_platform_gets_at_most_60_frames_a_second_and_slow_motion_keeps_every_frame(
         assert_eq!(reply.contains("1080×1920"), request.contains("TikTok"), "{reply}");
     }
 }
+
+#[test]
+fn recordings_joined_byte_by_byte_are_refused_with_a_remedy_that_works() {
+    let desk = Desk::new();
+    desk.card("25", 3, "-c:v libx264 part.ts");
+    fs::write(desk.path("twice.ts"), fs::read(desk.path("part.ts")).unwrap().repeat(2)).unwrap();
+    desk.run(&["run", "mute it", "twice.ts"]).refused(2, &["twice.ts", "ffmpeg -i FILE -c copy whole.ts"]);
+    desk.ffmpeg("-i twice.ts -c copy whole.ts");
+    desk.ok(&["run", "mute it", "whole.ts", "-o", "cut.mp4"]);
+    assert!((desk.seconds("cut.mp4") - 6.0).abs() < 0.2);
+}

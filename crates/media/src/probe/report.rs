@@ -177,6 +177,17 @@ pub(super) fn stream_ends(path: &Path, from: f64, job: &Job) -> Result<BTreeMap<
     Ok(ends)
 }
 
+/// Whether a stream's timestamps go back and run on from there, as where recordings were joined byte by byte. FFmpeg
+/// can neither seek in such a file nor tell its length.
+pub(super) fn clock_restarts(path: &Path, stream: u32, job: &Job) -> Result<bool> {
+    let options = ["-select_streams", &stream.to_string(), "-show_entries", "packet=dts_time", "-of", "csv=p=0"];
+    let listed = Call::ffprobe()?.args(options).input(path).text(job)?;
+    let times: Vec<_> = listed.lines().filter_map(|line| number(line.split(',').next())).collect();
+    // A damaged packet can have any time, but its neighbours then disagree with it.
+    let runs_on = |earlier: f64, later: f64| (0.0..1.0).contains(&(later - earlier));
+    Ok(times.array_windows().any(|&[a, b, c, d]| runs_on(a, b) && c < b - 1.0 && runs_on(c, d)))
+}
+
 pub(crate) fn number(text: Option<&str>) -> Option<f64> {
     text?.parse().ok().filter(|value: &f64| value.is_finite())
 }
