@@ -30,15 +30,27 @@ pub(crate) fn read_in(path: &Path, language: Option<&str>) -> Result<String, Err
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);
+    let domain = language.and_then(country_domain).filter(|domain| is_ambiguous(&bytes, domain));
     // A byte order mark overrides the guess, and is removed.
-    let is_ambiguous = double_byte_characters(&bytes) <= MOST_AMBIGUOUS_CHARACTERS;
-    let domain = language.filter(|_| is_ambiguous).and_then(country_domain).map(str::as_bytes);
-    Ok(detector.guess(domain, Utf8Detection::Allow).decode(&bytes).0.into_owned())
+    Ok(detector.guess(domain.map(str::as_bytes), Utf8Detection::Allow).decode(&bytes).0.into_owned())
 }
 
-/// In Big5 and Shift JIS the second byte of a character may be ASCII.
-fn double_byte_characters(bytes: &[u8]) -> usize {
-    bytes.split(u8::is_ascii).map(|run| run.len().div_ceil(2)).sum()
+/// Whether all that is not ASCII is a few characters that the country's own encoding could have written. The detector
+/// obeys a hint against much evidence, so no other file gets one.
+fn is_ambiguous(bytes: &[u8], domain: &str) -> bool {
+    // Common characters of GBK and EUC-KR have two bytes from here on. In Big5 and Shift JIS the second may be ASCII.
+    let lowest = if ["cn", "kr"].contains(&domain) { 0xa1 } else { 0 };
+    let (mut bytes, mut characters, mut is_in_latin_word) = (bytes.iter().copied(), 0, false);
+    while let Some(byte) = bytes.next() {
+        if !byte.is_ascii() {
+            characters += 1;
+            if is_in_latin_word || byte.min(bytes.next().unwrap_or(0)) < lowest {
+                return false;
+            }
+        }
+        is_in_latin_word = byte.is_ascii_alphabetic();
+    }
+    characters <= MOST_AMBIGUOUS_CHARACTERS
 }
 
 /// That of the request. English says little of its writer, so it gives way to the language that they named as spoken,
@@ -106,6 +118,10 @@ mod tests {
             ("幫我加上字幕", None, b"\xa7\x41\xa6\x6e", "你好"),
             ("加字幕", None, b"\xa4\x6a\xae\x61\xa6\x6e\xa7\x41\xa6\x6e\xa4\x6a\xae\x61\xa6\x6e", "大家好你好大家好"),
             ("加字幕", None, "안녕".as_bytes(), "안녕"),
+            ("加字幕", None, b"\xa4\x6a\xae\x61\xa6\x6e", "大家好"),
+            ("加字幕", None, b"\x82\xb1\x82\xf1\x82\xc9\x82\xbf\x82\xcd", "こんにちは"),
+            ("加字幕", None, b"It\x92s M\xfcller", "It’s Müller"),
+            ("add subtitles", Some("pl"), b"el ni\xf1o peque\xf1o", "el niño pequeño"),
         ] {
             std::fs::write(&file, bytes).unwrap();
             assert_eq!(read_in(file.path(), users_language(request, spoken).as_deref()).unwrap(), text, "{request}");

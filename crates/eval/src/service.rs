@@ -134,7 +134,8 @@ impl Service {
 
     async fn request(&self, method: Method, url: Url) -> Result<RequestBuilder, String> {
         let client = self.clients.for_url(&url).await.map_err(|error| error.message)?;
-        Ok(client.request(method, url).bearer_auth(&self.token).timeout(LONGEST_TURN))
+        // A service hangs up after a refusal whose body it did not read, so no connection is used twice.
+        Ok(client.request(method, url).header("connection", "close").bearer_auth(&self.token).timeout(LONGEST_TURN))
     }
 
     fn url_of<'a>(&self, route: impl IntoIterator<Item = &'a str>) -> Url {

@@ -28,10 +28,14 @@ pub(crate) fn choose_downmix(media: &Media, track: &SoundTrack, job: &Job) -> Re
 
     let has_front_pair = is_used(0) && is_used(1);
     let subwoofer = if track.layout.as_deref() == Some("2.1") { CENTRE } else { SUBWOOFER };
-    let is_surround = (CENTRE..all.len()).any(is_used)
-        && !channels.get(subwoofer).is_some_and(Measurement::has_speech)
-        && (track.layout.is_some() || [6, 8].contains(&all.len()) && speaks_only_up_to(CENTRE));
-    Ok(if has_front_pair && is_surround {
+    let is_plausible = match track.layout {
+        Some(_) => {
+            has_front_pair || loudest != subwoofer && all.iter().filter(|channel| is_used(**channel)).count() > 1
+        }
+        None => has_front_pair && [6, 8].contains(&all.len()) && speaks_only_up_to(CENTRE),
+    };
+    let has_voice_on_subwoofer = channels.get(subwoofer).is_some_and(Measurement::has_speech);
+    Ok(if is_plausible && !has_voice_on_subwoofer && (CENTRE..all.len()).any(is_used) {
         Downmix::ByLayout
     } else if has_front_pair && speaks_only_up_to(1) && loudest <= 1 {
         Downmix::FirstPair

@@ -28,7 +28,12 @@ pub(super) fn refusing_with(errno: i32, mut refused: Refused) -> Option<BpfProgr
     if cfg!(target_arch = "x86_64") {
         // The x32 interface offers the same calls under other numbers.
         const X32_BIT: i64 = 0x4000_0000;
-        refused.extend(refused.clone().into_iter().map(|(call, cases)| (call | X32_BIT, cases)));
+        let in_x32 = |call| match call {
+            libc::SYS_sendmsg => 518,
+            libc::SYS_sendmmsg => 538,
+            same => same,
+        };
+        refused.extend(refused.clone().into_iter().map(|(call, cases)| (in_x32(call) | X32_BIT, cases)));
     }
     let denial = SeccompAction::Errno(errno.cast_unsigned());
     let architecture = std::env::consts::ARCH.try_into().ok()?;

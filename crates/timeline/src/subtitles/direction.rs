@@ -65,7 +65,13 @@ impl Brackets {
             '(' | '[' => self.open.push(self.last_letter),
             ')' | ']' => {
                 let before = self.open.pop()??;
-                return (before != self.line && self.last_letter == Some(before)).then(|| before.mark());
+                if (before, self.last_letter) == (self.line, Some(self.line)) {
+                    return None;
+                }
+                // A pair runs against the line only if what it holds and what stands before it both do.
+                let pair = if self.last_letter == Some(before) { before } else { self.line };
+                self.last_letter = Some(pair);
+                return Some(pair.mark());
             }
             _ => {}
         }
@@ -75,4 +81,15 @@ impl Brackets {
 
 pub(super) fn has_right_to_left(text: &str) -> bool {
     text.chars().any(|character| Direction::of_letter(character) == Some(Direction::RightToLeft))
+}
+
+#[test]
+fn a_closing_bracket_takes_the_direction_of_its_pair() {
+    let marks = |direction, line: &str| {
+        let mut brackets = Brackets::in_line(direction);
+        line.chars().filter_map(|character| brackets.mark_after(character)).collect::<String>()
+    };
+    assert_eq!(marks(Direction::RightToLeft, "את Final Cut (Pro) אתמול"), "\u{200e}");
+    assert_eq!(marks(Direction::RightToLeft, "אווטאר (Avatar) 3 פעמים"), "\u{200f}");
+    assert_eq!(marks(Direction::LeftToRight, "plain (text) 3"), "");
 }

@@ -135,8 +135,8 @@ fn vtt_text(body: &str) -> String {
     // A `<` that opens no tag should have been escaped, and was meant as text.
     static STRAY: LazyLock<Regex> = LazyLock::new(|| {
         let styles = format!(r"</?(?:[biucv]|ruby|rt|lang|font)(?:\.[^\s<>]*)?{ATTRIBUTES}>|<font\s+\w+\s*=[^<>]*>");
-        // Only these two take free text. A speaker's name does not open in the middle of a word, as in "u<v and w>x".
-        let annotated = r"\B<v[.\s][^<>]*>|<lang(?:\.[^\s<>]*)?\s+[\w-]+>";
+        // Only these two take free text. Within a word, as in "u<v and w>x", a speaker's name has no small first letter.
+        let annotated = r"\B<v[.\s][^<>]*>|<v(?:\.[^\s<>]*)?\s+(?-i:[^a-z\s<>])[^<>]*>|<lang(?:\.[^\s<>]*)?\s+[\w-]+>";
         Regex::new(&format!(r"(?i){styles}|{annotated}|<\d+:[\d:.]+>|<br\s*/?>|\{{\\an\d\}}|<"))
             .expect("the pattern is valid")
     });

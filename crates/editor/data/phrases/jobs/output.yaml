@@ -34,7 +34,8 @@ en:
   preset=douyin: tiktok, tik tok, douyin, instagram, insta, ig, (instagram|ig|insta) (reel|story|stories), a reel,
     kuaishou, (for|on) (instagram|ig|insta|) reels, (for|on) (youtube|yt|) shorts,
     (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (youtube shorts|yt shorts|shorts|reels),
-    (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (instagram|ig|insta) reels
+    (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (instagram|ig|insta) reels,
+    (put|post|upload|share|publish) (it|this|this video|) (on|onto|to|up on) (youtube shorts|yt shorts|shorts|reels|instagram reels|ig reels)
   preset=bilibili: bilibili, bili
   preset=podcast: (as|for|into|to) (a|my|the|our|) podcast (episode|),
     podcast (version|preset|format|audio|ready|export|mp3|loudness|settings), (make|create|export) (it|) a podcast,

@@ -35,6 +35,9 @@ fn these_are_done_whole() {
         ("remove the ums and fade out", r#"tighten {"fillers": true}; add_effects {"fade_out": 1.0}"#),
         ("remove the pauses, just the timeline, no video", r#"tighten; export_video {"render": false}"#),
         ("this has to go on YouTube Shorts", r#"reframe_video {"shape": "9:16"}; not select_shorts"#),
+        ("put it on YouTube Shorts", r#"reframe_video {"shape": "9:16"}; not select_shorts"#),
+        ("I want to post this to Instagram Reels", r#"reframe_video {"shape": "9:16"}; not select_shorts"#),
+        ("make it square and get rid of the bars", r#"reframe_video {"shape": "1:1", "fit": "follow"}"#),
     ] {
         let plan = Editing.plan(&order(request, None).expect(request)).unwrap();
         assert!(expected.split("; ").all(|call| holds(&plan, call)), "{request}: {plan:#?}");

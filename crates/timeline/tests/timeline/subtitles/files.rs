@@ -57,6 +57,7 @@ fn text_between_angle_brackets_that_is_no_tag_stays() {
         }
         check(&cue("<font face=Comic Sans color=#ff0000>Red</font>"), &["1.00-2.00 Red"]);
     }
+    check("WEBVTT\n\n00:01.000 --> 00:02.000\n<v Ann>Yes <v Bob>No<v 小明>好\n", &["1.00-2.00 Yes No好"]);
 }
 
 #[test]
