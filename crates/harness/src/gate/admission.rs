@@ -18,7 +18,6 @@ use crate::{
     ToolError, ToolResult,
 };
 
-#[expect(clippy::large_enum_variant, reason = "it is taken apart as soon as it is made")]
 pub(super) enum Admission {
     Start(Running, BoxFuture<'static, Payload>),
     Answer(Payload),
