@@ -48,6 +48,7 @@ mod service_waits;
 mod sessions;
 mod small_stack;
 mod sound;
+mod stored_edits;
 mod subtitles;
 mod teams;
 mod telemetry;
