@@ -4,7 +4,7 @@ doubt.not_understood: I don't know how to do “{clause}”.
 doubt.contradiction: “{clause}” conflicts with another part of the request.
 doubt.bad_time: I can't make sense of the time in “{clause}”.
 doubt.keep_or_remove: Should “{clause}” keep that part, or remove it?
-doubt.needs_shape: I can't do “{clause}” to the footage itself. Bars or a blurred background only fill the frame when I change its shape, as in “vertical, with a blurred background”.
+doubt.needs_shape: I can't do “{clause}” to the footage itself, which keeps any bars that it has. I can choose what fills a frame of a new shape, as in “vertical, with no bars” or “vertical, with a blurred background”.
 ask.reword: Could you put it another way, or answer “skip” to go on without it? I can cut highlights, shorts and montages, trim by time or by words, tighten, reframe, mend the sound, and add subtitles, music and effects.
 ask.what: >-
   What would you like done? For example: “a 30-second highlight with subtitles and upbeat music”,

@@ -4,7 +4,7 @@ doubt.not_understood: 我不知道该怎么处理“{clause}”。
 doubt.contradiction: “{clause}”和请求里的另一处要求矛盾。
 doubt.bad_time: “{clause}”里的时间我没看明白。
 doubt.keep_or_remove: “{clause}”是要保留这一段，还是删掉这一段？
-doubt.needs_shape: 我没法对素材本身做“{clause}”。黑边和模糊背景只用来在改画幅时填满画面，例如“改成竖屏，背景虚化”。
+doubt.needs_shape: 我没法对素材本身做“{clause}”，素材自带的黑边会保留。改画幅时我可以选择怎么填满画面，例如“改成竖屏，不要黑边”或“改成竖屏，背景虚化”。
 ask.reword: 可以换个说法吗？也可以回答“跳过”，我就不做这一项。我能剪精华版、短视频和卡点混剪，按时间或台词剪辑，去停顿，改画幅，修声音，以及加字幕、音乐和效果。
 ask.what: 你想怎么剪？例如：“剪成30秒的精华版，加上字幕和轻快的音乐”、“保留第3秒到第9秒”或“加字幕”。
 

@@ -130,7 +130,8 @@ fn doubt_needless_fit(meanings: &mut [Wishes], framing: Framing) {
         matches!(wish.stated(), Wish::Shorts | Wish::Choose(Choice::Shape(_) | Choice::Preset(Preset::Douyin)))
     });
     doubt(meanings, DoubtKind::NeedsShape, |wish| match wish.stated() {
-        Wish::RemoveFill => framing != Framing::Chosen && !reshapes,
+        // A new shape would leave the footage's own bars in.
+        Wish::RemoveFill => framing != Framing::Chosen,
         Wish::Choose(Choice::Fit(_)) => framing == Framing::Own && !reshapes,
         _ => false,
     });

@@ -12,6 +12,8 @@ use super::sound::{Codec, Voicing};
 use crate::{Error, Result};
 
 const LONGEST_GIF_SECONDS: f64 = 120.0;
+/// The longer side of a picture over its shorter one.
+const USUAL_SHAPES: [f64; 3] = [16.0 / 9.0, 4.0 / 3.0, 5.0 / 4.0];
 /// 48 frames a second, or its NTSC twin.
 const LOWEST_REDUCED_RATE: f64 = 47.9;
 
@@ -143,8 +145,14 @@ impl Target {
         let exact = shorter_side.map(|wanted| ratio(wanted, format.width.min(format.height)));
         let at_most = longer_side.map(|most| ratio(most, format.width.max(format.height)).min(1.0));
         let scale = exact.or(at_most).unwrap_or(1.0);
-        let [width, height] =
-            [format.width, format.height].map(|side| ((f64::from(side) * scale / 2.0).round() as u32).max(1) * 2);
+        let scaled = |side: u32| {
+            let pixels = f64::from(side) * scale;
+            // The timeline's sides were rounded to even numbers, and scaling must not make 1080x1922 of 9:16.
+            let mut usual = shorter_side.into_iter().flat_map(|side| USUAL_SHAPES.map(|shape| f64::from(side) * shape));
+            let pixels = usual.find(|usual| (pixels / usual - 1.0).abs() < 0.01).unwrap_or(pixels);
+            ((pixels / 2.0).round() as u32).max(1) * 2
+        };
+        let [width, height] = [format.width, format.height].map(scaled);
         Format { width, height, ..format }
     }
 
@@ -160,5 +168,14 @@ impl Target {
             Container::Mp4 | Container::M4v | Container::Mov | Container::M4a => Codec::Aac { kbps, coder },
         };
         Some(Voicing { codec, loudness })
+    }
+}
+
+#[test]
+fn a_platforms_size_is_exact_though_the_timeline_was_rounded() {
+    let target = Target { preset: Preset::Douyin, container: Container::Mp4, has_picture: true };
+    for (timeline, wanted) in [((268, 478), (1080, 1920)), ((854, 480), (1920, 1080)), ((300, 600), (1080, 2160))] {
+        let sized = target.sized(Format { width: timeline.0, height: timeline.1, rate: Rate::new(30, 1) });
+        assert_eq!((sized.width, sized.height), wanted);
     }
 }

@@ -35,7 +35,8 @@ en:
     kuaishou, (for|on) (instagram|ig|insta|) reels, (for|on) (youtube|yt|) shorts,
     (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (youtube shorts|yt shorts|shorts|reels),
     (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (instagram|ig|insta) reels,
-    (put|post|upload|share|publish) (it|this|this video|) (on|onto|to|up on) (youtube shorts|yt shorts|shorts|reels|instagram reels|ig reels)
+    (put|post|upload|share|publish) (it|this|this video|) (on|onto|to|up on) (youtube shorts|yt shorts|shorts|reels|instagram reels|ig reels),
+    (i want to|so i can|im going to|going to|to|and) (post|upload) (it|this) (on|to) (youtube shorts|shorts|reels|instagram reels)
   preset=bilibili: bilibili, bili
   preset=podcast: (as|for|into|to) (a|my|the|our|) podcast (episode|),
     podcast (version|preset|format|audio|ready|export|mp3|loudness|settings), (make|create|export) (it|) a podcast,

@@ -37,7 +37,6 @@ fn these_are_done_whole() {
         ("this has to go on YouTube Shorts", r#"reframe_video {"shape": "9:16"}; not select_shorts"#),
         ("put it on YouTube Shorts", r#"reframe_video {"shape": "9:16"}; not select_shorts"#),
         ("I want to post this to Instagram Reels", r#"reframe_video {"shape": "9:16"}; not select_shorts"#),
-        ("make it square and get rid of the bars", r#"reframe_video {"shape": "1:1", "fit": "follow"}"#),
     ] {
         let plan = Editing.plan(&order(request, None).expect(request)).unwrap();
         assert!(expected.split("; ").all(|call| holds(&plan, call)), "{request}: {plan:#?}");
