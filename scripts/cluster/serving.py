@@ -98,7 +98,10 @@ def any_server_stops_any_run(rig: Rig, script: Script) -> None:
     assert rig.a.on("approved", "resume")["status"] == "completed" and script.calls["approved", 0] == 1
     assert rig.a.on("paused", "resume")["status"] == "completed"
     assert (script.calls["cancelled", 0], script.calls["paused", 0], script.calls["held", 1]) == (0, 1, 0)
-    assert rig.b.on("paused", "fork", at=1, input="script forked: work")["status"] == "completed"
+    # Its parent has called the same external tool, so the fork asks first.
+    fork = rig.b.on("paused", "fork", at=1, input="script forked: work")
+    assert fork["status"] == "waiting" and script.calls["forked", 0] == 0
+    assert rig.a.on(fork["session_id"], "approve", approved=True)["status"] == "completed"
 
 
 def a_key_begins_one_run(rig: Rig, script: Script) -> None:

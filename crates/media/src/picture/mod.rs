@@ -31,6 +31,8 @@ pub(crate) use thumbnail::Thumbnail;
 const CHEAP_PIXELS: f64 = 1920.0 * 1080.0 * 900.0;
 /// A long look is taken, and cached, in parts of this length, which bounds its memory.
 const PART_SECONDS: f64 = 120.0;
+/// A decoder reports a corrupt frame up to this many frames early, so a clip that ended nearer would count as damaged.
+const FRAMES_BEFORE_DAMAGE: i64 = 10;
 const LOOKING_CLOSELY: &str = "Looking closely";
 
 impl Studio {
@@ -112,8 +114,9 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
     glimpses.retain(|glimpse| span.contains(glimpse.at));
     let changes = shots::changes(&measured, rate.per_second()).into_iter();
     let changes = changes.map(|(index, transition)| ShotChange { at: time_of(index), transition });
-    let damage =
-        frames.damage().into_iter().filter_map(|damage| damage.intersection(Span::new(start, rate.time_of(end))));
+    let with_margin = |damage: Span| Span::new(damage.start - rate.time_of(FRAMES_BEFORE_DAMAGE), damage.end);
+    let examined = Span::new(start, rate.time_of(end));
+    let damage = frames.damage().into_iter().filter_map(|damage| with_margin(damage).intersection(examined));
     let damage = damage.map(|span| Flawed { flaw: Flaw::Damaged, span }).collect();
     let flaws =
         [measure::flaws_in(&measured, start, frame_seconds), camera.flaws(start, frame_seconds), damage].concat();

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::revision::{Remembered, Revision, Voice};
 use super::statements::{Setting, divide};
 use super::{Ask, Remembering};
+use crate::store::Kind;
 
 /// The name under which the turn notes what its reply must add.
 const NOTE: &str = "memory";
@@ -45,9 +46,12 @@ impl LongTermMemory for Remembering {
 
         let mut revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
         let (add, remove) = (revision.added(), revision.removed.clone());
-        let has_kept = !add.is_empty() && !request.is_anonymous;
-        // What one caller of an application says must not reach the next.
-        if request.is_anonymous && !statements.is_empty() {
+        // What one caller of an application says must not reach the next one's prompt. With no model there is no prompt,
+        // and a preference is only a setting of the template.
+        let has_fact = add.iter().any(|added| added.kind != Kind::Preference);
+        let is_withheld = request.is_anonymous && (has_model || has_fact);
+        let has_kept = !add.is_empty() && !is_withheld;
+        if is_withheld && !statements.is_empty() {
             revision.notices = vec![voice.say("anonymous", "")];
         } else if request.dry_run && !statements.is_empty() {
             revision.notices.insert(0, voice.say("dry_run", ""));

@@ -16,10 +16,13 @@ export async function removeSession({ session_id: id, title }) {
     location.replace("#");
   }
   await send(routeOf(id), { method: "DELETE" });
-  state.sessions = state.sessions.filter(({ session_id }) => session_id !== id);
-  changed();
-  // By id, since a render may have finished while the dialog was open.
-  if (files.length > 0) await post("files/prune", { files: files.map((file) => file.id) });
+  try {
+    // By id, since a render may have finished while the dialog was open.
+    if (files.length > 0) await post("files/prune", { files: files.map((file) => file.id) });
+  } finally {
+    state.sessions = state.sessions.filter(({ session_id }) => session_id !== id);
+    changed();
+  }
 }
 
 /**

@@ -150,3 +150,14 @@ fn an_agent_has_its_own_documents_in_eval_too_and_no_handbook_of_another_trade()
     desk.ok(&["eval", "--testset", "set.json", "--config", "shop.yaml"]);
     assert!(server.prompts().pop().unwrap().contains("nine days"));
 }
+
+#[test]
+fn with_no_model_an_api_run_that_names_nobody_keeps_a_preference_but_no_fact() {
+    let desk = Desk::new();
+    let served = desk.serve(&[]);
+    for input in ["from now on, always use yellow subtitles", "remember that I live at 5 Elm Road"] {
+        served.owner.post("agent/run", json!({"input": input}));
+    }
+    let kept = desk.ok(&["memory", "list"]);
+    assert!(kept.contains("yellow subtitles") && !kept.contains("Elm Road"), "{kept}");
+}
