@@ -25,7 +25,7 @@ def a_home_moves_in_whole(rig: Rig, script: Script, clip: bytes) -> None:
         bob.run("script bob@example.com: pay", session_id="asks")
         bob.json("POST", "agent/run", {"input": "script keyed: large"}, Idempotency_Key="k")
         home.run("script moved: later", session_id="calls")
-        home.run("always use yellow subtitles")
+        home.json("POST", "agent/run", {"input": "always use yellow subtitles"}, Clipwright_Personal="true")
         before = [all_of(client) for client in (home, bob)]
         assert "another service runs" in rig.command("move-in").stderr
     listing = [rig.program, "memory", "list", "--json"]
