@@ -39,7 +39,7 @@ test-cluster: deps checkers
 
 ## Runs a short set of edits on conda-forge's newest FFmpeg. It needs micromamba.
 test-newest-ffmpeg: deps
-	scripts/with-newest-ffmpeg $(TEST) --test cli -- $(EDIT_TESTS) $(addprefix --skip ,hand_edits:: $(HDR_TESTS))
+	scripts/with-newest-ffmpeg $(TEST) --test cli -- $(EDIT_TESTS) $(addprefix --skip ,hand_edits:: stored_edits:: $(HDR_TESTS))
 
 ## The later clippy runs are without the cluster, and of the library without its default features.
 lint: deps

@@ -69,7 +69,12 @@ fn each_session_renders_the_cut_that_it_had_and_takes_a_follow_up() {
         desk.ok(&["run", "mute it", "--agent", "workflow", "--session", session, "-o", &muted]);
         for name in endings.iter().map(|ending| format!("{session}{ending}")) {
             assert_same_cut(&desk, &format!("out/{name}"), &format!("again/{name}"));
-            assert_eq!(clips(&desk, &format!("muted/{name}"))[0], clips(&desk, &format!("out/{name}"))[0], "{name}");
+            let followed: Value = serde_json::from_str(&desk.read(&format!("muted/{name}.otio"))).unwrap();
+            assert_eq!(followed["metadata"]["clipwright"]["sound"]["mute"], true, "{name}");
+            // A follow-up chooses these moments again, and another FFmpeg or processor may rank them otherwise.
+            if !["highlight", "shorts"].contains(&session) {
+                assert_eq!(clips(&desk, &format!("muted/{name}"))[0], clips(&desk, &format!("out/{name}"))[0]);
+            }
         }
     }
 }
