@@ -24,7 +24,7 @@ pub use clipwright_media::doctor::{Finding, Health};
 pub use clipwright_media::render::Encoder;
 pub use clipwright_media::speech::serve_worker;
 use clipwright_media::speech::{Credentials, Endpoint, SpeechSettings};
-use clipwright_media::{Settings, Studio};
+use clipwright_media::{MediaEngine, Settings};
 use clipwright_memory::EmbeddingParams;
 use clipwright_models::KeySource;
 use schemars::JsonSchema;
@@ -90,7 +90,7 @@ impl Catalogue {
         let VideoParams { whisper_model, encoder, embeddings, .. } = params.unwrap_or_default();
         let folder = config.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let mut findings =
-            self.studio(whisper_model, None, folder).encoding_with(encoder.unwrap_or_default()).diagnose();
+            self.engine(whisper_model, None, folder).encoding_with(encoder.unwrap_or_default()).diagnose();
         let embedders = [
             embeddings.unwrap_or_default().build(folder).ok(),
             self.memory(config).ok().map(|memory| memory.index.embedder),
@@ -103,13 +103,18 @@ impl Catalogue {
         findings
     }
 
-    pub(crate) fn studio(&self, whisper_model: Option<String>, endpoint: Option<Endpoint>, folder: &Path) -> Studio {
+    pub(crate) fn engine(
+        &self,
+        whisper_model: Option<String>,
+        endpoint: Option<Endpoint>,
+        folder: &Path,
+    ) -> MediaEngine {
         let in_folder = |model: String| {
             Some(folder.join(&model)).filter(|path| path.is_dir()).map_or(model, |path| path.display().to_string())
         };
         let worker = self.speech_worker.clone().or_else(|| which::which("clipwright").ok()).unwrap_or_default();
         let speech = SpeechSettings { worker, model: whisper_model.map(in_folder), endpoint };
-        Studio::new(Settings { analyses: self.home.join("analyses"), speech })
+        MediaEngine::new(Settings { analyses: self.home.join("analyses"), speech })
     }
 }
 
@@ -149,8 +154,8 @@ pub(crate) fn toolset(params: VideoParams, site: &Site<'_>) -> Result<Toolset, S
     let endpoint =
         params.transcription.map(TranscriptionParams::endpoint).transpose()?.filter(|_| params.whisper_model.is_none());
     let embedder = params.embeddings.unwrap_or_default().build(site.folder)?;
-    let studio = site.catalogue.studio(params.whisper_model, endpoint, site.folder);
-    let tools = clipwright_editor::tools(studio.encoding_with(params.encoder.unwrap_or_default()), embedder)
+    let engine = site.catalogue.engine(params.whisper_model, endpoint, site.folder);
+    let tools = clipwright_editor::tools(engine.encoding_with(params.encoder.unwrap_or_default()), embedder)
         .map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));
     Ok(Toolset {

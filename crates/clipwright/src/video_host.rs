@@ -61,7 +61,7 @@ impl Host for VideoHost {
     }
 
     fn frame(&self, home: &Path, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {
-        thumbnail(&self.0.catalogue.of_user(home).studio(None, None, home), history, source, at)
+        thumbnail(&self.0.catalogue.of_user(home).engine(None, None, home), history, source, at)
     }
 
     fn is_quick(&self, call: &ToolCall) -> bool {

@@ -29,7 +29,7 @@ const MOST_SHEETS: usize = 12;
 
 /// A stretch of a source that should, or should not, be in the highlight.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Favour {
+pub struct WeightedRange {
     pub source: PathBuf,
     #[serde(flatten)]
     pub span: Span,
@@ -153,7 +153,7 @@ pub(crate) async fn rank_moments(order: Order, gate: &Gate) -> Order {
             .checked_sub(1)
             .and_then(|index| candidates.get(index))
             .ok_or(format!("there is no candidate {candidate}"))?;
-        Ok(Favour { source: (*source).clone(), span: found.span, weight: (score / 5.0 - 1.0).clamp(-1.0, 1.0) })
+        Ok(WeightedRange { source: (*source).clone(), span: found.span, weight: (score / 5.0 - 1.0).clamp(-1.0, 1.0) })
     };
     let accept = |ranking: Ranking| ranking.scores.into_iter().map(favour).collect::<Result<Vec<_>, String>>();
     let system = prompt("rank.system", &[]);

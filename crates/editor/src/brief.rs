@@ -2,7 +2,7 @@
 
 use clipwright_media::music::Mood;
 use clipwright_media::render::Preset;
-use clipwright_timeline::{Fit, Look, Shape, Span};
+use clipwright_timeline::{AspectRatio, Fit, Look, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +54,7 @@ pub struct Brief {
     pub shorts: Option<Shorts>,
     /// How the subtitles look and what they say.
     pub captions: CaptionWishes,
-    pub shape: Option<Shape>,
+    pub shape: Option<AspectRatio>,
     pub fit: Option<Fit>,
     /// Show a little of every file, cut on the music's beats. `length` then needs no `highlight`.
     pub montage: bool,
@@ -93,7 +93,7 @@ impl Brief {
     /// With what its jobs imply, where the request is silent.
     pub(crate) fn with_defaults(mut self) -> Self {
         let is_for_phones = self.shorts.is_some() || self.export.preset == Some(Preset::Douyin);
-        self.shape = self.shape.or(is_for_phones.then_some(Shape::Upright));
+        self.shape = self.shape.or(is_for_phones.then_some(AspectRatio::Vertical));
         self.subtitles = self.subtitles.or(self.shorts.map(|_| true));
         self.music = self.music.or(self.montage.then_some(true));
         self.highlight &= !self.montage && self.shorts.is_none();

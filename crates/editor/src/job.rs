@@ -178,7 +178,7 @@ fn attach(paths: Vec<PathBuf>) -> Result<Vec<Attachment>> {
         paths.iter().filter(is_file).try_for_each(|path| check_limits(path, &clipwright_media::Job::unwatched()))
     });
     if let Err(clipwright_media::Error::BadInput(why)) = within_limits {
-        return Err(Error::BadInput(why));
+        return Err(Error::BadInput(why.to_string()));
     }
     paths.iter().map(|path| Attachment::new(path)).collect()
 }

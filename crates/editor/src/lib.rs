@@ -24,7 +24,7 @@ mod wording;
 use clipwright_harness::policy::{Earlier, Filled, Plan, Results, Step, Templates};
 use clipwright_harness::{Gate, Outcome, Request, ToolError, Turn, async_trait};
 
-pub use advice::{ExportReminder, Favour, system_prompt};
+pub use advice::{ExportReminder, WeightedRange, system_prompt};
 pub use brief::{Brief, Language, Range};
 pub use clipwright_timeline::subtitles::read_cues;
 pub use given::Given;

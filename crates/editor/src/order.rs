@@ -16,7 +16,7 @@ use crate::preferences::Room;
 use crate::request::{Doubt, Framing, Reading, read_answer, read_for};
 use crate::wishes::{ExportWishes, Transcript};
 use crate::wording::Wording;
-use crate::{Brief, Choice, Favour, Heeded, Language, LastCut, Tempo};
+use crate::{Brief, Choice, Heeded, Language, LastCut, Tempo, WeightedRange};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -45,12 +45,12 @@ pub struct Order {
     pub cut_to: Option<Tempo>,
     /// The moments of the highlight that was given a new length.
     #[serde(skip_serializing_if = "is_default")]
-    pub seen: Vec<Favour>,
+    pub seen: Vec<WeightedRange>,
     /// Known once the order has been carried out.
     #[serde(skip)]
     pub last_cut: Option<LastCut>,
     /// A model's opinion of the candidate moments.
-    pub favoured: Vec<Favour>,
+    pub favoured: Vec<WeightedRange>,
     /// Why the model gave none.
     pub ranking_fault: Option<String>,
     /// The fields of the brief that preferences filled, by their JSON pointers.

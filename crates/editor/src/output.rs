@@ -137,7 +137,7 @@ impl Publisher<'_> {
         let is_ours =
             published.iter().any(|(path, digest)| path == target && digest_of(target).is_ok_and(|now| now == *digest));
         let allowed = Destination { overwrite: self.destination.overwrite || is_ours, ..self.destination.clone() };
-        allowed.check_free(target, self.sources, Remedy::RenameOrOverwrite).map_err(Error::BadInput)?;
+        allowed.check_free(target, self.sources, Remedy::RenameOrOverwrite).map_err(Error::bad_input)?;
         Ok(allowed.overwrite)
     }
 

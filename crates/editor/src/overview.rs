@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use clipwright_harness::{Error, History, Payload, Result, Turn};
 use clipwright_media::render::Text;
-use clipwright_media::{Input, Job, Studio, contact_sheet};
+use clipwright_media::{Input, Job, MediaEngine, contact_sheet};
 use clipwright_timeline::selection::Reason;
 use clipwright_timeline::subtitles::{Cue, Dialogue};
 use clipwright_timeline::talk::Spoken;
@@ -103,7 +103,7 @@ impl Overview {
 }
 
 /// A small JPEG of a source of the session's timeline. It takes no turn among the tools, so no render delays it.
-pub fn thumbnail(studio: &Studio, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {
+pub fn thumbnail(engine: &MediaEngine, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {
     let refused = |why: String| Error::BadInput(why);
     let timeline = timeline_after(&Trail::of(history).operations);
     let timeline = timeline.ok_or_else(|| refused("the session has no timeline yet".to_owned()))?;
@@ -120,7 +120,7 @@ pub fn thumbnail(studio: &Studio, history: &History, source: usize, at: f64) -> 
         return Err(refused(format!("{name} is no longer where it was; put it back")));
     }
     let (input, job) = (Input { path: found.path.clone(), digest: found.digest.clone() }, Job::unwatched());
-    let picture = studio.open(&input, &job).and_then(|media| contact_sheet(&media, &[at.min(seconds)], &job));
+    let picture = engine.open(&input, &job).and_then(|media| contact_sheet(&media, &[at.min(seconds)], &job));
     picture.map_err(|error| refused(error.to_string()))
 }
 

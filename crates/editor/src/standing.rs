@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::tools::{TimelineView, timeline_after};
-use crate::{Brief, Favour, Order};
+use crate::{Brief, Order, WeightedRange};
 
 /// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
 const SEEN_WEIGHT: f64 = 0.25;
@@ -33,7 +33,7 @@ pub struct Tempo {
 #[derive(Debug, Clone, PartialEq)]
 pub struct LastCut {
     pub(crate) tempo: Tempo,
-    pub(crate) moments: Vec<Favour>,
+    pub(crate) moments: Vec<WeightedRange>,
 }
 
 impl LastCut {
@@ -47,8 +47,11 @@ impl LastCut {
             Payload::ToolResult { id, result } if id == asked => TimelineView::deserialize(&result.data).ok(),
             _ => None,
         })?;
-        let moments =
-            chosen.clips.into_iter().map(|clip| Favour { source: clip.source, span: clip.span, weight: SEEN_WEIGHT });
+        let moments = chosen.clips.into_iter().map(|clip| WeightedRange {
+            source: clip.source,
+            span: clip.span,
+            weight: SEEN_WEIGHT,
+        });
         Some(Self { tempo: Tempo::deserialize(args).ok()?, moments: moments.collect() })
     }
 }

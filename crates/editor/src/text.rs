@@ -26,7 +26,9 @@ pub(crate) fn read_in(path: &Path, language: Option<&str>) -> Result<String, Err
     File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)).map_err(Error::at(path))?;
     if bytes.len() as u64 > most {
         let path = path.display();
-        return Err(Error::BadInput(format!("{path} is over the {MOST_MEGABYTES} MB limit for a text file; split it")));
+        return Err(Error::bad_input(format!(
+            "{path} is over the {MOST_MEGABYTES} MB limit for a text file; split it"
+        )));
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);
@@ -105,7 +107,7 @@ mod tests {
             assert_eq!(read(file.path()).unwrap(), text);
         }
         file.as_file().set_len((MOST_MEGABYTES << 20) + 1).unwrap();
-        assert!(matches!(read(file.path()), Err(Error::BadInput(why)) if why.contains("64 MB")));
+        assert!(matches!(read(file.path()), Err(Error::BadInput(why)) if why.to_string().contains("64 MB")));
     }
 
     #[test]

@@ -5,8 +5,8 @@
 use std::error::Error;
 use std::process::ExitCode;
 
-use clipwright_media::speech::{Care, SpeechSettings, serve_worker};
-use clipwright_media::{Input, Job, Settings, Studio};
+use clipwright_media::speech::{AsrQuality, SpeechSettings, serve_worker};
+use clipwright_media::{Input, Job, MediaEngine, Settings};
 use clipwright_timeline::Span;
 
 fn main() -> ExitCode {
@@ -28,10 +28,10 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
     let times = options.iter().skip(1).map(|time| time.parse()).collect::<Result<Vec<f64>, _>>()?;
     let (analyses, job) = (tempfile::tempdir()?, Job::unwatched());
     let speech = SpeechSettings { worker: std::env::current_exe()?, model, endpoint: None };
-    let studio = Studio::new(Settings { analyses: analyses.path().to_owned(), speech });
-    let media = studio.open(&Input { path: std::path::absolute(file)?, digest: file.clone() }, &job)?;
+    let engine = MediaEngine::new(Settings { analyses: analyses.path().to_owned(), speech });
+    let media = engine.open(&Input { path: std::path::absolute(file)?, digest: file.clone() }, &job)?;
     if task == "hear" {
-        println!("{}", serde_json::to_string(&studio.hear(&media, &job)?)?);
+        println!("{}", serde_json::to_string(&engine.analyze_audio(&media, &job)?)?);
         return Ok(());
     }
     let mut within: Vec<_> = times.as_chunks().0.iter().map(|&[from, to]| Span::new(from, to)).collect();
@@ -39,9 +39,9 @@ fn run(arguments: &[String]) -> Result<(), Box<dyn Error>> {
         within.push(Span::new(0.0, media.duration));
     }
     let phrases = match task.as_str() {
-        "rough" => studio.transcribe(&media, &within, Care::Rough, &job),
-        "verbatim" => studio.transcribe_for_cutting(&media, &within, Care::Verbatim, &job),
-        _ => studio.transcribe(&media, &within, Care::Fine, &job),
+        "rough" => engine.transcribe(&media, &within, AsrQuality::Rough, &job),
+        "verbatim" => engine.transcribe_for_cutting(&media, &within, AsrQuality::Verbatim, &job),
+        _ => engine.transcribe(&media, &within, AsrQuality::Fine, &job),
     };
     for phrase in phrases? {
         println!("{}", serde_json::to_string(&phrase)?);

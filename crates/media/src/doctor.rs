@@ -6,7 +6,7 @@ use serde::Serialize;
 use crate::ffmpeg::{Call, Feature, install_hint, require};
 use crate::render::{Encoder, Fonts};
 use crate::requirements::{HDR_FILTERS, MP3_ENCODER, PICTURE_FILTERS, SOUND_FEATURES, TEXT_FILTER};
-use crate::{Error, Job, Result, Studio};
+use crate::{Error, Job, MediaEngine, Result};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Finding {
@@ -39,7 +39,7 @@ impl Finding {
     }
 }
 
-impl Studio {
+impl MediaEngine {
     pub fn diagnose(&self) -> Vec<Finding> {
         let finding = |subject: &str, otherwise: Health, found: Result<String>| Finding {
             subject: subject.to_owned(),
@@ -85,7 +85,7 @@ fn version(call: Call) -> Result<String> {
     let version = banner.split_whitespace().nth(2).unwrap_or_default();
     let mut numbers = version.trim_start_matches('n').split(['.', '-']).map(str::parse::<u32>);
     match (numbers.next(), numbers.next()) {
-        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => Err(Error::Unavailable(format!(
+        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => Err(Error::unavailable(format!(
             "version {version} is too old; install FFmpeg 5.1 or later: {}",
             install_hint()
         ))),

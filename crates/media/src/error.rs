@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use clipwright_messages::Message;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Each message is one line that gives the cause and the remedy.
@@ -10,26 +12,38 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// The user must bring another file or value.
     #[error("{0}")]
-    BadInput(String),
+    BadInput(Message),
     /// The machine lacks something (a program, a font, the network, disk space). With it, the same call will work.
     #[error("{0}")]
-    Unavailable(String),
+    Unavailable(Message),
     #[error("{0}")]
-    Failed(String),
+    Failed(Message),
     #[error("cancelled")]
     Cancelled,
 }
 
 impl Error {
+    pub fn bad_input(message: impl Into<Message>) -> Self {
+        Self::BadInput(message.into())
+    }
+
+    pub fn unavailable(message: impl Into<Message>) -> Self {
+        Self::Unavailable(message.into())
+    }
+
+    pub fn failed(message: impl Into<Message>) -> Self {
+        Self::Failed(message.into())
+    }
+
     /// For `map_err`: a failure to read or write `path`.
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::disk_full(path),
-            _ => Self::Failed(format!("cannot use {}: {error}", path.display())),
+            _ => Self::failed(format!("cannot use {}: {error}", path.display())),
         }
     }
 
     pub(crate) fn disk_full(path: &Path) -> Self {
-        Self::Unavailable(format!("the disk is full at {}; free some space there", path.display()))
+        Self::unavailable(format!("the disk is full at {}; free some space there", path.display()))
     }
 }

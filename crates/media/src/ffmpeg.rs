@@ -93,7 +93,7 @@ impl Call {
 
     fn new(name: &'static str) -> Result<Self> {
         let program = find_program(name).ok_or_else(|| {
-            Error::Unavailable(format!("{name} is not on PATH; install FFmpeg 5.1 or later: {}", install_hint()))
+            Error::unavailable(format!("{name} is not on PATH; install FFmpeg 5.1 or later: {}", install_hint()))
         })?;
         Ok(Self { name, command: Confined::new(&program), folder: None }.args(["-hide_banner", "-v", "error"]))
     }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::ffmpeg::Call;
 use crate::render::MADE_WITH;
 use crate::sound::{Listening, choose_downmix};
-use crate::{Error, Job, Result, Studio};
+use crate::{Error, Job, MediaEngine, Result};
 pub(crate) use captured::Captured;
 pub(crate) use limits::SLOW_TO_HASH_BYTES;
 pub use limits::{check_limits, check_sizes};
@@ -92,7 +92,7 @@ impl VideoTrack {
     }
 }
 
-impl Studio {
+impl MediaEngine {
     /// Refuses what is not media, points at other files, or is cut short.
     pub fn open(&self, input: &Input, job: &Job) -> Result<Media> {
         let media: Media = self.cache.get_or_compute("probe4", &input.digest, || {
@@ -135,7 +135,7 @@ impl Media {
     /// The picture, or an error that says the file has none.
     pub fn picture(&self) -> Result<&VideoTrack> {
         let path = self.input.path.display();
-        self.video.as_ref().ok_or_else(|| Error::BadInput(format!("{path} has no moving picture; name a video file")))
+        self.video.as_ref().ok_or_else(|| Error::bad_input(format!("{path} has no moving picture; name a video file")))
     }
 
     /// Starts a call that reads from a little before `from`. Its filters see the container's own timestamps, and
@@ -177,9 +177,9 @@ impl Media {
         if let Some(header) = photo::Header::of(path) {
             return header.probe(input, job);
         }
-        let refuse = |why: &str| Error::BadInput(format!("{} {why}", path.display()));
+        let refuse = |why: &str| Error::bad_input(format!("{} {why}", path.display()));
         let report = Report::of(path, job).map_err(|error| match error {
-            Error::Failed(message) if message.contains("moov atom not found") && has_mp4_header(path) => {
+            Error::Failed(message) if message.to_string().contains("moov atom not found") && has_mp4_header(path) => {
                 refuse("is cut short (its index is missing); copy or upload it again")
             }
             Error::Failed(_) => {

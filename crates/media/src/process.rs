@@ -43,7 +43,7 @@ impl Process {
         if let Some(folder) = &folder {
             command.works_in(folder);
         }
-        let mut child = command.spawn().map_err(|error| Error::Unavailable(format!("cannot start {name}: {error}")))?;
+        let mut child = command.spawn().map_err(|error| Error::unavailable(format!("cannot start {name}: {error}")))?;
         let messages = child.stderr.take().map(|stderr| thread::spawn(move || kept_messages(stderr, take_line)));
         let (alive, ended) = mpsc::channel();
         let (killer, watched) = (child.killer(), job.clone());
@@ -89,7 +89,7 @@ impl Process {
         self.job.check_cancelled()?;
         let name = self.name;
         if self.watchdog.is_finished() {
-            return Err(Error::Failed(format!("{name} did nothing for {STALL_MINUTES} minutes and was stopped")));
+            return Err(Error::failed(format!("{name} did nothing for {STALL_MINUTES} minutes and was stopped")));
         }
         // FFmpeg 5 exits with 0 when it is the file's trailer that does not fit.
         let out_of_space = ["No space left on device", "quota exceeded"].iter().any(|sign| messages.contains(sign));
@@ -98,13 +98,13 @@ impl Process {
             _ if status.success() => Ok(()),
             _ => Err(match Feature::missed_in(&messages) {
                 Some(feature) => refusal(&[feature]),
-                None => Error::Failed(format!("{name} failed ({status}): {messages}")),
+                None => Error::failed(format!("{name} failed ({status}): {messages}")),
             }),
         }
     }
 
     fn broken(&self, error: &io::Error) -> Error {
-        Error::Failed(format!("lost contact with {}: {error}", self.name))
+        Error::failed(format!("lost contact with {}: {error}", self.name))
     }
 }
 

@@ -5,7 +5,7 @@ use clipwright_timeline::Timeline;
 use crate::ffmpeg::Feature::{self, Encoder, Filter};
 use crate::ffmpeg::{missing_from, require};
 use crate::render::{self, Container, Target};
-use crate::{Job, Result, Studio};
+use crate::{Job, MediaEngine, Result};
 
 pub(crate) const PICTURE_FILTERS: [Feature; 8] = [
     Filter("bwdif"),
@@ -22,7 +22,7 @@ pub(crate) const TEXT_FILTER: Feature = Filter("ass");
 pub(crate) const HDR_FILTERS: [Feature; 2] = [Filter("tonemap"), Filter("zscale")];
 pub(crate) const MP3_ENCODER: Feature = Encoder("libmp3lame");
 
-impl Studio {
+impl MediaEngine {
     /// Fails if this machine could not render the timeline's footage to `target`, however it is cut.
     pub fn check_can_render(&self, timeline: &Timeline, target: Target, burns_text: bool, job: &Job) -> Result<()> {
         let mut wanted = Vec::new();

@@ -40,7 +40,7 @@ pub enum Named {
 
 /// A link to a folder is never followed: what it holds is either outside, or reached by its own path.
 pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
-    let refuse = |why: &str| Error::BadInput(format!("{} {why}", folder.display()));
+    let refuse = |why: &str| Error::bad_input(format!("{} {why}", folder.display()));
     let root = folder.canonicalize().map_err(|error| refuse(&format!("cannot be opened ({error}); check its path")))?;
     let (mut walk, mut entries) = (WalkDir::new(folder).min_depth(1).into_iter(), Vec::new());
     for _ in 0..=MOST_ENTRIES {

@@ -30,7 +30,7 @@ fn render(kit: &Kit, timeline: &Timeline) -> Sound {
     let (folder, text) = (tempfile::tempdir().unwrap(), Text::of(timeline).unwrap());
     let target = Target::new(timeline, Preset::Audio, Some(Container::Wav)).unwrap();
     let Rendered { path, verdict, .. } =
-        kit.studio().render(timeline, &text, target, None, folder.path(), &Job::unwatched()).unwrap();
+        kit.engine().render(timeline, &text, target, None, folder.path(), &Job::unwatched()).unwrap();
     assert!(verdict.checks.iter().all(|check| check.passed), "{verdict:?}");
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
     Sound(samples.step_by(2).map(|sample| f32::from(sample.unwrap()) / 32768.0).collect())

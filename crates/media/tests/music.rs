@@ -8,7 +8,7 @@ use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use clipwright_media::music::{Mode, Mood, Ranking, Track, compose, library_files};
-use clipwright_media::{Error, Input, Job, Result, Settings, Studio};
+use clipwright_media::{Error, Input, Job, MediaEngine, Result, Settings};
 use tempfile::TempDir;
 
 const MOODS: [Mood; 5] = [Mood::Upbeat, Mood::Calm, Mood::Epic, Mood::Sad, Mood::Dark];
@@ -156,7 +156,7 @@ fn unusable_files_are_skipped_with_a_reason_but_cancelling_is_not() {
 
     let checks = AtomicU32::new(0);
     let midway = Job::new(move || checks.fetch_add(1, Ordering::Relaxed) > 0, |_| ());
-    let outcome = Bench::new().studio().rank_music(&[input(&files[4])], Mood::Calm, 30.0, &midway);
+    let outcome = Bench::new().engine().rank_music(&[input(&files[4])], Mood::Calm, 30.0, &midway);
     assert!(matches!(outcome, Err(Error::Cancelled)), "{outcome:?}");
 }
 
@@ -166,7 +166,7 @@ fn measurements_are_remembered_by_content() {
     let known = input(&bench.compose(Mood::Sad, 4.0, 0));
     let gone = Input { path: bench.path("moved.wav"), ..known.clone() };
     let [first, second] =
-        [known, gone].map(|file| bench.studio().rank_music(&[file], Mood::Sad, 3.0, &Job::unwatched()).unwrap());
+        [known, gone].map(|file| bench.engine().rank_music(&[file], Mood::Sad, 3.0, &Job::unwatched()).unwrap());
     assert_eq!(second.tracks, [Track { path: bench.path("moved.wav"), ..first.tracks[0].clone() }]);
 }
 
@@ -185,7 +185,9 @@ fn a_library_is_its_visible_sound_files() {
     assert_eq!(library_files(&bench.path("none/g.txt")).unwrap(), [bench.path("none/g.txt")]);
     (0..500).for_each(|number| fs::write(bench.path(&format!("out/{number}.wav")), "").unwrap());
     for (name, why) in [("out", "over 500"), ("none", "no sound files"), ("missing", "cannot be opened")] {
-        assert!(matches!(library_files(&bench.path(name)), Err(Error::BadInput(message)) if message.contains(why)));
+        assert!(
+            matches!(library_files(&bench.path(name)), Err(Error::BadInput(message)) if message.to_string().contains(why))
+        );
     }
 }
 
@@ -222,8 +224,8 @@ impl Bench {
         self.0.path().join(name)
     }
 
-    fn studio(&self) -> Studio {
-        Studio::new(Settings { analyses: self.path("analyses"), speech: Default::default() })
+    fn engine(&self) -> MediaEngine {
+        MediaEngine::new(Settings { analyses: self.path("analyses"), speech: Default::default() })
     }
 
     fn compose(&self, mood: Mood, seconds: f64, seed: u64) -> PathBuf {
@@ -234,7 +236,7 @@ impl Bench {
 
     fn rank(&self, files: &[PathBuf], mood: Mood, seconds: f64) -> Result<Ranking> {
         let inputs: Vec<_> = files.iter().map(|path| input(path)).collect();
-        self.studio().rank_music(&inputs, mood, seconds, &Job::unwatched())
+        self.engine().rank_music(&inputs, mood, seconds, &Job::unwatched())
     }
 
     fn generate(&self, source: &str, name: &str) -> PathBuf {

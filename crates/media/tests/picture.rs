@@ -10,7 +10,7 @@ const SOURCES: &str =
     "-f lavfi -i testsrc2=320x180:25 -f lavfi -i mandelbrot=320x180:25 -f lavfi -i smptebars=320x180:25";
 
 fn examine(kit: &Kit, media: &Media) -> Picture {
-    kit.studio().examine(media, &[Span::new(0.0, media.duration)], &Job::unwatched()).expect("it is examined")
+    kit.engine().examine(media, &[Span::new(0.0, media.duration)], &Job::unwatched()).expect("it is examined")
 }
 
 #[track_caller]
@@ -78,7 +78,7 @@ fn a_large_video_is_surveyed_from_few_frames_however_far_apart_its_key_frames_li
         "testsrc2=480x270:30:d=10,drawbox=c=black:t=fill:enable=between(t\\,3.5\\,6.5),scale=3840:2160:flags=neighbor";
     for (name, interval) in [("often", 30), ("seldom", 300)] {
         let media = kit.ffmpeg(&format!("-f lavfi -i {graph} -preset ultrafast -g {interval} {name}.mp4"));
-        let picture = kit.studio().survey(&media, &Job::unwatched()).unwrap();
+        let picture = kit.engine().survey(&media, &Job::unwatched()).unwrap();
         assert_eq!(flaws_of(&picture, 10.0 / 3.0, 3), [None, Some(Flaw::Black), None], "{name}");
         assert!(picture.examined.is_empty() && (10..=12).contains(&picture.glimpses.len()), "{name}");
     }
@@ -109,7 +109,7 @@ fn passing_over_steady_stretches_loses_no_shake_and_no_cut_even_one_that_is_undo
     let media = kit.ffmpeg(&format!(
         "-filter_complex {still}[a];testsrc2=1280x720:30:d=44[b];[a][b]{inserts} -preset ultrafast -g 30 a.mp4"
     ));
-    let found = kit.studio().shots(&media, &Job::unwatched()).unwrap();
+    let found = kit.engine().shots(&media, &Job::unwatched()).unwrap();
     let frames: Vec<_> = found.changes.iter().map(|change| (change.at * 30.0).round() as i64).collect();
     assert_eq!(frames, [605, 623, 1210, 1300]);
     assert!(found.flaws.iter().any(|it| it.flaw == Flaw::Shaken && it.span.overlap(Span::new(55.0, 63.0)) > 7.0));

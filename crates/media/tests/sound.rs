@@ -3,7 +3,7 @@
 mod kit;
 
 use clipwright_media::Job;
-use clipwright_media::sound::Hearing;
+use clipwright_media::sound::AudioAnalysis;
 use clipwright_timeline::Span;
 use kit::Kit;
 
@@ -11,10 +11,10 @@ use kit::Kit;
 fn a_tone_has_its_level_and_loudness() {
     let kit = Kit::new();
     let media = kit.ffmpeg("-f lavfi -i aevalsrc=0.1*sin(2*PI*1000*t):d=3 -af apad=whole_dur=4 tone.wav");
-    let hearing = kit.studio().hear(&media, &Job::unwatched()).unwrap();
+    let hearing = kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap();
     assert_eq!(hearing.levels.len(), 40);
     assert!((hearing.levels[15] + 23.0).abs() < 0.2, "{:?}", hearing.levels);
-    assert_eq!(hearing.levels[35], Hearing::SILENCE);
+    assert_eq!(hearing.levels[35], AudioAnalysis::SILENCE);
     assert!((hearing.loudness.unwrap() + 20.0).abs() < 0.5, "{:?}", hearing.loudness);
 }
 
@@ -22,9 +22,9 @@ fn a_tone_has_its_level_and_loudness() {
 fn a_file_without_sound_is_silent_throughout() {
     let kit = Kit::new();
     let media = kit.ffmpeg("-f lavfi -i testsrc=s=64x64:d=2 mute.mp4");
-    let (levels, excitement) = (vec![Hearing::SILENCE; 20], vec![0.0; 20]);
-    let silence = Hearing { levels, excitement, ..Hearing::default() };
-    assert_eq!(kit.studio().hear(&media, &Job::unwatched()).unwrap(), silence);
+    let (levels, excitement) = (vec![AudioAnalysis::SILENCE; 20], vec![0.0; 20]);
+    let silence = AudioAnalysis { levels, excitement, ..AudioAnalysis::default() };
+    assert_eq!(kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap(), silence);
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn voice_has_the_edges_of_the_speech_however_quiet() {
     for gain in [0, -35] {
         let filter = format!("volume={gain}dB,adelay=1000,apad=whole_dur=5");
         let media = kit.ffmpeg(&format!("-i tight.wav -af {filter} -c:a pcm_f32le at{gain}.wav"));
-        let voice = kit.studio().hear(&media, &Job::unwatched()).unwrap().voice;
+        let voice = kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap().voice;
         let (start, end) = (voice[0].start, voice[voice.len() - 1].end);
         assert!((start - 1.0).abs() < 0.05 && (end - 1.0 - length).abs() < 0.05, "{gain} dB, {length} s: {voice:?}");
     }
@@ -48,7 +48,7 @@ fn a_soft_speaker_is_heard_right_after_a_loud_one() {
     kit.say("said.wav", "Seven small ships sailed east");
     let both = "[0]apad=whole_dur=3[loud];[1]volume=-35dB[soft];[loud][soft]concat=2:0:1";
     let media = kit.ffmpeg(&format!("-i said.wav -i said.wav -filter_complex {both} both.wav"));
-    let voice = kit.studio().hear(&media, &Job::unwatched()).unwrap().voice;
+    let voice = kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap().voice;
     let seconds = |from: f64| voice.iter().map(|span| span.overlap(Span::new(from, from + 3.0))).sum::<f64>();
     assert!(seconds(0.0) > 1.5 && seconds(3.0) > 0.8 * seconds(0.0), "{voice:?}");
 }
@@ -62,7 +62,7 @@ fn an_outburst_is_more_exciting_than_talk_or_steady_noise() {
          -filter_complex [0]volume=-10dB[talk];[2]tremolo=f=5:d=0.7,adelay=14000[burst];\
          [talk][1][burst]amix=3:normalize=0 day.wav",
     );
-    let excitement = kit.studio().hear(&media, &Job::unwatched()).unwrap().excitement;
+    let excitement = kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap().excitement;
     let (talk, noise, outburst) = (excitement[25], excitement[100], excitement[155]);
     assert!(talk < 0.3 && noise < 0.1 && outburst > 0.7, "{talk} {noise} {outburst}");
 }
@@ -77,6 +77,6 @@ fn distinct_speech_is_mixed_and_otherwise_the_loudest_track_is_taken() {
     let talk = format!("{loud} -i host.wav -i guest.wav -map 0 -map 1 -map 1 -map 2 -c:a aac talk.mkv");
     let wordless = format!("{soft} {loud} -map 0 -map 1 -c:a aac wordless.mkv");
     for (arguments, tracks) in [(talk, vec![1, 3]), (wordless, vec![1])] {
-        assert_eq!(kit.studio().tracks_to_mix(&kit.ffmpeg(&arguments), &Job::unwatched()).unwrap(), tracks);
+        assert_eq!(kit.engine().tracks_to_mix(&kit.ffmpeg(&arguments), &Job::unwatched()).unwrap(), tracks);
     }
 }

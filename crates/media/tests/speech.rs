@@ -5,18 +5,18 @@ mod kit;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clipwright_media::speech::{Care, SpeechSettings};
-use clipwright_media::{Error, Job, Media, Result, Studio};
+use clipwright_media::speech::{AsrQuality, SpeechSettings};
+use clipwright_media::{Error, Job, Media, MediaEngine, Result};
 use clipwright_timeline::{Phrase, Span, is_wide};
 use kit::{Kit, corpus, transcriber};
 
 const ALL: [Span; 1] = [Span::new(0.0, 1e6)];
 
 /// One at a time, because Whisper's threads spin while they wait for a core.
-fn transcribe(studio: &Studio, media: &Media, within: &[Span], care: Care) -> Result<Vec<Phrase>> {
+fn transcribe(engine: &MediaEngine, media: &Media, within: &[Span], care: AsrQuality) -> Result<Vec<Phrase>> {
     static CORES: Mutex<()> = Mutex::new(());
     let _turn = CORES.lock().unwrap_or_else(PoisonError::into_inner);
-    studio.transcribe(media, within, care, &Job::unwatched())
+    engine.transcribe(media, within, care, &Job::unwatched())
 }
 
 fn text(phrases: &[Phrase], during: Span) -> String {
@@ -35,7 +35,7 @@ fn two_sentences(kit: &Kit) -> (Media, [Span; 2]) {
     (media, [Span::new(1.0, 1.0 + first), Span::new(12.0, 12.0 + second)])
 }
 
-fn without_worker(kit: &Kit) -> Studio {
+fn without_worker(kit: &Kit) -> MediaEngine {
     kit.studio_with(SpeechSettings { worker: kit.folder.path().join("absent"), model: None, endpoint: None })
 }
 
@@ -46,7 +46,7 @@ fn a_named_language_overrules_detection_and_has_its_own_transcript() {
     let mut media = kit.ffmpeg("-i said.wav -af adelay=500,apad=pad_dur=0.5 talk.wav");
     for (named, language) in [(None, "en"), (Some("nl"), "nl")] {
         media.set_spoken_language(named.map(str::to_owned));
-        let phrases = transcribe(&kit.studio(), &media, &ALL, Care::Rough).unwrap();
+        let phrases = transcribe(&kit.engine(), &media, &ALL, AsrQuality::Rough).unwrap();
         assert!(!phrases.is_empty() && phrases.iter().all(|phrase| phrase.language == language), "{phrases:?}");
     }
 }
@@ -55,7 +55,7 @@ fn a_named_language_overrules_detection_and_has_its_own_transcript() {
 fn phrases_hold_what_was_said_and_when_and_are_cached() {
     let kit = Kit::new();
     let (media, said) = two_sentences(&kit);
-    let phrases = transcribe(&kit.studio(), &media, &ALL, Care::Rough).unwrap();
+    let phrases = transcribe(&kit.engine(), &media, &ALL, AsrQuality::Rough).unwrap();
     assert!(text(&phrases, said[0]).starts_with("Good morning"), "{phrases:?}");
     // Rounding differs with the number of threads, and can tip a close call between two marks.
     assert!(text(&phrases, said[1]).replace('!', ".").ends_with("this year."), "{phrases:?}");
@@ -65,14 +65,14 @@ fn phrases_hold_what_was_said_and_when_and_are_cached() {
         assert!(phrase.words.iter().all(|word| word.span.intersection(phrase.span) == Some(word.span)), "{phrase:?}");
     }
     assert!(said.iter().all(|span| phrases.iter().any(|phrase| (phrase.span.start - span.start).abs() < 0.06)));
-    assert_eq!(transcribe(&without_worker(&kit), &media, &ALL, Care::Rough).unwrap(), phrases);
+    assert_eq!(transcribe(&without_worker(&kit), &media, &ALL, AsrQuality::Rough).unwrap(), phrases);
 }
 
 #[test]
 fn the_fine_pass_writes_only_the_parts_asked_for() {
     let kit = Kit::new();
     let (media, said) = two_sentences(&kit);
-    let phrases = transcribe(&kit.studio(), &media, &[said[1].padded(0.2)], Care::Fine).unwrap();
+    let phrases = transcribe(&kit.engine(), &media, &[said[1].padded(0.2)], AsrQuality::Fine).unwrap();
     assert_eq!(text(&phrases, ALL[0]), "The water was very cold this year.");
 }
 
@@ -80,14 +80,14 @@ fn the_fine_pass_writes_only_the_parts_asked_for() {
 fn silence_needs_no_model() {
     let kit = Kit::new();
     let media = kit.ffmpeg("-f lavfi -i anullsrc=d=3 silence.wav");
-    assert_eq!(transcribe(&without_worker(&kit), &media, &ALL, Care::Fine).unwrap(), []);
+    assert_eq!(transcribe(&without_worker(&kit), &media, &ALL, AsrQuality::Fine).unwrap(), []);
 }
 
 #[test]
 fn a_scrap_of_speech_does_not_abort_whisper() {
     let kit = Kit::new();
     let (media, _) = two_sentences(&kit);
-    assert!(transcribe(&kit.studio(), &media, &[Span::new(1.1, 1.24)], Care::Rough).unwrap().len() <= 1);
+    assert!(transcribe(&kit.engine(), &media, &[Span::new(1.1, 1.24)], AsrQuality::Rough).unwrap().len() <= 1);
 }
 
 #[test]
@@ -96,8 +96,11 @@ fn a_child_that_dies_is_an_error_and_a_cancelled_job_stops() {
     let (media, _) = two_sentences(&kit);
     let dying =
         kit.studio_with(SpeechSettings { worker: which::which("ffprobe").unwrap(), model: None, endpoint: None });
-    let outcome = transcribe(&dying, &media, &ALL, Care::Rough);
-    assert!(matches!(&outcome, Err(Error::Failed(message)) if message.starts_with("Whisper failed")), "{outcome:?}");
+    let outcome = transcribe(&dying, &media, &ALL, AsrQuality::Rough);
+    assert!(
+        matches!(&outcome, Err(Error::Failed(message)) if message.to_string().starts_with("Whisper failed")),
+        "{outcome:?}"
+    );
 
     let listening = Arc::new(AtomicBool::new(false));
     let seen = listening.clone();
@@ -105,7 +108,7 @@ fn a_child_that_dies_is_an_error_and_a_cancelled_job_stops() {
         move || seen.load(Ordering::Relaxed),
         move |progress| _ = listening.fetch_or(progress.stage == "Listening", Ordering::Relaxed),
     );
-    assert!(matches!(kit.studio().transcribe(&media, &ALL, Care::Rough, &job), Err(Error::Cancelled)));
+    assert!(matches!(kit.engine().transcribe(&media, &ALL, AsrQuality::Rough, &job), Err(Error::Cancelled)));
 }
 
 #[test]
@@ -113,10 +116,10 @@ fn a_wrong_model_is_bad_input() {
     let kit = Kit::new();
     let (media, _) = two_sentences(&kit);
     for model in ["enormous".to_owned(), kit.folder.path().display().to_string()] {
-        let studio =
+        let engine =
             kit.studio_with(SpeechSettings { worker: transcriber(), model: Some(model.clone()), endpoint: None });
-        assert!(matches!(transcribe(&studio, &media, &ALL, Care::Fine), Err(Error::BadInput(_))));
-        assert!(matches!(&studio.speech_models()[..], [(name, clipwright_hub::Stored::Unusable(_))] if *name == model));
+        assert!(matches!(transcribe(&engine, &media, &ALL, AsrQuality::Fine), Err(Error::BadInput(_))));
+        assert!(matches!(&engine.speech_models()[..], [(name, clipwright_hub::Stored::Unusable(_))] if *name == model));
     }
 }
 
@@ -125,7 +128,7 @@ fn a_wrong_model_is_bad_input() {
 fn each_language_of_a_recording_is_written_as_spoken() {
     let kit = Kit::new();
     let media = kit.open(&corpus("speech/zh-en-bilingual-autocut.mp4"));
-    let phrases = transcribe(&kit.studio(), &media, &ALL, Care::Rough).unwrap();
+    let phrases = transcribe(&kit.engine(), &media, &ALL, AsrQuality::Rough).unwrap();
     assert!(phrases.iter().all(|phrase| phrase.language == if phrase.span.start < 5.0 { "zh" } else { "en" }));
     let text = text(&phrases, ALL[0]);
     assert!(["大家好，", "测试的视频。", "my name is"].iter().all(|part| text.contains(part)), "{text}");
@@ -136,7 +139,7 @@ fn each_language_of_a_recording_is_written_as_spoken() {
 fn a_word_on_its_own_is_not_lost() {
     let kit = Kit::new();
     let media = kit.open(&corpus("speech/en-pauses-auto-editor-example.mp4"));
-    let phrases = transcribe(&kit.studio(), &media, &[Span::new(13.5, 42.0)], Care::Rough).unwrap();
+    let phrases = transcribe(&kit.engine(), &media, &[Span::new(13.5, 42.0)], AsrQuality::Rough).unwrap();
     assert!(text(&phrases, Span::new(39.0, 41.0)).to_lowercase().contains("banana"), "{phrases:?}");
 }
 
@@ -146,7 +149,7 @@ fn music_and_noise_have_no_words() {
     let kit = Kit::new();
     for file in ["music", "sounds"].into_iter().flat_map(|folder| corpus(folder).read_dir().unwrap()) {
         let file = file.unwrap().path();
-        assert_eq!(transcribe(&kit.studio(), &kit.open(&file), &ALL, Care::Fine).unwrap(), [], "{file:?}");
+        assert_eq!(transcribe(&kit.engine(), &kit.open(&file), &ALL, AsrQuality::Fine).unwrap(), [], "{file:?}");
     }
 }
 
@@ -166,7 +169,7 @@ fn units(text: &str) -> Vec<String> {
 fn assert_few_errors(stem: &str) {
     let kit = Kit::new();
     let media = kit.open(&corpus(&format!("speech/{stem}.flac")));
-    let heard = text(&transcribe(&kit.studio(), &media, &ALL, Care::Fine).unwrap(), ALL[0]);
+    let heard = text(&transcribe(&kit.engine(), &media, &ALL, AsrQuality::Fine).unwrap(), ALL[0]);
     let published = units(&std::fs::read_to_string(corpus(&format!("speech/{stem}.txt"))).unwrap());
     let errors = strsim::generic_levenshtein(&published, &units(&heard));
     println!("{stem}: {errors} of {} wrong in: {heard}", published.len());

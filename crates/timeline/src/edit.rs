@@ -205,7 +205,7 @@ impl Timeline {
     }
 
     pub fn has_sound(&self) -> bool {
-        let is_heard = |source: &Source| source.has_sound || source.companions.iter().any(|other| other.is_heard);
+        let is_heard = |source: &Source| source.has_sound || source.synced.iter().any(|other| other.is_heard);
         self.music.is_some() || !self.sound.mute && self.clips.iter().any(|clip| is_heard(&self.sources[clip.source]))
     }
 

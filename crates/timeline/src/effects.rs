@@ -84,9 +84,9 @@ pub struct Sound {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub enum Shape {
+pub enum AspectRatio {
     #[serde(rename = "9:16")]
-    Upright,
+    Vertical,
     #[serde(rename = "1:1")]
     Square,
     #[serde(rename = "4:5")]
@@ -103,7 +103,8 @@ pub enum Shape {
 #[serde(rename_all = "snake_case")]
 pub enum Fit {
     #[default]
-    Bars,
+    #[serde(rename = "bars")]
+    Letterbox,
     Blur,
     Follow,
 }
@@ -124,11 +125,11 @@ impl Effects {
     }
 }
 
-impl Shape {
+impl AspectRatio {
     /// The shorter side stays as long as it is, so 1920x1080 becomes 1080x1920.
     pub fn applied_to(self, format: Format) -> Format {
         let (across, down) = match self {
-            Self::Upright => (9, 16),
+            Self::Vertical => (9, 16),
             Self::Square => (1, 1),
             Self::Portrait => (4, 5),
             Self::Wide => (16, 9),

@@ -7,7 +7,7 @@ use crate::Span;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     /// In order, about a second apart.
-    pub glimpses: Vec<Glimpse>,
+    pub glimpses: Vec<FrameFeatures>,
     pub flaws: Vec<Flawed>,
     /// In order. Known only within `examined`.
     pub changes: Vec<ShotChange>,
@@ -17,7 +17,7 @@ pub struct Picture {
 
 /// One frame, measured. Each measure runs from 0 to 1, and more is better to watch.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Glimpse {
+pub struct FrameFeatures {
     pub at: f64,
     pub sharpness: f64,
     pub exposure: f64,
@@ -82,7 +82,7 @@ impl Picture {
     }
 
     /// The glimpses within `span`, or the nearest one if it holds none.
-    pub fn glimpses_in(&self, span: Span) -> &[Glimpse] {
+    pub fn glimpses_in(&self, span: Span) -> &[FrameFeatures] {
         let [from, to] = [span.start, span.end].map(|time| self.glimpses.partition_point(|glimpse| glimpse.at < time));
         let from = if from == to { from.saturating_sub(1) } else { from };
         &self.glimpses[from..to.max(from + 1).min(self.glimpses.len())]

@@ -5,17 +5,19 @@ use serde::{Deserialize, Serialize};
 /// Frames a second, as an exact fraction: 30000/1001 is not 30.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rate {
-    pub frames: u32,
-    pub seconds: u32,
+    #[serde(rename = "frames")]
+    pub numerator: u32,
+    #[serde(rename = "seconds")]
+    pub denominator: u32,
 }
 
 impl Rate {
-    pub const fn new(frames: u32, seconds: u32) -> Self {
-        Self { frames, seconds }
+    pub const fn new(numerator: u32, denominator: u32) -> Self {
+        Self { numerator, denominator }
     }
 
     pub fn per_second(self) -> f64 {
-        f64::from(self.frames) / f64::from(self.seconds)
+        f64::from(self.numerator) / f64::from(self.denominator)
     }
 
     /// The whole number of frames that timecode counts in a second.
@@ -30,7 +32,7 @@ impl Rate {
 
     /// When this frame starts.
     pub fn time_of(self, frame: i64) -> f64 {
-        frame as f64 * f64::from(self.seconds) / f64::from(self.frames)
+        frame as f64 * f64::from(self.denominator) / f64::from(self.numerator)
     }
 
     /// The frame boundary nearest to `seconds`.
@@ -40,12 +42,12 @@ impl Rate {
 
     /// The first sound sample of this frame. Lengths are differences of these, so rounding never adds up.
     pub fn sample_of(self, frame: i64, sample_rate: u32) -> i64 {
-        frame * i64::from(sample_rate) * i64::from(self.seconds) / i64::from(self.frames)
+        frame * i64::from(sample_rate) * i64::from(self.denominator) / i64::from(self.numerator)
     }
 }
 
 impl std::fmt::Display for Rate {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(formatter, "{}/{}", self.frames, self.seconds)
+        write!(formatter, "{}/{}", self.numerator, self.denominator)
     }
 }

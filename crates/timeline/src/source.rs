@@ -20,8 +20,8 @@ pub struct Source {
     /// The sound tracks that the user chose, counted from 0. Without a choice, those that carry speech.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tracks: Option<Vec<usize>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub companions: Vec<Companion>,
+    #[serde(rename = "companions", skip_serializing_if = "Vec::is_empty")]
+    pub synced: Vec<SyncedRecording>,
     /// The ISO 639-1 code of the language that the user says is spoken in it. Without one, it is detected.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
@@ -39,7 +39,7 @@ pub enum Kind {
 
 /// Another recording of the same moment, which is cut wherever its source is.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Companion {
+pub struct SyncedRecording {
     pub path: PathBuf,
     pub digest: String,
     pub kind: Kind,

@@ -24,6 +24,7 @@ const MUST_NOT_KNOW: &[(&str, &[&[&str]])] = &[
     ("clipwright-hub", &[AGENTS, VIDEO]),
     ("clipwright-media", &[AGENTS]),
     ("clipwright-memory", &[VIDEO]),
+    ("clipwright-messages", &[AGENTS, VIDEO]),
     ("clipwright-models", &[&["clipwright-tools"], VIDEO]),
     ("clipwright-sandbox", &[AGENTS]),
     ("clipwright-server", &[VIDEO, CLUSTER]),

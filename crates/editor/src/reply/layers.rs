@@ -42,8 +42,8 @@ impl Reply<'_> {
                 Fit::Follow => self.wording.list(used.map(|(way, seconds)| {
                     self.wording.say(&format!("followed.{way}"), &[("seconds", &tenths(seconds))])
                 })),
-                Fit::Bars if self.brief.fit.is_none() => String::new(),
-                Fit::Blur | Fit::Bars => self.wording.name("fit", fit, &[]),
+                Fit::Letterbox if self.brief.fit.is_none() => String::new(),
+                Fit::Blur | Fit::Letterbox => self.wording.name("fit", fit, &[]),
             };
         self.say(
             if how.is_empty() { "reframed.plain" } else { "reframed" },

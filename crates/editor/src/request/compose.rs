@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
 use clipwright_media::render::Preset;
-use clipwright_timeline::Shape;
+use clipwright_timeline::AspectRatio;
 use clipwright_timeline::subtitles::Delivery;
 
 use super::clause::Clause;
@@ -40,7 +40,7 @@ fn prefer_a_preview(meanings: &mut [Wishes]) {
     for wish in meanings.iter_mut().flatten().flatten() {
         match wish {
             Wish::Choose(Choice::Preset(Preset::Douyin)) => {
-                *wish = Wish::Choose(Choice::Shape(Shape::Upright)).usually()
+                *wish = Wish::Choose(Choice::AspectRatio(AspectRatio::Vertical)).usually()
             }
             Wish::Choose(Choice::Preset(Preset::Youtube | Preset::Bilibili)) => *wish = PREVIEW,
             _ => {}
@@ -127,7 +127,7 @@ fn doubt_unexplained(meanings: &mut [Wishes], vague: &Wish, explains: fn(&Wish) 
 /// are in the footage.
 fn doubt_needless_fit(meanings: &mut [Wishes], framing: Framing) {
     let reshapes = wishes(meanings).any(|wish| {
-        matches!(wish.stated(), Wish::Shorts | Wish::Choose(Choice::Shape(_) | Choice::Preset(Preset::Douyin)))
+        matches!(wish.stated(), Wish::Shorts | Wish::Choose(Choice::AspectRatio(_) | Choice::Preset(Preset::Douyin)))
     });
     doubt(meanings, DoubtKind::NeedsShape, |wish| match wish.stated() {
         // A new shape would leave the footage's own bars in.

@@ -2,7 +2,7 @@
 
 use clipwright_media::render::Preset;
 use clipwright_timeline::subtitles::{Colour, Delivery, FileFormat, Lettering, Position, Script, Size};
-use clipwright_timeline::{Corner, Fit, Look, Shape};
+use clipwright_timeline::{AspectRatio, Corner, Fit, Look};
 use serde::Deserialize;
 
 use crate::wishes::TimelineFormat;
@@ -88,7 +88,7 @@ pub(super) enum Choice {
     Language(LanguageCode),
     Corner(Corner),
 
-    Shape(Shape),
+    AspectRatio(AspectRatio),
     Fit(Fit),
     Look(Look),
     Preset(Preset),
@@ -103,7 +103,7 @@ impl Choice {
     /// It describes the whole result, where "yellow" needs something to describe.
     pub fn stands_alone(self) -> bool {
         use Choice::*;
-        matches!(self, Shape(_) | Fit(_) | Look(_) | Preset(_) | Timeline(_) | Factor(_) | Spoken(_))
+        matches!(self, AspectRatio(_) | Fit(_) | Look(_) | Preset(_) | Timeline(_) | Factor(_) | Spoken(_))
     }
 
     pub fn describes_subtitles(self) -> bool {

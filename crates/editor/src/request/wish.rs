@@ -211,7 +211,7 @@ fn choose(brief: &mut Brief, choice: Choice) {
             brief.spoken_language = Some(code.map_or(DETECTED_LANGUAGE.to_owned(), LanguageCode::spelled));
         }
         Choice::Corner(corner) => brief.effects.watermark_corner = Some(corner),
-        Choice::Shape(shape) => brief.shape = Some(shape),
+        Choice::AspectRatio(shape) => brief.shape = Some(shape),
         Choice::Fit(fit) => brief.fit = Some(fit),
         Choice::Look(look) => brief.effects.look = Some(look),
         Choice::Preset(preset) => brief.export.preset = Some(preset),

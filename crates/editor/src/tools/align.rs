@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::Media;
 use clipwright_media::sound::{Folded, Search};
-use clipwright_timeline::{Clip, Companion, Operation, Source, Span, Timeline};
+use clipwright_timeline::{Clip, Operation, Source, Span, SyncedRecording, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -63,11 +63,11 @@ impl VideoTool for AlignRecordings {
         let sources = each_alone(&edit.timeline);
         let open = |source: &Source| {
             bench.reopen(&source.path, &source.digest)?;
-            Ok(bench.studio.open_source(source, &bench.job)?)
+            Ok(bench.engine.open_source(source, &bench.job)?)
         };
         let files: Vec<_> = sources.iter().map(open).collect::<Result<_>>()?;
         let search = if self.required { Search::Thorough } else { Search::InCase };
-        let events = bench.studio.align(&files, search, &bench.job)?;
+        let events = bench.engine.align(&files, search, &bench.job)?;
         if self.required && events.is_empty() {
             return Err(Fault::bad_input(
                 "no two of the files have the same sound in them, so they cannot be aligned; \
@@ -97,8 +97,8 @@ impl VideoTool for AlignRecordings {
 /// The sources, and any recordings that an earlier call folded into them.
 fn each_alone(timeline: &Timeline) -> Vec<Source> {
     let mut sources: Vec<_> =
-        timeline.sources.iter().map(|source| Source { companions: Vec::new(), ..source.clone() }).collect();
-    for Companion { path, digest, .. } in timeline.sources.iter().flat_map(|source| &source.companions) {
+        timeline.sources.iter().map(|source| Source { synced: Vec::new(), ..source.clone() }).collect();
+    for SyncedRecording { path, digest, .. } in timeline.sources.iter().flat_map(|source| &source.synced) {
         if sources.iter().all(|source| source.path != *path) {
             sources.push(Source { path: path.clone(), digest: digest.clone(), ..Source::default() });
         }
@@ -129,10 +129,10 @@ fn refolded(before: &Timeline, sources: &[Source], files: &[Media], events: &[Fo
         Some(Clip::new(source, start..rate.frame_at(span.end).max(start + 1)))
     };
     edit.apply(Operation::SetClips { clips: parts.into_iter().filter_map(clip).collect() });
-    let accompanied = |(source, (file, companions)): (&Source, (usize, _))| Source {
+    let accompanied = |(source, (file, synced)): (&Source, (usize, _))| Source {
         tracks: sources[file].tracks.clone(),
         language: sources[file].language.clone(),
-        companions,
+        synced,
         ..source.clone()
     };
     edit.apply(Operation::SetSources { sources: edit.timeline.sources.iter().zip(seen).map(accompanied).collect() });
@@ -146,9 +146,9 @@ fn refolded(before: &Timeline, sources: &[Source], files: &[Media], events: &[Fo
 /// Two cameras that are both seen are named once, the lesser with the better.
 fn pairings(event: &Folded, sources: &[Source]) -> Vec<Pairing> {
     let mut pairings = Vec::new();
-    for (rank, (file, companions)) in event.sources.iter().enumerate() {
+    for (rank, (file, synced)) in event.sources.iter().enumerate() {
         let is_named = |path| event.sources[..=rank].iter().any(|(better, _)| sources[*better].path == path);
-        pairings.extend(companions.iter().filter(|other| !is_named(other.path.as_path())).map(|other| Pairing {
+        pairings.extend(synced.iter().filter(|other| !is_named(other.path.as_path())).map(|other| Pairing {
             path: other.path.clone(),
             with: sources[*file].path.clone(),
             offset: other.offset,

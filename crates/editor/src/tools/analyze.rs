@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clipwright_harness::{Effect, Image, Output};
 use clipwright_media::emotion::{EventKind, Liveliness};
-use clipwright_media::sound::Hearing;
-use clipwright_media::speech::Care;
+use clipwright_media::sound::AudioAnalysis;
+use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Job, Media, contact_sheet};
 use clipwright_timeline::selection::{Footage, Strong, settled, strongest};
 use clipwright_timeline::{Flawed, Picture, Rate, Span, Transition};
@@ -120,7 +120,7 @@ impl VideoTool for AnalyzeVideo {
         let (whole, count) = (vec![Span::new(0.0, duration)], self.count.unwrap_or(DEFAULT_HIGHLIGHTS));
         let (summary, flaws, found) = match self.analysis_type {
             AnalysisType::Scene => {
-                let picture = bench.studio.shots(&media, &bench.job)?;
+                let picture = bench.engine.shots(&media, &bench.job)?;
                 let scenes = scenes(&picture, whole[0]);
                 (format!("{} scene(s)", scenes.len()), Some(picture.flaws), Found::Scenes { scenes })
             }
@@ -129,7 +129,7 @@ impl VideoTool for AnalyzeVideo {
                 (faces.summary(), None, Found::Faces(faces))
             }
             AnalysisType::Emotion => {
-                let liveliness = bench.studio.liveliness(&media, MOST_ENERGY_STEPS, &bench.job)?;
+                let liveliness = bench.engine.liveliness(&media, MOST_ENERGY_STEPS, &bench.job)?;
                 let [laughter, applause] = [EventKind::Laughter, EventKind::Applause]
                     .map(|kind| liveliness.events.iter().filter(|event| event.kind == kind).count());
                 let found = Found::Energy { measures: ENERGY_NOT_FEELINGS, liveliness };
@@ -144,7 +144,7 @@ impl VideoTool for AnalyzeVideo {
                 let mut languages: Vec<_> = footage.phrases.iter().map(|phrase| phrase.language.clone()).collect();
                 languages.sort();
                 languages.dedup();
-                let loudness = bench.studio.hear(&media, &bench.job)?.loudness;
+                let loudness = bench.engine.analyze_audio(&media, &bench.job)?.loudness;
                 let found = Found::Highlights { loudness, speech_seconds, languages, highlights };
                 (format!("{speech_seconds:.0} s of speech"), video.map(|_| footage.picture.flaws), found)
             }
@@ -179,19 +179,20 @@ impl Found {
 
 /// The cheap look at these ranges of a source: key frames, sound and a rough transcript.
 pub(super) fn gather(bench: &Bench, media: &Media, ranges: Vec<Span>) -> Result<Footage> {
-    let studio = &*bench.studio;
+    let engine = &*bench.engine;
     // Where there is no picture, no closer look is needed.
     let nothing_to_see = Picture { examined: vec![Span::new(0.0, f64::MAX)], ..Picture::default() };
-    let look = |job: &Job| if media.video.is_some() { studio.survey(media, job) } else { Ok(nothing_to_see) };
+    let look = |job: &Job| if media.video.is_some() { engine.survey(media, job) } else { Ok(nothing_to_see) };
     // A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.
     let is_whole = matches!(ranges[..], [only] if only.length() > media.duration - 0.1);
     let heard = if is_whole { &[Span::new(0.0, media.duration)] } else { ranges.as_slice() };
     // Whisper takes the cores that the look leaves free.
-    let listen = |job: &Job| Ok((studio.hear(media, job)?, studio.transcribe(media, heard, Care::Rough, job)?));
+    let listen =
+        |job: &Job| Ok((engine.analyze_audio(media, job)?, engine.transcribe(media, heard, AsrQuality::Rough, job)?));
     let ((hearing, phrases), mut picture) = bench.job.join(listen, look)?;
     picture.add_damage(&hearing.damage);
-    let phrases = settled(phrases, &hearing.levels, Hearing::STEP);
-    let (excitement, excitement_step) = (hearing.excitement, Hearing::STEP);
+    let phrases = settled(phrases, &hearing.levels, AudioAnalysis::STEP);
+    let (excitement, excitement_step) = (hearing.excitement, AudioAnalysis::STEP);
     let mut footage = Footage { ranges, picture, phrases, excitement, excitement_step, ..Footage::default() };
     // Where nobody speaks at all, or it is loud, voice activity is more often music or noise.
     let wordless = Span::new(0.0, media.duration).without(footage.phrases.iter().map(|phrase| phrase.span));

@@ -1,4 +1,4 @@
-//! What every video tool works with: the studio, the files that it may read, and the timeline so far.
+//! What every video tool works with: the engine, the files that it may read, and the timeline so far.
 
 mod preflight;
 
@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use clipwright_harness::{ErrorKind, Output, Progress, ToolContext, ToolError, digest_of};
-use clipwright_media::footage::{Gathered, Sequence, common_format};
-use clipwright_media::{Error, Input, Job, Media, Studio};
+use clipwright_media::footage::{FileOrder, Gathered, common_format};
+use clipwright_media::{Error, Input, Job, Media, MediaEngine};
 use clipwright_memory::Embedder;
 use clipwright_timeline::{Kind, Operation, Source, Timeline};
 use serde::Deserialize;
@@ -23,7 +23,7 @@ pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
 pub(super) struct Fault(ToolError);
 
 pub(super) struct Bench {
-    pub(super) studio: Arc<Studio>,
+    pub(super) engine: Arc<MediaEngine>,
     pub(super) embedder: Arc<dyn Embedder>,
     pub(super) context: ToolContext,
     pub(super) job: Job,
@@ -41,7 +41,7 @@ pub(crate) fn timeline_after(operations: &[serde_json::Value]) -> Option<Timelin
 }
 
 impl Bench {
-    pub(super) fn new(studio: Arc<Studio>, embedder: Arc<dyn Embedder>, context: ToolContext) -> Self {
+    pub(super) fn new(engine: Arc<MediaEngine>, embedder: Arc<dyn Embedder>, context: ToolContext) -> Self {
         let (watched, watcher) = (context.clone(), context.clone());
         let job = Job::new(
             move || watched.is_cancelled(),
@@ -49,7 +49,7 @@ impl Bench {
                 watcher.report(Progress { stage: progress.stage, done: progress.done, total: progress.total })
             },
         );
-        Self { studio, embedder, context, job }
+        Self { engine, embedder, context, job }
     }
 
     /// The call joins the queue at its first heavy work, if it has any, and keeps its permit until it ends.
@@ -66,11 +66,11 @@ impl Bench {
     }
 
     pub(super) fn input(&self, path: &Path) -> Result<Input> {
-        Ok(self.studio.input(&self.file(path)?, digest_of, &self.job)?)
+        Ok(self.engine.input(&self.file(path)?, digest_of, &self.job)?)
     }
 
     pub(super) fn open(&self, path: &Path) -> Result<Media> {
-        Ok(self.studio.open_path(&self.file(path)?, digest_of, &self.job)?)
+        Ok(self.engine.open_path(&self.file(path)?, digest_of, &self.job)?)
     }
 
     /// A file that is on the timeline, refused if it is no longer what was put there.
@@ -82,16 +82,16 @@ impl Bench {
                 "{path} has changed since it was put on the timeline; start a new edit"
             )));
         }
-        Ok(self.studio.open(&input, &self.job)?)
+        Ok(self.engine.open(&input, &self.job)?)
     }
 
     pub(super) fn sources(&self, timeline: &Timeline) -> Result<Vec<Media>> {
         let open = |source: &Source, _: &Job| {
             self.reopen(&source.path, &source.digest)?;
-            for companion in &source.companions {
-                self.reopen(&companion.path, &companion.digest)?;
+            for recording in &source.synced {
+                self.reopen(&recording.path, &recording.digest)?;
             }
-            Ok(self.studio.open_source(source, &self.job)?)
+            Ok(self.engine.open_source(source, &self.job)?)
         };
         self.job.each("Opening", &timeline.sources, open)
     }
@@ -113,12 +113,12 @@ impl Bench {
 
     /// A new timeline of these videos, photos and recordings, or of the footage in these folders, in this order.
     pub(super) fn edit_anew(&self, paths: &[PathBuf]) -> Result<Edit> {
-        Edit::of(&self.gather(paths, Sequence::Given)?.media)
+        Edit::of(&self.gather(paths, FileOrder::Given)?.media)
     }
 
-    pub(super) fn gather(&self, paths: &[PathBuf], sequence: Sequence) -> Result<Gathered> {
+    pub(super) fn gather(&self, paths: &[PathBuf], file_order: FileOrder) -> Result<Gathered> {
         let paths: Vec<_> = paths.iter().map(|path| self.context.readable(path)).collect::<Result<_, _>>()?;
-        Ok(self.studio.gather(&paths, sequence, digest_of, &self.job)?)
+        Ok(self.engine.gather(&paths, file_order, digest_of, &self.job)?)
     }
 
     /// Where the request sends its output. What is made on a branch is a preview, and stays in the session's folder.

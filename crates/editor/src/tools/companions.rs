@@ -77,14 +77,14 @@ pub(super) fn of(
 
 /// Of the timeline's `sources`, their companions and its music.
 pub(super) fn details(timeline: &Timeline, sources: &[Media], bench: &Bench) -> Result<Details> {
-    let companions = timeline.sources.iter().flat_map(|source| &source.companions).map(|it| (&it.path, &it.digest));
+    let companions = timeline.sources.iter().flat_map(|source| &source.synced).map(|it| (&it.path, &it.digest));
     let others = companions.chain(timeline.music.iter().map(|music| (&music.path, &music.digest)));
     let others: Vec<_> = others.map(|(path, digest)| bench.reopen(path, digest)).collect::<Result<_>>()?;
     let of_file = |media: &Media| {
         let details = FileDetails {
             timecode: media.timecode,
             channels: media.sounds.iter().map(|track| track.channels as usize).sum(),
-            heard_channels: bench.studio.heard_channels(media, &bench.job)?,
+            heard_channels: bench.engine.heard_channels(media, &bench.job)?,
         };
         Ok((media.input.digest.clone(), details))
     };

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_media::Media;
-use clipwright_media::footage::{Gathered, Sequence, Skipped};
+use clipwright_media::footage::{FileOrder, Gathered, Skipped};
 use clipwright_timeline::{Kind, Operation, Picture, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,7 @@ pub(super) struct ConcatVideos {
     #[serde(default)]
     dissolve: bool,
     #[serde(default)]
-    order: Sequence,
+    order: FileOrder,
 }
 
 /// Keeps or removes parts of the timeline, to the frame. A negative time counts back from the end.
@@ -156,7 +156,7 @@ impl VideoTool for SplitScenes {
         let mut edit = bench.edit(self.video_path)?;
         let (timeline, rate) = (&edit.timeline, edit.timeline.format.rate);
         let examine = |(index, media): (usize, &Media)| match media.kind() {
-            Kind::Video => bench.studio.examine(media, &timeline.used_of(index), &bench.job),
+            Kind::Video => bench.engine.examine(media, &timeline.used_of(index), &bench.job),
             Kind::Photo | Kind::Sound => Ok(Picture::default()),
         };
         let pictures: Vec<_> = bench.sources(timeline)?.iter().enumerate().map(examine).collect::<Result<_, _>>()?;

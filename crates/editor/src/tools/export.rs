@@ -199,11 +199,11 @@ impl Parcel {
         let mut damage = Vec::new();
         if let Some(target) = self.target {
             let video;
-            let (studio, session) = (&bench.studio, bench.context.folder());
-            let (mut pictures, key) = (Pictures::of(session), studio.picture_key(&self.timeline, &self.text, target));
+            let (engine, session) = (&bench.engine, bench.context.folder());
+            let (mut pictures, key) = (Pictures::of(session), engine.picture_key(&self.timeline, &self.text, target));
             let same = key.as_ref().and_then(|key| pictures.video_with(key));
             Rendered { path: video, verdict, damage } =
-                studio.render(&self.timeline, &self.text, target, same, folder, &bench.job)?;
+                engine.render(&self.timeline, &self.text, target, same, folder, &bench.job)?;
             refuse_if_faulty(&video, &verdict, session)?;
             // A copied picture is not decoded, so its damage would go untold.
             key.filter(|_| damage.is_empty())
@@ -248,5 +248,5 @@ fn refuse_if_faulty(video: &Path, verdict: &Verdict, session: &Path) -> Result<(
     }
     let kept = session.join("failed-check").with_extension(video.extension().unwrap_or_default());
     fs::rename(video, &kept).map_err(Error::at(&kept))?;
-    Err(Error::Failed(format!("the render failed its check ({}); it is kept as {}", faults.join("; "), kept.display())))
+    Err(Error::failed(format!("the render failed its check ({}); it is kept as {}", faults.join("; "), kept.display())))
 }

@@ -63,7 +63,7 @@ impl FootageNotes {
                 continue;
             }
             notes.undecodable_sound.extend(media.has_only_undecodable_sound.then(path));
-            let tracks: Vec<_> = bench.studio.alternative_tracks(media, &bench.job)?.iter().map(|it| it + 1).collect();
+            let tracks: Vec<_> = bench.engine.alternative_tracks(media, &bench.job)?.iter().map(|it| it + 1).collect();
             notes.alternative_tracks.extend((!tracks.is_empty()).then(|| AlternativeTracks { path: path(), tracks }));
         }
         Ok(notes)

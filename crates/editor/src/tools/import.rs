@@ -126,11 +126,11 @@ fn in_own_order(mut fresh: Vec<Source>, own: &Own, found: &Found, bench: &Bench)
             sources.push(stand_in.clone());
             continue;
         };
-        let mut companions = known.companions.clone();
-        for companion in &mut companions {
+        let mut synced = known.synced.clone();
+        for companion in &mut synced {
             (companion.path, companion.digest) = relinked(&companion.path, found, bench)?;
         }
-        sources.push(Source { tracks: known.tracks.clone(), language: known.language.clone(), companions, ..source });
+        sources.push(Source { tracks: known.tracks.clone(), language: known.language.clone(), synced, ..source });
     }
     sources.append(&mut fresh);
     Ok(sources)

@@ -35,7 +35,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use clipwright_harness::{Effect, Output, Registry, ToolContext, ToolError, TypedTool, async_trait};
-use clipwright_media::Studio;
+use clipwright_media::MediaEngine;
 use clipwright_memory::Embedder;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -80,8 +80,8 @@ pub fn is_hand_edit(tool: &str) -> bool {
 }
 
 /// `embedder` is used only to find a topic.
-pub fn tools(studio: Studio, embedder: Arc<dyn Embedder>) -> clipwright_harness::Result<Registry> {
-    let (means, mut registry) = ((Arc::new(studio), embedder), Registry::default());
+pub fn tools(engine: MediaEngine, embedder: Arc<dyn Embedder>) -> clipwright_harness::Result<Registry> {
+    let (means, mut registry) = ((Arc::new(engine), embedder), Registry::default());
     registry.add(Blocking::<analyze::AnalyzeVideo>::new(&means))?;
     registry.add(Blocking::<cutting::SplitScenes>::new(&means))?;
     registry.add(Blocking::<select::SelectSegments>::new(&means))?;
@@ -127,14 +127,14 @@ trait VideoTool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
 
 /// Runs a [`VideoTool`] on a thread of its own.
 struct Blocking<T> {
-    studio: Arc<Studio>,
+    engine: Arc<MediaEngine>,
     embedder: Arc<dyn Embedder>,
     tool: PhantomData<T>,
 }
 
 impl<T> Blocking<T> {
-    fn new((studio, embedder): &(Arc<Studio>, Arc<dyn Embedder>)) -> Self {
-        Self { studio: Arc::clone(studio), embedder: Arc::clone(embedder), tool: PhantomData }
+    fn new((engine, embedder): &(Arc<MediaEngine>, Arc<dyn Embedder>)) -> Self {
+        Self { engine: Arc::clone(engine), embedder: Arc::clone(embedder), tool: PhantomData }
     }
 }
 
@@ -142,13 +142,13 @@ impl<T> Blocking<T> {
 impl<T: VideoTool> TypedTool for Blocking<T> {
     const NAME: &'static str = T::NAME;
     const EFFECT: Effect = T::EFFECT;
-    /// A stalled child is stopped by the studio; slow work is not.
+    /// A stalled child is stopped by the engine; slow work is not.
     const TIMEOUT: Option<std::time::Duration> = None;
     type Args = T;
     type Data = T::Data;
 
     async fn run(&self, args: T, context: ToolContext) -> Result<Output<T::Data>, ToolError> {
-        let bench = Bench::new(Arc::clone(&self.studio), Arc::clone(&self.embedder), context).queued();
+        let bench = Bench::new(Arc::clone(&self.engine), Arc::clone(&self.embedder), context).queued();
         let work = tokio::task::spawn_blocking(move || args.run(&bench));
         Ok(work.await.map_err(ToolError::failed)??)
     }

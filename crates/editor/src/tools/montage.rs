@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::sound::Hearing;
+use clipwright_media::sound::AudioAnalysis;
 use clipwright_media::{Job, Media};
 use clipwright_timeline::montage::{Goal, Material, Montage, Unused, make, unexamined};
 use clipwright_timeline::selection::Footage;
@@ -87,11 +87,11 @@ impl VideoTool for MakeMontage {
 pub(super) fn materials(bench: &Bench, sources: &[Media], offered: &[(usize, Vec<Span>)]) -> Result<Vec<Material>> {
     let material = |(source, ranges): &(usize, Vec<Span>), job: &Job| {
         let media = &sources[*source];
-        let picture = if media.video.is_some() { bench.studio.survey(media, job)? } else { Picture::default() };
+        let picture = if media.video.is_some() { bench.engine.survey(media, job)? } else { Picture::default() };
         let mut footage =
-            Footage { ranges: ranges.clone(), picture, excitement_step: Hearing::STEP, ..Footage::default() };
+            Footage { ranges: ranges.clone(), picture, excitement_step: AudioAnalysis::STEP, ..Footage::default() };
         if !media.sounds.is_empty() {
-            let Hearing { excitement, voice, damage, .. } = bench.studio.hear(media, job)?;
+            let AudioAnalysis { excitement, voice, damage, .. } = bench.engine.analyze_audio(media, job)?;
             (footage.excitement, footage.unheard) = (excitement, voice);
             footage.picture.add_damage(&damage);
         }
@@ -122,7 +122,7 @@ pub(super) fn choose_closely(
             let near = near.iter().flat_map(|span| footage.ranges.iter().filter_map(|range| range.intersection(*span)));
             let wanted = if looks < MOST_LOOKS { near.collect() } else { footage.ranges.clone() };
             let new = wanted.iter().flat_map(|span| span.without(footage.picture.examined.iter().copied()));
-            bench.studio.examine(&sources[*source], &new.collect::<Vec<_>>(), job)
+            bench.engine.examine(&sources[*source], &new.collect::<Vec<_>>(), job)
         };
         for ((index, _), closer) in unseen.iter().zip(bench.job.each("Looking closely", &unseen, examine)?) {
             materials[*index].footage.picture.learn(closer);

@@ -109,7 +109,7 @@ impl VideoTool for RecommendBgm {
         };
         let files = library_files(&bench.context.readable(&library)?)?;
         let inputs: Vec<_> = files.iter().map(|path| bench.input(path)).collect::<Result<_>>()?;
-        let Ranking { mut tracks, skipped } = bench.studio.rank_music(&inputs, mood, seconds, &bench.job)?;
+        let Ranking { mut tracks, skipped } = bench.engine.rank_music(&inputs, mood, seconds, &bench.job)?;
         let compared = tracks.len();
         tracks.rotate_left(self.variation % compared.max(1));
         let best = tracks.first();

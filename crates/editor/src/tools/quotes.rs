@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::Span;
 use clipwright_timeline::talk::{LONGEST_QUOTE, Passage, Talk, Unsaid};
 use schemars::JsonSchema;
@@ -56,7 +56,7 @@ impl VideoTool for EditByWords {
         self.check()?;
         let mut edit = bench.edit(self.video_path)?;
         let mut timeline = edit.timeline.clone();
-        let speech = bench.speech(&bench.sources(&timeline)?, &timeline.heard(), Care::Fine)?;
+        let speech = bench.speech(&bench.sources(&timeline)?, &timeline.heard(), AsrQuality::Fine)?;
         let (talk, mut matches) = (Talk::on(&edit.timeline, &speech), Vec::new());
         let mut find = |quotes: &[String], is_kept: bool| -> Result<Vec<Passage>> {
             let mut all = Vec::new();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_timeline::camera::Followed;
-use clipwright_timeline::{Fit, Format, Operation, Shape, Timeline};
+use clipwright_timeline::{AspectRatio, Fit, Format, Operation, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub(super) struct ReframeVideo {
     /// Start a new timeline from this video.
     video_path: Option<PathBuf>,
     /// `source` goes back to the frame that the timeline started with. Without a shape, the frame stays.
-    shape: Option<Shape>,
+    shape: Option<AspectRatio>,
     /// By default the timeline's own, else `follow`.
     fit: Option<Fit>,
 }
@@ -43,7 +43,7 @@ impl VideoTool for ReframeVideo {
         // Every shape comes from the first frame, so no rounding adds up.
         let format =
             self.shape.map_or(now, |shape| shape.applied_to(Format { rate: now.rate, ..opened.unwrap_or(now) }));
-        let usual = (self.shape != Some(Shape::Source)).then(|| edit.timeline.fit.unwrap_or(Fit::Follow));
+        let usual = (self.shape != Some(AspectRatio::Source)).then(|| edit.timeline.fit.unwrap_or(Fit::Follow));
         edit.apply(Operation::SetFrame { format, fit: self.fit.or(usual) });
 
         let (timeline, followed) = (TimelineView::of(&edit.timeline), followed(bench, &edit.timeline)?);
@@ -66,7 +66,7 @@ fn first_format(bench: &Bench) -> Option<Format> {
 fn followed(bench: &Bench, timeline: &Timeline) -> Result<Followed> {
     let (sources, mut followed) = (bench.sources(timeline)?, Followed::default());
     for video in timeline.videos() {
-        let cameras = bench.studio.cameras(&video, &sources, &bench.job)?;
+        let cameras = bench.engine.cameras(&video, &sources, &bench.job)?;
         for clip in &video.clips {
             let span = clip.span(video.format.rate);
             let uncropped = Followed { whole: span.length(), ..Followed::default() };

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_media::Media;
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::talk::Heading;
 use clipwright_timeline::{Operation, Phrase, Removal, RemovalKind, Span, Timeline};
 use schemars::JsonSchema;
@@ -127,14 +127,14 @@ impl Edit {
 
 impl Bench {
     /// What is said in these parts of each source, with words that can be cut between.
-    pub(super) fn speech(&self, sources: &[Media], heard: &[Vec<Span>], care: Care) -> Result<Vec<Vec<Phrase>>> {
+    pub(super) fn speech(&self, sources: &[Media], heard: &[Vec<Span>], care: AsrQuality) -> Result<Vec<Vec<Phrase>>> {
         let transcribe = |(media, parts): (&Media, &Vec<Span>)| {
             // A timeline's last frame seldom ends exactly with the file; asking alike shares one transcript.
             let parts = match parts[..] {
                 [only] if only.length() > media.duration - 0.1 => vec![Span::new(0.0, media.duration)],
                 _ => parts.iter().copied().map(Heading::rounded).collect(),
             };
-            Ok(self.studio.transcribe_for_cutting(media, &parts, care, &self.job)?)
+            Ok(self.engine.transcribe_for_cutting(media, &parts, care, &self.job)?)
         };
         sources.iter().zip(heard).map(transcribe).collect()
     }

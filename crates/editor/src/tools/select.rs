@@ -13,7 +13,7 @@ use super::analyze::gather;
 use super::bench::{Edit, Fault};
 use super::view::said_in;
 use super::{Bench, Result, TimelineView, VideoTool};
-use crate::Favour;
+use crate::WeightedRange;
 
 pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
 /// If the choice is still changing after this many close looks, all of the footage is examined.
@@ -37,7 +37,7 @@ pub(super) struct SelectSegments {
     dissolve: Option<bool>,
     /// Stretches to prefer or avoid. The rules of a good cut still hold.
     #[serde(default)]
-    favour: Vec<Favour>,
+    favour: Vec<WeightedRange>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,7 +90,7 @@ impl VideoTool for SelectSegments {
             dissolves: self.dissolve.unwrap_or(true),
         };
 
-        for Favour { source, span, weight } in self.favour {
+        for WeightedRange { source, span, weight } in self.favour {
             let path = bench.context.readable(&source)?;
             let named = footage.iter_mut().zip(&sources).filter(|(_, media)| media.input.path == path);
             named.for_each(|(footage, _)| footage.favoured.push((span, weight.clamp(-1.0, 1.0))));
@@ -106,7 +106,7 @@ impl VideoTool for SelectSegments {
                 let everything = source.ranges.iter().flat_map(|range| range.without(source.picture.examined.clone()));
                 let spans: Vec<_> = if look < MOST_LOOKS { shortlist.collect() } else { everything.collect() };
                 if !spans.is_empty() {
-                    source.picture.learn(bench.studio.examine(media, &spans, &bench.job)?);
+                    source.picture.learn(bench.engine.examine(media, &spans, &bench.job)?);
                 }
             }
             selection = select(&footage, &goal);

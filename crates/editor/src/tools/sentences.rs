@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::Timeline;
 use clipwright_timeline::subtitles::Dialogue;
 use clipwright_timeline::talk::{Spoken, Talk};
@@ -73,6 +73,6 @@ fn spoken_on(timeline: &Timeline, bench: &Bench) -> Result<Vec<Spoken>> {
     if timeline.subtitles.is_some() {
         return Ok(Dialogue::of(timeline).spoken());
     }
-    let speech = bench.speech(&bench.sources(timeline)?, &timeline.heard(), Care::Fine)?;
+    let speech = bench.speech(&bench.sources(timeline)?, &timeline.heard(), AsrQuality::Fine)?;
     Ok(Talk::on(timeline, &speech).spoken())
 }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_media::Media;
-use clipwright_media::sound::Hearing;
-use clipwright_media::speech::Care;
+use clipwright_media::sound::AudioAnalysis;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::selection::{Footage, Reason, Wanted, shorts};
 use clipwright_timeline::talk::Talk;
 use clipwright_timeline::{Clip, Kind, Operation, Phrase, Picture, Span};
@@ -70,7 +70,7 @@ impl VideoTool for SelectShorts {
         }
         let mut edit = bench.edit(self.video_path)?;
         let (timeline, sources) = (&edit.timeline, bench.sources(&edit.timeline)?);
-        let speech = bench.speech(&sources, &timeline.heard(), Care::Rough)?;
+        let speech = bench.speech(&sources, &timeline.heard(), AsrQuality::Rough)?;
         let footage: Vec<_> =
             sources.iter().zip(&speech).map(|(media, said)| footage(bench, media, said)).collect::<Result<_>>()?;
         let found = shorts(&Talk::on(timeline, &speech), &footage, Wanted { count: self.count, shortest, longest });
@@ -109,8 +109,14 @@ impl VideoTool for SelectShorts {
 
 fn footage(bench: &Bench, media: &Media, phrases: &[Phrase]) -> Result<Footage> {
     let mut picture =
-        if media.kind() == Kind::Video { bench.studio.survey(media, &bench.job)? } else { Picture::default() };
-    let Hearing { excitement, damage, .. } = bench.studio.hear(media, &bench.job)?;
+        if media.kind() == Kind::Video { bench.engine.survey(media, &bench.job)? } else { Picture::default() };
+    let AudioAnalysis { excitement, damage, .. } = bench.engine.analyze_audio(media, &bench.job)?;
     picture.add_damage(&damage);
-    Ok(Footage { picture, phrases: phrases.to_vec(), excitement, excitement_step: Hearing::STEP, ..Footage::default() })
+    Ok(Footage {
+        picture,
+        phrases: phrases.to_vec(),
+        excitement,
+        excitement_step: AudioAnalysis::STEP,
+        ..Footage::default()
+    })
 }

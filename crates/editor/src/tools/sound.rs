@@ -81,11 +81,11 @@ fn with_tracks(sources: &[Source], numbers: &[usize], bench: &Bench) -> Result<V
         }
         let tracks = match (chosen.is_empty(), fewest) {
             (false, _) => Some(chosen.clone()),
-            (true, 2) => Some(bench.studio.distinct_tracks(media, &bench.job)?),
+            (true, 2) => Some(bench.engine.distinct_tracks(media, &bench.job)?),
             (true, _) => None,
         };
         let source = Source { tracks, ..source.clone() };
-        bench.studio.open_source(&source, &bench.job)?;
+        bench.engine.open_source(&source, &bench.job)?;
         Ok(source)
     };
     sources.iter().zip(&files).map(choose).collect()

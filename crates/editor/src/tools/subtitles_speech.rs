@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clipwright_media::Media;
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::subtitles::{Captions, Origin, as_speech, read_cues};
 use clipwright_timeline::{Kind, Phrase, Source, Span, Timeline};
 
@@ -22,8 +22,8 @@ pub(super) fn update(bench: &Bench, timeline: &Timeline, files: &[PathBuf], capt
     // Files first, since they fail sooner.
     for (index, source) in timeline.sources.iter().enumerate() {
         let (origin, speech) = (&mut captions.origins[index], &mut captions.speech[index]);
-        let Source { tracks, companions, language, .. } = &origin.source;
-        let sounds_the_same = (tracks, companions, language) == (&source.tracks, &source.companions, &source.language);
+        let Source { tracks, synced, language, .. } = &origin.source;
+        let sounds_the_same = (tracks, synced, language) == (&source.tracks, &source.synced, &source.language);
         if origin.source.digest != source.digest || origin.file.is_none() && !sounds_the_same {
             (*origin, *speech) = (Origin { source: source.clone(), ..Origin::default() }, Vec::new());
         }
@@ -86,7 +86,8 @@ pub(super) fn read_text(bench: &Bench, timeline: &Timeline, path: &Path) -> Resu
 
 fn import(bench: &Bench, timeline: &Timeline, file: &Path, media: &Media) -> Result<(PathBuf, Vec<Phrase>)> {
     let (path, cues) = read(bench, timeline, file, read_cues)?;
-    let speech = as_speech(&cues, Span::new(0.0, media.duration), &bench.studio.hear(media, &bench.job)?.voice);
+    let speech =
+        as_speech(&cues, Span::new(0.0, media.duration), &bench.engine.analyze_audio(media, &bench.job)?.voice);
     if speech.is_empty() {
         let (file, footage, start) = (file.display(), name(&media.input.path), cues[0].span.start);
         return Err(Fault::bad_input(format!(
@@ -103,7 +104,7 @@ fn listen(bench: &Bench, media: &Media, used: &[Span], heard: &mut Vec<Span>, sp
     if media.sounds.is_empty() || used.is_empty() {
         return Ok(());
     }
-    let voice = bench.studio.hear(media, &bench.job)?.voice;
+    let voice = bench.engine.analyze_audio(media, &bench.job)?.voice;
     let new = used.iter().flat_map(|span| span.without(touching(heard, *span, |span| *span).iter().copied()));
     let with_neighbours = new.filter(|span| !touching(&voice, *span, |span| *span).is_empty()).map(|span| {
         let phrases = touching(speech, span.padded(TOUCHING), |phrase| phrase.span);
@@ -113,7 +114,7 @@ fn listen(bench: &Bench, media: &Media, used: &[Span], heard: &mut Vec<Span>, sp
     if parts.is_empty() {
         return Ok(());
     }
-    let found = bench.studio.transcribe(media, &parts, Care::Fine, &bench.job)?;
+    let found = bench.engine.transcribe(media, &parts, AsrQuality::Fine, &bench.job)?;
     speech.retain(|phrase| {
         !touching(&parts, phrase.span, |span| *span).iter().any(|part| part.contains(phrase.span.middle()))
     });

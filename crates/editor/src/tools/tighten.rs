@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::Kind;
 use clipwright_timeline::talk::Talk;
 use clipwright_timeline::tighten::{Stumbles, cuts};
@@ -63,11 +63,11 @@ impl VideoTool for Tighten {
         let [silences, fillers, retakes] = asked.map(|it| it.unwrap_or(!asked.contains(&Some(true))));
         let (timeline, sources) = (&edit.timeline, bench.sources(&edit.timeline)?);
         let heard = if fillers || retakes { timeline.heard() } else { Vec::new() };
-        let speech = bench.speech(&sources, &heard, Care::Verbatim)?;
+        let speech = bench.speech(&sources, &heard, AsrQuality::Verbatim)?;
         let (mut dead_air, mut left_whole) = (Vec::new(), Vec::new());
         for (index, (source, media)) in timeline.sources.iter().zip(&sources).enumerate() {
             let is_used = source.kind != Kind::Photo && timeline.clips.iter().any(|clip| clip.source == index);
-            let found = if is_used && silences { bench.studio.dead_air(media, &bench.job)? } else { None };
+            let found = if is_used && silences { bench.engine.dead_air(media, &bench.job)? } else { None };
             let why = match found {
                 _ if !media.has_sound() => Some(Lack::NoSound),
                 None if silences => Some(Lack::Silent),

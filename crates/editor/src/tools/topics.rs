@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clipwright_harness::{Output, ToolError};
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_memory::similarity;
 use clipwright_timeline::subtitles::Captions;
 use clipwright_timeline::talk::{Passage, Spoken, Talk};
@@ -116,7 +116,7 @@ fn fits(bench: &Bench, topics: &[String], sentences: &[Spoken]) -> Result<Vec<Ve
 
 fn speech_of(bench: &Bench, timeline: &Timeline, files: &[PathBuf]) -> Result<Vec<Vec<Phrase>>> {
     if files.is_empty() {
-        return bench.speech(&bench.sources(timeline)?, &timeline.heard(), Care::Fine);
+        return bench.speech(&bench.sources(timeline)?, &timeline.heard(), AsrQuality::Fine);
     }
     let mut captions = Captions::default();
     subtitles_speech::update(bench, timeline, files, &mut captions).map(|()| captions.speech)

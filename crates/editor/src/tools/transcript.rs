@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::{Artifact, Output};
 use clipwright_media::Error;
-use clipwright_media::speech::Care;
+use clipwright_media::speech::AsrQuality;
 use clipwright_timeline::talk::{Ignored, Talk, Transcript, Why};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -68,7 +68,7 @@ impl VideoTool for ExportTranscript {
         };
         publisher.prepare(&[&path])?;
         let (heard, timeline) = (edit.timeline.heard(), TimelineView::of(&edit.timeline));
-        let speech = bench.speech(&bench.sources(&edit.timeline)?, &heard, Care::Fine)?;
+        let speech = bench.speech(&bench.sources(&edit.timeline)?, &heard, AsrQuality::Fine)?;
         let (text, lines) = Talk::on(&edit.timeline, &speech).transcript(&heard);
         if lines == 0 {
             let content = "Nobody speaks, so there is no transcript.".to_owned();
@@ -102,7 +102,8 @@ impl VideoTool for ApplyTranscript {
                 heading.name
             ))
         })?;
-        let speech = bench.speech(&bench.sources(timeline)?, &transcript.heard(timeline, &sources), Care::Fine)?;
+        let speech =
+            bench.speech(&bench.sources(timeline)?, &transcript.heard(timeline, &sources), AsrQuality::Fine)?;
         let applied = Talk::on(timeline, &speech).apply(&transcript, &sources);
         // With its headings deleted, only its words can tell.
         if transcript.headings.is_empty() && applied.recognised <= applied.ignored.len() {

@@ -74,6 +74,7 @@ impl Live {
             attachments: requests.flat_map(|request| &request.files).map(reveal).collect(),
             masks: recorder.masks.clone(),
             operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.past.operations.clone())),
+            turn_ends: gate.past.turn_ends.as_slice().into(),
             brief: None,
             branch: None,
             folder: agent.store.folder_of(&history.session)?,

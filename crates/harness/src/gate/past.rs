@@ -18,6 +18,8 @@ pub(crate) struct Past {
     pub(super) turns: Vec<Turn>,
     pub(super) threads: BTreeMap<String, Thread>,
     pub(super) operations: Vec<Value>,
+    /// For each turn, how many operations the session had once it was over.
+    pub(super) turn_ends: Vec<usize>,
     /// The latest of each name.
     pub(super) notes: BTreeMap<String, Value>,
     pub(super) listings: Listings,
@@ -33,6 +35,7 @@ impl Past {
     /// Leaves the threads to the caller.
     fn push(&mut self, turn: Turn) {
         self.operations.extend(turn.operations().cloned());
+        self.turn_ends.push(self.operations.len());
         for event in &turn.events {
             self.listings.follow(&event.payload);
             if let Payload::PolicyStateChanged { name, state } = &event.payload {

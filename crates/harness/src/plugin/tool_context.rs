@@ -16,6 +16,7 @@ pub struct ToolContext {
     /// The files of this turn and of all before it.
     pub(crate) attachments: Arc<[Attachment]>,
     pub(crate) operations: Arc<Vec<Value>>,
+    pub(crate) turn_ends: Arc<[usize]>,
     pub(crate) brief: Option<Arc<Value>>,
     pub(crate) branch: Option<String>,
     pub(crate) folder: PathBuf,
@@ -34,6 +35,7 @@ impl ToolContext {
             attachments: request.files.as_slice().into(),
             request: Arc::new(request),
             operations: Arc::default(),
+            turn_ends: Arc::default(),
             brief: None,
             branch: None,
             folder: folder.to_owned(),
@@ -88,6 +90,11 @@ impl ToolContext {
     /// The operations of all earlier results in the session that count on this branch, in log order.
     pub fn operations(&self) -> &[Value] {
         &self.operations
+    }
+
+    /// For each earlier turn, how many of [`Self::operations`] had been made by its end.
+    pub fn turn_ends(&self) -> &[usize] {
+        &self.turn_ends
     }
 
     /// The session's own folder: private, and removed with the session.

@@ -7,8 +7,8 @@ mod texture;
 use clipwright_timeline::{Picture, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::sound::{Hearing, level_at};
-use crate::{Job, Media, Result, Studio};
+use crate::sound::{AudioAnalysis, level_at};
+use crate::{Job, Media, MediaEngine, Result};
 use texture::{Texture, Textures};
 
 /// The sound is judged in parts of this many steps, which bounds memory. Each starts with the end of the one before.
@@ -50,12 +50,12 @@ pub enum EventKind {
     Applause,
 }
 
-impl Studio {
+impl MediaEngine {
     /// The energy comes for each second, or for as many whole seconds as it takes to stay within `most_steps`.
     pub fn liveliness(&self, media: &Media, most_steps: usize, job: &Job) -> Result<Liveliness> {
         let look = |job: &Job| if media.video.is_some() { self.survey(media, job) } else { Ok(Picture::default()) };
         let listen = |job: &Job| {
-            let hearing = self.hear(media, job)?;
+            let hearing = self.analyze_audio(media, job)?;
             let find = || events(media, &hearing.tracks, job);
             Ok((self.cache.get_or_compute("events2", &(&media.input.digest, &hearing.tracks), find)?, hearing))
         };
@@ -76,7 +76,7 @@ impl Studio {
 }
 
 /// For each step of `hearing`. Applause passes for a voice with the voice detector, so it is left out.
-fn voice_energy(hearing: &Hearing, applause: &[Span]) -> Vec<Option<f64>> {
+fn voice_energy(hearing: &AudioAnalysis, applause: &[Span]) -> Vec<Option<f64>> {
     let count = hearing.levels.len();
     let mut levels = vec![None; count];
     hearing
@@ -91,7 +91,7 @@ fn voice_energy(hearing: &Hearing, applause: &[Span]) -> Vec<Option<f64>> {
 }
 
 fn steps(span: Span, count: usize) -> std::ops::Range<usize> {
-    let [from, to] = [span.start, span.end].map(|time| ((time / Hearing::STEP).round() as usize).min(count));
+    let [from, to] = [span.start, span.end].map(|time| ((time / AudioAnalysis::STEP).round() as usize).min(count));
     from..to
 }
 

@@ -89,5 +89,5 @@ pub(crate) fn require(wanted: &[Feature], job: &Job) -> Result<()> {
 
 pub(crate) fn refusal(missing: &[Feature]) -> Error {
     let missing: Vec<_> = missing.iter().map(Feature::to_string).collect();
-    Error::Unavailable(format!("this FFmpeg lacks {}; for a full build {}", missing.join(" and "), install_hint()))
+    Error::unavailable(format!("this FFmpeg lacks {}; for a full build {}", missing.join(" and "), install_hint()))
 }

@@ -19,7 +19,7 @@ pub fn common_format(media: &[Media]) -> Format {
         let pictures = media.iter().filter(|media| media.kind() == kind).filter_map(|media| media.video.as_ref());
         let alike = commonest(pictures.collect(), |picture| picture.width.cmp(&picture.height));
         let alike = commonest(alike, |picture| (picture.width, picture.height));
-        let alike = commonest(alike, |picture| (picture.rate.frames, picture.rate.seconds));
+        let alike = commonest(alike, |picture| (picture.rate.numerator, picture.rate.denominator));
         alike.first().map(|picture| Format { width: picture.width, height: picture.height, rate: picture.rate })
     };
     of(Kind::Video).or_else(|| of(Kind::Photo).map(within_full_hd)).unwrap_or(OF_SOUND)

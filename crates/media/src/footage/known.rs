@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::Digest;
 use crate::probe::SLOW_TO_HASH_BYTES;
-use crate::{Error, Input, Job, Result, Studio, check_limits};
+use crate::{Error, Input, Job, MediaEngine, Result, check_limits};
 
-impl Studio {
+impl MediaEngine {
     /// Refuses what is past a limit before it is hashed.
     pub fn input(&self, path: &Path, digest: Digest, job: &Job) -> Result<Input> {
         let hash = || check_limits(path, job).and_then(|()| digest(path).map_err(Error::at(path)));

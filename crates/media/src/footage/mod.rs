@@ -14,14 +14,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::probe::{Captured, is_heif};
-use crate::{Error, Job, Media, Result, Studio, check_limits, check_sizes};
+use crate::{Error, Job, Media, MediaEngine, Result, check_limits, check_sizes};
 use folder::Listing;
 pub use format::common_format;
 
 /// `given` keeps the files in the order named, and `captured` puts all in the order in which they were shot.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Sequence {
+pub enum FileOrder {
     #[default]
     Given,
     Captured,
@@ -67,14 +67,14 @@ pub struct Gathered {
 /// Hashes a file.
 pub type Digest = fn(&Path) -> std::io::Result<String>;
 
-impl Studio {
+impl MediaEngine {
     pub fn open_path(&self, path: &Path, digest: Digest, job: &Job) -> Result<Media> {
         self.open(&self.input(path, digest, job)?, job)
     }
 
     /// Opens these files, and the footage in these folders. A file that is named here is used or refused, never skipped.
     /// The paths are absolute, with links resolved.
-    pub fn gather(&self, paths: &[PathBuf], sequence: Sequence, digest: Digest, job: &Job) -> Result<Gathered> {
+    pub fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<Gathered> {
         let (folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.is_dir());
         let mut known: BTreeSet<_> = files.iter().cloned().collect();
         let listings: Vec<_> = folders.iter().map(|folder| Listing::of(folder, &mut known)).collect::<Result<_>>()?;
@@ -98,9 +98,9 @@ impl Studio {
         if let Some(folder) = folders.first().filter(|_| all.media.is_empty()) {
             return Err(nothing_usable(folder, &all.skipped));
         }
-        Ok(match sequence {
-            Sequence::Given => all,
-            Sequence::Captured => Gathered { media: in_captured_order(all.media, &folders), ..all },
+        Ok(match file_order {
+            FileOrder::Given => all,
+            FileOrder::Captured => Gathered { media: in_captured_order(all.media, &folders), ..all },
         })
     }
 
@@ -176,5 +176,5 @@ fn nothing_usable(folder: &Path, skipped: &[Skipped]) -> Error {
     } else {
         "holds no video, photo or sound file that can be read; name the folder that has the footage"
     };
-    Error::BadInput(format!("{} {cause}", folder.display()))
+    Error::bad_input(format!("{} {cause}", folder.display()))
 }

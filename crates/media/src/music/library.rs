@@ -10,7 +10,7 @@ const MOST_TRACKS: usize = 500;
 /// A file is itself, whatever its name. A folder gives its sound files in order of path, from 1 to 500 of them,
 /// leaving out hidden ones and links that lead outside it.
 pub fn library_files(library: &Path) -> Result<Vec<PathBuf>> {
-    let refuse = |why: &str| Error::BadInput(format!("{} {why}", library.display()));
+    let refuse = |why: &str| Error::bad_input(format!("{} {why}", library.display()));
     if library.is_file() {
         return Ok(vec![library.to_owned()]);
     }

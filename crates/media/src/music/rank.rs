@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::measure::Measurements;
 use super::stretch::Stretch;
 use super::{Mode, Mood, fit};
-use crate::{Error, Input, Job, Result, Studio};
+use crate::{Error, Input, Job, MediaEngine, Result};
 
 const STEADY_PULSE: f64 = 0.5;
 const SHORTEST_SECONDS: f64 = 1.0;
@@ -33,7 +33,7 @@ pub struct Track {
     pub score: f64,
 }
 
-/// The outcome of [`Studio::rank_music`].
+/// The outcome of [`MediaEngine::rank_music`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ranking {
     /// Best first; never empty.
@@ -49,11 +49,11 @@ impl Track {
     }
 }
 
-impl Studio {
+impl MediaEngine {
     /// Ranks by sound alone for a cut of `seconds`. Equal scores keep the order of `files`.
     pub fn rank_music(&self, files: &[Input], mood: Mood, seconds: f64, job: &Job) -> Result<Ranking> {
         if !(seconds.is_finite() && seconds > 0.0) {
-            return Err(Error::BadInput(format!("music cannot last {seconds} seconds; give a length above zero")));
+            return Err(Error::bad_input(format!("music cannot last {seconds} seconds; give a length above zero")));
         }
         let report = |done: usize| job.report("Measuring music", done as f64, files.len() as f64);
         let mut ranking = Ranking { tracks: Vec::new(), skipped: Vec::new() };
@@ -63,6 +63,7 @@ impl Studio {
             match self.track(input, mood, seconds, job) {
                 Ok(track) => ranking.tracks.push(track),
                 Err(Error::BadInput(why)) => {
+                    let why = why.to_string();
                     let why = why.strip_prefix(&format!("{} ", input.path.display())).unwrap_or(&why);
                     // The remedy after the semicolon is for a file named alone.
                     ranking.skipped.push((input.path.clone(), why.split(';').next().unwrap_or(why).to_owned()));
@@ -79,7 +80,7 @@ impl Studio {
     }
 
     fn track(&self, input: &Input, mood: Mood, seconds: f64, job: &Job) -> Result<Track> {
-        let refuse = |why: &str| Error::BadInput(why.to_owned());
+        let refuse = |why: &str| Error::bad_input(why.to_owned());
         let media = self.open(input, job)?;
         let sound = media.sounds.first().ok_or_else(|| refuse("has no sound"))?;
         let measured: Measurements = self.cache.get_or_compute("music2", &input.digest, || {
@@ -114,5 +115,5 @@ fn nothing_usable(skipped: &[(PathBuf, String)]) -> Error {
         [(path, why)] => format!("{} {why}", path.display()),
         [(path, why), ..] => format!("none of the {} music files is usable ({} {why})", skipped.len(), path.display()),
     };
-    Error::BadInput(format!("{cause}; name other music, or none to have some composed"))
+    Error::bad_input(format!("{cause}; name other music, or none to have some composed"))
 }

@@ -2,7 +2,7 @@
 
 use super::Frame;
 
-/// How much of Cb and of Cr is added to each of Y, Cb and Cr, in 1/16384, for studio-range values.
+/// How much of Cb and of Cr is added to each of Y, Cb and Cr, in 1/16384, for engine-range values.
 const MIX: [[i16; 2]; 3] = [[-1893, -3407], [305, 1878], [1230, 415]];
 
 pub(super) fn bt601_to_bt709(frame: &mut Frame) {

@@ -34,7 +34,7 @@ pub(super) struct Finder {
 impl Finder {
     pub(super) fn new() -> Result<Self> {
         let model = rustface::read_model(WEIGHTS).map_err(|error| {
-            Error::Failed(format!("the face detector's weights are damaged ({error}); build again"))
+            Error::failed(format!("the face detector's weights are damaged ({error}); build again"))
         })?;
         Ok(Self { detector: rustface::create_detector_with_model(model) })
     }

@@ -4,7 +4,7 @@ use clipwright_timeline::camera::{Axis, Camera, Key, Take, View, Window};
 use clipwright_timeline::{Fit, Format, Kind, Span, Timeline};
 
 use super::frames::even;
-use crate::{Job, Media, Result, Studio, VideoTrack};
+use crate::{Job, Media, MediaEngine, Result, VideoTrack};
 
 /// A crop that keeps this much of the picture only trims its edges, and needs no subject.
 const NEARLY_ALL: f64 = 0.97;
@@ -20,7 +20,7 @@ pub(crate) struct Fitting {
     pub(super) surround: String,
 }
 
-impl Studio {
+impl MediaEngine {
     /// For each of the timeline's sources, the camera that crops it, if one does. It is planned for all that is used of
     /// the source, so the picture does not jump from one decoder to the next.
     pub fn cameras(&self, timeline: &Timeline, sources: &[Media], job: &Job) -> Result<Vec<Option<Camera>>> {
@@ -33,8 +33,8 @@ impl Studio {
                 return Ok(None);
             }
             let watched = self.watch(media, &spans, timeline.format.rate, job)?;
-            let has_company = watched.sightings.iter().any(|sighting| sighting.faces.len() > 1);
-            let voice = if has_company { self.hear(media, job)?.voice } else { Vec::new() };
+            let has_company = watched.detections.iter().any(|detection| detection.faces.len() > 1);
+            let voice = if has_company { self.analyze_audio(media, job)?.voice } else { Vec::new() };
             Ok(Some(Camera::plan(&watched, &spans, &voice, window)))
         };
         sources.iter().enumerate().map(camera).collect()
@@ -52,7 +52,7 @@ impl Fitting {
     ) -> Self {
         let format = take.format;
         match fit {
-            Fit::Bars => Self::between_bars(video, format),
+            Fit::Letterbox => Self::between_bars(video, format),
             Fit::Blur => Self::over_blur(video, format),
             Fit::Follow => {
                 let shown = spans.first().zip(spans.last()).map(|(first, last)| Span::new(first.start, last.end));

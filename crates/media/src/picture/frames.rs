@@ -192,7 +192,7 @@ impl<'a> Frames<'a> {
             return Ok(());
         }
         let path = self.media.input.path.display();
-        Err(Error::BadInput(format!("{path} is damaged: its picture stops at {at:.1} s; copy or upload it again")))
+        Err(Error::bad_input(format!("{path} is damaged: its picture stops at {at:.1} s; copy or upload it again")))
     }
 }
 

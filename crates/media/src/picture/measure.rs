@@ -1,6 +1,6 @@
 //! Sharpness, exposure, colour and motion, and the flaws that a single frame or a still run shows.
 
-use clipwright_timeline::{Flaw, Flawed, Glimpse, Span};
+use clipwright_timeline::{Flaw, Flawed, FrameFeatures, Span};
 
 use super::thumbnail::{BLACK_LEVEL, LUMA_RANGE, distance};
 use super::{Frame, Thumbnail};
@@ -58,7 +58,7 @@ impl Measured {
 }
 
 /// `samples` are about a second apart.
-pub(super) fn glimpses(samples: &[(f64, &Measured)]) -> Vec<Glimpse> {
+pub(super) fn glimpses(samples: &[(f64, &Measured)]) -> Vec<FrameFeatures> {
     let change = |pair: &[(f64, &Measured)]| distance(&pair[0].1.thumbnail.luma, &pair[1].1.thumbnail.luma);
     let changes: Vec<_> = samples.windows(2).map(change).collect();
     let glimpse = |(index, (at, measured)): (usize, &(f64, &Measured))| {
@@ -67,7 +67,7 @@ pub(super) fn glimpses(samples: &[(f64, &Measured)]) -> Vec<Glimpse> {
         let (change, thumbnail) = (around.reduce(f64::min).unwrap_or(0.0), &measured.thumbnail);
         let sharpness = (measured.steepness.unwrap_or(0.0) - OUT_OF_FOCUS_BELOW) / (SHARP_FROM - OUT_OF_FOCUS_BELOW);
         let lit = (1.0 - ((thumbnail.brightness() - 0.5).abs() - 0.2).max(0.0) / 0.3).max(0.0);
-        Glimpse {
+        FrameFeatures {
             at: *at,
             sharpness: sharpness.clamp(0.0, 1.0),
             exposure: lit * (0.5 + thumbnail.contrast() / 50.0).min(1.0),

@@ -19,7 +19,7 @@ mod watch;
 
 use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
 
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 pub(crate) use fitting::Fitting;
 pub(crate) use frames::{Frame, Frames, Take};
 use measure::Measured;
@@ -35,7 +35,7 @@ const PART_SECONDS: f64 = 120.0;
 const FRAMES_BEFORE_DAMAGE: i64 = 10;
 const LOOKING_CLOSELY: &str = "Looking closely";
 
-impl Studio {
+impl MediaEngine {
     /// Measures about a frame a second. It misses shake and shot changes, unless the video is small.
     pub fn survey(&self, media: &Media, job: &Job) -> Result<Picture> {
         match is_large(media)? {

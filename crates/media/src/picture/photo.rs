@@ -7,7 +7,7 @@ use clipwright_timeline::{Picture, Span};
 use super::frames::measured_format;
 use super::measure::{self, Measured};
 use super::{Frame, Frames};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// The zoom nears this, however long the photo shows. After three seconds it is 5%.
 const MOST_GROWTH: f64 = 0.2;
@@ -18,7 +18,7 @@ const WEIGHT_BITS: u32 = 8;
 /// The four pixels of a line that make one of the zoomed line, with their weights.
 type Taps = [(usize, i32); 4];
 
-impl Studio {
+impl MediaEngine {
     /// One frame tells all there is to tell of a photo, for as long as it shows.
     pub(super) fn examine_photo(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture> {
         let mut picture: Picture = self.cache.get_or_compute("photo1", &media.input.digest, || {

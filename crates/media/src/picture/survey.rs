@@ -9,7 +9,7 @@ use super::frames::{self, Skip};
 use super::measure::{self, Measured};
 use super::shake::Outline;
 use super::steady;
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// Key frames that lie further apart than this miss too much.
 const WIDEST_KEY_FRAME_GAP: f64 = 2.6;
@@ -21,7 +21,7 @@ pub(super) struct Survey {
     pub(super) between_alike: Vec<Span>,
 }
 
-impl Studio {
+impl MediaEngine {
     pub(super) fn survey_large(&self, media: &Media, job: &Job) -> Result<Survey> {
         self.cache.get_or_compute("survey4", &media.input.digest, || {
             match self.has_frequent_key_frames(media, job)? {

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
-use clipwright_timeline::camera::{Sighting, Watched};
+use clipwright_timeline::camera::{Detection, Watched};
 use clipwright_timeline::{Format, Rate, Span};
 
 use super::faces::{self, Finder};
 use super::measure::Measured;
 use super::plane::{Patch, Plane};
 use super::{Frames, frames, motion, shots};
-use crate::{Error, Job, Media, Result, Studio};
+use crate::{Error, Job, Media, MediaEngine, Result};
 
 const CACHED: &str = "watch2";
 /// Pixels on the longer side. Faces are found from a sixteenth of it, and in a quick search from an eighth.
@@ -43,7 +43,7 @@ struct Strip {
     pictures: Vec<Option<Arc<Plane>>>,
 }
 
-impl Studio {
+impl MediaEngine {
     /// Covers at least `spans`. Cuts fall on frames of `rate`.
     pub fn watch(&self, media: &Media, spans: &[Span], rate: Rate, job: &Job) -> Result<Watched> {
         // A photo is looked at once, and not through its zoom.
@@ -69,8 +69,8 @@ impl Studio {
             job.join(look, |job| decode(media, &missing, grid, sender, job))?;
         }
         let mut all = Watched::default();
-        for Watched { sightings, cuts } in blocks.into_values() {
-            all.sightings.extend(sightings);
+        for Watched { detections, cuts } in blocks.into_values() {
+            all.detections.extend(detections);
             all.cuts.extend(cuts);
         }
         Ok(all)
@@ -102,7 +102,7 @@ fn decode(media: &Media, blocks: &[i64], grid: Grid, strips: mpsc::SyncSender<St
 
 impl Grid {
     fn new(rate: Rate, seconds: f64) -> Self {
-        let half = rate.frame_at(Sighting::STEP / 2.0);
+        let half = rate.frame_at(Detection::STEP / 2.0);
         let (look, neighbour) = ((2 * half).max(1), half.max(1));
         let context = rate.frame_at(CONTEXT_SECONDS).max(neighbour);
         Self { rate, frames: rate.frame_at(seconds).max(1), look, neighbour, context }
@@ -131,14 +131,14 @@ impl Strip {
         let own = grid.frames_of(self.block);
         let looks: Vec<_> =
             own.clone().step_by(grid.look as usize).filter_map(|frame| Some((frame, picture(frame)?))).collect();
-        let mut sightings = Vec::new();
+        let mut detections = Vec::new();
         for shot in looks.chunk_by(|earlier, later| shot_of(earlier.0) == shot_of(later.0)) {
             let found = find_faces(&shot.iter().map(|(_, picture)| *picture).collect::<Vec<_>>(), finder);
             for (&(frame, now), found) in shot.iter().zip(found) {
                 let [before, after] = [frame - grid.neighbour, frame + grid.neighbour]
                     .map(|other| picture(other).filter(|_| shot_of(other) == shot_of(frame)));
                 let neighbours: Vec<_> = before.into_iter().chain(after).collect();
-                sightings.push(Sighting {
+                detections.push(Detection {
                     at: grid.rate.time_of(frame),
                     faces: found.into_iter().map(|face| faces::describe(face, now, &neighbours)).collect(),
                     motion: motion::between(before.unwrap_or(now), after.unwrap_or(now)),
@@ -146,7 +146,7 @@ impl Strip {
             }
         }
         let cuts = cuts.iter().filter(|cut| own.contains(cut)).map(|cut| grid.rate.time_of(*cut)).collect();
-        Watched { sightings, cuts }
+        Watched { detections, cuts }
     }
 }
 

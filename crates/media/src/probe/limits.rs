@@ -19,10 +19,10 @@ pub(crate) const SLOW_TO_HASH_BYTES: u64 = 256 << 20;
 pub fn check_sizes(files: &[PathBuf]) -> Result<()> {
     if files.len() > MOST_FILES {
         let count = files.len();
-        return Err(Error::BadInput(format!("one edit takes at most {MOST_FILES} files, not {count}; name fewer")));
+        return Err(Error::bad_input(format!("one edit takes at most {MOST_FILES} files, not {count}; name fewer")));
     }
     if files.iter().map(|path| bytes_of(path)).fold(0, u64::saturating_add) > MOST_TERABYTES * 10_u64.pow(12) {
-        return Err(Error::BadInput(format!("one edit takes at most {MOST_TERABYTES} TB of files; name fewer")));
+        return Err(Error::bad_input(format!("one edit takes at most {MOST_TERABYTES} TB of files; name fewer")));
     }
     Ok(())
 }
@@ -60,7 +60,7 @@ pub(super) fn check_length(path: &Path, seconds: f64) -> Result<()> {
 }
 
 pub(super) fn over(path: &Path, limit_and_remedy: &str) -> Error {
-    Error::BadInput(format!("{} is over the limit of {limit_and_remedy}", path.display()))
+    Error::bad_input(format!("{} is over the limit of {limit_and_remedy}", path.display()))
 }
 
 fn bytes_of(path: &Path) -> u64 {

@@ -194,7 +194,7 @@ impl Header {
                 return Ok((photo, size));
             }
         }
-        Err(Error::BadInput(format!("{} {fault}", path.display())))
+        Err(Error::bad_input(format!("{} {fault}", path.display())))
     }
 }
 

@@ -74,7 +74,7 @@ struct SideData {
 impl Report {
     pub(crate) fn of(path: &Path, job: &Job) -> Result<Self> {
         let json = Call::ffprobe()?.args(["-show_format", "-show_streams", "-of", "json"]).input(path).text(job)?;
-        serde_json::from_str(&json).map_err(|error| Error::Failed(format!("ffprobe's report is unreadable: {error}")))
+        serde_json::from_str(&json).map_err(|error| Error::failed(format!("ffprobe's report is unreadable: {error}")))
     }
 }
 
@@ -199,7 +199,7 @@ fn tag<'a>(tags: &'a BTreeMap<String, String>, name: &str) -> Option<&'a str> {
 
 pub(super) fn fraction(text: &str) -> Option<Rate> {
     let (above, below) = text.split_once(['/', ':'])?;
-    Some(Rate::new(above.parse().ok()?, below.parse().ok()?)).filter(|rate| rate.frames > 0 && rate.seconds > 0)
+    Some(Rate::new(above.parse().ok()?, below.parse().ok()?)).filter(|rate| rate.numerator > 0 && rate.denominator > 0)
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ const MARK_HEIGHT: f64 = 0.14;
 /// Reads raw frames, and draws the text and the mark over them.
 pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job) -> Result<Call> {
     let Format { width, height, rate } = format;
-    let encoder = render.studio.encoder.set_up(format, render.target.preset, job)?;
+    let encoder = render.engine.encoder.set_up(format, render.target.preset, job)?;
     let call = Call::ffmpeg()?.works_in(render.folder).args(["-v", "warning", "-f", "rawvideo", "-pix_fmt", "yuv420p"]);
     let call =
         call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
@@ -86,7 +86,7 @@ pub(super) fn gif(render: Render<'_>, job: &Job) -> Result<PathBuf> {
 
 /// At its size in the picture, and slightly transparent. Of a moving image, its first frame.
 fn write_mark(image: &Asset, render: Render<'_>, format: Format, job: &Job) -> Result<()> {
-    let media = render.studio.open(&Input { path: image.path.clone(), digest: image.digest.clone() }, job)?;
+    let media = render.engine.open(&Input { path: image.path.clone(), digest: image.digest.clone() }, job)?;
     let unit = f64::from(format.width.min(format.height));
     let [width, height] = [MARK_WIDTH, MARK_HEIGHT].map(|share| (unit * share).round().max(2.0));
     let filters = format!(

@@ -31,7 +31,7 @@ pub fn check_lut(path: &Path, job: &Job) -> Result<()> {
 /// The LUT is copied under a name of ours, since a filter names its file inside the graph.
 fn lut_filter(path: &Path, folder: &Path, job: &Job) -> Result<String> {
     let refuse =
-        || Error::BadInput(format!("{} is not a LUT that can be read; name a .cube or .3dl file", path.display()));
+        || Error::bad_input(format!("{} is not a LUT that can be read; name a .cube or .3dl file", path.display()));
     if fs::metadata(path).map_err(Error::at(path))?.len() > LARGEST_LUT_BYTES {
         return Err(refuse());
     }

@@ -83,7 +83,7 @@ impl Encoder {
         }
         if !missing_from(&[self.feature()], job)?.is_empty() {
             let name = self.name();
-            return Err(Error::Unavailable(format!(
+            return Err(Error::unavailable(format!(
                 "the encoder {name} needs {codec}, which this FFmpeg was built without; choose x264, or a build that has it"
             )));
         }
@@ -101,7 +101,7 @@ impl Encoder {
         let diagnosis = DIAGNOSES.iter().find(|(sign, _)| complaint.contains(sign));
         let diagnosis = diagnosis.map(|(_, meaning)| format!("{meaning}; or ")).unwrap_or_default();
         let name = self.name();
-        Error::Unavailable(format!(
+        Error::unavailable(format!(
             "the encoder {name} does not work here at {width}x{height} ({complaint}); {diagnosis}choose x264"
         ))
     }
@@ -132,7 +132,9 @@ impl Setup {
         match process.output() {
             Ok(_) => Ok(None),
             // The first line gives the cause, and the others only its consequences.
-            Err(Error::Failed(ending)) => Ok(Some(lines.try_iter().find(|line| !line.is_empty()).unwrap_or(ending))),
+            Err(Error::Failed(ending)) => {
+                Ok(Some(lines.try_iter().find(|line| !line.is_empty()).unwrap_or(ending.to_string())))
+            }
             Err(other) => Err(other),
         }
     }
@@ -170,6 +172,6 @@ fn an_encoder_that_works_is_set_up_and_one_that_does_not_is_named() {
     for name in ["nvenc", "qsv", "h264_vaapi", "AMF", "videotoolbox"] {
         let encoder: Encoder = name.parse().unwrap();
         let refusal = encoder.set_up(format, Preset::Standard, &job).err().unwrap();
-        assert!(matches!(&refusal, Error::Unavailable(why) if why.contains(&encoder.name())), "{refusal}");
+        assert!(matches!(&refusal, Error::Unavailable(why) if why.to_string().contains(&encoder.name())), "{refusal}");
     }
 }

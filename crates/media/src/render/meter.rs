@@ -89,5 +89,5 @@ impl Heard {
 }
 
 fn meter_error(error: ebur128::Error) -> Error {
-    Error::Failed(format!("cannot measure loudness: {error}"))
+    Error::failed(format!("cannot measure loudness: {error}"))
 }

@@ -12,7 +12,7 @@ use super::meter::{Contour, Meter};
 use super::voice::{self, JOIN_FADE_SECONDS, Player, Run, ramp, scale, seconds};
 use super::{BLOCK_FRAMES, Damage, STEREO};
 use crate::samples::{Samples, amplitude};
-use crate::{Error, Input, Job, Media, Result, Studio};
+use crate::{Error, Input, Job, Media, MediaEngine, Result};
 
 pub(super) const FILE: &str = "mix.f32";
 
@@ -40,7 +40,7 @@ pub(super) struct Mix {
 
 /// Where someone speaks in each source, found when it is first needed.
 struct Speakers<'a> {
-    studio: &'a Studio,
+    engine: &'a MediaEngine,
     timeline: &'a Timeline,
     sources: &'a [Media],
     known: BTreeMap<usize, Vec<Span>>,
@@ -56,14 +56,20 @@ struct Bed<'a> {
 }
 
 /// Writes [`FILE`]: first the clips, measuring them, and then the mix over it.
-pub(super) fn write(studio: &Studio, timeline: &Timeline, sources: &[Media], folder: &Path, job: &Job) -> Result<Mix> {
+pub(super) fn write(
+    engine: &MediaEngine,
+    timeline: &Timeline,
+    sources: &[Media],
+    folder: &Path,
+    job: &Job,
+) -> Result<Mix> {
     let path = folder.join(FILE);
     let io_error = Error::at(&path);
     let mut file = File::options().read(true).write(true).create_new(true).open(&path).map_err(&io_error)?;
     let (runs, mut speech) = (voice::runs(timeline), Vec::new());
     let (mut all_speech, mut all_sound, mut levels) = (Meter::new()?, Meter::new()?, Vec::new());
-    let mut player = Player::new(studio, timeline, sources, job).centring_voices();
-    let mut speakers = Speakers { studio, timeline, sources, known: BTreeMap::new() };
+    let mut player = Player::new(engine, timeline, sources, job).centring_voices();
+    let mut speakers = Speakers { engine, timeline, sources, known: BTreeMap::new() };
     for run in &runs {
         let spoken = speakers.during(run, job)?;
         let (mut voice, mut whole) = (Meter::new()?, Meter::new()?);
@@ -89,7 +95,7 @@ pub(super) fn write(studio: &Studio, timeline: &Timeline, sources: &[Media], fol
             .map_or(lead, |voice| voice + MUSIC_UNDER_SPEECH + rise * (MUSIC_BETWEEN_SPEECH - MUSIC_UNDER_SPEECH))
     };
     let total = runs.last().map_or(0, Run::end);
-    let mut bed = timeline.music.as_ref().map(|music| Bed::measured(studio, music, total, job)).transpose()?;
+    let mut bed = timeline.music.as_ref().map(|music| Bed::measured(engine, music, total, job)).transpose()?;
 
     let (mut meter, mut contour) = (Meter::new()?, Contour::default());
     let mut buffers = [0; 2].map(|_| vec![0.0_f32; BLOCK_FRAMES * STEREO.channels]);
@@ -151,7 +157,7 @@ impl Speakers<'_> {
             (Entry::Vacant(new), Some(said)) => {
                 new.insert(Span::merged(said.iter().map(|phrase| phrase.span).filter(|span| span.length() > 0.0), 0.0))
             }
-            (Entry::Vacant(new), None) => new.insert(self.studio.hear(media, job)?.voice),
+            (Entry::Vacant(new), None) => new.insert(self.engine.analyze_audio(media, job)?.voice),
         };
         let used = clip.span(rate);
         let within = spoken[spoken.partition_point(|span| span.end <= used.start)..].iter();
@@ -161,8 +167,8 @@ impl Speakers<'_> {
 
 impl<'a> Bed<'a> {
     /// With the loudness of the part that will play.
-    fn measured(studio: &Studio, music: &Music, total: usize, job: &'a Job) -> Result<(Self, f64)> {
-        let media = studio.open(&Input { path: music.path.clone(), digest: music.digest.clone() }, job)?;
+    fn measured(engine: &MediaEngine, music: &Music, total: usize, job: &'a Job) -> Result<(Self, f64)> {
+        let media = engine.open(&Input { path: music.path.clone(), digest: music.digest.clone() }, job)?;
         let mut bed = Self { media, span: music.span, job, samples: None, played: 0 };
         let (mut meter, mut block) = (Meter::new()?, vec![0.0; BLOCK_FRAMES * STEREO.channels]);
         // The meter needs 0.4 s, however short the cut.
@@ -171,7 +177,7 @@ impl<'a> Bed<'a> {
             meter.add(&block)?;
         }
         let silent =
-            || Error::BadInput(format!("{} is silent where it would play; choose other music", music.path.display()));
+            || Error::bad_input(format!("{} is silent where it would play; choose other music", music.path.display()));
         Ok((Self { played: 0, samples: None, ..bed }, meter.loudness().ok_or_else(silent)?))
     }
 

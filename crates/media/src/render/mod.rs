@@ -22,7 +22,7 @@ use clipwright_timeline::{Format, Sound, Span, Timeline};
 use serde::{Deserialize, Serialize};
 
 use crate::samples::Layout;
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 pub use fonts::Fonts;
 pub use grade::check_lut;
 pub use hardware::Encoder;
@@ -38,7 +38,7 @@ const BLOCK_FRAMES: usize = 2400;
 /// One render in the making.
 #[derive(Clone, Copy)]
 struct Render<'a> {
-    studio: &'a Studio,
+    engine: &'a MediaEngine,
     timeline: &'a Timeline,
     sources: &'a [Media],
     target: Target,
@@ -104,7 +104,7 @@ impl Check {
     }
 }
 
-impl Studio {
+impl MediaEngine {
     /// Equal for two renders that differ in nothing but their sound. `None` where the picture cannot be used again.
     pub fn picture_key(&self, timeline: &Timeline, text: &Text, target: Target) -> Option<String> {
         let silent = Timeline { music: None, sound: Sound::default(), ..timeline.clone() };
@@ -128,7 +128,7 @@ impl Studio {
     ) -> Result<Rendered> {
         let sources: Vec<_> =
             timeline.sources.iter().map(|source| self.open_source(source, job)).collect::<Result<_>>()?;
-        let render = Render { studio: self, timeline, sources: &sources, target, folder, same_picture };
+        let render = Render { engine: self, timeline, sources: &sources, target, folder, same_picture };
         let encoded = render.encode(text, job)?;
         let mut verdict = verify::check(&encoded, timeline, job)?;
         let Encoded { path, picture, sound } = encoded;
@@ -145,9 +145,9 @@ impl Studio {
 
 impl Render<'_> {
     fn encode(self, text: &Text, job: &Job) -> Result<Encoded> {
-        let Self { studio, timeline, sources, target, folder, same_picture } = self;
+        let Self { engine, timeline, sources, target, folder, same_picture } = self;
         let sound = |job: &Job| {
-            target.voicing().map_or(Ok(None), |voicing| sound::encode(studio, timeline, sources, voicing, folder, job))
+            target.voicing().map_or(Ok(None), |voicing| sound::encode(engine, timeline, sources, voicing, folder, job))
         };
         let (picture, sound) = match target.has_picture {
             true if same_picture.is_some() => (Some(picture::Fed::copied(target.sized(timeline.format))), sound(job)?),

@@ -16,12 +16,12 @@ const LEEWAY_FRAMES: i64 = 480;
 const COARSE: usize = 6;
 
 #[derive(Default)]
-pub(super) struct Splicer {
+pub(super) struct Wsola {
     /// The source's frame that follows what was last played.
     next: i64,
 }
 
-impl Splicer {
+impl Wsola {
     pub(super) fn cut_to(&mut self, frame: i64) {
         self.next = frame;
     }

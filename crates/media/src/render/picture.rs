@@ -46,7 +46,7 @@ impl Fed {
 pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> {
     let Render { timeline, target, folder, .. } = render;
     let (format, total) = (target.sized(timeline.format), timeline.frames());
-    let cameras = render.studio.cameras(timeline, render.sources, job)?;
+    let cameras = render.engine.cameras(timeline, render.sources, job)?;
     let grade = grade::filters(&timeline.effects, folder, job)?;
     let (complaints, missing_glyphs) = mpsc::channel();
     let mut encoder = encoder::picture(render, format, text, job)?.start_reading_log(job, move |line| {

@@ -102,7 +102,7 @@ impl Container {
 impl Target {
     /// `named` is the container that the user's name for the file asks for.
     pub fn new(timeline: &Timeline, preset: Preset, named: Option<Container>) -> Result<Self> {
-        let refuse = |why: &str| Err(Error::BadInput(why.to_owned()));
+        let refuse = |why: &str| Err(Error::bad_input(why.to_owned()));
         let container = match (preset, named, preset.encoding().container) {
             (Preset::Gif, ..) => Container::Gif,
             (Preset::Podcast | Preset::Audio, Some(Container::Gif), usual) => usual,
@@ -132,8 +132,8 @@ impl Target {
             .filter(|highest| self.has_picture && rate.per_second() > f64::from(*highest));
         let Some(highest) = highest else { return rate };
         let step = (rate.per_second() / f64::from(highest)).ceil() as u32;
-        match rate.frames.is_multiple_of(step) && rate.per_second() / f64::from(step) >= LOWEST_REDUCED_RATE {
-            true => Rate::new(rate.frames / step, rate.seconds),
+        match rate.numerator.is_multiple_of(step) && rate.per_second() / f64::from(step) >= LOWEST_REDUCED_RATE {
+            true => Rate::new(rate.numerator / step, rate.denominator),
             false => Rate::new(highest, 1),
         }
     }

@@ -9,7 +9,7 @@ use super::meter::Contour;
 use super::voice::{self, Player, Run};
 use super::{Damage, STEREO, mix};
 use crate::ffmpeg::Call;
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 const TARGET_LUFS: f64 = -14.0;
 pub(super) const HIGHEST_TRUE_PEAK: f64 = -1.0;
@@ -74,7 +74,7 @@ impl Codec {
 
 /// `None` if the timeline has no sound.
 pub(super) fn encode(
-    studio: &Studio,
+    engine: &MediaEngine,
     timeline: &Timeline,
     sources: &[Media],
     Voicing { codec, loudness: wanted }: Voicing,
@@ -86,7 +86,7 @@ pub(super) fn encode(
     }
     if wanted.is_none() && !timeline.needs_mastering() {
         let (mut encoder, mut contour) = (encoder("pipe:0", "anull", codec, folder)?.start(job)?, Contour::default());
-        let (runs, mut player) = (voice::runs(timeline), Player::new(studio, timeline, sources, job));
+        let (runs, mut player) = (voice::runs(timeline), Player::new(engine, timeline, sources, job));
         let total = runs.last().map_or(0, Run::end);
         for run in &runs {
             player.play(run, |block, at| {
@@ -98,7 +98,7 @@ pub(super) fn encode(
         encoder.finish()?;
         return Ok(Some(Fed { codec, contour, target: None, damage: player.damage }));
     }
-    let mix = mix::write(studio, timeline, sources, folder, job)?;
+    let mix = mix::write(engine, timeline, sources, folder, job)?;
     let loudness = mix.loudness.filter(|loudness| mix.has_subject || *loudness > FAINTEST_AMBIENCE_LUFS);
     let target = wanted.unwrap_or(TARGET_LUFS);
     match loudness {

@@ -99,7 +99,7 @@ fn text_of(effects: &Effects) -> Result<String> {
         texts.push(text);
     }
     if effects.titles.len() > MOST_TITLES || texts.iter().any(|text| text.chars().count() > LONGEST_TEXT) {
-        return Err(Error::BadInput(format!(
+        return Err(Error::bad_input(format!(
             "the limit is {MOST_TITLES} titles, and {LONGEST_TEXT} characters for a title or watermark; use less text"
         )));
     }
@@ -121,7 +121,7 @@ fn cannot_draw(missing: &Missing, effects: &Effects, captions: &[Caption]) -> Er
         let text = text.replace('\n', " ");
         Some(format!("cannot draw {what}, \"{text}\": {}", missing.within(&text)?.message()))
     });
-    Error::Unavailable(named.unwrap_or_else(|| missing.message()))
+    Error::unavailable(named.unwrap_or_else(|| missing.message()))
 }
 
 #[cfg(test)]

@@ -5,11 +5,11 @@ use std::collections::btree_map::Entry;
 
 use clipwright_timeline::{Clip, Placed, Span, Timeline};
 
-use super::pace::{HOP_FRAMES, Splicer};
+use super::pace::{HOP_FRAMES, Wsola};
 use super::{Damage, STEREO};
 use crate::samples::Reel;
 use crate::sound::{Centring, Gains};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// Long enough to remove the click at a join, too short to hear.
 pub(super) const JOIN_FADE_SECONDS: f64 = 0.015;
@@ -31,7 +31,7 @@ pub(super) struct Run {
 
 /// Plays runs, in the timeline's order.
 pub(super) struct Player<'a> {
-    studio: &'a Studio,
+    engine: &'a MediaEngine,
     timeline: &'a Timeline,
     sources: &'a [Media],
     centres_voices: bool,
@@ -39,7 +39,7 @@ pub(super) struct Player<'a> {
     treated: BTreeMap<usize, Treated>,
     /// By source; the last was used last.
     reels: Vec<(usize, Reel)>,
-    splicer: Splicer,
+    wsola: Wsola,
     /// In the runs that were played.
     pub(super) damage: Vec<Damage>,
 }
@@ -83,9 +83,9 @@ impl Run {
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn new(studio: &'a Studio, timeline: &'a Timeline, sources: &'a [Media], job: &'a Job) -> Self {
-        let (treated, reels, splicer, damage) = Default::default();
-        Self { studio, timeline, sources, centres_voices: false, job, treated, reels, splicer, damage }
+    pub(super) fn new(engine: &'a MediaEngine, timeline: &'a Timeline, sources: &'a [Media], job: &'a Job) -> Self {
+        let (treated, reels, wsola, damage) = Default::default();
+        Self { engine, timeline, sources, centres_voices: false, job, treated, reels, wsola, damage }
     }
 
     /// For a new mix. A plain edit leaves the channels as they are.
@@ -110,7 +110,7 @@ impl<'a> Player<'a> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Treated::of(
                 &self.sources[clip.source],
-                self.studio,
+                self.engine,
                 self.timeline,
                 self.centres_voices,
                 self.job,
@@ -122,11 +122,11 @@ impl<'a> Player<'a> {
         };
         let used = rate.sample_of(clip.start, STEREO.rate)..rate.sample_of(clip.end, STEREO.rate);
         if run.is_cut_in || run.start == 0 {
-            self.splicer.cut_to(used.start);
+            self.wsola.cut_to(used.start);
         }
         for hop in hops {
             let block = &mut buffer[..hop.len() * STEREO.channels];
-            let from = self.splicer.fill(block, &mut reel, &used, clip.speed, hop.start)?;
+            let from = self.wsola.fill(block, &mut reel, &used, clip.speed, hop.start)?;
             treated.centring.apply(block, Span::new(seconds(from), seconds(from + hop.len())));
             let [first, last] = [from, from + hop.len()].map(|frame| treated.gains.at(seconds(frame)));
             let level = |frame: usize| first + (last - first) * frame as f64 / hop.len() as f64;
@@ -141,12 +141,12 @@ impl<'a> Player<'a> {
 }
 
 impl Treated {
-    fn of(media: &Media, studio: &Studio, timeline: &Timeline, centres_voices: bool, job: &Job) -> Result<Self> {
+    fn of(media: &Media, engine: &MediaEngine, timeline: &Timeline, centres_voices: bool, job: &Job) -> Result<Self> {
         Ok(Self {
-            media: if timeline.sound.denoise { studio.denoised(media, job)? } else { media.clone() },
-            tracks: studio.tracks_to_mix(media, job)?,
-            gains: if timeline.sound.level { studio.levelling(media, job)? } else { Gains::default() },
-            centring: if centres_voices { studio.hear(media, job)?.centring } else { Centring::default() },
+            media: if timeline.sound.denoise { engine.denoised(media, job)? } else { media.clone() },
+            tracks: engine.tracks_to_mix(media, job)?,
+            gains: if timeline.sound.level { engine.levelling(media, job)? } else { Gains::default() },
+            centring: if centres_voices { engine.analyze_audio(media, job)?.centring } else { Centring::default() },
         })
     }
 }

@@ -8,7 +8,7 @@ use ebur128::{EbuR128, Mode};
 use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
-use super::{Hearing, mean};
+use super::{AudioAnalysis, mean};
 use crate::samples::{Covariance, Layout, MonoFold, Samples};
 use crate::{Error, Job, Media, Result};
 
@@ -59,7 +59,7 @@ pub(super) fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Measur
     if !media.has_sound() {
         return Ok(Measurement::default());
     }
-    let failed = |error| Error::Failed(format!("cannot measure loudness: {error}"));
+    let failed = |error| Error::failed(format!("cannot measure loudness: {error}"));
     let mut meter = EbuR128::new(2, LAYOUT.rate, Mode::I | Mode::HISTOGRAM).map_err(failed)?;
     let mut samples = Samples::decode(media, tracks, Span::new(0.0, media.duration), LAYOUT, job)?;
     let mut block = vec![0.0; FRAMES_A_BLOCK * FRAME * DECIMATION * 2];
@@ -82,7 +82,7 @@ pub(super) fn during(frames: &[Frame], span: Span) -> &[Frame] {
 }
 
 pub(crate) fn decibels(power: f32) -> f32 {
-    (10.0 * power.log10()).max(Hearing::SILENCE)
+    (10.0 * power.log10()).max(AudioAnalysis::SILENCE)
 }
 
 fn peak(samples: &[f32]) -> f32 {
@@ -125,7 +125,7 @@ impl Analyser {
             unfiltered: vec![0.0; LOW_PASS_TAPS - 1],
             recent_peak: 0.0,
             latest_peak: 0.0,
-            recent_bands: [Hearing::SILENCE; _],
+            recent_bands: [AudioAnalysis::SILENCE; _],
         }
     }
 

@@ -7,9 +7,9 @@ use ebur128::{EbuR128, Mode};
 use serde::{Deserialize, Serialize};
 
 use super::turns::{self, Utterance};
-use super::{Hearing, mean};
+use super::{AudioAnalysis, mean};
 use crate::samples::{Layout, Samples, amplitude};
-use crate::{Error, Job, Media, Result, Studio};
+use crate::{Error, Job, Media, MediaEngine, Result};
 
 const LAYOUT: Layout = Layout { rate: 48_000, channels: 2 };
 const VOICE_LUFS: f64 = -20.0;
@@ -31,7 +31,7 @@ const EDGE_SECONDS: f64 = 0.4;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gains(Vec<(f64, f64)>);
 
-/// The weighted power of each [`Hearing::STEP`].
+/// The weighted power of each [`AudioAnalysis::STEP`].
 struct Powers(Vec<f32>);
 
 /// An utterance's gain, and the lowest of the turns around it.
@@ -42,10 +42,10 @@ struct Raised {
     resting: f64,
 }
 
-impl Studio {
+impl MediaEngine {
     pub(crate) fn levelling(&self, media: &Media, job: &Job) -> Result<Gains> {
         self.cache.get_or_compute("levelling2", &media.sound_key(), || {
-            let hearing = self.hear(media, job)?;
+            let hearing = self.analyze_audio(media, job)?;
             let powers = Powers::measure(media, &hearing.tracks, job)?;
             let utterances: Vec<_> = hearing.voice.iter().filter_map(|span| powers.utterance(*span)).collect();
             Ok(Gains::through(&raised(&turns::of(&utterances)), &powers, media.duration))
@@ -104,21 +104,21 @@ fn raised(turns: &[&[Utterance]]) -> Vec<Raised> {
 
 impl Powers {
     fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Self> {
-        let failed = |error| Error::Failed(format!("cannot measure loudness: {error}"));
+        let failed = |error| Error::failed(format!("cannot measure loudness: {error}"));
         let mut meter = EbuR128::new(LAYOUT.channels as u32, LAYOUT.rate, Mode::M).map_err(failed)?;
         let mut samples = Samples::decode(media, tracks, Span::new(0.0, media.duration), LAYOUT, job)?;
-        let mut step = vec![0.0; (Hearing::STEP * f64::from(LAYOUT.rate)) as usize * LAYOUT.channels];
+        let mut step = vec![0.0; (AudioAnalysis::STEP * f64::from(LAYOUT.rate)) as usize * LAYOUT.channels];
         let mut powers = Vec::new();
         while samples.fill(&mut step)? > 0 {
             let lufs =
-                meter.add_frames_f32(&step).and_then(|()| meter.loudness_window((Hearing::STEP * 1000.0) as u32));
+                meter.add_frames_f32(&step).and_then(|()| meter.loudness_window((AudioAnalysis::STEP * 1000.0) as u32));
             powers.push(10_f32.powf(lufs.map_err(failed)? as f32 / 10.0));
         }
         Ok(Self(powers))
     }
 
     fn during(&self, span: Span) -> &[f32] {
-        let step = |time: f64| self.0.len().min((time / Hearing::STEP).round() as usize);
+        let step = |time: f64| self.0.len().min((time / AudioAnalysis::STEP).round() as usize);
         &self.0[step(span.start)..step(span.end.max(span.start))]
     }
 

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use clipwright_timeline::{Companion, Source, Span};
+use clipwright_timeline::{Source, Span, SyncedRecording};
 
 use crate::probe::Role;
-use crate::{Error, Input, Job, Media, Result, Studio};
+use crate::{Error, Input, Job, Media, MediaEngine, Result};
 
 /// Decibels. A camera's own sound is the noisier one, so it is raised by less than it may be lowered.
 const FILL_GAINS: (f64, f64) = (-24.0, 12.0);
@@ -35,28 +35,28 @@ pub(crate) struct StandIn {
     pub(crate) pace: f64,
 }
 
-impl Studio {
-    /// Whatever is heard, transcribed or rendered of the result follows the source's `tracks` and `companions`.
+impl MediaEngine {
+    /// Whatever is heard, transcribed or rendered of the result follows the source's `tracks` and `synced`.
     pub fn open_source(&self, source: &Source, job: &Job) -> Result<Media> {
         let mut media = self.open(&Input { path: source.path.clone(), digest: source.digest.clone() }, job)?;
         media.listening.tracks = source.tracks.as_deref().map(|chosen| media.streams_of(chosen)).transpose()?;
         media.listening.language.clone_from(&source.language);
-        let heard = source.companions.iter().filter(|companion| companion.is_heard);
-        let mut stand_ins: Vec<_> = heard.map(|companion| self.stand_in(companion, job)).collect::<Result<_>>()?;
+        let heard = source.synced.iter().filter(|recording| recording.is_heard);
+        let mut stand_ins: Vec<_> = heard.map(|recording| self.stand_in(recording, job)).collect::<Result<_>>()?;
         stand_ins.retain(|stand_in| !stand_in.tracks.is_empty());
         let uncovered = Span::new(0.0, media.duration).without(stand_ins.iter().map(|stand_in| stand_in.span));
         if let Some(first) = stand_ins.first().filter(|_| !uncovered.is_empty()) {
-            let levels = self.hear(&first.media, job)?.loudness.zip(self.hear(&media, job)?.loudness);
+            let levels = self.analyze_audio(&first.media, job)?.loudness.zip(self.analyze_audio(&media, job)?.loudness);
             media.listening.fill_gain = levels.map_or(0.0, |(its, own)| (its - own).clamp(FILL_GAINS.0, FILL_GAINS.1));
         }
         media.listening.stand_ins = stand_ins;
         Ok(media)
     }
 
-    fn stand_in(&self, companion: &Companion, job: &Job) -> Result<StandIn> {
-        let media = self.open(&Input { path: companion.path.clone(), digest: companion.digest.clone() }, job)?;
-        let stretch = 1.0 + companion.drift;
-        let span = Span::new(0.0, companion.seconds * stretch).shifted(companion.offset);
+    fn stand_in(&self, recording: &SyncedRecording, job: &Job) -> Result<StandIn> {
+        let media = self.open(&Input { path: recording.path.clone(), digest: recording.digest.clone() }, job)?;
+        let stretch = 1.0 + recording.drift;
+        let span = Span::new(0.0, recording.seconds * stretch).shifted(recording.offset);
         Ok(StandIn { tracks: self.tracks_to_mix(&media, job)?, media, span, pace: 1.0 / stretch })
     }
 }
@@ -96,7 +96,7 @@ impl Media {
         let stream = |track: &usize| {
             self.sounds.get(*track).map(|sound| sound.index).ok_or_else(|| {
                 let (path, count, number) = (self.input.path.display(), self.sounds.len(), track + 1);
-                Error::BadInput(format!("{path} has {count} sound track(s) and so no track {number}; choose another"))
+                Error::bad_input(format!("{path} has {count} sound track(s) and so no track {number}; choose another"))
             })
         };
         tracks.iter().map(stream).collect()

@@ -24,11 +24,11 @@ use self::frames::{Frame, Measurement};
 pub(crate) use self::levelling::Gains;
 pub(crate) use self::listening::{Listening, StandIn};
 use crate::probe::{Downmix, Role, SoundTrack};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// The sound of a whole file. `levels` and `excitement` cover its duration even if it has no sound.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Hearing {
+pub struct AudioAnalysis {
     /// Stream indices to mix; empty if the file has no sound.
     pub tracks: Vec<u32>,
     /// dBFS for each [`Self::STEP`], never below [`Self::SILENCE`].
@@ -44,15 +44,15 @@ pub struct Hearing {
     pub damage: Vec<Span>,
 }
 
-impl Hearing {
+impl AudioAnalysis {
     /// Seconds.
     pub const STEP: f64 = 0.1;
     /// dBFS.
     pub const SILENCE: f32 = -100.0;
 }
 
-impl Studio {
-    pub fn hear(&self, media: &Media, job: &Job) -> Result<Hearing> {
+impl MediaEngine {
+    pub fn analyze_audio(&self, media: &Media, job: &Job) -> Result<AudioAnalysis> {
         self.cache.get_or_compute("hearing3", &media.sound_key(), || {
             let tracks = self.tracks_to_mix(media, job)?;
             let Measurement { frames, loudness, damage } = frames::measure(media, &tracks, job)?;
@@ -61,7 +61,7 @@ impl Studio {
             let levels = levels(&frames, media.duration);
             let excitement = excitement::of(&frames, &levels, &voice);
             let centring = Centring::of(&frames, &voice);
-            Ok(Hearing { tracks, levels, excitement, voice, loudness, centring, damage })
+            Ok(AudioAnalysis { tracks, levels, excitement, voice, loudness, centring, damage })
         })
     }
 
@@ -115,11 +115,11 @@ fn levels(frames: &[Frame], duration: f64) -> Vec<f32> {
         let power = mean(frames.iter().map(|frame| 10f32.powf(frame.level / 10.0)));
         (decibels(power) * 10.0).round() / 10.0
     };
-    (0..(duration / Hearing::STEP).ceil() as usize).map(level).collect()
+    (0..(duration / AudioAnalysis::STEP).ceil() as usize).map(level).collect()
 }
 
 fn step_span(step: usize) -> Span {
-    Span::new(0.0, Hearing::STEP).shifted(step as f64 * Hearing::STEP)
+    Span::new(0.0, AudioAnalysis::STEP).shifted(step as f64 * AudioAnalysis::STEP)
 }
 
 /// Zero if there are no values.
@@ -137,7 +137,7 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Opt
 
 /// The same for levels, of which none is silence.
 pub(crate) fn level_at(levels: impl IntoIterator<Item = f32>, share: f32) -> f32 {
-    quantile(levels, share).unwrap_or(Hearing::SILENCE)
+    quantile(levels, share).unwrap_or(AudioAnalysis::SILENCE)
 }
 
 /// The items at most `reach` places from `index`.

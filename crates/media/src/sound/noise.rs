@@ -4,13 +4,13 @@ use clipwright_timeline::Span;
 use realfft::RealFftPlanner;
 
 use super::spectrum::{Fourier, taper};
-use super::{Hearing, around, mean, quantile};
+use super::{AudioAnalysis, around, mean, quantile};
 use crate::samples::{Layout, Reel};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// The filters are made for sound of this form.
 const LAYOUT: Layout = Layout { rate: 48_000, channels: 2 };
-/// A sample of noise: it fits two steps of a [`Hearing`], and tells the overtones of mains hum apart.
+/// A sample of noise: it fits two steps of a [`AudioAnalysis`], and tells the overtones of mains hum apart.
 const WINDOW: usize = 8192;
 const BIN_HERTZ: f32 = LAYOUT.rate as f32 / WINDOW as f32;
 const MOST_WINDOWS: usize = 24;
@@ -35,12 +35,12 @@ const NOTCH_HERTZ: f32 = 8.0;
 /// Below the lowest voice.
 const RUMBLE_HERTZ: f32 = 60.0;
 
-impl Studio {
+impl MediaEngine {
     /// The same sound with less hiss, hum and rumble. Each track and recording in it is measured on its own.
     pub(crate) fn denoised(&self, media: &Media, job: &Job) -> Result<Media> {
         let (own, mut clean) = (media.alone(), media.clone());
         clean.listening.cleaning = self.cache.get_or_compute("noise2", &own.sound_key(), || {
-            let hearing = self.hear(&own, job)?;
+            let hearing = self.analyze_audio(&own, job)?;
             let pauses = pauses(&hearing);
             let of_track =
                 |track: &u32| Ok((*track, filters(densities(&mut Reel::new(&own, &[*track], LAYOUT, job), &pauses)?)));
@@ -54,16 +54,16 @@ impl Studio {
 }
 
 /// Pairs of steps that hold nothing but the noise; none if there is no noise to hear.
-fn pauses(hearing: &Hearing) -> Vec<Span> {
+fn pauses(hearing: &AudioAnalysis) -> Vec<Span> {
     let window = |(index, [a, b]): (usize, &[f32; 2])| {
-        let span = Span::new(0.0, 2.0 * Hearing::STEP).shifted(2.0 * Hearing::STEP * index as f64);
-        (span, a.max(*b), a.min(*b) < Hearing::SILENCE + 10.0)
+        let span = Span::new(0.0, 2.0 * AudioAnalysis::STEP).shifted(2.0 * AudioAnalysis::STEP * index as f64);
+        (span, a.max(*b), a.min(*b) < AudioAnalysis::SILENCE + 10.0)
     };
     let (dead, live): (Vec<_>, Vec<_>) =
         hearing.levels.as_chunks().0.iter().enumerate().map(window).partition(|(_, _, is_dead)| *is_dead);
     let is_apart = |span: Span| {
-        let next = hearing.voice.partition_point(|voice| voice.end <= span.start - Hearing::STEP);
-        hearing.voice.get(next).is_none_or(|voice| voice.start >= span.end + Hearing::STEP)
+        let next = hearing.voice.partition_point(|voice| voice.end <= span.start - AudioAnalysis::STEP);
+        hearing.voice.get(next).is_none_or(|voice| voice.start >= span.end + AudioAnalysis::STEP)
     };
     let apart: Vec<_> = live.iter().copied().filter(|(span, ..)| is_apart(*span)).collect();
     // Talk with no clear pause has dips, unless they are the digital silence of a clean recording.

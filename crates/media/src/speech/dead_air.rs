@@ -8,9 +8,9 @@ use realfft::RealFftPlanner;
 
 use super::protocol::RATE;
 use crate::samples::{Layout, Samples};
-use crate::sound::Hearing;
+use crate::sound::AudioAnalysis;
 use crate::sound::{decibels, level_at};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// Samples in a step of 50 ms.
 const STEP: usize = 800;
@@ -47,7 +47,7 @@ struct Step {
     tonality: f32,
 }
 
-impl Studio {
+impl MediaEngine {
     /// In order. `None` if the file has no sound, or is silent throughout.
     pub fn dead_air(&self, media: &Media, job: &Job) -> Result<Option<Vec<Span>>> {
         self.cache.get_or_compute("dead-air2", &media.sound_key(), || {
@@ -57,12 +57,12 @@ impl Studio {
             // A file with no track of its own may be heard through another recording.
             let each = chosen.chunks(1).chain((chosen.is_empty() && media.has_sound()).then_some(&[][..]));
             let tracks: Vec<_> = each.map(|track| measure(media, track, job)).collect::<Result<_>>()?;
-            let level = tracks.iter().map(|steps| usual_level(steps)).fold(Hearing::SILENCE, f32::max);
+            let level = tracks.iter().map(|steps| usual_level(steps)).fold(AudioAnalysis::SILENCE, f32::max);
             if level < FAINTEST {
                 return Ok(None);
             }
             let sounds = tracks.iter().flat_map(|steps| sounds(steps, level));
-            Ok(Some(Span::new(0.0, media.duration).without(sounds.chain(self.hear(media, job)?.voice))))
+            Ok(Some(Span::new(0.0, media.duration).without(sounds.chain(self.analyze_audio(media, job)?.voice))))
         })
     }
 }

@@ -3,11 +3,11 @@
 use clipwright_timeline::talk::UNWRITTEN;
 use clipwright_timeline::{Phrase, Span, Word};
 
-use super::Care;
+use super::AsrQuality;
 use super::contour::Contour;
 use super::tape::Tape;
 use super::words::usual_seconds;
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// Seconds by which Whisper's idea of a word's end may be moved.
 const PLAY: f64 = 0.08;
@@ -28,12 +28,18 @@ const VOWEL_LEFT: f64 = 0.04;
 /// The voiced sound that the word must have of its own.
 const LEAST_OWN_VOICE: f64 = 0.05;
 
-impl Studio {
-    /// As [`Self::transcribe`]. With [`Care::Verbatim`], a hesitation that has no spelling is the word [`UNWRITTEN`].
-    pub fn transcribe_for_cutting(&self, media: &Media, within: &[Span], care: Care, job: &Job) -> Result<Vec<Phrase>> {
+impl MediaEngine {
+    /// As [`Self::transcribe`]. With [`AsrQuality::Verbatim`], a hesitation that has no spelling is the word [`UNWRITTEN`].
+    pub fn transcribe_for_cutting(
+        &self,
+        media: &Media,
+        within: &[Span],
+        care: AsrQuality,
+        job: &Job,
+    ) -> Result<Vec<Phrase>> {
         let mut phrases = self.transcribe(media, within, care, job)?;
-        let hearing = self.hear(media, job)?;
-        if care == Care::Verbatim {
+        let hearing = self.analyze_audio(media, job)?;
+        if care == AsrQuality::Verbatim {
             let was_heard =
                 |voice: &&Span| within.iter().any(|part| part.contains(voice.start) && voice.end <= part.end);
             let wordless =
@@ -53,11 +59,11 @@ impl Studio {
             if phrase.words[0].text == UNWRITTEN && !is_hum(wide, &contour) {
                 continue;
             }
-            if care == Care::Verbatim && is_crowded(&phrase) && is_hum(wide, &contour) {
+            if care == AsrQuality::Verbatim && is_crowded(&phrase) && is_hum(wide, &contour) {
                 phrase.words = vec![Word { text: UNWRITTEN.to_owned(), span: own }];
             }
             end_words_at_dips(&mut phrase.words, &contour);
-            if care == Care::Verbatim {
+            if care == AsrQuality::Verbatim {
                 free_absorbed_hesitation(&mut phrase.words, &contour);
             }
             // A wordless sound that the phrase adopted is a syllable of it, unless that proved to be a hesitation.

@@ -69,7 +69,7 @@ impl Endpoint {
         for (index, window) in windows.iter().enumerate() {
             work.report(index as f64 / windows.len() as f64);
             let file = wave(&window.samples(&mut tape, work.within)?)
-                .map_err(|error| Error::Failed(format!("cannot encode the sound: {error}")))?;
+                .map_err(|error| Error::failed(format!("cannot encode the sound: {error}")))?;
             let key = (&self.url, &self.model, blake3::hash(&file).to_string(), language);
             let mut answer: Answer = cache.get_or_compute("answer1", &key, || self.ask(&file, language, work.job))?;
             answer.language = language.map(str::to_owned).or(answer.language);
@@ -117,7 +117,7 @@ impl Endpoint {
     ) -> Result<Result<Reply, ureq::Error>> {
         job.check_cancelled()?;
         let key =
-            self.credentials.as_ref().map(|credentials| credentials.key()).transpose().map_err(Error::Unavailable)?;
+            self.credentials.as_ref().map(|credentials| credentials.key()).transpose().map_err(Error::unavailable)?;
         let (endpoint, file, (sender, receiver)) = (self.clone(), file.to_vec(), mpsc::channel());
         let language = language.map(str::to_owned);
         thread::spawn(move || {
@@ -160,7 +160,7 @@ impl Endpoint {
         let problem = problem.split_whitespace().collect::<Vec<_>>().join(" ");
         let problem = self.credentials.as_ref().map_or(problem.clone(), |credentials| credentials.hide_in(&problem));
         let problem: String = problem.chars().filter(|letter| !letter.is_control()).take(LONGEST_QUOTE).collect();
-        Error::Unavailable(format!("the transcription server at {} {problem}; {remedy}", self.url))
+        Error::unavailable(format!("the transcription server at {} {problem}; {remedy}", self.url))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::Care;
+use super::AsrQuality;
 
 #[derive(Deserialize)]
 struct Lexicon {
@@ -17,8 +17,8 @@ struct Lexicon {
 static LEXICON: LazyLock<Lexicon> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("../../data/speech.yaml")).expect("speech.yaml is valid"));
 
-pub(super) fn prompt(language: &str, care: Care) -> &'static str {
-    let hesitant = LEXICON.hesitant_prompts.get(language).filter(|_| care == Care::Verbatim);
+pub(super) fn prompt(language: &str, care: AsrQuality) -> &'static str {
+    let hesitant = LEXICON.hesitant_prompts.get(language).filter(|_| care == AsrQuality::Verbatim);
     hesitant.or(LEXICON.prompts.get(language)).map_or("", String::as_str)
 }
 

@@ -33,7 +33,7 @@ use self::recogniser::Recogniser;
 use self::transcription::Transcription;
 use self::weights::Model;
 pub use self::worker::serve_worker;
-use crate::{Error, Job, Media, Result, Studio};
+use crate::{Error, Job, Media, MediaEngine, Result};
 
 const CACHED: &str = "transcript4";
 
@@ -42,7 +42,7 @@ const CACHED: &str = "transcript4";
 pub struct SpeechSettings {
     /// Started as `<worker> speech-worker`, it must call [`serve_worker`].
     pub worker: PathBuf,
-    /// A size such as `medium`, or a folder with the files of an `openai/whisper-*` model. It serves every [`Care`].
+    /// A size such as `medium`, or a folder with the files of an `openai/whisper-*` model. It serves every [`AsrQuality`].
     pub model: Option<String>,
     /// Takes the place of every local model.
     pub endpoint: Option<Endpoint>,
@@ -50,7 +50,7 @@ pub struct SpeechSettings {
 
 /// What a transcript is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
-pub enum Care {
+pub enum AsrQuality {
     /// Choosing moments: the meaning, the language and where sentences end.
     Rough,
     /// Tightening: as rough, but with the hesitations and false starts that Whisper would tidy away.
@@ -75,18 +75,18 @@ impl Media {
     }
 }
 
-impl Studio {
+impl MediaEngine {
     /// What is said `within` these parts of the file, in order. Without voice activity there, no model is touched.
-    pub fn transcribe(&self, media: &Media, within: &[Span], care: Care, job: &Job) -> Result<Vec<Phrase>> {
+    pub fn transcribe(&self, media: &Media, within: &[Span], care: AsrQuality, job: &Job) -> Result<Vec<Phrase>> {
         let whole = Span::new(0.0, media.duration);
         let within = Span::merged(within.iter().filter_map(|span| span.intersection(whole)), 0.0);
         if let Some(endpoint) = &self.speech.endpoint {
-            let hearing = self.hear(media, job)?;
+            let hearing = self.analyze_audio(media, job)?;
             return endpoint
                 .transcribe(Transcription { media, hearing: &hearing, within: &within, care, job }, &self.cache);
         }
-        let (screener, writer) = (Model::chosen(&self.speech, Care::Rough)?, Model::chosen(&self.speech, care)?);
-        let hearing = self.hear(media, job)?;
+        let (screener, writer) = (Model::chosen(&self.speech, AsrQuality::Rough)?, Model::chosen(&self.speech, care)?);
+        let hearing = self.analyze_audio(media, job)?;
         let all = Transcription { media, hearing: &hearing, within: &within, care, job };
         // Each passage is cached by its voice, so another cut of the same sentences is not transcribed again.
         let key = |passage: &[Span]| {
@@ -116,9 +116,9 @@ impl Studio {
 
     /// `None` in a build without a GPU back end, and until the rough model is on disk.
     pub(crate) fn try_gpu(&self) -> Option<Result<String>> {
-        let model = Model::chosen(&self.speech, Care::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
+        let model = Model::chosen(&self.speech, AsrQuality::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
         let tried = Recogniser::on_gpu(&self.speech.worker, model.on_disk()?, &Job::unwatched());
-        let unused = |error| Error::Unavailable(format!("the processor is used in its place: {error}"));
+        let unused = |error| Error::unavailable(format!("the processor is used in its place: {error}"));
         Some(tried.map(|_| "works".to_owned()).map_err(unused))
     }
 
@@ -128,7 +128,7 @@ impl Studio {
             Ok(model) => (model.name(), model.stored()),
             Err(error) => (self.speech.model.clone().unwrap_or_default(), Stored::Unusable(error.to_string())),
         };
-        let mut models = vec![describe(Care::Rough), describe(Care::Fine)];
+        let mut models = vec![describe(AsrQuality::Rough), describe(AsrQuality::Fine)];
         models.dedup();
         models
     }

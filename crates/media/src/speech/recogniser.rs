@@ -33,7 +33,7 @@ impl Recogniser {
     pub(super) fn start(worker: &Path, model: &Model, most: usize, job: &Job) -> Result<Vec<Self>> {
         if !worker.is_file() {
             let remedy = "put `clipwright` on PATH, or set the catalogue's `speech_worker`";
-            return Err(Error::Unavailable(format!("cannot start Whisper: there is no program to run it; {remedy}")));
+            return Err(Error::unavailable(format!("cannot start Whisper: there is no program to run it; {remedy}")));
         }
         let converted = model.obtain(job)?;
         if let Some(Ok(recogniser)) = is_built_for_gpu().then(|| Self::on_gpu(worker, converted.clone(), job)) {
@@ -80,13 +80,13 @@ impl Recogniser {
         let answer = self.process.read_line(&mut line).and_then(|_| Ok(serde_json::from_str(&line)?));
         answer.or_else(|error| {
             self.process.get_mut().finish()?;
-            Err(Error::Failed(format!("Whisper gave no answer: {error}")))
+            Err(Error::failed(format!("Whisper gave no answer: {error}")))
         })
     }
 
     fn send(&mut self, message: &impl Serialize) -> Result<()> {
         let line =
-            serde_json::to_string(message).map_err(|error| Error::Failed(format!("cannot ask Whisper: {error}")))?;
+            serde_json::to_string(message).map_err(|error| Error::failed(format!("cannot ask Whisper: {error}")))?;
         self.process.get_mut().feed((line + "\n").as_bytes())
     }
 }

@@ -12,8 +12,8 @@ use super::utterances::{self, Utterance};
 use super::weights::Model;
 use super::window::{self, Window};
 use super::words::{self, Heard};
-use super::{Care, lexicon, phrases};
-use crate::sound::Hearing;
+use super::{AsrQuality, lexicon, phrases};
+use crate::sound::AudioAnalysis;
 use crate::{Error, Job, Media, Result};
 
 /// Whisper can skip a sentence or stop early, so speech that got no words is tried again, up to this often in all.
@@ -45,10 +45,10 @@ type Work<'a, Item, Found> = &'a (dyn Fn(Transcription<'_>, &mut Recogniser, &[I
 #[derive(Clone, Copy)]
 pub(super) struct Transcription<'a> {
     pub(super) media: &'a Media,
-    pub(super) hearing: &'a Hearing,
+    pub(super) hearing: &'a AudioAnalysis,
     /// In order and apart.
     pub(super) within: &'a [Span],
-    pub(super) care: Care,
+    pub(super) care: AsrQuality,
     pub(super) job: &'a Job,
 }
 
@@ -60,7 +60,7 @@ impl Transcription<'_> {
             return Ok(Vec::new());
         }
         let worth_starting = (voice.iter().map(|span| span.length()).sum::<f64>() / VOICE_FOR_A_CHILD) as usize;
-        let children = if self.care == Care::Rough && screener.is_small() { worth_starting } else { 1 };
+        let children = if self.care == AsrQuality::Rough && screener.is_small() { worth_starting } else { 1 };
         let mut screening = Recogniser::start(worker, screener, children.min(MOST_ROUGH_CHILDREN), self.job)?;
         let (mut writing, mut heard, mut known) = (None, Vec::new(), Vec::new());
         let (mut wordless, quiet) = (voice.clone(), self.job.quiet());
@@ -81,7 +81,7 @@ impl Transcription<'_> {
             let utterances = if let Some(language) = self.media.spoken_language() {
                 utterances::in_language(&screened, language).ok_or_else(|| {
                     let (model, language) = (screener.name(), language_name(language));
-                    Error::BadInput(format!("{model} does not know {language}; name another with --whisper-model"))
+                    Error::bad_input(format!("{model} does not know {language}; name another with --whisper-model"))
                 })?
             } else {
                 if let Some(writing) = &mut writing {
@@ -89,7 +89,7 @@ impl Transcription<'_> {
                 }
                 utterances::with_languages(&screened, &known)
             };
-            let capacity = if self.care == Care::Rough { window::QUICK_CAPACITY } else { window::FULL_CAPACITY };
+            let capacity = if self.care == AsrQuality::Rough { window::QUICK_CAPACITY } else { window::FULL_CAPACITY };
             let (writers, windows) =
                 (Lent(writing.as_mut().unwrap_or(&mut screening)), window::pack(&utterances, capacity));
             let found =
@@ -156,7 +156,7 @@ impl Transcription<'_> {
                 Ok(window.place(words::from_tokens(&tokens, &window.language), voice))
             };
             let mut placed = words_of(window, &lead_in(&heard, window))?;
-            for alone in if self.care == Care::Verbatim { window.muddled(&placed) } else { Vec::new() } {
+            for alone in if self.care == AsrQuality::Verbatim { window.muddled(&placed) } else { Vec::new() } {
                 placed.retain(|word| !alone.holds(word));
                 let at = placed.partition_point(|word| word.span.end <= alone.start());
                 placed.splice(at..at, words_of(&alone, "")?);
@@ -180,9 +180,9 @@ impl Transcription<'_> {
 
     /// Whether there is silence on both sides of this voice, so that its edges are more certain than any word's.
     fn stands_clear(self, voice: Span) -> bool {
-        let step = |time: f64| self.hearing.levels.len().min((time / Hearing::STEP) as usize);
+        let step = |time: f64| self.hearing.levels.len().min((time / AudioAnalysis::STEP) as usize);
         let levels = |start, end| self.hearing.levels[step(start)..step(end)].iter().copied();
-        let loudest = levels(voice.start, voice.end).fold(Hearing::SILENCE, f32::max);
+        let loudest = levels(voice.start, voice.end).fold(AudioAnalysis::SILENCE, f32::max);
         let is_quiet = |time: f64| levels(time - 0.25, time + 0.25).any(|level| level < loudest - CLEAR_DECIBELS);
         is_quiet(voice.start) && is_quiet(voice.end)
     }
@@ -211,7 +211,7 @@ impl Transcription<'_> {
     }
 
     pub(super) fn report(self, share: f64) {
-        self.job.report(if self.care == Care::Fine { "Transcribing" } else { "Listening" }, share, 1.0);
+        self.job.report(if self.care == AsrQuality::Fine { "Transcribing" } else { "Listening" }, share, 1.0);
     }
 }
 

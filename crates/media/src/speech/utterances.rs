@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clipwright_timeline::Span;
 
 use super::protocol::Impression;
-use crate::sound::Hearing;
+use crate::sound::AudioAnalysis;
 
 /// Seconds. After a pause this long, the speaker or the language may have changed.
 const TURN_PAUSE: f64 = 0.45;
@@ -53,7 +53,7 @@ impl Impression {
     }
 }
 
-/// `voice` is in order, and `levels` are a [`Hearing`]'s.
+/// `voice` is in order, and `levels` are a [`AudioAnalysis`]'s.
 pub(super) fn cut(voice: &[Span], levels: &[f32]) -> Vec<Span> {
     let mut waiting = Span::merged(voice.iter().copied(), TURN_PAUSE);
     let mut parts = Vec::new();
@@ -117,9 +117,9 @@ fn best_pause(span: Span, voice: &[Span], levels: &[f32]) -> Span {
     let pauses = later.windows(2).map(|pair| Span::new(pair[0].end, pair[1].start));
     let longest = pauses.take_while(|pause| pause.start < allowed.end).max_by(|a, b| a.length().total_cmp(&b.length()));
     longest.unwrap_or_else(|| {
-        let steps = (allowed.middle() / Hearing::STEP) as usize..(allowed.end / Hearing::STEP) as usize;
+        let steps = (allowed.middle() / AudioAnalysis::STEP) as usize..(allowed.end / AudioAnalysis::STEP) as usize;
         let quietest = steps.filter_map(|step| Some((step, levels.get(step)?))).min_by(|a, b| a.1.total_cmp(b.1));
-        let time = quietest.map_or(allowed.end, |(step, _)| (step as f64 + 0.5) * Hearing::STEP);
+        let time = quietest.map_or(allowed.end, |(step, _)| (step as f64 + 0.5) * AudioAnalysis::STEP);
         Span::new(time, time)
     })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use clipwright_media::speech::SpeechSettings;
-use clipwright_media::{Input, Job, Media, Settings, Studio};
+use clipwright_media::{Input, Job, Media, MediaEngine, Settings};
 use tempfile::TempDir;
 
 pub struct Kit {
@@ -17,12 +17,12 @@ impl Kit {
         Self { folder: tempfile::tempdir().unwrap() }
     }
 
-    pub fn studio(&self) -> Studio {
+    pub fn engine(&self) -> MediaEngine {
         self.studio_with(SpeechSettings { worker: transcriber(), model: None, endpoint: None })
     }
 
-    pub fn studio_with(&self, speech: SpeechSettings) -> Studio {
-        Studio::new(Settings { analyses: self.folder.path().join("analyses"), speech })
+    pub fn studio_with(&self, speech: SpeechSettings) -> MediaEngine {
+        MediaEngine::new(Settings { analyses: self.folder.path().join("analyses"), speech })
     }
 
     /// Writes `text` spoken to the file `name`, and returns its length in seconds, which ends in some silence.
@@ -40,7 +40,7 @@ impl Kit {
 
     pub fn open(&self, path: &Path) -> Media {
         let input = Input { path: path.to_owned(), digest: path.display().to_string() };
-        self.studio().open(&input, &Job::unwatched()).unwrap()
+        self.engine().open(&input, &Job::unwatched()).unwrap()
     }
 
     fn run(&self, program: &str, arguments: &[&str]) {

@@ -2,7 +2,7 @@
 
 use super::choice::{Choice, Moment};
 use super::evidence::Extent;
-use super::{Axis, Sighting, Subject, Window, around, during, median};
+use super::{Axis, Detection, Subject, Window, around, during, median};
 
 // Distances are shares of the crop.
 /// The room that is kept between a face and the edge.
@@ -35,8 +35,8 @@ pub(super) struct Aim {
 }
 
 /// One for each moment of a shot. While there is nothing to follow, the aim stays as it was.
-pub(super) fn aims(sightings: &[Sighting], moments: &[Moment], window: Window) -> Vec<Aim> {
-    let mut moving: Vec<_> = moments.iter().map(|moment| at_motion(moment.at, sightings, window)).collect();
+pub(super) fn aims(detections: &[Detection], moments: &[Moment], window: Window) -> Vec<Aim> {
+    let mut moving: Vec<_> = moments.iter().map(|moment| at_motion(moment.at, detections, window)).collect();
     if (moving.iter().flatten().count() as f64) < SUBJECT_SHARE * moments.len() as f64 {
         moving.fill(None);
     }
@@ -66,10 +66,10 @@ fn at_faces(moment: &Moment, window: Window) -> Option<Aim> {
     Some(Aim { best: aim.play.nearest_to(faces.middle() + lowered), is_binding: true, ..aim })
 }
 
-fn at_motion(at: f64, sightings: &[Sighting], window: Window) -> Option<Aim> {
-    let near = during(sightings, around(at, MOTION_REACH), |sighting| sighting.at);
-    let place = |sighting: &Sighting| {
-        let moving = sighting.motion?.along(window.axis);
+fn at_motion(at: f64, detections: &[Detection], window: Window) -> Option<Aim> {
+    let near = during(detections, around(at, MOTION_REACH), |detection| detection.at);
+    let place = |detection: &Detection| {
+        let moving = detection.motion?.along(window.axis);
         match window.axis {
             Axis::Across => (moving.size() <= WIDEST_MOTION * window.share).then_some(moving.middle()),
             // Of something tall, such as a person, the top matters most.

@@ -1,7 +1,7 @@
 //! Whom the frame shows at each moment of a shot.
 
 use super::evidence::Extent;
-use super::{Sighting, Track, Window, around};
+use super::{Detection, Track, Window, around};
 use crate::Span;
 
 /// Seconds for which a face counts as there before it is first seen and after it is last seen.
@@ -19,7 +19,7 @@ const MOUTH_REACH: f64 = 0.7;
 const SPEAKING: f64 = 0.04;
 const LEAD: f64 = 2.0;
 
-/// What a change of choice costs, and what each sighting costs under a choice that is not the best for it. So a word
+/// What a change of choice costs, and what each detection costs under a choice that is not the best for it. So a word
 /// thrown in gets no cut, and a pause changes nothing.
 const CHANGE: u64 = 400;
 const NEEDLESS: u64 = 40;
@@ -82,34 +82,34 @@ impl Moment {
     }
 }
 
-/// One for each sighting.
-pub(super) fn moments(sightings: &[Sighting], tracks: &[Track], voice: &[Span], window: Window) -> Vec<Moment> {
+/// One for each detection.
+pub(super) fn moments(detections: &[Detection], tracks: &[Track], voice: &[Span], window: Window) -> Vec<Moment> {
     let (mut coming, mut near) = (tracks.iter().enumerate().peekable(), Vec::new());
-    let cast = |&Sighting { at, .. }: &Sighting| {
+    let cast = |&Detection { at, .. }: &Detection| {
         near.extend(std::iter::from_fn(|| coming.next_if(|(_, track)| track.span().start <= at + PARTNER_LINGER)));
         near.retain(|(_, track)| at <= track.span().end + PARTNER_LINGER);
         Cast::at(at, &present(at, &near), voice, window)
     };
-    let casts: Vec<_> = sightings.iter().map(cast).collect();
-    let moment = |((sighting, cast), choice): ((&Sighting, &Cast), Choice)| Moment {
-        at: sighting.at,
+    let casts: Vec<_> = detections.iter().map(cast).collect();
+    let moment = |((detection, cast), choice): ((&Detection, &Cast), Choice)| Moment {
+        at: detection.at,
         choice,
         faces: cast.faces.len(),
         shown: cast.shown(choice),
     };
-    sightings.iter().zip(&casts).zip(cheapest(&casts, window)).map(moment).collect()
+    detections.iter().zip(&casts).zip(cheapest(&casts, window)).map(moment).collect()
 }
 
 /// Those of the tracks `near` whose faces are there at `time`, seen or not.
 fn present<'a>(time: f64, near: &[(usize, &'a Track)]) -> Vec<(usize, &'a Track)> {
     let is_within = |track: &Track, seconds: f64| track.span().padded(seconds).contains(time);
-    let is_anyone_seen = near.iter().any(|(_, track)| is_within(track, Sighting::STEP));
+    let is_anyone_seen = near.iter().any(|(_, track)| is_within(track, Detection::STEP));
     let is_there = |(index, track): &(usize, &Track)| {
         let partners = near.iter().filter(|(other, partner)| other != index && is_within(partner, LINGER));
         let together = partners.map(|(_, partner)| partner.span().overlap(track.span())).fold(0.0, f64::max);
         // Where one track ends as another begins, it is more often one person who moved than two.
         let lingers = is_within(track, LINGER) && (!is_anyone_seen || together > 0.0);
-        is_within(track, Sighting::STEP) || lingers || together > LINGER
+        is_within(track, Detection::STEP) || lingers || together > LINGER
     };
     near.iter().copied().filter(is_there).collect()
 }
@@ -120,7 +120,7 @@ impl Cast {
         let largest = faces.iter().map(|(_, region)| region.height).fold(0.0, f64::max);
         faces.retain(|(_, region)| region.height >= largest * BACKGROUND);
 
-        let now = around(time, Sighting::STEP);
+        let now = around(time, Detection::STEP);
         let next_voice = voice.get(voice.partition_point(|span| span.end <= now.start));
         let mut mouths: Vec<_> =
             faces.iter().map(|((index, track), _)| (track.mouth_near(time, MOUTH_REACH), *index)).collect();

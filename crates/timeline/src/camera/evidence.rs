@@ -7,14 +7,14 @@ use crate::Span;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Watched {
-    /// In order, about [`Sighting::STEP`] apart wherever the recording was watched.
-    pub sightings: Vec<Sighting>,
+    /// In order, about [`Detection::STEP`] apart wherever the recording was watched.
+    pub detections: Vec<Detection>,
     /// When each new shot starts, in order.
     pub cuts: Vec<f64>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sighting {
+pub struct Detection {
     pub at: f64,
     pub faces: Vec<Face>,
     /// What moves against the background, if that is only a part of the picture.
@@ -39,19 +39,19 @@ pub struct Region {
 }
 
 impl Watched {
-    /// Each shot with its sightings. The first and the last are open-ended.
-    pub fn shots(&self) -> impl Iterator<Item = (Span, &[Sighting])> {
+    /// Each shot with its detections. The first and the last are open-ended.
+    pub fn shots(&self) -> impl Iterator<Item = (Span, &[Detection])> {
         // A cut can hide in a stretch that nobody watched.
-        let unwatched = self.sightings.windows(2).filter(|pair| pair[1].at - pair[0].at > Sighting::LONGEST_STEP);
+        let unwatched = self.detections.windows(2).filter(|pair| pair[1].at - pair[0].at > Detection::LONGEST_STEP);
         let mut edges: Vec<_> = unwatched.map(|pair| pair[0].at.midpoint(pair[1].at)).collect();
         edges.extend(self.cuts.iter().chain(&[f64::NEG_INFINITY, f64::INFINITY]));
         edges.sort_by(f64::total_cmp);
         let shots = (1..edges.len()).map(move |index| Span::new(edges[index - 1], edges[index]));
-        shots.map(|shot| (shot, during(&self.sightings, shot, |sighting| sighting.at)))
+        shots.map(|shot| (shot, during(&self.detections, shot, |detection| detection.at)))
     }
 }
 
-impl Sighting {
+impl Detection {
     /// Seconds.
     pub const STEP: f64 = 0.2;
     const LONGEST_STEP: f64 = 1.5;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::Span;
 use aim::Aim;
 use choice::{Choice, Moment};
-pub use evidence::{Face, Region, Sighting, Watched};
+pub use evidence::{Detection, Face, Region, Watched};
 pub use tracks::{Track, tracks};
 
 /// A face that turns away and comes back within this many seconds has stayed where it was.
@@ -101,10 +101,10 @@ impl Camera {
     /// Films these spans, which are in order. `voice` is where someone is heard, in order too.
     pub fn plan(watched: &Watched, spans: &[Span], voice: &[Span], window: Window) -> Self {
         let mut camera = Self::default();
-        for (shot, sightings) in watched.shots() {
+        for (shot, detections) in watched.shots() {
             // What was seen between the spans helps to tell who is there, but does not move the crop.
-            let moments = choice::moments(sightings, &tracks(sightings, LONGEST_ABSENCE), voice, window);
-            let (aims, mut resting) = (aim::aims(sightings, &moments, window), None);
+            let moments = choice::moments(detections, &tracks(detections, LONGEST_ABSENCE), voice, window);
+            let (aims, mut resting) = (aim::aims(detections, &moments, window), None);
             let parts = meeting(spans, shot, |span| *span).iter().filter_map(|span| span.intersection(shot));
             for span in parts {
                 camera.film(span, &moments, &aims, window, &mut resting);

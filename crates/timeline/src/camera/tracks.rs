@@ -1,6 +1,6 @@
 //! Links the faces of one shot into tracks, one for each person.
 
-use super::{Axis, Face, Region, Sighting, around, during, median};
+use super::{Axis, Detection, Face, Region, around, during, median};
 use crate::Span;
 
 /// A face that is seen less often than this is a mistake of the detector, unless the shot is as brief.
@@ -18,9 +18,9 @@ pub struct Track {
 }
 
 /// In order of appearance. A face that is missing for more than `longest_gap` seconds starts a new track.
-pub fn tracks(sightings: &[Sighting], longest_gap: f64) -> Vec<Track> {
+pub fn tracks(detections: &[Detection], longest_gap: f64) -> Vec<Track> {
     let (mut tracks, mut open) = (Vec::<Track>::new(), Vec::<usize>::new());
-    for Sighting { at, faces, .. } in sightings {
+    for Detection { at, faces, .. } in detections {
         open.retain(|track| at - tracks[*track].span().end <= longest_gap);
         let mut pairs = Vec::new();
         for (index, face) in faces.iter().enumerate() {
@@ -38,12 +38,12 @@ pub fn tracks(sightings: &[Sighting], longest_gap: f64) -> Vec<Track> {
             tracks.push(Track { seen: vec![(*at, face)] });
         }
     }
-    tracks.retain(|track| track.seen.len() >= FEWEST_SIGHTINGS.min(sightings.len().div_ceil(2)));
+    tracks.retain(|track| track.seen.len() >= FEWEST_SIGHTINGS.min(detections.len().div_ceil(2)));
     tracks
 }
 
 impl Track {
-    /// From its first sighting to its last.
+    /// From its first detection to its last.
     pub fn span(&self) -> Span {
         Span::new(self.seen[0].0, self.seen[self.seen.len() - 1].0)
     }

@@ -106,9 +106,10 @@ impl Writer<'_> {
     /// The file's own clock, this many of the timeline's frames after its start.
     fn time_in(&self, file: File<'_>, frames: i64) -> String {
         let Some(start) = timecode(file) else { return self.time(frames) };
-        let ticks_a_second = num_integer::lcm(i64::from(start.rate.frames), i64::from(self.rate.frames));
-        let ticks =
-            |frames: i64, rate: Rate| frames * i64::from(rate.seconds) * (ticks_a_second / i64::from(rate.frames));
+        let ticks_a_second = num_integer::lcm(i64::from(start.rate.numerator), i64::from(self.rate.numerator));
+        let ticks = |frames: i64, rate: Rate| {
+            frames * i64::from(rate.denominator) * (ticks_a_second / i64::from(rate.numerator))
+        };
         format!("{}/{ticks_a_second}s", ticks(start.frames, start.rate) + ticks(frames, self.rate))
     }
 
@@ -116,7 +117,7 @@ impl Writer<'_> {
     fn time(&self, frames: i64) -> String {
         match frames {
             0 => "0s".to_owned(),
-            _ => format!("{}/{}s", frames * i64::from(self.rate.seconds), self.rate.frames),
+            _ => format!("{}/{}s", frames * i64::from(self.rate.denominator), self.rate.numerator),
         }
     }
 }

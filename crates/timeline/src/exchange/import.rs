@@ -62,11 +62,11 @@ impl Imported {
             lost.extend(otio["tracks"][list].as_array().into_iter().flatten().map(|item| Lost::of(what, item)));
         }
 
-        let companions = own.iter().flat_map(|own| &own.sources).flat_map(|source| &source.companions);
-        let companions: Vec<_> = companions.map(|companion| file_name(&companion.path)).collect();
+        let synced = own.iter().flat_map(|own| &own.sources).flat_map(|source| &source.synced);
+        let synced: Vec<_> = synced.map(|recording| file_name(&recording.path)).collect();
         let (mut music, mut others) = (None, 0);
         for (track, heard) in &sounds {
-            let is_companion = companions.iter().any(|name| track["name"] == **name);
+            let is_companion = synced.iter().any(|name| track["name"] == **name);
             if is_companion || heard.iter().all(|piece| is_in_step(piece, &pieces)) {
                 continue;
             }
@@ -91,8 +91,8 @@ impl Imported {
     pub fn targets(&self) -> Vec<String> {
         let mut targets: Vec<_> = self.pieces.iter().chain(&self.music).map(|piece| piece.target.clone()).collect();
         let own_files = self.own.iter().flat_map(|own| {
-            let companions = own.sources.iter().flat_map(|source| &source.companions).map(|companion| &companion.path);
-            companions.chain(own.effects.assets().map(|asset| &asset.path))
+            let synced = own.sources.iter().flat_map(|source| &source.synced).map(|recording| &recording.path);
+            synced.chain(own.effects.assets().map(|asset| &asset.path))
         });
         targets.extend(own_files.map(|path| path.to_string_lossy().into_owned()));
         let mut seen = std::collections::BTreeSet::new();

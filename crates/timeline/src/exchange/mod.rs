@@ -49,7 +49,7 @@ pub fn uncarried(timeline: &Timeline) -> Vec<Uncarried> {
     let effects = &timeline.effects;
     let all = [
         (timeline.subtitles.is_some(), Uncarried::Subtitles),
-        (timeline.fit.is_some_and(|fit| fit != crate::Fit::Bars), Uncarried::Framing),
+        (timeline.fit.is_some_and(|fit| fit != crate::Fit::Letterbox), Uncarried::Framing),
         (effects.fade_in + effects.fade_out > 0.0, Uncarried::Fades),
         (effects.look != crate::Look::Natural || effects.lut.is_some(), Uncarried::Colour),
         (!effects.titles.is_empty(), Uncarried::Titles),

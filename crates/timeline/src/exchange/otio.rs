@@ -88,7 +88,7 @@ fn clip(Item { file, clip, .. }: &Item<'_>, rate: Rate) -> Value {
     let name = file_name(file.path);
     // It is no whole number of frames where the file has another rate than the timeline.
     let origin = file.timecode().map_or(0.0, |timecode| {
-        let [above, below] = [[timecode.rate.seconds, rate.frames], [timecode.rate.frames, rate.seconds]];
+        let [above, below] = [[timecode.rate.denominator, rate.numerator], [timecode.rate.numerator, rate.denominator]];
         let product = |[a, b]: [u32; 2]| f64::from(a) * f64::from(b);
         timecode.frames as f64 * (product(above) / product(below))
     });

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Details, FileDetails};
-use crate::{Clip, Companion, Kind, Placed, Timecode, Timeline, file_name};
+use crate::{Clip, Kind, Placed, SyncedRecording, Timecode, Timeline, file_name};
 
 pub(super) const MUSIC: &str = "Music";
 
@@ -38,17 +38,17 @@ pub(super) struct File<'a> {
 pub(super) fn of<'a>(timeline: &'a Timeline, details: &'a Details) -> Vec<Track<'a>> {
     let own: Vec<_> = timeline.placed().map(|placed| Item::of(placed, timeline, details)).collect();
     let sound = own.iter().filter(|item| item.file.has_sound).map(Item::without_dissolve).collect();
-    let is_dubbed = |source: &crate::Source| source.companions.iter().any(|companion| companion.is_heard);
+    let is_dubbed = |source: &crate::Source| source.synced.iter().any(|recording| recording.is_heard);
     let is_heard = !timeline.sound.mute && !timeline.sources.iter().all(is_dubbed);
     let track = |name: &str, is_picture, is_on, items| Track { name: name.to_owned(), is_picture, is_on, items };
     let mut tracks = vec![track("Picture", true, timeline.has_picture(), own), track("Sound", false, is_heard, sound)];
     for (index, source) in timeline.sources.iter().enumerate() {
-        for companion in &source.companions {
+        for recording in &source.synced {
             let clips = timeline.placed().filter(|placed| placed.clip.source == index);
-            let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, companion, timeline, details)).collect();
-            let name = file_name(&companion.path);
-            tracks.extend((companion.kind == Kind::Video).then(|| track(&name, true, false, items.clone())));
-            tracks.push(track(&name, false, companion.is_heard && !timeline.sound.mute, items));
+            let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, recording, timeline, details)).collect();
+            let name = file_name(&recording.path);
+            tracks.extend((recording.kind == Kind::Video).then(|| track(&name, true, false, items.clone())));
+            tracks.push(track(&name, false, recording.is_heard && !timeline.sound.mute, items));
         }
     }
     if let Some(music) = &timeline.music {
@@ -102,18 +102,18 @@ impl<'a> Item<'a> {
         Self { file, at, clip: clip.clone() }
     }
 
-    /// What the companion recorded during this clip, if anything.
+    /// What the recording recorded during this clip, if anything.
     fn beside(
         Placed { clip, at }: Placed<'_>,
-        companion: &'a Companion,
+        recording: &'a SyncedRecording,
         timeline: &Timeline,
         details: &'a Details,
     ) -> Option<Self> {
         let rate = timeline.format.rate;
-        let (offset, frames) = (rate.frame_at(companion.offset), rate.frame_at(companion.seconds));
+        let (offset, frames) = (rate.frame_at(recording.offset), rate.frame_at(recording.seconds));
         let (start, end) = (clip.start.max(offset), clip.end.min(offset + frames));
-        let details = details.get(&companion.digest);
-        let file = File { path: &companion.path, kind: companion.kind, has_sound: true, frames, details };
+        let details = details.get(&recording.digest);
+        let file = File { path: &recording.path, kind: recording.kind, has_sound: true, frames, details };
         let part = Clip { speed: clip.speed, ..Clip::new(0, start - offset..end - offset) };
         (start < end).then(|| Self { file, at: at + ((start - clip.start) as f64 / clip.speed) as i64, clip: part })
     }

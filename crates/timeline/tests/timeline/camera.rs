@@ -1,5 +1,5 @@
 use clipwright_timeline::Span;
-use clipwright_timeline::camera::{Axis, Camera, Face, Region, Sighting, View, Watched, Window, tracks};
+use clipwright_timeline::camera::{Axis, Camera, Detection, Face, Region, View, Watched, Window, tracks};
 
 /// 9:16 out of 16:9.
 const UPRIGHT: Window = Window { axis: Axis::Across, share: 81.0 / 256.0 };
@@ -21,12 +21,12 @@ fn shaky(middle: f64, at: f64) -> Face {
 }
 
 fn watched(seconds: u32, faces: impl Fn(f64) -> Vec<Face>) -> Watched {
-    let sighting = |at: f64| Sighting { at, faces: faces(at), motion: None };
-    Watched { sightings: (0..seconds * 5).map(|look| sighting(f64::from(look) / 5.0)).collect(), cuts: Vec::new() }
+    let detection = |at: f64| Detection { at, faces: faces(at), motion: None };
+    Watched { detections: (0..seconds * 5).map(|look| detection(f64::from(look) / 5.0)).collect(), cuts: Vec::new() }
 }
 
 fn film(watched: &Watched, voice: &[Span]) -> Camera {
-    Camera::plan(watched, &[Span::new(0.0, watched.sightings.len() as f64 / 5.0)], voice, UPRIGHT)
+    Camera::plan(watched, &[Span::new(0.0, watched.detections.len() as f64 / 5.0)], voice, UPRIGHT)
 }
 
 /// The middle of the crop; `None` while the whole picture shows.
@@ -126,7 +126,7 @@ fn a_small_face_behind_and_a_glimpse_of_one_change_nothing() {
     let behind = Face { region: Region::between([0.85, 0.9], [0.2, 0.3]), mouth: TALKING };
     let seen =
         watched(10, |at| [face(0.3, LISTENING), behind, face(0.6, TALKING)][..2 + usize::from(at == 4.0)].to_vec());
-    assert_eq!(tracks(&seen.sightings, 2.0).len(), 2);
+    assert_eq!(tracks(&seen.detections, 2.0).len(), 2);
     assert_rests(&film(&seen, &[Span::new(0.0, 10.0)]), 0.0, 10.0, 0.3);
 }
 
@@ -134,7 +134,7 @@ fn a_small_face_behind_and_a_glimpse_of_one_change_nothing() {
 fn without_a_face_motion_is_followed_if_it_has_a_subject() {
     let moving = |motion: &dyn Fn(f64) -> Option<Region>| {
         let mut seen = watched(20, |_| Vec::new());
-        seen.sightings.iter_mut().for_each(|sighting| sighting.motion = motion(sighting.at));
+        seen.detections.iter_mut().for_each(|detection| detection.motion = motion(detection.at));
         film(&seen, &[])
     };
     assert_rests(&moving(&|at| (at < 12.0).then(|| around(0.8 + 0.04 * (at * 9.0).sin(), 0.1))), 0.0, 20.0, 0.8);

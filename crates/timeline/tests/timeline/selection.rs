@@ -1,7 +1,7 @@
 //! The rules of a highlight.
 
 use clipwright_timeline::selection::{Footage, Goal, Reason, select, settled};
-use clipwright_timeline::{Clip, Flaw, Flawed, Glimpse, Phrase, Picture, ShotChange, Span, Transition};
+use clipwright_timeline::{Clip, Flaw, Flawed, FrameFeatures, Phrase, Picture, ShotChange, Span, Transition};
 use proptest::prelude::*;
 
 use crate::{NTSC, phrase, seeded};
@@ -10,7 +10,7 @@ use crate::{NTSC, phrase, seeded};
 pub fn footage(seconds: f64, phrases: Vec<Phrase>) -> Footage {
     let glimpse = |second: u32| {
         let look = vec![(second / 20 * 37 % 200) as u8; 4];
-        Glimpse { at: f64::from(second), sharpness: 0.7, exposure: 0.9, motion: 0.3, colour: 0.5, look }
+        FrameFeatures { at: f64::from(second), sharpness: 0.7, exposure: 0.9, motion: 0.3, colour: 0.5, look }
     };
     let whole = vec![Span::new(0.0, seconds)];
     let picture =

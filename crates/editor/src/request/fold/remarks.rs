@@ -36,7 +36,7 @@ fn introduction(before: &[Word], rest: &[Word]) -> Replacement {
 /// What follows one.
 fn noun_phrase(words: &[Word]) -> &[Word] {
     let words = past(words, |word| matches!(word, This | These | A | Filler | Number(_) | Unit(_) | Time(_) | Several));
-    let describes = |word: &&Word| matches!(word, Unknown | Choice(C::Shape(_) | C::Language(_)));
+    let describes = |word: &&Word| matches!(word, Unknown | Choice(C::AspectRatio(_) | C::Language(_)));
     let words = &words[words.iter().take(LONGEST_DESCRIPTION).take_while(describes).count()..];
     // The 的 of "滑雪的素材".
     let words = if let [Filler, Video | Videos | Piece, ..] = words { &words[1..] } else { words };
@@ -55,7 +55,8 @@ fn reason(rest: &[Word]) -> Replacement {
 
 /// "This landscape video", "我的英文视频".
 fn described_footage(rest: &[Word]) -> Replacement {
-    let describes = |word: &Word| matches!(word, Choice(C::Shape(_) | C::Language(_) | C::Preset(_) | C::Look(_)));
+    let describes =
+        |word: &Word| matches!(word, Choice(C::AspectRatio(_) | C::Language(_) | C::Preset(_) | C::Look(_)));
     let count = ahead(&rest[1..]).take_while(describes).count();
     let noun = rest[1 + count..].iter().take(2).find(|word| **word != Filler);
     (count > 0 && matches!(noun, Some(Video | Videos))).then(|| (1 + count, vec![This]))

@@ -5,7 +5,7 @@ use crate::request::subject::{Choice as C, Feature as F};
 use crate::request::word::Word::{self, *};
 use crate::request::word::{self, Token, Verb as V};
 use clipwright_media::render::Preset;
-use clipwright_timeline::Shape;
+use clipwright_timeline::AspectRatio;
 use clipwright_timeline::subtitles::{Delivery, Position, Size};
 
 pub(super) fn choose(tokens: &[Token]) -> Vec<Token> {
@@ -72,7 +72,7 @@ fn ratio(before: &[Word], rest: &[Word]) -> Replacement {
         || matches!(before, [.., From]) && !matches!(tail, [To | Into, Choice(_), ..])
         || matches!(before, [.., At]) && behind(before).any(|word| matches!(word, Text(_)));
     let clock = Time(word::Time::clock(9.0 * 60.0 + 16.0));
-    Some((1, vec![if is_time { clock } else { Choice(C::Shape(Shape::Upright)) }]))
+    Some((1, vec![if is_time { clock } else { Choice(C::AspectRatio(AspectRatio::Vertical)) }]))
 }
 
 /// "Only" matters where it stands for a comma ("no subtitles just music"), and where it rules out the usual

@@ -89,7 +89,7 @@ fn shorts(before: &[Word], rest: &[Word]) -> Replacement {
     let has = |test: fn(Word) -> bool| near.clone().any(test);
     let is_source = behind(before).all(|word| !matches!(word, Verb(_) | Into)) && before.last() == Some(&This)
         || has(|word| matches!(word, Join | Feature(F::Montage)));
-    let are_for_posting = has(|word| matches!(word, Choice(C::Preset(_) | C::Shape(_)) | Each))
+    let are_for_posting = has(|word| matches!(word, Choice(C::Preset(_) | C::AspectRatio(_)) | Each))
         && ahead(rest).any(|word| matches!(word, Video | Videos | Part))
         && behind(before).any(|word| matches!(word, Into | Verb(V::Want | V::Cut | V::Edit | V::Extract)))
         && before.last() != Some(&This);
@@ -107,7 +107,7 @@ fn old_value(before: &[Word], rest: &[Word]) -> Replacement {
     let [Choice(old), ref tail @ ..] = *rest else { return None };
     let is_a_statement = behind(before).all(|word| matches!(word, Has | This | A | Video));
     let is_stated = match (before, old) {
-        ([.., Has] | [.., Has, A], C::Shape(_) | C::Language(_) | C::Look(_)) => is_a_statement,
+        ([.., Has] | [.., Has, A], C::AspectRatio(_) | C::Language(_) | C::Look(_)) => is_a_statement,
         ([.., Video], C::Language(_)) => is_a_statement && ahead(tail).next().is_none(),
         ([.., From], C::Preset(_)) => true,
         _ => false,

@@ -1,7 +1,7 @@
 //! The frame's shape, and the files to write.
 
 use clipwright_media::render::Preset;
-use clipwright_timeline::{Fit, Shape};
+use clipwright_timeline::{AspectRatio, Fit};
 
 use super::{Context, Wishes};
 use crate::request::DoubtKind::NotUnderstood;
@@ -12,7 +12,7 @@ use crate::request::word::{Verb, Word};
 use crate::wishes::TimelineFormat;
 
 pub(super) fn frame(clause: &mut Clause, context: &Context) -> Wishes {
-    let choices = clause.take_choices(|choice| matches!(choice, Choice::Shape(_) | Choice::Fit(_)));
+    let choices = clause.take_choices(|choice| matches!(choice, Choice::AspectRatio(_) | Choice::Fit(_)));
     let has_preset = clause.has_any(|word| matches!(word, Word::Choice(Choice::Preset(_))));
     let crops = clause.take_feature(Feature::Crop);
     if crops && choices.is_empty() && !has_preset {
@@ -35,15 +35,16 @@ pub(super) fn frame(clause: &mut Clause, context: &Context) -> Wishes {
     let wish = |choice| {
         let other = match choice {
             _ if !context.refuses_choices => return Ok(Wish::Choose(choice)),
-            Choice::Shape(Shape::Source | Shape::Wide) => return Err(NotUnderstood),
-            Choice::Shape(_) => Choice::Shape(Shape::Source),
+            Choice::AspectRatio(AspectRatio::Source | AspectRatio::Wide) => return Err(NotUnderstood),
+            Choice::AspectRatio(_) => Choice::AspectRatio(AspectRatio::Source),
             Choice::Fit(Fit::Follow) => Choice::Fit(Fit::Blur),
             _ => Choice::Fit(Fit::Follow),
         };
         Ok(Wish::Choose(other).usually())
     };
     let removes = context.refuses_choices && !clause.verbs.contains(&Verb::Not);
-    let removes_fill = removes && choices.iter().any(|choice| matches!(choice, Choice::Fit(Fit::Bars | Fit::Blur)));
+    let removes_fill =
+        removes && choices.iter().any(|choice| matches!(choice, Choice::Fit(Fit::Letterbox | Fit::Blur)));
     choices.into_iter().map(wish).chain(removes_fill.then_some(Ok(Wish::RemoveFill))).collect()
 }
 

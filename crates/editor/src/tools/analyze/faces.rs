@@ -2,7 +2,7 @@
 
 use clipwright_media::Media;
 use clipwright_timeline::Span;
-use clipwright_timeline::camera::{Region, Sighting, Track, tracks};
+use clipwright_timeline::camera::{Detection, Region, Track, tracks};
 use serde::Serialize;
 
 use super::{Bench, Result};
@@ -40,19 +40,19 @@ struct FaceBox {
 impl Faces {
     pub(super) fn of(media: &Media, bench: &Bench) -> Result<Self> {
         let whole = Span::new(0.0, media.duration);
-        let watched = bench.studio.watch(media, &[whole], media.picture()?.rate, &bench.job)?;
+        let watched = bench.engine.watch(media, &[whole], media.picture()?.rate, &bench.job)?;
         let mut found = Vec::new();
-        for (shot, sightings) in watched.shots() {
-            // A face that shows in a shot's first or last sighting is there to its edge.
+        for (shot, detections) in watched.shots() {
+            // A face that shows in a shot's first or last detection is there to its edge.
             let lasting = |track: Track| {
                 let seen = track.span();
-                let is_first = sightings.first().is_some_and(|first| first.at == seen.start);
-                let is_last = sightings.last().is_some_and(|last| last.at == seen.end);
+                let is_first = detections.first().is_some_and(|first| first.at == seen.start);
+                let is_last = detections.last().is_some_and(|last| last.at == seen.end);
                 let start = if is_first { shot.start } else { seen.start };
-                let end = if is_last { shot.end } else { seen.end + Sighting::STEP };
+                let end = if is_last { shot.end } else { seen.end + Detection::STEP };
                 Some((Span::new(start, end).intersection(whole)?, track))
             };
-            found.extend(tracks(sightings, LONGEST_GAP).into_iter().filter_map(lasting));
+            found.extend(tracks(detections, LONGEST_GAP).into_iter().filter_map(lasting));
         }
         let seconds = |spans: Vec<Span>| spans.iter().fold(0.0, |sum, span| sum + span.length());
         let (track_count, face_seconds) = (found.len(), seconds(Span::merged(found.iter().map(|found| found.0), 0.0)));

@@ -15,7 +15,7 @@ impl Bench {
         let Some(order) = order.filter(is_exported) else { return Ok(()) };
         let brief = order.brief.with_defaults();
         let Some(target) = self.target_of(&brief, timeline) else { return Ok(()) };
-        Ok(self.studio.check_can_render(timeline, target, burns_text(&brief, timeline), &self.job)?)
+        Ok(self.engine.check_can_render(timeline, target, burns_text(&brief, timeline), &self.job)?)
     }
 
     /// `None` if only timelines or subtitles are written.

@@ -30,7 +30,7 @@ type Frame = [f32; 2];
 /// The same arguments give the same file, which appears at `path` only when whole.
 pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> Result<()> {
     if !(seconds > 0.0 && seconds <= LONGEST_HOURS * 3600.0) {
-        return Err(Error::BadInput(format!(
+        return Err(Error::bad_input(format!(
             "cannot compose {seconds} seconds of music; ask for more than 0 seconds and at most {LONGEST_HOURS} hours"
         )));
     }

@@ -8,7 +8,7 @@ use clipwright_timeline::{Clip, Rate, Source};
 use super::*;
 use crate::render::{Preset, Render, Target, Text};
 use crate::speech::SpeechSettings;
-use crate::{Settings, Studio};
+use crate::{MediaEngine, Settings};
 
 fn ffmpeg(folder: &Path, arguments: &str) {
     let mut command = Command::new("ffmpeg");
@@ -35,10 +35,10 @@ fn failures(frames: Range<i64>, spoilers: &[&str]) -> Vec<Vec<String>> {
     };
     let mut timeline = Timeline::of(Format { width: 320, height: 180, rate: Rate::new(25, 1) }, vec![source]);
     timeline.clips = vec![Clip { reasons: vec![Reason::Motion], ..Clip::new(0, frames) }];
-    let studio = Studio::new(Settings { analyses: folder.join("analyses"), speech: SpeechSettings::default() });
-    let sources = &[studio.open_source(&timeline.sources[0], &job).unwrap()];
+    let engine = MediaEngine::new(Settings { analyses: folder.join("analyses"), speech: SpeechSettings::default() });
+    let sources = &[engine.open_source(&timeline.sources[0], &job).unwrap()];
     let target = Target::new(&timeline, Preset::Standard, None).unwrap();
-    let render = Render { studio: &studio, timeline: &timeline, sources, target, folder, same_picture: None };
+    let render = Render { engine: &engine, timeline: &timeline, sources, target, folder, same_picture: None };
     let encoded =
         Encoded { path: folder.join("spoiled.mp4"), ..render.encode(&Text::of(&timeline).unwrap(), &job).unwrap() };
     let failed = |spoiler: &&str| {

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use clipwright_timeline::{Companion, Kind, Span};
+use clipwright_timeline::{Kind, Span, SyncedRecording};
 
 use super::Clock;
 use crate::sound::tracks::correlation;
-use crate::sound::{Hearing, quantile};
-use crate::{Job, Media, Result, Studio};
+use crate::sound::{AudioAnalysis, quantile};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// Cameras that ran for this share of the longest one's time count as equally long.
 const NEARLY_AS_LONG: f64 = 0.95;
@@ -29,7 +29,7 @@ const MISSED_SHARE: f64 = 0.1;
 pub struct Folded {
     pub files: Vec<usize>,
     /// The files that are seen, the best first, each with those recorded beside it.
-    pub sources: Vec<(usize, Vec<Companion>)>,
+    pub sources: Vec<(usize, Vec<SyncedRecording>)>,
     /// The parts of them that tell the event, in its order.
     pub parts: Vec<(usize, Span)>,
     /// What was recorded outside those parts.
@@ -42,12 +42,12 @@ struct Recording<'a> {
     clock: Clock,
     /// On the event's clock.
     span: Span,
-    hearing: Hearing,
+    hearing: AudioAnalysis,
     /// Decibels from its noise up to its loud moments.
     clarity: f32,
 }
 
-impl Studio {
+impl MediaEngine {
     pub(super) fn fold(
         &self,
         files: &[Media],
@@ -55,7 +55,7 @@ impl Studio {
         job: &Job,
     ) -> Result<Folded> {
         let recording = |(file, clock): (usize, Clock)| {
-            let (media, hearing) = (&files[file], self.hear(&files[file], job)?);
+            let (media, hearing) = (&files[file], self.analyze_audio(&files[file], job)?);
             let (span, clarity) = (clock.span(Span::new(0.0, media.duration)), clarity(&hearing.levels));
             Ok(Recording { file, media, clock, span, hearing, clarity })
         };
@@ -68,7 +68,7 @@ impl Studio {
             let is_second_view = parts.iter().map(|part| part.length()).sum::<f64>() < camera.span.length() - 1.0;
             parts.retain(|part| !is_second_view || camera.talk_in(*part) >= LEAST_TALK_SECONDS);
             if !parts.is_empty() {
-                folded.sources.push((camera.file, camera.companions(&all, &microphones)));
+                folded.sources.push((camera.file, camera.synced(&all, &microphones)));
                 shown.extend(parts.into_iter().map(|part| (camera, part)));
             }
         }
@@ -116,14 +116,14 @@ impl Recording<'_> {
     fn amplitudes(&self, span: Span) -> Vec<f32> {
         let amplitude = |step: usize| self.hearing.levels.get(step).map_or(0.0, |level| 10_f32.powf(level / 20.0));
         let at = |step: usize| {
-            let own = self.clock.inverse().time(span.start + step as f64 * Hearing::STEP) / Hearing::STEP;
+            let own = self.clock.inverse().time(span.start + step as f64 * AudioAnalysis::STEP) / AudioAnalysis::STEP;
             let part = own.fract() as f32;
             amplitude(own as usize) * (1.0 - part) + amplitude(own as usize + 1) * part
         };
-        (0..(span.length() / Hearing::STEP) as usize).map(at).collect()
+        (0..(span.length() / AudioAnalysis::STEP) as usize).map(at).collect()
     }
 
-    fn companions(&self, all: &[Self], microphones: &[usize]) -> Vec<Companion> {
+    fn synced(&self, all: &[Self], microphones: &[usize]) -> Vec<SyncedRecording> {
         let beside: Vec<_> = all.iter().filter(|other| other.span.overlap(self.span) > 0.0).collect();
         let mut heard: Vec<_> =
             beside.iter().map(|other| other.file).filter(|file| microphones.contains(file)).collect();
@@ -137,9 +137,9 @@ impl Recording<'_> {
         }
         // A microphone that is mixed with others stands in for itself, as they do.
         let is_mixed = heard.len() > 1 && heard.contains(&self.file);
-        let companion = |other: &Self| {
+        let recording = |other: &Self| {
             let clock = if other.file == self.file { Clock::SAME } else { self.clock.inverse().of(other.clock) };
-            Companion {
+            SyncedRecording {
                 path: other.media.input.path.clone(),
                 digest: other.media.input.digest.clone(),
                 kind: other.media.kind(),
@@ -149,7 +149,7 @@ impl Recording<'_> {
                 is_heard: heard.contains(&other.file),
             }
         };
-        beside.into_iter().filter(|other| is_mixed || other.file != self.file).map(companion).collect()
+        beside.into_iter().filter(|other| is_mixed || other.file != self.file).map(recording).collect()
     }
 }
 
@@ -181,7 +181,7 @@ fn distinct_microphones(all: &[Recording]) -> Vec<usize> {
 
 /// Digital silence at either end is padding, and says nothing of the microphone.
 fn clarity(levels: &[f32]) -> f32 {
-    let is_live = |level: &f32| *level > Hearing::SILENCE;
+    let is_live = |level: &f32| *level > AudioAnalysis::SILENCE;
     let live = levels.iter().position(is_live).unwrap_or(0)..levels.iter().rposition(is_live).unwrap_or(0);
     let level = |share| quantile(levels[live.clone()].iter().copied(), share).unwrap_or_default();
     level(0.95) - level(0.05)

@@ -9,7 +9,7 @@ use super::outline::Outline;
 use crate::samples::{Layout, Reel};
 use crate::sound::spectrum::{Fourier, taper};
 use crate::sound::{mean, quantile};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 pub(super) const LAYOUT: Layout = Layout { rate: 8000, channels: 1 };
 const WINDOW_SECONDS: f64 = 2.5;
@@ -33,8 +33,8 @@ struct Reading {
     lag: f64,
 }
 
-pub(super) fn reel(studio: &Studio, media: &Media, job: &Job) -> Result<Reel> {
-    Ok(Reel::new(media, &studio.tracks_to_mix(media, job)?, LAYOUT, job))
+pub(super) fn reel(engine: &MediaEngine, media: &Media, job: &Job) -> Result<Reel> {
+    Ok(Reel::new(media, &engine.tracks_to_mix(media, job)?, LAYOUT, job))
 }
 
 /// How many seconds a guess can be off somewhere in this many shared ones.

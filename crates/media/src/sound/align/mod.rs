@@ -13,7 +13,7 @@ use realfft::RealFftPlanner;
 
 pub use self::fold::Folded;
 use self::outline::Outline;
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 /// Each file is compared with this many of the longest, and as many of those just longer than itself.
 const RIVALS: usize = 8;
@@ -36,7 +36,7 @@ struct Clock {
     stretch: f64,
 }
 
-impl Studio {
+impl MediaEngine {
     /// Each group of two or more simultaneous recordings among `files`, folded into the pictures that show it.
     pub fn align(&self, files: &[Media], search: Search, job: &Job) -> Result<Vec<Folded>> {
         let shortest = if search == Search::Thorough { 2.0 } else { 8.0 };

@@ -10,7 +10,7 @@ use crate::sound::frames::decibels;
 use crate::sound::spectrum::{Fourier, taper};
 use crate::sound::tracks::correlation;
 use crate::sound::{around, mean};
-use crate::{Job, Media, Result, Studio};
+use crate::{Job, Media, MediaEngine, Result};
 
 const STEP_FRAMES: usize = 160;
 const STEP_SECONDS: f64 = STEP_FRAMES as f64 / lag::LAYOUT.rate as f64;
@@ -39,7 +39,7 @@ pub(super) struct Guess {
     pub(super) is_clear: bool,
 }
 
-impl Studio {
+impl MediaEngine {
     pub(super) fn outline(&self, media: &Media, job: &Job) -> Result<Outline> {
         self.cache.get_or_compute("outline3", &media.sound_key(), || {
             let (tracks, whole) = (self.tracks_to_mix(media, job)?, Span::new(0.0, media.duration));

@@ -129,7 +129,7 @@ impl Number {
 }
 
 pub(super) fn refusal(file: &Path, why: impl Display) -> Error {
-    Error::BadInput(format!(
+    Error::bad_input(format!(
         "cannot use {} ({why}); name a folder with the {CONFIG}, {WEIGHTS} and {VOCABULARY} of an openai/whisper-* model",
         file.display()
     ))

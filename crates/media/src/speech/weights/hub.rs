@@ -25,7 +25,7 @@ pub(super) fn gather(name: &str, repository: &Repository, job: &Job) -> Result<F
 }
 
 pub(super) fn unavailable(name: &str, why: impl Display) -> Error {
-    Error::Unavailable(format!(
+    Error::unavailable(format!(
         "cannot download {name} ({why}); check the connection, set HF_ENDPOINT to a mirror, \
          or name a folder with --whisper-model"
     ))

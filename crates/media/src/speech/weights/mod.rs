@@ -12,7 +12,7 @@ use clipwright_hub::{Repository, Stored};
 
 use self::checkpoint::{Checkpoint, Files};
 use self::convert::Precision;
-use super::{Care, SpeechSettings};
+use super::{AsrQuality, SpeechSettings};
 use crate::{Error, Job, Result};
 
 /// Published as `openai/whisper-<size>`.
@@ -59,13 +59,13 @@ pub(super) struct Converted {
 }
 
 impl Model {
-    pub(super) fn chosen(settings: &SpeechSettings, care: Care) -> Result<Self> {
+    pub(super) fn chosen(settings: &SpeechSettings, care: AsrQuality) -> Result<Self> {
         let (name, precision) = match (&settings.model, care) {
             (Some(name), _) => (name.as_str(), Precision::EightBits),
             // Our own products make eight bits the faster.
-            (None, Care::Rough | Care::Verbatim) if cfg!(vnni_products) => ("base", Precision::EightBits),
-            (None, Care::Rough | Care::Verbatim) => ("base", Precision::FourBits),
-            (None, Care::Fine) => ("small", Precision::EightBits),
+            (None, AsrQuality::Rough | AsrQuality::Verbatim) if cfg!(vnni_products) => ("base", Precision::EightBits),
+            (None, AsrQuality::Rough | AsrQuality::Verbatim) => ("base", Precision::FourBits),
+            (None, AsrQuality::Fine) => ("small", Precision::EightBits),
         };
         Ok(Self { source: Source::named(name)?, precision })
     }
@@ -132,7 +132,7 @@ impl Model {
         let converted = converted.inspect(|_| repository.remove_downloads());
         converted.map_err(|error| match error {
             Error::BadInput(_) => hub::unavailable(&name, "what came is not the model"),
-            Error::Unavailable(why) if matches!(self.stored(), Stored::Damaged(_)) => Error::Unavailable(format!(
+            Error::Unavailable(why) if matches!(self.stored(), Stored::Damaged(_)) => Error::unavailable(format!(
                 "the stored copy of {name} is cut short or damaged, and must be replaced: {why}"
             )),
             other => other,
@@ -170,7 +170,7 @@ impl Source {
         match SIZES.iter().find(|known| **known == size) {
             _ if is_folder => Self::folder(Path::new(name)),
             Some(size) => Ok(Self::Hub { size }),
-            None => Err(Error::BadInput(format!(
+            None => Err(Error::bad_input(format!(
                 "{name} is neither a folder nor a size of Whisper; name a model's folder or one of {}",
                 SIZES.join(", ")
             ))),
@@ -187,6 +187,6 @@ impl Source {
 }
 
 fn models_folder() -> Result<PathBuf> {
-    let missing = || Error::Unavailable("there is no cache folder to keep the speech model in; set HOME".to_owned());
+    let missing = || Error::unavailable("there is no cache folder to keep the speech model in; set HOME".to_owned());
     clipwright_hub::models_folder().ok_or_else(missing)
 }

@@ -6,7 +6,7 @@ use crate::cache::Cache;
 use crate::render::Encoder;
 use crate::speech::SpeechSettings;
 
-/// Where a [`Studio`] keeps things and which models it uses.
+/// Where a [`MediaEngine`] keeps things and which models it uses.
 #[derive(Debug, Clone)]
 pub struct Settings {
     /// Where analyses are cached.
@@ -16,13 +16,13 @@ pub struct Settings {
 
 /// Analyses footage, remembering each result by content. Its methods stand in the module of their subject.
 #[derive(Debug, Clone)]
-pub struct Studio {
+pub struct MediaEngine {
     pub(crate) cache: Cache,
     pub(crate) speech: SpeechSettings,
     pub(crate) encoder: Encoder,
 }
 
-impl Studio {
+impl MediaEngine {
     pub fn new(settings: Settings) -> Self {
         Self { cache: Cache { folder: settings.analyses }, speech: settings.speech, encoder: Encoder::default() }
     }

@@ -1,0 +1,1 @@
+# Errors and progress in reading and analysing media.

@@ -1,0 +1,1 @@
+# Errors in reading subtitles, transcripts and timeline files.

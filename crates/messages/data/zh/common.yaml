@@ -1,0 +1,2 @@
+separator: "；"
+verbatim: "{text}"
