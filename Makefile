@@ -5,7 +5,7 @@ SAMPLE := target/sample.mp4
 PROGRAM := target/release/clipwright
 PYTHON := target/venv/bin/python
 TEST := cargo test --locked --workspace --all-features
-STUDIO := crates/server/studio
+STUDIO := crates/clipwright/studio
 
 # The CLI tests that also run on the newest FFmpeg. conda-forge's build has no zscale, and so cannot edit HDR footage.
 EDIT_TESTS := channels:: colour_tags:: damage:: edits:: effects:: format_changes:: inputs:: photos:: subtitles::

@@ -108,9 +108,10 @@ def delete_sessions(page: Page, folder: Path, upload: str) -> None:
 def edit_by_hand(page: Page) -> None:
     """By keyboard, which must keep its place while the lists change."""
     clips = page.locator(".clip").count()
-    for name, left in [(f"Drop clip {clips}", clips - 1), ("Undo", clips), (f"Drop clip {clips}", clips - 1)]:
+    for name, left in [(f"Drop clip {clips}", clips - 1), ("Undo", clips), ("Redo", clips - 1)]:
         press(page, button(page, name))
         expect(page.locator(".clip")).to_have_count(left)
+    expect(button(page, "Redo")).to_have_count(0)
     press(page, button(page, "End clip 1 earlier"))
     expect(page.locator(".clip").first).to_contain_text("Set by hand")
     expect(button(page, "End clip 1 earlier")).to_be_focused()

@@ -19,6 +19,8 @@ mod config;
 mod outputs;
 #[cfg(feature = "server")]
 pub mod server;
+#[cfg(feature = "server")]
+mod studio;
 #[cfg(feature = "video")]
 pub mod video;
 #[cfg(feature = "video")]

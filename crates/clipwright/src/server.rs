@@ -22,7 +22,46 @@ pub use clipwright_telemetry::Telemetry;
 use clipwright_tools::HttpParams;
 
 use crate::store::Store;
+use crate::studio::STUDIO;
 use crate::{Agent, Catalogue, Config, Model, Plugin, Result, Role, SessionId, async_trait};
+
+/// [`clipwright_server::Service`] with the studio as its web page, unless [`Settings::page`] gives another.
+#[derive(Clone)]
+pub struct Service(clipwright_server::Service);
+
+impl Service {
+    /// See [`clipwright_server::Service::open`].
+    pub async fn open(host: Arc<dyn Host>, settings: Settings, telemetry: Telemetry) -> Result<Self> {
+        clipwright_server::Service::open(host, with_studio(settings), telemetry).await.map(Self)
+    }
+
+    /// See [`clipwright_server::Service::private`].
+    pub async fn private(host: Arc<dyn Host>, settings: Settings, telemetry: Telemetry) -> Result<Self> {
+        clipwright_server::Service::private(host, with_studio(settings), telemetry).await.map(Self)
+    }
+
+    /// See [`clipwright_server::Service::in_cluster`].
+    pub async fn in_cluster(
+        host: Arc<dyn Host>,
+        settings: Settings,
+        telemetry: Telemetry,
+        cluster: cluster::Cluster,
+    ) -> Result<Self> {
+        clipwright_server::Service::in_cluster(host, with_studio(settings), telemetry, cluster).await.map(Self)
+    }
+}
+
+impl std::ops::Deref for Service {
+    type Target = clipwright_server::Service;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+fn with_studio(settings: Settings) -> Settings {
+    Settings { page: settings.page.or(Some(STUDIO)), ..settings }
+}
 
 /// The agent of one config.
 pub(crate) struct Configured {

@@ -2,22 +2,41 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use clipwright_editor::{Overview, is_hand_edit, thumbnail};
+use clipwright_server::mcp::{Preview, Profile, ServerTool};
 use clipwright_server::{Asked, Host, Order};
 use clipwright_tools::HttpParams;
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::config::caches::digests_in;
 use crate::server::Configured;
 use crate::store::Store;
 use crate::video::{Job, Within};
-use crate::{Agent, Error, History, Request, Result, SessionId, ToolCall, async_trait, new_outputs};
+use crate::{
+    Agent, Error, History, Report, Request, Result, SessionId, Status, ToolCall, async_trait, fill, new_outputs,
+};
 
 /// Beyond this many, the last in the queue would wait longer than a person does.
 const RUNS_A_CORE: usize = 4;
 
 /// A worker with more would keep runs waiting for its cores that an idle worker could have had.
 const CORES_A_RUN: usize = 4;
+
+const MOST_SHEET_FRAMES: usize = 16;
+
+static MCP_WORDING: LazyLock<McpWording> =
+    LazyLock::new(|| serde_json::from_str(include_str!("../data/video_mcp.json")).expect("the wording is valid"));
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct McpWording {
+    request_tool: ServerTool,
+    sheet: String,
+    no_sheet: String,
+}
 
 pub(crate) struct VideoHost(pub(crate) Configured);
 
@@ -64,6 +83,30 @@ impl Host for VideoHost {
         thumbnail(&self.0.catalogue.of_user(home).engine(None, None, home), history, source, at)
     }
 
+    fn mcp_profile(&self, agent: &Agent) -> Profile {
+        if !can_render(agent) {
+            return Profile::default();
+        }
+        // The service names its outputs.
+        let hidden_arguments = &["output_path", "overwrite"];
+        Profile { request_tool: &MCP_WORDING.request_tool, takes_music: true, hidden_arguments }
+    }
+
+    /// A contact sheet of the rendered video.
+    fn mcp_preview(&self, agent: &Agent, report: &Report) -> Option<Preview> {
+        if report.status != Status::Completed || !can_render(agent) {
+            return None;
+        }
+        let video = &report.artifacts.iter().find(|artifact| artifact.kind == "video")?.path;
+        let args =
+            json!({"video_path": video, "analysis_type": "scene", "contact_sheet": true, "count": MOST_SHEET_FRAMES});
+        Some(Preview {
+            call: ToolCall { tool: "analyze_video".to_owned(), args },
+            caption: fill(&MCP_WORDING.sheet, &[("file", &video.display()), ("most", &MOST_SHEET_FRAMES)]),
+            failure_note: MCP_WORDING.no_sheet.clone(),
+        })
+    }
+
     fn is_quick(&self, call: &ToolCall) -> bool {
         is_hand_edit(&call.tool)
     }
@@ -75,4 +118,9 @@ impl Host for VideoHost {
     fn runs_a_worker(&self, cores: usize) -> usize {
         cores.div_ceil(CORES_A_RUN)
     }
+}
+
+/// An agent file may take only some of the video tools.
+fn can_render(agent: &Agent) -> bool {
+    agent.tools.spec("export_video").is_ok()
 }

@@ -4,11 +4,14 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clipwright_harness::store::Store;
-use clipwright_harness::{Agent, Attachment, Error, History, Request, Result, SessionId, ToolCall, async_trait};
+use clipwright_harness::{
+    Agent, Attachment, Error, History, Report, Request, Result, SessionId, ToolCall, async_trait,
+};
 use clipwright_tools::HttpParams;
 use serde_json::Value;
 
 use crate::Reach;
+use crate::mcp::{Preview, Profile};
 
 /// Methods that are not async may block. Each history has its real values.
 #[async_trait]
@@ -52,6 +55,16 @@ pub trait Host: Send + Sync {
     /// A small JPEG of one of the timeline's sources, at this many seconds.
     fn frame(&self, _home: &Path, _history: &History, _source: usize, _at: f64) -> Result<Vec<u8>> {
         Err(Error::BadInput("this agent edits no video".to_owned()))
+    }
+
+    /// How the agent's tools are listed over MCP.
+    fn mcp_profile(&self, _agent: &Agent) -> Profile {
+        Profile::default()
+    }
+
+    /// The call that shows an MCP client what a whole request produced, if there is something to show.
+    fn mcp_preview(&self, _agent: &Agent, _report: &Report) -> Option<Preview> {
+        None
     }
 
     /// Whether a call made by hand is mostly light work that a person waits for. Such a call is taken when the service is

@@ -1,4 +1,4 @@
-//! Serves any agent over HTTP, SSE and MCP, with a page to work in.
+//! Serves any agent over HTTP, SSE and MCP.
 //!
 //! A [`Host`] says which agent. [`Service::open`] takes up what an earlier process left, [`Service::router`] can be
 //! mounted in any axum application, and [`Service::serve`] listens by itself.
@@ -11,12 +11,12 @@ mod host;
 mod keys;
 pub mod ledger;
 pub mod mcp;
+mod page;
 mod problem;
 mod registry;
 mod runs;
 mod service;
 mod settings;
-mod studio;
 mod upkeep;
 mod users;
 mod views;
@@ -24,6 +24,7 @@ mod views;
 pub use files::Reach;
 pub use host::{Asked, Host, Order};
 pub use keys::ServiceFolder;
+pub use page::Page;
 pub use service::Service;
 pub use settings::Settings;
 pub use users::{OWNER, home_of};

@@ -90,7 +90,7 @@ impl Service {
         Ok(service)
     }
 
-    /// The API, the MCP endpoint and the studio.
+    /// The API, the MCP endpoint and the web page.
     pub fn router(&self) -> Router {
         crate::api::router(self)
     }

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use url::Url;
 
+use crate::Page;
+
 #[derive(Clone)]
 pub struct Settings {
     /// Holds all that the service stores. The owner's sessions are those that the command line has in it. Absolute.
@@ -41,6 +43,8 @@ pub struct Settings {
     pub drain: Duration,
     /// How long an MCP call may take before it is answered with `running`.
     pub mcp_answer_within: Duration,
+    /// The web page served at `/`, if any.
+    pub page: Option<Page>,
 }
 
 impl Settings {
@@ -63,6 +67,7 @@ impl Settings {
             storage_quota_bytes: 50_000_000_000,
             drain: Duration::from_secs(20),
             mcp_answer_within: Duration::from_secs(45),
+            page: None,
         }
     }
 

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
+use clipwright::{AgentConfig, Catalogue, Config, Plugin};
 use serde_json::Value;
+use walkdir::WalkDir;
 
 const VIDEO: &[&str] = &["clipwright-editor", "clipwright-media", "clipwright-timeline", "whisper-rs"];
 const AGENTS: &[&str] = &["clipwright-harness"];
@@ -54,5 +56,22 @@ fn no_crate_depends_on_what_it_must_not_know() {
             assert!(!forbidden.concat().contains(&dependency.as_str()), "{name} depends on {dependency}");
             known.extend(needs.get(dependency.as_str()).into_iter().flatten().cloned());
         }
+    }
+}
+
+#[test]
+fn the_server_names_no_video_tool() {
+    let home = tempfile::tempdir().unwrap();
+    let config = Config::of(AgentConfig { tools: vec![Plugin::named("video")], ..AgentConfig::default() });
+    let agent = Catalogue::new(home.path().to_owned()).build(&config).unwrap();
+    let tools: BTreeSet<_> = agent.tools.specs().map(|spec| spec.name.as_str()).collect();
+    assert!(tools.contains("export_video"));
+
+    let entries = WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../server")).into_iter().map(Result::unwrap);
+    for file in entries.filter(|entry| entry.file_type().is_file()) {
+        let bytes = std::fs::read(file.path()).unwrap();
+        let text = String::from_utf8_lossy(&bytes);
+        let mut identifiers = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+        assert_eq!(identifiers.find(|word| tools.contains(word)), None, "in {}", file.path().display());
     }
 }

@@ -84,7 +84,7 @@ pub(crate) fn router(service: &Service) -> Router {
         .routes(routes!(callbacks::hand_in))
         .split_for_parts();
     router
-        .merge(crate::studio::router())
+        .merge(crate::page::router(service.settings.page))
         .layer(Extension(Arc::new(meta::Document::of(&described, &service.settings))))
         .layer(DefaultBodyLimit::max(LARGEST_BODY_BYTES))
         .layer(from_fn_with_state(service.clone(), check_site))

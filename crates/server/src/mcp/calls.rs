@@ -1,13 +1,13 @@
 //! Makes turns of a host's calls.
 
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clipwright_harness::{Agent, ErrorKind, Image, SessionId, Status, ToolCall, coerce, fill, schema_of};
-use serde_json::{Map, Value, json};
+use clipwright_harness::{Agent, ErrorKind, Image, SessionId, ToolCall, coerce, fill, schema_of};
+use serde_json::{Map, Value};
 
-use super::desk::Desk;
-use super::offer::{SESSION, WholeRequest, edits_video, request_tool, session_argument};
+use super::Preview;
+use super::dispatcher::Dispatcher;
+use super::offer::{SESSION, WholeRequest, session_argument};
 use super::reply::{Reply, result_of};
 use super::running::{CallContext, HostRequest};
 use super::wording::WORDING;
@@ -15,13 +15,11 @@ use crate::Asked;
 use crate::problem::{Problem, Result};
 use crate::runs::{Wish, Work};
 
-const MOST_SHEET_FRAMES: usize = 16;
-
 /// The session that a connection used last. It serves the calls that name none.
 #[derive(Default)]
 pub(super) struct Current(Mutex<Option<SessionId>>);
 
-impl Desk {
+impl Dispatcher {
     pub(super) async fn call(
         self: &Arc<Self>,
         tool: &str,
@@ -30,11 +28,12 @@ impl Desk {
         host: &mut HostRequest,
     ) -> Result<Reply> {
         let agent = self.service.agent_of(&self.caller.account).await?;
-        if tool == request_tool(&agent).name {
+        if tool == self.service.host.mcp_profile(&agent).request_tool.name {
             let (session, wish) = whole_request(args, current)?;
             let own_session = session.clone();
-            let turn =
-                move |desk: Arc<Self>, call| async move { desk.request(&own_session, wish, &agent, &call).await };
+            let turn = move |dispatcher: Arc<Self>, call| async move {
+                dispatcher.request(&own_session, wish, &agent, &call).await
+            };
             return Ok(self.answer_in_time(&session, host, turn).await);
         }
         if tool == WORDING.wait.name || tool == WORDING.cancel.name {
@@ -48,11 +47,12 @@ impl Desk {
         }
         let argument = session_argument(agent.tools.spec(tool).map_err(Problem::bad_input)?);
         let named = take_session(&mut args, argument)?;
-        let ((session, is_unasked_for), work) = (current.choose(named), typed(tool, args.into()));
+        let ((session, is_unasked_for), work) =
+            (current.choose(named), direct_call(ToolCall { tool: tool.to_owned(), args: args.into() }));
         let own_session = session.clone();
-        let turn = move |desk: Arc<Self>, call| async move {
-            let report = desk.run(&own_session, work, &call).await?;
-            let mut reply = Reply::of_turn(&report, &agent, &desk.service).with_result_of(&report);
+        let turn = move |dispatcher: Arc<Self>, call| async move {
+            let report = dispatcher.run(&own_session, work, &call).await?;
+            let mut reply = Reply::of_turn(&report, &agent, &dispatcher.service).with_result_of(&report);
             if is_unasked_for && report.error_kind == Some(ErrorKind::BadInput) {
                 reply.note(WORDING.began_anew.clone());
             }
@@ -64,27 +64,23 @@ impl Desk {
     async fn request(&self, session: &SessionId, wish: Wish, agent: &Agent, call: &CallContext) -> Result<Reply> {
         let report = self.run(session, Work::Say(wish), call).await?;
         let mut reply = Reply::of_turn(&report, agent, &self.service);
-        let is_shown = report.status == Status::Completed && edits_video(agent);
-        if let Some(video) = report.artifacts.iter().find(|made| is_shown && made.kind == "video") {
-            let (file, most) = (video.path.display(), MOST_SHEET_FRAMES);
-            match self.sheet_of(&video.path, call).await {
+        if let Some(Preview { call: preview, caption, failure_note }) = self.service.host.mcp_preview(agent, &report) {
+            match self.preview_images(preview, call).await {
                 Ok(images) => {
                     reply.images = images;
-                    reply.note(fill(&WORDING.sheet, &[("file", &file), ("most", &most)]));
+                    reply.note(caption);
                 }
-                Err(problem) => reply.note(fill(&WORDING.no_sheet, &[("why", &problem.detail)])),
+                Err(problem) => reply.note(fill(&failure_note, &[("why", &problem.detail)])),
             }
         }
         Ok(reply)
     }
 
-    /// It is made in a session of its own, which is then removed: in the edit's, a follow-up would take it for the
-    /// last thing that the user did.
-    async fn sheet_of(&self, video: &Path, call: &CallContext) -> Result<Vec<Image>> {
-        let args =
-            json!({"video_path": video, "analysis_type": "scene", "contact_sheet": true, "count": MOST_SHEET_FRAMES});
+    /// The preview runs in a temporary session. In the user's session, a follow-up would take it for the last thing that
+    /// the user did.
+    async fn preview_images(&self, preview: ToolCall, call: &CallContext) -> Result<Vec<Image>> {
         let (service, account, session) = (self.service.clone(), self.caller.account.clone(), SessionId::random());
-        let report = self.run(&session, typed("analyze_video", args), call).await?;
+        let report = self.run(&session, direct_call(preview), call).await?;
         self.service.tasks.spawn(async move { service.erase_sessions(&account, vec![session]).await });
         result_of(&report).map(|result| result.images.clone()).ok_or_else(|| Problem::conflict(&report.output))
     }
@@ -117,9 +113,8 @@ fn whole_request(mut args: Map<String, Value>, current: &Current) -> Result<(Ses
     Ok((session, Wish { asked: Asked::Words(request), files, music, dry_run: false }))
 }
 
-fn typed(tool: &str, args: Value) -> Work {
-    let asked = Asked::Call(ToolCall { tool: tool.to_owned(), args });
-    Work::Turn(Wish { asked, files: Vec::new(), music: None, dry_run: false })
+fn direct_call(call: ToolCall) -> Work {
+    Work::Turn(Wish { asked: Asked::Call(call), files: Vec::new(), music: None, dry_run: false })
 }
 
 /// Models often fill an argument that they do not need with null or nothing.

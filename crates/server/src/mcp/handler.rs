@@ -11,7 +11,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::Instant;
 
 use super::calls::Current;
-use super::desk::Desk;
+use super::dispatcher::Dispatcher;
 use super::offer::offered;
 use super::progress::Progress;
 use super::reply::Reply;
@@ -26,13 +26,13 @@ const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// Where the protocol has no sessions, each request is a connection.
 pub(super) struct Connection {
-    desk: Arc<Desk>,
+    dispatcher: Arc<Dispatcher>,
     current: Current,
 }
 
 impl Connection {
-    pub(super) fn at(desk: &Arc<Desk>) -> Self {
-        Self { desk: Arc::clone(desk), current: Current::default() }
+    pub(super) fn at(dispatcher: &Arc<Dispatcher>) -> Self {
+        Self { dispatcher: Arc::clone(dispatcher), current: Current::default() }
     }
 }
 
@@ -48,9 +48,10 @@ impl ServerHandler for Connection {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let agent = self.desk.service.agent_of(&self.desk.caller.account).await;
+        let agent = self.dispatcher.service.agent_of(&self.dispatcher.caller.account).await;
         let agent = agent.map_err(|problem| ErrorData::internal_error(problem.detail, None))?;
-        let tools = ListToolsResult::with_all_items(offered(&agent).into_iter().map(described).collect());
+        let profile = self.dispatcher.service.host.mcp_profile(&agent);
+        let tools = ListToolsResult::with_all_items(offered(&agent, &profile).into_iter().map(described).collect());
         // An admin may register a tool at any time.
         Ok(tools.with_ttl_ms(0).with_cache_scope(CacheScope::Private))
     }
@@ -60,10 +61,10 @@ impl ServerHandler for Connection {
         CallToolRequestParams { name, arguments, .. }: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let (now, limit) = (Instant::now(), self.desk.service.settings.mcp_answer_within.min(LONGEST_LIMIT));
+        let (now, limit) = (Instant::now(), self.dispatcher.service.settings.mcp_answer_within.min(LONGEST_LIMIT));
         let mut request =
             HostRequest { progress: Progress::of(&context), deadline: now + limit.mul_f64(SHARE_TO_WAIT) };
-        let call = self.desk.call(&name, arguments.unwrap_or_default(), &self.current, &mut request);
+        let call = self.dispatcher.call(&name, arguments.unwrap_or_default(), &self.current, &mut request);
         let ended = context.ct.run_until_cancelled(call).await.unwrap_or_else(|| Err(Problem::conflict("cancelled")));
         Ok(CallToolResponse::Complete(result_of(ended.unwrap_or_else(Reply::from))))
     }

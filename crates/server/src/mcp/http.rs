@@ -11,7 +11,7 @@ use axum::routing::any;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 
-use super::{Connection, Desk};
+use super::{Connection, Dispatcher};
 use crate::Service;
 use crate::api::LARGEST_BODY_BYTES;
 use crate::users::Caller;
@@ -23,7 +23,7 @@ type Key = (String, bool);
 /// Each token has an endpoint of its own, so an `Mcp-Session-Id` means nothing with any other token.
 struct Endpoints {
     service: Service,
-    by_grant: Mutex<BTreeMap<Key, (Arc<Desk>, Endpoint)>>,
+    by_grant: Mutex<BTreeMap<Key, (Arc<Dispatcher>, Endpoint)>>,
 }
 
 pub(crate) fn router(service: &Service) -> Router<Service> {
@@ -51,19 +51,19 @@ impl Endpoints {
             return endpoint.clone();
         }
         let withdrawn = by_grant.extract_if(.., |(grant, _), _| self.service.users.with_grant(grant).is_none());
-        withdrawn.for_each(|(_, (desk, _))| desk.closed.cancel());
-        let desk = Arc::new(Desk::new(&self.service, caller));
+        withdrawn.for_each(|(_, (dispatcher, _))| dispatcher.closed.cancel());
+        let dispatcher = Arc::new(Dispatcher::new(&self.service, caller));
         // The service has checked Host and Origin by its own settings.
         let mut config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
             .disable_allowed_origins()
             .with_max_request_body_bytes(LARGEST_BODY_BYTES)
-            .with_cancellation_token(desk.closed.child_token());
+            .with_cancellation_token(dispatcher.closed.child_token());
         // A handshake is remembered by one process, and the host's next request may reach another.
         config.legacy_session_mode = self.service.cluster.is_none();
-        let shared = Arc::clone(&desk);
+        let shared = Arc::clone(&dispatcher);
         let endpoint = Endpoint::new(move || Ok(Connection::at(&shared)), Arc::default(), config);
-        by_grant.insert(key, (desk, endpoint.clone()));
+        by_grant.insert(key, (dispatcher, endpoint.clone()));
         endpoint
     }
 }

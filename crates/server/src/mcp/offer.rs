@@ -5,13 +5,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::wording::{ServerTool, WORDING};
+use super::wording::WORDING;
+use super::{Profile, ServerTool};
 
 pub(super) const SESSION: &str = "session_id";
 /// For a tool that has a `session_id` of its own.
 const OTHER_SESSION: &str = "clipwright_session_id";
-/// The service names its outputs.
-const WITHHELD_VIDEO_ARGUMENTS: [&str; 2] = ["output_path", "overwrite"];
 
 /// The arguments of the tool that takes a whole request, besides the session.
 #[derive(Deserialize, JsonSchema)]
@@ -28,9 +27,9 @@ pub(super) struct WholeRequest {
 }
 
 /// The whole request comes first, and the tools for a call that is still running last. Left out are the tools that a host could never call, since they ask first.
-pub(super) fn offered(agent: &Agent) -> Vec<(ToolSpec, Effect)> {
+pub(super) fn offered(agent: &Agent, profile: &Profile) -> Vec<(ToolSpec, Effect)> {
     let effect_of = |spec: &ToolSpec| agent.tools.effect(&ToolCall { tool: spec.name.clone(), args: json!({}) });
-    let ServerTool { name, description } = request_tool(agent);
+    let ServerTool { name, description } = profile.request_tool;
     let mut whole =
         ToolSpec { name: name.clone(), description: description.clone(), parameters: schema_of::<WholeRequest>() };
     let most = agent.tools.specs().map(effect_of).fold(Effect::Repeatable, Effect::max);
@@ -39,9 +38,8 @@ pub(super) fn offered(agent: &Agent) -> Vec<(ToolSpec, Effect)> {
         !is_taken(&spec.name) && agent.permissions.of(&spec.name, effect_of(spec)) == Permission::Allow
     };
     let mut own: Vec<_> = agent.tools.specs().filter(is_allowed).map(|spec| (spec.clone(), effect_of(spec))).collect();
-    if edits_video(agent) {
-        own.iter_mut().for_each(|(spec, _)| withhold(spec, &WITHHELD_VIDEO_ARGUMENTS));
-    } else {
+    own.iter_mut().for_each(|(spec, _)| withhold(spec, profile.hidden_arguments));
+    if !profile.takes_music {
         withhold(&mut whole, &["music"]);
     }
     let turns = [(whole, most)].into_iter().chain(own).map(|(spec, effect)| (with_session(spec), effect));
@@ -57,14 +55,6 @@ fn for_running_call(ServerTool { name, description }: &ServerTool) -> ToolSpec {
     let session = json!({"type": "string", "description": WORDING.running_session_argument});
     let parameters = json!({"type": "object", "properties": {SESSION: session}, "required": [SESSION]});
     ToolSpec { name: name.clone(), description: description.clone(), parameters }
-}
-
-pub(super) fn request_tool(agent: &Agent) -> &'static ServerTool {
-    if edits_video(agent) { &WORDING.video } else { &WORDING.neutral }
-}
-
-pub(super) fn edits_video(agent: &Agent) -> bool {
-    agent.tools.spec("export_video").is_ok()
 }
 
 pub(super) fn session_argument(spec: &ToolSpec) -> &'static str {

@@ -4,7 +4,6 @@ use axum::http::StatusCode;
 use clipwright_harness::{Agent, ErrorKind, Image, Report, SessionId, Status, ToolError, ToolResult, fill};
 use serde_json::{Value, json};
 
-use super::offer::request_tool;
 use super::wording::WORDING;
 use crate::Service;
 use crate::problem::Problem;
@@ -52,7 +51,8 @@ impl Reply {
             WaitingFor::Callback => &WORDING.callback,
         });
         if let Some(next) = next {
-            reply.note(fill(next, &[("tool", &request_tool(agent).name), ("session", session), ("url", &url)]));
+            let tool = &service.host.mcp_profile(agent).request_tool.name;
+            reply.note(fill(next, &[("tool", tool), ("session", session), ("url", &url)]));
         }
         reply
     }

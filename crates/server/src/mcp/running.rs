@@ -6,7 +6,7 @@ use clipwright_harness::{Agent, CancellationToken, SessionId};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout_at};
 
-use super::desk::Desk;
+use super::dispatcher::Dispatcher;
 use super::progress::{FIRST_STAGE, Progress};
 use super::reply::Reply;
 use crate::cluster::Stop;
@@ -36,7 +36,7 @@ pub(super) struct HostRequest {
     pub(super) deadline: Instant,
 }
 
-impl Desk {
+impl Dispatcher {
     /// The work has a task of its own, so it outlives the request. A request that is dropped cancels it.
     pub(super) async fn answer_in_time<Work: Future<Output = Result<Reply>> + Send + 'static>(
         self: &Arc<Self>,

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::ServerTool;
+
 pub(super) static WORDING: LazyLock<Wording> =
     LazyLock::new(|| serde_json::from_str(include_str!("../../data/mcp.json")).expect("the wording is valid"));
 
@@ -13,8 +15,7 @@ pub(super) struct Wording {
     pub(super) instructions: String,
     pub(super) session_argument: String,
     pub(super) running_session_argument: String,
-    pub(super) video: ServerTool,
-    pub(super) neutral: ServerTool,
+    pub(super) request_tool: ServerTool,
     pub(super) wait: ServerTool,
     pub(super) cancel: ServerTool,
     pub(super) still_running: String,
@@ -28,13 +29,4 @@ pub(super) struct Wording {
     pub(super) callback: String,
     pub(super) needs_approval: String,
     pub(super) began_anew: String,
-    pub(super) sheet: String,
-    pub(super) no_sheet: String,
-}
-
-/// A tool of the server's own, such as the one that takes a whole request.
-#[derive(Deserialize)]
-pub(super) struct ServerTool {
-    pub(super) name: String,
-    pub(super) description: String,
 }

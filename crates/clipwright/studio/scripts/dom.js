@@ -19,6 +19,7 @@ const ICONS = {
   folder: "M4 6h6l2 2.5h8V19H4z",
   pen: "M4 20l1-4L16 5l3 3L8 19zM14 7l3 3",
   undo: "M9 5L4 10l5 5M4 10h11a4.5 4.5 0 010 9h-4",
+  redo: "M15 5l5 5-5 5M20 10H9a4.5 4.5 0 000 9h4",
   play: "M8 5l11 7-11 7z",
   strike: "M4 12h16M16 7c-1-3-8-3-8 1 0 1 .5 1.5 1 2M8 17c1 3 8 3 8-1",
   fork: "M7 4v16M17 4v4c0 4-10 3-10 8",

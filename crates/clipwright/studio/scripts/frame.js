@@ -56,7 +56,7 @@ function drawActivity() {
   }
 
   const tool = state.work.get(turn?.turn ?? 0)?.calls.findLast((call) => call.state === "running")?.tool;
-  const doing = progress ? nameOf("stage", progress.stage) : tool && nameOf("tool", tool);
+  const doing = progress ? progress.stage : tool && nameOf("tool", tool);
   const text =
     (isRunning && doing) || say(session?.waiting_for === "callback" ? "status.callback" : `status.${status}`);
   if (isRunning && !isQuick && text !== part("activity-text").textContent) announce(text);

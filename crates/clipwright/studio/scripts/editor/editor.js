@@ -19,10 +19,9 @@ export function drawEditor() {
   drawPlayer();
   if (!timeline) return;
   drawStrip(timeline);
-  const { duration, width, height, is_out_of_date, undo_to, render_args, clips, sentences, cues } = timeline;
+  const { duration, width, height, is_out_of_date, undo_to, redo_to, render_args, clips, sentences, cues } = timeline;
   const render = latestRender();
-  fill(part("render-bar"), [id, ticket, duration, width, height, is_out_of_date, undo_to, render], () => {
-    const undo = () => call("revert_timeline", { revision: undo_to });
+  fill(part("render-bar"), [id, ticket, duration, width, height, is_out_of_date, undo_to, redo_to, render], () => {
     const again = () => call("export_video", render_args);
     const standing = is_out_of_date ? (render.length ? "render.stale" : "render.none") : "render.fresh";
     return [
@@ -33,8 +32,8 @@ export function drawEditor() {
         make("small", {}, `${clock(duration)} · ${width} × ${height}`),
       ),
       videoChooser(),
-      undo_to !== null &&
-        make("button", { class: "edits", "data-key": "undo", click: undo }, icon("undo"), say("undo")),
+      typeof undo_to === "number" && historyButton("undo", "undo_edit"),
+      typeof redo_to === "number" && historyButton("redo", "redo_edit"),
       is_out_of_date
         ? make(
             "button",
@@ -51,6 +50,14 @@ export function drawEditor() {
     panel === "clips" && stepChooser(),
   ]);
   fill(part("panel"), [id, ticket, panel, timeline, mending], () => [PANELS[panel](timeline)]);
+}
+
+/**
+ * @param {"undo" | "redo"} name
+ * @param {string} tool
+ */
+function historyButton(name, tool) {
+  return make("button", { class: "edits", "data-key": name, click: () => call(tool, {}) }, icon(name), say(name));
 }
 
 /**

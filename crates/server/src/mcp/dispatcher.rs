@@ -16,7 +16,7 @@ use crate::problem::{Problem, Result};
 use crate::runs::{Start, Work};
 use crate::users::Caller;
 
-pub(super) struct Desk {
+pub(super) struct Dispatcher {
     pub(super) service: Service,
     /// It has no rights, whatever its token has: a host's model is not the user, and must approve nothing.
     pub(super) caller: Caller,
@@ -28,7 +28,7 @@ pub(super) struct Desk {
     queues: Mutex<BTreeMap<SessionId, Weak<tokio::sync::Mutex<()>>>>,
 }
 
-impl Desk {
+impl Dispatcher {
     pub(super) fn new(service: &Service, mut caller: Caller) -> Self {
         caller.grant.rights.clear();
         let closed = service.stopped.child_token();

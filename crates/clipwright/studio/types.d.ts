@@ -105,6 +105,7 @@ interface Timeline {
   is_out_of_date: boolean;
   render_args: Args;
   undo_to: number | null;
+  redo_to: number | null;
 }
 
 interface LogEvent {
