@@ -1,6 +1,7 @@
 //! Whether this machine has what editing needs.
 
 use clipwright_hub::Stored;
+use clipwright_messages::message;
 use serde::Serialize;
 
 use crate::ffmpeg::{Call, Feature, install_hint, require};
@@ -85,10 +86,9 @@ fn version(call: Call) -> Result<String> {
     let version = banner.split_whitespace().nth(2).unwrap_or_default();
     let mut numbers = version.trim_start_matches('n').split(['.', '-']).map(str::parse::<u32>);
     match (numbers.next(), numbers.next()) {
-        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => Err(Error::unavailable(format!(
-            "version {version} is too old; install FFmpeg 5.1 or later: {}",
-            install_hint()
-        ))),
+        (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => {
+            Err(Error::unavailable(message!("media.ffmpeg.too_old", version, install = install_hint())))
+        }
         _ => Ok(version.to_owned()),
     }
 }

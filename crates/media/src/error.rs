@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use clipwright_messages::Message;
+use clipwright_messages::{Message, message};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,15 +35,22 @@ impl Error {
         Self::Failed(message.into())
     }
 
+    pub fn message(&self) -> Message {
+        match self {
+            Self::BadInput(message) | Self::Unavailable(message) | Self::Failed(message) => message.clone(),
+            Self::Cancelled => message!("media.cancelled"),
+        }
+    }
+
     /// For `map_err`: a failure to read or write `path`.
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::disk_full(path),
-            _ => Self::failed(format!("cannot use {}: {error}", path.display())),
+            _ => Self::failed(message!("media.cannot_use", path, error = error.to_string())),
         }
     }
 
     pub(crate) fn disk_full(path: &Path) -> Self {
-        Self::unavailable(format!("the disk is full at {}; free some space there", path.display()))
+        Self::unavailable(message!("media.disk_full", path))
     }
 }

@@ -5,6 +5,7 @@ mod features;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clipwright_messages::{Message, message};
 use clipwright_sandbox::{Confined, find_program};
 
 pub(crate) use self::features::{Feature, missing_from, refusal, require};
@@ -92,20 +93,19 @@ impl Call {
     }
 
     fn new(name: &'static str) -> Result<Self> {
-        let program = find_program(name).ok_or_else(|| {
-            Error::unavailable(format!("{name} is not on PATH; install FFmpeg 5.1 or later: {}", install_hint()))
-        })?;
+        let program = find_program(name)
+            .ok_or_else(|| Error::unavailable(message!("media.ffmpeg.not_on_path", name, install = install_hint())))?;
         Ok(Self { name, command: Confined::new(&program), folder: None }.args(["-hide_banner", "-v", "error"]))
     }
 }
 
 /// How to get a build that has all that Clipwright uses.
-pub(crate) fn install_hint() -> &'static str {
+pub(crate) fn install_hint() -> Message {
     if cfg!(target_os = "macos") || std::env::var_os("HOMEBREW_PREFIX").is_some() {
-        "run `brew install ffmpeg-full`"
+        message!("media.ffmpeg.install_homebrew")
     } else if cfg!(windows) {
-        "run `winget install Gyan.FFmpeg`, and put that one first on PATH"
+        message!("media.ffmpeg.install_windows")
     } else {
-        "run `sudo apt install ffmpeg` or your system's equivalent, and put that one first on PATH"
+        message!("media.ffmpeg.install_linux")
     }
 }

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use clipwright_messages::Message;
+
 use crate::{Error, Result};
 
 /// How far a stage has come. `done` and `total` share a unit.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Progress<'a> {
+#[derive(Debug, Clone, PartialEq)]
+pub struct Progress {
     /// A short phrase for a person, such as "Rendering".
-    pub stage: &'a str,
+    pub stage: Message,
     pub done: f64,
     pub total: f64,
 }
@@ -18,7 +20,7 @@ pub struct Progress<'a> {
 #[derive(Clone)]
 pub struct Job {
     is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
-    on_progress: Arc<dyn Fn(Progress<'_>) + Send + Sync>,
+    on_progress: Arc<dyn Fn(Progress) + Send + Sync>,
     heartbeats: Arc<AtomicU64>,
     wait_for_cores: Arc<dyn Fn() + Send + Sync>,
 }
@@ -26,7 +28,7 @@ pub struct Job {
 impl Job {
     pub fn new(
         is_cancelled: impl Fn() -> bool + Send + Sync + 'static,
-        on_progress: impl Fn(Progress<'_>) + Send + Sync + 'static,
+        on_progress: impl Fn(Progress) + Send + Sync + 'static,
     ) -> Self {
         Self {
             is_cancelled: Arc::new(is_cancelled),
@@ -66,7 +68,7 @@ impl Job {
         if (self.is_cancelled)() { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    pub fn report(&self, stage: &str, done: f64, total: f64) {
+    pub fn report(&self, stage: Message, done: f64, total: f64) {
         (self.on_progress)(Progress { stage, done, total });
     }
 

@@ -3,6 +3,7 @@
 //! All work is blocking. FFmpeg and Whisper run as confined child processes, and a [`Job`] carries cancellation and
 //! progress through every call.
 
+mod analyzer;
 mod cache;
 mod damage;
 pub mod doctor;
@@ -16,17 +17,22 @@ pub mod music;
 mod picture;
 mod probe;
 mod process;
+mod queue;
 pub mod render;
 mod requirements;
 mod samples;
 pub mod sound;
 pub mod speech;
+mod text_file;
 mod walk;
 
+pub use analyzer::Analyzer;
 pub use cache::{analysis_tag, forget_analyses};
 pub use engine::{MediaEngine, Settings};
 pub use error::{Error, Result};
 pub use job::{Job, Progress};
 pub use picture::contact_sheet;
 pub use probe::{Input, Media, SoundTrack, VideoTrack, check_limits, check_sizes};
+pub use queue::{FairQueue, HEAVY_WORK, Permit};
+pub use text_file::{read_text, read_text_in};
 pub use walk::{Named, holds_only_sound};

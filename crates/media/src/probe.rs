@@ -1,5 +1,6 @@
 //! What a media file holds.
 
+mod builders;
 mod captured;
 mod limits;
 mod photo;
@@ -9,10 +10,12 @@ mod timecode;
 
 use std::path::{Path, PathBuf};
 
+use clipwright_messages::message;
 use clipwright_timeline::{Kind, Rate, Source, Timecode};
 use serde::{Deserialize, Serialize};
 
 use crate::ffmpeg::Call;
+use crate::process::logged;
 use crate::render::MADE_WITH;
 use crate::sound::{Listening, choose_downmix};
 use crate::{Error, Job, MediaEngine, Result};
@@ -134,8 +137,7 @@ impl Media {
 
     /// The picture, or an error that says the file has none.
     pub fn picture(&self) -> Result<&VideoTrack> {
-        let path = self.input.path.display();
-        self.video.as_ref().ok_or_else(|| Error::bad_input(format!("{path} has no moving picture; name a video file")))
+        self.video.as_ref().ok_or_else(|| Error::bad_input(message!("media.file.no_picture", path = &self.input.path)))
     }
 
     /// Starts a call that reads from a little before `from`. Its filters see the container's own timestamps, and
@@ -177,14 +179,12 @@ impl Media {
         if let Some(header) = photo::Header::of(path) {
             return header.probe(input, job);
         }
-        let refuse = |why: &str| Error::bad_input(format!("{} {why}", path.display()));
+
         let report = Report::of(path, job).map_err(|error| match error {
-            Error::Failed(message) if message.to_string().contains("moov atom not found") && has_mp4_header(path) => {
-                refuse("is cut short (its index is missing); copy or upload it again")
+            Error::Failed(message) if logged(&message, "moov atom not found") && has_mp4_header(path) => {
+                Error::bad_input(message!("media.file.index_missing", path))
             }
-            Error::Failed(_) => {
-                refuse("is not a video, photo or sound file that can be read; name the recording itself")
-            }
+            Error::Failed(_) => Error::bad_input(message!("media.file.not_media", path)),
             other => other,
         })?;
         limits::check_header(path, &report)?;
@@ -200,21 +200,18 @@ impl Media {
         let sounds = sound::tracks(&report.streams);
         let has_only_undecodable_sound = sounds.is_empty() && report.streams.iter().any(Stream::is_sound);
         if has_only_undecodable_sound && picture.is_none() {
-            return Err(refuse("holds sound that this FFmpeg cannot decode; save it as WAV or AAC"));
+            return Err(Error::bad_input(message!("media.file.undecodable_sound", path)));
         }
         let seeks_roughly = ["mpegts", "mpeg"].contains(&report.format.format_name.as_str());
         let leading = picture.map(|stream| stream.index).or(sounds.first().map(|track| track.index));
         if let Some(stream) = leading.filter(|_| seeks_roughly)
             && clock_restarts(path, stream, job)?
         {
-            return Err(refuse(
-                "holds several recordings whose clocks start again; name its parts, or mend it with \
-                 `ffmpeg -i FILE -c copy whole.ts`",
-            ));
+            return Err(Error::bad_input(message!("media.file.clock_restarts", path)));
         }
         // An MP3's length is only estimated from its bit rate.
         if picture.is_some() && claimed.is_some_and(|claimed| reached + origin.max(0.0) < claimed - 2.0) {
-            return Err(refuse("is cut short (it ends before its header says); copy or upload it again"));
+            return Err(Error::bad_input(message!("media.file.ends_early", path)));
         }
         // An edit list can hide packets at the end, so the header is the ceiling.
         let ceiling = claimed.filter(|_| picture.is_some()).unwrap_or(f64::INFINITY);
@@ -224,9 +221,9 @@ impl Media {
         // Sound often outlasts the picture by a packet or two; only a real excess holds the last frame.
         let duration = video.as_ref().map(|video| video.end).filter(|end| sound_end < end + 0.5).unwrap_or(sound_end);
         if duration <= 0.0 && has_mp4_header(path) {
-            return Err(refuse("is cut short (its index is incomplete); copy or upload it again"));
+            return Err(Error::bad_input(message!("media.file.index_incomplete", path)));
         } else if duration <= 0.0 {
-            return Err(refuse("holds no video or sound; name the recording itself"));
+            return Err(Error::bad_input(message!("media.file.empty", path)));
         }
         limits::check_length(path, duration)?;
         Ok(Self {

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use clipwright_messages::{Argument, Message, message};
 use clipwright_sandbox::{Child, Confined, Killer};
 
 use crate::ffmpeg::{Feature, refusal};
@@ -43,7 +44,9 @@ impl Process {
         if let Some(folder) = &folder {
             command.works_in(folder);
         }
-        let mut child = command.spawn().map_err(|error| Error::unavailable(format!("cannot start {name}: {error}")))?;
+        let mut child = command.spawn().map_err(|error| {
+            Error::unavailable(message!("media.process.cannot_start", name, error = error.to_string()))
+        })?;
         let messages = child.stderr.take().map(|stderr| thread::spawn(move || kept_messages(stderr, take_line)));
         let (alive, ended) = mpsc::channel();
         let (killer, watched) = (child.killer(), job.clone());
@@ -89,7 +92,7 @@ impl Process {
         self.job.check_cancelled()?;
         let name = self.name;
         if self.watchdog.is_finished() {
-            return Err(Error::failed(format!("{name} did nothing for {STALL_MINUTES} minutes and was stopped")));
+            return Err(Error::failed(message!("media.process.stalled", name, minutes = STALL_MINUTES)));
         }
         // FFmpeg 5 exits with 0 when it is the file's trailer that does not fit.
         let out_of_space = ["No space left on device", "quota exceeded"].iter().any(|sign| messages.contains(sign));
@@ -98,13 +101,15 @@ impl Process {
             _ if status.success() => Ok(()),
             _ => Err(match Feature::missed_in(&messages) {
                 Some(feature) => refusal(&[feature]),
-                None => Error::failed(format!("{name} failed ({status}): {messages}")),
+                None => {
+                    Error::failed(message!("media.process.failed", name, status = status.to_string(), log = messages))
+                }
             }),
         }
     }
 
     fn broken(&self, error: &io::Error) -> Error {
-        Error::failed(format!("lost contact with {}: {error}", self.name))
+        Error::failed(message!("media.process.lost_contact", name = self.name, error = error.to_string()))
     }
 }
 
@@ -113,6 +118,11 @@ impl Read for Process {
         self.job.heartbeat();
         self.child.stdout.as_mut().map_or(Ok(0), |stdout| stdout.read(buffer))
     }
+}
+
+/// Whether `failure` is that of a child whose own log holds these words.
+pub(crate) fn logged(failure: &Message, words: &str) -> bool {
+    matches!(failure.argument("log"), Some(Argument::Text(log)) if log.contains(words))
 }
 
 fn watch(killer: &Killer, job: &Job, ended: &mpsc::Receiver<()>) {

@@ -1,14 +1,14 @@
 //! Decoded sound, streamed.
 
 mod decoder;
-mod reel;
+mod reader;
 mod stand_in;
 mod stereo;
 
 use clipwright_timeline::Span;
 
 use self::decoder::Decoder;
-pub(crate) use self::reel::Reel;
+pub(crate) use self::reader::SampleReader;
 use self::stand_in::Playing;
 pub(crate) use self::stereo::{Covariance, INVERTED, MonoFold};
 use crate::{Job, Media, Result};

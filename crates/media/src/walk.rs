@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use clipwright_messages::message;
 use serde::Deserialize;
 use walkdir::WalkDir;
 
@@ -40,13 +41,16 @@ pub enum Named {
 
 /// A link to a folder is never followed: what it holds is either outside, or reached by its own path.
 pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
-    let refuse = |why: &str| Error::bad_input(format!("{} {why}", folder.display()));
-    let root = folder.canonicalize().map_err(|error| refuse(&format!("cannot be opened ({error}); check its path")))?;
+    let unopened =
+        |error: std::io::Error| message!("media.folder.cannot_open", path = folder, error = error.to_string());
+    let root = folder.canonicalize().map_err(unopened).map_err(Error::bad_input)?;
     let (mut walk, mut entries) = (WalkDir::new(folder).min_depth(1).into_iter(), Vec::new());
     for _ in 0..=MOST_ENTRIES {
         match walk.next() {
             None => return Ok(entries),
-            Some(Err(error)) if error.depth() == 0 => return Err(refuse("cannot be listed; check its permissions")),
+            Some(Err(error)) if error.depth() == 0 => {
+                return Err(Error::bad_input(message!("media.folder.cannot_list", path = folder)));
+            }
             Some(Err(error)) => entries.extend(error.path().map(|path| (path.to_owned(), Entry::Unreadable))),
             Some(Ok(entry)) if entry.file_name().as_encoded_bytes().starts_with(b".") => {
                 if entry.file_type().is_dir() {
@@ -66,7 +70,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
             }
         }
     }
-    Err(refuse(&format!("holds over {MOST_ENTRIES} files and folders; name a smaller folder")))
+    Err(Error::bad_input(message!("media.folder.too_many_entries", path = folder, limit = MOST_ENTRIES)))
 }
 
 impl Named {

@@ -148,9 +148,13 @@ fn unusable_files_are_skipped_with_a_reason_but_cancelling_is_not() {
         bench.compose(Mood::Calm, 2.0, 0),
     ];
     let ranking = bench.rank(&files, Mood::Calm, 30.0).unwrap();
-    let reasons: Vec<_> = ranking.skipped.iter().map(|(_, why)| why.as_str()).collect();
     let unreadable = "is not a video, photo or sound file that can be read";
-    assert_eq!(reasons, [unreadable, "is silent", "has under a second of sound", "has no sound"]);
+    let reasons = [unreadable, "is silent", "has under a second of sound", "has no sound"];
+    let expected: Vec<_> = files.iter().zip(reasons).collect();
+    assert_eq!(serde_json::json!(ranking.skipped), serde_json::json!(expected));
+    let refusal = bench.rank(&files[1..2], Mood::Calm, 30.0).unwrap_err().message();
+    let chinese = refusal.in_language(clipwright_messages::Language::Chinese);
+    assert!(chinese.contains("silence.wav 全程无声；"), "{chinese}");
     assert!(ranking.tracks[0].start < ranking.tracks[0].end);
     assert!(matches!(bench.rank(&files[..2], Mood::Calm, 30.0), Err(Error::BadInput(_))));
 

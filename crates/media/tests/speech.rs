@@ -106,7 +106,7 @@ fn a_child_that_dies_is_an_error_and_a_cancelled_job_stops() {
     let seen = listening.clone();
     let job = Job::new(
         move || seen.load(Ordering::Relaxed),
-        move |progress| _ = listening.fetch_or(progress.stage == "Listening", Ordering::Relaxed),
+        move |progress| _ = listening.fetch_or(progress.stage.id() == "stage.listening", Ordering::Relaxed),
     );
     assert!(matches!(kit.engine().transcribe(&media, &ALL, AsrQuality::Rough, &job), Err(Error::Cancelled)));
 }

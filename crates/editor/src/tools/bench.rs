@@ -9,6 +9,7 @@ use clipwright_harness::{ErrorKind, Output, Progress, ToolContext, ToolError, di
 use clipwright_media::footage::{FileOrder, Gathered, common_format};
 use clipwright_media::{Error, Input, Job, Media, MediaEngine};
 use clipwright_memory::Embedder;
+use clipwright_messages::message;
 use clipwright_timeline::{Kind, Operation, Source, Timeline};
 use serde::Deserialize;
 
@@ -46,7 +47,11 @@ impl Bench {
         let job = Job::new(
             move || watched.is_cancelled(),
             move |progress| {
-                watcher.report(Progress { stage: progress.stage, done: progress.done, total: progress.total })
+                watcher.report(Progress {
+                    stage: &progress.stage.to_string(),
+                    done: progress.done,
+                    total: progress.total,
+                })
             },
         );
         Self { engine, embedder, context, job }
@@ -93,7 +98,7 @@ impl Bench {
             }
             Ok(self.engine.open_source(source, &self.job)?)
         };
-        self.job.each("Opening", &timeline.sources, open)
+        self.job.each(message!("stage.opening"), &timeline.sources, open)
     }
 
     /// The session's timeline, if it has one.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::sound::AudioAnalysis;
 use clipwright_media::{Job, Media};
+use clipwright_messages::message;
 use clipwright_timeline::montage::{Goal, Material, Montage, Unused, make, unexamined};
 use clipwright_timeline::selection::Footage;
 use clipwright_timeline::{Clip, Fit, Kind, Operation, Picture, Rate, Span};
@@ -97,7 +98,7 @@ pub(super) fn materials(bench: &Bench, sources: &[Media], offered: &[(usize, Vec
         }
         Ok(Material { source: *source, kind: media.kind(), footage })
     };
-    bench.job.each("Looking", offered, material)
+    bench.job.each(message!("stage.looking"), offered, material)
 }
 
 /// Chooses, looks at every frame of the choice, and chooses again until it holds.
@@ -124,7 +125,9 @@ pub(super) fn choose_closely(
             let new = wanted.iter().flat_map(|span| span.without(footage.picture.examined.iter().copied()));
             bench.engine.examine(&sources[*source], &new.collect::<Vec<_>>(), job)
         };
-        for ((index, _), closer) in unseen.iter().zip(bench.job.each("Looking closely", &unseen, examine)?) {
+        for ((index, _), closer) in
+            unseen.iter().zip(bench.job.each(message!("stage.looking_closely"), &unseen, examine)?)
+        {
             materials[*index].footage.picture.learn(closer);
         }
         looks += 1;

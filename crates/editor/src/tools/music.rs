@@ -125,6 +125,7 @@ impl VideoTool for RecommendBgm {
             measured: Some(Measured { energy, mode, pulse, score }),
         };
         let tracks = tracks.into_iter().take(MOST_TRACKS).map(offer).collect();
+        let skipped = skipped.into_iter().map(|(path, reason)| (path, reason.to_string())).collect();
         Ok(Output::new(content, Recommended { tracks, beat, compared, skipped }))
     }
 }

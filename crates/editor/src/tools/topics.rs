@@ -105,7 +105,7 @@ fn fits(bench: &Bench, topics: &[String], sentences: &[Spoken]) -> Result<Vec<Ve
     let everyday = embed(&Vec::from_iter(include_str!("../../data/everyday-topics.txt").lines().map(str::to_owned)))?;
     let mut said = Vec::new();
     for some in sentences.chunks(SENTENCES_A_REPORT) {
-        bench.job.report("Looking for the topic", said.len() as f64, sentences.len() as f64);
+        bench.job.report("Looking for the topic".to_owned().into(), said.len() as f64, sentences.len() as f64);
         said.extend(embed(&Vec::from_iter(some.iter().map(|sentence| sentence.text.clone())))?);
     }
     let usual =

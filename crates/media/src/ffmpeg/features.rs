@@ -1,18 +1,11 @@
 //! The filters and encoders that a build of FFmpeg has.
 
-use std::fmt;
 use std::sync::{Mutex, PoisonError};
+
+use clipwright_messages::{Message, message};
 
 use super::{Call, install_hint};
 use crate::{Error, Job, Result};
-
-/// What each optional library is needed for.
-const PURPOSES: [(&str, &str); 4] = [
-    ("ass", "libass, for subtitles and titles"),
-    ("libmp3lame", "for MP3"),
-    ("libx264", "for video"),
-    ("zscale", "zimg, for HDR footage"),
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Feature<'a> {
@@ -44,14 +37,17 @@ impl<'a> Feature<'a> {
     }
 }
 
-impl fmt::Display for Feature<'_> {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Feature<'_> {
+    /// A feature that comes from an optional library is described with what it is needed for.
+    fn description(self) -> Message {
         match self {
-            Self::Filter(name) => write!(formatter, "the filter {name}")?,
-            Self::Encoder(name) => write!(formatter, "the encoder {name}")?,
+            Self::Filter("ass") => message!("media.ffmpeg.filter_ass"),
+            Self::Filter("zscale") => message!("media.ffmpeg.filter_zscale"),
+            Self::Encoder("libmp3lame") => message!("media.ffmpeg.encoder_mp3"),
+            Self::Encoder("libx264") => message!("media.ffmpeg.encoder_x264"),
+            Self::Filter(name) => message!("media.ffmpeg.filter", name),
+            Self::Encoder(name) => message!("media.ffmpeg.encoder", name),
         }
-        let purpose = PURPOSES.iter().find(|(name, _)| *name == self.name());
-        purpose.map_or(Ok(()), |(_, purpose)| write!(formatter, " ({purpose})"))
     }
 }
 
@@ -88,6 +84,7 @@ pub(crate) fn require(wanted: &[Feature], job: &Job) -> Result<()> {
 }
 
 pub(crate) fn refusal(missing: &[Feature]) -> Error {
-    let missing: Vec<_> = missing.iter().map(Feature::to_string).collect();
-    Error::unavailable(format!("this FFmpeg lacks {}; for a full build {}", missing.join(" and "), install_hint()))
+    let descriptions = missing.iter().map(|feature| feature.description());
+    let joined = descriptions.reduce(|first, second| message!("media.ffmpeg.two_features", first, second));
+    Error::unavailable(message!("media.ffmpeg.lacks", features = Vec::from_iter(joined), install = install_hint()))
 }

@@ -9,6 +9,7 @@ mod sift;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use clipwright_messages::message;
 use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -80,7 +81,7 @@ impl MediaEngine {
         let listings: Vec<_> = folders.iter().map(|folder| Listing::of(folder, &mut known)).collect::<Result<_>>()?;
         check_sizes(&files.iter().chain(listings.iter().flat_map(Listing::likely)).cloned().collect::<Vec<_>>())?;
 
-        let named = job.each("Opening", &files, |path, job| self.open_path(path, digest, job))?;
+        let named = job.each(message!("stage.opening"), &files, |path, job| self.open_path(path, digest, job))?;
         let mut digests = named.iter().map(|media| media.input.digest.clone()).collect();
         let (mut named, mut listings, mut all) = (named.into_iter(), listings.into_iter(), Gathered::default());
         for path in paths {
@@ -132,7 +133,7 @@ impl MediaEngine {
             Err(Error::BadInput(_) | Error::Failed(_)) => Ok(Err(SkipReason::Unreadable)),
             Err(other) => Err(other),
         };
-        for (path, opened) in files.iter().zip(job.each("Opening", files, open)?) {
+        for (path, opened) in files.iter().zip(job.each(message!("stage.opening"), files, open)?) {
             match opened {
                 Ok(media) => found.media.push(media),
                 Err(reason) => found.skipped.push(Skipped { path: path.clone(), reason }),
@@ -165,16 +166,16 @@ fn in_captured_order(media: Vec<Media>, folders: &[PathBuf]) -> Vec<Media> {
     dated.into_iter().map(|(.., media)| media).collect()
 }
 
-fn nothing_usable(folder: &Path, skipped: &[Skipped]) -> Error {
+fn nothing_usable(path: &Path, skipped: &[Skipped]) -> Error {
     let has = |reason| skipped.iter().any(|file| file.reason == reason);
     let cause = if has(SkipReason::Heic) {
-        "holds HEIC or AVIF photos that this FFmpeg cannot decode whole; save them as JPEG, or install the latest FFmpeg"
+        message!("media.folder.only_heif", path)
     } else if has(SkipReason::NameNotUtf8) {
-        "holds footage whose names are not UTF-8; rename it"
+        message!("media.folder.names_not_utf8", path)
     } else if has(SkipReason::OurOutput) {
-        "holds no footage but Clipwright's own outputs; to use one, name the file itself"
+        message!("media.folder.only_outputs", path)
     } else {
-        "holds no video, photo or sound file that can be read; name the folder that has the footage"
+        message!("media.folder.no_footage", path)
     };
-    Error::bad_input(format!("{} {cause}", folder.display()))
+    Error::bad_input(cause)
 }

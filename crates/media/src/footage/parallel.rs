@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use clipwright_messages::{Message, message};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -14,7 +15,7 @@ impl Job {
     /// Works on several items at once, and returns the results in order. The first failure ends it.
     pub fn each<Item: Sync, Done: Send, E: From<Error> + Send>(
         &self,
-        stage: &str,
+        stage: Message,
         items: &[Item],
         work: impl Fn(&Item, &Self) -> Result<Done, E> + Sync,
     ) -> Result<Vec<Done>, E> {
@@ -23,12 +24,12 @@ impl Job {
         }
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_AT_ONCE);
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Error::unavailable(format!("cannot start a thread: {error}")))?;
+        let pool = pool.map_err(|error| Error::unavailable(message!("media.no_thread", error = error.to_string())))?;
         let (quiet, done) = (self.quiet(), AtomicU32::new(0));
         let counted = |item| {
             self.check_cancelled()?;
             let result = work(item, &quiet);
-            self.report(stage, f64::from(done.fetch_add(1, Ordering::Relaxed) + 1), items.len() as f64);
+            self.report(stage.clone(), f64::from(done.fetch_add(1, Ordering::Relaxed) + 1), items.len() as f64);
             result
         };
         pool.install(|| items.par_iter().with_max_len(1).map(counted).collect())

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use clipwright_messages::message;
+
 use crate::walk::{self, Entry, Named};
 use crate::{Error, Result};
 
@@ -10,19 +12,16 @@ const MOST_TRACKS: usize = 500;
 /// A file is itself, whatever its name. A folder gives its sound files in order of path, from 1 to 500 of them,
 /// leaving out hidden ones and links that lead outside it.
 pub fn library_files(library: &Path) -> Result<Vec<PathBuf>> {
-    let refuse = |why: &str| Error::bad_input(format!("{} {why}", library.display()));
     if library.is_file() {
         return Ok(vec![library.to_owned()]);
     }
     let is_sound = |(path, entry): &(PathBuf, Entry)| *entry == Entry::File && Named::of(path) == Named::Sound;
     let mut files: Vec<_> = walk::entries(library)?.into_iter().filter(is_sound).map(|(path, _)| path).collect();
     if files.len() > MOST_TRACKS {
-        return Err(refuse(&format!("holds over {MOST_TRACKS} sound files; name a smaller music folder")));
+        return Err(Error::bad_input(message!("media.music.too_many_tracks", path = library, limit = MOST_TRACKS)));
     }
     if files.is_empty() {
-        return Err(refuse(
-            "holds no sound files (MP3, M4A, WAV, FLAC, Ogg and the like); name a track or a folder of them",
-        ));
+        return Err(Error::bad_input(message!("media.music.no_tracks", path = library)));
     }
     files.sort();
     Ok(files)

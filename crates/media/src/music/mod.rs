@@ -6,6 +6,7 @@ mod library;
 mod measure;
 mod mood;
 mod rank;
+mod skip;
 mod stretch;
 mod tempo;
 
@@ -13,6 +14,7 @@ pub use compose::compose;
 pub use library::library_files;
 pub use mood::{Mode, Mood};
 pub use rank::{Ranking, Track};
+pub use skip::SkipReason;
 
 /// For the files under `data/music`, which are compiled in and which the tests load.
 fn embedded<T: serde::de::DeserializeOwned>(yaml: &str) -> T {

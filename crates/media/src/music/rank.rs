@@ -2,14 +2,16 @@
 
 use std::path::PathBuf;
 
+use clipwright_messages::message;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::measure::Measurements;
 use super::stretch::Stretch;
-use super::{Mode, Mood, fit};
-use crate::{Error, Input, Job, MediaEngine, Result};
+use super::{Mode, Mood, SkipReason, fit};
+use crate::{Error, Input, Job, Media, MediaEngine, Result};
 
+const CACHE_KIND: &str = "music2";
 const STEADY_PULSE: f64 = 0.5;
 const SHORTEST_SECONDS: f64 = 1.0;
 
@@ -34,12 +36,11 @@ pub struct Track {
 }
 
 /// The outcome of [`MediaEngine::rank_music`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Ranking {
     /// Best first; never empty.
     pub tracks: Vec<Track>,
-    /// Each with a phrase that follows the file's name, such as "is silent".
-    pub skipped: Vec<(PathBuf, String)>,
+    pub skipped: Vec<(PathBuf, SkipReason)>,
 }
 
 impl Track {
@@ -53,22 +54,16 @@ impl MediaEngine {
     /// Ranks by sound alone for a cut of `seconds`. Equal scores keep the order of `files`.
     pub fn rank_music(&self, files: &[Input], mood: Mood, seconds: f64, job: &Job) -> Result<Ranking> {
         if !(seconds.is_finite() && seconds > 0.0) {
-            return Err(Error::bad_input(format!("music cannot last {seconds} seconds; give a length above zero")));
+            return Err(Error::bad_input(message!("media.music.bad_length", seconds)));
         }
-        let report = |done: usize| job.report("Measuring music", done as f64, files.len() as f64);
+        let report = |done: usize| job.report(message!("stage.measuring_music"), done as f64, files.len() as f64);
         let mut ranking = Ranking { tracks: Vec::new(), skipped: Vec::new() };
         for (done, input) in files.iter().enumerate() {
             job.check_cancelled()?;
             report(done);
-            match self.track(input, mood, seconds, job) {
+            match self.track(input, mood, seconds, job)? {
                 Ok(track) => ranking.tracks.push(track),
-                Err(Error::BadInput(why)) => {
-                    let why = why.to_string();
-                    let why = why.strip_prefix(&format!("{} ", input.path.display())).unwrap_or(&why);
-                    // The remedy after the semicolon is for a file named alone.
-                    ranking.skipped.push((input.path.clone(), why.split(';').next().unwrap_or(why).to_owned()));
-                }
-                Err(other) => return Err(other),
+                Err(reason) => ranking.skipped.push((input.path.clone(), reason)),
             }
         }
         report(files.len());
@@ -79,23 +74,23 @@ impl MediaEngine {
         Ok(ranking)
     }
 
-    fn track(&self, input: &Input, mood: Mood, seconds: f64, job: &Job) -> Result<Track> {
-        let refuse = |why: &str| Error::bad_input(why.to_owned());
-        let media = self.open(input, job)?;
-        let sound = media.sounds.first().ok_or_else(|| refuse("has no sound"))?;
-        let measured: Measurements = self.cache.get_or_compute("music2", &input.digest, || {
-            Measurements::of(&media, sound.index, job).map_err(|error| match error {
-                Error::Failed(_) => refuse("cannot be decoded"),
-                other => other,
-            })
-        })?;
-        let audible = measured.audible.ok_or_else(|| refuse("is silent"))?;
+    /// The outer error ends the ranking, and the inner one only skips this file.
+    fn track(&self, input: &Input, mood: Mood, seconds: f64, job: &Job) -> Result<Result<Track, SkipReason>> {
+        let media = match self.open(input, job) {
+            Err(Error::BadInput(refusal)) => return Ok(Err(SkipReason::of_refusal(&refusal))),
+            opened => opened?,
+        };
+        let Some(sound) = media.sounds.first() else { return Ok(Err(SkipReason::NoSound)) };
+        let Some(measured) = self.measure_music(&media, sound.index, job)? else {
+            return Ok(Err(SkipReason::Undecodable));
+        };
+        let Some(audible) = measured.audible else { return Ok(Err(SkipReason::Silent)) };
         if audible.length() < SHORTEST_SECONDS {
-            return Err(refuse("has under a second of sound"));
+            return Ok(Err(SkipReason::TooShort));
         }
         let stretch = Stretch::choose(&measured, audible, seconds);
         let hundredths = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
-        Ok(Track {
+        Ok(Ok(Track {
             path: input.path.clone(),
             duration: media.duration,
             bpm: 60.0 / stretch.beat,
@@ -105,15 +100,29 @@ impl MediaEngine {
             start: stretch.start,
             end: stretch.end,
             score: f64::from(fit::score(mood, seconds, &stretch, measured.majorness)),
-        })
+        }))
+    }
+
+    /// `None` if the sound cannot be decoded.
+    fn measure_music(&self, media: &Media, stream: u32, job: &Job) -> Result<Option<Measurements>> {
+        if let Some(cached) = self.cache.get(CACHE_KIND, &media.input.digest) {
+            return Ok(Some(cached));
+        }
+        let measured = match Measurements::of(media, stream, job) {
+            Err(Error::Failed(_)) => return Ok(None),
+            measured => measured?,
+        };
+        self.cache.put(CACHE_KIND, &media.input.digest, &measured)?;
+        Ok(Some(measured))
     }
 }
 
-fn nothing_usable(skipped: &[(PathBuf, String)]) -> Error {
-    let cause = match skipped {
-        [] => "no music files were given".to_owned(),
-        [(path, why)] => format!("{} {why}", path.display()),
-        [(path, why), ..] => format!("none of the {} music files is usable ({} {why})", skipped.len(), path.display()),
-    };
-    Error::bad_input(format!("{cause}; name other music, or none to have some composed"))
+fn nothing_usable(skipped: &[(PathBuf, SkipReason)]) -> Error {
+    Error::bad_input(match skipped {
+        [] => message!("media.music.none_given"),
+        [(path, reason)] => message!("media.music.unusable", path, reason = reason.message()),
+        [(path, reason), ..] => {
+            message!("media.music.none_usable", count = skipped.len(), path, reason = reason.message())
+        }
+    })
 }

@@ -1,5 +1,6 @@
 //! Finds faces with the SeetaFace detector, which knows them from the front, and measures how their mouths move.
 
+use clipwright_messages::message;
 use clipwright_timeline::camera::{Face, Region};
 use rustface::{Detector, ImageData};
 
@@ -7,7 +8,7 @@ use super::plane::{Patch, Plane};
 use super::thumbnail::distance;
 use crate::{Error, Result};
 
-/// See `build.rs`.
+/// See `build/faces.rs`.
 const WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces.bin"));
 /// The side of the smallest face that the detector sees.
 const WINDOW: usize = 40;
@@ -33,9 +34,8 @@ pub(super) struct Finder {
 
 impl Finder {
     pub(super) fn new() -> Result<Self> {
-        let model = rustface::read_model(WEIGHTS).map_err(|error| {
-            Error::failed(format!("the face detector's weights are damaged ({error}); build again"))
-        })?;
+        let model = rustface::read_model(WEIGHTS)
+            .map_err(|error| Error::failed(message!("media.face_weights_damaged", error = error.to_string())))?;
         Ok(Self { detector: rustface::create_detector_with_model(model) })
     }
 

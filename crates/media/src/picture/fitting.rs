@@ -46,7 +46,7 @@ impl Fitting {
     pub(crate) fn new(
         video: &VideoTrack,
         spans: &[Span],
-        take: super::Take,
+        take: super::DecodeRequest,
         fit: Fit,
         camera: Option<&Camera>,
     ) -> Self {

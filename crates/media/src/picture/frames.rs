@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::mpsc;
 
+use clipwright_messages::message;
 use clipwright_timeline::{Format, Rate, Span};
 
 use super::Fitting;
@@ -27,7 +28,7 @@ pub(crate) struct Frame {
 
 /// What one decoder is asked for.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Take {
+pub(crate) struct DecodeRequest {
     /// The source's second at its first frame.
     pub(crate) start: f64,
     pub(crate) frames: i64,
@@ -42,7 +43,7 @@ pub(crate) struct Frames<'a> {
     /// The decoder's, with times from the start of the take.
     entries: mpsc::Receiver<LogEntry>,
     frame: Frame,
-    take: Take,
+    take: DecodeRequest,
     /// The take's frames that are still to be decoded.
     pending: Range<i64>,
     has_frame: bool,
@@ -83,7 +84,7 @@ impl Frame {
     }
 }
 
-impl Take {
+impl DecodeRequest {
     /// These frames, at the format's rate.
     pub(crate) fn of(frames: Range<i64>, format: Format) -> Self {
         Self { start: format.rate.time_of(frames.start), frames: frames.end - frames.start, speed: 1.0, format }
@@ -100,7 +101,7 @@ impl<'a> Frames<'a> {
     pub(crate) fn to_render(
         call: Call,
         media: &'a Media,
-        take: Take,
+        take: DecodeRequest,
         fitting: &Fitting,
         grade: &str,
         scaler: &str,
@@ -114,13 +115,13 @@ impl<'a> Frames<'a> {
     /// In their true colours, and whole.
     pub(crate) fn to_show(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let fitting = Fitting::between_bars(media.picture()?, format);
-        Self::to_render(Call::ffmpeg()?, media, Take::of(frames, format), &fitting, "", "bicubic", job)
+        Self::to_render(Call::ffmpeg()?, media, DecodeRequest::of(frames, format), &fitting, "", "bicubic", job)
     }
 
     /// Small, and decoded with shortcuts that do not show at that size.
     pub(crate) fn to_measure(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let call = Call::ffmpeg()?.args(["-skip_loop_filter", "all"]);
-        Self::decode(call, media, Take::of(frames, format), &shrink(media.picture()?, format), job)
+        Self::decode(call, media, DecodeRequest::of(frames, format), &shrink(media.picture()?, format), job)
     }
 
     pub(crate) fn next_frame(&mut self) -> Result<&Frame> {
@@ -152,7 +153,7 @@ impl<'a> Frames<'a> {
         finder.spans().into_iter().map(|span| span.shifted(take.start)).collect()
     }
 
-    fn decode(call: Call, media: &'a Media, take: Take, filters: &str, job: &Job) -> Result<Self> {
+    fn decode(call: Call, media: &'a Media, take: DecodeRequest, filters: &str, job: &Job) -> Result<Self> {
         let (video, rate) = (media.picture()?, take.format.rate);
         if let Some(photo) = media.photo {
             let call = photo.decode(call, &media.input.path, video, filters).args(["-f", "rawvideo", "-"]);
@@ -160,7 +161,7 @@ impl<'a> Frames<'a> {
         }
         // Where the sound outlasts the picture, the last frame stands in.
         let last = rate.time_of((rate.frame_at(video.end) - 1).max(0));
-        let take = if take.start > last { Take { start: last, frames: 1, speed: 1.0, ..take } } else { take };
+        let take = if take.start > last { DecodeRequest { start: last, frames: 1, speed: 1.0, ..take } } else { take };
         let deinterlace = if video.interlaced { "bwdif=mode=send_frame" } else { "" };
         let (origin, speed) = (media.timestamp(take.start), take.speed);
         // FFmpeg builds the filters anew when the picture changes its size, so none of them counts frames. The output's
@@ -178,7 +179,7 @@ impl<'a> Frames<'a> {
         Ok(Self::of(media, process, entries, take))
     }
 
-    fn of(media: &'a Media, process: Process, entries: mpsc::Receiver<LogEntry>, take: Take) -> Self {
+    fn of(media: &'a Media, process: Process, entries: mpsc::Receiver<LogEntry>, take: DecodeRequest) -> Self {
         let (frame, pending) = (Frame::new(take.format.width, take.format.height), 0..take.frames);
         Self { media, process, entries, frame, take, pending, has_frame: false, still: None, is_bt601: false }
     }
@@ -191,8 +192,11 @@ impl<'a> Frames<'a> {
         if self.has_frame && wanted - at <= FORGIVEN_SECONDS * self.take.speed.max(1.0) {
             return Ok(());
         }
-        let path = self.media.input.path.display();
-        Err(Error::bad_input(format!("{path} is damaged: its picture stops at {at:.1} s; copy or upload it again")))
+        Err(Error::bad_input(message!(
+            "media.file.picture_stops",
+            path = &self.media.input.path,
+            seconds = format!("{at:.1}")
+        )))
     }
 }
 

@@ -17,11 +17,12 @@ mod survey;
 pub(crate) mod thumbnail;
 mod watch;
 
+use clipwright_messages::message;
 use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
 
 use crate::{Job, Media, MediaEngine, Result};
 pub(crate) use fitting::Fitting;
-pub(crate) use frames::{Frame, Frames, Take};
+pub(crate) use frames::{DecodeRequest, Frame, Frames};
 use measure::Measured;
 pub use sheet::contact_sheet;
 use survey::Survey;
@@ -33,7 +34,6 @@ const CHEAP_PIXELS: f64 = 1920.0 * 1080.0 * 900.0;
 const PART_SECONDS: f64 = 120.0;
 /// A decoder reports a corrupt frame up to this many frames early, so a clip that ended nearer would count as damaged.
 const FRAMES_BEFORE_DAMAGE: i64 = 10;
-const LOOKING_CLOSELY: &str = "Looking closely";
 
 impl MediaEngine {
     /// Measures about a frame a second. It misses shake and shot changes, unless the video is small.
@@ -61,7 +61,7 @@ impl MediaEngine {
             self.cache.get_or_compute("examine2", &key, || examine(media, part, context, job))
         };
         let mut picture = Picture::default();
-        for mut seen in job.each(LOOKING_CLOSELY, &parts, look)? {
+        for mut seen in job.each(message!("stage.looking_closely"), &parts, look)? {
             picture.glimpses.append(&mut seen.glimpses);
             picture.learn(seen);
         }
@@ -104,7 +104,7 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
         let frame = frames.next_frame()?;
         measured.push(Measured::of(frame));
         camera.add(frame);
-        job.report(LOOKING_CLOSELY, index as f64, (end - first) as f64);
+        job.report(message!("stage.looking_closely"), index as f64, (end - first) as f64);
     }
     let (start, frame_seconds) = (rate.time_of(first), rate.time_of(1));
     let time_of = |index: usize| rate.time_of(first + index as i64);

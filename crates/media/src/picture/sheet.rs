@@ -1,5 +1,6 @@
 //! A contact sheet: one frame from each of several moments, side by side in a JPEG.
 
+use clipwright_messages::message;
 use clipwright_timeline::Format;
 
 use super::{Frame, Frames};
@@ -17,7 +18,7 @@ pub fn contact_sheet(media: &Media, times: &[f64], job: &Job) -> Result<Vec<u8>>
         format!("tile={columns}x{}:padding=4,scale=out_range=pc,format=yuvj420p", times.len().div_ceil(columns));
     let mut tiles = Vec::new();
     for time in times {
-        job.report("Making a contact sheet", tiles.len() as f64, times.len() as f64);
+        job.report(message!("stage.making_contact_sheet"), tiles.len() as f64, times.len() as f64);
         let frame = rate.frame_at(*time);
         tiles.push(Frames::to_show(media, frame..frame + 1, format, job)?.next_frame()?.clone());
     }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use clipwright_messages::message;
 use clipwright_timeline::{Picture, Span};
 use serde::{Deserialize, Serialize};
 
@@ -48,7 +49,7 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
         let times =
             frames::sample(media, Span::new(0.0, length).shifted(f64::from(part) * length), skip, job, |frame| {
                 measured.push((Measured::of(frame), Outline::of(frame)));
-                job.report("Looking", f64::from(seen.fetch_add(1, Ordering::Relaxed)), media.duration);
+                job.report(message!("stage.looking"), f64::from(seen.fetch_add(1, Ordering::Relaxed)), media.duration);
             })?;
         Ok(times.into_iter().zip(measured).collect::<Vec<_>>())
     };

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
+use clipwright_messages::message;
 use clipwright_timeline::camera::{Detection, Watched};
 use clipwright_timeline::{Format, Rate, Span};
 
@@ -62,7 +63,7 @@ impl MediaEngine {
                     let watched = strip.watch(grid, &mut finder);
                     self.cache.put(CACHED, &key(strip.block), &watched)?;
                     blocks.insert(strip.block, watched);
-                    job.report("Looking for the subject", (done + 1) as f64, missing.len() as f64);
+                    job.report(message!("stage.looking_for_subject"), (done + 1) as f64, missing.len() as f64);
                 }
                 Ok(())
             };

@@ -5,12 +5,13 @@ use std::io::BufReader;
 use std::path::Path;
 use std::sync::mpsc;
 
-use clipwright_timeline::Rate;
+use clipwright_messages::message;
+use clipwright_timeline::{Format, Rate};
 use exif::{Exif, In, Tag};
 use imagesize::ImageType;
 use serde::{Deserialize, Serialize};
 
-use super::{Captured, limits};
+use super::Captured;
 use crate::ffmpeg::Call;
 use crate::{Error, Input, Job, Media, Result, VideoTrack};
 
@@ -57,6 +58,15 @@ pub(super) struct Header {
 
 pub(crate) fn is_heif(path: &Path) -> bool {
     Header::of(path).is_some_and(|header| header.encoding == Encoding::Heif)
+}
+
+impl Media {
+    /// An upright JPEG of this size, made without reading the file.
+    pub fn of_photo(input: Input, width: u32, height: u32) -> Self {
+        let mut media = Self::of_video(input, SHOWN_SECONDS, Format { width, height, rate: Rate::new(30, 1) });
+        media.photo = Some(Photo { encoding: Encoding::Jpeg, orientation: 0 });
+        media
+    }
 }
 
 impl Photo {
@@ -138,7 +148,7 @@ impl Header {
 
     pub(super) fn check_size(&self, path: &Path) -> Result<()> {
         if self.pixels > MOST_MEGAPIXELS * 1_000_000 {
-            return Err(limits::over(path, &format!("{MOST_MEGAPIXELS} megapixels; scale it down first")));
+            return Err(Error::bad_input(message!("media.limit.megapixels", path, limit = MOST_MEGAPIXELS)));
         }
         Ok(())
     }
@@ -151,26 +161,8 @@ impl Header {
         let (width, height) = photo.turned(size);
         let scale = (KEPT_PIXELS / (f64::from(width) * f64::from(height))).sqrt().min(1.0);
         let [width, height] = [width, height].map(|pixels| ((f64::from(pixels) * scale) as u32 & !1).max(2));
-        let video = VideoTrack {
-            index: 0,
-            width,
-            height,
-            rate: Rate::new(30, 1),
-            end: SHOWN_SECONDS,
-            interlaced: false,
-            has_alpha: false,
-            decoder: None,
-            transfer: None,
-            matrix: Some("bt709".to_owned()),
-        };
-        Ok(Media {
-            input: input.clone(),
-            duration: SHOWN_SECONDS,
-            video: Some(video),
-            photo: Some(photo),
-            captured: exif.as_ref().and_then(Captured::of_photo),
-            ..Media::default()
-        })
+        let captured = exif.as_ref().and_then(Captured::of_photo);
+        Ok(Media { photo: Some(photo), captured, ..Media::of_photo(input.clone(), width, height) })
     }
 
     /// An FFmpeg that cannot put a HEIF's tiles together gives one tile, or a thumbnail.
@@ -180,12 +172,9 @@ impl Header {
         let (readings, fault) = match self.encoding {
             Encoding::Heif => (
                 [Encoding::TiledHeif, Encoding::Heif].map(|encoding| Photo { encoding, orientation: 0 }).to_vec(),
-                "is a HEIC or AVIF photo that this FFmpeg cannot decode whole; save it as a JPEG, or install the \
-                 latest FFmpeg",
+                message!("media.file.undecodable_heif", path),
             ),
-            encoding => {
-                (vec![Photo { encoding, orientation }], "is cut short or damaged as a photo; copy or upload it again")
-            }
+            encoding => (vec![Photo { encoding, orientation }], message!("media.file.damaged_photo", path)),
         };
         for photo in readings {
             let is_all =
@@ -194,7 +183,7 @@ impl Header {
                 return Ok((photo, size));
             }
         }
-        Err(Error::bad_input(format!("{} {fault}", path.display())))
+        Err(Error::bad_input(fault))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use clipwright_messages::message;
 use clipwright_timeline::Rate;
 use serde::Deserialize;
 
@@ -74,7 +75,8 @@ struct SideData {
 impl Report {
     pub(crate) fn of(path: &Path, job: &Job) -> Result<Self> {
         let json = Call::ffprobe()?.args(["-show_format", "-show_streams", "-of", "json"]).input(path).text(job)?;
-        serde_json::from_str(&json).map_err(|error| Error::failed(format!("ffprobe's report is unreadable: {error}")))
+        serde_json::from_str(&json)
+            .map_err(|error| Error::failed(message!("media.ffmpeg.unreadable_report", error = error.to_string())))
     }
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::STEREO;
 use crate::Result;
-use crate::samples::Reel;
+use crate::samples::SampleReader;
 
 /// Twenty milliseconds.
 pub(super) const HOP_FRAMES: usize = 960;
@@ -31,23 +31,23 @@ impl Wsola {
     pub(super) fn fill(
         &mut self,
         block: &mut [f32],
-        reel: &mut Reel,
+        reader: &mut SampleReader,
         used: &Range<i64>,
         speed: f64,
         done: usize,
     ) -> Result<usize> {
         let count = block.len() / STEREO.channels;
-        block.copy_from_slice(reel.read(self.next, count)?);
+        block.copy_from_slice(reader.read(self.next, count)?);
         let mut from = used.start + ((done + count) as f64 * speed).round() as i64 - count as i64;
         if speed != 1.0 {
             // What follows a piece is heard as it fades, and must not be something that was cut.
             let latest = (from + LEEWAY_FRAMES).min(used.end - 2 * count as i64).max(used.start);
             let earliest = (from.min(latest) - LEEWAY_FRAMES).max(used.start);
-            let choices = reel.read(earliest, (latest - earliest) as usize + count)?;
+            let choices = reader.read(earliest, (latest - earliest) as usize + count)?;
             from = earliest + likest(block, choices) as i64;
         }
         if from != self.next {
-            let piece = reel.read(from, count)?;
+            let piece = reader.read(from, count)?;
             for (index, (sample, new)) in block.iter_mut().zip(piece).enumerate() {
                 let part = (index / STEREO.channels) as f32 / count as f32;
                 *sample += (new - *sample) * part * part * (3.0 - 2.0 * part);

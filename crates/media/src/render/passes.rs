@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clipwright_timeline::{Dissolve, Format, Kind, Span, Timeline};
 
-use crate::picture::Take;
+use crate::picture::DecodeRequest;
 
 /// Decoding through a gap this short costs less than a new decoder, which starts at the key frame before its clip.
 const WIDEST_GAP_SECONDS: f64 = 2.0;
@@ -16,7 +16,7 @@ pub(super) const NO_DISSOLVE: Dissolve = Dissolve { before: 0, after: 0, holds: 
 #[derive(Debug, Clone)]
 pub(super) struct Pass {
     pub(super) source: usize,
-    pub(super) take: Take,
+    pub(super) take: DecodeRequest,
     /// In order. They include the frames beyond a clip that a dissolve shows.
     pub(super) shown: Vec<Range<i64>>,
     /// From the pass before.
@@ -33,14 +33,14 @@ pub(super) fn of(timeline: &Timeline, format: Format) -> Vec<Pass> {
         let leaving = dissolve_into(index + 1);
         let frames = entering.before + clip.frames() + if leaving.holds { 0 } else { leaving.after };
         let start = rate.time_of(clip.start) - rate.time_of(entering.before) * clip.speed;
-        let whole = Take { start, frames, speed: clip.speed, format };
+        let whole = DecodeRequest { start, frames, speed: clip.speed, format };
         // A dissolve needs its frames from one decoder.
         let most = (frames / (2 * (entering.before + entering.after + leaving.before + leaving.after)).max(1)).max(1);
         let count =
             if is_video { ((whole.time_of(frames) - start) / LONGEST_SECONDS).ceil() as i64 } else { 1 }.clamp(1, most);
         for part in 0..count {
             let [from, to] = [part, part + 1].map(|part| frames * part / count);
-            let take = Take { start: whole.time_of(from), frames: to - from, ..whole };
+            let take = DecodeRequest { start: whole.time_of(from), frames: to - from, ..whole };
             let dissolve = if part == 0 { entering } else { NO_DISSOLVE };
             let pass = Pass { source: clip.source, take, shown: std::iter::once(0..take.frames).collect(), dissolve };
             if !(is_video && passes.last_mut().is_some_and(|last| last.takes_in(&pass))) {

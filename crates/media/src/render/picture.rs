@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::mpsc;
 
+use clipwright_messages::message;
 use clipwright_timeline::camera::Camera;
 use clipwright_timeline::{Dissolve, Format, Kind};
 
@@ -64,7 +65,7 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
             samples[index].1.push(Thumbnail::of(frame));
         }
         done += 1;
-        job.report("Rendering", done as f64, total as f64);
+        job.report(message!("stage.rendering"), done as f64, total as f64);
         encoder.feed(&frame.bytes)
     };
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
+use clipwright_messages::message;
 use clipwright_timeline::{Clip, Format, Kind, Placed, Timeline};
 
 use super::meter::{CONTOUR_FRAMES, Heard};
@@ -13,7 +14,6 @@ use crate::picture::{Frames, Thumbnail};
 use crate::probe::{Report, number};
 use crate::{Error, Input, Job, Media, Result};
 
-const CHECKING: &str = "Checking";
 const LARGEST_LAG_SECONDS: f64 = 0.045;
 const LOUDNESS_TOLERANCE: f64 = 1.0;
 /// A frame that differs from what was fed by more levels than this is another picture.
@@ -123,7 +123,7 @@ fn watch(media: &Media, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> R
     let compare = |(fed, place): &(&[Thumbnail], Range<i64>), job: &Job| {
         let mut frames = Frames::to_measure(media, place.clone(), small, job)?;
         let look = |done: usize| {
-            job.report(CHECKING, done as f64, fed.len() as f64);
+            job.report(message!("stage.checking"), done as f64, fed.len() as f64);
             frames.next_frame().map(Thumbnail::of)
         };
         let seen: Vec<_> = (0..fed.len()).map(look).collect::<Result<_>>()?;
@@ -131,7 +131,7 @@ fn watch(media: &Media, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> R
         let unlike_at = unlike.map(|frame| rate.time_of(place.start + frame as i64));
         Ok::<_, Error>((unlike_at, lag(fed, &seen, rate.frame_at(0.2), error)))
     };
-    let found = job.each(CHECKING, &places, compare)?;
+    let found = job.each(message!("stage.checking"), &places, compare)?;
     let unlike = found.iter().find_map(|(at, _)| *at).map(|at| format!("differs from the footage at {at:.1} s"));
     let (fault, late) =
         (unlike.or_else(|| fed.samples.iter().find_map(dead)), found.last().map_or(0, |(_, late)| *late));

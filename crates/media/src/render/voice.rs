@@ -7,7 +7,7 @@ use clipwright_timeline::{Clip, Placed, Span, Timeline};
 
 use super::pace::{HOP_FRAMES, Wsola};
 use super::{Damage, STEREO};
-use crate::samples::Reel;
+use crate::samples::SampleReader;
 use crate::sound::{Centring, Gains};
 use crate::{Job, Media, MediaEngine, Result};
 
@@ -38,7 +38,7 @@ pub(super) struct Player<'a> {
     job: &'a Job,
     treated: BTreeMap<usize, Treated>,
     /// By source; the last was used last.
-    reels: Vec<(usize, Reel)>,
+    readers: Vec<(usize, SampleReader)>,
     wsola: Wsola,
     /// In the runs that were played.
     pub(super) damage: Vec<Damage>,
@@ -84,8 +84,8 @@ impl Run {
 
 impl<'a> Player<'a> {
     pub(super) fn new(engine: &'a MediaEngine, timeline: &'a Timeline, sources: &'a [Media], job: &'a Job) -> Self {
-        let (treated, reels, wsola, damage) = Default::default();
-        Self { engine, timeline, sources, centres_voices: false, job, treated, reels, wsola, damage }
+        let (treated, readers, wsola, damage) = Default::default();
+        Self { engine, timeline, sources, centres_voices: false, job, treated, readers, wsola, damage }
     }
 
     /// For a new mix. A plain edit leaves the channels as they are.
@@ -116,9 +116,9 @@ impl<'a> Player<'a> {
                 self.job,
             )?),
         };
-        let mut reel = match self.reels.iter().position(|(source, _)| *source == clip.source) {
-            Some(open) => self.reels.remove(open).1,
-            None => Reel::new(&treated.media, &treated.tracks, STEREO, self.job),
+        let mut reader = match self.readers.iter().position(|(source, _)| *source == clip.source) {
+            Some(open) => self.readers.remove(open).1,
+            None => SampleReader::new(&treated.media, &treated.tracks, STEREO, self.job),
         };
         let used = rate.sample_of(clip.start, STEREO.rate)..rate.sample_of(clip.end, STEREO.rate);
         if run.is_cut_in || run.start == 0 {
@@ -126,16 +126,16 @@ impl<'a> Player<'a> {
         }
         for hop in hops {
             let block = &mut buffer[..hop.len() * STEREO.channels];
-            let from = self.wsola.fill(block, &mut reel, &used, clip.speed, hop.start)?;
+            let from = self.wsola.fill(block, &mut reader, &used, clip.speed, hop.start)?;
             treated.centring.apply(block, Span::new(seconds(from), seconds(from + hop.len())));
             let [first, last] = [from, from + hop.len()].map(|frame| treated.gains.at(seconds(frame)));
             let level = |frame: usize| first + (last - first) * frame as f64 / hop.len() as f64;
             scale(block, 0, |frame| level(frame) * run.join_fades(hop.start + frame));
             take(block, run.start + hop.start)?;
         }
-        self.damage.extend(Damage::within(clip.source, reel.damage(), &[clip.span(rate)]));
-        self.reels.push((clip.source, reel));
-        self.reels.drain(..self.reels.len().saturating_sub(MOST_REELS));
+        self.damage.extend(Damage::within(clip.source, reader.damage(), &[clip.span(rate)]));
+        self.readers.push((clip.source, reader));
+        self.readers.drain(..self.readers.len().saturating_sub(MOST_REELS));
         Ok(())
     }
 }

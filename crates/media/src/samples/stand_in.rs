@@ -2,7 +2,7 @@
 
 use clipwright_timeline::Span;
 
-use super::{Layout, Reel};
+use super::{Layout, SampleReader};
 use crate::sound::StandIn;
 use crate::{Job, Result};
 
@@ -10,7 +10,7 @@ use crate::{Job, Result};
 const HANDOVER_SECONDS: f64 = 0.02;
 
 pub(super) struct Playing {
-    reel: Reel,
+    reader: SampleReader,
     span: Span,
     pace: f64,
     layout: Layout,
@@ -18,7 +18,7 @@ pub(super) struct Playing {
 
 impl Playing {
     pub(super) fn new(StandIn { media, tracks, span, pace }: &StandIn, layout: Layout, job: &Job) -> Self {
-        Self { reel: Reel::new(media, tracks, layout, job), span: *span, pace: *pace, layout }
+        Self { reader: SampleReader::new(media, tracks, layout, job), span: *span, pace: *pace, layout }
     }
 
     /// Where none of the file's own sound is left.
@@ -42,7 +42,7 @@ impl Playing {
         // Without drift whole samples are near enough, and lose nothing.
         let start = if self.pace == 1.0 { (exact + 0.001).round() } else { exact };
         let first = start.floor() - 1.0;
-        let sound = self.reel.read(first as i64, (frames * self.pace) as usize + 5)?;
+        let sound = self.reader.read(first as i64, (frames * self.pace) as usize + 5)?;
         for (index, frame) in buffer.chunks_exact_mut(channels).enumerate() {
             let position = start - first + index as f64 * self.pace;
             let (whole, share) = (position as usize, share(self.span, from + index as f64 / rate));

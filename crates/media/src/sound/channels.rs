@@ -1,6 +1,8 @@
 //! Which of a track's many channels make up its sound. A camera or a field recorder gives each microphone a channel,
 //! and FFmpeg would take those for the speakers of a surround system: it drops the fourth as the subwoofer's.
 
+use clipwright_messages::message;
+
 use super::frames::{self, Measurement};
 use super::tracks;
 use crate::probe::{Downmix, SoundTrack};
@@ -19,7 +21,7 @@ pub(crate) fn choose_downmix(media: &Media, track: &SoundTrack, job: &Job) -> Re
         frames::measure(&alone, &[track.index], job)
     };
     let all: Vec<_> = (0..track.channels as usize).collect();
-    let channels = job.each("Measuring the sound", &all, measure)?;
+    let channels = job.each(message!("stage.measuring_sound"), &all, measure)?;
     let loudness = |channel: usize| channels[channel].loudness.unwrap_or(f64::MIN);
     let loudest = tracks::loudest(channels.iter().enumerate()).unwrap_or(0);
     let is_used = |channel: usize| loudness(channel) >= loudness(loudest) - UNUSED_BELOW;

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 use std::sync::Arc;
 
+use clipwright_messages::message;
 use clipwright_timeline::Span;
 use ebur128::{EbuR128, Mode};
 use realfft::num_complex::Complex;
@@ -59,21 +60,29 @@ pub(super) fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Measur
     if !media.has_sound() {
         return Ok(Measurement::default());
     }
-    let failed = |error| Error::failed(format!("cannot measure loudness: {error}"));
-    let mut meter = EbuR128::new(2, LAYOUT.rate, Mode::I | Mode::HISTOGRAM).map_err(failed)?;
+
+    let mut meter = EbuR128::new(2, LAYOUT.rate, Mode::I | Mode::HISTOGRAM).map_err(meter_failure)?;
     let mut samples = Samples::decode(media, tracks, Span::new(0.0, media.duration), LAYOUT, job)?;
     let mut block = vec![0.0; FRAMES_A_BLOCK * FRAME * DECIMATION * 2];
     let mut analyser = Analyser::new();
     loop {
         let count = samples.fill(&mut block)?;
-        meter.add_frames_f32(&block[..count / 2 * 2]).map_err(failed)?;
+        meter.add_frames_f32(&block[..count / 2 * 2]).map_err(meter_failure)?;
         frames.extend(analyser.frames(&block));
-        job.report("Measuring the sound", media.duration.min(frames.len() as f64 * FRAME_SECONDS), media.duration);
+        job.report(
+            message!("stage.measuring_sound"),
+            media.duration.min(frames.len() as f64 * FRAME_SECONDS),
+            media.duration,
+        );
         if count < block.len() {
             let loudness = meter.loudness_global().ok().filter(|lufs| lufs.is_finite());
             return Ok(Measurement { frames, loudness, damage: Span::merged(samples.damage(), 0.0) });
         }
     }
+}
+
+pub(super) fn meter_failure(error: ebur128::Error) -> Error {
+    Error::failed(message!("media.loudness_failed", error = error.to_string()))
 }
 
 pub(super) fn during(frames: &[Frame], span: Span) -> &[Frame] {

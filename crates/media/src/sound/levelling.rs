@@ -6,10 +6,11 @@ use clipwright_timeline::Span;
 use ebur128::{EbuR128, Mode};
 use serde::{Deserialize, Serialize};
 
+use super::frames::meter_failure;
 use super::turns::{self, Utterance};
 use super::{AudioAnalysis, mean};
 use crate::samples::{Layout, Samples, amplitude};
-use crate::{Error, Job, Media, MediaEngine, Result};
+use crate::{Job, Media, MediaEngine, Result};
 
 const LAYOUT: Layout = Layout { rate: 48_000, channels: 2 };
 const VOICE_LUFS: f64 = -20.0;
@@ -104,15 +105,14 @@ fn raised(turns: &[&[Utterance]]) -> Vec<Raised> {
 
 impl Powers {
     fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Self> {
-        let failed = |error| Error::failed(format!("cannot measure loudness: {error}"));
-        let mut meter = EbuR128::new(LAYOUT.channels as u32, LAYOUT.rate, Mode::M).map_err(failed)?;
+        let mut meter = EbuR128::new(LAYOUT.channels as u32, LAYOUT.rate, Mode::M).map_err(meter_failure)?;
         let mut samples = Samples::decode(media, tracks, Span::new(0.0, media.duration), LAYOUT, job)?;
         let mut step = vec![0.0; (AudioAnalysis::STEP * f64::from(LAYOUT.rate)) as usize * LAYOUT.channels];
         let mut powers = Vec::new();
         while samples.fill(&mut step)? > 0 {
             let lufs =
                 meter.add_frames_f32(&step).and_then(|()| meter.loudness_window((AudioAnalysis::STEP * 1000.0) as u32));
-            powers.push(10_f32.powf(lufs.map_err(failed)? as f32 / 10.0));
+            powers.push(10_f32.powf(lufs.map_err(meter_failure)? as f32 / 10.0));
         }
         Ok(Self(powers))
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use clipwright_messages::message;
 use clipwright_timeline::{Source, Span, SyncedRecording};
 
 use crate::probe::Role;
@@ -95,8 +96,8 @@ impl Media {
     fn streams_of(&self, tracks: &[usize]) -> Result<Vec<u32>> {
         let stream = |track: &usize| {
             self.sounds.get(*track).map(|sound| sound.index).ok_or_else(|| {
-                let (path, count, number) = (self.input.path.display(), self.sounds.len(), track + 1);
-                Error::bad_input(format!("{path} has {count} sound track(s) and so no track {number}; choose another"))
+                let (path, count, number) = (&self.input.path, self.sounds.len(), track + 1);
+                Error::bad_input(message!("media.file.no_such_track", path, count, number))
             })
         };
         tracks.iter().map(stream).collect()

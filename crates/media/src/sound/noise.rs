@@ -5,7 +5,7 @@ use realfft::RealFftPlanner;
 
 use super::spectrum::{Fourier, taper};
 use super::{AudioAnalysis, around, mean, quantile};
-use crate::samples::{Layout, Reel};
+use crate::samples::{Layout, SampleReader};
 use crate::{Job, Media, MediaEngine, Result};
 
 /// The filters are made for sound of this form.
@@ -42,8 +42,9 @@ impl MediaEngine {
         clean.listening.cleaning = self.cache.get_or_compute("noise2", &own.sound_key(), || {
             let hearing = self.analyze_audio(&own, job)?;
             let pauses = pauses(&hearing);
-            let of_track =
-                |track: &u32| Ok((*track, filters(densities(&mut Reel::new(&own, &[*track], LAYOUT, job), &pauses)?)));
+            let of_track = |track: &u32| {
+                Ok((*track, filters(densities(&mut SampleReader::new(&own, &[*track], LAYOUT, job), &pauses)?)))
+            };
             hearing.tracks.iter().filter(|_| !pauses.is_empty()).map(of_track).collect()
         })?;
         for stand_in in &mut clean.listening.stand_ins {
@@ -80,12 +81,12 @@ fn pauses(hearing: &AudioAnalysis) -> Vec<Span> {
 }
 
 /// For each bin, the power of a white noise that is as strong there. The noisier channel counts.
-fn densities(reel: &mut Reel, pauses: &[Span]) -> Result<Vec<f32>> {
+fn densities(reader: &mut SampleReader, pauses: &[Span]) -> Result<Vec<f32>> {
     let (fourier, taper) = (Fourier::new(WINDOW, &mut RealFftPlanner::new()), taper(WINDOW));
     let scale = 8.0 / 3.0 / (WINDOW * pauses.len()) as f32;
     let mut sums = [0; LAYOUT.channels].map(|_| vec![1e-14; WINDOW / 2 + 1]);
     for pause in pauses {
-        let sound = reel.read((pause.middle() * f64::from(LAYOUT.rate)) as i64 - WINDOW as i64 / 2, WINDOW)?;
+        let sound = reader.read((pause.middle() * f64::from(LAYOUT.rate)) as i64 - WINDOW as i64 / 2, WINDOW)?;
         for (channel, sums) in sums.iter_mut().enumerate() {
             let tapered = sound[channel..].iter().step_by(LAYOUT.channels).zip(&taper).map(|(a, b)| a * b);
             sums.iter_mut().zip(fourier.spectrum(tapered)).for_each(|(sum, bin)| *sum += bin.norm_sqr() * scale);

@@ -3,6 +3,7 @@
 use std::f32::consts::PI;
 use std::ops::Range;
 
+use clipwright_messages::message;
 use clipwright_timeline::Span;
 use realfft::RealFftPlanner;
 
@@ -92,7 +93,11 @@ fn measure(media: &Media, track: &[u32], job: &Job) -> Result<Vec<Step>> {
         let shares = powers.iter().map(|power| power / total.max(f32::MIN_POSITIVE));
         lasting.iter_mut().zip(shares).for_each(|(lasting, share)| *lasting += 0.3 * (share.min(1.0) - *lasting));
         steps.push(Step { level: decibels(total), tonality: tonality(&lasting[NOTES]) });
-        job.report("Finding pauses", media.duration.min(steps.len() as f64 * STEP_SECONDS), media.duration);
+        job.report(
+            message!("stage.finding_pauses"),
+            media.duration.min(steps.len() as f64 * STEP_SECONDS),
+            media.duration,
+        );
         if count < block.len() {
             return Ok(steps);
         }

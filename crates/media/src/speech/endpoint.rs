@@ -11,6 +11,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use clipwright_messages::{Message, message};
 use clipwright_timeline::Phrase;
 use serde_json::Value;
 use ureq::unversioned::multipart::{Form, Part};
@@ -69,7 +70,7 @@ impl Endpoint {
         for (index, window) in windows.iter().enumerate() {
             work.report(index as f64 / windows.len() as f64);
             let file = wave(&window.samples(&mut tape, work.within)?)
-                .map_err(|error| Error::failed(format!("cannot encode the sound: {error}")))?;
+                .map_err(|error| Error::failed(message!("media.endpoint.cannot_encode", error = error.to_string())))?;
             let key = (&self.url, &self.model, blake3::hash(&file).to_string(), language);
             let mut answer: Answer = cache.get_or_compute("answer1", &key, || self.ask(&file, language, work.job))?;
             answer.language = language.map(str::to_owned).or(answer.language);
@@ -85,20 +86,23 @@ impl Endpoint {
             let (problem, wait) = match self.post(file, language, granularities, job)? {
                 Ok(Reply { status: 200, body, .. }) => {
                     return serde_json::from_str(&body)
-                        .map_err(|_| self.fault("gave no transcript", "check `base_url`"));
+                        .map_err(|_| Error::unavailable(message!("media.endpoint.no_transcript", url = &self.url)));
                 }
                 Ok(Reply { status: 400 | 422, body, .. }) if granularities.len() > 1 && body.contains("granularit") => {
                     granularities = &["segment"];
                     continue;
                 }
-                Ok(reply) if reply.may_pass() => (reply.complaint(), reply.wait),
-                Ok(reply) => return Err(self.fault(&reply.complaint(), reply.remedy())),
-                Err(error) => (format!("did not answer ({error})"), None),
+                Ok(reply) if reply.is_transient() => (self.refusal(&reply), reply.wait),
+                Ok(reply) => return Err(Error::unavailable(self.refusal(&reply))),
+                Err(error) => (
+                    message!("media.endpoint.no_answer", url = &self.url, error = self.quote(&error.to_string())),
+                    None,
+                ),
             };
             tries += 1;
             let wait = wait.unwrap_or(FIRST_WAIT * (1 << (tries - 1)));
             if tries == TRIES || wait > LONGEST_WAIT {
-                return Err(self.fault(&problem, "check `base_url` and the connection, or try again later"));
+                return Err(Error::unavailable(problem));
             }
             for _ in 0..wait.as_millis().div_ceil(TICK.as_millis()) {
                 job.check_cancelled()?;
@@ -116,8 +120,8 @@ impl Endpoint {
         job: &Job,
     ) -> Result<Result<Reply, ureq::Error>> {
         job.check_cancelled()?;
-        let key =
-            self.credentials.as_ref().map(|credentials| credentials.key()).transpose().map_err(Error::unavailable)?;
+        let key = self.credentials.as_ref().map(|credentials| credentials.key()).transpose();
+        let key = key.map_err(|reason| Error::unavailable(Message::verbatim(reason)))?;
         let (endpoint, file, (sender, receiver)) = (self.clone(), file.to_vec(), mpsc::channel());
         let language = language.map(str::to_owned);
         thread::spawn(move || {
@@ -127,7 +131,9 @@ impl Endpoint {
             match receiver.recv_timeout(TICK) {
                 Ok(reply) => return Ok(reply),
                 Err(RecvTimeoutError::Timeout) => job.check_cancelled()?,
-                Err(RecvTimeoutError::Disconnected) => return Err(self.fault("could not be called", "try again")),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::unavailable(message!("media.endpoint.not_called", url = &self.url)));
+                }
             }
         }
     }
@@ -156,16 +162,27 @@ impl Endpoint {
         Ok(Reply { status: response.status().as_u16(), wait, body: response.body_mut().read_to_string()? })
     }
 
-    fn fault(&self, problem: &str, remedy: &str) -> Error {
-        let problem = problem.split_whitespace().collect::<Vec<_>>().join(" ");
-        let problem = self.credentials.as_ref().map_or(problem.clone(), |credentials| credentials.hide_in(&problem));
-        let problem: String = problem.chars().filter(|letter| !letter.is_control()).take(LONGEST_QUOTE).collect();
-        Error::unavailable(format!("the transcription server at {} {problem}; {remedy}", self.url))
+    fn refusal(&self, reply: &Reply) -> Message {
+        let (url, answer) = (&self.url, self.quote(&reply.complaint()));
+        match reply.status {
+            _ if reply.is_transient() => message!("media.endpoint.busy", url, answer),
+            401 | 403 => message!("media.endpoint.bad_key", url, answer),
+            402 | 429 => message!("media.endpoint.no_credit", url, answer),
+            300..=399 | 404 | 405 => message!("media.endpoint.not_found", url, answer),
+            _ => message!("media.endpoint.refused", url, answer),
+        }
+    }
+
+    /// A server's words as one short line, without the key.
+    fn quote(&self, text: &str) -> String {
+        let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let line = self.credentials.as_ref().map_or(line.clone(), |credentials| credentials.hide_in(&line));
+        line.chars().filter(|letter| !letter.is_control()).take(LONGEST_QUOTE).collect()
     }
 }
 
 impl Reply {
-    fn may_pass(&self) -> bool {
+    fn is_transient(&self) -> bool {
         matches!(self.status, 408 | 429 | 500..) && !self.body.contains("insufficient_quota")
     }
 
@@ -173,18 +190,7 @@ impl Reply {
         let json: Value = serde_json::from_str(&self.body).unwrap_or_default();
         let message =
             ["/error/message", "/error", "/message", "/detail"].iter().find_map(|at| json.pointer(at)?.as_str());
-        format!("answered {}: {}", self.status, message.unwrap_or(&self.body))
-            .trim_end_matches([':', ' ', '.'])
-            .to_owned()
-    }
-
-    fn remedy(&self) -> &'static str {
-        match self.status {
-            401 | 403 => "check the key in the variable that `api_key_env` names",
-            402 | 429 => "add credit to the account",
-            300..=399 | 404 | 405 => "check `base_url` and `model`",
-            _ => "name a `model` that gives verbose_json",
-        }
+        format!("{}: {}", self.status, message.unwrap_or(&self.body)).trim_end_matches([':', ' ', '.']).to_owned()
     }
 }
 

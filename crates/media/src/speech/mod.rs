@@ -26,6 +26,7 @@ mod worker;
 use std::path::PathBuf;
 
 use clipwright_hub::Stored;
+use clipwright_messages::message;
 use clipwright_timeline::{Phrase, Span};
 
 pub use self::endpoint::{Credentials, Endpoint};
@@ -118,7 +119,7 @@ impl MediaEngine {
     pub(crate) fn try_gpu(&self) -> Option<Result<String>> {
         let model = Model::chosen(&self.speech, AsrQuality::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
         let tried = Recogniser::on_gpu(&self.speech.worker, model.on_disk()?, &Job::unwatched());
-        let unused = |error| Error::unavailable(format!("the processor is used in its place: {error}"));
+        let unused = |error: Error| Error::unavailable(message!("media.whisper.gpu_unused", reason = error.message()));
         Some(tried.map(|_| "works".to_owned()).map_err(unused))
     }
 

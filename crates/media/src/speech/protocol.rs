@@ -1,5 +1,7 @@
 //! What passes between the parent and the Whisper child: lines of JSON, each request followed by its samples.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use super::weights::Converted;
@@ -14,6 +16,13 @@ pub(super) struct Setup {
     pub(super) most_threads: usize,
     /// The child fails if it finds none.
     pub(super) on_gpu: bool,
+}
+
+/// The child's line on standard error when it cannot start. The parent puts it into the user's language.
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum SetupFailure {
+    NoGpu,
+    CannotLoad(PathBuf),
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -2,12 +2,14 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::sync::mpsc;
 
+use clipwright_messages::message;
 use clipwright_sandbox::Confined;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Impression, RATE, Request, Setup, Task, Token};
+use super::protocol::{Impression, RATE, Request, Setup, SetupFailure, Task, Token};
 use super::weights::{Converted, Model};
 use crate::process::Process;
 use crate::{Error, Job, Result};
@@ -18,6 +20,7 @@ const MOST_THREADS: usize = 8;
 /// A child with one model loaded. Dropping it kills the child.
 pub(super) struct Recogniser {
     process: BufReader<Process>,
+    setup_failure: mpsc::Receiver<SetupFailure>,
 }
 
 /// Recognisers that another thread may use while their own waits.
@@ -32,8 +35,7 @@ impl Recogniser {
     /// end takes the processor if its GPU fails a trial.
     pub(super) fn start(worker: &Path, model: &Model, most: usize, job: &Job) -> Result<Vec<Self>> {
         if !worker.is_file() {
-            let remedy = "put `clipwright` on PATH, or set the catalogue's `speech_worker`";
-            return Err(Error::unavailable(format!("cannot start Whisper: there is no program to run it; {remedy}")));
+            return Err(Error::unavailable(message!("media.whisper.no_worker")));
         }
         let converted = model.obtain(job)?;
         if let Some(Ok(recogniser)) = is_built_for_gpu().then(|| Self::on_gpu(worker, converted.clone(), job)) {
@@ -67,26 +69,39 @@ impl Recogniser {
         if setup.on_gpu {
             command.uses_graphics();
         }
-        let mut recogniser =
-            Self { process: BufReader::new(Process::start("Whisper", command, None, job, |_| false)?) };
+        let (sender, setup_failure) = mpsc::channel();
+        let take_failure =
+            move |line: &str| serde_json::from_str(line).is_ok_and(|failure| sender.send(failure).is_ok());
+        let process = BufReader::new(Process::start("Whisper", command, None, job, take_failure)?);
+        let mut recogniser = Self { process, setup_failure };
         recogniser.send(setup)?;
         Ok(recogniser)
     }
 
     fn ask<T: DeserializeOwned>(&mut self, task: Task, samples: &[f32]) -> Result<T> {
+        self.exchange(task, samples).map_err(|error| match (error, self.setup_failure.try_recv()) {
+            (Error::Failed(_), Ok(SetupFailure::NoGpu)) => Error::failed(message!("media.whisper.no_gpu")),
+            (Error::Failed(_), Ok(SetupFailure::CannotLoad(path))) => {
+                Error::failed(message!("media.whisper.cannot_load", path = &path))
+            }
+            (error, _) => error,
+        })
+    }
+
+    fn exchange<T: DeserializeOwned>(&mut self, task: Task, samples: &[f32]) -> Result<T> {
         self.send(&Request { task, samples: samples.len() })?;
         self.process.get_mut().feed(bytemuck::cast_slice(samples))?;
         let mut line = String::new();
         let answer = self.process.read_line(&mut line).and_then(|_| Ok(serde_json::from_str(&line)?));
         answer.or_else(|error| {
             self.process.get_mut().finish()?;
-            Err(Error::failed(format!("Whisper gave no answer: {error}")))
+            Err(Error::failed(message!("media.whisper.no_answer", error = error.to_string())))
         })
     }
 
     fn send(&mut self, message: &impl Serialize) -> Result<()> {
-        let line =
-            serde_json::to_string(message).map_err(|error| Error::failed(format!("cannot ask Whisper: {error}")))?;
+        let line = serde_json::to_string(message)
+            .map_err(|error| Error::failed(message!("media.whisper.cannot_ask", error = error.to_string())))?;
         self.process.get_mut().feed((line + "\n").as_bytes())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use clipwright_messages::message;
 use clipwright_timeline::subtitles::language_name;
 use clipwright_timeline::{Phrase, Span, join_words};
 
@@ -81,7 +82,7 @@ impl Transcription<'_> {
             let utterances = if let Some(language) = self.media.spoken_language() {
                 utterances::in_language(&screened, language).ok_or_else(|| {
                     let (model, language) = (screener.name(), language_name(language));
-                    Error::bad_input(format!("{model} does not know {language}; name another with --whisper-model"))
+                    Error::bad_input(message!("media.whisper.unknown_language", model, language))
                 })?
             } else {
                 if let Some(writing) = &mut writing {
@@ -211,7 +212,11 @@ impl Transcription<'_> {
     }
 
     pub(super) fn report(self, share: f64) {
-        self.job.report(if self.care == AsrQuality::Fine { "Transcribing" } else { "Listening" }, share, 1.0);
+        self.job.report(
+            if self.care == AsrQuality::Fine { message!("stage.transcribing") } else { message!("stage.listening") },
+            share,
+            1.0,
+        );
     }
 }
 

@@ -11,7 +11,7 @@ use whisper_rs::{
 };
 
 use super::cores::Cores;
-use super::protocol::{Impression, RATE, Request, Setup, Task, Token};
+use super::protocol::{Impression, RATE, Request, Setup, SetupFailure, Task, Token};
 use super::tape::sample_at;
 use super::weights::Converted;
 use super::window::QUICK_CAPACITY;
@@ -47,12 +47,13 @@ fn serve() -> Outcome<()> {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let Some(Setup { model, most_threads, on_gpu }) = read_line(&mut input)? else { return Ok(()) };
     if on_gpu && !has_gpu() {
-        return Err("no GPU was found".into());
+        return Err(serde_json::to_string(&SetupFailure::NoGpu)?.into());
     }
     let heads: Vec<_> =
         model.alignment_heads.iter().map(|&(n_text_layer, n_head)| DtwAhead { n_text_layer, n_head }).collect();
-    let mut whisper = Whisper::load(&model, &heads, on_gpu)
-        .map_err(|_| format!("cannot load {}; delete it to have it made again", model.path.display()))?;
+    let Ok(mut whisper) = Whisper::load(&model, &heads, on_gpu) else {
+        return Err(serde_json::to_string(&SetupFailure::CannotLoad(model.path))?.into());
+    };
     let mut cores = Cores::up_to(most_threads);
     while let Some(Request { task, samples }) = read_line(&mut input)? {
         let mut samples = vec![0f32; samples];

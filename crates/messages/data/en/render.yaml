@@ -1,1 +1,3 @@
 # Errors and progress in rendering.
+stage.checking: "Checking"
+stage.rendering: "Rendering"

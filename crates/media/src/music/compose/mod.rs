@@ -12,6 +12,8 @@ mod synth;
 use std::io::{self, BufWriter};
 use std::path::Path;
 
+use clipwright_messages::message;
+
 use self::arrange::Arranger;
 use self::form::Form;
 use self::mixer::Mixer;
@@ -30,9 +32,7 @@ type Frame = [f32; 2];
 /// The same arguments give the same file, which appears at `path` only when whole.
 pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> Result<()> {
     if !(seconds > 0.0 && seconds <= LONGEST_HOURS * 3600.0) {
-        return Err(Error::bad_input(format!(
-            "cannot compose {seconds} seconds of music; ask for more than 0 seconds and at most {LONGEST_HOURS} hours"
-        )));
+        return Err(Error::bad_input(message!("media.music.cannot_compose", seconds, hours = LONGEST_HOURS)));
     }
     job.wait_for_cores()?;
     let failed = |error| match error {
@@ -59,7 +59,7 @@ pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> R
             samples.write_sample((sample * f32::from(i16::MAX)).round() as i16);
         }
         samples.flush().map_err(failed)?;
-        job.report("Composing music", done, seconds);
+        job.report(message!("stage.composing_music"), done, seconds);
     }
     wav.finalize().map_err(failed)?;
     file.persist(path).map_err(|error| Error::at(path)(error.error))?;

@@ -6,7 +6,7 @@ use realfft::num_complex::Complex;
 
 use super::Clock;
 use super::outline::Outline;
-use crate::samples::{Layout, Reel};
+use crate::samples::{Layout, SampleReader};
 use crate::sound::spectrum::{Fourier, taper};
 use crate::sound::{mean, quantile};
 use crate::{Job, Media, MediaEngine, Result};
@@ -33,8 +33,8 @@ struct Reading {
     lag: f64,
 }
 
-pub(super) fn reel(engine: &MediaEngine, media: &Media, job: &Job) -> Result<Reel> {
-    Ok(Reel::new(media, &engine.tracks_to_mix(media, job)?, LAYOUT, job))
+pub(super) fn reader(engine: &MediaEngine, media: &Media, job: &Job) -> Result<SampleReader> {
+    Ok(SampleReader::new(media, &engine.tracks_to_mix(media, job)?, LAYOUT, job))
 }
 
 /// How many seconds a guess can be off somewhere in this many shared ones.
@@ -44,7 +44,7 @@ pub(super) fn doubt(shared: f64) -> f64 {
 
 /// `None` unless the waves agree in most places, over most of `least_shared` seconds.
 pub(super) fn measure(
-    [mut first, mut second]: [Reel; 2],
+    [mut first, mut second]: [SampleReader; 2],
     [a, b]: [&Outline; 2],
     guess: f64,
     least_shared: f64,

@@ -7,6 +7,7 @@ mod fold;
 mod lag;
 mod outline;
 
+use clipwright_messages::message;
 use clipwright_timeline::Span;
 use rayon::prelude::*;
 use realfft::RealFftPlanner;
@@ -52,7 +53,7 @@ impl MediaEngine {
         let mut planner = RealFftPlanner::new();
         for b in 1..order.len() {
             job.check_cancelled()?;
-            job.report("Aligning the recordings", b as f64, order.len() as f64);
+            job.report(message!("stage.aligning"), b as f64, order.len() as f64);
             for a in (0..b).filter(|a| *a < RIVALS || b - a <= RIVALS) {
                 let ((group, a_clock), (joining, b_clock)) = (places[a], places[b]);
                 let pair = [a, b].map(|rank| (&files[order[rank]], &outlines[rank]));
@@ -85,8 +86,8 @@ impl MediaEngine {
         let least_shared = ENOUGH_SHARED_SECONDS.min(shorter.duration / 2.0);
         let guess = a.find(b, least_shared, planner).filter(|guess| guess.is_clear || search == Search::Thorough);
         let Some(guess) = guess else { return Ok(None) };
-        let reels = [lag::reel(self, longer, job)?, lag::reel(self, shorter, job)?];
-        lag::measure(reels, [a, b], guess.offset, least_shared, planner)
+        let readers = [lag::reader(self, longer, job)?, lag::reader(self, shorter, job)?];
+        lag::measure(readers, [a, b], guess.offset, least_shared, planner)
     }
 }
 

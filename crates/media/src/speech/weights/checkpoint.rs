@@ -1,11 +1,12 @@
 //! Reads a Whisper model as Hugging Face publishes it, a little at a time.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use clipwright_messages::{Argument, Message, message};
 use half::{bf16, f16};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -82,9 +83,12 @@ impl Files {
 impl Checkpoint {
     pub(super) fn open(files: &Files) -> Result<Self> {
         let (config, vocabulary) = (read_json(&files.config)?, read_json(&files.vocabulary)?);
-        let tokens = token_bytes(vocabulary).ok_or_else(|| refusal(&files.vocabulary, "not Whisper's vocabulary"))?;
-        let weights = File::open(&files.weights).map_err(|error| refusal(&files.weights, error))?;
-        let (tensors, data_start) = read_header(&weights).map_err(|error| refusal(&files.weights, error))?;
+        let tokens = token_bytes(vocabulary)
+            .ok_or_else(|| refusal(&files.vocabulary, message!("media.whisper.wrong_vocabulary")))?;
+        let weights = File::open(&files.weights).map_err(|error| refusal(&files.weights, error.to_string()))?;
+        let header = read_header(&weights).map_err(|error| refusal(&files.weights, error.to_string()))?;
+        let (tensors, data_start) =
+            header.ok_or_else(|| refusal(&files.weights, message!("media.whisper.weights_cut_short")))?;
         let generation = read_json(&files.generation).ok();
         Ok(Self { config, tokens, tensors, generation, weights, weights_path: files.weights.clone(), data_start })
     }
@@ -111,8 +115,8 @@ impl Checkpoint {
         })
     }
 
-    pub(super) fn refusal(&self, why: impl Display) -> Error {
-        refusal(&self.weights_path, why)
+    pub(super) fn refusal(&self, reason: Message) -> Error {
+        refusal(&self.weights_path, reason)
     }
 }
 
@@ -128,20 +132,18 @@ impl Number {
     }
 }
 
-pub(super) fn refusal(file: &Path, why: impl Display) -> Error {
-    Error::bad_input(format!(
-        "cannot use {} ({why}); name a folder with the {CONFIG}, {WEIGHTS} and {VOCABULARY} of an openai/whisper-* model",
-        file.display()
-    ))
+pub(super) fn refusal(path: &Path, reason: impl Into<Argument>) -> Error {
+    Error::bad_input(message!("media.whisper.bad_checkpoint", path, reason))
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let bytes = fs::read(path).map_err(|error| refusal(path, error))?;
-    serde_json::from_slice(&bytes).map_err(|error| refusal(path, error))
+    let bytes = fs::read(path).map_err(|error| refusal(path, error.to_string()))?;
+    serde_json::from_slice(&bytes).map_err(|error| refusal(path, error.to_string()))
 }
 
 /// The `safetensors` crate wants the whole file in memory or mapped, and either counts gigabytes against us.
-fn read_header(mut file: &File) -> io::Result<(BTreeMap<String, Tensor>, u64)> {
+/// `None` if a tensor lies past the end of the file.
+fn read_header(mut file: &File) -> io::Result<Option<(BTreeMap<String, Tensor>, u64)>> {
     let mut length = [0; 8];
     file.read_exact(&mut length)?;
     let length = u64::from_le_bytes(length).min(LONGEST_HEADER);
@@ -154,7 +156,7 @@ fn read_header(mut file: &File) -> io::Result<(BTreeMap<String, Tensor>, u64)> {
         let size = tensor.count().saturating_mul(tensor.dtype.size()) as u64;
         end <= data_length && size > 0 && end.checked_sub(start) == Some(size)
     };
-    if tensors.values().all(is_whole) { Ok((tensors, 8 + length)) } else { Err(io::Error::other("it is cut short")) }
+    Ok(tensors.values().all(is_whole).then_some((tensors, 8 + length)))
 }
 
 /// GPT-2's vocabulary spells printable bytes as themselves, and the others as the characters from U+0100 on.

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use clipwright_messages::{Message, message};
 use half::f16;
 use whisper_rs_sys as ggml;
 
@@ -43,13 +44,19 @@ impl Precision {
     }
 }
 
-pub(super) fn write(checkpoint: &Checkpoint, precision: Precision, path: &Path, stage: &str, job: &Job) -> Result<()> {
+pub(super) fn write(
+    checkpoint: &Checkpoint,
+    precision: Precision,
+    path: &Path,
+    stage: &Message,
+    job: &Job,
+) -> Result<()> {
     let (ftype, matrix_type) = precision.types();
     // The output projection is the token embedding again.
     let tensors: Vec<_> = checkpoint.tensors.iter().filter(|(name, _)| *name != "proj_out.weight").collect();
     let Config { encoder_layers, decoder_layers, .. } = checkpoint.config;
     if tensors.len() as i64 != tensor_count(encoder_layers, decoder_layers) {
-        return Err(checkpoint.refusal("its tensors are not those that the configuration describes"));
+        return Err(checkpoint.refusal(message!("media.whisper.wrong_tensors")));
     }
     let mut file = BufWriter::new(File::create(path).map_err(Error::at(path))?);
     let mut put = |bytes: &[u8]| file.write_all(bytes).map_err(Error::at(path));
@@ -66,9 +73,10 @@ pub(super) fn write(checkpoint: &Checkpoint, precision: Precision, path: &Path, 
         for first in (0..tensor.count()).step_by(row * ROWS_AT_ONCE) {
             job.check_cancelled()?;
             let values = checkpoint.values(tensor, first, (tensor.count() - first).min(row * ROWS_AT_ONCE))?;
-            put(&encoded(&values, row, kind).ok_or_else(|| checkpoint.refusal(format!("{name} has an odd shape")))?)?;
+            put(&encoded(&values, row, kind)
+                .ok_or_else(|| checkpoint.refusal(message!("media.whisper.odd_tensor", name = &name)))?)?;
             done += values.len();
-            job.report(stage, done as f64, total as f64);
+            job.report(stage.clone(), done as f64, total as f64);
         }
     }
     file.flush().and_then(|()| file.get_ref().sync_all()).map_err(Error::at(path))

@@ -9,6 +9,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clipwright_hub::{Repository, Stored};
+use clipwright_messages::message;
 
 use self::checkpoint::{Checkpoint, Files};
 use self::convert::Precision;
@@ -119,7 +120,7 @@ impl Model {
         let folder = models_folder()?;
         fs::create_dir_all(&folder).map_err(Error::at(&folder))?;
         let name = self.name();
-        let _lock = clipwright_hub::lock(&self.file(&folder, "lock"), &name, job).map_err(hub::failure(&name))?;
+        let _lock = hub::lock(&self.file(&folder, "lock"), &name, job)?;
         if let Some(converted) = self.on_disk() {
             return Ok(converted);
         }
@@ -131,10 +132,10 @@ impl Model {
         let converted = repository.open_or_replace(convert, |error| matches!(error, Error::BadInput(_)));
         let converted = converted.inspect(|_| repository.remove_downloads());
         converted.map_err(|error| match error {
-            Error::BadInput(_) => hub::unavailable(&name, "what came is not the model"),
-            Error::Unavailable(why) if matches!(self.stored(), Stored::Damaged(_)) => Error::unavailable(format!(
-                "the stored copy of {name} is cut short or damaged, and must be replaced: {why}"
-            )),
+            Error::BadInput(_) => hub::unavailable(&name, message!("media.whisper.wrong_download")),
+            Error::Unavailable(reason) if matches!(self.stored(), Stored::Damaged(_)) => {
+                Error::unavailable(message!("media.whisper.stored_copy_damaged", name = &name, reason))
+            }
             other => other,
         })
     }
@@ -145,7 +146,7 @@ impl Model {
         let converted = Converted { path: self.file(folder, "bin"), alignment_heads: checkpoint.alignment_heads() };
         // A fixed name, so that the next try replaces what a killed one left.
         let (partial, heads) = (self.file(folder, "partial"), self.file(folder, "json"));
-        let stage = format!("Preparing {}", self.name());
+        let stage = message!("stage.preparing_model", name = self.name());
         let written = convert::write(&checkpoint, self.precision, &partial, &stage, job).and_then(|()| {
             fs::write(&heads, serde_json::json!(converted.alignment_heads).to_string()).map_err(Error::at(&heads))?;
             fs::rename(&partial, &converted.path).map_err(Error::at(&converted.path))
@@ -170,23 +171,20 @@ impl Source {
         match SIZES.iter().find(|known| **known == size) {
             _ if is_folder => Self::folder(Path::new(name)),
             Some(size) => Ok(Self::Hub { size }),
-            None => Err(Error::bad_input(format!(
-                "{name} is neither a folder nor a size of Whisper; name a model's folder or one of {}",
-                SIZES.join(", ")
-            ))),
+            None => Err(Error::bad_input(message!("media.whisper.unknown_model", name, sizes = SIZES.join(", ")))),
         }
     }
 
     fn folder(path: &Path) -> Result<Self> {
         let path = path.canonicalize().map_err(Error::at(path))?;
         let file = Files::in_folder(&path).weights;
-        let weights = file.metadata().map_err(|error| checkpoint::refusal(&file, error))?;
+        let weights = file.metadata().map_err(|error| checkpoint::refusal(&file, error.to_string()))?;
         let identity = format!("{path:?} {} {:?}", weights.len(), weights.modified().ok());
         Ok(Self::Folder { path, stamp: blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned() })
     }
 }
 
 fn models_folder() -> Result<PathBuf> {
-    let missing = || Error::unavailable("there is no cache folder to keep the speech model in; set HOME".to_owned());
+    let missing = || Error::unavailable(message!("media.whisper.no_cache_folder"));
     clipwright_hub::models_folder().ok_or_else(missing)
 }

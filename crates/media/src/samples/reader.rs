@@ -10,7 +10,7 @@ const LONGEST_SKIP_SECONDS: i64 = 30;
 /// Sound is decoded in pieces of a second divided by this, and one piece is kept behind what was last asked for.
 const PIECES_A_SECOND: i64 = 8;
 
-pub(crate) struct Reel {
+pub(crate) struct SampleReader {
     media: Media,
     tracks: Vec<u32>,
     layout: Layout,
@@ -21,7 +21,7 @@ pub(crate) struct Reel {
     first: i64,
 }
 
-impl Reel {
+impl SampleReader {
     pub(crate) fn new(media: &Media, tracks: &[u32], layout: Layout, job: &Job) -> Self {
         let (media, tracks, job) = (media.clone(), tracks.to_vec(), job.clone());
         Self { media, tracks, layout, job, samples: None, held: Vec::new(), first: 0 }
