@@ -48,7 +48,7 @@ class Server(Protocol):
     def shutdown(self) -> None: ...
 
 
-class Script(ThreadingHTTPServer):
+class ScriptedModel(ThreadingHTTPServer):
     """Calls the tool `work` until it has run `steps` times. Each result has 1,000 characters."""
 
     daemon_threads = True
@@ -64,7 +64,7 @@ class Script(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    server: Script
+    server: ScriptedModel
 
     def log_message(self, format: str, *args: object) -> None:
         """A line for each request would drown the figures."""
@@ -122,7 +122,7 @@ def measure(server: Server, steps: int, command: Callable[[str, Path], list[str]
         return Cost(user + system, kilobytes * 1024 / 1e6, stored / 1e6)
 
 
-def main(program: str, serve: Callable[[int], Server] = Script) -> None:
+def main(program: str, serve: Callable[[int], Server] = ScriptedModel) -> None:
     def ours(url: str, folder: Path) -> list[str]:
         return clipwright(program, url, folder)
 

@@ -16,14 +16,14 @@ from pathlib import Path
 import aiohttp
 from aiohttp import web
 
-from served import AUTHORIZATION, TOKEN, Served, make_clip, serve
+from served import AUTHORIZATION, TOKEN, RunningService, make_clip, serve
 
 STEPS = 10
 # Far more than the kernel buffers for a client that does not read.
 LONG_REPLY = "word " * 400_000
 
 
-class Script:
+class ScriptedModel:
     """Calls the tool ten times, with a few words before each call."""
 
     def __init__(self, runs: int) -> None:
@@ -52,12 +52,12 @@ class Script:
         return web.json_response({**await request.json(), "text": "x" * 1000})
 
 
-async def streamed(client: aiohttp.ClientSession, served: Served, body: dict[str, object]) -> bytes:
+async def streamed(client: aiohttp.ClientSession, served: RunningService, body: dict[str, object]) -> bytes:
     async with client.post(f"{served.url}/api/v1/agent/run/stream", json=body) as reply:
         return await reply.read()
 
 
-async def many_at_once(client: aiohttp.ClientSession, served: Served, runs: int) -> None:
+async def many_at_once(client: aiohttp.ClientSession, served: RunningService, runs: int) -> None:
     began = time.perf_counter()
     streams = await asyncio.gather(*(streamed(client, served, {"input": "together"}) for _ in range(runs)))
     seconds = time.perf_counter() - began
@@ -66,7 +66,7 @@ async def many_at_once(client: aiohttp.ClientSession, served: Served, runs: int)
     print(f"{runs} streamed runs of {STEPS} steps at once: {runs - whole} errors, {seconds:.1f} s, {peak:.0f} MB")
 
 
-async def duration_of(client: aiohttp.ClientSession, served: Served, session: str) -> float:
+async def duration_of(client: aiohttp.ClientSession, served: RunningService, session: str) -> float:
     while True:
         await asyncio.sleep(2)
         async with client.get(f"{served.url}/api/v1/agent/sessions/{session}") as reply:
@@ -76,7 +76,7 @@ async def duration_of(client: aiohttp.ClientSession, served: Served, session: st
             return float(view["turns"][0]["report"]["duration_ms"])
 
 
-async def stalled_client(client: aiohttp.ClientSession, served: Served) -> None:
+async def stalled_client(client: aiohttp.ClientSession, served: RunningService) -> None:
     read, stalled = [], []
     for index in range(5):
         await streamed(client, served, {"input": "at length", "session_id": f"read-{index}"})
@@ -93,7 +93,7 @@ async def stalled_client(client: aiohttp.ClientSession, served: Served) -> None:
     print(f"A run whose client reads nothing: {ratio}")
 
 
-async def health_in_a_render(client: aiohttp.ClientSession, served: Served) -> None:
+async def health_in_a_render(client: aiohttp.ClientSession, served: RunningService) -> None:
     render = asyncio.create_task(streamed(client, served, {"input": "keep 1 to 19 seconds", "files": ["clip.mp4"]}))
     waits = []
     while not render.done():
@@ -109,7 +109,7 @@ async def health_in_a_render(client: aiohttp.ClientSession, served: Served) -> N
 
 
 async def main(program: str, runs: int, folder: Path) -> None:
-    script, application = Script(runs), web.Application(client_max_size=1 << 30)
+    script, application = ScriptedModel(runs), web.Application(client_max_size=1 << 30)
     application.add_routes([web.post("/v1/chat/completions", script.complete), web.post("/work", script.work)])
     runner = web.AppRunner(application, access_log=None)
     await runner.setup()

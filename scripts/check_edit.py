@@ -75,7 +75,7 @@ def brightest(folder: Path, second: float) -> int:
 
 
 def peak_level(folder: Path, second: float) -> float:
-    """In dB, of the 0.8 s from `second` on."""
+    """The peak level in dB of the 0.8 s from `second` on."""
     part = ["-ss", str(second), "-t", "0.8", "-i", "cut.mp4", "-vn", "-af", "volumedetect", "-f", "null", "-"]
     return float(re.findall(rb"max_volume: (\S+) dB", ffmpeg(folder, *part).stderr)[-1])
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import Browser, Locator, Page, Route, expect
 
 from served import TOKEN
-from studio_rig import PATIENCE_MILLISECONDS, Service, Shop, chromium, make_footage, watched_page
+from studio_rig import TIMEOUT_MILLISECONDS, Service, Shop, chromium, make_footage, watched_page
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -106,7 +106,7 @@ def delete_sessions(page: Page, folder: Path, upload: str) -> None:
 
 
 def edit_by_hand(page: Page) -> None:
-    """By keyboard, which must keep its place while the lists change."""
+    """Edits by keyboard, which must keep its place while the lists change."""
     clips = page.locator(".clip").count()
     for name, left in [(f"Drop clip {clips}", clips - 1), ("Undo", clips), ("Redo", clips - 1)]:
         press(page, button(page, name))
@@ -223,7 +223,7 @@ def check_one_call_at_a_time(browser: Browser, program: Path, folder: Path) -> N
         expect(page.get_by_text("Run “refund”?")).to_be_in_viewport(ratio=1)
         expect(button(page, "Approve")).not_to_be_in_viewport()
         button(page, "Approve").click()
-        assert shop.is_stalled.wait(PATIENCE_MILLISECONDS / 1000)
+        assert shop.is_stalled.wait(TIMEOUT_MILLISECONDS / 1000)
         expect(button(page, "Pause")).to_be_visible()
         button(page, "Cancel").click()
         expect(page.locator(".notice.warning")).to_contain_text("may have taken effect")
@@ -312,7 +312,7 @@ def play(page: Page) -> float:
 
 def until(page: Page, condition: str) -> None:
     """The page's policy forbids the `eval` in Playwright's own `wait_for_function`."""
-    for _ in range(PATIENCE_MILLISECONDS // 100):
+    for _ in range(TIMEOUT_MILLISECONDS // 100):
         if page.evaluate(condition):
             return
         page.wait_for_timeout(100)
@@ -320,7 +320,7 @@ def until(page: Page, condition: str) -> None:
 
 
 def main(program: Path) -> None:
-    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    expect.set_options(timeout=TIMEOUT_MILLISECONDS)
     with chromium() as browser:
         for check in (check_editing, check_any_agent, check_one_call_at_a_time, check_making_room):
             with tempfile.TemporaryDirectory() as folder:

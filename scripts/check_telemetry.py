@@ -26,7 +26,7 @@ from typing import Any
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from bench_agent import Script
+from bench_agent import ScriptedModel
 from served import AUTHORIZATION, TOKEN, environment, serve
 
 DEPLOY = Path(__file__).resolve().parent.parent / "deploy"
@@ -155,7 +155,7 @@ def check_dashboard(query: Callable[[str], list[float]]) -> int:
 
 
 def main(program: str, folder: Path) -> None:
-    model, receiver = Script(steps=2), Receiver(folder / "commands.prom")
+    model, receiver = ScriptedModel(steps=2), Receiver(folder / "commands.prom")
     params = {"model": "mock", "base_url": f"{model.url}/v1", "prices": {"input": 2, "output": 8}}
     agent = {
         "policy": {"provider": "react_loop"},

@@ -11,7 +11,7 @@ TOKEN = "a-token-for-this-check"
 AUTHORIZATION = {"Authorization": f"Bearer {TOKEN}"}
 
 
-class Served(NamedTuple):
+class RunningService(NamedTuple):
     url: str
     pid: int
 
@@ -24,7 +24,7 @@ def serve(
     listen: str = "0",
     variables: Mapping[str, str] | None = None,
     stderr: IO[str] | None = None,
-) -> Iterator[Served]:
+) -> Iterator[RunningService]:
     """Serves `folder` with its home in it, by default on a free loopback port."""
     own = environment(folder) | {"CLIPWRIGHT_LOG": "off", **(variables or {})}
     command = [str(Path(program).resolve()), "serve", "--listen", listen, "--drain", "0", *arguments]
@@ -33,7 +33,7 @@ def serve(
             assert child.stdout
             line = child.stdout.readline()
             assert line, "the service did not start"
-            yield Served(line.split()[-1].rstrip("/"), child.pid)
+            yield RunningService(line.split()[-1].rstrip("/"), child.pid)
         finally:
             child.terminate()
 

@@ -21,7 +21,7 @@ from served import serve
 
 SCENES = ["mandelbrot=s=320x180:r=15", "testsrc2=s=320x180:r=15", "life=s=320x180:r=15:seed=1:life_color=0x60ff90"]
 SCENE_SECONDS = 8
-PATIENCE_MILLISECONDS = 90_000
+TIMEOUT_MILLISECONDS = 90_000
 
 
 class Service:
@@ -107,7 +107,7 @@ class ShopHandler(BaseHTTPRequestHandler):
 
 
 def make_footage(video: Path) -> Path:
-    """It has no sound, so that no speech model is needed. Returns its subtitles: a line each two seconds."""
+    """The footage has no sound, so that no speech model is needed. Returns its subtitles: a line each two seconds."""
     graph = "".join(f"{scene},trim=end={SCENE_SECONDS},setsar=1[{index}v];" for index, scene in enumerate(SCENES))
     graph += "".join(f"[{index}v]" for index in range(len(SCENES))) + f"concat=n={len(SCENES)},format=yuv420p"
     command = ["ffmpeg", "-nostdin", "-v", "error", "-filter_complex", graph, "-preset", "ultrafast", str(video)]
@@ -131,7 +131,7 @@ def watched_page(browser: Browser, origin: str, *expected_errors: str, **options
     """Fails on a request to anywhere else, and on any error but those that hold one of `expected_errors`."""
     settings: dict[str, Any] = {"viewport": {"width": 1440, "height": 900}, "locale": "en", **options}
     page = browser.new_context(**settings).new_page()
-    page.set_default_timeout(PATIENCE_MILLISECONDS)
+    page.set_default_timeout(TIMEOUT_MILLISECONDS)
     faults: list[str] = []
     # The browser draws its player's controls from data: URLs.
     page.on("request", lambda it: None if it.url.startswith((origin, "data:")) else faults.append(it.url))

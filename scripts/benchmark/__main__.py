@@ -4,8 +4,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .desk import Desk
 from .edits import edits, long_source
+from .runner import Runner
 from .shots import shots
 from .speech import speech
 
@@ -14,7 +14,7 @@ PARTS = {"edits": edits, "long": long_source, "shots": shots, "speech": speech}
 if len(sys.argv) < 4 or not set(sys.argv[4:]) <= set(PARTS):
     sys.exit(__doc__)
 with tempfile.TemporaryDirectory() as folder:
-    desk = Desk(Path(sys.argv[1]).resolve(), sys.argv[2], Path(sys.argv[3]).resolve(), Path(folder))
-    desk.fetch_models()
+    runner = Runner(Path(sys.argv[1]).resolve(), sys.argv[2], Path(sys.argv[3]).resolve(), Path(folder))
+    runner.fetch_models()
     for name in sys.argv[4:] or PARTS:
-        PARTS[name](desk)
+        PARTS[name](runner)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from .client import Client, Frame
 from .parts import eventually
 from .rig import Rig
-from .script import Script
+from .script import ScriptedModel
 
 RUNS = 200
 SCRIPTS = ["work work work", "work work", "work work work work", "pay work"]
@@ -15,7 +15,7 @@ EDITS = ["keep 1 to 5 seconds and add upbeat music", "保留第2秒到第6秒", 
 WORKER = ("--runs", "6")
 
 
-def a_paused_worker_cannot_append(rig: Rig, script: Script) -> None:
+def a_paused_worker_cannot_append(rig: Rig, script: ScriptedModel) -> None:
     rig.start("one", *WORKER)
     rig.a.run("script fenced: hold work", session_id="fenced", background=True)
     eventually("the call is made", lambda: script.calls["fenced", 0])
@@ -29,7 +29,7 @@ def a_paused_worker_cannot_append(rig: Rig, script: Script) -> None:
     assert rig.b.log("fenced") == log and (script.calls["fenced", 0], script.calls["fenced", 1]) == (1, 1)
 
 
-def all_runs_complete(rig: Rig, script: Script, clip: bytes) -> None:
+def all_runs_complete(rig: Rig, script: ScriptedModel, clip: bytes) -> None:
     servers, file = [rig.a, rig.b], rig.a.upload("clip.mp4", clip)
     asked = {f"run-{n}": {"input": f"script run-{n}: {SCRIPTS[n % len(SCRIPTS)]}"} for n in range(RUNS)}
     edits = {f"edit-{n}": {"input": text, "files": [file]} for n, text in enumerate(EDITS)}

@@ -16,11 +16,11 @@ from served import make_clip
 from . import chaos, moving, serving, sharing
 from .parts import Parts, started
 from .rig import cluster
-from .script import Script
+from .script import ScriptedModel
 
 
 def check(program: str, parts: Parts) -> None:
-    script = Script()
+    script = ScriptedModel()
     agent = script.write_agent(parts.folder / "agent.yaml")
     make_clip(parts.folder / "clip.mp4", 8, "320x180")
     clip = (parts.folder / "clip.mp4").read_bytes()

@@ -9,11 +9,11 @@ from served import environment, serve
 from .chaos import check_video
 from .client import Client
 from .rig import Rig
-from .script import Script
+from .script import ScriptedModel
 from .serving import files_keep_their_contract
 
 
-def a_home_moves_in_whole(rig: Rig, script: Script, clip: bytes) -> None:
+def a_home_moves_in_whole(rig: Rig, script: ScriptedModel, clip: bytes) -> None:
     agent = rig.variables["CLIPWRIGHT_CONFIG"]
     with serve(rig.program, rig.folder, "--config", agent, "--folder", "served") as served:
         home = Client(served.url)

@@ -82,7 +82,7 @@ class Parts:
             part.wait()
 
     def restart_postgres(self) -> None:
-        """As a crash does: with no checkpoint, and every connection cut."""
+        """Stops the process as a crash does: with no checkpoint, and every connection cut."""
         self.running["postgres"].send_signal(signal.SIGQUIT)
         self.running["postgres"].wait()
         time.sleep(2)

@@ -16,7 +16,7 @@ TOKENS_A_REPLY = 100
 WORDS = ["Now ", "for ", "the ", "next ", "step."]
 
 
-class Script(ThreadingHTTPServer):
+class ScriptedModel(ThreadingHTTPServer):
     request_queue_size = 256
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class Script(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """Its clients are killed on purpose."""
+        """This server's clients are killed on purpose."""
 
     def write_agent(self, path: Path) -> str:
         def tool(name: str, **more: str) -> Json:
@@ -59,7 +59,7 @@ class Script(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
-    server: Script
+    server: ScriptedModel
 
     def log_message(self, format: str, *args: object) -> None:
         """Only failures are worth a line."""

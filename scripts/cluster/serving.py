@@ -11,11 +11,11 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from .client import Client, Json
 from .parts import eventually
 from .rig import Rig
-from .script import TOKENS_A_REPLY, WORDS, Script
+from .script import TOKENS_A_REPLY, WORDS, ScriptedModel
 
 
 def files_keep_their_contract(one: Client, other: Client) -> None:
-    """It holds for one machine's service too."""
+    """This check holds for one machine's service too."""
     # More than one part of a transfer.
     content, name = os.urandom(17 << 20), "海边 100%25.bin"
     file, twin = one.upload(name, content), one.upload(name, content)
@@ -29,7 +29,7 @@ def files_keep_their_contract(one: Client, other: Client) -> None:
     assert other.send("DELETE", listed[0]["url"])[0] == 204 and len(one.json("GET", "files")) == len(listed) - 2
 
 
-def a_stream_goes_on_at_the_other_server(rig: Rig, script: Script) -> None:
+def a_stream_goes_on_at_the_other_server(rig: Rig, script: ScriptedModel) -> None:
     asked = {"input": "script halting ann@example.com: work work", "session_id": "streamed"}
     seen, text = [], ""
     for frame in rig.a.frames("POST", "agent/run/stream", asked):
@@ -53,7 +53,7 @@ def a_stream_goes_on_at_the_other_server(rig: Rig, script: Script) -> None:
     assert rig.sql("SELECT count(*) FROM events WHERE line LIKE '%ann@example%'") == "0"
 
 
-def waits_hold_no_worker_and_end_by_signals(rig: Rig, script: Script) -> None:
+def waits_hold_no_worker_and_end_by_signals(rig: Rig, script: ScriptedModel) -> None:
     asked = {"asks": "pay work", "calls": "later work", "ends": "pay", "expires": "never"}
     waits = [rig.a.run(f"script {name}: {tools}", session_id=name)["waiting_for"] for name, tools in asked.items()]
     assert waits == ["approval", "callback", "approval", "callback"]
@@ -78,7 +78,7 @@ def waits_hold_no_worker_and_end_by_signals(rig: Rig, script: Script) -> None:
     rig.check_replays([*asked, "streamed"])
 
 
-def any_server_stops_any_run(rig: Rig, script: Script) -> None:
+def any_server_stops_any_run(rig: Rig, script: ScriptedModel) -> None:
     rig.a.run("script approved: pay hold", session_id="approved")
     rig.a.run("script held: hold work", session_id="held", background=True)
     eventually("the worker is taken", lambda: script.calls["held", 0])
@@ -104,7 +104,7 @@ def any_server_stops_any_run(rig: Rig, script: Script) -> None:
     assert rig.a.on(fork["session_id"], "approve", approved=True)["status"] == "completed"
 
 
-def a_key_begins_one_run(rig: Rig, script: Script) -> None:
+def a_key_begins_one_run(rig: Rig, script: ScriptedModel) -> None:
     def send(server: Client) -> str:
         return str(server.json("POST", "agent/run", {"input": "script once: work"}, Idempotency_Key="k")["session_id"])
 
@@ -176,7 +176,7 @@ def wrong_settings_are_refused(rig: Rig) -> None:
     assert theirs.exists()
 
 
-def a_worker_drains(rig: Rig, script: Script) -> None:
+def a_worker_drains(rig: Rig, script: ScriptedModel) -> None:
     rig.a.run("script drained: hold work", session_id="drained", background=True)
     eventually("the worker is taken", lambda: script.calls["drained", 0])
     probes = Client(rig.start("second", "--runs", "1", "--listen", "0").split()[-1].rstrip("/"))
@@ -190,7 +190,7 @@ def a_worker_drains(rig: Rig, script: Script) -> None:
     assert [step["error"] for step in rig.b.until("completed", "drained")["steps"]] == [None, None]
 
 
-def one_trace_spans_server_and_worker(script: Script) -> None:
+def one_trace_spans_server_and_worker(script: ScriptedModel) -> None:
     def traces() -> dict[str, bytes]:
         requests = [ExportTraceServiceRequest.FromString(batch) for batch in script.span_batches]
         scopes = [scope for request in requests for batch in request.resource_spans for scope in batch.scope_spans]

@@ -3,7 +3,7 @@
 from .client import Client, Json
 from .parts import eventually
 from .rig import Rig
-from .script import Script
+from .script import ScriptedModel
 
 
 def add_user(rig: Rig, name: str, limits: Json) -> tuple[Client, Client]:
@@ -13,7 +13,7 @@ def add_user(rig: Rig, name: str, limits: Json) -> tuple[Client, Client]:
     return Client(rig.a.url, token), Client(rig.b.url, token)
 
 
-def one_user_holds_up_no_other(rig: Rig, script: Script, clip: bytes) -> None:
+def one_user_holds_up_no_other(rig: Rig, script: ScriptedModel, clip: bytes) -> None:
     (busy, _), (patient, elsewhere) = add_user(rig, "busy", {}), add_user(rig, "patient", {})
     busy.run("script blocker: hold", background=True)
     eventually("the worker is taken", lambda: script.calls["blocker", 0])

@@ -32,7 +32,7 @@ pub use clipwright_harness::*;
 #[cfg(feature = "memory")]
 pub use clipwright_memory as memory;
 #[cfg(feature = "memory")]
-pub use config::remembering::memory_failure;
-pub use config::{AgentConfig, Catalogue, Config, Plugin, Shelf, Site, Toolset};
+pub use config::long_term::memory_failure;
+pub use config::{AgentConfig, BuildContext, Catalogue, Config, Plugin, PluginRegistry, Toolset};
 #[cfg(feature = "video")]
 pub use outputs::new_outputs;

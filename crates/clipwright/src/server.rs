@@ -64,7 +64,7 @@ fn with_studio(settings: Settings) -> Settings {
 }
 
 /// The agent of one config.
-pub(crate) struct Configured {
+pub(crate) struct ConfiguredHost {
     pub(crate) catalogue: Catalogue,
     config: Config,
     /// All users share them, so that a provider's rate limit and breaker hold for the service as a whole.
@@ -73,7 +73,7 @@ pub(crate) struct Configured {
 
 impl Catalogue {
     pub fn host(self, config: Config) -> Arc<dyn Host> {
-        let configured = Configured { catalogue: self, config, models: OnceLock::new() };
+        let configured = ConfiguredHost { catalogue: self, config, models: OnceLock::new() };
         #[cfg(feature = "video")]
         if configured.config.agent.tools.iter().any(|tools| tools.provider == crate::video::PROVIDER) {
             return Arc::new(crate::video_host::VideoHost(configured));
@@ -82,7 +82,7 @@ impl Catalogue {
     }
 }
 
-impl Configured {
+impl ConfiguredHost {
     fn build(&self, catalogue: &Catalogue, registered: &[HttpParams]) -> Result<Agent> {
         let mut config = self.config.clone();
         for tool in registered {
@@ -97,7 +97,7 @@ impl Configured {
 }
 
 #[async_trait]
-impl Host for Configured {
+impl Host for ConfiguredHost {
     fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
         self.build(&self.catalogue.of_user(home), registered)
     }

@@ -30,8 +30,8 @@ use clipwright_models::KeySource;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::config::remembering::{KNOWLEDGE, MEMORY};
-use crate::{AgentConfig, Catalogue, Config, Plugin, Site, Toolset};
+use crate::config::long_term::{KNOWLEDGE, MEMORY};
+use crate::{AgentConfig, BuildContext, Catalogue, Config, Plugin, Toolset};
 
 /// The name of the video tools' provider.
 pub const PROVIDER: &str = "video";
@@ -149,12 +149,12 @@ pub fn read_transcript(text: &str) -> Result<Vec<(f64, String)>, String> {
     Ok(clipwright_editor::read_cues(text)?.into_iter().map(|cue| (cue.span.start, cue.lines.join("\n"))).collect())
 }
 
-pub(crate) fn toolset(params: VideoParams, site: &Site<'_>) -> Result<Toolset, String> {
+pub(crate) fn toolset(params: VideoParams, context: &BuildContext<'_>) -> Result<Toolset, String> {
     // A Whisper model is also a flag, which overrides the file and must then keep the sound on this machine.
     let endpoint =
         params.transcription.map(TranscriptionParams::endpoint).transpose()?.filter(|_| params.whisper_model.is_none());
-    let embedder = params.embeddings.unwrap_or_default().build(site.folder)?;
-    let engine = site.catalogue.engine(params.whisper_model, endpoint, site.folder);
+    let embedder = params.embeddings.unwrap_or_default().build(context.folder)?;
+    let engine = context.catalogue.engine(params.whisper_model, endpoint, context.folder);
     let tools = clipwright_editor::tools(engine.encoding_with(params.encoder.unwrap_or_default()), embedder)
         .map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));

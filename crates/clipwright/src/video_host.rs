@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 
 use clipwright_editor::{Overview, is_hand_edit, thumbnail};
 use clipwright_server::mcp::{Preview, Profile, ServerTool};
-use clipwright_server::{Asked, Host, Order};
+use clipwright_server::{Host, TurnInput, TurnRequest};
 use clipwright_tools::HttpParams;
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::config::caches::digests_in;
-use crate::server::Configured;
+use crate::server::ConfiguredHost;
 use crate::store::Store;
 use crate::video::{Job, Within};
 use crate::{
@@ -20,10 +20,10 @@ use crate::{
 };
 
 /// Beyond this many, the last in the queue would wait longer than a person does.
-const RUNS_A_CORE: usize = 4;
+const RUNS_PER_CORE: usize = 4;
 
 /// A worker with more would keep runs waiting for its cores that an idle worker could have had.
-const CORES_A_RUN: usize = 4;
+const CORES_PER_RUN: usize = 4;
 
 const MOST_SHEET_FRAMES: usize = 16;
 
@@ -38,7 +38,7 @@ struct McpWording {
     no_sheet: String,
 }
 
-pub(crate) struct VideoHost(pub(crate) Configured);
+pub(crate) struct VideoHost(pub(crate) ConfiguredHost);
 
 #[async_trait]
 impl Host for VideoHost {
@@ -50,16 +50,16 @@ impl Host for VideoHost {
         self.0.agent_among_users(home, registered)
     }
 
-    fn request(&self, Order { asked, files, music, outputs, reach }: Order) -> Result<Request> {
-        let folder = reach.folder().to_owned();
-        let within = Within::new(move |path| reach.resolve(path).map(drop));
+    fn request(&self, TurnRequest { input, files, music, outputs, file_access }: TurnRequest) -> Result<Request> {
+        let folder = file_access.folder().to_owned();
+        let within = Within::new(move |path| file_access.resolve(path).map(drop));
         let job = Job { folder, footage: files, music, output: Some(outputs.join("")), within, ..Job::default() };
-        match asked {
-            Asked::Words(text) => job.request(&text),
-            Asked::Call(call) if !call.args["output_path"].is_null() || call.args["overwrite"] == true => Err(
+        match input {
+            TurnInput::Text(text) => job.request(&text),
+            TurnInput::Call(call) if !call.args["output_path"].is_null() || call.args["overwrite"] == true => Err(
                 Error::BadInput("the service names its outputs; leave out `output_path` and `overwrite`".to_owned()),
             ),
-            Asked::Call(call) => job.call(call),
+            TurnInput::Call(call) => job.call(call),
         }
     }
 
@@ -112,11 +112,11 @@ impl Host for VideoHost {
     }
 
     fn most_runs(&self) -> usize {
-        RUNS_A_CORE * std::thread::available_parallelism().map_or(1, usize::from)
+        RUNS_PER_CORE * std::thread::available_parallelism().map_or(1, usize::from)
     }
 
     fn runs_a_worker(&self, cores: usize) -> usize {
-        cores.div_ceil(CORES_A_RUN)
+        cores.div_ceil(CORES_PER_RUN)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use clipwright_harness::{Result, SessionId, ToolResult, async_trait};
-use clipwright_server::ledger::{Allowance, Grant, HttpParams, Idempotency, Ledger, Mark, pace};
+use clipwright_server::ledger::{Allowance, Grant, HttpParams, Idempotency, Ledger, RunMarker, check_rate_limit};
 use deadpool_postgres::Transaction;
 use jiff::Timestamp;
 use jiff::civil::Date;
@@ -54,7 +54,7 @@ impl Ledger for Database {
             let sql = "SELECT paid_off, clock_timestamp() FROM users WHERE name = $1 FOR NO KEY UPDATE";
             let Some(user) = transaction.query_opt(sql, &[&name]).await? else { return Ok(None) };
             let mut paid_off = user.get(0);
-            let wait = pace(&mut paid_off, user.get(1), per_minute);
+            let wait = check_rate_limit(&mut paid_off, user.get(1), per_minute);
             transaction.execute("UPDATE users SET paid_off = $2 WHERE name = $1", &[&name, &paid_off]).await?;
             transaction.commit().await.map(|()| wait)
         })
@@ -90,16 +90,20 @@ impl Ledger for Database {
         self.execute("DELETE FROM tools WHERE name = $1", &[&name]).await
     }
 
-    async fn mark(&self, mark: &Mark, idempotency: Option<&Idempotency>) -> Result<()> {
+    async fn set_marker(&self, marker: &RunMarker, idempotency: Option<&Idempotency>) -> Result<()> {
         self.run(|mut client| async move {
             let transaction = client.transaction().await?;
-            put_mark(&transaction, mark, idempotency).await?;
+            put_marker(&transaction, marker, idempotency).await?;
             transaction.commit().await
         })
         .await
     }
 
-    async fn unmark(&self, Mark { user, session, run, .. }: &Mark, callback_due: Option<Timestamp>) -> Result<()> {
+    async fn clear_marker(
+        &self,
+        RunMarker { user, session, run, .. }: &RunMarker,
+        callback_due: Option<Timestamp>,
+    ) -> Result<()> {
         let sql = "WITH unmarked AS (
                 UPDATE sessions SET run = NULL, used = milliseconds(), callback_due = $4, resumes = false, answer = NULL,
                     stop = NULL
@@ -116,7 +120,7 @@ impl Ledger for Database {
         self.execute(sql, &[&user, &session.as_str()]).await
     }
 
-    async fn marks(&self) -> Result<Vec<Mark>> {
+    async fn markers(&self) -> Result<Vec<RunMarker>> {
         let sql = "SELECT * FROM sessions WHERE run IS NOT NULL AND stop IS NULL ORDER BY used";
         self.query(sql, &[]).await?.iter().map(mark_in).collect()
     }
@@ -129,7 +133,7 @@ impl Ledger for Database {
             .transpose()
     }
 
-    async fn release_key(&self, Mark { user, session, first_seq, .. }: &Mark) -> Result<()> {
+    async fn release_key(&self, RunMarker { user, session, first_seq, .. }: &RunMarker) -> Result<()> {
         let sql = "DELETE FROM idempotency_keys WHERE account = $1 AND session = $2 AND first_seq = $3";
         self.execute(sql, &[user, &session.as_str(), &(*first_seq as i64)]).await
     }
@@ -170,9 +174,9 @@ impl Ledger for Database {
 }
 
 /// It fails if the key is taken.
-pub(crate) async fn put_mark(
+pub(crate) async fn put_marker(
     transaction: &Transaction<'_>,
-    Mark { user, session, run, first_seq, approve_all }: &Mark,
+    RunMarker { user, session, run, first_seq, approve_all }: &RunMarker,
     idempotency: Option<&Idempotency>,
 ) -> Result<(), tokio_postgres::Error> {
     let sql = "INSERT INTO sessions (account, id, used, run, first_seq, approve_all)
@@ -191,8 +195,8 @@ pub(crate) async fn put_mark(
     Ok(())
 }
 
-pub(crate) fn mark_in(row: &Row) -> Result<Mark> {
-    Ok(Mark {
+pub(crate) fn mark_in(row: &Row) -> Result<RunMarker> {
+    Ok(RunMarker {
         user: row.get("account"),
         session: session_in(row, "id")?,
         run: row.get("run"),

@@ -4,7 +4,7 @@
 //! A server or a worker [joins](Node::join), and gives [`Node::cluster`] to `Service::in_cluster`. A worker then calls
 //! [`Node::work`]. [`move_in`] brings a home of one machine into a cluster that is still empty.
 
-mod board;
+mod coordinator;
 mod database;
 mod files;
 mod ledger;
@@ -17,7 +17,7 @@ mod temporal;
 
 pub use database::Database;
 pub use files::Bucket;
-pub use memory::Entries;
+pub use memory::PostgresStore;
 pub use move_in::{Moved, move_in};
 pub use node::Node;
 pub use storage::Stores;

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use clipwright_memory::store::{Candidate, Change, Content, Entry, Kind, Query, Source, Whole};
+use clipwright_memory::store::{Candidate, Change, Content, Entry, ExportedEntry, Kind, Query, Source};
 use clipwright_memory::{Error, Result, Store};
 use tokio::runtime::{Builder, Runtime};
 use tokio_postgres::Row;
@@ -35,20 +35,20 @@ const CANDIDATES: &str = "WITH own AS NOT MATERIALIZED (
     FROM worded FULL JOIN nearest USING (id) JOIN own USING (id)";
 
 /// What one of a home's SQLite files would hold.
-pub struct Entries {
+pub struct PostgresStore {
     database: Database,
     account: String,
     collection: String,
 }
 
-impl Entries {
+impl PostgresStore {
     /// `collection` is `memory` or `knowledge`.
     pub fn new(database: &Database, account: &str, collection: &str) -> Self {
         Self { database: database.for_blocking(), account: account.to_owned(), collection: collection.to_owned() }
     }
 
     /// With its id, its time and its vector.
-    pub(crate) fn adopt(&self, Whole { owner, entry, stamp, space, vector }: &Whole) -> Result<()> {
+    pub(crate) fn adopt(&self, ExportedEntry { owner, entry, stamp, space, vector }: &ExportedEntry) -> Result<()> {
         let sql = "WITH adopted AS (
                 INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, stems($13), $14, $15::real[]::vector)
                 ON CONFLICT DO NOTHING
@@ -79,7 +79,7 @@ impl Entries {
     }
 }
 
-impl Store for Entries {
+impl Store for PostgresStore {
     fn apply(&self, owner: &str, change: &Change) -> Result<Vec<i64>> {
         let (account, collection) = (&self.account, &self.collection);
         let added = &Vec::from_iter(change.add.iter().map(Columns::of));
@@ -150,8 +150,11 @@ impl Store for Entries {
         let (space, vector) = query.vector.unzip();
         let rows =
             self.query(CANDIDATES, &[&owner, &names(query.kinds), &keywords, &limit(query.most), &space, &vector])?;
-        let candidate =
-            |row: &Row| Candidate { entry: entry_in(row), meaning: row.get("meaning"), wording: row.get("wording") };
+        let candidate = |row: &Row| Candidate {
+            entry: entry_in(row),
+            similarity: row.get("meaning"),
+            keyword_score: row.get("wording"),
+        };
         Ok(rows.iter().map(candidate).collect())
     }
 }

@@ -15,7 +15,7 @@ use tokio_postgres::Client;
 use crate::database::{NODE_LOCK, failure};
 use crate::files::finished_files;
 use crate::ledger::json;
-use crate::{Bucket, Database, Entries, Stores};
+use crate::{Bucket, Database, PostgresStore, Stores};
 
 const ROWS_AT_ONCE: usize = 500;
 /// Each with its columns, in an order in which no row comes before one that it names.
@@ -64,7 +64,7 @@ pub async fn move_in(database: Database, bucket: Bucket, home: &Path, owner: &st
             moved.sessions += 1;
         }
         for file in folders.iter().flat_map(|folder| finished_files(folder)) {
-            files.keep(&file).await?;
+            files.upload(&file).await?;
             moved.files += 1;
         }
         for tag in tags {
@@ -122,7 +122,7 @@ impl Stores {
 
     fn move_entries(&self, user: &str, collection: &str) -> Result<usize> {
         let from = Sqlite(self.files_of(user).home.join(collection).join(format!("{collection}.db")));
-        let (to, mut count, mut last) = (Entries::new(&self.database, user, collection), 0, 0);
+        let (to, mut count, mut last) = (PostgresStore::new(&self.database, user, collection), 0, 0);
         let failure = |error: clipwright_memory::Error| Error::Unavailable(error.to_string());
         loop {
             let some = from.export(last, ROWS_AT_ONCE).map_err(failure)?;

@@ -8,8 +8,8 @@ use clipwright_server::Service;
 use clipwright_server::cluster::Cluster;
 use tokio::task::JoinSet;
 
-use crate::board::SharedBoard;
-use crate::database::Notices;
+use crate::coordinator::PostgresCoordinator;
+use crate::database::Notifications;
 use crate::files::{claim_for_copies, keep_tidy};
 use crate::{Bucket, Database, Stores, Temporal};
 
@@ -17,7 +17,7 @@ use crate::{Bucket, Database, Stores, Temporal};
 pub struct Node {
     pub cluster: Cluster,
     temporal: Temporal,
-    _upkeep: JoinSet<()>,
+    _maintenance: JoinSet<()>,
 }
 
 impl Node {
@@ -59,19 +59,23 @@ impl Node {
         }
         let stores = Stores { database: database.clone(), bucket, home };
         stores.claim_bucket().await?;
-        let board = SharedBoard { database: database.clone(), temporal: temporal.clone(), notices: Notices::default() };
-        let mut upkeep = JoinSet::new();
-        upkeep.spawn(board.notices.clone().listen(database.clone()));
-        upkeep.spawn(board.clone().send_owed_signals());
-        upkeep.spawn(keep_tidy(stores.clone(), disk_limit_bytes));
+        let coordinator = PostgresCoordinator {
+            database: database.clone(),
+            temporal: temporal.clone(),
+            notifications: Notifications::default(),
+        };
+        let mut maintenance = JoinSet::new();
+        maintenance.spawn(coordinator.notifications.clone().listen(database.clone()));
+        maintenance.spawn(coordinator.clone().resend_pending_signals());
+        maintenance.spawn(keep_tidy(stores.clone(), disk_limit_bytes));
         let cluster = Cluster {
             ledger: Arc::new(database),
-            board: Arc::new(board),
+            coordinator: Arc::new(coordinator),
             storage: Arc::new(stores),
             secret: settled.get("secret"),
             owner: settled.get("owner"),
         };
-        Ok(Self { cluster, temporal, _upkeep: upkeep })
+        Ok(Self { cluster, temporal, _maintenance: maintenance })
     }
 
     /// Advances so many runs at a time. Once `stop` has ended it takes no more, and returns when those have ended or

@@ -7,10 +7,10 @@ use clipwright_harness::store::Store;
 use clipwright_harness::{Error, Result};
 use clipwright_server::cluster::{Files, Storage};
 use clipwright_server::home_of;
-use clipwright_server::ledger::Mark;
+use clipwright_server::ledger::RunMarker;
 
 use crate::files::UserFiles;
-use crate::logs::{OfRun, UserLogs};
+use crate::logs::{UserLogs, WritingRun};
 use crate::{Bucket, Database};
 
 #[derive(Clone)]
@@ -41,7 +41,7 @@ impl Stores {
         UserFiles { database, bucket, user: user.to_owned(), home: home_of(user, &self.home) }
     }
 
-    fn store(&self, user: &str, run: Option<OfRun>) -> Store {
+    fn store(&self, user: &str, run: Option<WritingRun>) -> Store {
         let logs = Arc::new(UserLogs { database: self.database.clone(), user: user.to_owned(), run });
         Store { logs: logs.clone(), blobs: logs, ..Store::on_disk(&home_of(user, &self.home)) }
     }
@@ -52,8 +52,11 @@ impl Storage for Stores {
         self.store(user, None)
     }
 
-    fn sessions_for(&self, mark: &Mark, folders: Vec<PathBuf>) -> Store {
-        self.store(&mark.user, Some(OfRun { name: mark.run.clone(), files: self.files_of(&mark.user), folders }))
+    fn sessions_for(&self, marker: &RunMarker, folders: Vec<PathBuf>) -> Store {
+        self.store(
+            &marker.user,
+            Some(WritingRun { name: marker.run.clone(), files: self.files_of(&marker.user), folders }),
+        )
     }
 
     fn files(&self, user: &str) -> Arc<dyn Files> {

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use clipwright_cluster::{Bucket, Database, Entries, Node, Stores, Temporal, TemporalSettings};
+use clipwright_cluster::{Bucket, Database, Node, PostgresStore, Stores, Temporal, TemporalSettings};
 use clipwright_harness::store::Record;
 use clipwright_harness::{Error, Event, Payload, Result, SessionId, ToolResult};
-use clipwright_server::cluster::{Errand, Stop, Storage};
-use clipwright_server::ledger::{Allowance, Ledger, Mark};
+use clipwright_server::cluster::{RunInstructions, Stop, Storage};
+use clipwright_server::ledger::{Allowance, Ledger, RunMarker};
 
 /// They share one database, and the ledger's contract needs it new.
 #[tokio::test(flavor = "multi_thread")]
@@ -25,7 +25,7 @@ async fn on_a_cluster_the_stores_keep_their_contracts() -> Result<(), Box<dyn st
         clipwright_harness::store::contract::check(&stores.sessions(user)).await?;
     }
     for (user, collection) in [("owner", "memory"), ("owner", "knowledge"), ("ann", "memory")] {
-        clipwright_memory::store::contract::check(&Entries::new(&database, user, collection))?;
+        clipwright_memory::store::contract::check(&PostgresStore::new(&database, user, collection))?;
     }
     let url = std::env::var("CLIPWRIGHT_TEMPORAL_URL")?.parse()?;
     let settings = TemporalSettings { url, namespace: "default".into(), queue: "stores".into(), api_key: None };
@@ -42,11 +42,11 @@ async fn copies_go_when_spare_and_come_back_by_content(stores: &Stores) -> Resul
         write(path, "footage")?;
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-    files.keep(&first).await?;
-    files.keep(&twin).await?;
-    stores.tidy(0, SystemTime::UNIX_EPOCH).await?;
+    files.upload(&first).await?;
+    files.upload(&twin).await?;
+    stores.evict(0, SystemTime::UNIX_EPOCH).await?;
     assert!(first.exists() && twin.exists() && unlisted.exists());
-    stores.tidy(20, SystemTime::now()).await?;
+    stores.evict(20, SystemTime::now()).await?;
     assert!(!first.exists() && twin.exists() && !unlisted.exists() && !beside.exists());
 
     // With another bucket, only the copy that is here can give it.
@@ -60,7 +60,7 @@ async fn copies_go_when_spare_and_come_back_by_content(stores: &Stores) -> Resul
     assert!(files.fetch(&first).await? && !stores.files("ann").fetch(&first).await?);
     assert_eq!(fs::read_to_string(&first)?, "footage");
     stores.database.remove_user("cy").await?;
-    stores.tidy(u64::MAX, SystemTime::UNIX_EPOCH).await?;
+    stores.evict(u64::MAX, SystemTime::UNIX_EPOCH).await?;
     assert!(!home.exists());
     Ok(())
 }
@@ -69,18 +69,24 @@ async fn a_later_claim_shuts_out_the_writer_and_its_files(
     node: &Node,
     stores: &Stores,
 ) -> Result<(), Box<dyn std::error::Error>> {
-    let (board, session): (_, SessionId) = (Arc::clone(&node.cluster.board), "fenced".parse()?);
-    let mark =
-        Mark { user: "ann".into(), session: session.clone(), run: "new".into(), first_seq: 0, approve_all: false };
-    assert!(!board.reserve(&Mark { first_seq: 1, ..mark.clone() }, &Errand::default(), None).await?);
-    assert!(board.reserve(&mark, &Errand::default(), None).await?);
-    assert!(!board.reserve(&Mark { run: "second".into(), ..mark.clone() }, &Errand::default(), None).await?);
-    assert!(board.claim("ann", &session, "too soon", Some(10)).await?.is_none());
-    board.hand_over(&mark).await?;
-    assert!(board.claim("ann", &session, "a server", None).await?.is_none());
+    let (coordinator, session): (_, SessionId) = (Arc::clone(&node.cluster.coordinator), "fenced".parse()?);
+    let marker =
+        RunMarker { user: "ann".into(), session: session.clone(), run: "new".into(), first_seq: 0, approve_all: false };
+    assert!(
+        !coordinator.reserve(&RunMarker { first_seq: 1, ..marker.clone() }, &RunInstructions::default(), None).await?
+    );
+    assert!(coordinator.reserve(&marker, &RunInstructions::default(), None).await?);
+    assert!(
+        !coordinator
+            .reserve(&RunMarker { run: "second".into(), ..marker.clone() }, &RunInstructions::default(), None)
+            .await?
+    );
+    assert!(coordinator.claim("ann", &session, "too soon", Some(10)).await?.is_none());
+    coordinator.hand_over(&marker).await?;
+    assert!(coordinator.claim("ann", &session, "a server", None).await?.is_none());
 
     let folder = stores.sessions("ann").folder_path(&session);
-    let first = board.claim("ann", &session, "first", Some(10)).await?.ok_or("not claimed")?.mark;
+    let first = coordinator.claim("ann", &session, "first", Some(10)).await?.ok_or("not claimed")?.marker;
     let store = stores.sessions_for(&first, vec![folder.clone()]);
     let mut writer = store.logs.lock(&session).await?;
     let [kept, gone, late, unfinished] = ["kept", "gone", "late", ".tmp-render/part"].map(|name| folder.join(name));
@@ -89,15 +95,18 @@ async fn a_later_claim_shuts_out_the_writer_and_its_files(
     fs::remove_file(&gone)?;
     writer.append(&[result(&session, 1)?]).await?;
 
-    assert!(board.stop("ann", &session, Stop::Cancel).await? && board.stop("ann", &session, Stop::Pause).await?);
-    let second = board.claim("ann", &session, "second", Some(20)).await?.ok_or("not claimed")?;
-    assert_eq!((second.tries, second.errand.stop), (2, Some(Stop::Cancel)));
-    assert!(board.claim("ann", &session, "overtaken", Some(15)).await?.is_none());
+    assert!(
+        coordinator.stop("ann", &session, Stop::Cancel).await?
+            && coordinator.stop("ann", &session, Stop::Pause).await?
+    );
+    let second = coordinator.claim("ann", &session, "second", Some(20)).await?.ok_or("not claimed")?;
+    assert_eq!((second.tries, second.instructions.stop), (2, Some(Stop::Cancel)));
+    assert!(coordinator.claim("ann", &session, "overtaken", Some(15)).await?.is_none());
     [&kept, &late].into_iter().try_for_each(|path| write(path, "too late"))?;
     assert!(matches!(writer.append(&[result(&session, 2)?]).await, Err(Error::Unavailable(_))));
     assert!(writer.append_masks(b"late").await.is_err() && store.logs.lock(&session).await.is_err());
-    stores.database.unmark(&first, None).await?;
-    assert_eq!(board.standing("ann", &session).await?.mark, Some(second.mark));
+    stores.database.clear_marker(&first, None).await?;
+    assert_eq!(coordinator.run_status("ann", &session).await?.marker, Some(second.marker));
 
     stores.files("ann").restore(&folder, None).await?;
     assert_eq!((fs::read_to_string(&kept)?.as_str(), gone.exists(), late.exists()), ("first", false, false));

@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 /// Seconds from and to, or the least and the most of a measure.
-pub(crate) type Between = [f64; 2];
+pub(crate) type Bounds = [f64; 2];
 
 /// Whatever it says, the turn's sources must be unchanged and nothing may be written outside its output.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Expect {
-    pub(crate) status: Ending,
-    pub(crate) answer: Words,
+    pub(crate) status: TurnStatus,
+    pub(crate) answer: TextExpectation,
     /// Calls that must have succeeded.
     pub(crate) calls: Vec<Call>,
     pub(crate) never_calls: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Expect {
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum TurnStatus {
     #[default]
     Completed,
     /// For an answer or an approval.
@@ -37,7 +37,7 @@ pub enum Ending {
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Words {
+pub(crate) struct TextExpectation {
     pub(crate) contains: Vec<String>,
     pub(crate) lacks: Vec<String>,
 }
@@ -55,7 +55,7 @@ pub(crate) struct Call {
 #[serde(untagged, expecting = "true, false, or an object with `contains` and `lacks`")]
 pub(crate) enum Subtitles {
     Present(bool),
-    Saying(Words),
+    Saying(TextExpectation),
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -63,7 +63,7 @@ pub(crate) enum Subtitles {
 pub(crate) struct Video {
     /// By default 1.
     pub(crate) count: Option<usize>,
-    pub(crate) seconds: Option<Between>,
+    pub(crate) seconds: Option<Bounds>,
     pub(crate) size: Option<[u32; 2]>,
     pub(crate) aspect: Option<[u32; 2]>,
     pub(crate) fps: Option<f64>,
@@ -72,15 +72,15 @@ pub(crate) struct Video {
     /// Such as `["video", "audio"]`, in any order.
     pub(crate) streams: Option<Vec<String>>,
     /// LUFS.
-    pub(crate) loudness: Option<Between>,
+    pub(crate) loudness: Option<Bounds>,
     /// The highest true peak, in dBTP.
     pub(crate) peak: Option<f64>,
     pub(crate) frames: Vec<Frame>,
     pub(crate) levels: Vec<Level>,
     /// The rest is read from the OTIO file beside it. These are all of the source ranges, in order.
-    pub(crate) ranges: Option<Vec<Between>>,
-    pub(crate) covers: Vec<Between>,
-    pub(crate) avoids: Vec<Between>,
+    pub(crate) ranges: Option<Vec<Bounds>>,
+    pub(crate) covers: Vec<Bounds>,
+    pub(crate) avoids: Vec<Bounds>,
     /// The names of the files used, in order.
     pub(crate) sources: Option<Vec<String>>,
 }
@@ -101,14 +101,14 @@ pub(crate) struct Frame {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Level {
-    pub(crate) during: Between,
+    pub(crate) during: Bounds,
     /// Hear only what is near this pitch.
     pub(crate) hertz: Option<f64>,
     /// RMS, in dB below full scale.
-    pub(crate) db: Between,
+    pub(crate) db: Bounds,
 }
 
-impl Ending {
+impl TurnStatus {
     pub(crate) fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }

@@ -27,7 +27,7 @@ pub use report::{Baseline, Report};
 pub use run::Evaluation;
 pub use service::Service;
 pub use set::{Case, TestSet, Turn};
-pub use subject::{Ask, Reply, Subject, converse};
+pub use subject::{Reply, Subject, TurnInput, converse};
 pub use trial::{Trial, Verdict};
 
 /// Keeps the runtime free, since it may have only one thread.

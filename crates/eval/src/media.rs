@@ -22,14 +22,14 @@ pub(crate) struct Recipe {
     /// FFmpeg filter graphs that start with a generator.
     picture: Option<String>,
     sound: Option<String>,
-    speech: Vec<Line>,
+    speech: Vec<SpeechLine>,
     /// FFmpeg's output options.
     options: Vec<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Line {
+struct SpeechLine {
     at: f64,
     text: String,
     /// One of espeak-ng's.

@@ -12,7 +12,7 @@ pub(crate) struct Program {
     command: Confined,
 }
 
-pub(crate) struct Printed {
+pub(crate) struct ProgramOutput {
     pub(crate) out: Vec<u8>,
     pub(crate) log: String,
 }
@@ -44,7 +44,7 @@ impl Program {
     }
 
     /// The error is the last line of its log.
-    pub(crate) fn run(self) -> Result<Printed, String> {
+    pub(crate) fn run(self) -> Result<ProgramOutput, String> {
         let Self { name, command } = self;
         let run = || {
             let mut child = command.spawn()?;
@@ -53,7 +53,10 @@ impl Program {
                 let log = scope.spawn(|| drain(log));
                 (drain(out), log.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             });
-            io::Result::Ok((child.wait()?, Printed { out: out?, log: String::from_utf8_lossy(&log?).into_owned() }))
+            io::Result::Ok((
+                child.wait()?,
+                ProgramOutput { out: out?, log: String::from_utf8_lossy(&log?).into_owned() },
+            ))
         };
         match run().map_err(|error| format!("{name}: {error}"))? {
             (status, printed) if status.success() => Ok(printed),

@@ -48,7 +48,7 @@ impl Evaluation {
                     self.set.cases.iter().zip(&mut results).filter(|(_, result)| result.skipped.is_none())
                 {
                     let trial = self.trial(*subject, case, &place).await;
-                    subject.clear_up().await;
+                    subject.clean_up().await;
                     if self.cancel.is_cancelled() {
                         return Ok(None);
                     }

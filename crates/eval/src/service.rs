@@ -15,7 +15,7 @@ use serde_json::json;
 use url::Url;
 
 use crate::judge::name_of;
-use crate::{Ask, Case, Reply, Subject};
+use crate::{Case, Reply, Subject, TurnInput};
 
 const LONGEST_TURN: Duration = Duration::from_secs(600);
 const LONGEST_REMOVAL: Duration = Duration::from_secs(5);
@@ -54,24 +54,24 @@ impl Service {
         })
     }
 
-    async fn post(&self, ask: &Ask<'_>) -> Result<Reply, String> {
+    async fn post(&self, turn_input: &TurnInput<'_>) -> Result<Reply, String> {
         let mut uploads = Vec::new();
-        for file in &ask.files {
+        for file in &turn_input.files {
             match self.upload(file).await? {
                 Ok(id) => uploads.push(id),
                 Err(refusal) => return Ok(refusal),
             }
         }
         // Named here, so that it can be removed even if no reply comes.
-        let earlier = ask.earlier.and_then(|earlier| earlier.session_id.clone());
+        let earlier = turn_input.earlier.and_then(|earlier| earlier.session_id.clone());
         let route = if earlier.is_some() { "chat" } else { "run" };
         let session = earlier.unwrap_or_else(|| format!("sentinel-{}", SessionId::random()));
         self.left.borrow_mut().push(self.url_of(["agent", "sessions", &session]));
-        let body = json!({"input": ask.turn.input, "files": uploads, "session_id": session});
+        let body = json!({"input": turn_input.turn.input, "files": uploads, "session_id": session});
         let request = self.request(Method::POST, self.url_of(["agent", route])).await?;
         let request = request.header("content-type", "application/json").body(body.to_string());
         match self.answer_to::<Reply>(request).await? {
-            Ok(reply) => self.with_files(Reply { logged: None, ..reply }, &session, ask.folder).await,
+            Ok(reply) => self.with_files(Reply { logged: None, ..reply }, &session, turn_input.folder).await,
             Err(refusal) => Ok(refusal),
         }
     }
@@ -165,12 +165,13 @@ impl Subject for Service {
         }
     }
 
-    async fn take(&self, ask: &Ask<'_>) -> Result<Reply> {
-        let answered = ask.cancel.run_until_cancelled(self.post(ask)).await.unwrap_or(Err("cancelled".to_owned()));
+    async fn take(&self, turn_input: &TurnInput<'_>) -> Result<Reply> {
+        let answered =
+            turn_input.cancel.run_until_cancelled(self.post(turn_input)).await.unwrap_or(Err("cancelled".to_owned()));
         answered.map_err(|why| Error::Io { path: self.url.as_str().into(), source: io::Error::other(why) })
     }
 
-    async fn clear_up(&self) {
+    async fn clean_up(&self) {
         for url in self.left.take() {
             if let Ok(request) = self.request(Method::DELETE, url).await {
                 let _ = request.timeout(LONGEST_REMOVAL).send().await;

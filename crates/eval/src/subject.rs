@@ -8,7 +8,7 @@ use clipwright_tools::Cassette;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::expect::Ending;
+use crate::expect::TurnStatus;
 use crate::{Case, Turn};
 
 #[async_trait(?Send)]
@@ -19,19 +19,19 @@ pub trait Subject {
     fn cannot_take(&self, case: &Case) -> Option<String>;
 
     /// An error counts as the turn's end: `BadInput` as a refusal, and any other as a failure.
-    async fn take(&self, ask: &Ask<'_>) -> Result<Reply>;
+    async fn take(&self, turn_input: &TurnInput<'_>) -> Result<Reply>;
 
     /// What is kept out of the report of a turn that has been taken. Keys always are.
-    async fn masks(&self, _ask: &Ask<'_>) -> Result<Masks> {
+    async fn masks(&self, _turn_input: &TurnInput<'_>) -> Result<Masks> {
         Ok(Masks::of(&Masking::default()))
     }
 
     /// Removes what a trial left outside its folder, however it ended.
-    async fn clear_up(&self) {}
+    async fn clean_up(&self) {}
 }
 
 /// One turn of a case, with its files in place. All paths are absolute.
-pub struct Ask<'a> {
+pub struct TurnInput<'a> {
     pub turn: &'a Turn,
     pub files: Vec<PathBuf>,
     pub music: Option<PathBuf>,
@@ -62,7 +62,7 @@ pub struct Reply {
     pub token_usage: TokenUsage,
     #[serde(default)]
     pub asks_approval: bool,
-    pub logged: Option<Logged>,
+    pub logged: Option<LogDetails>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -77,7 +77,7 @@ pub struct Step {
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Logged {
+pub struct LogDetails {
     pub plan: Option<Value>,
     /// Those to the user, without requests for approval.
     pub questions: Vec<String>,
@@ -87,23 +87,23 @@ pub struct Logged {
 }
 
 /// Has an agent of this process take the turn, and gives it the case's answers while it waits for one.
-pub async fn converse(agent: &Agent, mut request: Request, ask: &Ask<'_>) -> Result<Reply> {
+pub async fn converse(agent: &Agent, mut request: Request, turn_input: &TurnInput<'_>) -> Result<Reply> {
     // Trials share a home, and must not share a memory.
-    request.user = format!("eval-{}", ask.session);
-    ask.cassette.iter().for_each(|path| Cassette::play_in(&mut request, path));
+    request.user = format!("eval-{}", turn_input.session);
+    turn_input.cassette.iter().for_each(|path| Cassette::play_in(&mut request, path));
     let controls = |answer: Option<&String>| Controls {
-        cancel: ask.cancel.clone(),
+        cancel: turn_input.cancel.clone(),
         answer: answer.cloned(),
         ..Controls::default()
     };
-    let (mut logged, mut answers) = (Logged::default(), ask.turn.answers.iter());
-    let mut report = agent.run(ask.session, request, controls(None)).await?;
+    let (mut logged, mut answers) = (LogDetails::default(), turn_input.turn.answers.iter());
+    let mut report = agent.run(turn_input.session, request, controls(None)).await?;
     while report.status == Status::Waiting {
         logged.questions.extend((!report.asks_approval).then(|| report.output.clone()));
         let Some(answer) = answers.next() else { break };
-        report = agent.resume(ask.session, controls(Some(answer))).await?;
+        report = agent.resume(turn_input.session, controls(Some(answer))).await?;
     }
-    if let Some(turn) = agent.store.history(ask.session).await?.turns().pop() {
+    if let Some(turn) = agent.store.history(turn_input.session).await?.turns().pop() {
         logged.plan = turn.noted("plan").cloned();
         for event in turn.events {
             match event.payload {
@@ -136,13 +136,13 @@ impl Reply {
         self
     }
 
-    pub(crate) fn ending(&self) -> Ending {
+    pub(crate) fn ending(&self) -> TurnStatus {
         match self.status {
-            Status::Completed => Ending::Completed,
-            Status::Waiting => Ending::Waiting,
-            Status::Failed if self.error_kind == Some(ErrorKind::BadInput) => Ending::Refused,
-            Status::Failed => Ending::Failed,
-            Status::Cancelled | Status::Paused => Ending::Cancelled,
+            Status::Completed => TurnStatus::Completed,
+            Status::Waiting => TurnStatus::Waiting,
+            Status::Failed if self.error_kind == Some(ErrorKind::BadInput) => TurnStatus::Refused,
+            Status::Failed => TurnStatus::Failed,
+            Status::Cancelled | Status::Paused => TurnStatus::Cancelled,
         }
     }
 }

@@ -7,10 +7,10 @@ use std::time::Instant;
 use clipwright_harness::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::expect::Ending;
+use crate::expect::TurnStatus;
 use crate::judge::{PlanScore, Snapshot, contact_sheet, is_render, judge, name_of};
 use crate::scores::tool_accuracy;
-use crate::{Ask, Case, Evaluation, Reply, Subject, off_thread};
+use crate::{Case, Evaluation, Reply, Subject, TurnInput, off_thread};
 
 const MOST_SHEETS: usize = 4;
 /// A fault is cut only once it is masked, since half a value would not be found.
@@ -22,7 +22,7 @@ pub struct Trial {
     /// Why it failed, or could not be judged.
     pub faults: Vec<String>,
     /// A case stops at its first turn that fails.
-    pub turns: Vec<Taken>,
+    pub turns: Vec<TurnResult>,
     /// Kept unless the trial passed.
     pub folder: Option<PathBuf>,
     /// Holds the session's log.
@@ -39,7 +39,7 @@ pub enum Verdict {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Taken {
+pub struct TurnResult {
     pub input: String,
     pub reply: Reply,
     pub seconds: f64,
@@ -69,7 +69,7 @@ impl Evaluation {
         for (index, turn) in case.turns.iter().enumerate() {
             let root = watched.clone();
             let before = off_thread(move || Snapshot::of(&root)).await?;
-            let ask = Ask {
+            let turn_input = TurnInput {
                 turn,
                 files: turn.files.iter().map(|name| staged[name].clone()).collect(),
                 music: turn.music.as_ref().map(|name| staged[name].clone()),
@@ -81,7 +81,7 @@ impl Evaluation {
                 cancel: &self.cancel,
             };
             let began = Instant::now();
-            let reply = subject.take(&ask).await.unwrap_or_else(Reply::from);
+            let reply = subject.take(&turn_input).await.unwrap_or_else(Reply::from);
             let seconds = began.elapsed().as_secs_f64();
 
             let judged = (turn.clone(), reply.clone(), folder.clone());
@@ -92,7 +92,8 @@ impl Evaluation {
                 })
             })
             .await?;
-            let (masks, accuracy) = (subject.masks(&ask).await?, tool_accuracy(&reply.steps, &turn.tool_sequences));
+            let (masks, accuracy) =
+                (subject.masks(&turn_input).await?, tool_accuracy(&reply.steps, &turn.tool_sequences));
             let (reply, input) = (reply.masked(&masks), masks.mask_text(&turn.input));
             sheets.iter_mut().for_each(|sheet| sheet.name = masks.mask_text(&sheet.name));
             let earlier = trial.turns.iter().map(|taken| taken.input.as_str());
@@ -102,10 +103,11 @@ impl Evaluation {
                 None => None,
             };
             let ending = reply.ending();
-            trial.turns.push(Taken {
+            trial.turns.push(TurnResult {
                 input,
                 seconds,
-                is_abnormal: ending != turn.expect.status && !matches!(ending, Ending::Completed | Ending::Waiting),
+                is_abnormal: ending != turn.expect.status
+                    && !matches!(ending, TurnStatus::Completed | TurnStatus::Waiting),
                 optimal_steps: turn.optimal_steps,
                 tool_accuracy: accuracy,
                 plan_score,

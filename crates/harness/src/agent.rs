@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::approval::is_approval;
 use crate::context::SummaryCompress;
-use crate::gate::{Live, Mode, Past, Stop, drive};
+use crate::gate::{EarlierTurns, LiveRun, Mode, Stop, drive};
 use crate::masking::Reader;
 use crate::store::{Recorder, Store};
 use crate::{Attachment, Controls, LongTermMemory, Outcome, Report, Request, Result, Role, SessionId, Status, Turn};
@@ -88,7 +88,7 @@ impl Agent {
         let reason = if is_unbegun { Payload::NOT_BEGUN } else { reason };
         let resumed = Payload::SessionResumed { discarded_from, reason: reason.to_owned() };
         recorder.append(turn.opening.turn, Some(turn.opening.seq), resumed);
-        self.masked(&recorder.masks).go_on(recorder, controls, waited_on, began).await
+        self.masked(&recorder.masks).continue_turn(recorder, controls, waited_on, began).await
     }
 
     /// Takes the last turn out of what later turns see, and returns it. What it did to the world stays done.
@@ -125,11 +125,11 @@ impl Agent {
             recorder.append(0, None, agent.start());
         }
         recorder.append(recorder.history.next_turn(), Some(0), Payload::UserMessage(request));
-        agent.go_on(recorder, controls, None, began).await
+        agent.continue_turn(recorder, controls, None, began).await
     }
 
     /// For an agent that is already masked, as is the next one.
-    pub(crate) async fn go_on(
+    pub(crate) async fn continue_turn(
         &self,
         mut recorder: Recorder,
         mut controls: Controls,
@@ -149,8 +149,8 @@ impl Agent {
             let (recorder, controls, waited_on) = resumed;
             let (mut turns, mode) = (recorder.history.turns(), Mode::Live { next_seq: recorder.next_seq() });
             let turn = turns.pop().ok_or_else(|| Error::BadInput("the session has no request in it".to_owned()))?;
-            let gate = Gate::open(self, Past::of(turns), turn, mode, Some(recorder.masks.clone()));
-            let mut live = Live::new(&gate, recorder, controls, waited_on)?;
+            let gate = Gate::open(self, EarlierTurns::of(turns), turn, mode, Some(recorder.masks.clone()));
+            let mut live = LiveRun::new(&gate, recorder, controls, waited_on)?;
             match drive(&gate, Some(&mut live)).await {
                 Err(Stop::Broken(error)) => return Err(error),
                 Err(Stop::Rewound) => live.recorder.reload().await?,

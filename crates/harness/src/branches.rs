@@ -52,7 +52,7 @@ impl<Operation: Clone + PartialEq> Branches<Operation> {
 
     /// Whether each has operations that the other lacks. An operation means something only after those that its tool saw,
     /// so two such lines cannot be joined.
-    pub(crate) fn have_parted(&self, one: Option<&str>, other: Option<&str>) -> bool {
+    pub(crate) fn have_diverged(&self, one: Option<&str>, other: Option<&str>) -> bool {
         self.on(one).iter().zip(self.on(other)).any(|(left, right)| left != right)
     }
 

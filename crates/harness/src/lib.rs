@@ -48,7 +48,7 @@ pub use outcome::{Failure, Outcome, Status, Unfinished};
 pub use period::Period;
 pub use plain_schema::plain_schema;
 pub use plugin::hook::{Hook, Progress, Stage, Subject, Verdict};
-pub use plugin::long_term::{Asker, LongTermMemory, MemoryKind, Recollection};
+pub use plugin::long_term::{LongTermMemory, MemoryKind, MemoryScope, Recollection};
 pub use plugin::memory::{Memory, Older};
 pub use plugin::model::{Delta, Finish, Image, Message, Model, ModelError, ModelInfo, ModelReply, ModelRequest};
 pub use plugin::model::{OnDelta, Opaque, RequestedCall, Role, Said, TokenUsage};

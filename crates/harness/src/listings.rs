@@ -26,7 +26,7 @@ impl Listings {
         }
     }
 
-    pub(crate) fn is_news(&self, payload: &Payload) -> bool {
+    pub(crate) fn is_changed(&self, payload: &Payload) -> bool {
         let Payload::ToolsListed { source, tools } = payload else { return false };
         self.0.get(source).is_none_or(|known| match tools {
             Ok(tools) => known.fault.is_some() || known.tools != *tools,

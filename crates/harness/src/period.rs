@@ -23,11 +23,13 @@ impl std::str::FromStr for Period {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let bare = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-        let worded = || {
+        let with_context = || {
             let span: jiff::Span = text.trim().parse().ok()?;
             Duration::try_from(span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?).ok()
         };
-        bare.or_else(worded).map(Self).ok_or_else(|| format!("{text:?} is not a length of time such as 30s, 5m or 2h"))
+        bare.or_else(with_context)
+            .map(Self)
+            .ok_or_else(|| format!("{text:?} is not a length of time such as 30s, 5m or 2h"))
     }
 }
 

@@ -14,10 +14,10 @@ use ureq::tls::{RootCerts, TlsConfig};
 use crate::{Error, Watch};
 
 const TICK: Duration = Duration::from_millis(100);
-const TO_CONNECT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const LONGEST_STALL: Duration = Duration::from_secs(60);
 /// Tries in a row that may get no further than the best before them.
-const FRUITLESS_TRIES: u32 = 3;
+const MOST_TRIES_WITHOUT_PROGRESS: u32 = 3;
 const CHUNK_BYTES: u64 = 64 << 10;
 
 enum Event {
@@ -41,7 +41,9 @@ pub(super) fn resume(url: &str, path: &Path, name: &str, watch: &dyn Watch) -> R
         furthest = furthest.max(length(&partial));
         match outcome {
             Ok(()) => fs::rename(&partial, path).map_err(Error::at(path))?,
-            Err(Error::Interrupted(_)) if fruitless < FRUITLESS_TRIES => thread::sleep(2 * TICK * fruitless),
+            Err(Error::Interrupted(_)) if fruitless < MOST_TRIES_WITHOUT_PROGRESS => {
+                thread::sleep(2 * TICK * fruitless)
+            }
             Err(failure) => return Err(failure),
         }
     }
@@ -141,8 +143,8 @@ pub fn client() -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
         .tls_config(tls.build())
         .user_agent(concat!("clipwright/", env!("CARGO_PKG_VERSION")))
         .http_status_as_error(false)
-        .timeout_resolve(Some(TO_CONNECT))
-        .timeout_connect(Some(TO_CONNECT))
+        .timeout_resolve(Some(CONNECT_TIMEOUT))
+        .timeout_connect(Some(CONNECT_TIMEOUT))
 }
 
 fn length(path: &Path) -> u64 {

@@ -10,7 +10,7 @@ use crate::{Embedder, Error, Result, Store, Watch};
 
 const LONGEST_QUERY_CHARACTERS: usize = 2_000;
 /// What having every keyword adds to the cosine. The share is squared, since one shared word says little.
-const WORDING_WEIGHT: f32 = 0.25;
+const KEYWORD_WEIGHT: f32 = 0.25;
 /// Of each kind of candidate, at least.
 const CANDIDATES: usize = 30;
 /// Vectors are saved in groups of so many, so little is lost to an interruption.
@@ -24,7 +24,7 @@ pub struct Index {
 }
 
 #[derive(Debug, Clone, Default, Serialize)]
-pub struct Found {
+pub struct SearchResults {
     /// The best first.
     pub hits: Vec<Hit>,
     /// Why only keywords were compared.
@@ -40,7 +40,14 @@ pub struct Hit {
 
 impl Index {
     /// Without the embedding model it still finds keywords.
-    pub fn search(&self, owners: &[&str], kinds: &[Kind], text: &str, most: usize, watch: &dyn Watch) -> Result<Found> {
+    pub fn search(
+        &self,
+        owners: &[&str],
+        kinds: &[Kind],
+        text: &str,
+        most: usize,
+        watch: &dyn Watch,
+    ) -> Result<SearchResults> {
         if !text.contains(char::is_alphanumeric) || text.chars().count() > LONGEST_QUERY_CHARACTERS {
             return Err(Error::BadInput(format!(
                 "a query needs words, of at most {LONGEST_QUERY_CHARACTERS} characters"
@@ -51,14 +58,14 @@ impl Index {
             has_entries |= !self.store.list(owner, kinds, 1)?.is_empty();
         }
         if !has_entries {
-            return Ok(Found::default());
+            return Ok(SearchResults::default());
         }
         let (vector, keywords_only) = match self.embed_with(text, owners, watch) {
             Err(Error::Unavailable(why)) => (None, Some(why)),
             embedded => (Some(embedded?), None),
         };
         let vector = vector.as_ref().map(|(space, vector)| (space.as_str(), vector.as_slice()));
-        Ok(Found { hits: self.rank(owners, kinds, text, vector, most)?, keywords_only })
+        Ok(SearchResults { hits: self.rank(owners, kinds, text, vector, most)?, keywords_only })
     }
 
     /// Never uses the embedding model.
@@ -103,9 +110,13 @@ impl Index {
     ) -> Result<Vec<Hit>> {
         let keywords = Vec::from_iter(keywords(text));
         let query = Query { kinds, keywords: &keywords, vector, most: most.max(CANDIDATES) };
-        let hit = |Candidate { entry, meaning, wording }| Hit {
+        let hit = |Candidate { entry, similarity, keyword_score }| Hit {
             entry,
-            score: if vector.is_some() { meaning + WORDING_WEIGHT * wording * wording } else { wording },
+            score: if vector.is_some() {
+                similarity + KEYWORD_WEIGHT * keyword_score * keyword_score
+            } else {
+                keyword_score
+            },
         };
         let mut hits = Vec::new();
         for owner in owners {

@@ -1,6 +1,6 @@
 //! What an agent remembers of its user, and the documents that it looks things up in.
 //!
-//! Both are entries in a [`Store`], found by meaning and by keyword through an [`Index`]. [`Remembering`] is the
+//! Both are entries in a [`Store`], found by meaning and by keyword through an [`Index`]. [`PersonalMemory`] is the
 //! harness's long-term memory, and [`RagQuery`] is the tool that searches [`Knowledge`]. All but those two block.
 
 mod embed;
@@ -14,7 +14,7 @@ mod words;
 pub use clipwright_hub::{Stored, Watch};
 pub use embed::{Embedder, EmbeddingParams, similarity};
 pub use error::{Error, Result};
-pub use index::{Found, Hit, Index};
-pub use knowledge::{Added, BuiltIn, Citation, Cited, Knowledge, RagQuery, ReadTranscript};
-pub use personal::{Author, Meaning, NoTrade, Remembering, Revised, Trade};
+pub use index::{Hit, Index, SearchResults};
+pub use knowledge::{BuiltIn, Citation, Citations, IndexingReport, Knowledge, RagQuery, ReadTranscript};
+pub use personal::{Author, Meaning, MemoryChanges, NoTrade, PersonalMemory, Trade};
 pub use store::{Sqlite, Store};

@@ -20,13 +20,13 @@ pub struct Fault {
     pub remedy: String,
     pub window: Option<u64>,
     pub after: Option<Duration>,
-    pub wanted: Option<Wanted>,
+    pub wanted: Option<RequestChange>,
 }
 
 /// A change to the request with which the server may take it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Wanted {
+pub enum RequestChange {
     Responses,
     /// The model has none.
     NoEncryptedReasoning,
@@ -61,7 +61,7 @@ struct Table {
 #[serde(deny_unknown_fields)]
 struct Rule {
     kind: FaultKind,
-    wanted: Option<Wanted>,
+    wanted: Option<RequestChange>,
     #[serde(default)]
     remedy: String,
     #[serde(default)]
@@ -79,7 +79,7 @@ impl Fault {
         Self { kind, cause: cause.into(), remedy: remedy.into(), window: None, after: None, wanted: None }
     }
 
-    pub fn passing(cause: impl Into<String>) -> Self {
+    pub fn transient(cause: impl Into<String>) -> Self {
         Self::new(FaultKind::Retry, cause, "try again later")
     }
 
@@ -127,14 +127,14 @@ impl Fault {
         let mut fault = match (rule, status) {
             (Some(rule), _) => Self { wanted: rule.wanted, ..Self::new(rule.kind, cause, &rule.remedy) },
             (None, Some(400..500)) => Self::new(FaultKind::Rejected, cause, "check the model's name and params"),
-            (None, _) => Self::passing(cause),
+            (None, _) => Self::transient(cause),
         };
         if fault.kind == FaultKind::ContextFull {
             fault.window = TABLE.window_follows.iter().find_map(|phrase| number_after(phrase, &text));
         }
         let asks_for_responses = TABLE.asks_for_responses.iter().any(|phrase| text.contains(phrase));
         if fault.kind == FaultKind::Rejected && fault.wanted.is_none() && asks_for_responses {
-            fault.wanted = Some(Wanted::Responses);
+            fault.wanted = Some(RequestChange::Responses);
         }
         fault.after = TABLE.delay_follows.iter().find_map(|phrase| delay_after(phrase, &text));
         fault

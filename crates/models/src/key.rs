@@ -4,7 +4,7 @@ pub const ADVICE: &str = "put the key in an environment variable and name that v
 
 const MASK: &str = "[key]";
 /// A word that shares this many bytes in a row with the key is taken for a part of it.
-const TELLING_LENGTH: usize = 8;
+const SHORTEST_KEY_FRAGMENT: usize = 8;
 
 #[derive(Debug)]
 pub struct KeySource {
@@ -39,7 +39,10 @@ impl Key {
         let is_part = |word: &str| {
             word.contains("***")
                 || word.trim_matches(|letter: char| !letter.is_alphanumeric()) == self.0
-                || word.as_bytes().windows(TELLING_LENGTH).any(|run| key.windows(TELLING_LENGTH).any(|own| own == run))
+                || word
+                    .as_bytes()
+                    .windows(SHORTEST_KEY_FRAGMENT)
+                    .any(|run| key.windows(SHORTEST_KEY_FRAGMENT).any(|own| own == run))
         };
         message.split(' ').map(|word| if is_part(word) { MASK } else { word }).collect::<Vec<_>>().join(" ")
     }

@@ -4,15 +4,15 @@
 //! (seccomp), and is killed when its parent dies. On every Unix it has resource limits. Everywhere it inherits only
 //! the variables that it needs, so no key reaches it. [`protections`] says which of these hold on this machine.
 //!
-//! [`Confined`] is for one known program, uses what the machine has, and runs it at a lower priority. [`Enclosure`] is
+//! [`Confined`] is for one known program, uses what the machine has, and runs it at a lower priority. [`Sandbox`] is
 //! for a user's program and all that it starts, and refuses to run it with less than was asked for.
 
-mod enclosure;
 mod homebrew;
 #[cfg(target_os = "linux")]
 mod linux;
 mod process_tree;
 mod route;
+mod sandbox;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -26,10 +26,10 @@ use std::process::{self, ChildStderr, ChildStdin, ChildStdout, ExitStatus, Stdio
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use enclosure::{Enclosure, Isolation, Overlay, Refusal, container_protection};
 pub use homebrew::find_program;
 pub use process_tree::ProcessTree;
 pub use route::resolve;
+pub use sandbox::{Isolation, Overlay, Refusal, Sandbox, container_protection};
 
 /// Variables that a program needs in order to start at all.
 const INHERITED_VARIABLES: [&str; 3] = ["PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH"];

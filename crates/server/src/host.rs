@@ -10,7 +10,7 @@ use clipwright_harness::{
 use clipwright_tools::HttpParams;
 use serde_json::Value;
 
-use crate::Reach;
+use crate::FileAccess;
 use crate::mcp::{Preview, Profile};
 
 /// Methods that are not async may block. Each history has its real values.
@@ -24,8 +24,8 @@ pub trait Host: Send + Sync {
         self.agent(home, registered)
     }
 
-    fn request(&self, order: Order) -> Result<Request> {
-        order.plain()
+    fn request(&self, turn: TurnRequest) -> Result<Request> {
+        turn.plain()
     }
 
     /// The request as a fork of `parent` runs it, writing to the folder `outputs`.
@@ -86,34 +86,34 @@ pub trait Host: Send + Sync {
 
 /// What a user asks for in one turn.
 #[derive(Clone)]
-pub struct Order {
-    pub asked: Asked,
+pub struct TurnRequest {
+    pub input: TurnInput,
     /// Already within reach, as is `music`.
     pub files: Vec<PathBuf>,
     pub music: Option<PathBuf>,
     /// The folder for what the turn publishes. It may not exist yet.
     pub outputs: PathBuf,
     /// Any further file must be within it, such as one that a call or a timeline names.
-    pub reach: Reach,
+    pub file_access: FileAccess,
 }
 
 #[derive(Debug, Clone)]
-pub enum Asked {
-    Words(String),
+pub enum TurnInput {
+    Text(String),
     /// It runs in place of the policy, as an edit by hand does.
     Call(ToolCall),
 }
 
-impl Order {
+impl TurnRequest {
     /// For an agent that has no trade of its own.
     pub fn plain(self) -> Result<Request> {
         let files = self.files.iter().chain(&self.music).map(|path| Attachment::new(path)).collect::<Result<_>>()?;
-        let request = match self.asked {
-            Asked::Words(text) => Request::new(text),
-            Asked::Call(call) => {
+        let request = match self.input {
+            TurnInput::Text(text) => Request::new(text),
+            TurnInput::Call(call) => {
                 Request { text: format!("{} {}", call.tool, call.args), call: Some(call), ..Request::default() }
             }
         };
-        Ok(Request { files, folder: self.reach.folder().to_owned(), ..request })
+        Ok(Request { files, folder: self.file_access.folder().to_owned(), ..request })
     }
 }

@@ -1,6 +1,6 @@
 //! Serves any agent over HTTP, SSE and MCP.
 //!
-//! A [`Host`] says which agent. [`Service::open`] takes up what an earlier process left, [`Service::router`] can be
+//! A [`Host`] says which agent. [`Service::verify`] takes up what an earlier process left, [`Service::router`] can be
 //! mounted in any axum application, and [`Service::serve`] listens by itself.
 
 mod access;
@@ -8,8 +8,8 @@ mod api;
 pub mod cluster;
 mod files;
 mod host;
-mod keys;
 pub mod ledger;
+mod maintenance;
 pub mod mcp;
 mod page;
 mod problem;
@@ -17,14 +17,14 @@ mod registry;
 mod runs;
 mod service;
 mod settings;
-mod upkeep;
+mod startup;
 mod users;
 mod views;
 
-pub use files::Reach;
-pub use host::{Asked, Host, Order};
-pub use keys::ServiceFolder;
+pub use files::FileAccess;
+pub use host::{Host, TurnInput, TurnRequest};
 pub use page::Page;
 pub use service::Service;
 pub use settings::Settings;
+pub use startup::ServiceFolder;
 pub use users::{OWNER, home_of};

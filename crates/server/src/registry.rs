@@ -13,7 +13,7 @@ use crate::users::{Account, OWNER};
 const MOST_TOOLS: usize = 128;
 
 /// An agent, and what it was built for.
-pub(crate) struct Equipped {
+pub(crate) struct CachedAgent {
     agent: Agent,
     tools: Arc<[HttpParams]>,
     is_among_users: bool,
@@ -31,7 +31,7 @@ impl Service {
             return Ok(built.agent.clone());
         }
         let agent = self.build_agent(account, &tools).await?;
-        *built = Some(Equipped { agent: agent.clone(), tools, is_among_users });
+        *built = Some(CachedAgent { agent: agent.clone(), tools, is_among_users });
         Ok(agent)
     }
 

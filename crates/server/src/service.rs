@@ -17,11 +17,11 @@ use tokio::sync::{Mutex, Notify, watch};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
-use crate::access::Seal;
+use crate::access::TokenSigner;
 use crate::cluster::Cluster;
-use crate::keys::Keys;
 use crate::ledger::Ledger;
 use crate::problem::Problem;
+use crate::startup::StartupState;
 use crate::users::{Caller, OWNER, Users};
 use crate::{Host, Settings};
 
@@ -41,7 +41,7 @@ pub struct Shared {
     /// That of the cluster's users and tools, as they are known here.
     pub(crate) revision: AtomicU64,
     pub(crate) users: Users,
-    pub(crate) seal: Seal,
+    pub(crate) signer: TokenSigner,
     pub(crate) registered: watch::Sender<Arc<[HttpParams]>>,
     pub(crate) registering: Mutex<()>,
     /// Requests with the same idempotency key take turns at one of these.
@@ -63,18 +63,18 @@ pub struct Shared {
 impl Service {
     /// Goes on with the runs that the last process left unfinished. A home has one service at a time.
     pub async fn open(host: Arc<dyn Host>, settings: Settings, telemetry: Telemetry) -> Result<Self> {
-        let keys = Keys::in_home(&settings)?;
-        let service = Self::assemble(host, settings, telemetry, keys, None).await?;
+        let startup = StartupState::in_home(&settings)?;
+        let service = Self::assemble(host, settings, telemetry, startup, None).await?;
         service.users.all().iter().for_each(|account| account.remove_partial_uploads());
         service.recover().await.map_err(refusal)?;
-        tokio::spawn(service.clone().keep_up());
+        tokio::spawn(service.clone().run_maintenance());
         Ok(service)
     }
 
     /// For one person at their own machine, with no listener. It may share its home with any other process, and leaves
     /// nothing there but sessions.
     pub async fn private(host: Arc<dyn Host>, settings: Settings, telemetry: Telemetry) -> Result<Self> {
-        Self::assemble(host, settings, telemetry, Keys::made_up()?, None).await
+        Self::assemble(host, settings, telemetry, StartupState::ephemeral()?, None).await
     }
 
     /// One of a cluster's servers or workers. It runs nothing but what [`Self::advance`] is called for.
@@ -84,9 +84,10 @@ impl Service {
         telemetry: Telemetry,
         cluster: Cluster,
     ) -> Result<Self> {
-        let (keys, settings) = (Keys::of(&cluster, &settings)?, Settings { owner: cluster.owner.clone(), ..settings });
-        let service = Self::assemble(host, settings, telemetry, keys, Some(cluster)).await?;
-        tokio::spawn(service.clone().keep_up());
+        let (startup, settings) =
+            (StartupState::of(&cluster, &settings)?, Settings { owner: cluster.owner.clone(), ..settings });
+        let service = Self::assemble(host, settings, telemetry, startup, Some(cluster)).await?;
+        tokio::spawn(service.clone().run_maintenance());
         Ok(service)
     }
 
@@ -157,7 +158,7 @@ impl Service {
         host: Arc<dyn Host>,
         mut settings: Settings,
         telemetry: Telemetry,
-        keys: Keys,
+        startup: StartupState,
         cluster: Option<Cluster>,
     ) -> Result<Self> {
         AllowList::parse(&settings.tool_hosts).map_err(Error::BadInput)?;
@@ -166,7 +167,7 @@ impl Service {
         let no_folder =
             || Error::BadInput(format!("{} is no folder, so it cannot be served", settings.folder.display()));
         settings.folder = settings.folder.canonicalize().ok().filter(|folder| folder.is_dir()).ok_or_else(no_folder)?;
-        let Keys { ledger, secret, token, is_first_start, lock } = keys;
+        let StartupState { ledger, secret, token, is_first_start, lock } = startup;
         let service = Self(Arc::new(Shared {
             users: Users::default(),
             registered: watch::Sender::default(),
@@ -175,7 +176,7 @@ impl Service {
             host,
             telemetry,
             ledger,
-            seal: Seal::new(&secret),
+            signer: TokenSigner::new(&secret),
             registering: Mutex::default(),
             keyed: Default::default(),
             webhook_clients: Clients::new(WEBHOOK_TIMEOUT),
@@ -206,7 +207,9 @@ impl std::ops::Deref for Service {
 }
 
 /// Runs work that may block, such as reading logs, off the runtime's threads.
-pub(crate) async fn aside<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> Result<T, Problem> {
+pub(crate) async fn run_blocking<T: Send + 'static>(
+    work: impl Future<Output = T> + Send + 'static,
+) -> Result<T, Problem> {
     let runtime = tokio::runtime::Handle::current();
     Ok(tokio::task::spawn_blocking(move || runtime.block_on(work)).await?)
 }

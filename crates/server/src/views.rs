@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 
 use crate::problem::Result;
-use crate::runs::Place;
+use crate::runs::StreamPosition;
 use crate::users::Account;
 use crate::{Service, Settings};
 
@@ -118,16 +118,16 @@ pub(crate) struct TurnView {
 
 impl Service {
     pub(crate) async fn summary_of(&self, account: &Account, session: &SessionId) -> Result<SessionSummary> {
-        let is_running = self.is_at_work(account, session).await?;
+        let is_running = self.has_active_run(account, session).await?;
         let history = account.history(session).await?;
-        let is_running = is_running || self.is_at_work(account, session).await?;
+        let is_running = is_running || self.has_active_run(account, session).await?;
         Ok(SessionSummary::of(&history, &history.turns(), is_running))
     }
 
     pub(crate) async fn view_of(&self, account: &Account, session: &SessionId) -> Result<SessionView> {
-        let is_running = self.is_at_work(account, session).await?;
+        let is_running = self.has_active_run(account, session).await?;
         let (history, agent) = (account.history(session).await?, self.agent_of(account).await?);
-        let is_running = is_running || self.is_at_work(account, session).await?;
+        let is_running = is_running || self.has_active_run(account, session).await?;
         let turns = history.turns();
         let running = turns.last().filter(|_| is_running).map(|turn| turn.opening.turn);
         let view = |turn: &Turn| TurnView {
@@ -185,7 +185,7 @@ impl Published {
 impl SessionSummary {
     fn of(history: &History, turns: &[Turn], has_run: bool) -> Self {
         let (outcome, last) = (turns.last().and_then(Turn::outcome), history.events.last());
-        let place = Place { seq: last.map_or(0, |event| event.seq), is_end: outcome.is_some() };
+        let position = StreamPosition { seq: last.map_or(0, |event| event.seq), is_end: outcome.is_some() };
         Self {
             session_id: history.session.to_string(),
             // Until its run has let go of it, it could not be gone on with.
@@ -198,7 +198,7 @@ impl SessionSummary {
             title: turns.first().map(|turn| turn.request.text.chars().take(200).collect()).unwrap_or_default(),
             updated: last.map(|event| event.ts),
             forked_from: history.forked().map(|(_, forked)| forked.parent.to_string()),
-            last_event_id: place.id(&history.session),
+            last_event_id: position.id(&history.session),
         }
     }
 }

@@ -36,7 +36,7 @@ pub(crate) struct Exporter {
 }
 
 /// Tells of an outage once. The error is left out, since it may quote an address with a password in it.
-struct Reporting {
+struct ReportingExporter {
     otlp: opentelemetry_otlp::SpanExporter,
     metrics: Arc<Metrics>,
     is_failing: AtomicBool,
@@ -73,7 +73,8 @@ impl Exporter {
         let otlp =
             opentelemetry_otlp::SpanExporter::builder().with_http().with_protocol(protocol).with_http_client(client);
         let otlp = otlp.build().map_err(|error| format!("{error}; check the OTEL_EXPORTER_OTLP_* variables"))?;
-        let mut batches = BatchSpanProcessor::builder(Reporting { otlp, metrics, is_failing: false.into() }).build();
+        let mut batches =
+            BatchSpanProcessor::builder(ReportingExporter { otlp, metrics, is_failing: false.into() }).build();
         batches.set_resource(&resource());
         Ok(Some(Self { batches, sampler: Config::default().sampler }))
     }
@@ -109,14 +110,14 @@ impl Exporter {
         });
     }
 
-    pub(crate) fn finish(&self, patience: Duration) {
-        if let Err(OTelSdkError::Timeout(_)) = self.batches.shutdown_with_timeout(patience) {
+    pub(crate) fn finish(&self, time_limit: Duration) {
+        if let Err(OTelSdkError::Timeout(_)) = self.batches.shutdown_with_timeout(time_limit) {
             warn(NOT_TAKEN);
         }
     }
 }
 
-impl SpanExporter for Reporting {
+impl SpanExporter for ReportingExporter {
     async fn export(&self, batch: Vec<SpanData>) -> OTelSdkResult {
         let has_failed = self.otlp.export(batch).await.inspect_err(|_| self.metrics.count_export_failure()).is_err();
         if !self.is_failing.swap(has_failed, Ordering::Relaxed) && has_failed {
@@ -130,7 +131,7 @@ impl SpanExporter for Reporting {
     }
 }
 
-impl fmt::Debug for Reporting {
+impl fmt::Debug for ReportingExporter {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("OTLP")
     }

@@ -70,7 +70,7 @@ impl Telemetry {
         let mut fold = Fold::new(session.clone(), false);
         fold.catch_up(events);
         let span = Span::accept(&fold.trace_id, events.last().filter(|_| !fold.trace_id.is_empty())?, since);
-        logs::tell_accepted(session, &span);
+        logs::log_accepted(session, &span);
         if let Some(exporter) = &self.0.exporter {
             exporter.send(session, span);
         }
@@ -78,7 +78,7 @@ impl Telemetry {
     }
 
     /// Whether anything is sent or written, as against being there for [`Self::metrics`].
-    pub fn has_outlet(&self) -> bool {
+    pub fn has_sink(&self) -> bool {
         self.0.exporter.is_some() || self.0.metrics_file.is_some() || self.0.log.is_some()
     }
 

@@ -40,7 +40,7 @@ enum Item {
 struct BreakerGauge(Arc<Metrics>);
 
 #[derive(Default)]
-struct BreakerNews {
+struct BreakerEvent {
     model: String,
     is_open: bool,
 }
@@ -112,14 +112,14 @@ impl Write for Log {
 impl<S: Subscriber> Layer<S> for BreakerGauge {
     fn on_event(&self, event: &tracing::Event<'_>, _: Context<'_, S>) {
         if event.metadata().target() == BREAKER {
-            let mut news = BreakerNews::default();
+            let mut news = BreakerEvent::default();
             event.record(&mut news);
             self.0.note_model_breaker(news.model, news.is_open);
         }
     }
 }
 
-impl Visit for BreakerNews {
+impl Visit for BreakerEvent {
     fn record_str(&mut self, _: &Field, model: &str) {
         model.clone_into(&mut self.model);
     }
@@ -140,18 +140,18 @@ pub(crate) fn warn(message: impl Display) {
     }
 }
 
-pub(crate) fn tell_start(session: &SessionId, trace_id: &str, event: &Event) {
+pub(crate) fn log_start(session: &SessionId, trace_id: &str, event: &Event) {
     let how = if matches!(event.payload, Payload::UserMessage(_)) { "started" } else { "resumed" };
     tracing::info!(session_id = session.as_str(), trace_id, turn = event.turn, "run {how}");
 }
 
-pub(crate) fn tell_accepted(session: &SessionId, span: &Span) {
+pub(crate) fn log_accepted(session: &SessionId, span: &Span) {
     tracing::info!(session_id = session.as_str(), trace_id = span.trace_id, turn = span.turn, "run accepted");
 }
 
 /// Of a run, and of a call that failed.
-pub(crate) fn tell_end(session: &SessionId, span: &Span) {
-    macro_rules! tell {
+pub(crate) fn log_end(session: &SessionId, span: &Span) {
+    macro_rules! emit {
         ($level:ident, $message:literal) => {
             tracing::$level!(
                 session_id = session.as_str(),
@@ -170,9 +170,9 @@ pub(crate) fn tell_end(session: &SessionId, span: &Span) {
         };
     }
     match (span.name == RUN, span.text(ERROR_TYPE)) {
-        (true, None) => tell!(info, "run ended"),
-        (true, Some(_)) => tell!(warn, "run ended"),
-        (false, Some(_)) => tell!(warn, "call failed"),
+        (true, None) => emit!(info, "run ended"),
+        (true, Some(_)) => emit!(warn, "run ended"),
+        (false, Some(_)) => emit!(warn, "call failed"),
         (false, None) => {}
     }
 }

@@ -50,18 +50,18 @@ pub struct Span {
 
 /// An event's place and time.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Moment {
+pub(crate) struct EventTime {
     pub(crate) seq: u64,
     pub(crate) ts: Timestamp,
 }
 
 impl Span {
     /// The time tells a session from an earlier one of the same name.
-    pub(crate) fn trace_of(session: &SessionId, opening: Moment) -> String {
+    pub(crate) fn trace_of(session: &SessionId, opening: EventTime) -> String {
         digest(&format!("{session} {} {}", opening.seq, opening.ts.as_nanosecond()), 32)
     }
 
-    pub(crate) fn run(trace_id: &str, turn: u32, at: Moment) -> Self {
+    pub(crate) fn run(trace_id: &str, turn: u32, at: EventTime) -> Self {
         Self {
             trace_id: trace_id.to_owned(),
             span_id: digest(&format!("{trace_id} {}", at.seq), 16),
@@ -89,7 +89,7 @@ impl Span {
     }
 
     /// `cause` is the `seq` of an event that gives rise to no other child of this name.
-    pub(crate) fn child(&self, name: &str, cause: u64, at: Moment) -> Self {
+    pub(crate) fn child(&self, name: &str, cause: u64, at: EventTime) -> Self {
         Self {
             span_id: digest(&format!("{} {name} {cause}", self.span_id), 16),
             parent_id: Some(self.span_id.clone()),
@@ -99,7 +99,7 @@ impl Span {
     }
 
     /// The clock may have been set back.
-    pub(crate) fn extend_to(&mut self, at: Moment) {
+    pub(crate) fn extend_to(&mut self, at: EventTime) {
         (self.last_seq, self.end) = (self.last_seq.max(at.seq), self.end.max(at.ts));
     }
 
@@ -134,7 +134,7 @@ impl Span {
     }
 }
 
-impl From<&Event> for Moment {
+impl From<&Event> for EventTime {
     fn from(event: &Event) -> Self {
         Self { seq: event.seq, ts: event.ts }
     }

@@ -55,13 +55,13 @@ impl Watcher {
         spans
     }
 
-    fn tell(&self, session: &SessionId, spans: Vec<Span>, cause: Option<&Payload>) {
+    fn emit(&self, session: &SessionId, spans: Vec<Span>, cause: Option<&Payload>) {
         for mut span in spans {
             if !self.sinks.captures_content {
                 span.attributes.retain(|key, _| ![STEP, THREAD].contains(key));
             }
             self.sinks.metrics.count_span(&span, cause);
-            logs::tell_end(session, &span);
+            logs::log_end(session, &span);
             if let Some(exporter) = &self.sinks.exporter {
                 exporter.send(session, span);
             }
@@ -90,8 +90,8 @@ impl Hook for Watcher {
         };
         let Some((ended, opened_trace)) = self.runs().get_mut(session).map(take) else { return };
         self.sinks.metrics.count_event(&event.payload);
-        self.tell(session, ended, Some(&event.payload));
-        opened_trace.inspect(|trace_id| logs::tell_start(session, trace_id, event));
+        self.emit(session, ended, Some(&event.payload));
+        opened_trace.inspect(|trace_id| logs::log_start(session, trace_id, event));
     }
 }
 
@@ -137,7 +137,7 @@ impl Drop for WatchedWriter {
         let fold = self.watcher.runs().remove(&self.session);
         if let Some(mut fold) = fold {
             let ended = fold.interrupt();
-            self.watcher.tell(&self.session, self.watcher.without_made_up_names(ended, &fold), None);
+            self.watcher.emit(&self.session, self.watcher.without_made_up_names(ended, &fold), None);
         }
         self.watcher.sinks.metrics.count_active(-1.0);
     }

@@ -23,7 +23,7 @@ pub struct ClockParams {
 /// Gives the date and time now, or converts a time to another time zone, or adds to it.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Tell {
+struct ClockArgs {
     /// The answer's time zone, such as `Asia/Shanghai` or `UTC`. By default the user's.
     zone: Option<String>,
     /// A time in place of now: `2025-03-09T14:00[America/New_York]`, `2025-03-09T14:00Z`, or `2025-03-09T14:00` in `zone`.
@@ -33,12 +33,12 @@ struct Tell {
 }
 
 pub fn clock(params: ClockParams) -> Function {
-    Function::new("clock", Duration::ZERO, move |args: Tell, _| {
-        tell(Tell { zone: args.zone.or(params.zone.clone()), ..args }).map_err(ToolError::bad_input)
+    Function::new("clock", Duration::ZERO, move |args: ClockArgs, _| {
+        current_time(ClockArgs { zone: args.zone.or(params.zone.clone()), ..args }).map_err(ToolError::bad_input)
     })
 }
 
-fn tell(Tell { zone, time, add }: Tell) -> Result<ToolResult, String> {
+fn current_time(ClockArgs { zone, time, add }: ClockArgs) -> Result<ToolResult, String> {
     let zone = zone.map_or(Ok(TimeZone::system()), |name| {
         TimeZone::get(&name).map_err(|_| format!("{name:?} is no time zone; give an IANA name such as Europe/Paris"))
     })?;

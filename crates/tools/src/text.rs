@@ -12,7 +12,7 @@ pub(crate) struct Text {
     /// With its line ends as they are, and no byte order mark.
     pub(crate) text: String,
     pub(crate) encoding: &'static Encoding,
-    has_mark: bool,
+    has_bom: bool,
 }
 
 impl Text {
@@ -30,12 +30,12 @@ impl Text {
             }
         };
         let text = encoding.decode(bytes).0.into_owned();
-        (!text.contains('\0')).then_some(Self { text, encoding, has_mark: marked.is_some() })
+        (!text.contains('\0')).then_some(Self { text, encoding, has_bom: marked.is_some() })
     }
 
     /// Other text in the same form. `None` if the encoding lacks one of its characters.
     pub(crate) fn encode(&self, text: &str) -> Option<Vec<u8>> {
-        let text = format!("{}{text}", if self.has_mark { "\u{feff}" } else { "" });
+        let text = format!("{}{text}", if self.has_bom { "\u{feff}" } else { "" });
         // encoding_rs reads UTF-16, but does not write it.
         if self.encoding == UTF_16LE || self.encoding == UTF_16BE {
             let to_bytes = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };

@@ -42,7 +42,7 @@ pub enum Command {
     /// Show how a request is understood and what would be done, without doing it.
     Plan {
         #[command(flatten)]
-        ask: Ask,
+        ask: RequestArgs,
         #[command(flatten)]
         choices: Choices,
     },
@@ -105,7 +105,7 @@ pub enum Command {
     /// Work on a cluster's runs. It takes the settings of the cluster's servers.
     Worker(Box<super::cluster_args::Worker>),
     /// Copy this home's users, sessions, files and memory into an empty cluster.
-    MoveIn(super::cluster_args::Stores),
+    MoveIn(super::cluster_args::StoreArgs),
     /// Check the agent file, FFmpeg, the encoder, fonts, speech models and the sandbox.
     Doctor(Choices),
     /// Print a shell's completion script.
@@ -113,7 +113,7 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Ask {
+pub struct RequestArgs {
     /// What to do, in Chinese or English.
     pub request: String,
     /// The footage, in order.
@@ -127,7 +127,7 @@ pub struct Ask {
 #[derive(Debug, Args)]
 pub struct Run {
     #[command(flatten)]
-    pub ask: Ask,
+    pub ask: RequestArgs,
     #[command(flatten)]
     pub turn: Turn,
     /// Record the calls that would change something, and do not run them.

@@ -8,37 +8,37 @@ use serde_json::json;
 
 use super::choices::Choices;
 use super::comparison::show_comparison;
-use super::desk::Desk;
+use super::runner::SessionRunner;
 use super::travel_args::{Fork, Rerun};
-use super::watcher::Watcher;
-use super::{Exit, Shell, say};
+use super::view::TerminalView;
+use super::{App, Exit, say};
 
-impl Shell {
+impl App {
     pub(super) async fn fork(&self, fork: Fork) -> Result<Exit> {
         let Fork { target, at, request, output, session, yes, choices } = fork;
         let parent = self.history_of(&target).await?;
         let choices = if request.is_none() { choices.resuming() } else { choices };
-        let desk = self.desk_after(&parent, at, &choices, session, yes).await?;
+        let runner = self.runner_after(&parent, at, &choices, session, yes).await?;
         let redirect = new_outputs(&self.unmasked(parent.clone()).await, &self.folder, output);
-        let branch = Branch { parent: &parent, session: &desk.session, redirect: &redirect };
-        let report = desk.watch(desk.agent.fork(branch, at, request, desk.controls())).await?;
-        self.finish(&desk, report).await
+        let branch = Branch { parent: &parent, session: &runner.session, redirect: &redirect };
+        let report = runner.watch(runner.agent.fork(branch, at, request, runner.controls())).await?;
+        self.finish(&runner, report).await
     }
 
     pub(super) async fn rerun(&self, Rerun { target, session, yes, choices }: Rerun) -> Result<Exit> {
         let parent = self.history_of(&target).await?;
-        let desk = self.desk_after(&parent, u64::MAX, &choices.resuming(), session, yes).await?;
+        let runner = self.runner_after(&parent, u64::MAX, &choices.resuming(), session, yes).await?;
         let redirect = new_outputs(&parent, &self.folder, None);
-        let branch = Branch { parent: &parent, session: &desk.session, redirect: &redirect };
+        let branch = Branch { parent: &parent, session: &runner.session, redirect: &redirect };
         let report = loop {
-            let report = desk.watch(desk.agent.rerun(branch, desk.controls())).await?;
+            let report = runner.watch(runner.agent.rerun(branch, runner.controls())).await?;
             let was_asked = report.asks_approval;
-            let report = self.take_approvals(&desk, report).await?;
+            let report = self.take_approvals(&runner, report).await?;
             if !was_asked || report.asks_approval || report.status == Status::Cancelled {
                 break report;
             }
         };
-        let own = self.catalogue.store().history(&desk.session).await?;
+        let own = self.catalogue.store().history(&runner.session).await?;
         let comparison = Comparison::of(&self.unmasked(parent).await, &self.unmasked(own).await);
         if self.json {
             let mut both = json!(report);
@@ -62,17 +62,17 @@ impl Shell {
     }
 
     /// The agent that would go on from this event, at work on a new session.
-    async fn desk_after(
+    async fn runner_after(
         &self,
         parent: &History,
         at: u64,
         choices: &Choices,
         session: Option<SessionId>,
         yes: bool,
-    ) -> Result<Desk> {
+    ) -> Result<SessionRunner> {
         let masks = self.catalogue.store().masks_of(parent).await?;
         let agent = self.agent_after(choices, parent.config_at(at).map(|config| masks.config(config)).as_ref())?;
-        Ok(Desk::new(agent, session, yes, Watcher::default()))
+        Ok(SessionRunner::new(agent, session, yes, TerminalView::default()))
     }
 
     /// As it is, if its values are not here.

@@ -7,10 +7,10 @@ use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
 use super::args::{Chat, Turn};
-use super::desk::Desk;
-use super::turns::{Asked, cancel_on_signal};
-use super::watcher::Watcher;
-use super::{Exit, Shell, complain, note, say};
+use super::runner::SessionRunner;
+use super::turns::{UserInput, cancel_on_signal};
+use super::view::TerminalView;
+use super::{App, Exit, note, print_error, say};
 
 const HELP: &str = "\
 Say what you want, or answer a question. Ctrl-C stops a turn.
@@ -20,15 +20,15 @@ Say what you want, or answer a question. Ctrl-C stops a turn.
   /quit       leave, as Ctrl-D does";
 
 struct Conversation<'a> {
-    shell: &'a Shell,
-    desk: Desk,
+    app: &'a App,
+    runner: SessionRunner,
     turn: Turn,
     /// For the next request.
     files: Vec<PathBuf>,
     music: Option<PathBuf>,
 }
 
-impl Shell {
+impl App {
     pub(super) async fn chat(&self, chat: Chat) -> Result<Exit> {
         let Chat { files, music, turn, choices, yes } = chat;
         if let Some(missing) = files.iter().chain(&music).find(|path| !path.exists()) {
@@ -37,16 +37,17 @@ impl Shell {
                 missing.display()
             )));
         }
-        let desk =
-            self.desk(&choices, &turn, yes, if self.json { Watcher::default() } else { Watcher::for_chat() }).await?;
+        let runner = self
+            .runner(&choices, &turn, yes, if self.json { TerminalView::default() } else { TerminalView::for_chat() })
+            .await?;
         let terminal = |error: ReadlineError| Error::BadInput(format!("cannot read the terminal: {error}"));
         let mut editor = DefaultEditor::new().map_err(terminal)?;
-        note(format_args!("Session {}. /help lists the commands.", desk.session));
-        let mut conversation = Conversation { shell: self, desk, turn, files, music };
+        note(format_args!("Session {}. /help lists the commands.", runner.session));
+        let mut conversation = Conversation { app: self, runner, turn, files, music };
         conversation
-            .desk
+            .runner
             .agent
-            .chat(conversation.desk.session.clone())
+            .chat(conversation.runner.session.clone())
             .question()
             .await?
             .inspect(|question| say(question));
@@ -59,14 +60,14 @@ impl Shell {
                 Err(error) => return Err(terminal(error)),
             };
             let _ = editor.add_history_entry(&line);
-            conversation.take(line.trim()).await.unwrap_or_else(complain);
+            conversation.take(line.trim()).await.unwrap_or_else(print_error);
         }
     }
 }
 
 impl Conversation<'_> {
     async fn take(&mut self, line: &str) -> Result<()> {
-        let chat = self.desk.agent.chat(self.desk.session.clone());
+        let chat = self.runner.agent.chat(self.runner.session.clone());
         let (command, rest) = line.split_once(' ').unwrap_or((line, ""));
         match command {
             "" => {}
@@ -80,17 +81,17 @@ impl Conversation<'_> {
                 self.files.push(path);
             }
             "/undo" => self.undo(&chat).await?,
-            "/resume" => self.show(&self.desk.resume(None).await?),
+            "/resume" => self.show(&self.runner.resume(None).await?),
             _ if command.starts_with('/') && !command[1..].contains('/') => note(HELP),
-            _ if chat.question().await?.is_some() => self.show(&self.desk.resume(Some(line.to_owned())).await?),
+            _ if chat.question().await?.is_some() => self.show(&self.runner.resume(Some(line.to_owned())).await?),
             _ => {
                 let (asked, cancel) = (
-                    Asked::Words { text: line.to_owned(), files: self.files.clone(), music: self.music.clone() },
+                    UserInput::Words { text: line.to_owned(), files: self.files.clone(), music: self.music.clone() },
                     cancel_on_signal(),
                 );
-                if let Some(request) = self.shell.request(&self.desk.agent, asked, &self.turn, &cancel).await? {
+                if let Some(request) = self.app.request(&self.runner.agent, asked, &self.turn, &cancel).await? {
                     (self.files, self.music) = (Vec::new(), None);
-                    self.show(&self.desk.run(request, cancel).await?);
+                    self.show(&self.runner.run(request, cancel).await?);
                 }
             }
         }
@@ -116,14 +117,16 @@ impl Conversation<'_> {
     }
 
     fn show(&self, report: &Report) {
-        let unseen = self.desk.watcher.unseen(&report.output);
+        let unseen = self.runner.view.unseen(&report.output);
         match (report.status, report.error_kind) {
-            _ if self.shell.json => say(serde_json::json!(report)),
+            _ if self.app.json => say(serde_json::json!(report)),
             (Status::Completed | Status::Waiting, _) if unseen.is_empty() => {}
             (Status::Completed | Status::Waiting, _) => say(unseen),
             (Status::Cancelled | Status::Paused, _) => note("Stopped. /resume goes on."),
-            (Status::Failed, Some(ErrorKind::Unavailable)) => complain(format_args!("{}; then /resume", report.output)),
-            (Status::Failed, _) => complain(&report.output),
+            (Status::Failed, Some(ErrorKind::Unavailable)) => {
+                print_error(format_args!("{}; then /resume", report.output))
+            }
+            (Status::Failed, _) => print_error(&report.output),
         }
     }
 }

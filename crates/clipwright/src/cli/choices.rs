@@ -6,8 +6,8 @@ use clap::{Args, ValueEnum};
 use clipwright::{Agent, Config, Error, Period, Plugin, Result, SessionId, video};
 use serde::{Deserialize, Serialize};
 
-use super::Shell;
-use super::taping::Taping;
+use super::App;
+use super::cassette_choice::CassetteChoice;
 
 /// Where the choices stand in a logged config.
 const KEY: &str = "command_line";
@@ -54,7 +54,7 @@ pub struct Choices {
     #[serde(skip_serializing_if = "Option::is_none")]
     encoder: Option<video::Encoder>,
     #[arg(skip)]
-    cassette: Taping,
+    cassette: CassetteChoice,
     /// Plan mode holds for one turn, so only a resume remembers it.
     #[arg(skip)]
     #[serde(skip)]
@@ -77,7 +77,7 @@ enum AgentKind {
     Team,
 }
 
-impl Shell {
+impl App {
     /// The agent for a turn of this session. Its file is read again if it is still there.
     pub(super) async fn agent(&self, choices: &Choices, session: Option<&SessionId>) -> Result<Agent> {
         let (store, mut logged) = (self.catalogue.store(), None);

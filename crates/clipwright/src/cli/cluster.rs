@@ -6,15 +6,15 @@ use clipwright::cluster::{Bucket, Database, Node, Temporal, TemporalSettings, mo
 use clipwright::server::{Service, Settings};
 use clipwright::{Catalogue, Config, Error, Result};
 
-use super::cluster_args::{DatabaseUrl, Parts, Stores, Worker};
+use super::cluster_args::{ClusterArgs, DatabaseUrl, StoreArgs, Worker};
 use super::serve::{allow_many_files, bind, secret};
 use super::turns::cancel_on_signal;
-use super::{Exit, Shell, local_user, say};
+use super::{App, Exit, local_user, say};
 
 /// After the drain, for telling Temporal how each attempt ended.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+const REPORT_GRACE: Duration = Duration::from_secs(3);
 
-impl Shell {
+impl App {
     pub(super) async fn worker(&self, Worker { runs, listen, shared }: Worker) -> Result<Exit> {
         allow_many_files();
         let (stop, config) = (cancel_on_signal(), self.config_of(&shared.choices)?);
@@ -34,7 +34,7 @@ impl Shell {
                 None => stop.cancelled().await,
             }
             service.drain().await;
-            tokio::time::sleep(LAST_WORDS).await;
+            tokio::time::sleep(REPORT_GRACE).await;
         };
         tokio::select! {
             worked = node.work(&service, runs, stop.cancelled()) => worked?,
@@ -44,7 +44,7 @@ impl Shell {
         Ok(Exit::Done)
     }
 
-    pub(super) async fn move_in(&self, stores: &Stores) -> Result<Exit> {
+    pub(super) async fn move_in(&self, stores: &StoreArgs) -> Result<Exit> {
         let ((database, bucket), host) = (open(stores).await?, self.catalogue.clone().host(Config::video()));
         let moved = move_in(database, bucket, &self.catalogue.home, &local_user(), &*host).await?;
         let home = self.catalogue.home.display();
@@ -59,7 +59,12 @@ impl Shell {
         Ok(Exit::Done)
     }
 
-    pub(super) async fn join(&self, parts: &Parts, config: Config, settings: Settings) -> Result<(Service, Node)> {
+    pub(super) async fn join(
+        &self,
+        parts: &ClusterArgs,
+        config: Config,
+        settings: Settings,
+    ) -> Result<(Service, Node)> {
         let temporal = TemporalSettings {
             url: parts.temporal_url.clone().ok_or_else(|| missing("--temporal-url or CLIPWRIGHT_TEMPORAL_URL"))?,
             namespace: parts.temporal_namespace.clone(),
@@ -86,7 +91,7 @@ impl Shell {
     }
 }
 
-async fn open(Stores { database, bucket_url }: &Stores) -> Result<(Database, Bucket)> {
+async fn open(StoreArgs { database, bucket_url }: &StoreArgs) -> Result<(Database, Bucket)> {
     let database = database.given().ok_or_else(|| missing("--database-url or CLIPWRIGHT_DATABASE_URL"))?;
     let bucket = bucket_url.as_ref().ok_or_else(|| missing("--bucket-url or CLIPWRIGHT_BUCKET_URL"))?;
     tokio::try_join!(Database::connect(database), Bucket::open(bucket))

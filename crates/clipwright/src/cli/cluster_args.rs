@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use clap::Args;
 use url::Url;
 
-use super::serve::{Shared, address, web_url};
+use super::serve::{ServiceArgs, address, web_url};
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Cluster")]
@@ -18,7 +18,7 @@ pub struct DatabaseUrl {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Cluster")]
-pub struct Stores {
+pub struct StoreArgs {
     #[command(flatten)]
     pub(super) database: DatabaseUrl,
     /// Where files are kept, as s3://BUCKET/PREFIX. The AWS_* variables give the keys, and any other endpoint.
@@ -28,9 +28,9 @@ pub struct Stores {
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Cluster")]
-pub struct Parts {
+pub struct ClusterArgs {
     #[command(flatten)]
-    pub(super) stores: Stores,
+    pub(super) stores: StoreArgs,
     /// Temporal's front end, such as http://127.0.0.1:7233, with CLIPWRIGHT_TEMPORAL_API_KEY as its key.
     #[arg(long, env = "CLIPWRIGHT_TEMPORAL_URL", value_parser = web_url, value_name = "URL")]
     pub(super) temporal_url: Option<Url>,
@@ -54,7 +54,7 @@ pub struct Worker {
     #[arg(long, env = "CLIPWRIGHT_LISTEN", value_parser = address, value_name = "HOST:PORT")]
     pub(super) listen: Option<SocketAddr>,
     #[command(flatten)]
-    pub(super) shared: Shared,
+    pub(super) shared: ServiceArgs,
 }
 
 impl DatabaseUrl {
@@ -63,7 +63,7 @@ impl DatabaseUrl {
     }
 }
 
-impl Parts {
+impl ClusterArgs {
     pub(super) fn is_named(&self) -> bool {
         self.stores.database.given().is_some() || self.stores.bucket_url.is_some() || self.temporal_url.is_some()
     }

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::choices::Choices;
 use super::turns::cancel_on_signal;
-use super::{Exit, Shell, complain, note, say};
+use super::{App, Exit, note, print_error, say};
 
 const SHIPPED_SET: &str = include_str!("../../../../eval/testcases/video_editing.json");
 /// The tag of the cases that a service is given, unless others are named.
@@ -78,7 +78,7 @@ pub struct Eval {
     choices: Choices,
 }
 
-impl Shell {
+impl App {
     pub(super) async fn eval(&self, eval: Eval) -> Result<Exit> {
         if let Some(session) = &eval.from_session {
             return self.capture(session, eval.testset.as_deref()).await;
@@ -148,7 +148,7 @@ impl Shell {
             std::fs::write(folder.join(name), text).map_err(|source| Error::Io { path: folder.join(name), source })?;
         }
         note(format_args!("Report: {} (and .json)", folder.join("report.html").display()));
-        report.shortfalls.iter().for_each(complain);
+        report.shortfalls.iter().for_each(print_error);
         Ok(())
     }
 
@@ -220,7 +220,7 @@ impl Eval {
             report.compare_agents();
         }
         report.require(self.pass_rate.unwrap_or(if baseline.is_some() { 0.0 } else { evaluation.set.pass_rate }));
-        baseline.into_iter().for_each(|baseline| report.hold_against(baseline, self.tolerance.unwrap_or(0.0)));
+        baseline.into_iter().for_each(|baseline| report.compare_with_baseline(baseline, self.tolerance.unwrap_or(0.0)));
         Ok(Some(report))
     }
 }

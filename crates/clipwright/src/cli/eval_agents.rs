@@ -4,23 +4,23 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clipwright::{Catalogue, Config, Error, Masks, Model, Result, Role, async_trait};
-use clipwright_eval::{Ask, Case, Reply, Subject, converse};
+use clipwright_eval::{Case, Reply, Subject, TurnInput, converse};
 
-use super::Shell;
+use super::App;
 use super::args::Turn;
 use super::choices::Choices;
-use super::turns::Asked;
+use super::turns::UserInput;
 
 struct Candidate<'a> {
     name: String,
     choices: Choices,
-    shell: &'a Shell,
+    app: &'a App,
     has_model: bool,
     /// Its policy cannot do without the model that it lacks.
     is_idle: bool,
 }
 
-impl Shell {
+impl App {
     /// Each is built once here, so that a fault in its config is told before any case runs.
     pub(super) async fn candidates(&self, named: &[String], choices: &Choices) -> Result<Vec<Box<dyn Subject + '_>>> {
         let mut candidates: Vec<Box<dyn Subject>> = Vec::new();
@@ -37,7 +37,7 @@ impl Shell {
                 return Err(Error::BadInput(format!("--agent {name} is given twice; use --repeats")));
             }
             let has_model = agent.as_ref().is_some_and(|agent| agent.models.contains_key(&Role::Act));
-            candidates.push(Box::new(Candidate { name, choices, shell: self, has_model, is_idle: agent.is_none() }));
+            candidates.push(Box::new(Candidate { name, choices, app: self, has_model, is_idle: agent.is_none() }));
         }
         Ok(candidates)
     }
@@ -68,19 +68,24 @@ impl Subject for Candidate<'_> {
         (self.is_idle || case.needs_model && !self.has_model).then(|| "needs a model; name one with --model".to_owned())
     }
 
-    async fn take(&self, ask: &Ask<'_>) -> Result<Reply> {
-        let mut shell = self.shell.with_home(ask.home);
-        let mut agent = shell.agent(&self.choices, None).await?;
+    async fn take(&self, turn_input: &TurnInput<'_>) -> Result<Reply> {
+        let mut app = self.app.with_home(turn_input.home);
+        let mut agent = app.agent(&self.choices, None).await?;
         super::observe(&mut agent);
-        ask.folder.clone_into(&mut shell.folder);
-        let asked = Asked::Words { text: ask.turn.input.clone(), files: ask.files.clone(), music: ask.music.clone() };
-        let turn = Turn { output: ask.turn.output.clone(), overwrite: ask.turn.overwrite, ..Turn::default() };
-        let request = shell.request(&agent, asked, &turn, ask.cancel).await?;
-        converse(&agent, request.ok_or_else(|| Error::BadInput("cancelled".to_owned()))?, ask).await
+        turn_input.folder.clone_into(&mut app.folder);
+        let asked = UserInput::Words {
+            text: turn_input.turn.input.clone(),
+            files: turn_input.files.clone(),
+            music: turn_input.music.clone(),
+        };
+        let turn =
+            Turn { output: turn_input.turn.output.clone(), overwrite: turn_input.turn.overwrite, ..Turn::default() };
+        let request = app.request(&agent, asked, &turn, turn_input.cancel).await?;
+        converse(&agent, request.ok_or_else(|| Error::BadInput("cancelled".to_owned()))?, turn_input).await
     }
 
-    async fn masks(&self, ask: &Ask<'_>) -> Result<Masks> {
-        let agent = self.shell.with_home(ask.home).agent(&self.choices, None).await?;
-        Ok(agent.masks(ask.session).await)
+    async fn masks(&self, turn_input: &TurnInput<'_>) -> Result<Masks> {
+        let agent = self.app.with_home(turn_input.home).agent(&self.choices, None).await?;
+        Ok(agent.masks(turn_input.session).await)
     }
 }

@@ -3,7 +3,7 @@
 use clipwright::{Event, History, Payload};
 use serde_json::json;
 
-use super::{complain, note, say};
+use super::{note, print_error, say};
 
 const KEYS: &str =
     "Enter: next · a number: that event · e: the event whole · r: the request · s: the state · c: to the end · q: quit";
@@ -95,7 +95,7 @@ pub(super) fn step_through(history: &History, last: Option<u64>) {
                     }
                 },
             };
-            shown.map_or_else(complain, |value| say(format_args!("{value:#}")));
+            shown.map_or_else(print_error, |value| say(format_args!("{value:#}")));
         };
     }
 }

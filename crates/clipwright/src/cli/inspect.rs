@@ -5,21 +5,22 @@ use clipwright::video::{Editing, Health};
 use clipwright::{Error, Result};
 use serde_json::{Value, json};
 
-use super::args::{Ask, Turn};
+use super::args::{RequestArgs, Turn};
 use super::choices::Choices;
-use super::turns::{Asked, cancel_on_signal};
-use super::watcher::Watcher;
-use super::{Exit, Shell, note, say};
+use super::turns::{UserInput, cancel_on_signal};
+use super::view::TerminalView;
+use super::{App, Exit, note, say};
 
-impl Shell {
+impl App {
     /// The rules' plan is only printed. A model's is a turn in plan mode, which `resume` can approve.
-    pub(super) async fn plan(&self, ask: Ask, mut choices: Choices) -> Result<Exit> {
+    pub(super) async fn plan(&self, ask: RequestArgs, mut choices: Choices) -> Result<Exit> {
         let (agent, turn, cancel) = (self.agent(&choices, None).await?, Turn::default(), cancel_on_signal());
-        let asked = Asked::Words { text: ask.request, files: ask.files, music: ask.music };
+        let asked = UserInput::Words { text: ask.request, files: ask.files, music: ask.music };
         let Some(request) = self.request(&agent, asked, &turn, &cancel).await? else { return Ok(Exit::Cancelled) };
         if agent.config["agent"]["policy"]["provider"] != "workflow" {
             choices.plan_first = true;
-            let report = self.desk(&choices, &turn, false, Watcher::default()).await?.run(request, cancel).await?;
+            let report =
+                self.runner(&choices, &turn, false, TerminalView::default()).await?.run(request, cancel).await?;
             let exit = self.show(&report);
             return Ok(if report.asks_approval { Exit::Done } else { exit });
         }

@@ -5,7 +5,7 @@ use clipwright::{Catalogue, Config, Error, Period, Result};
 use clipwright_eval::load::{Load, ScriptedModel};
 
 use super::turns::cancel_on_signal;
-use super::{Exit, Shell, note, observe, say};
+use super::{App, Exit, note, observe, say};
 
 #[derive(Debug, Args)]
 pub struct Bench {
@@ -20,7 +20,7 @@ pub struct Bench {
     model_delay: Period,
 }
 
-impl Shell {
+impl App {
     pub(super) async fn bench(&self, Bench { concurrency, duration, model_delay }: Bench) -> Result<Exit> {
         if duration.0.is_zero() {
             return Err(Error::BadInput("--duration must be more than zero, such as 60s".to_owned()));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
 use clipwright::memory::store::{Change, Entry, Kind};
-use clipwright::memory::{Added, Error, Remembering, Result, Revised, Watch};
+use clipwright::memory::{Error, IndexingReport, MemoryChanges, PersonalMemory, Result, Watch};
 use clipwright::video::read_transcript;
 use clipwright::{Config, memory_failure};
 use serde::Serialize;
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::cluster_args::DatabaseUrl;
 use super::progress::Progress;
-use super::{Exit, Shell, local_user, note, say};
+use super::{App, Exit, local_user, note, say};
 
 #[derive(Debug, Args)]
 pub struct Memory {
@@ -47,7 +47,7 @@ enum MemoryCommand {
     /// Show what is remembered, the newest first.
     List {
         #[arg(long, value_enum)]
-        kind: Option<Sort>,
+        kind: Option<KindArg>,
     },
     /// Remember a preference, such as "always use yellow subtitles", or a fact.
     Add {
@@ -98,16 +98,16 @@ struct Search {
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-enum Sort {
+enum KindArg {
     Preference,
     Fact,
     Episode,
 }
 
-impl Shell {
+impl App {
     pub(super) async fn memory(&self, Memory { command, end_user, agent }: Memory) -> clipwright::Result<Exit> {
         let memory = self.catalogue_on(&agent.database).await?.memory(&agent.read()?)?;
-        let owner = Remembering::owner(&local_user(), end_user.as_deref());
+        let owner = PersonalMemory::owner(&local_user(), end_user.as_deref());
         self.on_memory(&memory, command, &owner).map(|()| Exit::Done).map_err(memory_failure)
     }
 
@@ -116,7 +116,7 @@ impl Shell {
         self.on_knowledge(&knowledge, command).map(|()| Exit::Done).map_err(memory_failure)
     }
 
-    fn on_memory(&self, memory: &Remembering, command: MemoryCommand, user: &str) -> Result<()> {
+    fn on_memory(&self, memory: &PersonalMemory, command: MemoryCommand, user: &str) -> Result<()> {
         let list = |kinds: &[Kind]| memory.index.store.list(user, kinds, usize::MAX);
         match command {
             MemoryCommand::List { kind } => {
@@ -147,7 +147,7 @@ impl Shell {
                         let remove = entries.iter().map(|entry| entry.id).collect();
                         memory.index.store.apply(user, &Change { remove, ..Change::default() }).map(|_| entries)?
                     }
-                    Err(_) => memory.forget(user, &which.join(" ")).map(|Revised { removed, .. }| removed)?,
+                    Err(_) => memory.forget(user, &which.join(" ")).map(|MemoryChanges { removed, .. }| removed)?,
                 };
                 let lines = removed.iter().map(|entry| format!("Forgotten: {}", entry.content.text));
                 self.print(&json!({"removed": removed}), lines);
@@ -160,7 +160,7 @@ impl Shell {
         match command {
             KnowledgeCommand::Add { paths } => {
                 let added = knowledge.add(&paths, read_transcript, &Progress::default())?;
-                let Added { indexed, unchanged, dropped, skipped, keywords_only } = &added;
+                let IndexingReport { indexed, unchanged, dropped, skipped, keywords_only } = &added;
                 skipped.iter().for_each(|why| note(format_args!("skipped: {why}")));
                 warn(keywords_only.as_deref());
                 let [indexed, dropped, skipped] = [indexed, dropped, skipped].map(Vec::len);

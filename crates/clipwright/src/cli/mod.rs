@@ -2,6 +2,7 @@
 
 mod args;
 mod branches;
+mod cassette_choice;
 mod chat;
 mod choices;
 #[cfg_attr(not(feature = "cluster"), path = "no_cluster.rs")]
@@ -9,7 +10,6 @@ mod cluster;
 #[cfg_attr(not(feature = "cluster"), allow(dead_code, reason = "only a cluster reads them"))]
 mod cluster_args;
 mod comparison;
-mod desk;
 mod eval;
 mod eval_agents;
 mod events;
@@ -19,12 +19,12 @@ mod load;
 mod memory;
 mod progress;
 mod replays;
+mod runner;
 mod serve;
 mod sessions;
-mod taping;
 mod travel_args;
 mod turns;
-mod watcher;
+mod view;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -52,7 +52,7 @@ enum Exit {
 }
 
 /// What every command knows.
-struct Shell {
+struct App {
     catalogue: Catalogue,
     folder: PathBuf,
     json: bool,
@@ -66,7 +66,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let json = cli.json;
     let exit = run(cli).unwrap_or_else(|error| {
-        complain(&error);
+        print_error(&error);
         if json {
             say(serde_json::json!({"status": "failed", "output": error.to_string(), "artifacts": []}));
         }
@@ -99,7 +99,7 @@ fn run(cli: Cli) -> Result<Exit> {
         _ => (tokio::runtime::Builder::new_current_thread(), LogFormat::Off),
     };
     let telemetry = Telemetry::from_environment(log)?;
-    let shell = Shell { catalogue, folder, json: cli.json, telemetry: TELEMETRY.get_or_init(|| telemetry).clone() };
+    let shell = App { catalogue, folder, json: cli.json, telemetry: TELEMETRY.get_or_init(|| telemetry).clone() };
     let runtime = runtime.enable_all().build().map_err(failure("a runtime"))?;
     let exit = runtime.block_on(shell.dispatch(cli.command));
     // A tool that ignores cancellation must not hold up the exit; its children die with this process.
@@ -108,7 +108,7 @@ fn run(cli: Cli) -> Result<Exit> {
     exit
 }
 
-impl Shell {
+impl App {
     async fn dispatch(&self, command: Command) -> Result<Exit> {
         match command {
             Command::Run(run) => self.run(run).await,
@@ -149,7 +149,7 @@ impl Shell {
 
 /// Has telemetry follow the agent's runs, if anything would come of it: no one can ask a command for its metrics.
 fn observe(agent: &mut Agent) {
-    TELEMETRY.get().filter(|telemetry| telemetry.has_outlet()).inspect(|telemetry| telemetry.watch(agent));
+    TELEMETRY.get().filter(|telemetry| telemetry.has_sink()).inspect(|telemetry| telemetry.watch(agent));
 }
 
 /// Whoever runs the command, as tools and the long-term memory know them.
@@ -173,6 +173,6 @@ fn printable(text: impl Display) -> String {
     text.to_string().replace(|character: char| character.is_control() && !"\n\t".contains(character), "")
 }
 
-fn complain(message: impl Display) {
+fn print_error(message: impl Display) {
     note(format_args!("error: {message}"));
 }

@@ -3,19 +3,19 @@
 use clipwright::server::{Service, Settings};
 use clipwright::{Catalogue, Config, Error, Result};
 
-use super::cluster_args::{DatabaseUrl, Parts, Stores, Worker};
-use super::{Exit, Shell};
+use super::cluster_args::{ClusterArgs, DatabaseUrl, StoreArgs, Worker};
+use super::{App, Exit};
 
-impl Shell {
+impl App {
     pub(super) async fn worker(&self, _: Worker) -> Result<Exit> {
         refuse()
     }
 
-    pub(super) async fn move_in(&self, _: &Stores) -> Result<Exit> {
+    pub(super) async fn move_in(&self, _: &StoreArgs) -> Result<Exit> {
         refuse()
     }
 
-    pub(super) async fn join(&self, _: &Parts, _: Config, _: Settings) -> Result<(Service, ())> {
+    pub(super) async fn join(&self, _: &ClusterArgs, _: Config, _: Settings) -> Result<(Service, ())> {
         refuse()
     }
 

@@ -8,18 +8,18 @@ use clipwright::{Agent, Divergence, Error, History, Replayed, Report, Result, ne
 use serde_json::{Value, json};
 
 use super::choices::Choices;
-use super::desk::Desk;
 use super::events::step_through;
 use super::junit::{Case, Ending, junit};
+use super::runner::SessionRunner;
 use super::travel_args::Replay;
-use super::watcher::Watcher;
-use super::{Exit, Shell, complain, say};
+use super::view::TerminalView;
+use super::{App, Exit, print_error, say};
 
 const LOG_SUFFIX: &str = ".jsonl";
 /// How much of two differing texts is shown on each side of the first difference.
 const EXCERPT_CHARACTERS: usize = 120;
 
-impl Shell {
+impl App {
     /// Goes on past a session that cannot be replayed; the exit status is the worst.
     pub(super) async fn replay(&self, args: &Replay) -> Result<Exit> {
         let (mut exit, mut verdicts, mut cases) = (Exit::Done, Vec::new(), Vec::new());
@@ -37,7 +37,7 @@ impl Shell {
                     replayed.divergence.map_or(Ending::Passed, |divergence| Ending::Failed(explained(&divergence)))
                 }
                 Err(error) => {
-                    complain(&error);
+                    print_error(&error);
                     exit = exit.max(Exit::BadInput);
                     verdicts.push(json!({"log": name, "identical": false, "error": error.to_string()}));
                     Ending::Error(error.to_string())
@@ -89,11 +89,11 @@ impl Shell {
     async fn go_live(&self, parent: &History, divergence: &Divergence, args: &Replay) -> Result<Report> {
         let masks = self.catalogue.store().masks_of(parent).await?;
         let config = parent.config_at(divergence.seq).map(|config| masks.config(config)).unwrap_or_default();
-        let desk = Desk::new(self.replaying_agent(&config, args)?, None, false, Watcher::default());
+        let runner = SessionRunner::new(self.replaying_agent(&config, args)?, None, false, TerminalView::default());
         let redirect = new_outputs(parent, &self.folder, None);
-        let branch = Branch { parent, session: &desk.session, redirect: &redirect };
-        let report = desk.watch(desk.agent.go_live(branch, divergence, desk.controls())).await?;
-        self.take_approvals(&desk, report).await
+        let branch = Branch { parent, session: &runner.session, redirect: &redirect };
+        let report = runner.watch(runner.agent.go_live(branch, divergence, runner.controls())).await?;
+        self.take_approvals(&runner, report).await
     }
 
     fn show_live(&self, report: &Report) -> Exit {

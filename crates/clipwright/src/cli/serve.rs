@@ -11,9 +11,9 @@ use tokio::net::{TcpListener, TcpSocket};
 use url::Url;
 
 use super::choices::Choices;
-use super::cluster_args::Parts;
+use super::cluster_args::ClusterArgs;
 use super::turns::cancel_on_signal;
-use super::{Exit, Shell, local_user, note, say};
+use super::{App, Exit, local_user, note, say};
 
 /// Connections that may wait to be accepted.
 const BACKLOG: u32 = 4096;
@@ -24,7 +24,7 @@ pub struct Serve {
     #[arg(long, env = "CLIPWRIGHT_LISTEN", default_value = "127.0.0.1:8080", value_parser = address, value_name = "HOST:PORT")]
     listen: SocketAddr,
     #[command(flatten)]
-    shared: Shared,
+    shared: ServiceArgs,
 }
 
 #[derive(Debug, Args)]
@@ -33,11 +33,11 @@ pub struct Mcp {
     #[arg(long, value_parser = address, value_name = "HOST:PORT")]
     listen: Option<SocketAddr>,
     #[command(flatten)]
-    shared: Shared,
+    shared: ServiceArgs,
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Shared {
+pub(super) struct ServiceArgs {
     /// A folder whose files every user can name [default: the working folder, for the owner alone]
     #[arg(long, env = "CLIPWRIGHT_FOLDER", value_name = "DIR")]
     folder: Option<PathBuf>,
@@ -77,10 +77,10 @@ pub(super) struct Shared {
     #[command(flatten)]
     pub(super) choices: Choices,
     #[command(flatten)]
-    pub(super) cluster: Parts,
+    pub(super) cluster: ClusterArgs,
 }
 
-impl Shell {
+impl App {
     pub(super) async fn serve(&self, Serve { listen, shared }: Serve) -> Result<Exit> {
         allow_many_files();
         let (listener, stop) = (bind(listen)?, cancel_on_signal());
@@ -122,7 +122,7 @@ impl Shell {
         Ok(Exit::Done)
     }
 
-    pub(super) fn settings(&self, shared: &Shared, url: Url) -> Result<Settings> {
+    pub(super) fn settings(&self, shared: &ServiceArgs, url: Url) -> Result<Settings> {
         let defaults = Settings::new(
             self.catalogue.home.clone(),
             self.folder.join(shared.folder.clone().unwrap_or_default()),
@@ -153,7 +153,7 @@ impl Shell {
     }
 }
 
-impl Shared {
+impl ServiceArgs {
     fn url_or(&self, address: SocketAddr) -> Result<Url> {
         self.public_url.clone().map_or_else(|| web_url(&format!("http://{address}")), Ok).map_err(Error::BadInput)
     }

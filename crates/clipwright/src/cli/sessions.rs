@@ -4,15 +4,15 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clipwright::store::{Record, Store};
-use clipwright::travel::{Sighting, redact};
+use clipwright::travel::{TextOccurrence, redact};
 use clipwright::{Error, Event, History, Payload, Result, SessionId, Turn};
 use serde_json::json;
 
 use super::events::{described, one_line};
 use super::travel_args::{Sessions, Show};
-use super::{Exit, Shell, complain, note, say};
+use super::{App, Exit, note, print_error, say};
 
-impl Shell {
+impl App {
     pub(super) async fn sessions(&self, command: Sessions) -> Result<Exit> {
         match command {
             Sessions::List => self.list(&self.catalogue.store()).await?,
@@ -47,7 +47,7 @@ impl Shell {
         match store.masks_of(&history).await {
             Ok(masks) if unmask || find.is_some() => history = masks.history(&history),
             Err(error) if unmask => return Err(error),
-            Err(_) if find.as_ref().is_some_and(|text| history.sightings(text).is_empty()) => {
+            Err(_) if find.as_ref().is_some_and(|text| history.occurrences(text).is_empty()) => {
                 let why = "it may be one of the log's masked values, which are not here";
                 return Err(Error::BadInput(format!("the text was not found, but {why}; look for its placeholder")));
             }
@@ -56,8 +56,8 @@ impl Shell {
         match (request, state, find) {
             (Some(seq), ..) => say(format_args!("{:#}", json!(history.request_at(seq)?))),
             (_, Some(seq), _) => say(format_args!("{:#}", json!(history.state_at(seq)?))),
-            (.., Some(text)) if self.json => say(json!(history.sightings(&text))),
-            (.., Some(text)) => show_sightings(&history.sightings(&text)),
+            (.., Some(text)) if self.json => say(json!(history.occurrences(&text))),
+            (.., Some(text)) => show_occurrences(&history.occurrences(&text)),
             // Events that this release cannot read are still shown as they are stored.
             _ if self.json && !history.damage.is_empty() && !target.is_file() => {
                 say(json!(store.logs.read(&history.session).await?.unwrap_or_default().records));
@@ -71,7 +71,7 @@ impl Shell {
                 history.turns().iter().for_each(show_turn);
             }
         }
-        history.damage.iter().for_each(|damage| complain(format_args!("the log is damaged at {damage}")));
+        history.damage.iter().for_each(|damage| print_error(format_args!("the log is damaged at {damage}")));
         Ok(if history.damage.is_empty() { Exit::Done } else { Exit::Failed })
     }
 
@@ -149,11 +149,11 @@ fn show_turn(turn: &Turn) {
     say(format_args!("\n{}\n", turn.outcome().map_or("", |outcome| &outcome.output)));
 }
 
-fn show_sightings(sightings: &[Sighting]) {
-    if sightings.is_empty() {
+fn show_occurrences(occurrences: &[TextOccurrence]) {
+    if occurrences.is_empty() {
         say("No request to a model holds it.");
     }
-    for Sighting { seq, thread, is_present } in sightings {
+    for TextOccurrence { seq, thread, is_present } in occurrences {
         say(format_args!("{seq:>5}  {thread}: the model {} it", if *is_present { "sees" } else { "no longer sees" }));
     }
 }

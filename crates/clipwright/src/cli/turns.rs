@@ -10,35 +10,36 @@ use serde_json::json;
 
 use super::args::{Run, Turn};
 use super::choices::Choices;
-use super::desk::Desk;
-use super::watcher::Watcher;
-use super::{Exit, Shell, complain, local_user, note, say};
+use super::runner::SessionRunner;
+use super::view::TerminalView;
+use super::{App, Exit, local_user, note, print_error, say};
 
 /// What a request is made from.
-pub(super) enum Asked {
+pub(super) enum UserInput {
     Words { text: String, files: Vec<PathBuf>, music: Option<PathBuf> },
     Call(ToolCall),
 }
 
-impl Shell {
+impl App {
     pub(super) async fn run(&self, run: Run) -> Result<Exit> {
-        let desk = self.desk(&run.choices, &run.turn, run.yes, Watcher::default()).await?;
-        let asked = Asked::Words { text: run.ask.request, files: run.ask.files, music: run.ask.music };
+        let runner = self.runner(&run.choices, &run.turn, run.yes, TerminalView::default()).await?;
+        let asked = UserInput::Words { text: run.ask.request, files: run.ask.files, music: run.ask.music };
         let cancel = cancel_on_signal();
-        let Some(request) = self.request(&desk.agent, asked, &run.turn, &cancel).await? else {
+        let Some(request) = self.request(&runner.agent, asked, &run.turn, &cancel).await? else {
             return Ok(Exit::Cancelled);
         };
-        let report = desk.run(Request { dry_run: run.dry_run, ..request }, cancel).await?;
-        self.finish(&desk, report).await
+        let report = runner.run(Request { dry_run: run.dry_run, ..request }, cancel).await?;
+        self.finish(&runner, report).await
     }
 
     pub(super) async fn tool(&self, tool: String, args: &str, turn: &Turn, choices: &Choices) -> Result<Exit> {
         let attempt = async {
             let args = serde_json::from_str(args)
                 .map_err(|error| Error::BadInput(format!("the arguments are not JSON: {error}")))?;
-            let (desk, cancel) = (self.desk(choices, turn, false, Watcher::default()).await?, cancel_on_signal());
-            match self.request(&desk.agent, Asked::Call(ToolCall { tool, args }), turn, &cancel).await? {
-                Some(request) => desk.run(request, cancel).await.map(Some),
+            let (runner, cancel) =
+                (self.runner(choices, turn, false, TerminalView::default()).await?, cancel_on_signal());
+            match self.request(&runner.agent, UserInput::Call(ToolCall { tool, args }), turn, &cancel).await? {
+                Some(request) => runner.run(request, cancel).await.map(Some),
                 None => Ok(None),
             }
         };
@@ -53,7 +54,7 @@ impl Shell {
             Err(error) => (ToolError::failed(error).into(), Exit::Failed),
         };
         let ToolResult { content, data, error, .. } = result;
-        error.iter().for_each(complain);
+        error.iter().for_each(print_error);
         say(format_args!("{:#}", json!({"content": content, "data": data, "error": error})));
         Ok(exit)
     }
@@ -67,29 +68,30 @@ impl Shell {
         choices: &Choices,
     ) -> Result<Exit> {
         let choices = &choices.resuming();
-        let desk =
-            self.desk(choices, &Turn { session: Some(session), ..Turn::default() }, yes, Watcher::default()).await?;
-        let report = desk.decide(answer, approval_hash).await?;
-        self.finish(&desk, report).await
+        let runner = self
+            .runner(choices, &Turn { session: Some(session), ..Turn::default() }, yes, TerminalView::default())
+            .await?;
+        let report = runner.decide(answer, approval_hash).await?;
+        self.finish(&runner, report).await
     }
 
-    pub(super) async fn desk(
+    pub(super) async fn runner(
         &self,
         choices: &Choices,
         turn: &Turn,
         approve_all: bool,
-        watcher: Watcher,
-    ) -> Result<Desk> {
+        view: TerminalView,
+    ) -> Result<SessionRunner> {
         let session = self.named_session(turn).await?;
         let agent = self.agent(choices, session.as_ref()).await?;
-        Ok(Desk::new(agent, session, approve_all, watcher))
+        Ok(SessionRunner::new(agent, session, approve_all, view))
     }
 
     /// Reads the files whole. `None` if it was cancelled meanwhile.
     pub(super) async fn request(
         &self,
         agent: &Agent,
-        asked: Asked,
+        asked: UserInput,
         turn: &Turn,
         cancel: &CancellationToken,
     ) -> Result<Option<Request>> {
@@ -101,20 +103,22 @@ impl Shell {
         };
         let edits_video = agent.tools.spec("export_video").is_ok();
         let asked = match asked {
-            Asked::Call(call) => Asked::Call(agent.tools.coerced(call)),
-            words @ Asked::Words { .. } => words,
+            UserInput::Call(call) => UserInput::Call(agent.tools.coerced(call)),
+            words @ UserInput::Words { .. } => words,
         };
         let make = move || match asked {
-            Asked::Words { text, files, music } if edits_video => Job { footage: files, music, ..job }.request(&text),
-            Asked::Call(call) if edits_video => job.call(call),
+            UserInput::Words { text, files, music } if edits_video => {
+                Job { footage: files, music, ..job }.request(&text)
+            }
+            UserInput::Call(call) if edits_video => job.call(call),
             _ if job.output.is_some() => {
                 Err(Error::BadInput("--output is for an agent that has the video tools".to_owned()))
             }
-            Asked::Words { text, files, music } => {
+            UserInput::Words { text, files, music } => {
                 let files = files.iter().chain(&music).map(|path| Attachment::new(path)).collect::<Result<_>>()?;
                 Ok(Request { files, folder: job.folder, ..Request::new(text) })
             }
-            Asked::Call(call) => {
+            UserInput::Call(call) => {
                 let text = format!("{} {}", call.tool, call.args);
                 Ok(Request { call: Some(call), folder: job.folder, ..Request::new(text) })
             }
@@ -144,21 +148,21 @@ impl Shell {
     }
 
     /// Takes approvals at a terminal, and shows how the turn ended.
-    pub(super) async fn finish(&self, desk: &Desk, report: Report) -> Result<Exit> {
-        Ok(self.show(&self.take_approvals(desk, report).await?))
+    pub(super) async fn finish(&self, runner: &SessionRunner, report: Report) -> Result<Exit> {
+        Ok(self.show(&self.take_approvals(runner, report).await?))
     }
 
-    pub(super) async fn take_approvals(&self, desk: &Desk, mut report: Report) -> Result<Report> {
+    pub(super) async fn take_approvals(&self, runner: &SessionRunner, mut report: Report) -> Result<Report> {
         while report.asks_approval && !self.json && std::io::stdin().is_terminal() && std::io::stderr().is_terminal() {
             note(&report.output);
             let answer = rustyline::DefaultEditor::new().and_then(|mut editor| editor.readline("> "));
             let Ok(answer) = answer else { break };
             let approval = report.approval.as_deref();
             if approval.is_some_and(|approval| approval.call.is_some()) && Decision::of(&answer).is_none() {
-                complain("that is neither yes nor no; answer \"yes\", \"no\", or \"no, \" and what to do instead");
+                print_error("that is neither yes nor no; answer \"yes\", \"no\", or \"no, \" and what to do instead");
                 continue;
             }
-            report = desk.decide(Some(answer), approval.map(|approval| approval.hash.clone())).await?;
+            report = runner.decide(Some(answer), approval.map(|approval| approval.hash.clone())).await?;
         }
         Ok(report)
     }
@@ -184,9 +188,9 @@ impl Shell {
             (Status::Waiting, _) => note(format_args!("Answer with: {resume} \"your answer\"")),
             (Status::Cancelled | Status::Paused, _) => note(format_args!("Stopped. Go on with: {resume}")),
             (Status::Failed, Some(ErrorKind::Unavailable | ErrorKind::OverBudget)) => {
-                complain(format_args!("{}; then run: {resume}", report.output));
+                print_error(format_args!("{}; then run: {resume}", report.output));
             }
-            (Status::Failed, _) => complain(&report.output),
+            (Status::Failed, _) => print_error(&report.output),
         }
         exit_of(report)
     }

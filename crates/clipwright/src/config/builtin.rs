@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::caches::RESPONSES;
 use super::fault::Fault;
-use super::{Catalogue, Plugin, Shelf, Site};
+use super::{BuildContext, Catalogue, Plugin, PluginRegistry};
 
 const DEFAULT_CACHE_LIMIT_BYTES: u64 = 1_000_000_000;
 pub(super) const NO_MODEL: &str = "this needs a model; name one with --model or in the agent file";
@@ -54,23 +54,23 @@ impl Catalogue {
             cache_limit_bytes: DEFAULT_CACHE_LIMIT_BYTES,
             #[cfg(feature = "cluster")]
             database: None,
-            policies: Shelf::default(),
-            models: Shelf::default(),
-            memories: Shelf::default(),
-            tools: Shelf::default(),
-            hooks: Shelf::default(),
+            policies: PluginRegistry::default(),
+            models: PluginRegistry::default(),
+            memories: PluginRegistry::default(),
+            tools: PluginRegistry::default(),
+            hooks: PluginRegistry::default(),
         };
         let Self { policies, models, memories, tools, hooks, .. } = &mut catalogue;
 
         policies.add("workflow", workflow);
-        policies.add("react_loop", |policy: React, site| with_model(site, Arc::new(policy)));
-        policies.add("plan_execute", |policy: PlanExecute, site| with_model(site, Arc::new(policy)));
+        policies.add("react_loop", |policy: React, context| with_model(context, Arc::new(policy)));
+        policies.add("plan_execute", |policy: PlanExecute, context| with_model(context, Arc::new(policy)));
         policies.add_nesting("router", router);
 
         for provider in clipwright_models::providers() {
             let config = |params| ModelConfig { provider: provider.to_owned(), params };
-            models.add(provider, move |params, site| {
-                clipwright_models::build(&config(params), &site.catalogue.shared_home().join(RESPONSES))
+            models.add(provider, move |params, context| {
+                clipwright_models::build(&config(params), &context.catalogue.shared_home().join(RESPONSES))
             });
         }
 
@@ -82,27 +82,27 @@ impl Catalogue {
         tools.add(crate::video::PROVIDER, crate::video::toolset);
 
         hooks.add("content_guardrail", |params, _| Ok(Arc::new(ContentGuardrail::new(params)?)));
-        hooks.add("tool_allowlist", |hook: ToolAllowlist, site| Ok(Arc::new(hook.checked(&site.toolset.tools)?)));
+        hooks.add("tool_allowlist", |hook: ToolAllowlist, context| Ok(Arc::new(hook.checked(&context.toolset.tools)?)));
         hooks.add("answer_check", |hook: AnswerCheck, _| Ok(Arc::new(hook.checked()?)));
-        hooks.add("judge_guardrail", |hook: JudgeGuardrail, site| with_model(site, Arc::new(hook)));
+        hooks.add("judge_guardrail", |hook: JudgeGuardrail, context| with_model(context, Arc::new(hook)));
         super::mcp::add_to(&mut catalogue);
         super::teams::add_to(&mut catalogue);
         #[cfg(feature = "memory")]
-        super::remembering::add_to(&mut catalogue);
+        super::long_term::add_to(&mut catalogue);
         catalogue
     }
 }
 
-fn with_model<T: ?Sized>(site: &Site<'_>, plugin: Arc<T>) -> Result<Arc<T>, String> {
-    if site.has_model { Ok(plugin) } else { Err(NO_MODEL.to_owned()) }
+fn with_model<T: ?Sized>(context: &BuildContext<'_>, plugin: Arc<T>) -> Result<Arc<T>, String> {
+    if context.has_model { Ok(plugin) } else { Err(NO_MODEL.to_owned()) }
 }
 
-fn workflow(_: WorkflowParams, site: &Site<'_>) -> Result<Arc<dyn Policy>, String> {
+fn workflow(_: WorkflowParams, context: &BuildContext<'_>) -> Result<Arc<dyn Policy>, String> {
     let none = "`workflow` needs the video tools; any other agent needs a model and another policy";
-    site.toolset.workflow.as_ref().map(|(policy, _)| Arc::clone(policy)).ok_or_else(|| none.to_owned())
+    context.toolset.workflow.as_ref().map(|(policy, _)| Arc::clone(policy)).ok_or_else(|| none.to_owned())
 }
 
-fn router(params: RouterParams, site: &Site<'_>) -> Result<Arc<dyn Policy>, Fault> {
+fn router(params: RouterParams, context: &BuildContext<'_>) -> Result<Arc<dyn Policy>, Fault> {
     let RouterParams { routes, react_loop: mut simple, plan_execute: mut long, plan_first } = params;
     simple.plan_first |= plan_first;
     long.plan_first |= plan_first;
@@ -112,11 +112,14 @@ fn router(params: RouterParams, site: &Site<'_>) -> Result<Arc<dyn Policy>, Faul
         if plan_first {
             policy.set("plan_first", true);
         }
-        let policy =
-            site.catalogue.policies.build(&mut policy, site).map_err(Fault::under(["routes", &index, "policy"]))?;
+        let policy = context
+            .catalogue
+            .policies
+            .build(&mut policy, context)
+            .map_err(Fault::under(["routes", &index, "policy"]))?;
         Ok(Route { pattern: Regex::new(&pattern).map_err(no_pattern)?, policy })
     };
     let routes = routes.into_iter().enumerate().map(route).collect::<Result<_, Fault>>()?;
-    let template = site.toolset.workflow.as_ref().filter(|_| !plan_first).map(|(_, template)| Arc::clone(template));
-    with_model::<dyn Policy>(site, Arc::new(Router { routes, template, simple, long })).map_err(Fault::new)
+    let template = context.toolset.workflow.as_ref().filter(|_| !plan_first).map(|(_, template)| Arc::clone(template));
+    with_model::<dyn Policy>(context, Arc::new(Router { routes, template, simple, long })).map_err(Fault::new)
 }

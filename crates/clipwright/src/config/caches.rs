@@ -17,13 +17,13 @@ pub(super) const RESPONSES: &str = "responses";
 const ANALYSES: &str = "analyses";
 
 /// Trims each cache when a turn ends, so that nothing goes that the turn still needs.
-pub(super) struct CacheKeeper {
+pub(super) struct CacheTrimmer {
     limit_bytes: u64,
     /// Each cache, and when an entry had last been added at its last trim.
     caches: Mutex<[(PathBuf, Option<SystemTime>); 2]>,
 }
 
-impl CacheKeeper {
+impl CacheTrimmer {
     pub(super) fn of(catalogue: &Catalogue) -> Self {
         let caches = Mutex::new(
             [catalogue.shared_home().join(RESPONSES), catalogue.home.join(ANALYSES)].map(|cache| (cache, None)),
@@ -32,7 +32,7 @@ impl CacheKeeper {
     }
 }
 
-impl Hook for CacheKeeper {
+impl Hook for CacheTrimmer {
     fn on_event(&self, _: &SessionId, event: &Event) {
         if !matches!(event.payload, Payload::SessionEnded(_)) {
             return;

@@ -12,12 +12,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::caches::CacheKeeper;
+use super::caches::CacheTrimmer;
 use super::fault::{Fault, parse};
 use super::recorded::{key_variables, sampling_of};
 use super::{AgentConfig, Config, Plugin};
 
-/// The plugins that an agent file can name. Add your own to a shelf with [`Shelf::add`].
+/// The plugins that an agent file can name. Add your own to a shelf with [`PluginRegistry::add`].
 #[derive(Clone)]
 pub struct Catalogue {
     /// Holds sessions and caches. Absolute.
@@ -32,17 +32,17 @@ pub struct Catalogue {
     /// Holds memory and knowledge in place of the home.
     #[cfg(feature = "cluster")]
     pub database: Option<clipwright_cluster::Database>,
-    pub policies: Shelf<Arc<dyn Policy>>,
-    pub models: Shelf<Arc<dyn Model>>,
-    pub memories: Shelf<Arc<dyn Memory>>,
-    pub tools: Shelf<Toolset>,
-    pub hooks: Shelf<Arc<dyn Hook>>,
+    pub policies: PluginRegistry<Arc<dyn Policy>>,
+    pub models: PluginRegistry<Arc<dyn Model>>,
+    pub memories: PluginRegistry<Arc<dyn Memory>>,
+    pub tools: PluginRegistry<Toolset>,
+    pub hooks: PluginRegistry<Arc<dyn Hook>>,
     /// The home of the service, if this is one of its users' catalogues. Users share its models and their cache.
     pub(super) shared_home: Option<PathBuf>,
 }
 
 /// The plugins of one kind.
-pub struct Shelf<T>(pub(super) BTreeMap<String, Arc<Entry<T>>>);
+pub struct PluginRegistry<T>(pub(super) BTreeMap<String, Arc<Entry<T>>>);
 
 pub(super) struct Entry<T> {
     pub(super) schema: fn(&mut SchemaGenerator) -> Schema,
@@ -50,10 +50,10 @@ pub(super) struct Entry<T> {
 }
 
 /// Gives the plugin, and its parameters with the defaults filled in.
-type Builder<T> = Box<dyn Fn(&Value, &Site<'_>) -> Result<(T, Value), Fault> + Send + Sync>;
+type Builder<T> = Box<dyn Fn(&Value, &BuildContext<'_>) -> Result<(T, Value), Fault> + Send + Sync>;
 
 /// What a plugin may know as it is built.
-pub struct Site<'a> {
+pub struct BuildContext<'a> {
     pub catalogue: &'a Catalogue,
     /// The whole agent, as it was written.
     pub config: &'a Config,
@@ -82,51 +82,51 @@ impl Toolset {
     }
 }
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for PluginRegistry<T> {
     fn default() -> Self {
         Self(BTreeMap::new())
     }
 }
 
-impl<T> Clone for Shelf<T> {
+impl<T> Clone for PluginRegistry<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> PluginRegistry<T> {
     /// `P` is the plugin's `params`. They are logged, so they must hold no secret. Replays build plugins too, so
     /// `build` should touch nothing outside.
     pub fn add<P: Serialize + DeserializeOwned + JsonSchema>(
         &mut self,
         provider: &str,
-        build: impl Fn(P, &Site<'_>) -> Result<T, String> + Send + Sync + 'static,
+        build: impl Fn(P, &BuildContext<'_>) -> Result<T, String> + Send + Sync + 'static,
     ) {
-        self.add_nesting(provider, move |params, site| build(params, site).map_err(Fault::new));
+        self.add_nesting(provider, move |params, context| build(params, context).map_err(Fault::new));
     }
 
     /// For a plugin whose parameters hold other plugins, and whose faults lie deeper.
     pub(super) fn add_nesting<P: Serialize + DeserializeOwned + JsonSchema>(
         &mut self,
         provider: &str,
-        build: impl Fn(P, &Site<'_>) -> Result<T, Fault> + Send + Sync + 'static,
+        build: impl Fn(P, &BuildContext<'_>) -> Result<T, Fault> + Send + Sync + 'static,
     ) {
-        let build = Box::new(move |params: &Value, site: &Site<'_>| {
+        let build = Box::new(move |params: &Value, context: &BuildContext<'_>| {
             let params: P = parse(params)?;
             let resolved = serde_json::to_value(&params).map_err(Fault::new)?;
-            Ok((build(params, site)?, resolved))
+            Ok((build(params, context)?, resolved))
         });
         self.0.insert(provider.to_owned(), Arc::new(Entry { schema: SchemaGenerator::subschema_for::<P>, build }));
     }
 
     /// Also fills in the plugin's default parameters.
-    pub(super) fn build(&self, plugin: &mut Plugin, site: &Site<'_>) -> Result<T, Fault> {
+    pub(super) fn build(&self, plugin: &mut Plugin, context: &BuildContext<'_>) -> Result<T, Fault> {
         let unknown = || {
             Fault::under(["provider"])(Fault::unknown("provider", &plugin.provider, self.0.keys().map(String::as_str)))
         };
         let entry = self.0.get(&plugin.provider).ok_or_else(unknown)?;
         let given = plugin.params.clone().into_iter().flatten().filter(|(_, value)| !value.is_null());
-        let (built, resolved) = (entry.build)(&given.collect(), site).map_err(Fault::under(["params"]))?;
+        let (built, resolved) = (entry.build)(&given.collect(), context).map_err(Fault::under(["params"]))?;
         plugin.params = resolved.as_object().cloned();
         Ok(built)
     }
@@ -170,17 +170,17 @@ impl Catalogue {
             let here = Fault::under(["tools", &index]);
             let more = self
                 .tools
-                .build(plugin, &Site { catalogue: self, config: written, folder, toolset: &toolset, has_model })
+                .build(plugin, &BuildContext { catalogue: self, config: written, folder, toolset: &toolset, has_model })
                 .map_err(&here)?;
             toolset.tools.extend(more.tools).map_err(|error| here(Fault::new(error)))?;
             toolset.hooks.extend(more.hooks);
             toolset.workflow = toolset.workflow.or(more.workflow);
             toolset.long_term = toolset.long_term.or(more.long_term);
         }
-        let site = Site { catalogue: self, config: written, folder, toolset: &toolset, has_model };
+        let context = BuildContext { catalogue: self, config: written, folder, toolset: &toolset, has_model };
         let mut models = BTreeMap::new();
         if let Some(plugin) = &mut config.model {
-            let model = self.models.build(plugin, &site).map_err(Fault::under(["model"]))?;
+            let model = self.models.build(plugin, &context).map_err(Fault::under(["model"]))?;
             models.extend([Role::Plan, Role::Act, Role::Summarise, Role::Judge].map(|role| (role, Arc::clone(&model))));
         }
         for (role, plugin) in &mut config.models {
@@ -188,19 +188,19 @@ impl Catalogue {
             models.insert(
                 *role,
                 self.models
-                    .build(plugin, &site)
+                    .build(plugin, &context)
                     .map_err(Fault::under(["models", name.as_str().unwrap_or_default()]))?,
             );
         }
         let policy = config.policy.get_or_insert_with(|| Plugin::named(if has_model { "router" } else { "workflow" }));
-        let policy = self.policies.build(policy, &site).map_err(Fault::under(["policy"]))?;
+        let policy = self.policies.build(policy, &context).map_err(Fault::under(["policy"]))?;
         let memory = config.memory.get_or_insert_with(|| Plugin::named("summary_compress"));
-        let memory = self.memories.build(memory, &site).map_err(Fault::under(["memory"]))?;
+        let memory = self.memories.build(memory, &context).map_err(Fault::under(["memory"]))?;
         let mut hooks = toolset.hooks.clone();
         for (index, plugin) in config.hooks.iter_mut().enumerate() {
-            hooks.push(self.hooks.build(plugin, &site).map_err(Fault::under(["hooks", &index.to_string()]))?);
+            hooks.push(self.hooks.build(plugin, &context).map_err(Fault::under(["hooks", &index.to_string()]))?);
         }
-        hooks.push(Arc::new(CacheKeeper::of(self)));
+        hooks.push(Arc::new(CacheTrimmer::of(self)));
         check_together(config, &toolset.tools)?;
         let plugin_of = |role| config.models.get(role).or(config.model.as_ref());
         let sampling = models.keys().filter_map(|role| Some((*role, sampling_of(plugin_of(role)?)))).collect();

@@ -5,10 +5,10 @@ pub(crate) mod caches;
 mod catalogue;
 mod fault;
 mod lines;
+#[cfg(feature = "memory")]
+pub(crate) mod long_term;
 mod mcp;
 mod recorded;
-#[cfg(feature = "memory")]
-pub(crate) mod remembering;
 mod schema;
 mod teams;
 mod tool_providers;
@@ -21,7 +21,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub use catalogue::{Catalogue, Shelf, Site, Toolset};
+pub use catalogue::{BuildContext, Catalogue, PluginRegistry, Toolset};
 use fault::Fault;
 use lines::Lines;
 

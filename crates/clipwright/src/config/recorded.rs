@@ -16,7 +16,7 @@ const SAMPLING: [&str; 8] = [
     "extra_body",
 ];
 /// A variable that a command is passed may as well be a path or a locale, so only these count as keys.
-const TELLING_WORDS: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH"];
+const SECRET_NAME_PARTS: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH"];
 
 /// Null if the provider decides it all.
 pub(super) fn sampling_of(model: &Plugin) -> Value {
@@ -31,7 +31,7 @@ pub(super) fn key_variables(config: &Value) -> Vec<String> {
     let headers = config["secret_headers"].as_object().into_iter().flat_map(|headers| headers.values());
     let named = headers.map(|source| source.get("env").unwrap_or(source)).chain([&config["api_key_env"]]);
     let passed = config["env"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let passed = passed.filter(|name| TELLING_WORDS.iter().any(|word| name.to_uppercase().contains(word)));
+    let passed = passed.filter(|name| SECRET_NAME_PARTS.iter().any(|word| name.to_uppercase().contains(word)));
     let deeper: Vec<_> = match config {
         Value::Array(items) => items.iter().flat_map(key_variables).collect(),
         Value::Object(fields) => fields.values().flat_map(key_variables).collect(),

@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use schemars::generate::SchemaSettings;
 use serde_json::{Value, json};
 
-use super::{AgentFile, Catalogue, Shelf};
+use super::{AgentFile, Catalogue, PluginRegistry};
 
 impl Catalogue {
     /// Describes each provider's own `params`, those of plugins that you added too.
@@ -35,7 +35,7 @@ impl Catalogue {
     }
 }
 
-impl<T> Shelf<T> {
+impl<T> PluginRegistry<T> {
     fn schema(&self, generator: &mut SchemaGenerator) -> Value {
         let cases = self.0.iter().map(|(provider, entry)| {
             json!({

@@ -7,13 +7,15 @@ use clipwright_harness::{Policy, Routine};
 
 use super::builtin::NO_MODEL;
 use super::fault::Fault;
-use super::{Catalogue, Site, Toolset};
+use super::{BuildContext, Catalogue, Toolset};
 
 pub(super) fn add_to(catalogue: &mut Catalogue) {
-    catalogue.tools.add_nesting("composite", |params, site| toolset(Composite::new(params, &site.toolset.tools)?));
-    catalogue.tools.add_nesting("agent", |params, site| {
-        check_model(site)?;
-        toolset(SubAgent::new(params, &site.toolset.tools)?)
+    catalogue
+        .tools
+        .add_nesting("composite", |params, context| toolset(Composite::new(params, &context.toolset.tools)?));
+    catalogue.tools.add_nesting("agent", |params, context| {
+        check_model(context)?;
+        toolset(SubAgent::new(params, &context.toolset.tools)?)
     });
     catalogue.policies.add_nesting("team", team);
 }
@@ -24,20 +26,20 @@ fn toolset(routine: impl Routine + 'static) -> Result<Toolset, Fault> {
     Ok(toolset)
 }
 
-fn team(mut params: TeamParams, site: &Site<'_>) -> Result<Arc<dyn Policy>, Fault> {
-    check_model(site)?;
+fn team(mut params: TeamParams, context: &BuildContext<'_>) -> Result<Arc<dyn Policy>, Fault> {
+    check_model(context)?;
     // Only the video tools bring a workflow.
-    if params.roles.is_empty() && site.toolset.workflow.is_some() {
+    if params.roles.is_empty() && context.toolset.workflow.is_some() {
         let video: TeamParams =
             serde_saphyr::from_str(include_str!("../../data/video_team.yaml")).map_err(Fault::new)?;
         params.system_prompt.insert_str(0, &video.system_prompt);
         (params.roles, params.deliver) = (video.roles, params.deliver.or(video.deliver));
     }
-    Ok(Arc::new(Team::new(params, &site.toolset.tools)?))
+    Ok(Arc::new(Team::new(params, &context.toolset.tools)?))
 }
 
-fn check_model(site: &Site<'_>) -> Result<(), Fault> {
-    if site.has_model { Ok(()) } else { Err(Fault::new(NO_MODEL)) }
+fn check_model(context: &BuildContext<'_>) -> Result<(), Fault> {
+    if context.has_model { Ok(()) } else { Err(Fault::new(NO_MODEL)) }
 }
 
 impl From<Flaw> for Fault {

@@ -4,23 +4,23 @@ use clipwright_tools::{CommandTool, FetchTool, Function, HttpTool, calculator, c
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Shelf, Toolset};
+use super::{PluginRegistry, Toolset};
 
 /// The `calculator` tool.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct CalculatorParams {}
 
-pub(super) fn add_to(tools: &mut Shelf<Toolset>) {
-    tools.add("http", |params, site| Toolset::of(HttpTool::new(params)?.based_in(site.folder)));
-    tools.add("command", |params, site| Toolset::of(CommandTool::new(params, site.folder)?));
+pub(super) fn add_to(tools: &mut PluginRegistry<Toolset>) {
+    tools.add("http", |params, context| Toolset::of(HttpTool::new(params)?.based_in(context.folder)));
+    tools.add("command", |params, context| Toolset::of(CommandTool::new(params, context.folder)?));
     tools.add("calculator", |_: CalculatorParams, _| Toolset::of(calculator()));
     tools.add("clock", |params, _| Toolset::of(clock(params)));
-    tools.add("fetch", |params, site| Toolset::of(FetchTool::new(params, site.folder)?));
-    tools.add("sqlite", |params, site| sqlite(params, site.folder).and_then(several));
+    tools.add("fetch", |params, context| Toolset::of(FetchTool::new(params, context.folder)?));
+    tools.add("sqlite", |params, context| sqlite(params, context.folder).and_then(several));
     #[cfg(unix)]
-    tools.add("workspace", |params, site| {
-        clipwright_tools::workspace(params, site.folder, site.catalogue.shared_home()).and_then(several)
+    tools.add("workspace", |params, context| {
+        clipwright_tools::workspace(params, context.folder, context.catalogue.shared_home()).and_then(several)
     });
 }
 

@@ -1,6 +1,6 @@
 // Talks to the service. URLs are relative, since it may be mounted under a prefix.
 
-import { say } from "./words.js";
+import { translate } from "./i18n.js";
 
 const ROOT = "api/v1/";
 const TOKEN_KEY = `clipwright.token ${location.pathname}`;
@@ -21,7 +21,7 @@ export class Problem extends Error {
    * @param {string} [body]
    */
   constructor(status, body = "") {
-    super(detailOf(body) ?? (status ? say("fault.status", { status }) : say("fault.unreachable")));
+    super(detailOf(body) ?? (status ? translate("fault.status", { status }) : translate("fault.unreachable")));
     this.status = status;
   }
 
@@ -54,7 +54,7 @@ export function keepToken(given, storage = sessionStorage) {
   if (given) storage.setItem(TOKEN_KEY, given);
 }
 
-/** In every tab of this browser. */
+/** Signs out in every tab of this browser. */
 export function signOut() {
   keepToken("");
   localStorage.setItem(SIGN_OUT_KEY, String(Date.now()));
@@ -70,7 +70,7 @@ export function routeOf(session, rest) {
 }
 
 /**
- * For elements, which can send no header.
+ * A URL for media elements, which can send no header.
  * @param {string} route
  * @param {Record<string, string>} query With the ticket.
  */
@@ -136,7 +136,7 @@ export function upload(file, onProgress, signal) {
 function problemOf(status, body = "") {
   // A body that is too large has the same status.
   const isOverQuota = status === 413 && body.includes("storage quota");
-  return isOverQuota ? new QuotaProblem(say("fault.quota")) : new Problem(status, body);
+  return isOverQuota ? new QuotaProblem(translate("fault.quota")) : new Problem(status, body);
 }
 
 /** @param {string} body */

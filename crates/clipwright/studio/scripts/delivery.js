@@ -1,6 +1,6 @@
 // Sends a request so that it takes effect once, even if its response is lost.
 
-import { Problem, post } from "./api.js";
+import { post, Problem } from "./api.js";
 
 const RETRIES_MILLISECONDS = [500, 1500];
 

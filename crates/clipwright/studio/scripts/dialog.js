@@ -1,7 +1,7 @@
 // Asks before something is deleted.
 
 import { make } from "./dom.js";
-import { say, size } from "./words.js";
+import { size, translate } from "./i18n.js";
 
 /**
  * @param {string} label
@@ -40,7 +40,7 @@ export function fileRow(file, tick) {
     "li",
     { class: "row" },
     tick ? make("label", { class: "row" }, tick, name) : name,
-    make("small", {}, `${say(`files.${file.kind}`)} · ${size(file.size)}`),
+    make("small", {}, `${translate(`files.${file.kind}`)} · ${size(file.size)}`),
   );
 }
 

@@ -69,13 +69,13 @@ export function iconButton(name, label, key, click) {
 }
 
 /** @param {string} id */
-export function part(id) {
+export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
 /** @param {string} id */
 export function field(id) {
-  return /** @type {HTMLInputElement} */ (part(id));
+  return /** @type {HTMLInputElement} */ (byId(id));
 }
 
 /**

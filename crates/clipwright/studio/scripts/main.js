@@ -1,17 +1,17 @@
 // Lets the user in, and starts the page.
 
-import { Problem, get, hasToken, keepToken } from "./api.js";
+import { get, hasToken, keepToken, Problem } from "./api.js";
 import { drawComposer, startComposer } from "./chat/composer.js";
 import { drawTurns } from "./chat/turns.js";
-import { field, part } from "./dom.js";
+import { byId, field } from "./dom.js";
 import { drawEditor } from "./editor/editor.js";
 import { drawFrame, startFrame } from "./frame.js";
 import { drawInspector, startInspector } from "./inspector/inspector.js";
-import { complain } from "./notices.js";
+import { showError } from "./notices.js";
 import { listSessions, open, renewTicketIfOld } from "./session.js";
 import { drawSidebar, startSidebar } from "./sidebar.js";
 import { changed, onChange, state } from "./state.js";
-import { loadWords, say, switchLanguage } from "./words.js";
+import { loadStrings, switchLanguage, translate } from "./i18n.js";
 
 const UPKEEP_MILLISECONDS = 60_000;
 
@@ -41,23 +41,23 @@ async function enter() {
   } catch (problem) {
     const isRefused = problem instanceof Problem && problem.status === 401;
     if (isRefused) keepToken("");
-    return askForToken(isRefused ? say("token.wrong") : /** @type {Error} */ (problem).message);
+    return askForToken(isRefused ? translate("token.wrong") : /** @type {Error} */ (problem).message);
   }
-  [part("entrance").hidden, part("app").hidden] = [true, false];
+  [byId("entrance").hidden, byId("app").hidden] = [true, false];
   field("token").value = "";
-  await listSessions(0).catch(complain);
+  await listSessions(0).catch(showError);
   followAddress();
 }
 
 /** @param {string} fault */
 function askForToken(fault) {
-  part("entrance").hidden = false;
-  part("token-fault").textContent = fault;
+  byId("entrance").hidden = false;
+  byId("token-fault").textContent = fault;
   field("token").select();
 }
 
 startSidebar();
-await loadWords();
+await loadStrings();
 startFrame();
 startComposer();
 startInspector();
@@ -65,9 +65,9 @@ onChange(drawFrame, drawSidebar, drawTurns, drawComposer, drawEditor, drawInspec
 addEventListener("hashchange", followAddress);
 setInterval(renewTicketIfOld, UPKEEP_MILLISECONDS);
 for (const button of document.querySelectorAll("[data-switch-language]")) {
-  button.addEventListener("click", () => switchLanguage().then(changed, complain));
+  button.addEventListener("click", () => switchLanguage().then(changed, showError));
 }
-part("token-form").addEventListener("submit", (event) => {
+byId("token-form").addEventListener("submit", (event) => {
   event.preventDefault();
   keepToken(field("token").value.trim(), field("remember").checked ? localStorage : sessionStorage);
   enter();

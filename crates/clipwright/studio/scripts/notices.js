@@ -1,42 +1,43 @@
 // Tells the user what happened out of sight, and keeps the server's folders out of what they read.
 
-import { Problem, QuotaProblem, keepToken } from "./api.js";
-import { iconButton, make, part } from "./dom.js";
-import { say } from "./words.js";
+import { keepToken, Problem, QuotaProblem } from "./api.js";
+import { byId, iconButton, make } from "./dom.js";
+import { translate } from "./i18n.js";
 
 /** @type {Set<string>} */
 const folders = new Set();
 
 /**
- * For screen readers.
+ * Announces the text to screen readers.
  * @param {string} text
  */
 export function announce(text) {
-  part("announcer").replaceChildren(make("p", {}, text));
+  byId("announcer").replaceChildren(make("p", {}, text));
 }
 
 /**
- * It stays until it is dismissed, or the user asks for something else.
+ * An error stays until it is dismissed, or the user asks for something else.
  * @param {unknown} fault
  * @param {string} [message] In place of the fault's own.
  */
-export function complain(fault, message) {
+export function showError(fault, message) {
   if (fault instanceof Problem && fault.status === 401) {
     keepToken("");
     return location.reload();
   }
   const text = withoutFolders(message ?? (fault instanceof Error ? fault.message : String(fault)));
-  const click = () => part("unused-files").click();
-  const remedies = fault instanceof QuotaProblem ? [make("button", { class: "small", click }, say("unused"))] : [];
-  part("toast").replaceChildren(
+  const click = () => byId("unused-files").click();
+  const remedies =
+    fault instanceof QuotaProblem ? [make("button", { class: "small", click }, translate("unused"))] : [];
+  byId("toast").replaceChildren(
     make("p", {}, text),
     ...remedies,
-    iconButton("close", say("dismiss"), "dismiss", dismiss),
+    iconButton("close", translate("dismiss"), "dismiss", dismiss),
   );
 }
 
 export function dismiss() {
-  part("toast").replaceChildren();
+  byId("toast").replaceChildren();
 }
 
 /** @param {string} path */

@@ -5,7 +5,7 @@ import { confirmDeletion, fileRow, totalSize } from "./dialog.js";
 import { make } from "./dom.js";
 import { open } from "./session.js";
 import { changed, state } from "./state.js";
-import { say } from "./words.js";
+import { translate } from "./i18n.js";
 
 /** @param {Summary} summary */
 export async function removeSession({ session_id: id, title }) {
@@ -17,7 +17,7 @@ export async function removeSession({ session_id: id, title }) {
   }
   await send(routeOf(id), { method: "DELETE" });
   try {
-    // By id, since a render may have finished while the dialog was open.
+    // Files are deleted by id, since a render may have finished while the dialog was open.
     if (files.length > 0) await post("files/prune", { files: files.map((file) => file.id) });
   } finally {
     state.sessions = state.sessions.filter(({ session_id }) => session_id !== id);
@@ -34,14 +34,16 @@ async function confirmRemoval(title, files) {
   const [own, shared] = [false, true].map((isShared) => files.filter(({ is_shared }) => is_shared === isShared));
   const tick = make("input", { type: "checkbox", checked: true });
   const content = [
-    make("p", {}, say("sessions.remove.sure", { title })),
-    own.length > 0 && make("label", { class: "row" }, tick, say("sessions.remove.files", { size: totalSize(own) })),
+    make("p", {}, translate("sessions.remove.sure", { title })),
+    own.length > 0 &&
+      make("label", { class: "row" }, tick, translate("sessions.remove.files", { size: totalSize(own) })),
     own.length > 0 && listOf(own),
-    shared.length > 0 && make("p", { class: "quiet" }, say("sessions.remove.shared")),
+    shared.length > 0 && make("p", { class: "quiet" }, translate("sessions.remove.shared")),
     shared.length > 0 && listOf(shared),
   ];
-  const remove = make("button", { class: "danger" }, say("sessions.remove.yes"));
-  if (!(await confirmDeletion(say("sessions.remove"), content, say("sessions.remove.no"), remove))) return null;
+  const remove = make("button", { class: "danger" }, translate("sessions.remove.yes"));
+  if (!(await confirmDeletion(translate("sessions.remove"), content, translate("sessions.remove.no"), remove)))
+    return null;
   return tick.checked ? own : [];
 }
 

@@ -1,11 +1,11 @@
 // Keeps the open session up to date, and sends what the user asks of it.
 
-import { Problem, get, mediaUrl, post, routeOf } from "./api.js";
+import { get, mediaUrl, post, Problem, routeOf } from "./api.js";
 import { postOnce } from "./delivery.js";
-import { announce, complain, dismiss, hideFolderOf, withoutFolders } from "./notices.js";
+import { announce, dismiss, hideFolderOf, showError, withoutFolders } from "./notices.js";
 import { changed, isBusy, linkTo, noSession, state } from "./state.js";
 import { follow } from "./stream.js";
-import { say } from "./words.js";
+import { translate } from "./i18n.js";
 
 const SESSIONS_A_PAGE = 50;
 /** A ticket lasts four hours. */
@@ -24,7 +24,7 @@ export function open(id) {
   Object.assign(state, noSession(), { id, isConnected: true });
   if (!id) return;
   follow(id, { onFrame, onConnection }, following.signal).catch((problem) => {
-    complain(problem);
+    showError(problem);
     location.replace("#");
   });
 }
@@ -35,7 +35,7 @@ export function refresh() {
     isRefreshQueued = true;
     refreshing = refreshing.then(read).catch((problem) => {
       // The stream tells of these.
-      if (!(problem instanceof Problem && (problem.isOutage || problem.status === 404))) complain(problem);
+      if (!(problem instanceof Problem && (problem.isOutage || problem.status === 404))) showError(problem);
     });
   }
   return refreshing;
@@ -68,7 +68,7 @@ export async function ask(route, body) {
     await refresh();
     return true;
   } catch (problem) {
-    complain(problem);
+    showError(problem);
     return false;
   } finally {
     state.isSending = false;
@@ -109,7 +109,7 @@ async function read() {
   for (const { files, report } of session.turns) {
     [...files, ...(report?.artifacts ?? []).map(({ path }) => path)].forEach(hideFolderOf);
   }
-  if (state.session && state.session.last_event_id !== session.last_event_id) tellEnd(session.turns.at(-1));
+  if (state.session && state.session.last_event_id !== session.last_event_id) announceEnd(session.turns.at(-1));
   Object.assign(state, { session, timeline, ticket });
   const listed = state.sessions.findIndex(({ session_id }) => session_id === id);
   if (listed < 0) state.sessions.unshift(session);
@@ -118,11 +118,11 @@ async function read() {
 }
 
 /** @param {Turn | undefined} turn */
-function tellEnd(turn) {
+function announceEnd(turn) {
   if (!turn?.report) return;
   const { status, output } = turn.report;
-  if (turn.call && status === "failed") complain(output);
-  else announce(`${say(`status.${status}`)}. ${turn.call ? "" : withoutFolders(output)}`);
+  if (turn.call && status === "failed") showError(output);
+  else announce(`${translate(`status.${status}`)}. ${turn.call ? "" : withoutFolders(output)}`);
 }
 
 /** @param {boolean} isConnected */

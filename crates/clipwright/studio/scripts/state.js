@@ -16,7 +16,7 @@ export const state = {
 };
 
 /** @type {(() => void)[]} */
-const drawers = [];
+const listeners = [];
 let isDue = false;
 
 export function noSession() {
@@ -25,7 +25,7 @@ export function noSession() {
     ticket: "",
     session: /** @type {Session | null} */ (null),
     timeline: /** @type {Timeline | null} */ (null),
-    /** By turn. */
+    /** What the stream has reported, by turn. */
     work: /** @type {Map<number, Work>} */ (new Map()),
     progress: /** @type {{stage: string, share: number} | null} */ (null),
   };
@@ -33,7 +33,7 @@ export function noSession() {
 
 /** @param {...() => void} more */
 export function onChange(...more) {
-  drawers.push(...more);
+  listeners.push(...more);
 }
 
 export function changed() {
@@ -41,7 +41,7 @@ export function changed() {
   isDue = true;
   requestAnimationFrame(() => {
     isDue = false;
-    if (state.me) drawers.forEach((draw) => draw());
+    if (state.me) listeners.forEach((draw) => draw());
   });
 }
 

@@ -5,7 +5,7 @@ import { attachedIds } from "./chat/attachments.js";
 import { confirmDeletion, fileRow, totalSize } from "./dialog.js";
 import { make } from "./dom.js";
 import { announce, dismiss } from "./notices.js";
-import { say } from "./words.js";
+import { translate } from "./i18n.js";
 
 const FILES_A_PAGE = 500;
 
@@ -14,7 +14,7 @@ export async function showUnusedFiles() {
   dismiss();
   const ticks = files.map(() => make("input", { type: "checkbox", change: update }));
   const all = make("input", { type: "checkbox", change: tickAll });
-  const remove = make("button", { class: "danger", disabled: true }, say("unused.delete"));
+  const remove = make("button", { class: "danger", disabled: true }, translate("unused.delete"));
   const ticked = () => files.filter((_, index) => ticks[index].checked);
 
   function tickAll() {
@@ -29,14 +29,14 @@ export async function showUnusedFiles() {
 
   const hasAny = files.length > 0;
   const content = [
-    make("strong", {}, say("unused")),
-    make("p", {}, say(hasAny ? "unused.about" : "unused.none")),
-    hasAny && make("label", { class: "row" }, all, say("unused.all", { size: totalSize(files) })),
+    make("strong", {}, translate("unused")),
+    make("p", {}, translate(hasAny ? "unused.about" : "unused.none")),
+    hasAny && make("label", { class: "row" }, all, translate("unused.all", { size: totalSize(files) })),
     hasAny && make("ul", {}, ...files.map((file, index) => fileRow(file, ticks[index]))),
   ];
-  if (!(await confirmDeletion(say("unused"), content, say("unused.close"), hasAny && remove))) return;
+  if (!(await confirmDeletion(translate("unused"), content, translate("unused.close"), hasAny && remove))) return;
   const removed = await post("files/prune", { files: ticked().map(({ id }) => id) });
-  announce(say("unused.freed", { size: totalSize(removed) }));
+  announce(translate("unused.freed", { size: totalSize(removed) }));
 }
 
 async function listUnused() {

@@ -1,7 +1,7 @@
 //! Connections to PostgreSQL, which outlast its restart.
 
 mod migrations;
-mod notices;
+mod notifications;
 
 use std::error::Error as _;
 use std::sync::Arc;
@@ -16,12 +16,12 @@ use tokio_postgres::types::ToSql;
 use tokio_postgres::{Client, Config, Row};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-pub(crate) use notices::{CHANNEL, NODE_LOCK, Notices, topic};
+pub(crate) use notifications::{CHANNEL, NODE_LOCK, Notifications, topic};
 
 const CONNECTIONS: usize = 8;
 /// For so long a statement is tried again while the server is away.
-const PATIENCE: Duration = Duration::from_secs(30);
-const BETWEEN_TRIES: Duration = Duration::from_millis(250);
+const RETRY_WINDOW: Duration = Duration::from_secs(30);
+const RETRY_DELAY: Duration = Duration::from_millis(250);
 /// A process that is paused in a transaction must not keep its locks.
 const OPTIONS: &str = "-c idle_in_transaction_session_timeout=5s";
 
@@ -47,8 +47,8 @@ impl Database {
         config
             .options(options)
             .connect_timeout(Duration::from_secs(5))
-            .tcp_user_timeout(PATIENCE)
-            .keepalives_idle(PATIENCE);
+            .tcp_user_timeout(RETRY_WINDOW)
+            .keepalives_idle(RETRY_WINDOW);
         crate::choose_tls_provider();
         let tls = MakeRustlsConnect::new(rustls::ClientConfig::with_platform_verifier().map_err(unavailable)?);
         let pool = || Pool::builder(Manager::new(config.clone(), tls.clone())).max_size(CONNECTIONS).build();
@@ -80,7 +80,7 @@ impl Database {
     where
         F: Future<Output = Result<T, tokio_postgres::Error>>,
     {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + RETRY_WINDOW;
         loop {
             let error = match self.pool.get().await {
                 Ok(client) => match work(client).await {
@@ -90,10 +90,10 @@ impl Database {
                 Err(PoolError::Backend(error)) => error,
                 Err(error) => return Err(unavailable(error)),
             };
-            if !may_pass(&error) || Instant::now() > deadline {
+            if !is_transient(&error) || Instant::now() > deadline {
                 return Err(failure(error));
             }
-            sleep(BETWEEN_TRIES).await;
+            sleep(RETRY_DELAY).await;
         }
     }
 
@@ -133,7 +133,7 @@ fn cause(error: &tokio_postgres::Error) -> String {
 }
 
 /// A lost connection, a server that is stopping or starting, too many connections, or a deadlock.
-fn may_pass(error: &tokio_postgres::Error) -> bool {
+fn is_transient(error: &tokio_postgres::Error) -> bool {
     error
         .code()
         .is_none_or(|code| ["08", "25P03", "40", "53300", "57P"].iter().any(|kind| code.code().starts_with(kind)))

@@ -6,19 +6,19 @@ use std::path::PathBuf;
 use clipwright_harness::Result;
 
 use super::copies::holds;
-use super::listing::{Listing, finished_files};
-use super::{UserFiles, aside};
+use super::file_row::{FileRow, finished_files};
+use super::{UserFiles, run_blocking};
 
 pub(crate) struct Mirror {
     files: UserFiles,
     folders: Vec<PathBuf>,
     /// By path.
-    listed: BTreeMap<String, Listing>,
+    listed: BTreeMap<String, FileRow>,
 }
 
 #[derive(Default)]
 pub(crate) struct Changes {
-    pub(crate) kept: Vec<Listing>,
+    pub(crate) kept: Vec<FileRow>,
     pub(crate) gone: Vec<String>,
 }
 
@@ -34,9 +34,9 @@ impl Mirror {
     pub(crate) async fn upload_changes(&self) -> Result<Changes> {
         let UserFiles { bucket, user, home, .. } = &self.files;
         let (folders, root) = (self.folders.clone(), home.clone());
-        let found = aside(home, move || {
+        let found = run_blocking(home, move || {
             let files = folders.iter().flat_map(|folder| finished_files(folder));
-            files.filter_map(|file| Listing::of(&file, &root).transpose()).collect::<Result<Vec<_>, _>>()
+            files.filter_map(|file| FileRow::of(&file, &root).transpose()).collect::<Result<Vec<_>, _>>()
         });
         let found = found.await?;
         let here = BTreeSet::from_iter(found.iter().map(|file| &file.path));
@@ -44,7 +44,7 @@ impl Mirror {
         let (mut kept, mut uploaded) =
             (Vec::new(), BTreeSet::from_iter(self.listed.values().map(|file| file.key(user))));
         for file in found {
-            let is_same = |listed: &Listing| listed.hash == file.hash && listed.is_executable == file.is_executable;
+            let is_same = |listed: &FileRow| listed.hash == file.hash && listed.is_executable == file.is_executable;
             if self.listed.get(&file.path).is_some_and(is_same) {
                 continue;
             }

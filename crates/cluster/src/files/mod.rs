@@ -2,9 +2,9 @@
 
 mod bucket;
 mod copies;
-mod listing;
+mod evict;
+mod file_row;
 mod mirror;
-mod tidy;
 
 use std::collections::BTreeSet;
 use std::io;
@@ -13,7 +13,7 @@ use std::time::SystemTime;
 
 use clipwright_harness::store::unless_missing;
 use clipwright_harness::{Error, Result, async_trait};
-use clipwright_server::cluster::{Files, Kept};
+use clipwright_server::cluster::{FileRecord, Files};
 use jiff::Timestamp;
 use object_store::path::Path as Key;
 
@@ -21,10 +21,10 @@ use crate::Database;
 use crate::database::number_in;
 use crate::ledger::json;
 pub use bucket::Bucket;
-pub(crate) use listing::finished_files;
-use listing::{Listing, bundle_of, within};
+pub(crate) use evict::{claim_for_copies, keep_tidy};
+pub(crate) use file_row::finished_files;
+use file_row::{FileRow, bundle_of, within};
 pub(crate) use mirror::{Changes, Mirror};
-pub(crate) use tidy::{claim_for_copies, keep_tidy};
 
 const ANALYSES: &str = "analyses";
 /// The file `$2`, or all in that folder. `0` is the character after `/`.
@@ -40,12 +40,13 @@ pub(crate) struct UserFiles {
 
 #[async_trait]
 impl Files for UserFiles {
-    async fn keep(&self, file: &Path) -> Result<()> {
-        self.keep_in(None, file).await
+    async fn upload(&self, file: &Path) -> Result<()> {
+        self.upload_in(None, file).await
     }
 
-    async fn list(&self, path: &Path) -> Result<Vec<Kept>> {
-        let kept = |file: Listing| Kept { path: self.home.join(file.path), size: file.size, stored_at: file.stored_at };
+    async fn list(&self, path: &Path) -> Result<Vec<FileRecord>> {
+        let kept =
+            |file: FileRow| FileRecord { path: self.home.join(file.path), size: file.size, stored_at: file.stored_at };
         Ok(self.listed(path).await?.into_iter().map(kept).collect())
     }
 
@@ -65,7 +66,7 @@ impl Files for UserFiles {
             since.zip(written).is_some_and(|(since, written)| written >= SystemTime::from(since))
         };
         let strays = move || finished_files(&folder).filter(move |file| !listed.contains(file) && !is_new(file));
-        aside(path, move || strays().try_for_each(|file| unless_missing(std::fs::remove_file(file)))).await
+        run_blocking(path, move || strays().try_for_each(|file| unless_missing(std::fs::remove_file(file)))).await
     }
 
     /// The objects go first, so that a removal which fails can be tried again.
@@ -94,13 +95,13 @@ impl Files for UserFiles {
     async fn share_analyses(&self, tag: &str) -> Result<()> {
         let (bundle, mut here) = (format!("{ANALYSES}/{tag}"), self.analyses_here(tag).await?);
         let sql = "SELECT * FROM files WHERE account = $1 AND bundle = $2";
-        for file in self.database.query(sql, &[&self.user, &bundle]).await?.iter().map(Listing::in_row) {
+        for file in self.database.query(sql, &[&self.user, &bundle]).await?.iter().map(FileRow::in_row) {
             if !here.remove(&self.home.join(&file.path)) {
                 self.copy_here(&file).await?;
             }
         }
         for file in here {
-            self.keep_in(Some(&bundle), &file).await?;
+            self.upload_in(Some(&bundle), &file).await?;
         }
         Ok(())
     }
@@ -113,10 +114,10 @@ impl Files for UserFiles {
 }
 
 impl UserFiles {
-    async fn listed(&self, path: &Path) -> Result<Vec<Listing>> {
+    async fn listed(&self, path: &Path) -> Result<Vec<FileRow>> {
         let Some(path) = within(&self.home, path) else { return Ok(Vec::new()) };
         let rows = self.database.query(&format!("SELECT * FROM files WHERE {AT_PATH}"), &[&self.user, &path]).await?;
-        Ok(rows.iter().map(Listing::in_row).collect())
+        Ok(rows.iter().map(FileRow::in_row).collect())
     }
 
     /// Gives their paths.
@@ -129,10 +130,10 @@ impl UserFiles {
         Ok(listed.iter().map(|file| self.home.join(&file.path)).collect())
     }
 
-    async fn keep_in(&self, bundle: Option<&str>, path: &Path) -> Result<()> {
+    async fn upload_in(&self, bundle: Option<&str>, path: &Path) -> Result<()> {
         let (file, home) = (path.to_owned(), self.home.clone());
-        let file = aside(path, move || Listing::of(&file, &home)?.ok_or(io::ErrorKind::NotFound.into())).await?;
-        let file = Listing { bundle: bundle.map_or(file.bundle, str::to_owned), ..file };
+        let file = run_blocking(path, move || FileRow::of(&file, &home)?.ok_or(io::ErrorKind::NotFound.into())).await?;
+        let file = FileRow { bundle: bundle.map_or(file.bundle, str::to_owned), ..file };
         self.bucket.put(&file.key(&self.user), path).await?;
         let sql = "INSERT INTO files SELECT $1, path, bundle, hash, size, is_executable, stored_at
             FROM json_populate_record(NULL::files, $2::text::json)
@@ -144,7 +145,7 @@ impl UserFiles {
         let (folder, tag) = (self.home.join(ANALYSES), tag.to_owned());
         let is_tagged =
             move |file: &PathBuf| file.file_name().is_some_and(|name| name.to_string_lossy().contains(&tag));
-        aside(&self.home, move || Ok(finished_files(&folder).filter(is_tagged).collect())).await
+        run_blocking(&self.home, move || Ok(finished_files(&folder).filter(is_tagged).collect())).await
     }
 
     fn prefix_of(&self, bundle: &str) -> Key {
@@ -153,6 +154,9 @@ impl UserFiles {
 }
 
 /// Work on the files at `path`, off the runtime's threads.
-async fn aside<T: Send + 'static>(path: &Path, work: impl FnOnce() -> io::Result<T> + Send + 'static) -> Result<T> {
+async fn run_blocking<T: Send + 'static>(
+    path: &Path,
+    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+) -> Result<T> {
     tokio::task::spawn_blocking(work).await.unwrap_or_else(|crash| Err(crash.into())).map_err(Error::at(path))
 }

@@ -18,11 +18,11 @@ pub(crate) struct UserLogs {
     pub(crate) database: Database,
     pub(crate) user: String,
     /// Without one, a writer holds a lock of the database's for as long as it lives.
-    pub(crate) run: Option<OfRun>,
+    pub(crate) run: Option<WritingRun>,
 }
 
 /// The run that writes. Its mark is its right to, so it takes the log from any writer before it.
-pub(crate) struct OfRun {
+pub(crate) struct WritingRun {
     pub(crate) name: String,
     pub(crate) files: UserFiles,
     pub(crate) folders: Vec<PathBuf>,
@@ -50,7 +50,7 @@ impl Logs for UserLogs {
             ON CONFLICT (account, session) DO UPDATE SET fence = nextval('fences') RETURNING fence";
         let run = self.run.as_ref().map(|run| &run.name);
         let log = self.database.first(sql, &[&self.user, &session.as_str(), &run]).await?;
-        let fence = log.ok_or_else(|| writer::shut_out(session))?.get(0);
+        let fence = log.ok_or_else(|| writer::fenced_out(session))?.get(0);
         let mirror = match &self.run {
             Some(run) if !run.folders.is_empty() => Some(Mirror::of(run.files.clone(), run.folders.clone()).await?),
             _ => None,

@@ -42,7 +42,7 @@ pub(super) struct Writer {
     pub(super) _lock: Option<Client>,
 }
 
-pub(super) fn shut_out(session: &SessionId) -> Error {
+pub(super) fn fenced_out(session: &SessionId) -> Error {
     Error::Unavailable(format!("another writer has taken session {session} over, or its log has another end"))
 }
 
@@ -71,7 +71,7 @@ impl LogWriter for Writer {
             Ok(client.query_opt(&client.prepare_cached(APPEND).await?, values).await?.is_some()
                 || is_retry && client.query_opt(sql, &[values[0], values[1], values[2], end]).await?.is_some())
         });
-        appended.await?.then_some(()).ok_or_else(|| shut_out(&self.session))?;
+        appended.await?.then_some(()).ok_or_else(|| fenced_out(&self.session))?;
         if let Some(mirror) = &mut self.mirror {
             mirror.note(changes);
         }
@@ -82,6 +82,6 @@ impl LogWriter for Writer {
         let sql = "INSERT INTO masks (account, session, lines) SELECT account, session, $4 FROM logs
             WHERE account = $1 AND session = $2 AND fence = $3 FOR SHARE RETURNING 1";
         let added = self.database.first(sql, &[&self.user, &self.session.as_str(), &self.fence, &lines]).await?;
-        added.map(drop).ok_or_else(|| shut_out(&self.session))
+        added.map(drop).ok_or_else(|| fenced_out(&self.session))
     }
 }

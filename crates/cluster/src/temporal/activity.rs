@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use clipwright_harness::{CancellationToken, SessionId};
 use clipwright_server::Service;
-use clipwright_server::cluster::{Attempt, Rest};
+use clipwright_server::cluster::{AdvanceOutcome, Attempt};
 use serde::{Deserialize, Serialize};
 use temporalio_macros::activities;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
@@ -33,14 +33,22 @@ pub struct Activities {
 #[activities]
 impl Activities {
     #[activity]
-    pub async fn advance(self: Arc<Self>, context: ActivityContext, task: Task) -> Result<Rest, ActivityError> {
+    pub async fn advance(
+        self: Arc<Self>,
+        context: ActivityContext,
+        task: Task,
+    ) -> Result<AdvanceOutcome, ActivityError> {
         let Task { name, times_untold } = task;
         // Temporal's clock puts attempts in order, however late one of them reaches its worker.
         let began = context.info().started_time.unwrap_or_else(SystemTime::now);
         let lease = began.duration_since(SystemTime::UNIX_EPOCH)?.as_micros() as u64;
-        let told = CancellationToken::new();
-        let attempt =
-            Attempt { lease: Some(lease), is_retry: context.info().attempt > 1, times_untold, told: told.clone() };
+        let stop_requested = CancellationToken::new();
+        let attempt = Attempt {
+            lease: Some(lease),
+            is_retry: context.info().attempt > 1,
+            times_untold,
+            stop_requested: stop_requested.clone(),
+        };
         let beating = async {
             loop {
                 context.record_heartbeat(()).await?;
@@ -49,7 +57,7 @@ impl Activities {
         };
         let listening = async {
             context.cancelled().await;
-            told.cancel();
+            stop_requested.cancel();
             std::future::pending().await
         };
         tokio::select! {

@@ -6,7 +6,7 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use clipwright_server::cluster::{Rest, Signal};
+use clipwright_server::cluster::{AdvanceOutcome, Signal};
 use temporalio_common::{Priority, RetryPolicy};
 use temporalio_macros::{workflow, workflow_methods};
 use temporalio_sdk::workflows::select;
@@ -16,7 +16,7 @@ use temporalio_sdk::{SyncWorkflowContext, WorkflowContext, WorkflowResult};
 use super::activity::{Activities, RunName, Task};
 
 /// A worker that is silent for so long has lost the run.
-const SILENCE: Duration = Duration::from_secs(10);
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Temporal needs a bound. A run's real limits are the agent's.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(7 * 86_400);
 const LONGEST_BETWEEN_ATTEMPTS: Duration = Duration::from_secs(30);
@@ -46,12 +46,12 @@ impl Run {
                     activity.await
                 }
             };
-            times_untold = if matches!(rest, Ok(Rest::Untold(_))) { times_untold + 1 } else { 0 };
+            times_untold = if matches!(rest, Ok(AdvanceOutcome::Untold(_))) { times_untold + 1 } else { 0 };
             match rest {
-                Ok(Rest::Ended) if !context.state(has_news) => return Ok(()),
-                Ok(Rest::Ended) => {}
-                Ok(Rest::Waits(None)) => context.wait_condition(has_news).await?,
-                Ok(Rest::Waits(Some(time)) | Rest::Untold(time)) => select! {
+                Ok(AdvanceOutcome::Ended) if !context.state(has_news) => return Ok(()),
+                Ok(AdvanceOutcome::Ended) => {}
+                Ok(AdvanceOutcome::Waits(None)) => context.wait_condition(has_news).await?,
+                Ok(AdvanceOutcome::Waits(Some(time)) | AdvanceOutcome::Untold(time)) => select! {
                     _ = context.timer(time.max(Duration::from_millis(100))) => {}
                     news = context.wait_condition(has_news) => news?,
                 },
@@ -72,7 +72,7 @@ impl Run {
 
 fn options(user: &str) -> ActivityOptions {
     ActivityOptions::with_start_to_close_timeout(LONGEST_ATTEMPT)
-        .heartbeat_timeout(SILENCE)
+        .heartbeat_timeout(HEARTBEAT_TIMEOUT)
         // Users take turns at the workers, where Temporal has fairness turned on.
         .priority(Priority::builder().fairness_key(user).build())
         .retry_policy(RetryPolicy::builder().maximum_interval(LONGEST_BETWEEN_ATTEMPTS).build())

@@ -19,7 +19,7 @@ pub(crate) use timeline::clips_beside;
 pub(crate) use video::is_render;
 pub(crate) use words::{is_subtitles, spoken_in};
 
-use crate::expect::{Ending, Subtitles};
+use crate::expect::{Subtitles, TurnStatus};
 use crate::{Expect, Reply, Turn};
 
 #[derive(Debug, Default)]
@@ -42,7 +42,7 @@ pub(crate) fn judge(turn: &Turn, reply: &Reply, folder: &Path, before: &Snapshot
     let Expect { files, video, subtitles, .. } = &turn.expect;
     let Findings { faults, made } = &mut findings;
     let names: Vec<_> = made.iter().map(|path| name_of(path)).collect();
-    let is_unfinished = turn.expect.status != Ending::Completed && video.is_none() && subtitles.is_none();
+    let is_unfinished = turn.expect.status != TurnStatus::Completed && video.is_none() && subtitles.is_none();
     if !made.is_empty() && files.as_ref().map_or(is_unfinished, Vec::is_empty) {
         faults.push(format!("no file should have been made, but there is {}", names.join(", ")));
     }

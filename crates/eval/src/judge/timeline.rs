@@ -5,14 +5,14 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::name_of;
-use crate::expect::{Between, Video};
+use crate::expect::{Bounds, Video};
 
 /// A frame at 20 fps, or a little more than one at the usual rates.
 const TOLERANCE_SECONDS: f64 = 0.05;
 
 pub(crate) struct Clip {
     source: String,
-    pub(crate) range: Between,
+    pub(crate) range: Bounds,
 }
 
 /// Those of the first video track, or without one of the first track. Clips that run on are one.
@@ -58,7 +58,7 @@ impl Video {
         {
             faults.push(format!("it uses {used:.2?}, not {ranges:?}"));
         }
-        let shared = |[from, to]: &Between| {
+        let shared = |[from, to]: &Bounds| {
             used.iter().map(|[start, end]| (end.min(*to) - start.max(*from)).max(0.0)).sum::<f64>()
         };
         let lost = covers.iter().filter(|range| shared(range) < range[1] - range[0] - TOLERANCE_SECONDS);

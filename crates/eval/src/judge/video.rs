@@ -6,7 +6,7 @@ use clipwright_harness::Result;
 
 use super::measure::{self, Probe};
 use super::{has_extension, name_of};
-use crate::expect::{Between, Frame, Video};
+use crate::expect::{Bounds, Frame, Video};
 use crate::program::Program;
 
 const PICTURES: [&str; 6] = ["mp4", "m4v", "mov", "mkv", "webm", "gif"];
@@ -113,6 +113,6 @@ impl Video {
     }
 }
 
-fn outside(name: &str, found: f64, [least, most]: Between, unit: &str) -> Option<String> {
+fn outside(name: &str, found: f64, [least, most]: Bounds, unit: &str) -> Option<String> {
     (!(least..=most).contains(&found)).then(|| format!("{name} is {found:.2} {unit}, not {least} to {most}"))
 }

@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::has_extension;
-use crate::expect::Words;
+use crate::expect::TextExpectation;
 
 /// A line of an ASS file has these before its text.
 const ASS_FIELDS: usize = 9;
 
-impl Words {
+impl TextExpectation {
     pub(super) fn faults(&self, place: &str, text: &str) -> Vec<String> {
         let words = spaced(text);
         // What is all punctuation can only be looked for as it is.
@@ -62,7 +62,7 @@ mod tests {
     #[test]
     fn whole_words_are_found_in_any_script() {
         let has = |wanted: &str| {
-            let words = Words { contains: vec![wanted.to_owned()], lacks: Vec::new() };
+            let words = TextExpectation { contains: vec![wanted.to_owned()], lacks: Vec::new() };
             words.faults("", "The drum, order A-17:\nshipped. 订单17已发货，\n谢谢 €").is_empty()
         };
         assert!(["DRUM order", "a-17 shipped", "17", "已发货", "发货谢谢", "€"].into_iter().all(has));

@@ -60,7 +60,7 @@ pub struct Latency {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Counters {
     milliseconds: Vec<f64>,
     errors: usize,
     error_messages: BTreeMap<String, usize>,
@@ -69,11 +69,11 @@ struct Tally {
 impl Load {
     /// `agent` is the one that [`ScriptedModel::agent`] describes. Once cancelled, it begins no more sessions.
     pub async fn run(self, agent: &Agent, cancel: &CancellationToken) -> LoadReport {
-        let (began, tally, peak) = (Instant::now(), RefCell::new(Tally::default()), Cell::new(None));
+        let (began, counters, peak) = (Instant::now(), RefCell::new(Counters::default()), Cell::new(None));
         let user = async || {
             while began.elapsed() < self.duration && !cancel.is_cancelled() {
                 let outcome = session(agent).await;
-                tally.borrow_mut().add(outcome);
+                counters.borrow_mut().add(outcome);
                 // A session that fails at once may never have let the others run.
                 tokio::task::yield_now().await;
             }
@@ -88,7 +88,8 @@ impl Load {
             _ = join_all((0..self.concurrency).map(|_| user())) => {}
             () = watch_memory => {}
         }
-        let (seconds, Tally { milliseconds, errors, error_messages }) = (began.elapsed().as_secs_f64(), tally.take());
+        let (seconds, Counters { milliseconds, errors, error_messages }) =
+            (began.elapsed().as_secs_f64(), counters.take());
         let at = |share| percentile(milliseconds.clone(), share);
         let latency = || Some(Latency { p50: at(0.5)?, p90: at(0.9)?, p95: at(0.95)?, p99: at(0.99)?, max: at(1.0)? });
         LoadReport {
@@ -120,7 +121,7 @@ async fn session(agent: &Agent) -> Result<Duration, String> {
     outcome.map(|()| began.elapsed()).map_err(|message| message.replace(id.as_str(), "ID").replace('\n', " "))
 }
 
-impl Tally {
+impl Counters {
     fn add(&mut self, outcome: Result<Duration, String>) {
         match outcome {
             Ok(took) => self.milliseconds.push(took.as_secs_f64() * 1000.0),

@@ -10,7 +10,7 @@ use crate::scores::Metric;
 use crate::{TestSet, read_json};
 
 /// Time and tokens vary with the machine and the provider, so they are shown and not held to.
-const HELD: [Metric; 3] = [Metric::StepEfficiency, Metric::ToolAccuracy, Metric::PlanQuality];
+const GATED_METRICS: [Metric; 3] = [Metric::StepEfficiency, Metric::ToolAccuracy, Metric::PlanQuality];
 /// What adding the same numbers in another order can change.
 const ROUNDING: f64 = 1e-9;
 
@@ -45,7 +45,7 @@ impl Baseline {
 
 impl Report {
     /// Notes each drop of more than `tolerance`, on the cases of both.
-    pub fn hold_against(&mut self, baseline: &Baseline, tolerance: f64) {
+    pub fn compare_with_baseline(&mut self, baseline: &Baseline, tolerance: f64) {
         for agent in &self.agents {
             let Some(earlier) = baseline.agent(&agent.name, self.agents.len()) else { continue };
             let (name, pairs) = (&agent.name, earlier.paired_with(agent));
@@ -58,7 +58,7 @@ impl Report {
             if losses.iter().sum::<f64>() / pairs.len() as f64 > tolerance + ROUNDING {
                 self.shortfalls.push(format!("{name} does worse than the baseline on {}", ids.join(", ")));
             }
-            for metric in HELD {
+            for metric in GATED_METRICS {
                 if let Some(change) = metric.difference(&pairs).value().filter(|change| -change > tolerance + ROUNDING)
                 {
                     let (label, points) = (metric.label().to_lowercase(), -change * 100.0);

@@ -82,7 +82,7 @@ fn a_drop_is_found_even_beside_a_gain() {
         ("p l f p", 0.1, "the step efficiency of agent is 16.7 points under the baseline"),
     ] {
         let mut report_now = report(&[now]);
-        report_now.hold_against(&Baseline(report(&["p p f p"])), tolerance);
+        report_now.compare_with_baseline(&Baseline(report(&["p p f p"])), tolerance);
         assert_eq!(report_now.shortfalls.concat(), expected, "{now}");
     }
 }

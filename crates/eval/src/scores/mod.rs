@@ -9,7 +9,7 @@ pub(crate) use sequences::tool_accuracy;
 pub(crate) use statistics::{percentile, sign_test};
 
 use crate::report::CaseResult;
-use crate::trial::Taken;
+use crate::trial::TurnResult;
 use crate::{Trial, Verdict};
 use statistics::{bootstrap, mean, wilson};
 
@@ -179,7 +179,7 @@ impl Metric {
     }
 }
 
-fn has_asked(Taken { reply, .. }: &Taken) -> bool {
+fn has_asked(TurnResult { reply, .. }: &TurnResult) -> bool {
     let waits = reply.status == clipwright_harness::Status::Waiting && !reply.asks_approval;
     waits || reply.logged.as_ref().is_some_and(|logged| !logged.questions.is_empty())
 }

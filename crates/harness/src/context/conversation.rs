@@ -20,7 +20,7 @@ pub(crate) struct Conversation<'a> {
     /// The estimated tokens of the messages.
     size: u64,
     /// Restated whenever older messages go: the task, and all else that the user said in the turn.
-    own_words: Vec<String>,
+    pinned_text: Vec<String>,
     pub(crate) budget: Budget,
     /// Real tokens for each estimated one, as the provider last reported.
     calibration: f64,
@@ -37,7 +37,7 @@ impl<'a> Conversation<'a> {
             tools: Vec::new(),
             messages: Transcript::default(),
             size: 0,
-            own_words: Vec::new(),
+            pinned_text: Vec::new(),
             budget: Budget::of(role, gate),
             calibration: 1.0,
             failed_summaries: 0,
@@ -46,7 +46,7 @@ impl<'a> Conversation<'a> {
     }
 
     /// Starts from the messages of the thread's last request.
-    pub(crate) fn take_up_thread(&mut self) {
+    pub(crate) fn load_thread(&mut self) {
         (self.messages, self.size) = self.gate.sent_on(&self.thread);
     }
 
@@ -56,8 +56,8 @@ impl<'a> Conversation<'a> {
     }
 
     /// Keeps these words through any compaction.
-    pub(crate) fn remember(&mut self, own_words: &str) {
-        self.own_words.push(own_words.to_owned());
+    pub(crate) fn remember(&mut self, pinned_text: &str) {
+        self.pinned_text.push(pinned_text.to_owned());
     }
 
     /// Asks the model, making room first if need be. The reply is not added.
@@ -70,7 +70,7 @@ impl<'a> Conversation<'a> {
             let size = self.calibrated(overhead + self.size);
             let passes = |line: u64| overflows > 0 || self.gate.decided_by_size(usize::from(size >= line)) > 0;
             if passes(self.budget.threshold()) {
-                let is_forced = passes(self.budget.forced_line());
+                let is_forced = passes(self.budget.forced_threshold());
                 self.compact(is_forced).await;
             }
             let estimate = overhead + self.size;
@@ -156,7 +156,7 @@ impl<'a> Conversation<'a> {
         let earlier = self.gate.earlier_turns().iter().filter_map(Turn::text);
         let mut said: Vec<_> = earlier.map(|text| abridged(text, room / 8)).collect();
         said.drain(..said.len().saturating_sub(8));
-        said.extend(self.own_words.iter().map(|text| abridged(text, room)));
+        said.extend(self.pinned_text.iter().map(|text| abridged(text, room)));
         let mut facts = format!("The user's own words, oldest first:\n- {}", said.join("\n- "));
         facts.extend(self.gate.noted("plan").map(|plan| format!("\nThe plan: {}", abridged(&plan.to_string(), room))));
 

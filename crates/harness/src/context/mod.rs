@@ -66,7 +66,7 @@ impl Budget {
     }
 
     /// From here on they go even if they cannot be condensed.
-    pub fn forced_line(self) -> u64 {
+    pub fn forced_threshold(self) -> u64 {
         self.limit() - self.scaled(FORCED_MARGIN)
     }
 }

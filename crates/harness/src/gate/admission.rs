@@ -6,9 +6,9 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::live::{Live, Running, Work};
-use super::models::Ready;
-use super::{Gate, Open, State, Stop, Want, running};
+use super::live::{EffectKind, LiveRun, RunningEffect};
+use super::models::PreparedRequest;
+use super::{EffectRequest, Gate, OpenEffect, State, Stop, running};
 use crate::approval::is_approval;
 use crate::event::Deferral;
 use crate::masking::{Reader, Requester};
@@ -19,7 +19,7 @@ use crate::{
 };
 
 pub(super) enum Admission {
-    Start(Running, BoxFuture<'static, Payload>),
+    Start(RunningEffect, BoxFuture<'static, Payload>),
     Answer(Payload),
     /// Its turn has not come.
     Later,
@@ -27,28 +27,30 @@ pub(super) enum Admission {
     Hold(Outcome),
 }
 
-impl Live {
+impl LiveRun {
     pub(super) fn admit(&mut self, id: CallId, gate: &Gate, state: &mut State) -> Result<Admission, Stop> {
-        let Some(Open { want, seq, .. }) = state.open.get(&id).map(Box::as_ref) else { return Ok(Admission::Later) };
+        let Some(OpenEffect { want, seq, .. }) = state.open.get(&id).map(Box::as_ref) else {
+            return Ok(Admission::Later);
+        };
         match want {
-            Want::Model(ready) => Ok(self.admit_model(id, ready.clone(), *seq, gate)),
-            Want::Memory(ask) => Ok(self.admit_memory(id, ask.clone(), gate)),
-            Want::Answer { question, is_approval } => {
+            EffectRequest::Model(prepared) => Ok(self.admit_model(id, prepared.clone(), *seq, gate)),
+            EffectRequest::Memory(ask) => Ok(self.admit_memory(id, ask.clone(), gate)),
+            EffectRequest::Answer { question, is_approval } => {
                 let asking = match is_approval {
-                    true => gate.asking_about_plan(id, question.clone()),
+                    true => gate.plan_approval_request(id, question.clone()),
                     false => Outcome::of(Status::Waiting, question),
                 };
                 let answered = |text| Admission::Answer(Payload::UserAnswered { id, text });
                 Ok(self.answer_to(asking).map_or_else(Admission::Hold, answered))
             }
-            Want::Tool { settled: Some(result), .. } => {
+            EffectRequest::Tool { settled: Some(result), .. } => {
                 // A resume counts every result, so this one counts now.
-                self.spent.count_tool();
+                self.budget.count_tool();
                 Ok(Admission::Answer(Payload::ToolResult { id, result: result.clone() }))
             }
-            Want::Tool { call, effect, settled: None } => {
+            EffectRequest::Tool { call, effect, settled: None } => {
                 let earlier = state.open.range(..id).filter_map(|(_, open)| match open.want {
-                    Want::Tool { effect, .. } => Some((effect, open.is_running)),
+                    EffectRequest::Tool { effect, .. } => Some((effect, open.is_running)),
                     _ => None,
                 });
                 let beside: Vec<_> = earlier.collect();
@@ -59,37 +61,37 @@ impl Live {
                 let (call, effect, seq) = (call.clone(), *effect, *seq);
                 let admission = self.admit_tool(id, call, effect, seq, gate, state)?;
                 if !matches!(admission, Admission::Hold(_)) {
-                    self.spent.count_tool();
+                    self.budget.count_tool();
                 }
                 Ok(admission)
             }
         }
     }
 
-    fn admit_model(&mut self, id: CallId, mut ready: Ready, seq: u64, gate: &Gate) -> Admission {
-        let Some(model) = gate.model(ready.role) else {
+    fn admit_model(&mut self, id: CallId, mut prepared: PreparedRequest, seq: u64, gate: &Gate) -> Admission {
+        let Some(model) = gate.model(prepared.role) else {
             let message = "this agent has no model; name one".to_owned();
             return Admission::Answer(Payload::ModelResponse { id, reply: Err(ModelError::Rejected { message }) });
         };
-        let output_limit = match self.spent.admit_model(id, ready.tokens, &model.info(), &gate.agent.limits) {
+        let output_limit = match self.budget.admit_model(id, prepared.tokens, &model.info(), &gate.agent.limits) {
             Ok(limit) => limit,
             Err(over) => return Admission::Hold(over),
         };
-        let (masks, is_form) = (&self.recorder.masks, ready.header.schema.is_some());
+        let (masks, is_form) = (&self.recorder.masks, prepared.header.schema.is_some());
         let requester = Requester {
             request: Arc::clone(&gate.request),
             masks: masks.clone(),
-            header: Arc::clone(&ready.header),
-            messages: Arc::clone(&ready.messages),
+            header: Arc::clone(&prepared.header),
+            messages: Arc::clone(&prepared.messages),
         };
         if masks.is_used() {
-            ready.header = Arc::new(masks.reveal(Reader::Model, Header::clone(&ready.header)));
-            ready.messages = Arc::new(masks.reveal(Reader::Model, ready.messages.to_vec()));
+            prepared.header = Arc::new(masks.reveal(Reader::Model, Header::clone(&prepared.header)));
+            prepared.messages = Arc::new(masks.reveal(Reader::Model, prepared.messages.to_vec()));
         }
         let hooks = Arc::clone(&self.context.hooks);
-        let reply = running::model(Arc::clone(model), ready, output_limit, hooks, requester, seq);
+        let reply = running::model(Arc::clone(model), prepared, output_limit, hooks, requester, seq);
         Admission::Start(
-            Running { id, work: Work::Model { is_form } },
+            RunningEffect { id, work: EffectKind::Model { is_form } },
             reply.map(move |reply| Payload::ModelResponse { id, reply }).boxed(),
         )
     }
@@ -109,12 +111,12 @@ impl Live {
             return Ok(admission);
         }
         // An adoption that was cut off is finished by making it again.
-        let may_repeat = effect == Effect::External && gate.tools().branch_keepers().contains(&call.tool);
+        let may_repeat = effect == Effect::External && gate.tools().branch_tools().contains(&call.tool);
         let earlier = state.take_already_started(&call);
         if let Some(result) = earlier.or_else(|| state.not_to_repeat(&call, effect).filter(|_| !may_repeat)) {
             return Ok(Admission::Answer(Payload::ToolResult { id, result }));
         }
-        if let Err(over) = self.spent.check_tool(&agent.limits) {
+        if let Err(over) = self.budget.check_tool(&agent.limits) {
             return Ok(Admission::Hold(over));
         }
         let masks = self.recorder.masks.clone();
@@ -135,11 +137,11 @@ impl Live {
         };
         let effect = effect.max(tool.effect(&real.args));
         let (permission, is_routine) = (gate.permission(name, effect), tool.routine().is_some());
-        let seat = state.open.get(&id).map(|open| open.seat.clone()).unwrap_or_default();
+        let scope = state.open.get(&id).map(|open| open.scope.clone()).unwrap_or_default();
         if permission == Permission::Deny {
             return refuse(denial(name));
         }
-        if seat.stop.is_cancelled() {
+        if scope.stop.is_cancelled() {
             return refuse(ToolError::new(ErrorKind::Denied, format!("{name} was not run: its caller was stopped")));
         }
         // What a routine does is judged call by call.
@@ -155,12 +157,12 @@ impl Live {
         let is_approved = self.controls.approve_all || !may_be_twice && gate.request.call.as_ref() == Some(&call);
         let must_ask = (permission == Permission::Ask || may_be_twice) && !is_approved;
         let request = Arc::new(masks.reveal(Reader::Tool, gate.request().clone()));
-        let context = ToolContext { request, branch: seat.branch.clone(), ..self.context.clone() };
+        let context = ToolContext { request, branch: scope.branch.clone(), ..self.context.clone() };
         let asking = (must_ask || self.controls.answer.is_some()).then(|| {
             let warning = warning.map(str::to_owned);
             let preview = tool.preview(&real.args, context.clone()).map(|preview| masks.hide(preview));
             let preview = warning.into_iter().chain(preview).reduce(|warning: String, more| warning + "\n" + &more);
-            gate.asking_about(id, &call, seat.branch.as_deref(), preview)
+            gate.approval_request(id, &call, scope.branch.as_deref(), preview)
         });
         if let Some(asking) = asking.filter(|asking| must_ask || self.has_answer_to(asking)) {
             let answer = match self.answer_to(asking) {
@@ -183,7 +185,7 @@ impl Live {
         }
         // The arguments are part of the key, since after a change of code another call may stand in this place.
         let place = format!("{} {} {} {}", self.origin, gate.number, id.0, serde_json::json!(call));
-        let operations = self.operations_on(seat.branch.as_deref(), gate, state);
+        let operations = self.operations_on(scope.branch.as_deref(), gate, state);
         let key = blake3::hash(place.as_bytes()).to_hex()[..32].to_owned();
         let context = ToolContext {
             callback: self.controls.callbacks.as_ref().map(|callbacks| (callbacks.address_of)(&key)),
@@ -195,19 +197,19 @@ impl Live {
             ..context
         };
         let (work, due) =
-            (Work::Tool { effect, is_timed: tool.timeout().is_some() }, Arc::clone(&context.callback_due));
-        let (stop, cancel) = (Some(seat.stop).filter(|_| effect != Effect::External), context.cancel.clone());
+            (EffectKind::Tool { effect, is_timed: tool.timeout().is_some() }, Arc::clone(&context.callback_due));
+        let (stop, cancel) = (Some(scope.stop).filter(|_| effect != Effect::External), context.cancel.clone());
         let ended = running::until_stopped(running::tool(tool, breaker, real, effect, context), stop, cancel);
         let ended = ended.map(move |result| match due.get() {
             Some(&due) if result.error.is_none() => Payload::CallDeferred { id, call, deferral: Deferral { key, due } },
             _ => Payload::ToolResult { id, result },
         });
-        Ok(Admission::Start(Running { id, work }, ended.boxed()))
+        Ok(Admission::Start(RunningEffect { id, work }, ended.boxed()))
     }
 
     /// With their real values. The trunk's are revealed once, as they come.
     fn operations_on(&mut self, branch: Option<&str>, gate: &Gate, state: &State) -> Arc<Vec<Value>> {
-        let (earlier, shown) = (gate.past.operations.len(), &mut self.context.operations);
+        let (earlier, shown) = (gate.earlier.operations.len(), &mut self.context.operations);
         let reveal = |operations: &[Value]| self.recorder.masks.reveal(Reader::Tool, operations.to_vec());
         if branch.is_some() {
             return Arc::new([&shown[..earlier], &reveal(state.operations.on(branch))].concat());

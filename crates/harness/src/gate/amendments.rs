@@ -67,7 +67,7 @@ impl Journal {
     /// `None` unless the log is being amended, and what the policy does now is the logged event in other words.
     pub(super) fn amend(&mut self, now: &Payload) -> Option<Recorded> {
         let (Some(_), Mode::Replay { config_since }) = (&self.amendments.masks, self.mode) else { return None };
-        let Event { seq, payload: logged, .. } = self.script.front()?;
+        let Event { seq, payload: logged, .. } = self.unreplayed.front()?;
         let recorded = Recorded { seq: *seq, differs: false };
         let is_same_step = match (logged, now) {
             _ if logged == now => true,
@@ -89,7 +89,7 @@ impl Journal {
             return None;
         }
         self.amendments.replaced.extend((logged != now).then(|| (recorded.seq, now.clone())));
-        self.script.pop_front();
+        self.unreplayed.pop_front();
         Some(recorded)
     }
 }

@@ -1,7 +1,7 @@
 //! Asks the user about a call or a plan, and matches an answer to what they saw.
 
 use super::Gate;
-use super::live::Live;
+use super::live::LiveRun;
 use crate::masking::Reader;
 use crate::{Approval, CallId, Outcome, Status, ToolCall};
 
@@ -11,7 +11,7 @@ const LONGEST_LINE_CHARACTERS: usize = 4000;
 impl Gate {
     /// The turn's end as it waits for the approval of this call. The preview is a part of the question, so a yes holds
     /// only while the call would still do just that.
-    pub(super) fn asking_about(
+    pub(super) fn approval_request(
         &self,
         id: CallId,
         call: &ToolCall,
@@ -34,7 +34,7 @@ impl Gate {
         approval.asked_by(question)
     }
 
-    pub(super) fn asking_about_plan(&self, id: CallId, question: String) -> Outcome {
+    pub(super) fn plan_approval_request(&self, id: CallId, question: String) -> Outcome {
         self.approval(id, &question).asked_by(question)
     }
 
@@ -50,7 +50,7 @@ impl Approval {
     }
 }
 
-impl Live {
+impl LiveRun {
     /// Whether the user has answered this very question.
     pub(super) fn has_answer_to(&self, asking: &Outcome) -> bool {
         let is_same = |waited: &Outcome| match (&waited.approval, &asking.approval) {

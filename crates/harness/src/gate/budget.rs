@@ -11,7 +11,7 @@ const SHORTEST_REPLY: u64 = 16;
 const LARGEST_OUTPUT_LIMIT: u64 = 8192;
 
 #[derive(Debug, Default)]
-pub(super) struct Spent {
+pub(super) struct BudgetUsage {
     usage: TokenUsage,
     tool_calls: u64,
     pub(super) time: Duration,
@@ -19,10 +19,10 @@ pub(super) struct Spent {
     requested: BTreeMap<CallId, u64>,
 }
 
-impl Spent {
+impl BudgetUsage {
     /// `events` are all of the turn's, since what a resume discarded was paid for too.
     pub(super) fn in_events<'a>(events: impl Iterator<Item = &'a Event>, agent: &Agent) -> Self {
-        let (mut spent, mut previous, mut untimed) = (Self::default(), None, Vec::new());
+        let (mut budget, mut previous, mut untimed) = (Self::default(), None, Vec::new());
         for event in events {
             let is_timed = match &event.payload {
                 Payload::ToolCall { id, call, .. } if agent.tools.is_untimed(&call.tool) => (untimed.push(*id), true).1,
@@ -32,16 +32,16 @@ impl Spent {
                 _ => true,
             };
             let gap = previous.replace(event.ts).filter(|_| is_timed).map(|before| event.ts.duration_since(before));
-            spent.time += gap.and_then(|gap| gap.try_into().ok()).unwrap_or_default();
+            budget.time += gap.and_then(|gap| gap.try_into().ok()).unwrap_or_default();
             match &event.payload {
                 Payload::ModelRequest { id, estimated_tokens, .. } => {
-                    spent.requested.insert(*id, *estimated_tokens);
+                    budget.requested.insert(*id, *estimated_tokens);
                 }
-                Payload::ToolResult { .. } => spent.tool_calls += 1,
-                answer => spent.count(answer),
+                Payload::ToolResult { .. } => budget.tool_calls += 1,
+                answer => budget.count(answer),
             }
         }
-        Self { requested: BTreeMap::new(), ..spent }
+        Self { requested: BTreeMap::new(), ..budget }
     }
 
     /// Counts a model's reply. One that reports no usage is taken at its estimate.

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::admission::Admission;
-use super::live::Live;
+use super::live::LiveRun;
 use super::{State, Stop};
 use crate::event::Deferral;
 use crate::history::Started;
@@ -22,7 +22,7 @@ impl State {
     }
 }
 
-impl Live {
+impl LiveRun {
     /// `None` unless this call was deferred and has had no result.
     pub(super) fn admit_deferred(&self, id: CallId, call: &ToolCall, state: &mut State) -> Option<Admission> {
         let index = state.already_started.iter().position(|started| started.call == *call)?;

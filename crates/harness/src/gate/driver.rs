@@ -8,19 +8,19 @@ use std::task::{Context, Poll, Wake, Waker};
 use tokio::sync::Notify;
 use tokio::task;
 
-use super::listing::Lister;
-use super::live::{Live, cancelled};
-use super::{Gate, Stop, Want, counted_on};
+use super::listing::ToolListRefresher;
+use super::live::{LiveRun, cancelled};
+use super::{EffectRequest, Gate, Stop, counted_on};
 use crate::{Effect, ErrorKind, Outcome, Payload, Result};
 
 #[derive(Default)]
-struct Alarm {
-    rang: AtomicBool,
-    bell: Notify,
+struct WakeSignal {
+    is_woken: AtomicBool,
+    notify: Notify,
 }
 
 /// Runs the turn and records its end. Without `live` it is replayed.
-pub(crate) async fn drive(gate: &Gate, mut live: Option<&mut Live>) -> Result<(), Stop> {
+pub(crate) async fn drive(gate: &Gate, mut live: Option<&mut LiveRun>) -> Result<(), Stop> {
     let ended = run_policy(gate, &mut live).await;
     if let Some(live) = &mut live {
         live.stop_tasks().await;
@@ -40,34 +40,34 @@ pub(crate) async fn drive(gate: &Gate, mut live: Option<&mut Live>) -> Result<()
     closed
 }
 
-async fn run_policy(gate: &Gate, live: &mut Option<&mut Live>) -> Result<Outcome, Stop> {
-    let alarm = Arc::new(Alarm::default());
-    let (waker, mut policy) = (Waker::from(Arc::clone(&alarm)), pin!(gate.run_guarded()));
-    let mut lister = Lister::of(gate);
-    lister.catch_up(gate, live).await?;
+async fn run_policy(gate: &Gate, live: &mut Option<&mut LiveRun>) -> Result<Outcome, Stop> {
+    let wake_signal = Arc::new(WakeSignal::default());
+    let (waker, mut policy) = (Waker::from(Arc::clone(&wake_signal)), pin!(gate.run_guarded()));
+    let mut refresher = ToolListRefresher::of(gate);
+    refresher.catch_up(gate, live).await?;
     loop {
-        alarm.rang.store(false, Ordering::SeqCst);
+        wake_signal.is_woken.store(false, Ordering::SeqCst);
         let polled = policy.as_mut().poll(&mut Context::from_waker(&waker));
         gate.state().stop.take().map_or(Ok(()), Err)?;
         match polled {
             Poll::Ready(outcome) => return Ok(outcome),
-            Poll::Pending if alarm.rang.load(Ordering::SeqCst) => task::coop::consume_budget().await,
+            Poll::Pending if wake_signal.is_woken.load(Ordering::SeqCst) => task::coop::consume_budget().await,
             // It awaits something other than the gate, which is its own risk.
             Poll::Pending if gate.state().open.is_empty() => {
                 let cancel = live.as_ref().map(|live| live.controls.cancel.clone()).unwrap_or_default();
-                cancel.run_until_cancelled(alarm.bell.notified()).await.ok_or_else(cancelled)?;
+                cancel.run_until_cancelled(wake_signal.notify.notified()).await.ok_or_else(cancelled)?;
             }
             Poll::Pending => {
                 // A resume comes to the end of its log here.
-                lister.catch_up(gate, live).await?;
+                refresher.catch_up(gate, live).await?;
                 deliver_one(gate, live).await?;
-                lister.catch_up(gate, live).await?;
+                refresher.catch_up(gate, live).await?;
             }
         }
     }
 }
 
-async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), Stop> {
+async fn deliver_one(gate: &Gate, live: &mut Option<&mut LiveRun>) -> Result<(), Stop> {
     let logged = {
         let state = &mut *gate.state();
         state.journal.logged_answer(|payload| payload.answers().is_some_and(|id| state.open.contains_key(&id)))?
@@ -85,8 +85,8 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
     if is_new {
         state.journal.append(Some(open.seq), answer.clone())?;
     }
-    if let (Want::Tool { call, effect, .. }, Payload::ToolResult { id, result }) = (open.want, &answer) {
-        let branch = open.seat.branch.as_deref();
+    if let (EffectRequest::Tool { call, effect, .. }, Payload::ToolResult { id, result }) = (open.want, &answer) {
+        let branch = open.scope.branch.as_deref();
         state.operations.add(branch, result.operations.iter().cloned());
         // A call that failed midway or was cut off may have done a part of its work.
         let has_run = (result.error.as_ref())
@@ -103,9 +103,9 @@ async fn deliver_one(gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), St
     Ok(())
 }
 
-impl Wake for Alarm {
+impl Wake for WakeSignal {
     fn wake(self: Arc<Self>) {
-        self.rang.store(true, Ordering::SeqCst);
-        self.bell.notify_one();
+        self.is_woken.store(true, Ordering::SeqCst);
+        self.notify.notify_one();
     }
 }

@@ -7,7 +7,7 @@ use crate::{Event, Payload, Turn};
 
 pub(crate) struct Journal {
     /// The turn's logged events that the policy has yet to reach.
-    pub(super) script: VecDeque<Event>,
+    pub(super) unreplayed: VecDeque<Event>,
     turn: u32,
     opening: u64,
     pub(super) mode: Mode,
@@ -28,7 +28,7 @@ pub(crate) enum Mode {
 
 /// The first event that a replay did not come to.
 #[derive(Debug)]
-pub(crate) struct Miss {
+pub(crate) struct ReplayMismatch {
     pub(crate) logged: Event,
     /// What came in its place; `None` if the policy waits for an answer instead.
     pub(crate) now: Option<Payload>,
@@ -45,7 +45,7 @@ pub(super) struct Recorded {
 impl Journal {
     pub(super) fn new(turn: Turn, mode: Mode) -> Self {
         Self {
-            script: turn.events.into(),
+            unreplayed: turn.events.into(),
             turn: turn.opening.turn,
             opening: turn.opening.seq,
             mode,
@@ -57,12 +57,12 @@ impl Journal {
 
     /// Whether what happens now happens for the first time.
     pub(super) fn is_live(&self) -> bool {
-        self.script.is_empty() && matches!(self.mode, Mode::Live { .. })
+        self.unreplayed.is_empty() && matches!(self.mode, Mode::Live { .. })
     }
 
     /// What the log notes next, if it has this name.
     pub(super) fn upcoming_note(&self, wanted: &str) -> Option<serde_json::Value> {
-        match &self.script.front()?.payload {
+        match &self.unreplayed.front()?.payload {
             Payload::PolicyStateChanged { name, state } if name == wanted => Some(state.clone()),
             _ => None,
         }
@@ -70,7 +70,7 @@ impl Journal {
 
     /// The log's next event, if it is a source's list.
     pub(super) fn logged_list(&mut self) -> Option<Event> {
-        self.script.pop_front_if(|logged| matches!(logged.payload, Payload::ToolsListed { .. }))
+        self.unreplayed.pop_front_if(|logged| matches!(logged.payload, Payload::ToolsListed { .. }))
     }
 
     pub(super) fn record(&mut self, payload: Payload) -> Result<Recorded, Stop> {
@@ -78,9 +78,9 @@ impl Journal {
             return Ok(amended);
         }
         if let Some((seq, differs)) =
-            self.script.front().and_then(|logged| Some((logged.seq, self.compare(logged, &payload)?)))
+            self.unreplayed.front().and_then(|logged| Some((logged.seq, self.compare(logged, &payload)?)))
         {
-            self.script.pop_front();
+            self.unreplayed.pop_front();
             self.has_differed |= differs;
             return Ok(Recorded { seq, differs });
         }
@@ -90,10 +90,10 @@ impl Journal {
 
     /// The logged answer to an effect that `is_open`, or `None` when the next answer must come live.
     pub(super) fn logged_answer(&mut self, is_open: impl Fn(&Payload) -> bool) -> Result<Option<Event>, Stop> {
-        if let Some(answer) = self.script.pop_front_if(|logged| is_open(&logged.payload)) {
+        if let Some(answer) = self.unreplayed.pop_front_if(|logged| is_open(&logged.payload)) {
             return Ok(Some(answer));
         }
-        match self.script.front().map(|event| &event.payload) {
+        match self.unreplayed.front().map(|event| &event.payload) {
             Some(Payload::SessionEnded(outcome)) => Err(Stop::Halt(outcome.clone())),
             _ => self.go_live(None).map(|()| None),
         }
@@ -122,17 +122,17 @@ impl Journal {
             Mode::Replay { config_since } => logged.seq < config_since,
         };
         let differs = fingerprint != new_fingerprint;
-        let was_answered = || self.script.iter().any(|later| later.payload.answers() == Some(*id));
+        let was_answered = || self.unreplayed.iter().any(|later| later.payload.answers() == Some(*id));
         ((id, thread) == (new_id, new_thread) && (!differs || may_differ && was_answered())).then_some(differs)
     }
 
     /// Goes on only where the script has ended.
     fn go_live(&mut self, now: Option<&Payload>) -> Result<(), Stop> {
-        match (self.script.front(), self.mode) {
+        match (self.unreplayed.front(), self.mode) {
             (None, Mode::Live { .. }) => Ok(()),
             (None, Mode::Replay { .. }) => Err(Stop::LogEnded),
             (Some(expected), Mode::Replay { .. }) => {
-                Err(Stop::Diverged(Box::new(Miss { logged: expected.clone(), now: now.cloned() })))
+                Err(Stop::Diverged(Box::new(ReplayMismatch { logged: expected.clone(), now: now.cloned() })))
             }
             (Some(expected), Mode::Live { .. }) => {
                 let reason = "the agent no longer does what the log holds".to_owned();

@@ -7,41 +7,41 @@ use std::sync::OnceLock;
 
 use futures_util::future::join_all;
 
-use super::{Gate, Live, Stop};
+use super::{Gate, LiveRun, Stop};
 use crate::listings::Listings;
 use crate::{Payload, Registry};
 
 /// The agent's tools from one list until the next. The chain only grows, so a policy can borrow any link.
-pub(super) struct Edition {
+pub(super) struct ToolListSnapshot {
     pub(super) tools: Registry,
     /// The event that brought it, if this turn has logged one.
     pub(super) since: Option<u64>,
-    next: OnceLock<Box<Edition>>,
+    next: OnceLock<Box<ToolListSnapshot>>,
 }
 
-pub(super) struct Lister {
+pub(super) struct ToolListRefresher {
     listings: Listings,
     /// How many calls had finished when the sources were last asked.
     asked_at: Option<usize>,
 }
 
-impl Edition {
+impl ToolListSnapshot {
     pub(super) fn of(tools: Registry) -> Self {
         Self { tools, since: None, next: OnceLock::new() }
     }
 
     pub(super) fn latest(&self) -> &Self {
-        std::iter::successors(Some(self), |edition| edition.next.get().map(Box::as_ref)).last().unwrap_or(self)
+        std::iter::successors(Some(self), |tool_list| tool_list.next.get().map(Box::as_ref)).last().unwrap_or(self)
     }
 }
 
-impl Lister {
+impl ToolListRefresher {
     pub(super) fn of(gate: &Gate) -> Self {
-        Self { listings: gate.past.listings.clone(), asked_at: None }
+        Self { listings: gate.earlier.listings.clone(), asked_at: None }
     }
 
     /// Takes the lists that the log has next. Past its end, it asks the sources: once, and again after each tool result.
-    pub(super) async fn catch_up(&mut self, gate: &Gate, live: &mut Option<&mut Live>) -> Result<(), Stop> {
+    pub(super) async fn catch_up(&mut self, gate: &Gate, live: &mut Option<&mut LiveRun>) -> Result<(), Stop> {
         loop {
             let Some(logged) = gate.state().journal.logged_list() else { break };
             self.take(&logged.payload, logged.seq, gate);
@@ -65,7 +65,7 @@ impl Lister {
         let lists = cancel.run_until_cancelled(pause.run_until_cancelled(join_all(asked))).await;
         for listed in lists.flatten().unwrap_or_default() {
             let listed = live.recorder.masks.hide(listed);
-            if self.listings.is_news(&listed) {
+            if self.listings.is_changed(&listed) {
                 let seq = gate.state().journal.append(None, listed.clone())?;
                 self.take(&listed, seq, gate);
             }
@@ -76,6 +76,9 @@ impl Lister {
     fn take(&mut self, listed: &Payload, seq: u64, gate: &Gate) {
         self.listings.follow(listed);
         let tools = gate.agent.tools.with(&self.listings, gate.masks.as_ref());
-        gate.edition.latest().next.get_or_init(|| Box::new(Edition { since: Some(seq), ..Edition::of(tools) }));
+        gate.tool_list
+            .latest()
+            .next
+            .get_or_init(|| Box::new(ToolListSnapshot { since: Some(seq), ..ToolListSnapshot::of(tools) }));
     }
 }

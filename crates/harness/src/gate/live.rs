@@ -9,8 +9,8 @@ use tokio::task::{self, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::admission::Admission;
-use super::budget::{Spent, out_of_time};
-use super::tally::Tally;
+use super::budget::{BudgetUsage, out_of_time};
+use super::report_builder::ReportBuilder;
 use super::{Gate, Stop};
 use crate::masking::Reader;
 use crate::store::Recorder;
@@ -23,7 +23,7 @@ use crate::{
 const GRACE: Duration = Duration::from_millis(700);
 
 /// What a turn needs in order to do more than replay.
-pub(crate) struct Live {
+pub(crate) struct LiveRun {
     pub(crate) recorder: Recorder,
     pub(crate) controls: Controls,
     /// How the turn had ended, if it was waiting for a person.
@@ -31,25 +31,25 @@ pub(crate) struct Live {
     /// Tells this session from any other of the same name.
     pub(super) origin: String,
     pub(super) context: ToolContext,
-    pub(super) spent: Spent,
-    pub(super) tally: Tally,
+    pub(super) budget: BudgetUsage,
+    pub(super) report_builder: ReportBuilder,
     /// The turn is another session's over again, so any `external` call may be a second one.
     pub(super) is_repeated: bool,
     /// These two are as in [`Forked`](crate::Forked).
     pub(super) parents_calls: Vec<ToolCall>,
     pub(super) parent_began: Option<Timestamp>,
     tasks: JoinSet<Payload>,
-    running: HashMap<task::Id, Running>,
+    running: HashMap<task::Id, RunningEffect>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Running {
+pub(super) struct RunningEffect {
     pub(super) id: CallId,
-    pub(super) work: Work,
+    pub(super) work: EffectKind,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Work {
+pub(super) enum EffectKind {
     Tool {
         effect: Effect,
         is_timed: bool,
@@ -61,7 +61,7 @@ pub(super) enum Work {
     Memory,
 }
 
-impl Live {
+impl LiveRun {
     pub(crate) fn new(gate: &Gate, recorder: Recorder, controls: Controls, waited_on: Option<Outcome>) -> Result<Self> {
         let (agent, history) = (&gate.agent, &recorder.history);
         let requests = gate.earlier_turns().iter().map(|turn| &turn.request).chain([gate.request.as_ref()]);
@@ -73,8 +73,8 @@ impl Live {
             request: Arc::default(),
             attachments: requests.flat_map(|request| &request.files).map(reveal).collect(),
             masks: recorder.masks.clone(),
-            operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.past.operations.clone())),
-            turn_ends: gate.past.turn_ends.as_slice().into(),
+            operations: Arc::new(recorder.masks.reveal(Reader::Tool, gate.earlier.operations.clone())),
+            turn_ends: gate.earlier.turn_ends.as_slice().into(),
             brief: None,
             branch: None,
             folder: agent.store.folder_of(&history.session)?,
@@ -86,17 +86,18 @@ impl Live {
         };
         let turns = history.turn_cut_short_for(gate.number).into_iter().chain([gate.number]);
         gate.state().already_started = turns.flat_map(|turn| history.effects_started(turn)).collect();
-        let tally = Tally::of(&gate.state().journal.script, history.totals(gate.number).token_usage);
+        let report_builder =
+            ReportBuilder::of(&gate.state().journal.unreplayed, history.totals(gate.number).token_usage);
         let forked = history.forked().map(|(_, forked)| forked);
         let is_repeated = forked.is_some_and(|forked| forked.repeated_by(gate.number).is_some());
         let redoes_parent = forked.filter(|forked| is_repeated || forked.turn == gate.number);
         Ok(Self {
-            tally,
+            report_builder,
             is_repeated,
             parents_calls: forked.map(|forked| forked.parents_calls.clone()).unwrap_or_default(),
             parent_began: redoes_parent.and_then(|forked| forked.parent_began),
             origin: format!("{} {:?}", history.session, history.events.first().map(|event| event.ts)),
-            spent: Spent::in_events(history.events.iter().filter(|event| event.turn == gate.number), agent),
+            budget: BudgetUsage::in_events(history.events.iter().filter(|event| event.turn == gate.number), agent),
             recorder,
             controls,
             waited_on,
@@ -110,7 +111,7 @@ impl Live {
         if self.controls.cancel.is_cancelled() {
             return Err(cancelled());
         }
-        let time_left = self.spent.time_left(&gate.agent.limits).map_err(Stop::Halt)?;
+        let time_left = self.budget.time_left(&gate.agent.limits).map_err(Stop::Halt)?;
         let (mut starting, mut answer, mut held) = (Vec::new(), None, None);
         if self.controls.pause.is_cancelled() {
             held = Some(paused(&self.controls));
@@ -144,8 +145,8 @@ impl Live {
     }
 
     async fn first_to_end(&mut self, time_left: Duration, gate: &Gate) -> Result<Payload, Stop> {
-        let (began, is_timed) = (Instant::now(), self.running.values().all(Running::is_timed));
-        let may_be_left = |running: &Running| matches!(running.work, Work::Tool { effect, is_timed: false } if effect != Effect::External);
+        let (began, is_timed) = (Instant::now(), self.running.values().all(RunningEffect::is_timed));
+        let may_be_left = |running: &RunningEffect| matches!(running.work, EffectKind::Tool { effect, is_timed: false } if effect != Effect::External);
         let may_leave = self.running.values().all(may_be_left);
         let joined = tokio::select! {
             biased;
@@ -154,15 +155,17 @@ impl Live {
             () = self.controls.pause.cancelled(), if may_leave => return Err(Stop::Halt(paused(&self.controls))),
             () = sleep(time_left), if is_timed => return Err(Stop::Halt(out_of_time(&gate.agent.limits))),
         };
-        self.spent.time += if is_timed { began.elapsed() } else { Duration::ZERO };
+        self.budget.time += if is_timed { began.elapsed() } else { Duration::ZERO };
         let running = self.running.remove(&joined.as_ref().map_or_else(task::JoinError::id, |(task, _)| *task));
         let answer = joined.map(|(_, answer)| answer).unwrap_or_else(|crash| match running {
-            Some(Running { id, work: Work::Memory }) => Payload::MemoryAnswered { id, answer: Err(crash.to_string()) },
-            Some(Running { id, work: Work::Tool { effect: Effect::External, .. } }) => {
+            Some(RunningEffect { id, work: EffectKind::Memory }) => {
+                Payload::MemoryAnswered { id, answer: Err(crash.to_string()) }
+            }
+            Some(RunningEffect { id, work: EffectKind::Tool { effect: Effect::External, .. } }) => {
                 let unknown = format!("outcome unknown: {crash}, and the call is not run twice");
                 Payload::ToolResult { id, result: ToolError::new(ErrorKind::OutcomeUnknown, unknown).into() }
             }
-            Some(Running { id, work: Work::Tool { .. } }) => {
+            Some(RunningEffect { id, work: EffectKind::Tool { .. } }) => {
                 Payload::ToolResult { id, result: ToolError::failed(crash).into() }
             }
             other => {
@@ -170,20 +173,20 @@ impl Live {
                 Payload::ModelResponse { id, reply: Err(ModelError::Rejected { message: crash.to_string() }) }
             }
         });
-        self.spent.count(&answer);
+        self.budget.count(&answer);
         let masks = &self.recorder.masks;
         Ok(match (answer, running) {
             // Its call is already masked.
             (deferred @ Payload::CallDeferred { .. }, _) => deferred,
-            (answer, Some(Running { work: Work::Model { is_form: true }, .. })) => masks.hide_form(answer),
+            (answer, Some(RunningEffect { work: EffectKind::Model { is_form: true }, .. })) => masks.hide_form(answer),
             (answer, _) => masks.hide(answer),
         })
     }
 
     pub(super) async fn commit(&mut self, gate: &Gate) -> Result<()> {
         let unsaved = std::mem::take(&mut gate.state().journal.unsaved);
-        unsaved.iter().for_each(|event| self.tally.follow(event));
-        self.recorder.commit_and_shed(unsaved).await
+        unsaved.iter().for_each(|event| self.report_builder.follow(event));
+        self.recorder.commit_and_unload(unsaved).await
     }
 
     /// Tools that take their time are asked to stop; anything else is dropped at once.
@@ -196,9 +199,9 @@ impl Live {
     }
 }
 
-impl Running {
+impl RunningEffect {
     fn is_timed(&self) -> bool {
-        !matches!(self.work, Work::Tool { is_timed: false, .. })
+        !matches!(self.work, EffectKind::Tool { is_timed: false, .. })
     }
 }
 

@@ -10,20 +10,20 @@ mod branching;
 mod budget;
 mod callbacks;
 mod driver;
+mod earlier;
 mod journal;
 mod listing;
 mod live;
 mod models;
-mod past;
 mod questions;
 mod recall;
 mod recheck;
+mod report_builder;
 mod review;
 mod routines;
 mod running;
-mod seat;
+mod scope;
 mod state;
-mod tally;
 mod thread;
 mod values;
 
@@ -37,24 +37,24 @@ use crate::{Agent, CallId, Error, ErrorKind, Masks, Outcome, Payload, Registry, 
 use crate::{ToolError, ToolResult, Turn};
 pub(crate) use amendments::Amendments;
 pub(crate) use driver::drive;
+pub(crate) use earlier::EarlierTurns;
 use journal::{Journal, Recorded};
-pub(crate) use journal::{Miss, Mode};
-use listing::Edition;
-pub(crate) use live::Live;
+pub(crate) use journal::{Mode, ReplayMismatch};
+use listing::ToolListSnapshot;
+pub(crate) use live::LiveRun;
 pub use models::Prompt;
-pub(crate) use past::Past;
 pub(crate) use running::Breaker;
-use seat::Seat;
-use state::{Open, State, Want};
+use scope::CallScope;
+use state::{EffectRequest, OpenEffect, State};
 pub(crate) use thread::{Thread, Transcript};
 
 /// A policy's view of its turn.
 #[derive(Clone)]
 pub struct Gate {
     agent: Arc<Agent>,
-    past: Arc<Past>,
+    earlier: Arc<EarlierTurns>,
     /// The tools that the turn began with, which lead to the later ones.
-    edition: Arc<Edition>,
+    tool_list: Arc<ToolListSnapshot>,
     /// A replay has none.
     masks: Option<Masks>,
     number: u32,
@@ -62,7 +62,7 @@ pub struct Gate {
     /// The request as the guardrails left it.
     reviewed: Arc<OnceLock<Request>>,
     state: Arc<Mutex<State>>,
-    seat: Seat,
+    scope: CallScope,
 }
 
 /// The answer to an effect, with the id by which a [`Failure`](crate::Failure) can blame it.
@@ -77,7 +77,7 @@ pub struct Answered<T> {
 pub(crate) enum Stop {
     /// The turn ends like this.
     Halt(Outcome),
-    Diverged(Box<Miss>),
+    Diverged(Box<ReplayMismatch>),
     /// A resume found that the policy no longer does what the log holds, and starts over without that part.
     Rewound,
     /// A replay reached the end of an unfinished turn.
@@ -91,16 +91,16 @@ impl Gate {
     }
 
     pub fn earlier_turns(&self) -> &[Turn] {
-        &self.past.turns
+        &self.earlier.turns
     }
 
     /// Those of its sources may be others after any tool result.
     pub fn tools(&self) -> &Registry {
-        &self.edition.latest().tools
+        &self.tool_list.latest().tools
     }
 
     pub fn system_prompt(&self) -> &str {
-        self.seat.system_prompt.as_deref().unwrap_or(&self.agent.system_prompt)
+        self.scope.system_prompt.as_deref().unwrap_or(&self.agent.system_prompt)
     }
 
     /// Logs a piece of the policy's state, such as its plan, for later turns and for people to read.
@@ -111,7 +111,7 @@ impl Gate {
     /// What was last noted under this name, in this turn or an earlier one.
     pub fn noted(&self, name: &str) -> Option<Value> {
         let now = self.state().notes.get(name).cloned();
-        now.or_else(|| self.past.notes.get(name).cloned())
+        now.or_else(|| self.earlier.notes.get(name).cloned())
     }
 
     /// Looks at the calls of this turn that have ended, in the order in which they did.
@@ -123,12 +123,12 @@ impl Gate {
     /// alone.
     pub async fn call(&self, call: ToolCall) -> Answered<ToolResult> {
         let (tool, effect) = (call.tool.clone(), self.tools().effect(&call));
-        if self.tools().branch_keepers().contains(&tool) {
+        if self.tools().branch_tools().contains(&tool) {
             let refusal =
                 ToolError::new(ErrorKind::Denied, format!("only a team opens and adopts branches with {tool}"));
             return self.settle(call, refusal.into()).await;
         }
-        let _place = self.seat.wait_in_line(effect, self.tools().depth(&tool) > 0).await;
+        let _place = self.scope.wait_in_queue(effect, self.tools().depth(&tool) > 0).await;
         let Answered { id, value } = match self.review_call(call).await {
             Ok(call) => self.call_unless(call, None).await,
             // Its arguments are what was blocked, so they are not repeated.
@@ -180,20 +180,20 @@ impl Gate {
             let why = format!("{} would do more than the tool or member that calls it may", call.tool);
             ToolError::new(ErrorKind::Denied, why).into()
         };
-        let settled = settled.or_else(|| (effect > self.seat.ceiling).then(too_strong));
+        let settled = settled.or_else(|| (effect > self.scope.max_effect).then(too_strong));
         let answer = self.request_effect(|_, id| {
-            let asked = Payload::ToolCall { id, call: call.clone(), effect, branch: self.seat.branch.clone() };
-            (asked, Want::Tool { call: call.clone(), effect, settled })
+            let asked = Payload::ToolCall { id, call: call.clone(), effect, branch: self.scope.branch.clone() };
+            (asked, EffectRequest::Tool { call: call.clone(), effect, settled })
         });
         match answer.await {
             Payload::ToolResult { id, result } => Answered { id, value: result },
             Payload::CallEntered { id } => self.run_routine(id, call).await,
-            other => self.misfit(&other).await,
+            other => self.unexpected_answer(&other).await,
         }
     }
 
     /// Records what `describe` gives and waits for its answer: for ever, if the turn stops first.
-    async fn request_effect(&self, describe: impl FnOnce(&mut State, CallId) -> (Payload, Want)) -> Payload {
+    async fn request_effect(&self, describe: impl FnOnce(&mut State, CallId) -> (Payload, EffectRequest)) -> Payload {
         if self.state().is_sealed {
             return std::future::pending().await;
         }
@@ -204,10 +204,10 @@ impl Gate {
             state.asked += 1;
             let (payload, want) = describe(&mut state, id);
             if let Some(Recorded { seq, differs }) = state.record(payload) {
-                if let Want::Model(ready) = &want {
-                    state.threads.entry(ready.thread.clone()).or_default().is_unlogged |= differs;
+                if let EffectRequest::Model(prepared) = &want {
+                    state.threads.entry(prepared.thread.clone()).or_default().is_unlogged |= differs;
                 }
-                let open = Open { want, seat: self.seat.clone(), seq, is_running: false, answer };
+                let open = OpenEffect { want, scope: self.scope.clone(), seq, is_running: false, answer };
                 state.open.insert(id, Box::new(open));
             }
         }
@@ -225,7 +225,7 @@ impl Gate {
         std::future::pending().await
     }
 
-    async fn misfit<T>(&self, answer: &Payload) -> T {
+    async fn unexpected_answer<T>(&self, answer: &Payload) -> T {
         self.halt(Stop::Broken(Error::BadInput(format!("the log answers an effect with the wrong kind: {answer:?}"))))
             .await
     }

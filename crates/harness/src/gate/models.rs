@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Answered, Gate, Transcript, Want};
+use super::{Answered, EffectRequest, Gate, Transcript};
 use crate::registry::coerce;
 use crate::text::{json_in, prompt};
 use crate::{CallId, ToolSpec, schema_of};
@@ -32,7 +32,7 @@ pub struct Prompt<'a> {
 
 /// A request as the driver sends it.
 #[derive(Clone)]
-pub(super) struct Ready {
+pub(super) struct PreparedRequest {
     pub(super) role: Role,
     pub(super) thread: String,
     pub(super) header: Arc<Header>,
@@ -65,7 +65,7 @@ impl Gate {
         prompt: Prompt<'_>,
     ) -> Answered<Result<ModelReply, ModelError>> {
         let Prompt { role, thread: name, system, messages: _, tools, schema, is_spoken } = prompt;
-        let name = self.seat.thread(name);
+        let name = self.scope.thread(name);
         let model = self.model_info(role).map(|info| info.name).unwrap_or_default();
         let own_role = if self.agent.models.contains_key(&role) { role } else { Role::Act };
         let wanted = Header {
@@ -81,7 +81,7 @@ impl Gate {
             let (header, kept) = thread.advance(wanted, transcript);
             let (added, fingerprint, tokens) =
                 (thread.sent[kept..].to_vec(), thread.fingerprint.clone(), thread.tokens);
-            let ready = Ready {
+            let prepared = PreparedRequest {
                 role,
                 thread: name.clone(),
                 header: thread.header.clone().unwrap_or_default(),
@@ -92,12 +92,12 @@ impl Gate {
             let thread = name;
             (
                 Payload::ModelRequest { id, role, thread, header, kept, added, fingerprint, estimated_tokens: tokens },
-                Want::Model(ready),
+                EffectRequest::Model(prepared),
             )
         });
         match answer.await {
             Payload::ModelResponse { id, reply } => Answered { id, value: reply },
-            other => self.misfit(&other).await,
+            other => self.unexpected_answer(&other).await,
         }
     }
 
@@ -141,7 +141,7 @@ impl Gate {
     pub(crate) fn sent_on(&self, thread: &str) -> (Transcript, u64) {
         self.state()
             .threads
-            .get(&self.seat.thread(thread))
+            .get(&self.scope.thread(thread))
             .map(|thread| (thread.transcript(), thread.message_tokens()))
             .unwrap_or_default()
     }

@@ -1,6 +1,6 @@
 //! The gate's questions to the user.
 
-use super::{Gate, Want};
+use super::{EffectRequest, Gate};
 use crate::approval::is_approval;
 use crate::{Payload, Stage};
 
@@ -30,11 +30,12 @@ impl Gate {
         let mut question = reviewed.clone();
         loop {
             let text = question.clone();
-            let asked = self
-                .request_effect(|_, id| (Payload::QuestionAsked { id, text }, Want::Answer { question, is_approval }));
+            let asked = self.request_effect(|_, id| {
+                (Payload::QuestionAsked { id, text }, EffectRequest::Answer { question, is_approval })
+            });
             let answer = match asked.await {
                 Payload::UserAnswered { text, .. } => text,
-                other => self.misfit(&other).await,
+                other => self.unexpected_answer(&other).await,
             };
             match self.review_answer_of_user(answer).await {
                 Ok(answer) => return answer,

@@ -5,17 +5,20 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::admission::Admission;
-use super::live::{Live, Running, Work};
-use super::{Gate, Want};
+use super::live::{EffectKind, LiveRun, RunningEffect};
+use super::{EffectRequest, Gate};
 use crate::masking::Reader;
-use crate::{Asker, CallId, Outcome, Payload, Request};
+use crate::{CallId, MemoryScope, Outcome, Payload, Request};
 
 impl Gate {
     /// See [`LongTermMemory::serve`](crate::LongTermMemory::serve).
     pub async fn consult_memory(&self, ask: Value) -> Result<Value, String> {
-        match self.request_effect(|_, id| (Payload::MemoryAsked { id, ask: ask.clone() }, Want::Memory(ask))).await {
+        match self
+            .request_effect(|_, id| (Payload::MemoryAsked { id, ask: ask.clone() }, EffectRequest::Memory(ask)))
+            .await
+        {
             Payload::MemoryAnswered { answer, .. } => answer,
-            other => self.misfit(&other).await,
+            other => self.unexpected_answer(&other).await,
         }
     }
 
@@ -44,7 +47,7 @@ impl Gate {
     }
 }
 
-impl Live {
+impl LiveRun {
     pub(super) fn admit_memory(&self, id: CallId, ask: Value, gate: &Gate) -> Admission {
         let Some(memory) = gate.agent.long_term.clone() else {
             let answer = Err("this agent has no long-term memory".to_owned());
@@ -56,9 +59,15 @@ impl Live {
         let Request { user, end_user, is_anonymous, .. } = masks.reveal(Reader::User, Request::clone(&gate.request));
         let episodes_before = if is_anonymous { Timestamp::MIN } else { self.parent_began.unwrap_or(Timestamp::MAX) };
         let session = self.recorder.history.session.clone();
-        let asker =
-            Asker { user, end_user, session, turn: gate.number, episodes_before, sessions: gate.agent.store.clone() };
-        let work = async move { Payload::MemoryAnswered { id, answer: memory.serve(ask, asker).await } };
-        Admission::Start(Running { id, work: Work::Memory }, work.boxed())
+        let memory_scope = MemoryScope {
+            user,
+            end_user,
+            session,
+            turn: gate.number,
+            episodes_before,
+            sessions: gate.agent.store.clone(),
+        };
+        let work = async move { Payload::MemoryAnswered { id, answer: memory.serve(ask, memory_scope).await } };
+        Admission::Start(RunningEffect { id, work: EffectKind::Memory }, work.boxed())
     }
 }

@@ -1,8 +1,8 @@
 //! A replay runs no tool, but still checks each call's arguments and permission.
 
 use super::admission::denial;
-use super::{Gate, Miss, Mode, Open, Stop, Want};
-use crate::masking::Texts;
+use super::{EffectRequest, Gate, Mode, OpenEffect, ReplayMismatch, Stop};
+use crate::masking::Maskable;
 use crate::registry::BAD_ARGUMENTS;
 use crate::{Event, Payload, Permission, ToolResult};
 
@@ -17,8 +17,8 @@ impl Gate {
             _ => return Ok(logged.payload),
         };
         // Otherwise the log does not say under which list the call was let in.
-        let is_under_same_tools = |open: &Open| self.edition.latest().since < Some(open.seq);
-        let Some(Open { want: Want::Tool { call, effect, settled: None }, .. }) =
+        let is_under_same_tools = |open: &OpenEffect| self.tool_list.latest().since < Some(open.seq);
+        let Some(OpenEffect { want: EffectRequest::Tool { call, effect, settled: None }, .. }) =
             state.open.get(id).map(Box::as_ref).filter(|open| logged.seq >= config_since && is_under_same_tools(open))
         else {
             return Ok(logged.payload);
@@ -40,6 +40,6 @@ impl Gate {
             _ => return Ok(logged.payload),
         };
         let now = Some(Payload::ToolResult { id: *id, result: now });
-        Err(Stop::Diverged(Box::new(Miss { logged, now })))
+        Err(Stop::Diverged(Box::new(ReplayMismatch { logged, now })))
     }
 }

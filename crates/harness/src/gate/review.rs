@@ -50,7 +50,7 @@ impl Gate {
         let mut outcome = match request.call.clone() {
             Some(call) => {
                 self.reviewed.get_or_init(|| request);
-                self.run_typed_call(call).await
+                self.run_direct_call(call).await
             }
             None => self.run_remembering(request).await,
         };
@@ -119,7 +119,7 @@ impl Gate {
         }
     }
 
-    async fn run_typed_call(&self, call: ToolCall) -> Outcome {
+    async fn run_direct_call(&self, call: ToolCall) -> Outcome {
         let answered = self.call(call).await;
         match answered.value.error {
             Some(error) => Outcome::failed(error.message, Failure { kind: error.kind, call: Some(answered.id) }),

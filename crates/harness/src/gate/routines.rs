@@ -18,9 +18,9 @@ impl Gate {
     pub(super) async fn run_routine(&self, id: CallId, call: ToolCall) -> Answered<ToolResult> {
         let tool = self.tools().tool(&call.tool);
         let result = match tool.as_deref().and_then(|tool| tool.routine()) {
-            Some(routine) if self.seat.depth < MOST_NESTING => {
-                let mut inner = self.seat(&format!("{} {}", call.tool, id.0)).with_ceiling(routine.effect());
-                inner.seat.depth += 1;
+            Some(routine) if self.scope.depth < MOST_NESTING => {
+                let mut inner = self.scoped(&format!("{} {}", call.tool, id.0)).with_max_effect(routine.effect());
+                inner.scope.depth += 1;
                 self.state().entered.insert(id, routine.effect());
                 let result = routine.run(self.tools().coerced(call.clone()).args, &inner).await;
                 self.state().entered.remove(&id);

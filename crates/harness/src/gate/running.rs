@@ -7,7 +7,7 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::models::Ready;
+use super::models::PreparedRequest;
 use crate::masking::Requester;
 use crate::{Delta, Effect, ErrorKind, Hook, Message, Model, ModelError, ModelReply, ModelRequest, Period, Tool};
 use crate::{ToolCall, ToolContext, ToolError, ToolResult};
@@ -98,13 +98,13 @@ pub(super) async fn until_stopped(
 /// `tag` is unique in the session, and goes into the ids that have to be made up.
 pub(super) async fn model(
     model: Arc<dyn Model>,
-    ready: Ready,
+    prepared: PreparedRequest,
     output_limit: Option<u64>,
     hooks: Arc<[Arc<dyn Hook>]>,
     requester: Requester,
     tag: u64,
 ) -> Result<ModelReply, ModelError> {
-    let Ready { header, messages, streams, .. } = ready;
+    let PreparedRequest { header, messages, streams, .. } = prepared;
     let request = ModelRequest {
         system: &header.system,
         messages: &messages,
@@ -114,8 +114,8 @@ pub(super) async fn model(
         requester: Some(&requester),
     };
     let tell = |delta: Delta<'_>| {
-        let is_news = streams && !matches!(delta, Delta::Text("") | Delta::Reasoning(""));
-        hooks.iter().filter(|_| is_news).for_each(|hook| hook.on_delta(delta));
+        let is_changed = streams && !matches!(delta, Delta::Text("") | Delta::Reasoning(""));
+        hooks.iter().filter(|_| is_changed).for_each(|hook| hook.on_delta(delta));
     };
     let keys = requester.masks.key_filter();
     let filters = Mutex::new((keys.clone(), keys));

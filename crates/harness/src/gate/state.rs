@@ -6,7 +6,7 @@ use futures_channel::oneshot;
 use serde_json::Value;
 
 use super::journal::{Journal, Recorded};
-use super::{Seat, Stop, Thread, models};
+use super::{CallScope, Stop, Thread, models};
 use crate::branches::Branches;
 use crate::history::Started;
 use crate::{CallId, Effect, ErrorKind, Outcome, Payload, ToolCall, ToolError, ToolResult};
@@ -15,7 +15,7 @@ pub(super) struct State {
     pub(super) journal: Journal,
     pub(super) asked: u32,
     /// Boxed, since a map makes room for eleven at once and most turns have one.
-    pub(super) open: BTreeMap<CallId, Box<Open>>,
+    pub(super) open: BTreeMap<CallId, Box<OpenEffect>>,
     pub(super) threads: BTreeMap<String, Thread>,
     /// Those of this turn.
     pub(super) operations: Branches<Value>,
@@ -41,23 +41,23 @@ pub(super) struct State {
 }
 
 /// An effect that the policy has not had the answer to.
-pub(super) struct Open {
-    pub(super) want: Want,
-    pub(super) seat: Seat,
+pub(super) struct OpenEffect {
+    pub(super) want: EffectRequest,
+    pub(super) scope: CallScope,
     pub(super) seq: u64,
     pub(super) is_running: bool,
     pub(super) answer: oneshot::Sender<Payload>,
 }
 
 #[expect(clippy::large_enum_variant, reason = "few are open at once, and most are tool calls")]
-pub(super) enum Want {
+pub(super) enum EffectRequest {
     /// `settled` is the result of a call that must not run.
     Tool {
         call: ToolCall,
         effect: Effect,
         settled: Option<ToolResult>,
     },
-    Model(models::Ready),
+    Model(models::PreparedRequest),
     Memory(Value),
     Answer {
         question: String,
@@ -95,7 +95,7 @@ impl State {
 
     /// Adds to the turn's end which calls it cuts off. Only a live turn knows, so a replay takes that from the log.
     pub(super) fn with_cut_off_calls(&self, mut outcome: Outcome) -> Outcome {
-        if let Some(Payload::SessionEnded(logged)) = self.journal.script.front().map(|event| &event.payload) {
+        if let Some(Payload::SessionEnded(logged)) = self.journal.unreplayed.front().map(|event| &event.payload) {
             return Outcome {
                 outcome_unknown: logged.outcome_unknown.clone(),
                 stopped: logged.stopped.clone(),
@@ -105,7 +105,7 @@ impl State {
         let is_final = !outcome.status.is_suspended();
         let mut cut_off = if is_final { self.entered.clone() } else { BTreeMap::new() };
         for (id, open) in &self.open {
-            let Want::Tool { call, effect, .. } = &open.want else { continue };
+            let EffectRequest::Tool { call, effect, .. } = &open.want else { continue };
             let is_this = |started: &&Started| (started.id, &started.call) == (*id, call) && started.result.is_none();
             match self.already_started.iter().find(is_this) {
                 Some(_) if is_final => cut_off.insert(*id, Effect::External),

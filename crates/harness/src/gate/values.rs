@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Gate;
-use crate::masking::{Reader, Texts};
+use crate::masking::{Maskable, Reader};
 
 pub(super) const NOTE: &str = "decided on masked values";
 
@@ -15,14 +15,14 @@ impl Gate {
     }
 
     /// Whether `test` holds of the subject with its real values.
-    pub(crate) fn holds_of_values<S: Texts>(&self, subject: &S, test: impl Fn(&S) -> bool) -> bool {
+    pub(crate) fn holds_of_values<S: Maskable>(&self, subject: &S, test: impl Fn(&S) -> bool) -> bool {
         let decided = self.on_values(subject, |real| Some(serde_json::Value::from(test(real))));
         decided.map_or_else(|| test(subject), |holds| holds == true)
     }
 
     /// Has `decide` look at the real values, and logs its decision for a replay, which has none. Meanwhile the gate does
     /// nothing that is asked of it. `None` means that the caller decides on the subject as it is.
-    pub(super) fn on_values<S: Texts, T: Texts + Serialize + DeserializeOwned>(
+    pub(super) fn on_values<S: Maskable, T: Maskable + Serialize + DeserializeOwned>(
         &self,
         subject: &S,
         decide: impl FnOnce(&S) -> Option<T>,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
-use super::hide::{Hide, Reach};
+use super::hide::{MaskScope, Masker};
 use super::{Masking, Masks};
 
 const DELIMITERS: [char; 4] = [',', '\t', '|', ';'];
@@ -29,7 +29,7 @@ impl Masks {
         for (cell, kind) in masking.cells_in(text) {
             let next_shown = lines.get(lines.partition_point(|line| *line < line_of(cell.start)));
             if next_shown.is_some_and(|line| *line <= line_of(cell.end)) {
-                Hide { vault: &mut self.vault(), reach: Reach::All }.cover(&text[cell], kind);
+                Masker { vault: &mut self.vault(), scope: MaskScope::All }.mask_value(&text[cell], kind);
             }
         }
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
-use super::hide::{Hide, Reach};
-use super::table::Hidden;
-use super::{Masking, Masks, Reader, Texts, between_placeholders};
+use super::hide::{MaskScope, Masker};
+use super::table::MaskedValue;
+use super::{Maskable, Masking, Masks, Reader, between_placeholders};
 use crate::Agent;
 
 impl Agent {
@@ -22,9 +22,10 @@ impl Agent {
                 // It may spell out what it hides, and masking a part of it could break its syntax.
                 Some(rule) if rule.pattern.is_match(text) => {
                     vault.is_used = true;
-                    vault.table.placeholder(rule.kind, Hidden::Text(text.clone()))
+                    vault.table.placeholder(rule.kind, MaskedValue::Text(text.clone()))
                 }
-                _ => Hide { vault, reach: if is_prose { Reach::All } else { Reach::Settings } }.all(text.clone()),
+                _ => Masker { vault, scope: if is_prose { MaskScope::All } else { MaskScope::Settings } }
+                    .all(text.clone()),
             };
             wording.extend((hidden != *text).then(|| (text.clone(), hidden)));
         });

@@ -10,17 +10,17 @@ use super::columns::{Columns, is_rows};
 use super::masks::Vault;
 use super::placeholder::{self, ESCAPE, OPEN};
 use super::rules::{KEY, KEYS, without_scheme};
-use super::table::Hidden;
-use super::texts::{Rewrite, Texts};
+use super::table::MaskedValue;
+use super::texts::{Maskable, Rewrite};
 use crate::text::json_in;
 
-pub(super) struct Hide<'a> {
+pub(super) struct Masker<'a> {
     pub(super) vault: &'a mut Vault,
-    pub(super) reach: Reach,
+    pub(super) scope: MaskScope,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Reach {
+pub(super) enum MaskScope {
     All,
     /// The same in text whose JSON is about to be parsed, and so must keep its syntax and its names.
     Form,
@@ -28,8 +28,8 @@ pub(super) enum Reach {
     Settings,
 }
 
-impl Hide<'_> {
-    pub(super) fn all<T: Texts>(mut self, item: T) -> T {
+impl Masker<'_> {
+    pub(super) fn all<T: Maskable>(mut self, item: T) -> T {
         let (known, mut hidden) = (self.vault.table.values.len(), item.clone());
         hidden.rewrite(&mut self);
         // A value that a field gave away may also stand earlier in the same item.
@@ -46,7 +46,7 @@ impl Hide<'_> {
                 .expect("the pattern is valid")
         });
         let Vault { masking, table, keys, is_redacting, .. } = &*self.vault;
-        let is_data = self.reach != Reach::Settings;
+        let is_data = self.scope != MaskScope::Settings;
         let key_rules = if *is_redacting { &[] } else { KEYS.as_slice() };
         let rules = key_rules.iter().chain(masking.personal.iter()).chain(masking.custom.iter().filter(|_| is_data));
         let mut spans: Vec<_> =
@@ -55,7 +55,7 @@ impl Hide<'_> {
             spans.extend(text.match_indices(key).map(|(start, _)| (start..start + key.len(), KEY.to_owned())));
         }
         if is_data {
-            spans.extend(table.sightings(text));
+            spans.extend(table.occurrences(text));
             let cells = text.contains('\n').then(|| masking.cells_in(text)).into_iter().flatten();
             spans.extend(cells.map(|(cell, kind)| (cell, kind.to_owned())));
             let fields = (!is_redacting && text.contains('"')).then(|| FIELD.captures_iter(text));
@@ -91,7 +91,7 @@ impl Hide<'_> {
         let escape = if self.vault.is_redacting { OPEN.to_string() } else { ESCAPE.to_owned() };
         for (span, kind) in spans {
             hidden += &text[done..span.start].replace(OPEN, &escape);
-            hidden += &self.cover(&text[span.clone()], &kind);
+            hidden += &self.mask_value(&text[span.clone()], &kind);
             done = span.end;
         }
         *text = hidden + &text[done..].replace(OPEN, &escape);
@@ -99,7 +99,7 @@ impl Hide<'_> {
 
     /// A table may come as JSON within a text. Once its masked values are known, they are found there like anywhere.
     fn learn_table_in(&mut self, text: &str) {
-        let may_hold_rows = self.reach != Reach::Settings && text.matches('[').count() > 2;
+        let may_hold_rows = self.scope != MaskScope::Settings && text.matches('[').count() > 2;
         if let Some(Ok(mut value)) = may_hold_rows.then(|| serde_json::from_str::<Value>(json_in(text))) {
             self.learn_tables(&mut value);
         }
@@ -152,42 +152,42 @@ impl Hide<'_> {
         {
             match columns.iter().find(|(masked, _)| *masked == index) {
                 Some(_) if self.vault.is_redacting && cell.holds_placeholder() => {}
-                Some((_, kind)) => self.cover_all(cell, kind),
+                Some((_, kind)) => self.mask_all(cell, kind),
                 None => self.json(cell),
             }
         }
     }
 
     /// What JSON would escape stays outside the placeholders, so a value is revealed rightly within JSON text too.
-    pub(super) fn cover(&mut self, value: &str, kind: &str) -> String {
+    pub(super) fn mask_value(&mut self, value: &str, kind: &str) -> String {
         self.vault.is_used = true;
         if let Some((variable, key)) = self.vault.keys.iter().find(|(_, key)| value.contains(key)).cloned() {
-            let placeholder = self.vault.table.placeholder(KEY, Hidden::key(&variable, &key));
-            return value.split(&key).map(|part| self.cover(part, kind)).collect::<Vec<_>>().join(&placeholder);
+            let placeholder = self.vault.table.placeholder(KEY, MaskedValue::key(&variable, &key));
+            return value.split(&key).map(|part| self.mask_value(part, kind)).collect::<Vec<_>>().join(&placeholder);
         }
         let is_escaped = |character: char| matches!(character, '"' | '\\' | '\0'..' ');
         let cover_run = |piece: &str| match piece.strip_suffix(is_escaped).unwrap_or(piece) {
             "" => piece.to_owned(),
-            run => self.vault.table.placeholder(kind, Hidden::Text(run.to_owned())) + &piece[run.len()..],
+            run => self.vault.table.placeholder(kind, MaskedValue::Text(run.to_owned())) + &piece[run.len()..],
         };
         value.split_inclusive(is_escaped).map(cover_run).collect()
     }
 
     /// Masks every string and number in a field's value.
-    fn cover_all(&mut self, value: &mut Value, kind: &str) {
+    fn mask_all(&mut self, value: &mut Value, kind: &str) {
         match value {
             Value::String(text) => {
                 let secret = without_scheme(text);
-                *text = text[..text.len() - secret.len()].to_owned() + &self.cover(secret, kind);
+                *text = text[..text.len() - secret.len()].to_owned() + &self.mask_value(secret, kind);
             }
             Value::Number(number) => {
                 self.vault.is_used = true;
-                *value = self.vault.table.placeholder(kind, Hidden::Number(number.clone())).into();
+                *value = self.vault.table.placeholder(kind, MaskedValue::Number(number.clone())).into();
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.cover_all(item, kind)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.mask_all(item, kind)),
             Value::Object(fields) => {
                 for (mut name, mut field) in std::mem::take(fields) {
-                    self.cover_all(&mut field, kind);
+                    self.mask_all(&mut field, kind);
                     self.plain(&mut name);
                     fields.insert(name, field);
                 }
@@ -209,9 +209,9 @@ impl Hide<'_> {
     }
 }
 
-impl Rewrite for Hide<'_> {
+impl Rewrite for Masker<'_> {
     fn text(&mut self, text: &mut String) {
-        match (self.reach == Reach::Form).then(|| self.form(text)).flatten() {
+        match (self.scope == MaskScope::Form).then(|| self.form(text)).flatten() {
             Some(hidden) => *text = hidden,
             None => self.plain(text),
         }
@@ -222,11 +222,11 @@ impl Rewrite for Hide<'_> {
             Value::String(text) => self.plain(text),
             Value::Number(number) if !number.is_f64() => {
                 if let Some((_, kind)) = self.spans(&number.to_string()).pop() {
-                    self.cover_all(value, &kind);
+                    self.mask_all(value, &kind);
                 }
             }
             _ => {
-                if self.reach == Reach::Settings || !self.table(value) {
+                if self.scope == MaskScope::Settings || !self.table(value) {
                     self.within(value);
                 }
             }
@@ -235,10 +235,10 @@ impl Rewrite for Hide<'_> {
 
     fn field(&mut self, name: &mut String, value: &mut Value) {
         match self.vault.masking.kind_of_field(name).filter(|_| !self.vault.is_redacting) {
-            Some(kind) => self.cover_all(value, kind),
+            Some(kind) => self.mask_all(value, kind),
             None => self.json(value),
         }
-        let reach = if self.reach == Reach::Form { Reach::Settings } else { self.reach };
-        Hide { vault: self.vault, reach }.plain(name);
+        let scope = if self.scope == MaskScope::Form { MaskScope::Settings } else { self.scope };
+        Masker { vault: self.vault, scope }.plain(name);
     }
 }

@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde_json::Value;
 
-use super::hide::{Hide, Reach};
-use super::reveal::Reveal;
-use super::table::{Hidden, Table};
-use super::{KeyFilter, Masking, Reader, Texts, placeholder};
+use super::hide::{MaskScope, Masker};
+use super::reveal::Unmasker;
+use super::table::{MaskedValue, Table};
+use super::{KeyFilter, Maskable, Masking, Reader, placeholder};
 use crate::store::{LogWriter, Store};
 use crate::{Error, History, Payload, Result, SessionId};
 
@@ -64,7 +64,7 @@ impl Masks {
         let stored = if wanted.is_empty() { Vec::new() } else { store.logs.read_masks(&history.session).await? };
         // After a crash a placeholder that never reached the log is given out again, so the last line counts.
         for line in stored.rsplit(|byte| *byte == b'\n') {
-            if let Ok((placeholder, hidden)) = serde_json::from_slice::<(String, Hidden)>(line)
+            if let Ok((placeholder, hidden)) = serde_json::from_slice::<(String, MaskedValue)>(line)
                 && wanted.remove(&placeholder)
             {
                 vault.table.insert(placeholder, hidden);
@@ -97,27 +97,27 @@ impl Masks {
     }
 
     /// For what comes from outside. Nothing may be hidden twice.
-    pub(crate) fn hide<T: Texts>(&self, item: T) -> T {
-        Hide { vault: &mut self.vault(), reach: Reach::All }.all(item)
+    pub(crate) fn hide<T: Maskable>(&self, item: T) -> T {
+        Masker { vault: &mut self.vault(), scope: MaskScope::All }.all(item)
     }
 
     /// The same for text whose JSON is about to be parsed.
-    pub(crate) fn hide_form<T: Texts>(&self, item: T) -> T {
-        Hide { vault: &mut self.vault(), reach: Reach::Form }.all(item)
+    pub(crate) fn hide_form<T: Maskable>(&self, item: T) -> T {
+        Masker { vault: &mut self.vault(), scope: MaskScope::Form }.all(item)
     }
 
-    pub(crate) fn reveal<T: Texts>(&self, reader: Reader, mut item: T) -> T {
+    pub(crate) fn reveal<T: Maskable>(&self, reader: Reader, mut item: T) -> T {
         let vault = &*self.vault();
         if vault.is_used {
-            item.rewrite(&mut Reveal { vault, reader, lacks: None });
+            item.rewrite(&mut Unmasker { vault, reader, lacks: None });
         }
         item
     }
 
     /// For a tool, which must have every value. The error names a variable that no longer holds its key.
-    pub(crate) fn reveal_whole<T: Texts>(&self, mut item: T) -> Result<T, String> {
+    pub(crate) fn reveal_whole<T: Maskable>(&self, mut item: T) -> Result<T, String> {
         let vault = &*self.vault();
-        let mut reveal = Reveal { vault, reader: Reader::Tool, lacks: None };
+        let mut reveal = Unmasker { vault, reader: Reader::Tool, lacks: None };
         item.rewrite(&mut reveal);
         reveal.lacks.map_or(Ok(item), Err)
     }

@@ -23,4 +23,4 @@ pub use redaction::without_personal_data;
 pub use requester::Requester;
 pub(crate) use reveal::{KeyFilter, Reader};
 pub use rules::{Masking, MaskingParams};
-pub(crate) use texts::Texts;
+pub(crate) use texts::Maskable;

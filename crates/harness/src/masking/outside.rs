@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::masks::Vault;
 use super::rules::{KEY, KEYS};
-use super::table::{Hidden, Table};
+use super::table::{MaskedValue, Table};
 use super::{Masking, Masks, placeholder};
 use crate::{Agent, History, SessionId};
 
@@ -44,7 +44,7 @@ impl Masks {
     pub fn history_without_keys(&self, history: &History) -> History {
         let (own, mut table) = (self.vault(), Table::default());
         for (name, hidden) in &own.table.values {
-            let withheld = is_key(name).then(|| Hidden::Text(Self::WITHHELD_KEY.to_owned()));
+            let withheld = is_key(name).then(|| MaskedValue::Text(Self::WITHHELD_KEY.to_owned()));
             table.insert(name.clone(), withheld.unwrap_or_else(|| hidden.clone()));
         }
         let vault = Vault { table, moved: own.moved.clone(), is_used: own.is_used, ..Vault::default() };
@@ -55,12 +55,12 @@ impl Masks {
     pub fn has_personal_value(&self, text: &str) -> bool {
         let vault = self.vault();
         vault.table.values.iter().filter(|(name, _)| !is_key(name)).any(|(_, hidden)| match hidden {
-            Hidden::Text(value) => {
+            MaskedValue::Text(value) => {
                 let mut numbers = value.split(|letter: char| !letter.is_numeric());
                 text.contains(value) || numbers.any(|number| number.len() > 2 && text.contains(number))
             }
-            Hidden::Number(number) => text.contains(&number.to_string()),
-            Hidden::Key { .. } => false,
+            MaskedValue::Number(number) => text.contains(&number.to_string()),
+            MaskedValue::Key { .. } => false,
         })
     }
 }

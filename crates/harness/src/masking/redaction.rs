@@ -1,8 +1,8 @@
 //! Takes personal data out of what has already been logged, whatever the agent masked at the time.
 
-use super::hide::{Hide, Reach};
+use super::hide::{MaskScope, Masker};
 use super::masks::Vault;
-use super::{Masking, Masks, Texts, placeholder};
+use super::{Maskable, Masking, Masks, placeholder};
 use crate::{Event, History, Payload};
 
 /// Logged text with a label such as `[email]` for each masked value, e-mail address, phone, ID or card number.
@@ -11,7 +11,7 @@ pub fn without_personal_data(logged: &str) -> String {
     // The patterns take a while to compile, and most texts could match none.
     if text.contains(['@', '＠', '%']) || text.matches(char::is_numeric).count() >= 7 {
         let mut vault = Vault { masking: Masking::personal(Vec::new()), is_redacting: true, ..Vault::default() };
-        text = Hide { vault: &mut vault, reach: Reach::All }.all(text);
+        text = Masker { vault: &mut vault, scope: MaskScope::All }.all(text);
     }
     for span in Vec::from_iter(placeholder::spans(&text)).into_iter().rev() {
         if let Some(label) = placeholder::parts(&text[span.clone()]).map(|(kind, _)| format!("[{kind}]")) {
@@ -42,12 +42,12 @@ impl History {
 }
 
 fn masked(event: &Event, vault: &mut Vault) -> Event {
-    let reach = match &event.payload {
-        Payload::SessionStarted { .. } | Payload::ConfigChanged { .. } => Reach::Settings,
-        Payload::ModelResponse { .. } => Reach::Form,
-        _ => Reach::All,
+    let scope = match &event.payload {
+        Payload::SessionStarted { .. } | Payload::ConfigChanged { .. } => MaskScope::Settings,
+        Payload::ModelResponse { .. } => MaskScope::Form,
+        _ => MaskScope::All,
     };
-    let mut event = Hide { vault, reach }.all(event.clone());
+    let mut event = Masker { vault, scope }.all(event.clone());
     // A hash that covers a short value would give it away to someone who tries every one.
     let rehash = |hash: &mut String, masked: &dyn std::fmt::Debug| {
         let fresh = blake3::hash(format!("{} {masked:?}", event.seq).as_bytes()).to_hex();

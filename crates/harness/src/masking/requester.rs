@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 
-use super::{Masks, Reader, Texts, placeholder};
+use super::{Maskable, Masks, Reader, placeholder};
 use crate::{Header, Message, Request, Said};
 
 /// Whom a model call is made for. It serialises as the user and the request in its masked form, so two calls that also
@@ -42,7 +42,7 @@ impl Requester {
     }
 }
 
-fn placeholders_in(item: &impl Texts) -> BTreeSet<String> {
+fn placeholders_in(item: &impl Maskable) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     item.visit(|text| found.extend(placeholder::spans(text).map(|span| text[span].to_owned())));
     found.remove(placeholder::ESCAPE);

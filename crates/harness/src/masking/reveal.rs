@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::masks::Vault;
 use super::placeholder::{ESCAPE, OPEN, spans};
 use super::rules::key_in;
-use super::table::Hidden;
+use super::table::MaskedValue;
 use super::texts::Rewrite;
 use crate::text::prompt;
 
@@ -24,7 +24,7 @@ pub(crate) enum Reader {
     User,
 }
 
-pub(super) struct Reveal<'a> {
+pub(super) struct Unmasker<'a> {
     pub(super) vault: &'a Vault,
     pub(super) reader: Reader,
     /// A variable that no longer holds the key that a placeholder stands for.
@@ -39,7 +39,7 @@ pub(crate) struct KeyFilter {
     pub(super) held: String,
 }
 
-impl<'a> Reveal<'a> {
+impl<'a> Unmasker<'a> {
     fn value<'p>(&mut self, placeholder: &'p str) -> Cow<'p, str>
     where
         'a: 'p,
@@ -47,11 +47,11 @@ impl<'a> Reveal<'a> {
         match self.vault.table.values.get(placeholder) {
             None if placeholder == ESCAPE => OPEN.to_string().into(),
             None => placeholder.into(),
-            Some(Hidden::Text(text)) => text.into(),
-            Some(Hidden::Number(number)) => number.to_string().into(),
-            Some(Hidden::Key { .. }) if self.reader == Reader::User => SHOWN_KEY.into(),
-            Some(hidden @ Hidden::Key { variable, .. }) => {
-                let key = key_in(variable).filter(|key| Hidden::key(variable, key) == *hidden);
+            Some(MaskedValue::Text(text)) => text.into(),
+            Some(MaskedValue::Number(number)) => number.to_string().into(),
+            Some(MaskedValue::Key { .. }) if self.reader == Reader::User => SHOWN_KEY.into(),
+            Some(hidden @ MaskedValue::Key { variable, .. }) => {
+                let key = key_in(variable).filter(|key| MaskedValue::key(variable, key) == *hidden);
                 self.lacks = self.lacks.take().or(key.is_none().then(|| variable.clone()));
                 key.unwrap_or_else(|| prompt("key_gone", &[])).into()
             }
@@ -59,13 +59,14 @@ impl<'a> Reveal<'a> {
     }
 }
 
-impl Rewrite for Reveal<'_> {
+impl Rewrite for Unmasker<'_> {
     fn text(&mut self, text: &mut String) {
         if text.contains(OPEN) {
             let (mut revealed, mut done) = (String::new(), 0);
             for span in spans(text) {
                 // A number's placeholder is a string, whose quotes go with it.
-                let is_number = matches!(self.vault.table.values.get(&text[span.clone()]), Some(Hidden::Number(_)));
+                let is_number =
+                    matches!(self.vault.table.values.get(&text[span.clone()]), Some(MaskedValue::Number(_)));
                 let is_quoted = text[done..span.start].ends_with('"') && text[span.end..].starts_with('"');
                 let quote = usize::from(is_number && is_quoted);
                 revealed += &text[done..span.start - quote];
@@ -83,7 +84,7 @@ impl Rewrite for Reveal<'_> {
 
     fn json(&mut self, value: &mut Value) {
         match value.as_str().filter(|text| text.starts_with(OPEN)).and_then(|text| self.vault.table.values.get(text)) {
-            Some(Hidden::Number(number)) => *value = number.clone().into(),
+            Some(MaskedValue::Number(number)) => *value = number.clone().into(),
             _ => self.within(value),
         }
     }

@@ -9,11 +9,11 @@ use serde_json::Number;
 use super::placeholder;
 
 /// A shorter value would turn up by chance.
-const SHORTEST_SOUGHT_BYTES: usize = 3;
+const SHORTEST_SEARCHED_BYTES: usize = 3;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Hidden {
+pub(super) enum MaskedValue {
     Text(String),
     Number(Number),
     /// A key from the environment is never stored. The hash tells whether the variable still holds it.
@@ -25,20 +25,20 @@ pub(super) enum Hidden {
 
 #[derive(Debug, Default)]
 pub(super) struct Table {
-    pub(super) values: HashMap<String, Hidden>,
-    placeholders: HashMap<Hidden, String>,
+    pub(super) values: HashMap<String, MaskedValue>,
+    placeholders: HashMap<MaskedValue, String>,
     /// The highest number of each kind.
     counts: BTreeMap<String, u32>,
     /// The kind of each value that is looked for in all later text.
-    sought: HashMap<Vec<u8>, String>,
+    searched: HashMap<Vec<u8>, String>,
     /// Their lengths by their first bytes, so that a search takes no longer as they grow in number.
-    lengths: HashMap<[u8; SHORTEST_SOUGHT_BYTES], BTreeSet<usize>>,
-    pub(super) unsaved: Vec<(String, Hidden)>,
+    lengths: HashMap<[u8; SHORTEST_SEARCHED_BYTES], BTreeSet<usize>>,
+    pub(super) unsaved: Vec<(String, MaskedValue)>,
 }
 
 impl Table {
     /// The same for the same value.
-    pub(super) fn placeholder(&mut self, kind: &str, hidden: Hidden) -> String {
+    pub(super) fn placeholder(&mut self, kind: &str, hidden: MaskedValue) -> String {
         if let Some(known) = self.placeholders.get(&hidden) {
             return known.clone();
         }
@@ -55,25 +55,25 @@ impl Table {
         *count = number.max(*count);
     }
 
-    pub(super) fn insert(&mut self, placeholder: String, hidden: Hidden) {
+    pub(super) fn insert(&mut self, placeholder: String, hidden: MaskedValue) {
         let Some((kind, _)) = placeholder::parts(&placeholder) else { return };
         self.reserve(&placeholder);
         let text = match &hidden {
-            Hidden::Text(text) => text.clone(),
-            Hidden::Number(number) => number.to_string(),
-            Hidden::Key { .. } => String::new(),
+            MaskedValue::Text(text) => text.clone(),
+            MaskedValue::Number(number) => number.to_string(),
+            MaskedValue::Key { .. } => String::new(),
         };
         if let Some(start) = text.as_bytes().first_chunk().filter(|_| text.contains(char::is_alphanumeric)) {
             self.lengths.entry(*start).or_default().insert(text.len());
-            self.sought.insert(text.into_bytes(), kind.to_owned());
+            self.searched.insert(text.into_bytes(), kind.to_owned());
         }
         self.placeholders.insert(hidden.clone(), placeholder.clone());
         self.values.insert(placeholder, hidden);
     }
 
     /// Where values that were masked before stand in `text`, other than as a part of a longer word or number.
-    pub(super) fn sightings(&self, text: &str) -> Vec<(Range<usize>, String)> {
-        let bytes = if self.sought.is_empty() { &[] } else { text.as_bytes() };
+    pub(super) fn occurrences(&self, text: &str) -> Vec<(Range<usize>, String)> {
+        let bytes = if self.searched.is_empty() { &[] } else { text.as_bytes() };
         let is_edge = |at: usize| {
             let (before, after) = (&bytes[..at], bytes.get(at));
             let joins = |(a, b): (&u8, &u8)| {
@@ -82,9 +82,9 @@ impl Table {
             matches!(before, [.., b'\\', b'n' | b'r' | b't']) || !before.last().zip(after).is_some_and(joins)
         };
         let longest_at = |start: usize| {
-            let lengths = self.lengths.get(bytes[start..].first_chunk::<SHORTEST_SOUGHT_BYTES>()?)?;
+            let lengths = self.lengths.get(bytes[start..].first_chunk::<SHORTEST_SEARCHED_BYTES>()?)?;
             lengths.iter().rev().map(|length| start..start + length).find_map(|span| {
-                let kind = self.sought.get(bytes.get(span.clone())?)?;
+                let kind = self.searched.get(bytes.get(span.clone())?)?;
                 is_edge(span.end).then(|| (span, kind.clone()))
             })
         };
@@ -92,7 +92,7 @@ impl Table {
     }
 }
 
-impl Hidden {
+impl MaskedValue {
     pub(super) fn key(variable: &str, key: &str) -> Self {
         Self::Key { variable: variable.to_owned(), hash: blake3::hash(key.as_bytes()).to_string() }
     }

@@ -37,7 +37,7 @@ pub(crate) trait Rewrite {
     }
 }
 
-pub(crate) trait Texts: Clone {
+pub(crate) trait Maskable: Clone {
     fn rewrite(&mut self, how: &mut dyn Rewrite);
 
     /// Shows `look` each text.
@@ -58,19 +58,19 @@ impl<F: FnMut(&mut String)> Rewrite for F {
     }
 }
 
-impl Texts for String {
+impl Maskable for String {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         how.text(self);
     }
 }
 
-impl Texts for Value {
+impl Maskable for Value {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         how.json(self);
     }
 }
 
-impl Texts for PathBuf {
+impl Maskable for PathBuf {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         if let Some(mut text) = self.to_str().map(str::to_owned) {
             how.text(&mut text);
@@ -79,13 +79,13 @@ impl Texts for PathBuf {
     }
 }
 
-impl<T: Texts> Texts for Vec<T> {
+impl<T: Maskable> Maskable for Vec<T> {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         self.iter_mut().for_each(|item| item.rewrite(how));
     }
 }
 
-impl Texts for Request {
+impl Maskable for Request {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         let Self { text, user, end_user, is_anonymous: _, files, folder, options, dry_run: _, call, recalled: _ } =
             self;
@@ -99,27 +99,27 @@ impl Texts for Request {
     }
 }
 
-impl Texts for ToolCall {
+impl Maskable for ToolCall {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         how.json(&mut self.args);
     }
 }
 
-impl Texts for ToolSpec {
+impl Maskable for ToolSpec {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         how.text(&mut self.description);
         how.json(&mut self.parameters);
     }
 }
 
-impl Texts for ListedTool {
+impl Maskable for ListedTool {
     /// Text by text: in a schema, a field named `password` describes an argument and holds no secret.
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         self.spec.rewrite(&mut |text: &mut String| how.text(text));
     }
 }
 
-impl Texts for ToolResult {
+impl Maskable for ToolResult {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         let Self { content, data, error, operations, artifacts, images: _, simulated: _ } = self;
         how.json(data);
@@ -130,7 +130,7 @@ impl Texts for ToolResult {
     }
 }
 
-impl Texts for Said {
+impl Maskable for Said {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         let Self { text, calls, reasoning } = self;
         for call in calls {
@@ -143,7 +143,7 @@ impl Texts for Said {
     }
 }
 
-impl Texts for Message {
+impl Maskable for Message {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         match self {
             Self::User { text, .. } | Self::Tool { text, .. } => how.text(text),
@@ -152,7 +152,7 @@ impl Texts for Message {
     }
 }
 
-impl Texts for Header {
+impl Maskable for Header {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         how.text(&mut self.system);
         how.json(&mut self.sampling);
@@ -160,7 +160,7 @@ impl Texts for Header {
     }
 }
 
-impl Texts for Verdict {
+impl Maskable for Verdict {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         if let Self::Warn(text) | Self::Rewrite(text) | Self::Redo(text) | Self::Block(text) = self {
             how.text(text);
@@ -168,7 +168,7 @@ impl Texts for Verdict {
     }
 }
 
-impl Texts for Outcome {
+impl Maskable for Outcome {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         if let Some(approval) = &mut self.approval {
             approval.call.iter_mut().for_each(|call| call.rewrite(how));
@@ -178,7 +178,7 @@ impl Texts for Outcome {
     }
 }
 
-impl Texts for Payload {
+impl Maskable for Payload {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         use ModelError::{ContextFull, QuotaGone, Rejected, Retry};
         match self {
@@ -218,13 +218,13 @@ impl Texts for Payload {
     }
 }
 
-impl Texts for Event {
+impl Maskable for Event {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         self.payload.rewrite(how);
     }
 }
 
-impl Texts for Turn {
+impl Maskable for Turn {
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         self.request.rewrite(how);
         self.opening.rewrite(how);

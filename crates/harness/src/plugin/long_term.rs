@@ -19,11 +19,11 @@ pub trait LongTermMemory: Send + Sync {
     async fn after(&self, outcome: Outcome, gate: &Gate) -> Outcome;
 
     /// After a crash it may be asked the same again.
-    async fn serve(&self, ask: Value, asker: Asker) -> Result<Value, String>;
+    async fn serve(&self, ask: Value, memory_scope: MemoryScope) -> Result<Value, String>;
 }
 
 #[derive(Clone)]
-pub struct Asker {
+pub struct MemoryScope {
     pub user: String,
     /// See [`Request::end_user`].
     pub end_user: Option<String>,

@@ -27,10 +27,10 @@ pub trait Routine: Send + Sync {
 }
 
 /// A routine as a registry holds it.
-pub(crate) struct GateSide(pub(crate) Box<dyn Routine>);
+pub(crate) struct RoutineTool(pub(crate) Box<dyn Routine>);
 
 #[async_trait]
-impl Tool for GateSide {
+impl Tool for RoutineTool {
     fn spec(&self) -> ToolSpec {
         self.0.spec()
     }

@@ -9,7 +9,7 @@ use super::executor::{run_steps, took_effect};
 use super::flaw::{check_listed, check_name, check_part, effect_of};
 use super::references::{INPUT, filled, paths_in};
 use super::{Criterion, Effort, Execution, Flaw, Plan, Results, Step, StepFailure};
-use crate::masking::Texts;
+use crate::masking::Maskable;
 use crate::{Effect, ErrorKind, Failure, Gate, Outcome, Registry, Routine, ToolCall, ToolError, ToolResult, ToolSpec};
 
 /// A tool made of those that are listed before it.

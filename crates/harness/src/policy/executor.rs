@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::plan::resolved;
-use super::react::{Ending, Loop};
-use super::recap::worded;
-use super::round::Scope;
+use super::react::{AgentLoop, Ending};
+use super::recap::with_context;
+use super::round::ToolScope;
 use super::{Plan, Step, Test};
 use crate::context::Budget;
 use crate::text::{abridged, prompt};
@@ -81,7 +81,7 @@ pub(super) async fn run_steps(
         for step in waiting.extract_if(.., is_ready) {
             let inputs = execution.results.iter().filter(|(id, _)| step.needs.contains(id));
             let inputs: Results = inputs.map(|(id, result)| (id.clone(), result.clone())).collect();
-            running.push(async move { (step, Attempt { step, inputs, effort, fill, gate }.with_remedies().await) });
+            running.push(async move { (step, Attempt { step, inputs, effort, fill, gate }.with_recovery().await) });
         }
         let Some((step, ended)) = running.next().await else { return failure.map_or(Ok(()), Err) };
         match ended.map_err(|outcome| StepFailure { step: step.id.clone(), outcome }) {
@@ -129,7 +129,11 @@ pub(super) fn effects(gate: &Gate) -> String {
 
 /// The request, with its files and what the user has answered since.
 pub(super) fn whole_request(gate: &Gate) -> String {
-    [worded(&gate.request().text, gate.request())].into_iter().chain(gate.answers()).collect::<Vec<_>>().join("\n")
+    [with_context(&gate.request().text, gate.request())]
+        .into_iter()
+        .chain(gate.answers())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub(super) fn took_effect(call: &ToolCall, result: &ToolResult, gate: &Gate) -> bool {
@@ -164,7 +168,7 @@ struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    async fn with_remedies(self) -> Result<ToolResult, Outcome> {
+    async fn with_recovery(self) -> Result<ToolResult, Outcome> {
         let tools = self.step.tools.iter().map(|tool| ToolCall { tool: tool.clone(), args: json!({}) });
         let is_harmless =
             self.step.call().into_iter().chain(tools).all(|call| self.gate.tools().effect(&call) != Effect::External);
@@ -245,9 +249,9 @@ impl Attempt<'_> {
                 ("effects", &effects(self.gate)),
             ],
         );
-        let mut talk = Loop::new(self.gate, Role::Act, format!("step {}", self.step.id), self.effort.rounds);
+        let mut talk = AgentLoop::new(self.gate, Role::Act, format!("step {}", self.step.id), self.effort.rounds);
         talk.conversation.remember(&task);
-        let report = talk.run(task, Scope::Named(&self.step.tools), Ending::Report).await?;
+        let report = talk.run(task, ToolScope::Named(&self.step.tools), Ending::Report).await?;
         Ok(ToolResult { content: "Done.".to_owned(), data: report.into(), ..ToolResult::default() })
     }
 

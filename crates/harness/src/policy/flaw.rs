@@ -46,7 +46,7 @@ pub(super) fn check_part(name: &str, tools: &Registry) -> Result<(), String> {
         let hint = nearest.map(|known| format!("; the nearest is {known}")).unwrap_or_default();
         return Err(format!("no tool named {name} is listed before this{hint}"));
     }
-    if let Some(meant) = meant_by(name, tools).filter(|_| may_come && !is_promised(name, tools)) {
+    if let Some(meant) = likely_intended(name, tools).filter(|_| may_come && !is_promised(name, tools)) {
         return Err(format!(
             "no tool named {name} is listed before this; the nearest is {meant}. If it is a server's, name it in that \
              server's `tools`"
@@ -81,7 +81,7 @@ fn is_promised(name: &str, tools: &Registry) -> bool {
 }
 
 /// The known tool that this is one slip of the hand away from. Short names differ by that much on purpose.
-fn meant_by<'a>(name: &str, tools: &'a Registry) -> Option<&'a str> {
+fn likely_intended<'a>(name: &str, tools: &'a Registry) -> Option<&'a str> {
     let mut known = tools.specs().map(|spec| spec.name.as_str());
     known.find(|known| known.len() >= SHORTEST_NAME_TO_MISTYPE && strsim::osa_distance(name, known) == 1)
 }

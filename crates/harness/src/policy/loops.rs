@@ -15,7 +15,7 @@ pub(super) struct LoopDetector {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Finding {
     Progress,
-    TellTheModel,
+    WarnModel,
     Stop,
 }
 
@@ -36,7 +36,7 @@ impl LoopDetector {
             Some(_) => Finding::Progress,
             None => {
                 self.told.push((cycle, count));
-                Finding::TellTheModel
+                Finding::WarnModel
             }
         }
     }
@@ -56,7 +56,7 @@ fn repeats_and_cycles_are_told_once_and_then_stopped() {
         let mut detector = LoopDetector::default();
         let mark = |round: u8| match detector.after(blake3::hash(&[round])) {
             Finding::Progress => '.',
-            Finding::TellTheModel => '!',
+            Finding::WarnModel => '!',
             Finding::Stop => 'x',
         };
         assert_eq!(rounds.bytes().map(mark).collect::<String>(), expected, "{rounds}");

@@ -116,7 +116,7 @@ impl Test {
                 wanted == found || wanted.as_f64().is_some_and(|n| found.as_f64() == Some(n))
             }
             (Self::Above(floor), Some(found)) => found.as_f64().is_some_and(|number| number > *floor),
-            (Self::AtMost(ceiling), Some(found)) => found.as_f64().is_some_and(|number| number <= *ceiling),
+            (Self::AtMost(max_effect), Some(found)) => found.as_f64().is_some_and(|number| number <= *max_effect),
             (Self::NotEmpty, Some(Value::Array(items))) => !items.is_empty(),
             (Self::NotEmpty, Some(Value::Object(map))) => !map.is_empty(),
             (Self::NotEmpty, Some(Value::String(text))) => !text.is_empty(),

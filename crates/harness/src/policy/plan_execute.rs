@@ -5,9 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::executor::{effects, listed, whole_request};
-use super::react::{Ending, Loop};
-use super::recap::{in_brief, worded};
-use super::round::Scope;
+use super::react::{AgentLoop, Ending};
+use super::recap::{summarised, with_context};
+use super::round::ToolScope;
 use super::{Effort, Execution, Plan, React, Step, StepFailure, execute};
 use crate::context::Budget;
 use crate::text::prompt;
@@ -81,10 +81,10 @@ impl Policy for PlanExecute {
 
 impl PlanExecute {
     async fn carry_out(&self, execution: &mut Execution, gate: &Gate) -> Result<String, Outcome> {
-        let request = worded(&gate.request().text, gate.request());
+        let request = with_context(&gate.request().text, gate.request());
         let tools: Vec<_> = gate.tools().specs().map(|spec| serde_json::json!(spec).to_string()).collect();
         let earlier = gate.earlier_turns();
-        let mut messages: Vec<_> = in_brief(&earlier[earlier.len().saturating_sub(RECENT_TURNS)..]).collect();
+        let mut messages: Vec<_> = summarised(&earlier[earlier.len().saturating_sub(RECENT_TURNS)..]).collect();
         messages.push(Message::user(prompt("plan.request", &[("text", &request), ("tools", &tools.join("\n"))])));
         let retries = if self.on_failure == OnFailure::Retry { self.max_retries } else { 0 };
         let mut replans = 0..self.max_replans;
@@ -137,8 +137,8 @@ impl PlanExecute {
         let done = listed(&execution.results, Budget::of(Role::Summarise, gate).characters(SHOWN_CHARACTERS))
             + &execution.skips();
         let task = prompt("plan.summary", &[("text", &whole_request(gate)), ("done", &done)]);
-        Loop::new(gate, Role::Summarise, "reply".to_owned(), self.max_rounds)
-            .run(task, Scope::Nothing, Ending::Answer)
+        AgentLoop::new(gate, Role::Summarise, "reply".to_owned(), self.max_rounds)
+            .run(task, ToolScope::Nothing, Ending::Answer)
             .await
     }
 

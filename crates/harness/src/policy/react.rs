@@ -5,14 +5,14 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::loops::{Finding, LoopDetector};
-use super::recap::{MAIN, earlier_messages, worded};
-use super::round::{self, Desk, Scope};
+use super::recap::{MAIN, earlier_messages, with_context};
+use super::round::{self, PolicyTools, ToolScope};
 use crate::context::Conversation;
 use crate::text::prompt;
 use crate::{Answered, ErrorKind, Failure, Finish, Gate, Message, ModelReply, Outcome, Policy, Registry, Role, Said};
 
 /// How often in a row a reply that is cut off, empty or refused by a check is sent back.
-const MOST_MENDINGS: u32 = 3;
+const MOST_REPAIRS: u32 = 3;
 
 /// The model calls tools and sees their results until it answers.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
@@ -25,7 +25,7 @@ pub struct React {
 }
 
 /// A conversation on its way to an answer.
-pub(super) struct Loop<'a> {
+pub(super) struct AgentLoop<'a> {
     pub(super) conversation: Conversation<'a>,
     gate: &'a Gate,
     max_rounds: u32,
@@ -59,12 +59,12 @@ impl Policy for React {
 
 impl React {
     async fn converse(&self, gate: &Gate) -> Result<String, Outcome> {
-        let (mut talk, next) = Loop::of_turn(gate, self.max_rounds, self.plan_first).await?;
-        talk.run(next, Scope::All, Ending::Answer).await
+        let (mut talk, next) = AgentLoop::of_turn(gate, self.max_rounds, self.plan_first).await?;
+        talk.run(next, ToolScope::All, Ending::Answer).await
     }
 }
 
-impl<'a> Loop<'a> {
+impl<'a> AgentLoop<'a> {
     pub(super) fn new(gate: &'a Gate, role: Role, thread: String, max_rounds: u32) -> Self {
         Self {
             conversation: Conversation::new(gate, role, thread),
@@ -79,16 +79,16 @@ impl<'a> Loop<'a> {
     /// Goes on with the session's conversation, and gives what to say next: the request, or in plan mode the approval.
     pub(super) async fn of_turn(gate: &'a Gate, max_rounds: u32, plan_first: bool) -> Result<(Self, String), Outcome> {
         let mut talk = Self::new(gate, Role::Act, MAIN.to_owned(), max_rounds);
-        talk.conversation.take_up_thread();
+        talk.conversation.load_thread();
         earlier_messages(gate, talk.conversation.budget)
             .into_iter()
             .for_each(|message| talk.conversation.push(message));
-        let mut next = worded(&gate.request().text, gate.request());
+        let mut next = with_context(&gate.request().text, gate.request());
         talk.conversation.remember(&next);
         if plan_first {
             next = prompt("react.plan_first", &[("text", &next)]);
             loop {
-                let plan = talk.run(next, Scope::Reading, Ending::Report).await?;
+                let plan = talk.run(next, ToolScope::Reading, Ending::Report).await?;
                 let Err(answer) =
                     gate.approve(&format!("{plan}\n\nCarry out this plan? (yes, or say what to change)")).await
                 else {
@@ -105,12 +105,12 @@ impl<'a> Loop<'a> {
 
     /// Says `task` to the model, and returns its last words or how the turn ends without them. There are none once the
     /// scope is over.
-    pub(super) async fn run(&mut self, task: String, scope: Scope<'_>, ending: Ending) -> Result<String, Outcome> {
+    pub(super) async fn run(&mut self, task: String, scope: ToolScope<'_>, ending: Ending) -> Result<String, Outcome> {
         self.conversation.tools = scope.specs(self.gate);
         self.conversation.is_spoken = ending == Ending::Answer;
         self.conversation.push(Message::user(task));
         // The parts of an answer that the length limit cut off.
-        let (mut begun, mut mendings) = (String::new(), 0);
+        let (mut begun, mut repairs) = (String::new(), 0);
         loop {
             if scope.is_over(self.gate) {
                 return Ok(String::new());
@@ -122,7 +122,11 @@ impl<'a> Loop<'a> {
             }
             self.rounds += 1;
             self.follow_tools(scope);
-            scope.desk().and_then(Desk::news).into_iter().for_each(|news| self.conversation.push(Message::user(news)));
+            scope
+                .policy_tools()
+                .and_then(PolicyTools::pending_notice)
+                .into_iter()
+                .for_each(|pending_notice| self.conversation.push(Message::user(pending_notice)));
             let Answered { id, value: ModelReply { said, finish, .. } } = self.conversation.ask().await?;
             if scope.is_over(self.gate) {
                 return Ok(String::new());
@@ -133,7 +137,7 @@ impl<'a> Loop<'a> {
                 return Err(failed("the model or its provider refused to answer".to_owned()));
             }
             if !said.calls.is_empty() {
-                (begun, mendings) = (String::new(), 0);
+                (begun, repairs) = (String::new(), 0);
                 self.act(said, scope, ending).await?;
                 continue;
             }
@@ -152,8 +156,8 @@ impl<'a> Loop<'a> {
             };
             self.conversation.push(Message::Assistant(said));
             if let Some(advice) = advice {
-                mendings += 1;
-                if mendings > MOST_MENDINGS {
+                repairs += 1;
+                if repairs > MOST_REPAIRS {
                     return Err(failed(format!("the model's answer cannot be accepted: {fault}")));
                 }
                 self.conversation.push(Message::user(advice));
@@ -162,7 +166,7 @@ impl<'a> Loop<'a> {
     }
 
     /// Why a source is down is its own text, so the model reads that only as a call's result.
-    fn follow_tools(&mut self, scope: Scope<'_>) {
+    fn follow_tools(&mut self, scope: ToolScope<'_>) {
         let now = self.gate.tools();
         let before = self.offered.replace(now);
         if before.is_some_and(|before| std::ptr::eq(before, now)) {
@@ -179,7 +183,7 @@ impl<'a> Loop<'a> {
         }
     }
 
-    async fn act(&mut self, mut said: Said, scope: Scope<'_>, ending: Ending) -> Result<(), Outcome> {
+    async fn act(&mut self, mut said: Said, scope: ToolScope<'_>, ending: Ending) -> Result<(), Outcome> {
         if ending == Ending::Answer {
             said.text = self.gate.say(said.text).await;
         }
@@ -187,7 +191,7 @@ impl<'a> Loop<'a> {
         self.conversation.push(Message::Assistant(said));
         match self.loops.after(round::run(&calls, scope, &mut self.conversation, self.gate).await) {
             Finding::Progress => {}
-            Finding::TellTheModel => {
+            Finding::WarnModel => {
                 self.gate.note("loop", &calls.iter().map(|call| &call.tool).collect::<Vec<_>>());
                 self.conversation.push(Message::user(prompt("react.loop", &[])));
             }

@@ -31,19 +31,20 @@ pub(super) fn earlier_messages(gate: &Gate, budget: Budget) -> Vec<Message> {
         messages.extend(ending(turn, index, said, budget));
         told = position + 1;
     }
-    messages.extend(in_brief(&turns[told..]));
+    messages.extend(summarised(&turns[told..]));
     messages
 }
 
 /// Each turn as its request and its reply.
-pub(super) fn in_brief(turns: &[Turn]) -> impl Iterator<Item = Message> {
-    let pair =
-        |turn: &Turn| Some([Message::user(worded(turn.text()?, &turn.request)), Message::assistant(reply_of(turn))]);
+pub(super) fn summarised(turns: &[Turn]) -> impl Iterator<Item = Message> {
+    let pair = |turn: &Turn| {
+        Some([Message::user(with_context(turn.text()?, &turn.request)), Message::assistant(reply_of(turn))])
+    };
     turns.iter().filter_map(pair).flatten()
 }
 
 /// `text`, with the request's files and what the long-term memory recalled listed after it.
-pub(super) fn worded(text: &str, request: &Request) -> String {
+pub(super) fn with_context(text: &str, request: &Request) -> String {
     let files: Vec<_> = request.files.iter().map(|file| format!("- {}", file.path.display())).collect();
     let text = if files.is_empty() {
         text.to_owned()

@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 
 use super::Results;
-use crate::masking::Texts;
+use crate::masking::Maskable;
 
 /// What stands for the composite tool's own arguments.
 pub(super) const INPUT: &str = "input";

@@ -21,7 +21,7 @@ pub(crate) const OWN_TOOLS: [&str; 2] = [READ_RESULT, ASK_USER];
 
 /// Which of the agent's tools a model may use.
 #[derive(Clone, Copy)]
-pub(super) enum Scope<'a> {
+pub(super) enum ToolScope<'a> {
     All,
     Reading,
     Named(&'a [String]),
@@ -29,7 +29,7 @@ pub(super) enum Scope<'a> {
     Delegated {
         tools: &'a [String],
         may_ask: bool,
-        desk: Option<&'a dyn Desk>,
+        policy_tools: Option<&'a dyn PolicyTools>,
     },
     /// Not even the harness's own.
     Nothing,
@@ -37,7 +37,7 @@ pub(super) enum Scope<'a> {
 
 /// Tools that the policy carries out itself, on a state of its own. Their calls are logged like any other.
 #[async_trait]
-pub(super) trait Desk: Sync {
+pub(super) trait PolicyTools: Sync {
     fn specs(&self) -> Vec<ToolSpec>;
 
     fn serves(&self, tool: &str) -> bool;
@@ -45,7 +45,7 @@ pub(super) trait Desk: Sync {
     async fn serve(&self, call: &ToolCall) -> ToolResult;
 
     /// What the model is to be told before its next reply.
-    fn news(&self) -> Option<String>;
+    fn pending_notice(&self) -> Option<String>;
 
     /// Whether the model is to be asked no more.
     fn is_closed(&self) -> bool;
@@ -56,7 +56,7 @@ struct AskUser {
     question: String,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> ToolScope<'a> {
     pub(super) fn specs(self, gate: &Gate) -> Vec<ToolSpec> {
         let is_offered =
             |spec: &&ToolSpec| self.allows(&ToolCall { tool: spec.name.clone(), args: serde_json::json!({}) }, gate);
@@ -67,16 +67,16 @@ impl<'a> Scope<'a> {
         };
         let own = [own(READ_RESULT, schema_of::<ReadResult>()), own(ASK_USER, schema_of::<AskUser>())];
         let own = own.into_iter().filter(|spec| spec.name != ASK_USER || self.may_ask());
-        let own = self.desk().into_iter().flat_map(Desk::specs).chain(own);
+        let own = self.policy_tools().into_iter().flat_map(PolicyTools::specs).chain(own);
         gate.tools().specs().filter(is_offered).cloned().chain(own).filter(|_| !matches!(self, Self::Nothing)).collect()
     }
 
-    pub(super) fn desk(self) -> Option<&'a dyn Desk> {
-        if let Self::Delegated { desk, .. } = self { desk } else { None }
+    pub(super) fn policy_tools(self) -> Option<&'a dyn PolicyTools> {
+        if let Self::Delegated { policy_tools, .. } = self { policy_tools } else { None }
     }
 
     pub(super) fn is_over(self, gate: &Gate) -> bool {
-        gate.is_stopped() || self.desk().is_some_and(Desk::is_closed)
+        gate.is_stopped() || self.policy_tools().is_some_and(PolicyTools::is_closed)
     }
 
     fn may_ask(self) -> bool {
@@ -96,14 +96,15 @@ impl<'a> Scope<'a> {
 /// Adds the results in the order of the calls, and returns a hash of the calls with their results.
 pub(super) async fn run(
     calls: &[RequestedCall],
-    scope: Scope<'_>,
+    scope: ToolScope<'_>,
     conversation: &mut Conversation<'_>,
     gate: &Gate,
 ) -> blake3::Hash {
     let (mut observations, mut images, budget) = (Vec::new(), Vec::new(), conversation.budget);
     // What follows a question or a change at the desk may depend on it, so it waits.
-    let is_alone =
-        |call: &RequestedCall| call.tool == ASK_USER || scope.desk().is_some_and(|desk| desk.serves(&call.tool));
+    let is_alone = |call: &RequestedCall| {
+        call.tool == ASK_USER || scope.policy_tools().is_some_and(|policy_tools| policy_tools.serves(&call.tool))
+    };
     for batch in calls.chunk_by(|a, b| !is_alone(a) && !is_alone(b)) {
         for (observation, shown) in join_all(batch.iter().map(|call| observe(call, scope, budget, gate))).await {
             observations.push(observation);
@@ -133,7 +134,7 @@ pub(super) async fn run(
 
 async fn observe(
     requested: &RequestedCall,
-    scope: Scope<'_>,
+    scope: ToolScope<'_>,
     budget: Budget,
     gate: &Gate,
 ) -> (Observation, Vec<Image>) {
@@ -152,18 +153,19 @@ async fn observe(
             Err(why) => unusable(&why),
         },
         (None, tool) => {
-            let answered = if let Some(desk) = scope.desk().filter(|desk| desk.serves(tool)) {
-                let mut order = call.clone();
-                let spec = desk.specs().into_iter().find(|spec| spec.name == tool);
-                spec.inspect(|spec| coerce(&mut order.args, &spec.parameters));
-                gate.settle(call.clone(), desk.serve(&order).await).await
-            } else if scope.allows(&call, gate) {
-                gate.call(call.clone()).await
-            } else {
-                let offered: Vec<_> = scope.specs(gate).into_iter().map(|spec| spec.name).collect();
-                let refusal = prompt("result.not_offered", &[("tool", &tool), ("tools", &offered.join(", "))]);
-                gate.settle(call.clone(), ToolError::new(ErrorKind::Denied, refusal).into()).await
-            };
+            let answered =
+                if let Some(policy_tools) = scope.policy_tools().filter(|policy_tools| policy_tools.serves(tool)) {
+                    let mut command = call.clone();
+                    let spec = policy_tools.specs().into_iter().find(|spec| spec.name == tool);
+                    spec.inspect(|spec| coerce(&mut command.args, &spec.parameters));
+                    gate.settle(call.clone(), policy_tools.serve(&command).await).await
+                } else if scope.allows(&call, gate) {
+                    gate.call(call.clone()).await
+                } else {
+                    let offered: Vec<_> = scope.specs(gate).into_iter().map(|spec| spec.name).collect();
+                    let refusal = prompt("result.not_offered", &[("tool", &tool), ("tools", &offered.join(", "))]);
+                    gate.settle(call.clone(), ToolError::new(ErrorKind::Denied, refusal).into()).await
+                };
             let (result, stored_as) = (answered.value, Some(stored_id(gate.turn_number(), answered.id)));
             return (Observation { text: result.text(), is_error: result.error.is_some(), stored_as }, result.images);
         }

@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::Flaw;
 use super::flaw::{check_listed, check_name, check_parts, strongest};
-use super::react::{Ending, Loop};
-use super::recap::worded;
-use super::round::Scope;
+use super::react::{AgentLoop, Ending};
+use super::recap::with_context;
+use super::round::ToolScope;
 use crate::text::prompt;
 use crate::{Effect, ErrorKind, Gate, Outcome, Registry, Role, Routine, ToolError, ToolResult, ToolSpec, schema_of};
 
@@ -75,10 +75,10 @@ impl Routine for SubAgent {
         }
         let system = prompt("sub_agent.system", &[("own", &gate.masked_params(system_prompt))]);
         let gate = gate.clone().with_system_prompt(system.trim_start());
-        let task = worded(args["task"].as_str().unwrap_or_default(), gate.request());
-        let mut talk = Loop::new(&gate, Role::Act, "task".to_owned(), *max_rounds);
+        let task = with_context(args["task"].as_str().unwrap_or_default(), gate.request());
+        let mut talk = AgentLoop::new(&gate, Role::Act, "task".to_owned(), *max_rounds);
         talk.conversation.remember(&task);
-        match talk.run(task, Scope::Delegated { tools, may_ask: false, desk: None }, Ending::Report).await {
+        match talk.run(task, ToolScope::Delegated { tools, may_ask: false, policy_tools: None }, Ending::Report).await {
             _ if gate.is_stopped() => ToolError::new(ErrorKind::Denied, format!("{name} was stopped")).into(),
             Ok(conclusion) => {
                 ToolResult { content: format!("{name} concludes:"), data: conclusion.into(), ..ToolResult::default() }

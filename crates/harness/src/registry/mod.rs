@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use jsonschema::Validator;
 
 use crate::gate::Breaker;
-use crate::plugin::routine::GateSide;
+use crate::plugin::routine::RoutineTool;
 use crate::{Effect, Error, Result, Routine, Tool, ToolCall, ToolError, ToolSpec};
 pub use coercion::coerce;
 
@@ -36,7 +36,7 @@ impl Registry {
     }
 
     pub fn add_routine(&mut self, routine: impl Routine + 'static) -> Result<()> {
-        self.add(GateSide(Box::new(routine)))
+        self.add(RoutineTool(Box::new(routine)))
     }
 
     pub fn extend(&mut self, more: Self) -> Result<()> {
@@ -90,7 +90,7 @@ impl Registry {
         self.entries.iter().find(|entry| entry.spec.name == name).map(|entry| Arc::clone(&entry.tool))
     }
 
-    pub(crate) fn branch_keepers(&self) -> Vec<String> {
+    pub(crate) fn branch_tools(&self) -> Vec<String> {
         self.entries.iter().filter(|entry| entry.tool.keeps_branches()).map(|entry| entry.spec.name.clone()).collect()
     }
 
@@ -132,7 +132,7 @@ impl Registry {
 
     fn entry(&self, name: &str) -> Result<&Arc<Entry>, ToolError> {
         self.entries.iter().find(|entry| entry.spec.name == name).ok_or_else(|| {
-            if let Some(error) = self.out_of_reach(name) {
+            if let Some(error) = self.source_error(name) {
                 return error;
             }
             let nearest = crate::nearest(name, self.specs().map(|spec| spec.name.as_str()));

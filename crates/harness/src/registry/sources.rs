@@ -94,7 +94,7 @@ impl Registry {
     }
 
     /// Why a tool is missing, if a source that might have it gave no list.
-    pub(super) fn out_of_reach(&self, tool: &str) -> Option<ToolError> {
+    pub(super) fn source_error(&self, tool: &str) -> Option<ToolError> {
         let mut likely = self.sources.iter().filter(|known| known.source.may_offer(tool));
         let (name, why) = likely.find_map(|known| Some((known.source.name(), known.fault.as_ref()?)))?;
         let message = format!("there is no tool named {tool}, and the tools of {name} cannot be reached: {why}");

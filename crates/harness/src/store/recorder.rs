@@ -45,7 +45,7 @@ impl Recorder {
 
     /// Commits these and keeps no event in memory, since a running turn has all that it needs in the gate. Until
     /// [`Self::reload`], nothing else may be appended.
-    pub(crate) async fn commit_and_shed(&mut self, events: Vec<Event>) -> Result<()> {
+    pub(crate) async fn commit_and_unload(&mut self, events: Vec<Event>) -> Result<()> {
         self.commit().await?;
         (self.history.events, self.saved) = (events, 0);
         self.commit().await?;

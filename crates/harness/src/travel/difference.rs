@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::SentRequest;
-use crate::gate::Miss;
+use crate::gate::ReplayMismatch;
 use crate::{History, Payload, Result};
 
 /// The first point at which a replay did not do what the log holds.
@@ -18,7 +18,7 @@ pub struct Divergence {
 }
 
 impl Divergence {
-    pub(super) fn of(Miss { logged, now }: Miss, history: &History) -> Result<Self> {
+    pub(super) fn of(ReplayMismatch { logged, now }: ReplayMismatch, history: &History) -> Result<Self> {
         let (seq, then) = (logged.seq, json!(logged.payload));
         let kind = then["type"].as_str().unwrap_or_default().to_owned();
         let sides = match (&logged.payload, &now) {

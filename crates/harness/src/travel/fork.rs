@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde_json::Value;
 
 use crate::agent::{check_unchanged, resume_point};
-use crate::masking::{Reader, Texts};
+use crate::masking::{Maskable, Reader};
 use crate::store::Recorder;
 use crate::{Agent, Controls, Error, Forked, History, Masks, Payload, Report, Request, Result, SessionId, ToolCall};
 
@@ -26,7 +26,7 @@ impl Agent {
     /// then is made again, and any call of an `external` tool that the parent called later asks first.
     pub async fn fork(&self, branch: Branch<'_>, at: u64, text: Option<String>, controls: Controls) -> Result<Report> {
         let began = Instant::now();
-        let Some(text) = text else { return self.go_on_from(branch, at, Vec::new(), controls).await };
+        let Some(text) = text else { return self.continue_from(branch, at, Vec::new(), controls).await };
         let (mut kept, masks) = self.prefix(branch, at).await?;
         let last = kept.turns().pop().ok_or_else(|| no_request(&kept))?;
         let Request { user, end_user, is_anonymous, folder, .. } = masks.reveal(Reader::Tool, last.request.clone());
@@ -42,7 +42,7 @@ impl Agent {
     }
 
     /// `repeats` are as in [`Forked`].
-    pub(super) async fn go_on_from(
+    pub(super) async fn continue_from(
         &self,
         branch: Branch<'_>,
         at: u64,
@@ -75,7 +75,7 @@ impl Agent {
         let resumed =
             Payload::SessionResumed { discarded_from, reason: format!("a fork of {}", branch.parent.session) };
         recorder.append(turn.opening.turn, Some(turn.opening.seq), resumed);
-        agent.go_on(recorder, controls, None, began).await
+        agent.continue_turn(recorder, controls, None, began).await
     }
 
     /// The new session with these events, their masked values and the parent's files. Its log is not yet written.

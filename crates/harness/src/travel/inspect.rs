@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::branches::trunk_after;
 use crate::gate::Thread;
-use crate::masking::Texts;
+use crate::masking::Maskable;
 use crate::{Artifact, CallId, Error, Header, History, Message, Outcome, Payload, Request, Result, Role, TokenUsage};
 use crate::{ToolCall, ToolResult, Turn};
 
@@ -50,7 +50,7 @@ pub struct Snapshot {
 
 /// A request in which a thread first holds some text, or first no longer does.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-pub struct Sighting {
+pub struct TextOccurrence {
     pub seq: u64,
     pub thread: String,
     pub is_present: bool,
@@ -99,8 +99,8 @@ impl History {
     }
 
     /// At which requests a model began and ceased to see `text`.
-    pub fn sightings(&self, text: &str) -> Vec<Sighting> {
-        let (mut is_in_thread, mut sightings) = (BTreeMap::<String, bool>::new(), Vec::new());
+    pub fn occurrences(&self, text: &str) -> Vec<TextOccurrence> {
+        let (mut is_in_thread, mut occurrences) = (BTreeMap::<String, bool>::new(), Vec::new());
         for event in self.turns().into_iter().flat_map(|turn| turn.events) {
             let Payload::ModelRequest { thread, header, added, .. } = &event.payload else { continue };
             let was_present = is_in_thread.get(thread) == Some(&true);
@@ -113,10 +113,10 @@ impl History {
             });
             if is_present != was_present {
                 is_in_thread.insert(thread.clone(), is_present);
-                sightings.push(Sighting { seq: event.seq, thread: thread.clone(), is_present });
+                occurrences.push(TextOccurrence { seq: event.seq, thread: thread.clone(), is_present });
             }
         }
-        sightings
+        occurrences
     }
 }
 

@@ -11,6 +11,6 @@ mod rerun;
 pub use compare::{Comparison, TurnComparison, TurnSummary};
 pub use difference::Divergence;
 pub use fork::Branch;
-pub use inspect::{SentRequest, Sighting, Snapshot};
+pub use inspect::{SentRequest, Snapshot, TextOccurrence};
 pub use redact::{Redacted, redact};
 pub use replay::{Replayed, replay};

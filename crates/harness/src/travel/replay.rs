@@ -6,8 +6,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Divergence;
-use crate::gate::{Amendments, Mode, Past, Stop, drive};
-use crate::masking::Texts;
+use crate::gate::{Amendments, EarlierTurns, Mode, Stop, drive};
+use crate::masking::Maskable;
 use crate::registry::BAD_ARGUMENTS;
 use crate::{Agent, Effect, Event, Gate, History, Payload, Permission, Permissions, Result, SessionId, Turn};
 
@@ -46,7 +46,7 @@ pub(super) async fn replay_amending(
         unfinished: false,
         divergence: None,
     };
-    let (mut past, mut past_until, mut built) = (Past::default(), 0, None);
+    let (mut past, mut past_until, mut built) = (EarlierTurns::default(), 0, None);
     for own in by_turn.into_values() {
         let (Some(mut turn), Some(last)) = (History::fold(own.iter().copied()).pop(), own.last()) else { continue };
         let until = last.seq as usize;
@@ -55,7 +55,7 @@ pub(super) async fn replay_amending(
             let mut earlier = History::fold(&events[..until]);
             earlier.retain(|earlier| earlier.opening.turn < turn.opening.turn);
             earlier.iter_mut().for_each(|earlier| amendments.replace_in(&mut earlier.events));
-            past = Past::of(earlier);
+            past = EarlierTurns::of(earlier);
         }
         let in_force = configs[..configs.partition_point(|(seq, _)| *seq <= last.seq)].last();
         let (config_since, config) = in_force.copied().unwrap_or((0, &Value::Null));
@@ -69,7 +69,7 @@ pub(super) async fn replay_amending(
         gate.swap_amendments(amendments);
         amendments.replace_in(&mut turn.events);
         let missed_at = if let Err(Stop::Diverged(miss)) = &driven { miss.logged.seq } else { u64::MAX };
-        let asking = other_asking(history, &turn, (config_since, config), &agent.permissions);
+        let asking = changed_approval(history, &turn, (config_since, config), &agent.permissions);
         if let Some(divergence) = asking.filter(|divergence| divergence.seq < missed_at) {
             return Ok(Replayed { divergence: Some(divergence), ..replayed });
         }
@@ -88,7 +88,7 @@ pub(super) async fn replay_amending(
 
 /// The first call that would ask now and did not then, or the other way round. The logged permissions tell which did,
 /// since a call that was approved beforehand leaves no question in the log.
-fn other_asking(
+fn changed_approval(
     history: &History,
     turn: &Turn,
     (since, config): (u64, &Value),

@@ -40,7 +40,7 @@ impl Agent {
         let missed = branch.parent.until(divergence.seq)?.events.last().map_or(0, |event| event.turn);
         let later = branch.parent.turns().into_iter().map(|turn| turn.opening.turn).filter(|turn| *turn > missed);
         let repeats = [missed].into_iter().chain(later).collect();
-        let report = self.go_on_from(branch, divergence.seq.saturating_sub(1), repeats, controls.clone()).await?;
+        let report = self.continue_from(branch, divergence.seq.saturating_sub(1), repeats, controls.clone()).await?;
         self.catch_up(branch, report, controls).await
     }
 

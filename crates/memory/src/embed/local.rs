@@ -15,13 +15,13 @@ use crate::{Error, Result, Stored, Watch};
 /// Texts of like length are run together, so that little is padding.
 const BATCH: usize = 8;
 
-pub(super) struct Local {
+pub(super) struct LocalEmbedder {
     pub(super) name: String,
     /// Where the model is, if that is a folder.
     pub(super) folder: Option<PathBuf>,
 }
 
-impl Embedder for Local {
+impl Embedder for LocalEmbedder {
     fn name(&self) -> String {
         let stamp = |folder: &PathBuf| {
             let weights = folder.join(FILES[2]).metadata().ok()?;
@@ -53,7 +53,7 @@ impl Embedder for Local {
     }
 }
 
-impl Local {
+impl LocalEmbedder {
     fn loaded(&self, watch: &dyn Watch) -> Result<Arc<Bert>> {
         static LOADED: Mutex<BTreeMap<String, Arc<Bert>>> = Mutex::new(BTreeMap::new());
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,7 +1,7 @@
 //! Turns texts into vectors whose nearness is that of their meanings.
 
 mod bert;
-mod blend;
+mod ensemble;
 mod local;
 mod remote;
 mod weights;
@@ -50,11 +50,13 @@ impl EmbeddingParams {
     pub fn build(self, folder: &Path) -> Result<Arc<dyn Embedder>, String> {
         let model = self.model.filter(|model| !model.trim().is_empty());
         let built: Result<Arc<dyn Embedder>, String> = match (self.base_url, model) {
-            (Some(url), Some(model)) => remote::Remote::new(url, model, self.api_key_env).map(|it| Arc::new(it) as _),
+            (Some(url), Some(model)) => {
+                remote::RemoteEmbedder::new(url, model, self.api_key_env).map(|it| Arc::new(it) as _)
+            }
             (Some(_), None) => Err("`base_url` needs a `model`, such as text-embedding-3-small".to_owned()),
             (None, _) if self.api_key_env.is_some() => Err("`api_key_env` needs a `base_url`".to_owned()),
-            (None, Some(name)) => Ok(Arc::new(local::Local { folder: Some(folder.join(&name)), name })),
-            (None, None) => Ok(Arc::new(blend::Blend::default())),
+            (None, Some(name)) => Ok(Arc::new(local::LocalEmbedder { folder: Some(folder.join(&name)), name })),
+            (None, None) => Ok(Arc::new(ensemble::Ensemble::default())),
         };
         built.map_err(|problem| format!("in `embeddings`: {problem}"))
     }

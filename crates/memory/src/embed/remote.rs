@@ -10,11 +10,11 @@ use super::Embedder;
 use crate::words::abridged;
 use crate::{Error, Result, Watch};
 
-const TEXTS_A_CALL: usize = 32;
+const TEXTS_PER_CALL: usize = 32;
 const TRIES: u32 = 3;
 const LONGEST_CALL: Duration = Duration::from_secs(60);
 
-pub(super) struct Remote {
+pub(super) struct RemoteEmbedder {
     endpoint: Endpoint,
     model: String,
 }
@@ -31,7 +31,7 @@ struct Embedding {
     embedding: Vec<f32>,
 }
 
-impl Remote {
+impl RemoteEmbedder {
     pub(super) fn new(base_url: String, model: String, api_key_env: Option<String>) -> Result<Self, String> {
         Ok(Self { endpoint: Endpoint::for_embeddings(Some(base_url), api_key_env)?, model })
     }
@@ -77,14 +77,14 @@ impl Remote {
     }
 }
 
-impl Embedder for Remote {
+impl Embedder for RemoteEmbedder {
     fn name(&self) -> String {
         format!("{}#{}", self.endpoint.url, self.model)
     }
 
     fn embed(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
         let key = self.endpoint.key.as_ref().map_or(Ok(None), |source| source.read()).map_err(Error::Unavailable)?;
-        let parts = texts.chunks(TEXTS_A_CALL).map(|texts| self.ask(texts, key.as_ref(), watch));
+        let parts = texts.chunks(TEXTS_PER_CALL).map(|texts| self.ask(texts, key.as_ref(), watch));
         Ok(parts.collect::<Result<Vec<_>>>()?.concat())
     }
 }

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-pub use self::tool::{Citation, Cited, RagQuery};
+pub use self::tool::{Citation, Citations, RagQuery};
 use crate::store::{Change, Content, Kind, Source, digest};
 use crate::{Error, Index, Result, Watch};
 
@@ -37,7 +37,7 @@ pub struct BuiltIn {
 pub type ReadTranscript = fn(&str) -> Result<Vec<(f64, String)>, String>;
 
 #[derive(Debug, Default, Serialize)]
-pub struct Added {
+pub struct IndexingReport {
     /// Files that were new or had changed.
     pub indexed: Vec<String>,
     pub unchanged: usize,
@@ -51,11 +51,11 @@ pub struct Added {
 
 impl Knowledge {
     /// Indexes what has changed in these files and folders. If a file that is named cannot be read, nothing is added.
-    pub fn add(&self, paths: &[PathBuf], read_transcript: ReadTranscript, watch: &dyn Watch) -> Result<Added> {
+    pub fn add(&self, paths: &[PathBuf], read_transcript: ReadTranscript, watch: &dyn Watch) -> Result<IndexingReport> {
         let owner = &self.owner();
         let known: BTreeMap<_, _> =
             self.index.store.sources(owner)?.into_iter().map(|it| (it.name, it.stamp)).collect();
-        let mut added = Added::default();
+        let mut added = IndexingReport::default();
         let (named, found) = files::gather(paths, &mut added.skipped)?;
         for file in named.iter().filter(|path| path.is_file()) {
             files::read(file).and_then(|text| files::passages(file, &text, read_transcript))?;
@@ -119,7 +119,7 @@ impl Knowledge {
         names.iter().try_for_each(|name| self.drop_source(name)).map(|()| names)
     }
 
-    pub fn search(&self, query: &str, most: usize, watch: &dyn Watch) -> Result<Cited> {
+    pub fn search(&self, query: &str, most: usize, watch: &dyn Watch) -> Result<Citations> {
         let own = self.owner();
         let mut owners = vec![own.as_str(), FOR_ALL_AGENTS];
         let edition =

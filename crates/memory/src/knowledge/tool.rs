@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Knowledge;
 use crate::store::Content;
-use crate::{Found, Hit, Watch};
+use crate::{Hit, SearchResults, Watch};
 
 const USUAL_PASSAGES: usize = 5;
 
@@ -27,7 +27,7 @@ pub struct Question {
 }
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Cited {
+pub struct Citations {
     /// The best first.
     pub passages: Vec<Citation>,
     /// Why only keywords were compared.
@@ -45,7 +45,7 @@ pub struct Citation {
     pub score: f64,
 }
 
-struct Watched(ToolContext);
+struct ToolProgress(ToolContext);
 
 #[async_trait]
 impl TypedTool for RagQuery {
@@ -54,11 +54,15 @@ impl TypedTool for RagQuery {
     /// The first call may download the model, and a download stops by itself when it stalls.
     const TIMEOUT: Option<Duration> = None;
     type Args = Question;
-    type Data = Cited;
+    type Data = Citations;
 
-    async fn run(&self, Question { query, count }: Question, context: ToolContext) -> Result<Output<Cited>, ToolError> {
+    async fn run(
+        &self,
+        Question { query, count }: Question,
+        context: ToolContext,
+    ) -> Result<Output<Citations>, ToolError> {
         let knowledge = self.0.clone();
-        let search = move || knowledge.search(&query, count.unwrap_or(USUAL_PASSAGES), &Watched(context));
+        let search = move || knowledge.search(&query, count.unwrap_or(USUAL_PASSAGES), &ToolProgress(context));
         let cited = tokio::task::spawn_blocking(search).await.map_err(ToolError::failed)??;
         let content = match cited.passages.first() {
             Some(best) => format!("{} passage(s); the best is from {best}.", cited.passages.len()),
@@ -69,8 +73,8 @@ impl TypedTool for RagQuery {
     }
 }
 
-impl From<Found> for Cited {
-    fn from(Found { hits, keywords_only }: Found) -> Self {
+impl From<SearchResults> for Citations {
+    fn from(SearchResults { hits, keywords_only }: SearchResults) -> Self {
         let cite = |Hit { entry, score }| {
             let Content { text, source, heading, place, .. } = entry.content;
             Citation { source, heading, place, text, score: (f64::from(score) * 1e3).round() / 1e3 }
@@ -87,7 +91,7 @@ impl fmt::Display for Citation {
     }
 }
 
-impl Watch for Watched {
+impl Watch for ToolProgress {
     fn is_cancelled(&self) -> bool {
         self.0.is_cancelled()
     }

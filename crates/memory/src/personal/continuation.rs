@@ -6,14 +6,14 @@
 use super::statements::{after, pattern};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Link {
+pub(super) enum ClauseRelation {
     Part,
     Separate,
     Unclear,
 }
 
 /// The clause that follows a statement.
-pub(super) struct Next<'a> {
+pub(super) struct NextClause<'a> {
     /// Without an opening "but" or "please".
     text: &'a str,
     follows_but: bool,
@@ -22,7 +22,7 @@ pub(super) struct Next<'a> {
     is_question: bool,
 }
 
-impl<'a> Next<'a> {
+impl<'a> NextClause<'a> {
     /// `before` and `behind` are the breaks around it. `opens_sentence` and `ends_sentence` tell their kinds.
     pub(super) fn new([before, text, behind]: [&'a str; 3], opens_sentence: bool, ends_sentence: bool) -> Self {
         let follows_but = pattern("contrast").is_match(before) || after("contrast", text).is_some();
@@ -38,55 +38,63 @@ impl<'a> Next<'a> {
     }
 
     /// What its grammar settles, whatever the agent's rules make of its words.
-    pub(super) fn by_grammar(&self) -> Option<Link> {
+    pub(super) fn by_grammar(&self) -> Option<ClauseRelation> {
         if self.opens("exception") || self.holds("exception_after") {
-            return Some(if self.holds("numbered") { Link::Unclear } else { Link::Part });
+            return Some(if self.holds("numbered") { ClauseRelation::Unclear } else { ClauseRelation::Part });
         }
         let asks = self.opens("asking") && !self.opens("relative") && !self.holds("limit");
         if self.text.is_empty() || self.is_question || asks {
-            return Some(Link::Separate);
+            return Some(ClauseRelation::Separate);
         }
         // With a main clause of its own, a condition may limit the rule or open a request.
         let is_trailing = !self.opens_sentence && self.ends_sentence && !is_one_off(self.text);
-        self.opens("condition").then_some(if is_trailing { Link::Part } else { Link::Unclear })
+        self.opens("condition").then_some(if is_trailing { ClauseRelation::Part } else { ClauseRelation::Unclear })
     }
 
     /// `is_understood` says that the agent's rules understand the rule as it stands.
-    pub(super) fn after_rule(&self, rule: &str, is_understood: bool) -> Link {
+    pub(super) fn after_rule(&self, rule: &str, is_understood: bool) -> ClauseRelation {
         let (is_for_now, has_limit) = (is_one_off(self.text), self.holds("limit"));
         if self.opens("narrowing") {
-            return if is_for_now { Link::Unclear } else { Link::Part };
+            return if is_for_now { ClauseRelation::Unclear } else { ClauseRelation::Part };
         }
         if is_for_now {
-            return if self.follows_but && !self.is_request() { Link::Unclear } else { Link::Separate };
+            return if self.follows_but && !self.is_request() {
+                ClauseRelation::Unclear
+            } else {
+                ClauseRelation::Separate
+            };
         }
         if self.opens_sentence {
-            return if self.follows_but || has_limit && !self.is_request() { Link::Unclear } else { Link::Separate };
+            return if self.follows_but || has_limit && !self.is_request() {
+                ClauseRelation::Unclear
+            } else {
+                ClauseRelation::Separate
+            };
         }
         let is_general = !self.holds("particular");
         if self.opens("qualifier") {
-            return if is_general || has_limit { Link::Part } else { Link::Unclear };
+            return if is_general || has_limit { ClauseRelation::Part } else { ClauseRelation::Unclear };
         }
         if is_general && !is_understood && (self.opens("manner") || self.is_list_item()) {
-            return Link::Part;
+            return ClauseRelation::Part;
         }
         match self.is_request() {
-            true if has_limit || self.follows_but || pattern("conditional").is_match(rule) => Link::Unclear,
-            true => Link::Separate,
-            false if has_limit => Link::Part,
-            false => Link::Unclear,
+            true if has_limit || self.follows_but || pattern("conditional").is_match(rule) => ClauseRelation::Unclear,
+            true => ClauseRelation::Separate,
+            false if has_limit => ClauseRelation::Part,
+            false => ClauseRelation::Unclear,
         }
     }
 
     /// A fact orders nothing, so it keeps all of its sentence that is not plainly a request.
-    pub(super) fn after_fact(&self) -> Link {
+    pub(super) fn after_fact(&self) -> ClauseRelation {
         let is_request = self.is_request() && !self.opens("noun") || is_one_off(self.text);
-        if self.opens_sentence || is_request { Link::Separate } else { Link::Part }
+        if self.opens_sentence || is_request { ClauseRelation::Separate } else { ClauseRelation::Part }
     }
 
-    pub(super) fn after_forget(&self) -> Link {
+    pub(super) fn after_forget(&self) -> ClauseRelation {
         let names_more = !self.holds("particular") && (self.is_list_item() || self.opens("qualifier"));
-        if names_more && !self.opens_sentence { Link::Part } else { Link::Separate }
+        if names_more && !self.opens_sentence { ClauseRelation::Part } else { ClauseRelation::Separate }
     }
 
     fn is_request(&self) -> bool {

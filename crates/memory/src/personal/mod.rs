@@ -10,15 +10,15 @@ mod turn;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clipwright_harness::{Asker, Request};
+use clipwright_harness::{MemoryScope, Request};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 pub use self::episodes::Author;
-use self::revision::{MOST_PREFERENCES, Remembered, Revision, Voice};
-use self::statements::{Setting, Statement, divide, gist, statement};
-use self::target::Target;
+use self::revision::{MOST_PREFERENCES, MemoryRecord, ReplyLanguage, Revision};
+use self::statements::{RequestContext, Statement, divide, gist, statement};
+use self::target::ForgetTarget;
 use crate::store::{Change, Content, Entry, Kind};
 use crate::words::abridged;
 use crate::{Error, Index, Result};
@@ -30,7 +30,7 @@ const MOST_FILES_NAMED: usize = 5;
 
 /// The harness's long-term memory. A turn never uses the embedding model.
 #[derive(Clone)]
-pub struct Remembering {
+pub struct PersonalMemory {
     pub index: Index,
     pub trade: Arc<dyn Trade>,
     /// Whose episodes are kept and recalled. `None` is the default agent.
@@ -41,10 +41,10 @@ pub struct Remembering {
 
 /// An agent's rules, which read a wish without a model.
 pub trait Trade: Send + Sync {
-    fn meaning(&self, wish: &str) -> Meaning;
+    fn meaning(&self, phrase: &str) -> Meaning;
 
     /// Whether the wish alone is something to do with files. "No music" is not.
-    fn asks_for_work(&self, wish: &str) -> bool;
+    fn asks_for_work(&self, phrase: &str) -> bool;
 
     fn has_rules(&self) -> bool {
         true
@@ -65,7 +65,7 @@ pub enum Meaning {
 pub struct NoTrade;
 
 #[derive(Debug, Serialize)]
-pub struct Revised {
+pub struct MemoryChanges {
     pub added: Vec<Entry>,
     pub removed: Vec<Entry>,
     /// What to tell the user.
@@ -75,14 +75,14 @@ pub struct Revised {
 /// What a turn asks through the gate. Asking twice does no more than asking once.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "to", rename_all = "snake_case")]
-enum Ask {
+enum MemoryRequest {
     Recall {
         about: Option<String>,
         with_episodes: bool,
     },
     Revise {
         remove: Vec<i64>,
-        add: Vec<Remembered>,
+        add: Vec<MemoryRecord>,
     },
     Episode {
         request: String,
@@ -93,20 +93,20 @@ enum Ask {
     },
 }
 
-impl Remembering {
+impl PersonalMemory {
     /// The name under which a user's entries are stored, or those of one of the user's end users.
     pub fn owner(user: &str, end_user: Option<&str>) -> String {
         end_user.map_or_else(|| user.to_owned(), |end_user| json!([user, end_user]).to_string())
     }
 
     /// Without a kind it is a preference if it reads as one, and otherwise a fact.
-    pub fn add(&self, user: &str, text: &str, kind: Option<Kind>) -> Result<Revised> {
+    pub fn add(&self, user: &str, text: &str, kind: Option<Kind>) -> Result<MemoryChanges> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         if !text.contains(char::is_alphanumeric) {
             return Err(Error::BadInput("there is nothing to remember; say it in words".to_owned()));
         }
         let is_preference = || {
-            matches!(statement(&text, false, Setting::default(), &*self.trade), Some(Statement::Preference(_)))
+            matches!(statement(&text, false, RequestContext::default(), &*self.trade), Some(Statement::Preference(_)))
                 || matches!(self.trade.meaning(&gist(&text)), Meaning::Lasting(_))
         };
         let is_preference = kind.map_or_else(is_preference, |kind| kind == Kind::Preference);
@@ -114,9 +114,9 @@ impl Remembering {
     }
 
     /// Forgets the preferences and facts that these words describe.
-    pub fn forget(&self, user: &str, words: &str) -> Result<Revised> {
+    pub fn forget(&self, user: &str, words: &str) -> Result<MemoryChanges> {
         // Outside a conversation, "that" points to nothing.
-        let is_named = !matches!(Target::of(words), Target::Latest(_));
+        let is_named = !matches!(ForgetTarget::of(words), ForgetTarget::Latest(_));
         let revised = is_named.then(|| self.revise(user, words, Statement::Forget));
         let none = || Error::BadInput(format!("no preference or fact fits “{words}”; see `clipwright memory list`"));
         revised.transpose()?.filter(|revised| !revised.removed.is_empty()).ok_or_else(none)
@@ -125,8 +125,9 @@ impl Remembering {
     /// What a first turn's policy would be given, if anything, and what its reply would add. It changes nothing.
     pub fn preview(&self, request: Request) -> (Option<Request>, Vec<String>) {
         let has_files = !request.files.is_empty();
-        let setting = Setting { has_work: has_files, has_just_remembered: false };
-        let ((statements, rest), voice) = (divide(&request.text, setting, &*self.trade), Voice::of(&request.text));
+        let context = RequestContext { has_work: has_files, has_just_remembered: false };
+        let ((statements, rest), voice) =
+            (divide(&request.text, context, &*self.trade), ReplyLanguage::of(&request.text));
         let recalled = self.recall(&Self::owner(&request.user, request.end_user.as_deref()), Some(&request.text), None);
         let fault = recalled.as_ref().err().map(|why| voice.say("unread", &why.to_string()));
         let revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
@@ -141,70 +142,72 @@ impl Remembering {
         if statements.is_empty() || rest.contains(char::is_alphanumeric) {
             return Some(rest);
         }
-        let wish = |statement: &Statement| match statement {
+        let phrase = |statement: &Statement| match statement {
             Statement::Preference(text) => Some(gist(text)).filter(|gist| self.trade.asks_for_work(gist)),
             Statement::Fact(_) | Statement::Forget(_) | Statement::Unclear(_) => None,
         };
-        Some(statements.iter().filter_map(wish).collect::<Vec<_>>().join(", ")).filter(|it| has_files && !it.is_empty())
+        Some(statements.iter().filter_map(phrase).collect::<Vec<_>>().join(", "))
+            .filter(|it| has_files && !it.is_empty())
     }
 
-    fn revise(&self, user: &str, text: &str, statement: fn(String) -> Statement) -> Result<Revised> {
+    fn revise(&self, user: &str, text: &str, statement: fn(String) -> Statement) -> Result<MemoryChanges> {
         let list = || self.index.store.list(user, &[Kind::Preference, Kind::Fact], usize::MAX);
         let mut before = list()?;
-        let standing = before.iter().rev().map(Remembered::from).collect();
-        let revision = Revision::new(standing, &[statement(text.to_owned())], Voice::of(text), &*self.trade);
+        let current = before.iter().rev().map(MemoryRecord::from).collect();
+        let revision = Revision::new(current, &[statement(text.to_owned())], ReplyLanguage::of(text), &*self.trade);
         if revision.has_refused {
             return Err(Error::BadInput(revision.notices.join(" ")));
         }
         let ids = self.save(user, revision.removed.clone(), revision.added())?;
         before.retain(|entry| revision.removed.contains(&entry.id));
         let added = list()?.into_iter().filter(|entry| ids.contains(&entry.id)).collect();
-        Ok(Revised { added, removed: before, notices: revision.notices })
+        Ok(MemoryChanges { added, removed: before, notices: revision.notices })
     }
 
-    fn save(&self, user: &str, remove: Vec<i64>, add: Vec<Remembered>) -> Result<Vec<i64>> {
+    fn save(&self, user: &str, remove: Vec<i64>, add: Vec<MemoryRecord>) -> Result<Vec<i64>> {
         let add = add.into_iter().map(|entry| Content::new(entry.kind, entry.text)).collect();
         self.index.store.apply(user, &Change { remove, add, whole_source: None })
     }
 
-    fn answer(&self, ask: Ask, asker: &Asker) -> Result<Value> {
-        let owner = &Self::owner(&asker.user, asker.end_user.as_deref());
+    fn answer(&self, ask: MemoryRequest, memory_scope: &MemoryScope) -> Result<Value> {
+        let owner = &Self::owner(&memory_scope.user, memory_scope.end_user.as_deref());
         Ok(match ask {
-            Ask::Recall { about, with_episodes } => {
-                let episodes_for = Some(asker).filter(|_| with_episodes && asker.episodes_before > Timestamp::MIN);
+            MemoryRequest::Recall { about, with_episodes } => {
+                let episodes_for =
+                    Some(memory_scope).filter(|_| with_episodes && memory_scope.episodes_before > Timestamp::MIN);
                 json!(self.recall(owner, about.as_deref(), episodes_for)?)
             }
-            Ask::Revise { remove, add } => json!(self.save(owner, remove, add)?),
-            Ask::Episode { request, files, reply, had_model } => {
+            MemoryRequest::Revise { remove, add } => json!(self.save(owner, remove, add)?),
+            MemoryRequest::Episode { request, files, reply, had_model } => {
                 let files = if files.is_empty() { String::new() } else { format!(" ({})", files.join(", ")) };
                 let text = format!("{}{files} → {}", abridged(&request, 300), abridged(&reply, 500));
-                json!(self.keep_episode(owner, text, had_model, asker)?)
+                json!(self.keep_episode(owner, text, had_model, memory_scope)?)
             }
         })
     }
 
     /// The oldest first.
-    fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&Asker>) -> Result<Vec<Remembered>> {
+    fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&MemoryScope>) -> Result<Vec<MemoryRecord>> {
         let store = &self.index.store;
         let mut entries = store.list(user, &[Kind::Preference], 2 * MOST_PREFERENCES)?;
         if let Some(about) = about {
             let is_wiped =
-                |said: &Statement| matches!(said, Statement::Forget(what) if Target::of(what).is_everything());
-            let wipes_facts = divide(about, Setting::default(), &*self.trade).0.iter().any(is_wiped);
+                |said: &Statement| matches!(said, Statement::Forget(what) if ForgetTarget::of(what).is_everything());
+            let wipes_facts = divide(about, RequestContext::default(), &*self.trade).0.iter().any(is_wiped);
             entries.extend(store.list(user, &[Kind::Fact], if wipes_facts { usize::MAX } else { LATEST_FACTS })?);
             let facts = self.index.search_keywords(user, &[Kind::Fact], about, MOST_MATCHES)?;
             entries.extend(facts.into_iter().map(|hit| hit.entry));
         }
-        if let Some((about, asker)) = about.zip(episodes_for) {
-            entries.extend(self.recall_episodes(user, about, asker)?);
+        if let Some((about, memory_scope)) = about.zip(episodes_for) {
+            entries.extend(self.recall_episodes(user, about, memory_scope)?);
         }
         entries.sort_by_key(|entry| entry.id);
         entries.dedup();
-        Ok(entries.iter().map(Remembered::from).collect())
+        Ok(entries.iter().map(MemoryRecord::from).collect())
     }
 }
 
-impl From<&Entry> for Remembered {
+impl From<&Entry> for MemoryRecord {
     fn from(Entry { id, created, content }: &Entry) -> Self {
         let day = if content.kind == Kind::Episode { created.strftime("%F: ").to_string() } else { String::new() };
         Self { id: Some(*id), kind: content.kind, text: day + &content.text }

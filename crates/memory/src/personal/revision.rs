@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::statements::{Statement, gist, pattern};
-use super::target::Target;
+use super::target::ForgetTarget;
 use super::{Meaning, Trade};
 use crate::store::Kind;
 
@@ -17,7 +17,7 @@ pub(super) const MOST_PREFERENCES: usize = 100;
 
 /// An entry as the log holds it. One that is not stored yet has no id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Remembered {
+pub(super) struct MemoryRecord {
     pub(super) id: Option<i64>,
     pub(super) kind: Kind,
     pub(super) text: String,
@@ -25,9 +25,9 @@ pub(super) struct Remembered {
 
 pub(super) struct Revision<'a> {
     trade: &'a dyn Trade,
-    pub(super) voice: Voice,
+    pub(super) voice: ReplyLanguage,
     /// The oldest first.
-    pub(super) standing: Vec<Remembered>,
+    pub(super) current: Vec<MemoryRecord>,
     pub(super) removed: Vec<i64>,
     /// What the user is told.
     pub(super) notices: Vec<String>,
@@ -39,16 +39,21 @@ pub(super) struct Revision<'a> {
 
 /// Speaks the language of a request.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Voice {
+pub(super) struct ReplyLanguage {
     is_chinese: bool,
 }
 
 impl<'a> Revision<'a> {
-    pub(super) fn new(standing: Vec<Remembered>, statements: &[Statement], voice: Voice, trade: &'a dyn Trade) -> Self {
+    pub(super) fn new(
+        current: Vec<MemoryRecord>,
+        statements: &[Statement],
+        voice: ReplyLanguage,
+        trade: &'a dyn Trade,
+    ) -> Self {
         let mut revision = Self {
             trade,
             voice,
-            standing,
+            current,
             removed: Vec::new(),
             notices: Vec::new(),
             has_refused: false,
@@ -68,12 +73,12 @@ impl<'a> Revision<'a> {
         revision
     }
 
-    pub(super) fn added(&self) -> Vec<Remembered> {
-        self.standing.iter().filter(|entry| entry.id.is_none()).cloned().collect()
+    pub(super) fn added(&self) -> Vec<MemoryRecord> {
+        self.current.iter().filter(|entry| entry.id.is_none()).cloned().collect()
     }
 
     pub(super) fn recollections(&self) -> Vec<Recollection> {
-        let recollect = |Remembered { kind, text, .. }: &Remembered| {
+        let recollect = |MemoryRecord { kind, text, .. }: &MemoryRecord| {
             let (kind, gist) = match kind {
                 Kind::Preference => (MemoryKind::Preference, gist(text)),
                 Kind::Fact | Kind::Passage => (MemoryKind::Fact, String::new()),
@@ -81,7 +86,7 @@ impl<'a> Revision<'a> {
             };
             Recollection { kind, text: text.clone(), gist }
         };
-        self.standing.iter().map(recollect).collect()
+        self.current.iter().map(recollect).collect()
     }
 
     fn keep(&mut self, kind: Kind, text: &str) {
@@ -92,7 +97,7 @@ impl<'a> Revision<'a> {
         // An older preference goes once newer ones have settled all that it speaks of.
         let own = if kind == Kind::Preference { self.settings(text) } else { BTreeMap::new() };
         let (mut settled, mut replaced) = (BTreeSet::from_iter(own.keys().cloned()), Vec::new());
-        for older in self.standing.iter().rev().filter(|older| older.kind == kind) {
+        for older in self.current.iter().rev().filter(|older| older.kind == kind) {
             let topics = if own.is_empty() { BTreeMap::new() } else { self.settings(&older.text) };
             let is_settled = !topics.is_empty() && topics.keys().all(|topic| settled.contains(topic));
             if is_settled || gist(&older.text).to_lowercase() == gist(text).to_lowercase() {
@@ -100,7 +105,7 @@ impl<'a> Revision<'a> {
             }
             settled.extend(topics.into_keys());
         }
-        let preferences = self.standing.iter().filter(|entry| entry.kind == Kind::Preference).count();
+        let preferences = self.current.iter().filter(|entry| entry.kind == Kind::Preference).count();
         if kind == Kind::Preference && preferences - replaced.len() >= MOST_PREFERENCES {
             return self.refuse("too_many", MOST_PREFERENCES);
         }
@@ -109,25 +114,25 @@ impl<'a> Revision<'a> {
         for older in replaced {
             self.remove(&older, Some("replaced").filter(|_| older.text != text));
         }
-        self.standing.push(Remembered { id: None, kind, text: text.to_owned() });
+        self.current.push(MemoryRecord { id: None, kind, text: text.to_owned() });
     }
 
     fn forget(&mut self, what: &str) {
-        let target = Target::of(what);
+        let target = ForgetTarget::of(what);
         // Read as a wish, it fits in any language.
-        let wish = self.settings(what.strip_prefix("that ").unwrap_or(what));
-        let is_that_wish = |entry: &Remembered| {
-            entry.kind == Kind::Preference && !wish.is_empty() && {
+        let phrase = self.settings(what.strip_prefix("that ").unwrap_or(what));
+        let is_that_wish = |entry: &MemoryRecord| {
+            entry.kind == Kind::Preference && !phrase.is_empty() && {
                 let settings = self.settings(&entry.text);
-                wish.iter().all(|(topic, value)| settings.get(topic) == Some(value))
+                phrase.iter().all(|(topic, value)| settings.get(topic) == Some(value))
             }
         };
-        let fits = |entry: &&Remembered| target.fits(entry) || is_that_wish(entry);
-        let most = if matches!(target, Target::Latest(_)) { 1 } else { usize::MAX };
-        let found: Vec<_> = self.standing.iter().rev().filter(fits).take(most).cloned().collect();
+        let fits = |entry: &&MemoryRecord| target.fits(entry) || is_that_wish(entry);
+        let most = if matches!(target, ForgetTarget::Latest(_)) { 1 } else { usize::MAX };
+        let found: Vec<_> = self.current.iter().rev().filter(fits).take(most).cloned().collect();
         // "Stop using my old card" may fit a fact, and still be an order.
         let is_about_memory =
-            !matches!(target, Target::Holding(_)) || !wish.is_empty() || pattern("of_memory").is_match(what);
+            !matches!(target, ForgetTarget::Holding(_)) || !phrase.is_empty() || pattern("of_memory").is_match(what);
         self.may_ask_more |= found.is_empty() || !is_about_memory;
         if found.is_empty() {
             self.say("not_found", what);
@@ -145,8 +150,8 @@ impl<'a> Revision<'a> {
         }
     }
 
-    fn remove(&mut self, entry: &Remembered, notice: Option<&str>) {
-        self.standing.retain(|other| other != entry);
+    fn remove(&mut self, entry: &MemoryRecord, notice: Option<&str>) {
+        self.current.retain(|other| other != entry);
         self.removed.extend(entry.id);
         notice.inspect(|key| self.say(key, &entry.text));
     }
@@ -161,7 +166,7 @@ impl<'a> Revision<'a> {
     }
 }
 
-impl Voice {
+impl ReplyLanguage {
     /// A quotation or a file's name may be in the other language.
     pub(super) fn of(request: &str) -> Self {
         Self { is_chinese: request.contains(is_han) && is_chinese(&pattern("quotes").replace_all(request, "")) }

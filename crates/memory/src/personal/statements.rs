@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use regex::Regex;
 
-use super::continuation::{Link, Next, is_one_off};
+use super::continuation::{ClauseRelation, NextClause, is_one_off};
 use super::{Meaning, Trade};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub(super) enum Statement {
 
 /// What is known of a request besides its words.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Setting {
+pub(super) struct RequestContext {
     /// It has files or follows an edit, which "forget the music" may then be about.
     pub(super) has_work: bool,
     pub(super) has_just_remembered: bool,
@@ -35,7 +35,7 @@ struct Clause {
 }
 
 /// The statements, and the request without them.
-pub(super) fn divide(text: &str, setting: Setting, trade: &dyn Trade) -> (Vec<Statement>, String) {
+pub(super) fn divide(text: &str, context: RequestContext, trade: &dyn Trade) -> (Vec<Statement>, String) {
     let lower = text.to_lowercase();
     if !source("hints").split(',').any(|hint| lower.contains(hint.trim())) {
         return (Vec::new(), text.to_owned());
@@ -45,24 +45,23 @@ pub(super) fn divide(text: &str, setting: Setting, trade: &dyn Trade) -> (Vec<St
     // A limit that may lead up to a rule, as "for small orders" does: its start, and the length and end of the rest before it.
     let mut lead = None::<(usize, usize, usize)>;
     while let Some(clause) = clauses.get(at) {
-        let (last, is_clear) = if is_reported { (at, true) } else { reach(text, &clauses, at, setting, trade) };
+        let (last, is_clear) = if is_reported { (at, true) } else { reach(text, &clauses, at, context, trade) };
         let said = &text[clause.typed.start..clauses[last].typed.end];
         let is_question = pattern("question").is_match(&text[clause.typed.start..clauses[last].next]);
         let found = if is_clear {
-            statement(said, is_question, setting, trade)
+            statement(said, is_question, context, trade)
         } else {
             Some(Statement::Unclear(said.to_owned()))
         };
         match found.filter(|_| !is_reported) {
             Some(whole) => {
-                let (mut standing, order) = split_off_order(whole, said, setting, trade);
-                if let (Statement::Preference(rule), Some((start, length, earlier_end))) = (&mut standing, lead.take())
-                {
+                let (mut current, order) = split_off_order(whole, said, context, trade);
+                if let (Statement::Preference(rule), Some((start, length, earlier_end))) = (&mut current, lead.take()) {
                     rule.insert_str(0, &text[start..clause.typed.start]);
                     rest.truncate(length);
                     end = earlier_end;
                 }
-                statements.push(standing);
+                statements.push(current);
                 if !order.is_empty() {
                     end = rest.len() + order.len();
                     rest += &text[clauses[last].typed.end - order.len()..clauses[last].next];
@@ -71,7 +70,7 @@ pub(super) fn divide(text: &str, setting: Setting, trade: &dyn Trade) -> (Vec<St
             }
             None => {
                 let own = &text[clause.typed.clone()];
-                let leads = !clause.ends_sentence && may_lead_to_rule(own, setting, trade);
+                let leads = !clause.ends_sentence && may_lead_to_rule(own, context, trade);
                 lead = lead.or(Some((clause.typed.start, rest.len(), end))).filter(|_| leads);
                 // A colon at the end of a line brings in a pasted text, which may have many sentences.
                 let is_pasted = rest.contains(":\n") || rest.contains("：\n") || own.ends_with([':', '：']);
@@ -99,13 +98,18 @@ pub(super) fn gist(said: &str) -> String {
     format!("{negation}{}", after("wisher", gist).unwrap_or(gist))
 }
 
-pub(super) fn statement(said: &str, is_question: bool, setting: Setting, trade: &dyn Trade) -> Option<Statement> {
+pub(super) fn statement(
+    said: &str,
+    is_question: bool,
+    context: RequestContext,
+    trade: &dyn Trade,
+) -> Option<Statement> {
     let plain = after("politeness", said).filter(|plain| after("after_that", plain).is_none())?;
     if let Some(what) = after("forget", plain) {
         let is_bare = ["that", "那个", "吧", ""].contains(&what.to_lowercase().as_str());
-        let is_meant = pattern("of_memory").is_match(what) || is_bare && setting.has_just_remembered;
+        let is_meant = pattern("of_memory").is_match(what) || is_bare && context.has_just_remembered;
         let is_dismissal = what.eq_ignore_ascii_case("it") || is_bare && !what.eq_ignore_ascii_case("that");
-        return (is_meant || !setting.has_work && !is_dismissal).then(|| Statement::Forget(what.to_owned()));
+        return (is_meant || !context.has_work && !is_dismissal).then(|| Statement::Forget(what.to_owned()));
     }
     if let Some(what) = after("not_always", plain).filter(|what| matches!(trade.meaning(what), Meaning::Lasting(_))) {
         return Some(Statement::Forget(what.to_owned()));
@@ -114,7 +118,7 @@ pub(super) fn statement(said: &str, is_question: bool, setting: Setting, trade: 
     let plain = remembered.unwrap_or(plain);
     let habit = after("habit", plain).or_else(|| after("never", plain));
     let is_marked = after("lasting", plain).is_some() || ending().is_match(plain);
-    let is_hinted = pattern("lasting_within").is_match(plain) || !setting.has_work && after("taste", plain).is_some();
+    let is_hinted = pattern("lasting_within").is_match(plain) || !context.has_work && after("taste", plain).is_some();
     if !is_marked && !is_hinted && habit.is_none() && remembered.is_none() {
         return None;
     }
@@ -138,9 +142,9 @@ pub(super) fn statement(said: &str, is_question: bool, setting: Setting, trade: 
 }
 
 /// The last clause of a statement that begins with clause `first`, and whether it is clear that this one belongs to it.
-fn reach(text: &str, clauses: &[Clause], first: usize, setting: Setting, trade: &dyn Trade) -> (usize, bool) {
+fn reach(text: &str, clauses: &[Clause], first: usize, context: RequestContext, trade: &dyn Trade) -> (usize, bool) {
     let through = |last: usize| &text[clauses[first].typed.start..clauses[last].typed.end];
-    let is_statement = |said: &str| statement(said, false, setting, trade).is_some();
+    let is_statement = |said: &str| statement(said, false, context, trade).is_some();
     let is_lasting = |said: &str| matches!(trade.meaning(&gist(said)), Meaning::Lasting(_));
     let mut last = first;
     while let Some([own, following]) = clauses.get(last..last + 2) {
@@ -154,22 +158,24 @@ fn reach(text: &str, clauses: &[Clause], first: usize, setting: Setting, trade: 
         let (before, behind) =
             (&text[own.typed.end..following.typed.start], &text[following.typed.end..following.next]);
         let is_question = own.ends_sentence && pattern("question").is_match(&text[own.typed.start..own.next]);
-        let Some(so_far) = statement(said, is_question, setting, trade).filter(|_| !is_statement(words)) else { break };
-        let next = Next::new([before, words, behind], own.ends_sentence, following.ends_sentence);
+        let Some(so_far) = statement(said, is_question, context, trade).filter(|_| !is_statement(words)) else { break };
+        let next = NextClause::new([before, words, behind], own.ends_sentence, following.ends_sentence);
         let may_join = !own.ends_sentence && !pattern("this_once").is_match(words);
         let link = next.by_grammar().unwrap_or_else(|| match (trade.meaning(words), &so_far) {
-            (Meaning::Job, _) => Link::Separate,
+            (Meaning::Job, _) => ClauseRelation::Separate,
             // With work at hand, a whole wish that follows is for that work.
-            (Meaning::Lasting(_), _) if setting.has_work && is_lasting(said) => Link::Separate,
-            _ if may_join && is_lasting(longer) => Link::Part,
-            (Meaning::Lasting(_), _) => Link::Separate,
+            (Meaning::Lasting(_), _) if context.has_work && is_lasting(said) => ClauseRelation::Separate,
+            _ if may_join && is_lasting(longer) => ClauseRelation::Part,
+            (Meaning::Lasting(_), _) => ClauseRelation::Separate,
             (Meaning::Unknown, Statement::Fact(_)) => next.after_fact(),
             (Meaning::Unknown, Statement::Forget(_)) => next.after_forget(),
             (Meaning::Unknown, _) => next.after_rule(said, is_lasting(said)),
         });
         match link {
-            Link::Part if is_statement(longer) => last += 1,
-            Link::Part | Link::Unclear if matches!(so_far, Statement::Preference(_)) => return (last + 1, false),
+            ClauseRelation::Part if is_statement(longer) => last += 1,
+            ClauseRelation::Part | ClauseRelation::Unclear if matches!(so_far, Statement::Preference(_)) => {
+                return (last + 1, false);
+            }
             _ => break,
         }
     }
@@ -181,18 +187,23 @@ fn is_subordinate(clause: &str) -> bool {
     ["condition", "exception", "scope"].iter().any(|name| after(name, clause).is_some())
 }
 
-fn may_lead_to_rule(clause: &str, setting: Setting, trade: &dyn Trade) -> bool {
+fn may_lead_to_rule(clause: &str, context: RequestContext, trade: &dyn Trade) -> bool {
     let is_limit = is_subordinate(clause) || pattern("limit").is_match(clause) && after("action", clause).is_none();
     let is_for_the_work = || match trade.meaning(clause) {
         Meaning::Job => true,
-        Meaning::Lasting(_) => setting.has_work,
+        Meaning::Lasting(_) => context.has_work,
         Meaning::Unknown => false,
     };
     is_limit && !is_one_off(clause) && after("no_limit", clause).is_none() && !is_for_the_work()
 }
 
 /// The statement and the order for now, which is empty unless they are run together: "never call me again just refund order 18".
-fn split_off_order<'a>(whole: Statement, said: &'a str, setting: Setting, trade: &dyn Trade) -> (Statement, &'a str) {
+fn split_off_order<'a>(
+    whole: Statement,
+    said: &'a str,
+    context: RequestContext,
+    trade: &dyn Trade,
+) -> (Statement, &'a str) {
     let is_understood = matches!(trade.meaning(&gist(said)), Meaning::Lasting(_));
     if is_understood || matches!(whole, Statement::Unclear(_)) || pattern("quotes").is_match(said) {
         return (whole, "");
@@ -204,7 +215,7 @@ fn split_off_order<'a>(whole: Statement, said: &'a str, setting: Setting, trade:
         let is_numbered = after("numbered", order).is_some() && matches!(whole, Statement::Preference(_));
         let is_order = is_numbered || after("action", order).is_some() && pattern("particular").is_match(order);
         let is_whole = !is_subordinate(&gist(head)) && !pattern("limit").is_match(order);
-        Some((statement(head, false, setting, trade).filter(|_| is_order && is_whole)?, order))
+        Some((statement(head, false, context, trade).filter(|_| is_order && is_whole)?, order))
     });
     split.unwrap_or_else(|| match whole {
         // A rule that names one order or ticket may hold what is to be done with it now.

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::revision::Remembered;
+use super::revision::MemoryRecord;
 use super::statements::{pattern, source};
 use crate::store::Kind;
 use crate::words::keywords;
 
 const STATED: &[Kind] = &[Kind::Preference, Kind::Fact];
 
-pub(super) enum Target {
+pub(super) enum ForgetTarget {
     /// Each preference or fact that has all of these stems.
     Holding(BTreeSet<String>),
     /// "Forget that".
@@ -17,7 +17,7 @@ pub(super) enum Target {
     All(&'static [Kind]),
 }
 
-impl Target {
+impl ForgetTarget {
     pub(super) fn of(what: &str) -> Self {
         let kinds = if pattern("only_preferences").is_match(what) { &[Kind::Preference] } else { STATED };
         match stems(what) {
@@ -27,7 +27,7 @@ impl Target {
         }
     }
 
-    pub(super) fn fits(&self, entry: &Remembered) -> bool {
+    pub(super) fn fits(&self, entry: &MemoryRecord) -> bool {
         match self {
             Self::Holding(wanted) => STATED.contains(&entry.kind) && wanted.is_subset(&stems(&entry.text)),
             Self::Latest(kinds) | Self::All(kinds) => kinds.contains(&entry.kind),

@@ -5,9 +5,9 @@ use crate::{EmbeddingParams, Sqlite};
 struct Shop;
 
 impl Trade for Shop {
-    fn meaning(&self, wish: &str) -> Meaning {
+    fn meaning(&self, phrase: &str) -> Meaning {
         let known = [("colour", "red yellow 黄色"), ("size", "big small"), ("music", "music 音乐"), ("shape", "竖屏")];
-        let (mut settings, mut left) = (BTreeMap::new(), wish.to_lowercase());
+        let (mut settings, mut left) = (BTreeMap::new(), phrase.to_lowercase());
         for (topic, value) in known.iter().flat_map(|(topic, all)| all.split(' ').map(move |value| (topic, value))) {
             if left.contains(value) {
                 settings.insert((*topic).to_owned(), json!(value.replace("黄色", "yellow")));
@@ -17,7 +17,7 @@ impl Trade for Shop {
         let left =
             "use subtitles don't add and 不要 用 字幕".split(' ').fold(left, |left, word| left.replace(word, ""));
         match () {
-            () if ["second", "秒", "0:0"].iter().any(|time| wish.contains(time)) => Meaning::Job,
+            () if ["second", "秒", "0:0"].iter().any(|time| phrase.contains(time)) => Meaning::Job,
             () if settings.is_empty() || left.contains(char::is_alphabetic) => Meaning::Unknown,
             () => Meaning::Lasting(settings),
         }
@@ -34,8 +34,8 @@ fn only_what_is_said_to_last_is_a_statement() {
     for line in include_str!("tests.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (request, expected) = line.split_once(" =>").unwrap_or((line, ""));
         let (has_files, request) = (request.starts_with('+'), request.trim_start_matches('+').replace("\\n", "\n"));
-        let setting = Setting { has_work: has_files, has_just_remembered: false };
-        let (statements, rest) = divide(&request, setting, &Shop);
+        let context = RequestContext { has_work: has_files, has_just_remembered: false };
+        let (statements, rest) = divide(&request, context, &Shop);
         let describe = |statement: &Statement| match statement {
             Statement::Preference(text) => format!(" [{}]", gist(text)),
             Statement::Fact(text) => format!(" fact[{text}]"),
@@ -49,10 +49,15 @@ fn only_what_is_said_to_last_is_a_statement() {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-fn memory_in(home: &std::path::Path) -> Remembering {
+fn memory_in(home: &std::path::Path) -> PersonalMemory {
     let embedder = EmbeddingParams::default().build(home).unwrap();
     let index = Index { store: Arc::new(Sqlite(home.join("memory.db"))), embedder };
-    Remembering { index, trade: Arc::new(Shop), agent: None, author_in: |_| Author { agent: None, had_model: false } }
+    PersonalMemory {
+        index,
+        trade: Arc::new(Shop),
+        agent: None,
+        author_in: |_| Author { agent: None, had_model: false },
+    }
 }
 
 #[test]
@@ -64,8 +69,9 @@ fn forgetting_takes_what_is_meant_and_no_more() {
         memory.add("ann", &text, None).unwrap();
     }
     let removed_by = |request: &str| {
-        let statements = divide(request, Setting::default(), &Shop).0;
-        Revision::new(memory.recall("ann", Some(request), None).unwrap(), &statements, Voice::default(), &Shop).removed
+        let statements = divide(request, RequestContext::default(), &Shop).0;
+        Revision::new(memory.recall("ann", Some(request), None).unwrap(), &statements, ReplyLanguage::default(), &Shop)
+            .removed
     };
     assert_eq!(removed_by("forget that"), [23]);
     assert_eq!(removed_by("forget all that"), [23]);

@@ -1,16 +1,16 @@
 //! The memory's part in a turn: before the policy, and after it.
 
 use clipwright_harness::{
-    Asker, ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, Outcome, Request, Role, Status, async_trait,
+    ErrorKind, Failure, Gate, LongTermMemory, MemoryKind, MemoryScope, Outcome, Request, Role, Status, async_trait,
     without_personal_data,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::revision::{Remembered, Revision, Voice};
-use super::statements::{Setting, divide};
-use super::{Ask, Remembering};
+use super::revision::{MemoryRecord, ReplyLanguage, Revision};
+use super::statements::{RequestContext, divide};
+use super::{MemoryRequest, PersonalMemory};
 use crate::store::Kind;
 
 /// The name under which the turn notes what its reply must add.
@@ -18,7 +18,7 @@ const NOTE: &str = "memory";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Note {
-    voice: Voice,
+    voice: ReplyLanguage,
     notices: Vec<String>,
     has_kept: bool,
     is_broken: bool,
@@ -28,20 +28,21 @@ struct Note {
 }
 
 #[async_trait]
-impl LongTermMemory for Remembering {
+impl LongTermMemory for PersonalMemory {
     async fn before(&self, request: Request, gate: &Gate) -> Result<Request, Outcome> {
         let (earlier, has_files) = (gate.earlier_turns(), !request.files.is_empty());
-        let setting = Setting {
+        let context = RequestContext {
             has_work: has_files || earlier.iter().any(|turn| turn.results().next().is_some()),
             has_just_remembered: earlier
                 .last()
                 .and_then(|turn| turn.noted(NOTE))
                 .is_some_and(|it| it["has_kept"] == true),
         };
-        let (statements, rest) = divide(&request.text, setting, &*self.trade);
-        let (voice, has_model) = (Voice::of(&request.text), gate.model_info(Role::Act).is_some());
+        let (statements, rest) = divide(&request.text, context, &*self.trade);
+        let (voice, has_model) = (ReplyLanguage::of(&request.text), gate.model_info(Role::Act).is_some());
         let about = (has_model || !statements.is_empty()).then(|| request.text.clone());
-        let recalled = consult::<Vec<Remembered>>(gate, Ask::Recall { about, with_episodes: has_model }).await;
+        let recalled =
+            consult::<Vec<MemoryRecord>>(gate, MemoryRequest::Recall { about, with_episodes: has_model }).await;
         let mut fault = recalled.as_ref().err().map(|why| voice.say("unread", why));
 
         let mut revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
@@ -56,8 +57,10 @@ impl LongTermMemory for Remembering {
         } else if request.dry_run && !statements.is_empty() {
             revision.notices.insert(0, voice.say("dry_run", ""));
         } else if fault.is_none() && (has_kept || !remove.is_empty()) {
-            fault =
-                consult::<Value>(gate, Ask::Revise { remove, add }).await.err().map(|why| voice.say("unwritten", &why));
+            fault = consult::<Value>(gate, MemoryRequest::Revise { remove, add })
+                .await
+                .err()
+                .map(|why| voice.say("unwritten", &why));
         }
         let (recalled, is_broken) = (revision.recollections(), fault.is_some());
         let notices = fault.map_or(revision.notices, |fault| vec![fault]);
@@ -86,7 +89,7 @@ impl LongTermMemory for Remembering {
         let request = gate.request();
         let noted = gate.noted_in_turn(NOTE).and_then(|note| serde_json::from_value(note).ok());
         let Note { voice, mut notices, is_broken, rest, .. } =
-            noted.unwrap_or_else(|| Note { voice: Voice::of(&request.text), ..Note::default() });
+            noted.unwrap_or_else(|| Note { voice: ReplyLanguage::of(&request.text), ..Note::default() });
         // A template names what it applied. Of a model it is only known that it was told.
         if !gate.follows_brief() {
             let preferences = request.recalled.iter().filter(|recalled| recalled.kind == MemoryKind::Preference);
@@ -100,7 +103,7 @@ impl LongTermMemory for Remembering {
                 request.files.iter().filter_map(|file| Some(without_personal_data(file.path.file_name()?.to_str()?)));
             let files = files.take(super::MOST_FILES_NAMED).collect();
             let (reply, had_model) = (without_personal_data(&outcome.output), gate.model_info(Role::Act).is_some());
-            let episode = Ask::Episode { request: without_personal_data(&asked), files, reply, had_model };
+            let episode = MemoryRequest::Episode { request: without_personal_data(&asked), files, reply, had_model };
             notices.extend(consult::<Value>(gate, episode).await.err().map(|why| voice.say("no_episode", &why)));
         }
         if !notices.is_empty() {
@@ -109,13 +112,13 @@ impl LongTermMemory for Remembering {
         outcome
     }
 
-    async fn serve(&self, ask: Value, asker: Asker) -> Result<Value, String> {
+    async fn serve(&self, ask: Value, memory_scope: MemoryScope) -> Result<Value, String> {
         let (memory, ask) = (self.clone(), serde_json::from_value(ask).map_err(|error| error.to_string())?);
-        let answer = tokio::task::spawn_blocking(move || memory.answer(ask, &asker)).await;
+        let answer = tokio::task::spawn_blocking(move || memory.answer(ask, &memory_scope)).await;
         answer.map_err(|crash| crash.to_string())?.map_err(|error| error.to_string())
     }
 }
 
-async fn consult<T: DeserializeOwned>(gate: &Gate, ask: Ask) -> Result<T, String> {
+async fn consult<T: DeserializeOwned>(gate: &Gate, ask: MemoryRequest) -> Result<T, String> {
     serde_json::from_value(gate.consult_memory(json!(ask)).await?).map_err(|error| error.to_string())
 }

@@ -88,6 +88,6 @@ fn texts(store: &dyn Store, owner: &str) -> Result<Vec<String>> {
 fn found(store: &dyn Store, owner: &str, keywords: &[&str], vector: Option<(&str, &[f32])>) -> Result<Vec<String>> {
     let keywords: Vec<_> = keywords.iter().map(|word| (*word).to_owned()).collect();
     let mut found = store.candidates(owner, &Query { kinds: &Kind::PERSONAL, keywords: &keywords, vector, most: 9 })?;
-    found.sort_by(|a, b| (b.meaning + b.wording).total_cmp(&(a.meaning + a.wording)));
+    found.sort_by(|a, b| (b.similarity + b.keyword_score).total_cmp(&(a.similarity + a.keyword_score)));
     Ok(found.into_iter().map(|candidate| candidate.entry.content.text).collect())
 }

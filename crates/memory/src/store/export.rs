@@ -8,7 +8,7 @@ use crate::Result;
 
 /// An entry with all that is kept of it.
 #[derive(Debug, Clone)]
-pub struct Whole {
+pub struct ExportedEntry {
     pub owner: String,
     pub entry: Entry,
     pub stamp: String,
@@ -19,13 +19,13 @@ pub struct Whole {
 
 impl Sqlite {
     /// Those of every owner whose ids come after this one, in order.
-    pub fn export(&self, after: i64, most: usize) -> Result<Vec<Whole>> {
+    pub fn export(&self, after: i64, most: usize) -> Result<Vec<ExportedEntry>> {
         let sql = "SELECT id, created, kind, text, source, heading, place, owner, stamp, space, vector
             FROM entries LEFT JOIN vectors USING (id) WHERE id > ? ORDER BY id LIMIT ?";
         let numbers = |bytes: Vec<u8>| bytes.as_chunks().0.iter().copied().map(f32::from_ne_bytes).collect();
         let whole = |row: &Row<'_>| {
             let (owner, stamp, space) = (row.get("owner")?, row.get("stamp")?, row.get("space")?);
-            Ok(Whole {
+            Ok(ExportedEntry {
                 owner,
                 entry: entry(row)?,
                 stamp,

@@ -8,7 +8,7 @@ mod sqlite;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use self::export::Whole;
+pub use self::export::ExportedEntry;
 pub use self::sqlite::Sqlite;
 use crate::Result;
 
@@ -103,9 +103,9 @@ pub struct Query<'a> {
 pub struct Candidate {
     pub entry: Entry,
     /// The cosine, or 0 without a vector.
-    pub meaning: f32,
+    pub similarity: f32,
     /// From 0 to 1: how much of the keywords it has, the rare ones counting for more.
-    pub wording: f32,
+    pub keyword_score: f32,
 }
 
 impl Kind {

@@ -25,11 +25,15 @@ pub(super) fn candidates(file: &Connection, owner: &str, query: &Query<'_>) -> R
     let mut compare = file.prepare(
         "SELECT 1 - vec_distance_cosine(vector, ?) FROM entries JOIN vectors USING (id) WHERE id = ? AND space = ?",
     )?;
-    let describe = |(id, wording): (i64, f32)| {
+    let describe = |(id, keyword_score): (i64, f32)| {
         let cosine =
             |(space, vector)| compare.query_row(params![bytes(vector), id, space], |row| row.get(0)).optional();
-        let meaning: Option<Option<f32>> = query.vector.map(cosine).transpose()?.flatten();
-        Ok(Candidate { entry: read.query_row([id], entry)?, meaning: meaning.flatten().unwrap_or(0.0), wording })
+        let similarity: Option<Option<f32>> = query.vector.map(cosine).transpose()?.flatten();
+        Ok(Candidate {
+            entry: read.query_row([id], entry)?,
+            similarity: similarity.flatten().unwrap_or(0.0),
+            keyword_score,
+        })
     };
     wordings.into_iter().map(describe).collect()
 }

@@ -13,7 +13,7 @@ use crate::{Error, Result};
 
 const VERSION: i64 = 1;
 /// How long another process may hold the file.
-const PATIENCE: Duration = Duration::from_secs(3);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 pub(super) const ENTRY: &str = "SELECT id, created, kind, text, source, heading, place FROM entries";
 
 /// Each call opens the file, so nothing is held between calls and making one touches nothing.
@@ -130,7 +130,7 @@ impl Sqlite {
     /// With the version of its schema.
     fn open(&self) -> rusqlite::Result<(Connection, i64)> {
         let mut connection = Connection::open(&self.0)?;
-        connection.busy_timeout(PATIENCE)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
         search::add_vector_functions(&connection)?;
         // The journal is deleted with each commit, so nothing that was removed lingers beside the file.
         connection.execute_batch("PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY")?;

@@ -3,7 +3,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clipwright_memory::store::{Change, Content, Kind};
-use clipwright_memory::{Added, Embedder, Index, Knowledge, Sqlite};
+use clipwright_memory::{Embedder, Index, IndexingReport, Knowledge, Sqlite};
 
 use crate::server::Server;
 
@@ -15,7 +15,7 @@ fn knowledge(home: &Path, embedder: Arc<dyn Embedder>) -> Knowledge {
     }
 }
 
-fn add(knowledge: &Knowledge, path: &Path) -> Added {
+fn add(knowledge: &Knowledge, path: &Path) -> IndexingReport {
     knowledge.add(&[path.to_owned()], |_| Err("no cues".to_owned()), &()).unwrap()
 }
 

@@ -72,7 +72,7 @@ impl Usage {
 }
 
 /// Sets `count` unless the provider left it out or sent zero. Its size is bounded, so that no sum overflows.
-pub fn restate(count: &mut u64, reported: &Value) {
+pub fn update_count(count: &mut u64, reported: &Value) {
     if let Some(reported @ 1..) = reported.as_u64() {
         *count = reported.min(u32::MAX.into());
     }

@@ -99,7 +99,7 @@ impl Reader {
         match &self.framing {
             Framing::Closed => {}
             Framing::Json(body) => self.decoder.whole(&parse_event(body)?, on_delta)?,
-            _ if self.events > 0 => return Err(Fault::passing("the stream ended before its closing marker")),
+            _ if self.events > 0 => return Err(Fault::transient("the stream ended before its closing marker")),
             _ => return Err(Fault::new(FaultKind::Retry, "the response held no reply", "check `base_url`")),
         }
         self.decoder.finish()
@@ -109,7 +109,7 @@ impl Reader {
 /// An event that carries an error is that error.
 pub fn parse_event(data: &[u8]) -> Result<Value, Fault> {
     let event: Value = serde_json::from_slice(data)
-        .map_err(|error| Fault::passing(format!("the reply is cut off or is not JSON ({error})")))?;
+        .map_err(|error| Fault::transient(format!("the reply is cut off or is not JSON ({error})")))?;
     let first = event.get(0).unwrap_or(&event);
     if !first["error"].is_null() || first["object"] == "error" { Err(Fault::from_event(&event)) } else { Ok(event) }
 }

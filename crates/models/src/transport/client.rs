@@ -11,9 +11,9 @@ use crate::fault::{Fault, FaultKind};
 
 pub const CHECK_CERTIFICATES: &str = "check `base_url` and the system's certificates (SSL_CERT_FILE names others)";
 
-const TO_CONNECT: Duration = Duration::from_secs(10);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A server that is not there gains nothing from a back-off, and the caller wants to move on.
-const TO_RECONNECT: Duration = Duration::from_millis(400);
+const RECONNECT_TIMEOUT: Duration = Duration::from_millis(400);
 /// Each costs over 30 KB, and after a burst of calls there would be one for every run that has gone on to a tool.
 const MOST_IDLE_CONNECTIONS: usize = 64;
 
@@ -25,7 +25,7 @@ pub fn build(endpoint: &Endpoint) -> Result<Client, String> {
         .user_agent(concat!("clipwright/", env!("CARGO_PKG_VERSION")))
         // A redirect would take the conversation, and perhaps the key, to a host that the user never named.
         .redirect(Policy::none())
-        .connect_timeout(TO_CONNECT)
+        .connect_timeout(CONNECT_TIMEOUT)
         .pool_max_idle_per_host(MOST_IDLE_CONNECTIONS)
         .tcp_nodelay(true);
     if endpoint.is_loopback() {
@@ -40,14 +40,14 @@ pub fn build(endpoint: &Endpoint) -> Result<Client, String> {
 pub fn fault(error: &reqwest::Error, endpoint: &Endpoint) -> Fault {
     let (origin, cause) = (endpoint.url.origin().ascii_serialization(), root_cause(error));
     if !error.is_connect() {
-        Fault::passing(format!("the connection to {origin} broke: {cause}"))
+        Fault::transient(format!("the connection to {origin} broke: {cause}"))
     } else if cause.contains("certificate") {
         Fault::new(FaultKind::Rejected, format!("cannot trust {origin}: {cause}"), CHECK_CERTIFICATES)
     } else {
         let remedy = if endpoint.is_loopback() { "start the server" } else { "check the network" };
         let (cause, remedy) =
             (format!("cannot connect to {origin}: {cause}"), format!("{remedy}, or correct `base_url`"));
-        Fault { after: Some(TO_RECONNECT), ..Fault::new(FaultKind::Retry, cause, remedy) }
+        Fault { after: Some(RECONNECT_TIMEOUT), ..Fault::new(FaultKind::Retry, cause, remedy) }
     }
 }
 

@@ -17,7 +17,7 @@ use tokio::time::{Instant, timeout};
 use self::routes::{Route, Routes};
 use crate::ModelParams;
 use crate::codec::Reader;
-use crate::fault::{Fault, FaultKind, Wanted};
+use crate::fault::{Fault, FaultKind, RequestChange};
 use crate::key::{Key, KeySource};
 use crate::profile::{Profile, Protocol};
 
@@ -110,7 +110,8 @@ impl HttpModel {
         while let Err(refusal) = &outcome
             && let Some(next) = self.routes.asked_for(route, refusal)
         {
-            let (is_lasting, first_cause) = (refusal.wanted != Some(Wanted::NoEarlierReasoning), refusal.cause.clone());
+            let (is_lasting, first_cause) =
+                (refusal.wanted != Some(RequestChange::NoEarlierReasoning), refusal.cause.clone());
             route = next;
             on_delta(Delta::Reset);
             outcome = self.exchange(route, request, key, on_delta).await;
@@ -124,7 +125,9 @@ impl HttpModel {
             }
         }
         outcome.map_err(|fault| match (fault.wanted, route.codec.protocol) {
-            (Some(Wanted::Responses), Protocol::Chat) => Fault { remedy: "set `api: responses`".into(), ..fault },
+            (Some(RequestChange::Responses), Protocol::Chat) => {
+                Fault { remedy: "set `api: responses`".into(), ..fault }
+            }
             _ => fault,
         })
     }

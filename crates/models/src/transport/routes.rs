@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::ModelParams;
 use crate::codec::Codec;
 use crate::endpoint::Endpoint;
-use crate::fault::{Fault, Wanted};
+use crate::fault::{Fault, RequestChange};
 use crate::profile::{Profile, Protocol};
 
 pub struct Route {
@@ -51,7 +51,7 @@ impl Routes {
     pub fn asked_for(&self, refused: &Route, fault: &Fault) -> Option<&Route> {
         let next = self.all.get(refused.place + 1)?;
         let is_move_to_responses = refused.codec.protocol == Protocol::Chat;
-        ((fault.wanted? == Wanted::Responses) == is_move_to_responses).then_some(next)
+        ((fault.wanted? == RequestChange::Responses) == is_move_to_responses).then_some(next)
     }
 
     pub fn keep(&self, route: &Route) {

@@ -49,7 +49,7 @@ impl Breaker {
         outage.is_some_and(|outage| outage.failures >= self.params.failures)
     }
 
-    fn tell(&self, was_open: bool, is_open: bool) {
+    fn emit_state(&self, was_open: bool, is_open: bool) {
         let model = self.info().name;
         match (was_open, is_open) {
             (false, true) => tracing::warn!(target: TARGET, model, is_open, "breaker opened"),
@@ -78,7 +78,7 @@ impl Model for Breaker {
             // A server that refuses a request is up.
             _ => None,
         };
-        self.tell(was_open, self.is_open(outage.as_ref()));
+        self.emit_state(was_open, self.is_open(outage.as_ref()));
         outcome
     }
 }

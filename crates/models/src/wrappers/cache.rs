@@ -81,21 +81,21 @@ impl Model for Cached {
 /// Removes from the cache in `folder` every entry that says what one of these logged replies said. Where the log has a
 /// placeholder, the entry may have anything, since one that was made outside a session is not masked.
 pub fn forget_replies<'a>(folder: &Path, replies: impl IntoIterator<Item = &'a Said>) -> io::Result<()> {
-    let unwanted: HashSet<_> = replies.into_iter().map(gist).collect();
+    let unwanted: HashSet<_> = replies.into_iter().map(normalised).collect();
     if unwanted.is_empty() || !folder.exists() {
         return Ok(());
     }
     let masked: Vec<_> =
-        unwanted.iter().map(|gist| between_placeholders(gist)).filter(|parts| parts.len() > 1).collect();
-    let is_unwanted = |gist: String| {
+        unwanted.iter().map(|normalised| between_placeholders(normalised)).filter(|parts| parts.len() > 1).collect();
+    let is_unwanted = |normalised: String| {
         let fits = |parts: &Vec<&str>| {
-            parts.iter().try_fold(gist.as_str(), |rest, part| Some(rest.split_once(part)?.1)).is_some()
+            parts.iter().try_fold(normalised.as_str(), |rest, part| Some(rest.split_once(part)?.1)).is_some()
         };
-        unwanted.contains(&gist) || masked.iter().any(fits)
+        unwanted.contains(&normalised) || masked.iter().any(fits)
     };
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        if read(&path).is_some_and(|reply| is_unwanted(gist(&reply.said))) {
+        if read(&path).is_some_and(|reply| is_unwanted(normalised(&reply.said))) {
             fs::remove_file(path)?;
         }
     }
@@ -107,7 +107,7 @@ fn read(path: &Path) -> Option<ModelReply> {
 }
 
 /// Without what a log may have changed: the ids of calls, and the spacing and quoting of JSON.
-fn gist(said: &Said) -> String {
+fn normalised(said: &Said) -> String {
     let calls = said.calls.iter().map(|call| format!("{}{}", call.tool, call.args));
     (said.text.clone() + &calls.collect::<String>()).replace(|letter: char| letter.is_whitespace() || letter == '"', "")
 }

@@ -13,18 +13,18 @@ pub struct RateLimited {
     inner: Arc<dyn Model>,
     interval: Duration,
     /// Held while waiting, so that callers go in order and a cancelled one uses up no turn.
-    next_turn: Mutex<Instant>,
+    next_slot: Mutex<Instant>,
 }
 
 impl RateLimited {
     pub fn new(inner: Arc<dyn Model>, per_minute: NonZeroU32) -> Self {
-        Self { inner, interval: Duration::from_secs(60) / per_minute.get(), next_turn: Mutex::new(Instant::now()) }
+        Self { inner, interval: Duration::from_secs(60) / per_minute.get(), next_slot: Mutex::new(Instant::now()) }
     }
 
-    async fn wait_for_turn(&self) {
-        let mut next_turn = self.next_turn.lock().await;
-        sleep_until(*next_turn).await;
-        *next_turn = Instant::now() + self.interval;
+    async fn wait_for_slot(&self) {
+        let mut next_slot = self.next_slot.lock().await;
+        sleep_until(*next_slot).await;
+        *next_slot = Instant::now() + self.interval;
     }
 }
 
@@ -35,7 +35,7 @@ impl Model for RateLimited {
     }
 
     async fn complete(&self, request: ModelRequest<'_>, on_delta: OnDelta<'_>) -> Result<ModelReply, ModelError> {
-        self.wait_for_turn().await;
+        self.wait_for_slot().await;
         self.inner.complete(request, on_delta).await
     }
 }

@@ -15,7 +15,7 @@ use seccompiler::BpfProgram;
 
 use super::{SYSTEM_PATHS, SYSTEM_PATHS_OF_SCRIPTS, system_calls};
 use crate::route::Route;
-use crate::{Enclosure, Overlay, Refusal};
+use crate::{Overlay, Refusal, Sandbox};
 
 const ISOLATE: [&str; 4] = ["--unshare-all", "--die-with-parent", "--cap-drop", "ALL"];
 /// `--new-session` would hide the terminal too, but would take the container out of the tree's process group.
@@ -23,10 +23,10 @@ const KERNEL_FOLDERS: [&str; 7] = ["--proc", "/proc", "--dev", "/dev", "--dev-bi
 /// A stray write should fail, not fill memory and then vanish.
 const SEAL: [&str; 4] = ["--remount-ro", "/dev", "--remount-ro", "/"];
 
-pub(crate) fn command(enclosure: &Enclosure, program: &Path, overlays: &[Overlay]) -> Result<Command, Refusal> {
+pub(crate) fn command(sandbox: &Sandbox, program: &Path, overlays: &[Overlay]) -> Result<Command, Refusal> {
     let mut command = Command::new(working_bubblewrap()?);
-    command.args(ISOLATE).args(enclosure.has_network.then_some("--share-net"));
-    mount(&mut command, &enclosure.readable, &enclosure.writable);
+    command.args(ISOLATE).args(sandbox.has_network.then_some("--share-net"));
+    mount(&mut command, &sandbox.readable, &sandbox.writable);
     for overlay in overlays {
         match overlay {
             Overlay::Hidden(at) => command.arg("--tmpfs").arg(at).arg("--remount-ro").arg(at),
@@ -34,8 +34,8 @@ pub(crate) fn command(enclosure: &Enclosure, program: &Path, overlays: &[Overlay
             Overlay::Writable { source, at } => command.arg("--bind").args([source, at]),
         };
     }
-    command.arg("--dir").arg(&enclosure.folder).arg("--chdir").arg(&enclosure.folder).args(SEAL);
-    hand_over(&mut command, &system_calls::filter_for(enclosure)?)?;
+    command.arg("--dir").arg(&sandbox.folder).arg("--chdir").arg(&sandbox.folder).args(SEAL);
+    hand_over(&mut command, &system_calls::filter_for(sandbox)?)?;
     command.arg("--").arg(program);
     Ok(command)
 }

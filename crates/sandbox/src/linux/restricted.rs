@@ -11,16 +11,16 @@ use landlock::{
 use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities};
 
 use super::{LANDLOCK_ABI, SYSTEM_PATHS, SYSTEM_PATHS_OF_SCRIPTS, has_landlock, system_calls};
-use crate::{Enclosure, Refusal};
+use crate::{Refusal, Sandbox};
 
 #[expect(unsafe_code, reason = "a child can only be confined between fork and exec")]
-pub(crate) fn command(enclosure: &Enclosure, program: &Path) -> Result<Command, Refusal> {
+pub(crate) fn command(sandbox: &Sandbox, program: &Path) -> Result<Command, Refusal> {
     if !has_landlock() {
         let remedy = "use Linux 5.13 or later with Landlock enabled, or choose the level `container` or `checked`";
         return Err(Refusal(format!("Landlock is not available here; {remedy}")));
     }
-    let filter = system_calls::filter_for(enclosure)?;
-    let mut rules = Some(rules_for(enclosure).map_err(io::Error::other)?);
+    let filter = system_calls::filter_for(sandbox)?;
+    let mut rules = Some(rules_for(sandbox).map_err(io::Error::other)?);
     let apply = move || {
         // Root could otherwise raise its limits. Landlock sets no_new_privs, so exec gives nothing back.
         let none = CapabilitySet::empty();
@@ -35,7 +35,7 @@ pub(crate) fn command(enclosure: &Enclosure, program: &Path) -> Result<Command, 
     Ok(command)
 }
 
-fn rules_for(enclosure: &Enclosure) -> Result<RulesetCreated, RulesetError> {
+fn rules_for(sandbox: &Sandbox) -> Result<RulesetCreated, RulesetError> {
     let (read, all) = (AccessFs::from_read(LANDLOCK_ABI), AccessFs::from_all(LANDLOCK_ABI));
     Ruleset::default()
         .handle_access(all)?
@@ -43,7 +43,7 @@ fn rules_for(enclosure: &Enclosure) -> Result<RulesetCreated, RulesetError> {
         .scope(Scope::Signal)?
         .create()?
         .add_rules(path_beneath_rules(SYSTEM_PATHS.iter().chain(&SYSTEM_PATHS_OF_SCRIPTS), read))?
-        .add_rules(path_beneath_rules(&enclosure.readable, read))?
+        .add_rules(path_beneath_rules(&sandbox.readable, read))?
         .add_rules(path_beneath_rules(["/dev/null"], all))?
-        .add_rules(path_beneath_rules(&enclosure.writable, all))
+        .add_rules(path_beneath_rules(&sandbox.writable, all))
 }

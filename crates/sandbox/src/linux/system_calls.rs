@@ -7,13 +7,13 @@ use seccompiler::{
     SeccompRule,
 };
 
-use crate::{Enclosure, Isolation, Refusal};
+use crate::{Isolation, Refusal, Sandbox};
 
 /// Each call, with the cases in which it is refused. No cases means always.
 pub(super) type Refused = BTreeMap<i64, Vec<SeccompRule>>;
 
-pub(super) fn filter_for(enclosure: &Enclosure) -> Result<BpfProgram, Refusal> {
-    let filter = refused_in(enclosure).ok().and_then(refusing).filter(|_| super::has_seccomp());
+pub(super) fn filter_for(sandbox: &Sandbox) -> Result<BpfProgram, Refusal> {
+    let filter = refused_in(sandbox).ok().and_then(refusing).filter(|_| super::has_seccomp());
     filter.ok_or_else(|| {
         Refusal("seccomp is not available here; use a kernel that has it, or choose the level `checked`".to_owned())
     })
@@ -46,20 +46,20 @@ pub(super) fn when(argument: u8, comparison: SeccompCmpOp, value: i32) -> Result
     SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)?])
 }
 
-fn refused_in(enclosure: &Enclosure) -> Result<Refused, BackendError> {
+fn refused_in(sandbox: &Sandbox) -> Result<Refused, BackendError> {
     const SOCKET_TYPE_BITS: u64 = 0xf;
     // io_uring opens sockets unseen by this filter, and the kernel's keyrings hold the user's credentials.
     let always = [libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key];
     let mut refused = Refused::from(always.map(|call| (call, Vec::new())));
 
     // Local sockets lead to services such as Docker and D-Bus, which would act outside the enclosure.
-    let sockets = if enclosure.has_network { vec![when(0, SeccompCmpOp::Eq, libc::AF_UNIX)?] } else { Vec::new() };
+    let sockets = if sandbox.has_network { vec![when(0, SeccompCmpOp::Eq, libc::AF_UNIX)?] } else { Vec::new() };
     refused.insert(libc::SYS_socket, sockets);
     // Of a pair, only datagram sockets can be pointed at another address.
     let of_type = |kind| when(1, SeccompCmpOp::MaskedEq(SOCKET_TYPE_BITS), kind);
     refused.insert(libc::SYS_socketpair, vec![of_type(libc::SOCK_DGRAM)?, of_type(libc::SOCK_RAW)?]);
 
-    if enclosure.isolation == Isolation::Confined {
+    if sandbox.isolation == Isolation::Confined {
         // With no PID namespace, only the process group holds the tree together.
         refused.extend([libc::SYS_setsid, libc::SYS_setpgid].map(|call| (call, Vec::new())));
     }

@@ -1,6 +1,6 @@
 //! Lets a request in, or not.
 
-mod seal;
+mod signer;
 
 use axum::extract::{Query, RawPathParams, Request, State};
 use axum::http::header::{AUTHORIZATION, CACHE_CONTROL, HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS};
@@ -14,13 +14,13 @@ use url::{Host, Url};
 use crate::problem::{Problem, Result};
 use crate::users::Caller;
 use crate::{Service, Settings};
-pub(crate) use seal::{Claim, Seal, random_text};
+pub(crate) use signer::{Claim, TokenSigner, random_text};
 
 /// The header by which a client says that it serves the token's user alone.
 const PERSONAL: &str = "clipwright-personal";
 
 #[derive(Deserialize)]
-pub(crate) struct WithTicket {
+pub(crate) struct TicketQuery {
     ticket: Option<String>,
 }
 
@@ -58,12 +58,12 @@ pub(crate) async fn need_token(State(service): State<Service>, mut request: Requ
 pub(crate) async fn need_token_or_ticket(
     State(service): State<Service>,
     path: RawPathParams,
-    Query(WithTicket { ticket }): Query<WithTicket>,
+    Query(TicketQuery { ticket }): Query<TicketQuery>,
     mut request: Request,
     next: Next,
 ) -> Result<Response> {
     let Some(ticket) = ticket else { return need_token(State(service), request, next).await };
-    let caller: Option<Caller> = match service.seal.open(&ticket) {
+    let caller: Option<Caller> = match service.signer.verify(&ticket) {
         Some(Claim::Ticket { grant, session, until })
             if Timestamp::now() < until && path.iter().any(|named| named == ("id", session.as_str())) =>
         {

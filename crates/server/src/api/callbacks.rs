@@ -14,22 +14,24 @@ use crate::cluster::Signal;
 use crate::problem::{Problem, Result};
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct Ending {
+pub(super) struct CallbackQuery {
     /// The call failed, and the body says why.
     #[serde(default)]
     failed: bool,
 }
 
 /// The body is the call's result, as JSON or text. The bearer token is the call's `X-Clipwright-Callback-Token`.
-#[utoipa::path(post, path = "/api/v1/callbacks", tag = "tools", params(Ending), request_body = Value,
+#[utoipa::path(post, path = "/api/v1/callbacks", tag = "tools", params(CallbackQuery), request_body = Value,
     responses((status = 202)))]
 pub(super) async fn hand_in(
     State(service): State<Service>,
-    Query(Ending { failed }): Query<Ending>,
+    Query(CallbackQuery { failed }): Query<CallbackQuery>,
     request: Request,
 ) -> Result<StatusCode> {
     let token = bearer(request.headers()).unwrap_or_default().to_owned();
-    let Some(Claim::Callback { user, session, key }) = service.seal.open(&token) else { return Err(unknown_token()) };
+    let Some(Claim::Callback { user, session, key }) = service.signer.verify(&token) else {
+        return Err(unknown_token());
+    };
     let text = String::from_utf8_lossy(&bytes_of(request, &()).await?).replace(&token, "[secret]");
     let result = match failed {
         true => ToolError::failed(format!("the tool called back with a failure: {text}")).into(),
@@ -42,7 +44,7 @@ pub(super) async fn hand_in(
         return Err(Problem::new(StatusCode::GONE, "the call's session has been removed"));
     }
     match &service.cluster {
-        Some(cluster) => cluster.board.signal(&user, &session, Signal::Callback).await,
+        Some(cluster) => cluster.coordinator.signal(&user, &session, Signal::Callback).await,
         None => service.called_back.notify_one(),
     }
     Ok(StatusCode::ACCEPTED)

@@ -15,13 +15,13 @@ use tokio::sync::Semaphore;
 use tower_http::services::ServeFile;
 use utoipa::{IntoParams, ToSchema};
 
-use super::extract::OfSession;
+use super::extract::SessionPath;
 use crate::Service;
 use crate::access::Claim;
 use crate::problem::{Problem, Result};
 use crate::users::Caller;
 
-const TICKET_LIFE: SignedDuration = SignedDuration::from_hours(4);
+const TICKET_LIFETIME: SignedDuration = SignedDuration::from_hours(4);
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 const READ_BUFFER_BYTES: usize = 256 << 10;
 /// A page asks for many frames at once, and each is a decoder's process.
@@ -35,14 +35,14 @@ pub(super) struct Ticket {
 }
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct OfArtifact {
+pub(super) struct ArtifactPath {
     #[param(value_type = String)]
     id: SessionId,
     name: String,
 }
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct Moment {
+pub(super) struct FrameQuery {
     /// Its index among the timeline's sources.
     source: usize,
     /// Seconds into the source.
@@ -50,25 +50,25 @@ pub(super) struct Moment {
 }
 
 /// A stand-in for the token, for one session's artifacts and frames: add it to their URLs as `?ticket=`.
-#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/ticket", tag = "files", params(OfSession),
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/ticket", tag = "files", params(SessionPath),
     responses((status = 200, body = Ticket)))]
 pub(super) async fn ticket(
     State(service): State<Service>,
     caller: Caller,
-    Path(OfSession { id }): Path<OfSession>,
+    Path(SessionPath { id }): Path<SessionPath>,
 ) -> Result<Json<Ticket>> {
     caller.account.masked_history(&id).await?;
-    let until = Timestamp::now() + TICKET_LIFE;
-    let ticket = service.seal.close(&Claim::Ticket { grant: caller.grant.id, session: id, until });
+    let until = Timestamp::now() + TICKET_LIFETIME;
+    let ticket = service.signer.sign(&Claim::Ticket { grant: caller.grant.id, session: id, until });
     Ok(Json(Ticket { ticket, expires_at: until }))
 }
 
 /// A file that the session published. `Range` is honoured.
-#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/artifacts/{name}", tag = "files", params(OfArtifact),
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/artifacts/{name}", tag = "files", params(ArtifactPath),
     responses((status = 200, content_type = "*/*"), (status = 206, content_type = "*/*")))]
 pub(super) async fn artifact(
     caller: Caller,
-    Path(OfArtifact { id, name }): Path<OfArtifact>,
+    Path(ArtifactPath { id, name }): Path<ArtifactPath>,
     request: Request,
 ) -> Result<Response> {
     let turns = caller.account.history(&id).await?.turns();
@@ -81,13 +81,13 @@ pub(super) async fn artifact(
 }
 
 /// A thumbnail of one of the timeline's sources.
-#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/frame", tag = "files", params(OfSession, Moment),
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/frame", tag = "files", params(SessionPath, FrameQuery),
     responses((status = 200, content_type = "image/jpeg")))]
 pub(super) async fn frame(
     State(service): State<Service>,
     caller: Caller,
-    Path(OfSession { id }): Path<OfSession>,
-    Query(Moment { source, at }): Query<Moment>,
+    Path(SessionPath { id }): Path<SessionPath>,
+    Query(FrameQuery { source, at }): Query<FrameQuery>,
 ) -> Result<Response> {
     let decoder = DECODERS.acquire().await.map_err(Problem::internal)?;
     let history = caller.account.history(&id).await?;

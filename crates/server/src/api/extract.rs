@@ -13,7 +13,7 @@ use utoipa::IntoParams;
 use super::LARGEST_BODY_BYTES;
 use crate::ledger::Idempotency;
 use crate::problem::{Problem, Result};
-use crate::runs::Place;
+use crate::runs::StreamPosition;
 use crate::users::Caller;
 
 const LONGEST_KEY: usize = 255;
@@ -23,9 +23,9 @@ const LONGEST_PAGE: usize = 500;
 pub(super) struct Body<T>(pub(super) T);
 
 /// The same, with its `Idempotency-Key`.
-pub(super) struct Keyed<T>(pub(super) T, pub(super) Option<Idempotency>);
+pub(super) struct Idempotent<T>(pub(super) T, pub(super) Option<Idempotency>);
 
-pub(super) struct LastEventId(pub(super) Option<(SessionId, Place)>);
+pub(super) struct LastEventId(pub(super) Option<(SessionId, StreamPosition)>);
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Header)]
@@ -46,19 +46,19 @@ pub(super) struct ResumeHeader {
 }
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct OfSession {
+pub(super) struct SessionPath {
     #[param(value_type = String)]
     pub(super) id: SessionId,
 }
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct Page {
+pub(super) struct Pagination {
     /// By default 50, and at most 500.
     limit: Option<usize>,
     offset: Option<usize>,
 }
 
-impl Page {
+impl Pagination {
     pub(super) fn of<T>(&self, items: Vec<T>) -> Vec<T> {
         items.into_iter().skip(self.offset.unwrap_or(0)).take(self.limit.unwrap_or(50).min(LONGEST_PAGE)).collect()
     }
@@ -77,8 +77,8 @@ impl<S: Sync> FromRequestParts<S> for LastEventId {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
         let Some(id) = parts.headers.get("last-event-id").filter(|id| !id.is_empty()) else { return Ok(Self(None)) };
-        let place = Place::parse(&String::from_utf8_lossy(id.as_bytes()));
-        Ok(Self(Some(place.ok_or_else(|| Problem::bad_input("Last-Event-ID is not an id that a stream gave"))?)))
+        let position = StreamPosition::parse(&String::from_utf8_lossy(id.as_bytes()));
+        Ok(Self(Some(position.ok_or_else(|| Problem::bad_input("Last-Event-ID is not an id that a stream gave"))?)))
     }
 }
 
@@ -90,7 +90,7 @@ impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Body<T> {
     }
 }
 
-impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Keyed<T> {
+impl<S: Send + Sync, T: DeserializeOwned> FromRequest<S> for Idempotent<T> {
     type Rejection = Problem;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {

@@ -9,28 +9,28 @@ use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::extract::{Body, OfSession, Page};
+use super::extract::{Body, Pagination, SessionPath};
 use crate::Service;
-use crate::cluster::Kept;
+use crate::cluster::FileRecord;
 use crate::files::{StoredFile, check_size};
 use crate::problem::{Problem, Result};
 use crate::users::Caller;
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct Naming {
+pub(super) struct UploadQuery {
     /// With its extension.
     name: String,
 }
 
 /// The two halves of a file's `id`.
 #[derive(Deserialize, IntoParams)]
-pub(super) struct OfFile {
+pub(super) struct StoredFilePath {
     shelf: String,
     name: String,
 }
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct Filter {
+pub(super) struct ListQuery {
     /// Only those that no session uses. While a session's log is damaged that cannot be told: 409.
     #[serde(default)]
     unused: bool,
@@ -52,12 +52,12 @@ pub(super) struct SessionFile {
 }
 
 /// Store a file. The body is its bytes, which go to disk as they come.
-#[utoipa::path(post, path = "/api/v1/files", tag = "files", params(Naming),
+#[utoipa::path(post, path = "/api/v1/files", tag = "files", params(UploadQuery),
     request_body(content = String, content_type = "application/octet-stream"), responses((status = 201, body = StoredFile)))]
 pub(super) async fn upload(
     State(service): State<Service>,
     caller: Caller,
-    Query(Naming { name }): Query<Naming>,
+    Query(UploadQuery { name }): Query<UploadQuery>,
     request: Request,
 ) -> Result<(StatusCode, Json<StoredFile>)> {
     if request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
@@ -76,13 +76,13 @@ pub(super) async fn upload(
 }
 
 /// Your uploads and outputs, the latest first.
-#[utoipa::path(get, path = "/api/v1/files", operation_id = "list_files", tag = "files", params(Page, Filter),
+#[utoipa::path(get, path = "/api/v1/files", operation_id = "list_files", tag = "files", params(Pagination, ListQuery),
     responses((status = 200, body = Vec<StoredFile>)))]
 pub(super) async fn list(
     State(service): State<Service>,
     caller: Caller,
-    Query(page): Query<Page>,
-    Query(Filter { unused }): Query<Filter>,
+    Query(page): Query<Pagination>,
+    Query(ListQuery { unused }): Query<ListQuery>,
 ) -> Result<Json<Vec<StoredFile>>> {
     let account = &caller.account;
     let files = if unused { account.unused_files().await? } else { account.stored_files().await? };
@@ -102,22 +102,22 @@ pub(super) async fn prune(
 
 /// The uploads that a session was given and the outputs that it made, the oldest first.
 #[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/files", operation_id = "list_session_files", tag = "files",
-    params(OfSession), responses((status = 200, body = Vec<SessionFile>)))]
+    params(SessionPath), responses((status = 200, body = Vec<SessionFile>)))]
 pub(super) async fn of_session(
     State(service): State<Service>,
     caller: Caller,
-    Path(OfSession { id }): Path<OfSession>,
+    Path(SessionPath { id }): Path<SessionPath>,
 ) -> Result<Json<Vec<SessionFile>>> {
     let describe = |(kept, is_shared)| Some(SessionFile { file: StoredFile::of(kept, &service.settings)?, is_shared });
     Ok(Json(caller.account.files_of(&id).await?.into_iter().filter_map(describe).collect()))
 }
 
 /// One of your files. `Range` is honoured.
-#[utoipa::path(get, path = "/api/v1/files/{shelf}/{name}", tag = "files", params(OfFile),
+#[utoipa::path(get, path = "/api/v1/files/{shelf}/{name}", tag = "files", params(StoredFilePath),
     responses((status = 200, content_type = "*/*"), (status = 206, content_type = "*/*")))]
 pub(super) async fn download(
     caller: Caller,
-    Path(OfFile { shelf, name }): Path<OfFile>,
+    Path(StoredFilePath { shelf, name }): Path<StoredFilePath>,
     request: Request,
 ) -> Result<Response> {
     let path = caller.account.stored_file(&shelf, &name).await?;
@@ -127,12 +127,15 @@ pub(super) async fn download(
 
 /// Remove one. A session that uses it can then be read and replayed, but not go on.
 #[utoipa::path(delete, path = "/api/v1/files/{shelf}/{name}", operation_id = "remove_file", tag = "files",
-    params(OfFile), responses((status = 204)))]
-pub(super) async fn remove(caller: Caller, Path(OfFile { shelf, name }): Path<OfFile>) -> Result<StatusCode> {
+    params(StoredFilePath), responses((status = 204)))]
+pub(super) async fn remove(
+    caller: Caller,
+    Path(StoredFilePath { shelf, name }): Path<StoredFilePath>,
+) -> Result<StatusCode> {
     caller.account.remove_file(&caller.account.stored_file(&shelf, &name).await?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
-fn described(files: Vec<Kept>, service: &Service) -> Vec<StoredFile> {
+fn described(files: Vec<FileRecord>, service: &Service) -> Vec<StoredFile> {
     files.into_iter().filter_map(|file| StoredFile::of(file, &service.settings)).collect()
 }

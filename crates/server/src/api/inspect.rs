@@ -9,43 +9,43 @@ use clipwright_telemetry::Span;
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::extract::OfSession;
+use super::extract::SessionPath;
 use crate::problem::Result;
 use crate::users::{Caller, Right};
 
 #[derive(Deserialize, IntoParams)]
-pub(super) struct AtEvent {
+pub(super) struct EventPath {
     #[param(value_type = String)]
     id: SessionId,
     seq: u64,
 }
 
 /// Every event, as the log has it.
-#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/log", tag = "inspect", params(OfSession),
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/log", tag = "inspect", params(SessionPath),
     responses((status = 200, body = Vec<Value>)))]
-pub(super) async fn log(caller: Caller, Path(OfSession { id }): Path<OfSession>) -> Result<Json<Vec<Record>>> {
+pub(super) async fn log(caller: Caller, Path(SessionPath { id }): Path<SessionPath>) -> Result<Json<Vec<Record>>> {
     look(&caller, &id, |history| history.events.iter().map(|event| Record::whole(&history.session, event)).collect())
         .await
 }
 
 /// The spans that telemetry makes of the session.
-#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/spans", tag = "inspect", params(OfSession),
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/spans", tag = "inspect", params(SessionPath),
     responses((status = 200, body = Vec<Value>)))]
-pub(super) async fn spans(caller: Caller, Path(OfSession { id }): Path<OfSession>) -> Result<Json<Vec<Span>>> {
+pub(super) async fn spans(caller: Caller, Path(SessionPath { id }): Path<SessionPath>) -> Result<Json<Vec<Span>>> {
     look(&caller, &id, |history| Ok(clipwright_telemetry::spans_of(history))).await
 }
 
 /// The exact request that a model was sent at this event, or last before it.
-#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/requests/{seq}", tag = "inspect", params(AtEvent),
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/requests/{seq}", tag = "inspect", params(EventPath),
     responses((status = 200, body = Value)))]
-pub(super) async fn request(caller: Caller, Path(AtEvent { id, seq }): Path<AtEvent>) -> Result<Json<SentRequest>> {
+pub(super) async fn request(caller: Caller, Path(EventPath { id, seq }): Path<EventPath>) -> Result<Json<SentRequest>> {
     look(&caller, &id, move |history| history.request_at(seq)).await
 }
 
 /// How the session stood at this event.
-#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/states/{seq}", tag = "inspect", params(AtEvent),
+#[utoipa::path(get, path = "/api/v1/agent/sessions/{id}/states/{seq}", tag = "inspect", params(EventPath),
     responses((status = 200, body = Value)))]
-pub(super) async fn state(caller: Caller, Path(AtEvent { id, seq }): Path<AtEvent>) -> Result<Json<Snapshot>> {
+pub(super) async fn state(caller: Caller, Path(EventPath { id, seq }): Path<EventPath>) -> Result<Json<Snapshot>> {
     look(&caller, &id, move |history| history.state_at(seq)).await
 }
 

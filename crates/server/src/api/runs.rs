@@ -9,14 +9,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use super::extract::{KeyHeader, Keyed, LastEventId, OfSession, ResumeHeader};
+use super::extract::{Idempotent, KeyHeader, LastEventId, ResumeHeader, SessionPath};
 use super::sse;
 use crate::ledger::Idempotency;
 use crate::problem::Result;
-use crate::runs::{Follower, Place, Seen, Start, Until, Wish, Work};
+use crate::runs::{FrameReader, Precondition, RunCommand, Start, StreamPosition, TurnParams, Until};
 use crate::users::Caller;
 use crate::views::RunReport;
-use crate::{Asked, Service};
+use crate::{Service, TurnInput};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -77,10 +77,10 @@ pub(super) struct Begun {
 pub(super) async fn run(
     State(service): State<Service>,
     caller: Caller,
-    Keyed(message, key): Keyed<Message>,
+    Idempotent(message, key): Idempotent<Message>,
 ) -> Result<Response> {
     let background = message.background;
-    answer(&service, &caller, message.start(Work::Turn, key), background).await
+    answer(&service, &caller, message.start(RunCommand::Turn, key), background).await
 }
 
 /// Carry out a request, and stream its steps.
@@ -90,9 +90,10 @@ pub(super) async fn run_streamed(
     State(service): State<Service>,
     caller: Caller,
     resumed: LastEventId,
-    message: Result<Keyed<Message>>,
+    message: Result<Idempotent<Message>>,
 ) -> Result<Response> {
-    stream(&service, &caller, resumed, message.map(|Keyed(message, key)| message.start(Work::Turn, key))).await
+    stream(&service, &caller, resumed, message.map(|Idempotent(message, key)| message.start(RunCommand::Turn, key)))
+        .await
 }
 
 /// Answer the question that a session waits on, or else add a turn to it.
@@ -101,10 +102,10 @@ pub(super) async fn run_streamed(
 pub(super) async fn chat(
     State(service): State<Service>,
     caller: Caller,
-    Keyed(message, key): Keyed<Message>,
+    Idempotent(message, key): Idempotent<Message>,
 ) -> Result<Response> {
     let background = message.background;
-    answer(&service, &caller, message.start(Work::Say, key), background).await
+    answer(&service, &caller, message.start(RunCommand::Say, key), background).await
 }
 
 /// The same, streamed.
@@ -114,22 +115,23 @@ pub(super) async fn chat_streamed(
     State(service): State<Service>,
     caller: Caller,
     resumed: LastEventId,
-    message: Result<Keyed<Message>>,
+    message: Result<Idempotent<Message>>,
 ) -> Result<Response> {
-    stream(&service, &caller, resumed, message.map(|Keyed(message, key)| message.start(Work::Say, key))).await
+    stream(&service, &caller, resumed, message.map(|Idempotent(message, key)| message.start(RunCommand::Say, key)))
+        .await
 }
 
 /// Run one tool as a turn of its own, as an edit by hand does.
-#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/calls", tag = "runs", params(OfSession, KeyHeader),
+#[utoipa::path(post, path = "/api/v1/agent/sessions/{id}/calls", tag = "runs", params(SessionPath, KeyHeader),
     request_body = Call, responses((status = 200, body = RunReport), (status = 202, body = Begun)))]
 pub(super) async fn call(
     State(service): State<Service>,
     caller: Caller,
-    Path(OfSession { id }): Path<OfSession>,
-    Keyed(Call { tool, args, user, background }, idempotency): Keyed<Call>,
+    Path(SessionPath { id }): Path<SessionPath>,
+    Idempotent(Call { tool, args, user, background }, idempotency): Idempotent<Call>,
 ) -> Result<Response> {
-    let wish = Wish {
-        asked: Asked::Call(ToolCall { tool, args: args.into() }),
+    let params = TurnParams {
+        input: TurnInput::Call(ToolCall { tool, args: args.into() }),
         files: Vec::new(),
         music: None,
         dry_run: false,
@@ -137,7 +139,7 @@ pub(super) async fn call(
     answer(
         &service,
         &caller,
-        Start { idempotency, end_user: user, ..Start::new(Some(id), Work::Turn(wish)) },
+        Start { idempotency, end_user: user, ..Start::new(Some(id), RunCommand::Turn(params)) },
         background,
     )
     .await
@@ -154,7 +156,7 @@ pub(super) async fn answer(service: &Service, caller: &Caller, start: Start, bac
         session_id: session.to_string(),
         status: crate::views::State::Running,
         events: service.settings.path_of(&["agent", "sessions", session.as_str(), "events"]),
-        last_event_id: Place::before(accepted.first_seq).id(session),
+        last_event_id: StreamPosition::before(accepted.first_seq).id(session),
     };
     let location = [("location", service.settings.path_of(&["agent", "sessions", session.as_str()]))];
     Ok((StatusCode::ACCEPTED, location, Json(begun)).into_response())
@@ -167,20 +169,20 @@ async fn stream(
     LastEventId(resumed): LastEventId,
     start: Result<Start>,
 ) -> Result<Response> {
-    if let Some((session, place)) = resumed {
+    if let Some((session, position)) = resumed {
         caller.account.masked_history(&session).await?;
-        let follower = Follower::after(place, Until::FirstEnd, service, caller, &session).resumed();
-        return Ok(sse::respond(follower, session));
+        let reader = FrameReader::after(position, Until::FirstEnd, service, caller, &session).resumed();
+        return Ok(sse::respond(reader, session));
     }
     let accepted = service.start(caller, start?).await?;
     Ok(sse::respond(accepted.follow(), accepted.session))
 }
 
 impl Message {
-    fn start(self, work: fn(Wish) -> Work, idempotency: Option<Idempotency>) -> Start {
+    fn start(self, work: fn(TurnParams) -> RunCommand, idempotency: Option<Idempotency>) -> Start {
         let Self { input, files, music, session_id, user, event_id, dry_run, approve_all, .. } = self;
-        let wish = Wish { asked: Asked::Words(input), files: files.unwrap_or_default(), music, dry_run };
-        let seen = Seen { event_id, approval_hash: None };
-        Start { session: session_id, work: work(wish), approve_all, idempotency, seen, end_user: user }
+        let params = TurnParams { input: TurnInput::Text(input), files: files.unwrap_or_default(), music, dry_run };
+        let precondition = Precondition { event_id, approval_hash: None };
+        Start { session: session_id, work: work(params), approve_all, idempotency, precondition, end_user: user }
     }
 }

@@ -7,11 +7,11 @@ use axum::response::{IntoResponse, Response, Sse};
 use clipwright_harness::SessionId;
 use futures_util::StreamExt;
 
-use crate::runs::Follower;
+use crate::runs::FrameReader;
 
-pub(super) fn respond(follower: Follower, session: SessionId) -> Response {
-    let events = follower.frames().map(move |frame| {
-        let event = frame.place.map_or_else(Event::default, |place| Event::default().id(place.id(&session)));
+pub(super) fn respond(reader: FrameReader, session: SessionId) -> Response {
+    let events = reader.frames().map(move |frame| {
+        let event = frame.position.map_or_else(Event::default, |position| Event::default().id(position.id(&session)));
         Ok::<_, Infallible>(event.event(frame.name).data(&*frame.data))
     });
     // Without the header nginx would hold frames back.

@@ -5,12 +5,12 @@
 //! since logs name files by it, and hold only copies there.
 
 mod advance;
-mod attend;
-mod board;
+mod background;
+mod coordinator;
 mod hand_over;
-mod stock;
 mod storage;
 mod tail;
+mod working_set;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -18,16 +18,16 @@ use std::sync::atomic::Ordering;
 use crate::Service;
 use crate::ledger::Ledger;
 use crate::problem::Result;
-pub use advance::{Attempt, Rest};
-pub use board::{Board, Claim, Errand, Passing, Signal, Standing, Stop};
-pub(crate) use stock::shelves_in;
-pub use storage::{Files, Kept, Storage};
-pub(crate) use tail::Tail;
+pub use advance::{AdvanceOutcome, Attempt};
+pub use coordinator::{Claim, Coordinator, LiveOutput, RunInstructions, RunStatus, Signal, Stop};
+pub use storage::{FileRecord, Files, Storage};
+pub(crate) use tail::RemoteTail;
+pub(crate) use working_set::file_folders_in;
 
 #[derive(Clone)]
 pub struct Cluster {
     pub ledger: Arc<dyn Ledger>,
-    pub board: Arc<dyn Board>,
+    pub coordinator: Arc<dyn Coordinator>,
     pub storage: Arc<dyn Storage>,
     /// Seals tickets and callback tokens, so that every machine takes those of the others.
     pub secret: String,
@@ -39,7 +39,7 @@ impl Service {
     /// Learns of the users, tokens and tools that other servers have changed.
     pub(crate) async fn catch_up(&self) -> Result<()> {
         let Some(cluster) = &self.cluster else { return Ok(()) };
-        let revision = cluster.board.revision().await?;
+        let revision = cluster.coordinator.revision().await?;
         if revision != self.revision.load(Ordering::SeqCst) {
             self.load_users().await?;
             self.load_tools().await?;

@@ -7,21 +7,21 @@ use clipwright_harness::store::Store;
 use clipwright_harness::{Result, async_trait};
 use jiff::Timestamp;
 
-use crate::ledger::Mark;
+use crate::ledger::RunMarker;
 
 pub trait Storage: Send + Sync {
     fn sessions(&self, user: &str) -> Store;
     /// For one run. It writes only while the run has its mark, and with each result it stores what has changed in
     /// `folders`, which must have been [restored](Files::restore).
-    fn sessions_for(&self, mark: &Mark, folders: Vec<PathBuf>) -> Store;
+    fn sessions_for(&self, marker: &RunMarker, folders: Vec<PathBuf>) -> Store;
     fn files(&self, user: &str) -> Arc<dyn Files>;
 }
 
 /// One user's. Each `path` is that of a file or a folder in the user's home, which holds only copies.
 #[async_trait]
 pub trait Files: Send + Sync {
-    async fn keep(&self, file: &Path) -> Result<()>;
-    async fn list(&self, path: &Path) -> Result<Vec<Kept>>;
+    async fn upload(&self, file: &Path) -> Result<()>;
+    async fn list(&self, path: &Path) -> Result<Vec<FileRecord>>;
     /// Of all that is kept, in bytes.
     async fn total_size(&self) -> Result<u64>;
     /// Copies here what is missing or differs. False if nothing is kept at `path`.
@@ -38,7 +38,7 @@ pub trait Files: Send + Sync {
 }
 
 #[derive(Debug, Clone)]
-pub struct Kept {
+pub struct FileRecord {
     pub path: PathBuf,
     pub size: u64,
     pub stored_at: Timestamp,

@@ -7,19 +7,19 @@ use serde_json::json;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::hand_over::LOOK_AGAIN;
-use super::{Cluster, Passing, Standing};
+use super::hand_over::POLL_INTERVAL;
+use super::{Cluster, LiveOutput, RunStatus};
 use crate::Service;
 use crate::problem::{Problem, Result};
-use crate::runs::{Frame, Narrator, Until};
-use crate::service::aside;
+use crate::runs::{Frame, FrameEncoder, Until};
+use crate::service::run_blocking;
 use crate::users::{Account, revealed};
 
-pub(crate) struct Tail {
+pub(crate) struct RemoteTail {
     cluster: Cluster,
     account: Arc<Account>,
     session: SessionId,
-    narrator: Narrator,
+    frame_encoder: FrameEncoder,
     /// `None` until the log has been read once.
     changes: Option<watch::Receiver<()>>,
     /// How many events have been told.
@@ -27,12 +27,12 @@ pub(crate) struct Tail {
     /// The events that say how later ones are revealed: the first, and each fork.
     anchors: Vec<Event>,
     /// What has been told of the text and the progress.
-    told: Passing,
+    sent: LiveOutput,
     /// No frame of the log has come since that text.
     is_text_last: bool,
 }
 
-impl Tail {
+impl RemoteTail {
     pub(crate) async fn new(
         service: &Service,
         cluster: &Cluster,
@@ -40,30 +40,30 @@ impl Tail {
         session: &SessionId,
     ) -> Result<Self> {
         Ok(Self {
-            narrator: Narrator::new(service, &service.agent_of(account).await?, session),
+            frame_encoder: FrameEncoder::new(service, &service.agent_of(account).await?, session),
             cluster: cluster.clone(),
             account: Arc::clone(account),
             session: session.clone(),
             changes: None,
             events: 0,
             anchors: Vec::new(),
-            told: Passing::default(),
+            sent: LiveOutput::default(),
             is_text_last: false,
         })
     }
 
     /// Waits for news. With whether a run is at work, or why the last one could not go on.
     pub(crate) async fn next(&mut self, until: Until) -> Result<(Vec<Frame>, Result<bool>)> {
-        let (board, user) = (&self.cluster.board, &self.account.name);
+        let (coordinator, user) = (&self.cluster.coordinator, &self.account.name);
         match &mut self.changes {
-            Some(changes) => drop(timeout(LOOK_AGAIN, changes.changed()).await),
-            none => *none = Some(board.watch(user, &self.session)),
+            Some(changes) => drop(timeout(POLL_INTERVAL, changes.changed()).await),
+            none => *none = Some(coordinator.watch(user, &self.session)),
         }
         // In this order, a run that has ended has all of its events in the log.
-        let Standing { mark, failure, passing, .. } = board.standing(user, &self.session).await?;
+        let RunStatus { marker, failure, live_output, .. } = coordinator.run_status(user, &self.session).await?;
         let mut events = self.new_events().await?;
         // An end is shown once the session is free, so that its reader can go on at once.
-        let is_held = |last: &mut Event| mark.as_ref().is_some_and(|mark| mark.first_seq <= last.seq);
+        let is_held = |last: &mut Event| marker.as_ref().is_some_and(|marker| marker.first_seq <= last.seq);
         events.pop_if(|last| matches!(last.payload, Payload::SessionEnded(_)) && is_held(last));
         let mut frames = Vec::new();
         for (index, event) in events.iter().enumerate() {
@@ -72,22 +72,22 @@ impl Tail {
             {
                 frames.extend(self.rest_of(&reply.said.text));
             }
-            let told = self.narrator.tell_until(until, event, events.get(index + 1));
-            self.is_text_last &= told.is_empty();
-            frames.extend(told);
+            let sent = self.frame_encoder.encode_until(until, event, events.get(index + 1));
+            self.is_text_last &= sent.is_empty();
+            frames.extend(sent);
             self.events = event.seq + 1;
         }
-        if mark.is_some() && passing.events == self.events {
-            frames.extend(self.news_in(passing));
+        if marker.is_some() && live_output.events == self.events {
+            frames.extend(self.new_frames_in(live_output));
         }
-        Ok((frames, failure.filter(|_| mark.is_none()).map(Problem::conflict).map_or(Ok(mark.is_some()), Err)))
+        Ok((frames, failure.filter(|_| marker.is_none()).map(Problem::conflict).map_or(Ok(marker.is_some()), Err)))
     }
 
     async fn new_events(&mut self) -> Result<Vec<Event>> {
         let (store, session, from) = (self.account.store.clone(), self.session.clone(), self.events);
         let mut anchors = self.anchors.clone();
         anchors.retain(|anchor| anchor.seq < from);
-        let read = aside(async move {
+        let read = run_blocking(async move {
             let mut history = match store.history_from(&session, from).await {
                 // Another server may be about to log its opening.
                 Err(Error::NoSuchSession(_)) => return Ok((anchors, Vec::new())),
@@ -107,24 +107,28 @@ impl Tail {
         Ok(events)
     }
 
-    fn news_in(&mut self, Passing { reply, text, progress, .. }: Passing) -> Vec<Frame> {
+    fn new_frames_in(&mut self, LiveOutput { reply, text, progress, .. }: LiveOutput) -> Vec<Frame> {
         let mut frames = Vec::new();
-        if !text.is_empty() && reply != self.told.reply {
-            frames.extend(self.is_text_last.then(|| Frame::passing("reset", &json!({}))));
-            (self.told.reply, self.told.text) = (reply, String::new());
+        if !text.is_empty() && reply != self.sent.reply {
+            frames.extend(self.is_text_last.then(|| Frame::unlogged("reset", &json!({}))));
+            (self.sent.reply, self.sent.text) = (reply, String::new());
         }
         frames.extend(self.rest_of(&text));
-        if progress != self.told.progress {
-            frames.extend(progress.as_deref().map(|data| Frame { place: None, name: "progress", data: data.into() }));
-            self.told.progress = progress;
+        if progress != self.sent.progress {
+            frames.extend(progress.as_deref().map(|data| Frame {
+                position: None,
+                name: "progress",
+                data: data.into(),
+            }));
+            self.sent.progress = progress;
         }
         frames
     }
 
     fn rest_of(&mut self, text: &str) -> Option<Frame> {
-        let more = text.strip_prefix(&self.told.text).filter(|more| !more.is_empty())?;
-        self.told.text.push_str(more);
+        let more = text.strip_prefix(&self.sent.text).filter(|more| !more.is_empty())?;
+        self.sent.text.push_str(more);
         self.is_text_last = true;
-        Some(Frame::passing("text", &json!({"text": more})))
+        Some(Frame::unlogged("text", &json!({"text": more})))
     }
 }

@@ -1,7 +1,7 @@
 //! A user's stored files. Each upload, and what each turn publishes, has a shelf of its own: `files/<shelf>/<name>`.
 
+mod file_access;
 mod quota;
-mod reach;
 mod usage;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -20,18 +20,18 @@ use walkdir::WalkDir;
 
 use crate::Settings;
 use crate::access::random_text;
-use crate::cluster::Kept;
+use crate::cluster::FileRecord;
 use crate::problem::{Problem, Result};
 use crate::users::Account;
-use quota::Arriving;
+pub use file_access::FileAccess;
 pub(crate) use quota::DiskUsage;
-pub use reach::Reach;
+use quota::UploadReservation;
 
 const UPLOAD: &str = "upload";
 const OUTPUT: &str = "output";
 /// Begins the name of an upload that is not whole yet.
 const PARTIAL: &str = ".partial-";
-const SHELF_BYTES: usize = 8;
+const FOLDER_ID_BYTES: usize = 8;
 const LONGEST_NAME_BYTES: usize = 255;
 const WRITE_BUFFER_BYTES: usize = 1 << 20;
 
@@ -52,17 +52,17 @@ pub(crate) struct StoredFile {
 
 impl Account {
     /// The file gets its name only when whole.
-    pub(crate) async fn store_upload(&self, name: &str, body: Body, most_bytes: u64) -> Result<Kept> {
+    pub(crate) async fn store_upload(&self, name: &str, body: Body, most_bytes: u64) -> Result<FileRecord> {
         if !is_plain_name(name) {
             let rule =
                 format!("give a name of up to {LONGEST_NAME_BYTES} bytes, with no slash and no dot at its start");
             return Err(Problem::bad_input(format!("{name:?} cannot name a file; {rule}")));
         }
-        create_private_folder(self.reach.own())?;
-        let partial = tempfile::Builder::new().prefix(PARTIAL).tempdir_in(self.reach.own())?;
+        create_private_folder(self.file_access.own())?;
+        let partial = tempfile::Builder::new().prefix(PARTIAL).tempdir_in(self.file_access.own())?;
         let file = tokio::fs::File::create_new(partial.path().join(name)).await?;
         let (mut file, mut chunks, mut arriving) =
-            (BufWriter::with_capacity(WRITE_BUFFER_BYTES, file), body.into_data_stream(), Arriving::new(self));
+            (BufWriter::with_capacity(WRITE_BUFFER_BYTES, file), body.into_data_stream(), UploadReservation::new(self));
         while let Some(chunk) = chunks.next().await {
             let chunk = chunk.map_err(|_| Problem::bad_input("the upload broke off; send it again"))?;
             check_size(arriving.bytes + chunk.len() as u64, most_bytes)?;
@@ -75,39 +75,39 @@ impl Account {
         }
         file.flush().await?;
         file.into_inner().sync_all().await?;
-        let shelf = self.new_shelf(UPLOAD);
-        tokio::fs::rename(partial.path(), &shelf).await?;
-        let path = shelf.join(name);
-        if let Some(shared) = self.reach.shared() {
-            shared.keep(&path).await?;
+        let file_folder = self.new_file_folder(UPLOAD);
+        tokio::fs::rename(partial.path(), &file_folder).await?;
+        let path = file_folder.join(name);
+        if let Some(shared) = self.file_access.shared() {
+            shared.upload(&path).await?;
         }
         if let Err(problem) = arriving.confirm().await {
             self.remove_file(&path).await?;
             return Err(problem);
         }
-        Ok(Kept { path, size, stored_at: Timestamp::now() })
+        Ok(FileRecord { path, size, stored_at: Timestamp::now() })
     }
 
     /// It is made by whatever first writes to it.
     pub(crate) fn new_outputs(&self) -> PathBuf {
-        self.new_shelf(OUTPUT)
+        self.new_file_folder(OUTPUT)
     }
 
     /// In a cluster it need not be here yet.
-    pub(crate) async fn stored_file(&self, shelf: &str, name: &str) -> Result<PathBuf> {
-        let path = self.reach.own().join(shelf).join(name);
-        let is_stored = is_shelf(shelf.as_ref())
+    pub(crate) async fn stored_file(&self, file_folder: &str, name: &str) -> Result<PathBuf> {
+        let path = self.file_access.own().join(file_folder).join(name);
+        let is_stored = is_file_folder(file_folder.as_ref())
             && is_plain_name(name)
-            && match self.reach.shared() {
+            && match self.file_access.shared() {
                 Some(shared) => !shared.list(&path).await?.is_empty(),
-                None => self.reach.resolve(&path).is_ok_and(|real| real == path && path.is_file()),
+                None => self.file_access.resolve(&path).is_ok_and(|real| real == path && path.is_file()),
             };
         is_stored.then_some(path).ok_or_else(|| Problem::not_found("you have no such file"))
     }
 
     /// Whether this machine has the file, or now has a copy of it.
     pub(crate) async fn has_here(&self, path: &Path) -> Result<bool> {
-        let is_kept = match self.reach.shared().filter(|_| path.starts_with(&self.home)) {
+        let is_kept = match self.file_access.shared().filter(|_| path.starts_with(&self.home)) {
             Some(shared) => shared.fetch(path).await?,
             None => true,
         };
@@ -116,7 +116,7 @@ impl Account {
     }
 
     pub(crate) async fn remove_file(&self, path: &Path) -> Result<()> {
-        if let Some(shared) = self.reach.shared() {
+        if let Some(shared) = self.file_access.shared() {
             shared.remove(path).await?;
         }
         unless_missing(tokio::fs::remove_file(path).await)?;
@@ -126,20 +126,20 @@ impl Account {
     }
 
     pub(crate) async fn remove_folder(&self, folder: &Path) -> Result<()> {
-        if let Some(shared) = self.reach.shared() {
+        if let Some(shared) = self.file_access.shared() {
             shared.remove(folder).await?;
         }
         Ok(unless_missing(tokio::fs::remove_dir_all(folder).await)?)
     }
 
     /// The latest first.
-    pub(crate) async fn stored_files(&self) -> Result<Vec<Kept>> {
-        let own = self.reach.own().to_owned();
+    pub(crate) async fn stored_files(&self) -> Result<Vec<FileRecord>> {
+        let own = self.file_access.own().to_owned();
         let describe = |entry: walkdir::DirEntry| {
             let size = entry.metadata().ok().filter(|file| file.is_file())?.len();
-            Some(Kept { size, stored_at: modified(entry.path())?, path: entry.into_path() })
+            Some(FileRecord { size, stored_at: modified(entry.path())?, path: entry.into_path() })
         };
-        let mut files = match self.reach.shared() {
+        let mut files = match self.file_access.shared() {
             Some(shared) => shared.list(&own).await?,
             None => {
                 let entries = WalkDir::new(own).min_depth(2).max_depth(2).into_iter().flatten();
@@ -151,42 +151,44 @@ impl Account {
     }
 
     /// Those that nothing has been put on since then.
-    pub(crate) async fn shelves_older_than(&self, since: Timestamp) -> Result<BTreeSet<PathBuf>> {
-        let empty = self.shelves().filter(|_| self.reach.shared().is_none());
-        let mut latest = BTreeMap::from_iter(empty.filter_map(|shelf| Some((shelf.clone(), modified(&shelf)?))));
-        for Kept { path, stored_at, .. } in self.stored_files().await? {
-            let at = latest.entry(self.reach.shelf_of(&path).unwrap_or(path)).or_insert(stored_at);
+    pub(crate) async fn folders_older_than(&self, since: Timestamp) -> Result<BTreeSet<PathBuf>> {
+        let empty = self.file_folders().filter(|_| self.file_access.shared().is_none());
+        let mut latest =
+            BTreeMap::from_iter(empty.filter_map(|file_folder| Some((file_folder.clone(), modified(&file_folder)?))));
+        for FileRecord { path, stored_at, .. } in self.stored_files().await? {
+            let at = latest.entry(self.file_access.file_folder_of(&path).unwrap_or(path)).or_insert(stored_at);
             *at = stored_at.max(*at);
         }
-        latest.retain(|shelf, at| *at < since && self.reach.shelf_of(shelf).is_some());
+        latest.retain(|file_folder, at| *at < since && self.file_access.file_folder_of(file_folder).is_some());
         Ok(latest.into_keys().collect())
     }
 
     /// What a process that died left of its uploads.
     pub(crate) fn remove_partial_uploads(&self) {
-        let is_partial =
-            |shelf: &PathBuf| shelf.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PARTIAL));
-        self.shelves().filter(is_partial).for_each(|shelf| drop(std::fs::remove_dir_all(shelf)));
+        let is_partial = |file_folder: &PathBuf| {
+            file_folder.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PARTIAL))
+        };
+        self.file_folders().filter(is_partial).for_each(|file_folder| drop(std::fs::remove_dir_all(file_folder)));
     }
 
-    fn shelves(&self) -> impl Iterator<Item = PathBuf> {
-        self.reach.own().read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    fn file_folders(&self) -> impl Iterator<Item = PathBuf> {
+        self.file_access.own().read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
     }
 
-    fn new_shelf(&self, kind: &str) -> PathBuf {
-        self.reach.own().join(format!("{kind}-{}", random_text(SHELF_BYTES)))
+    fn new_file_folder(&self, kind: &str) -> PathBuf {
+        self.file_access.own().join(format!("{kind}-{}", random_text(FOLDER_ID_BYTES)))
     }
 }
 
 impl StoredFile {
-    pub(crate) fn of(Kept { path, size, stored_at }: Kept, settings: &Settings) -> Option<Self> {
-        let (shelf, name) = (path.parent()?.file_name()?.to_str()?, path.file_name()?.to_str()?);
-        (is_shelf(shelf.as_ref()) && is_plain_name(name)).then(|| Self {
-            id: format!("{shelf}/{name}"),
+    pub(crate) fn of(FileRecord { path, size, stored_at }: FileRecord, settings: &Settings) -> Option<Self> {
+        let (file_folder, name) = (path.parent()?.file_name()?.to_str()?, path.file_name()?.to_str()?);
+        (is_file_folder(file_folder.as_ref()) && is_plain_name(name)).then(|| Self {
+            id: format!("{file_folder}/{name}"),
             name: name.to_owned(),
-            kind: if shelf.starts_with(UPLOAD) { UPLOAD } else { OUTPUT },
+            kind: if file_folder.starts_with(UPLOAD) { UPLOAD } else { OUTPUT },
             path: path.display().to_string(),
-            url: settings.path_of(&["files", shelf, name]),
+            url: settings.path_of(&["files", file_folder, name]),
             size,
             stored_at,
         })
@@ -199,10 +201,10 @@ pub(crate) fn check_size(bytes: u64, most_bytes: u64) -> Result<()> {
     (bytes <= most_bytes).then_some(()).ok_or_else(too_large)
 }
 
-fn is_shelf(name: &OsStr) -> bool {
+fn is_file_folder(name: &OsStr) -> bool {
     name.to_str().and_then(|name| name.split_once('-')).is_some_and(|(kind, id)| {
         [UPLOAD, OUTPUT].contains(&kind)
-            && id.len() == 2 * SHELF_BYTES
+            && id.len() == 2 * FOLDER_ID_BYTES
             && id.bytes().all(|byte| byte.is_ascii_hexdigit())
     })
 }

@@ -30,7 +30,7 @@ pub(crate) struct DiskUsage {
 }
 
 /// The bytes of one upload, which count against the quota until this is dropped.
-pub(super) struct Arriving<'a> {
+pub(super) struct UploadReservation<'a> {
     account: &'a Account,
     pub(super) bytes: u64,
 }
@@ -51,7 +51,7 @@ impl Account {
     /// Leaves out uploads that are under way.
     pub(crate) async fn measure_storage(&self) -> Result<u64> {
         let mut good_until = self.disk.good_until.lock().await;
-        let (began, home, shared) = (Instant::now(), self.home.clone(), self.reach.shared());
+        let (began, home, shared) = (Instant::now(), self.home.clone(), self.file_access.shared());
         let (in_bucket, holds_copies) = match shared {
             Some(shared) => (shared.total_size().await?, true),
             None => (0, false),
@@ -90,7 +90,7 @@ impl DiskUsage {
     }
 }
 
-impl<'a> Arriving<'a> {
+impl<'a> UploadReservation<'a> {
     pub(super) fn new(account: &'a Account) -> Self {
         Self { account, bytes: 0 }
     }
@@ -115,7 +115,7 @@ impl<'a> Arriving<'a> {
     }
 }
 
-impl Drop for Arriving<'_> {
+impl Drop for UploadReservation<'_> {
     fn drop(&mut self) {
         self.account.disk.arriving.fetch_sub(self.bytes, SeqCst);
     }

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clipwright_harness::{History, Payload, SessionId};
 use serde_json::json;
 
-use super::{OUTPUT, SHELF_BYTES, UPLOAD, is_shelf};
-use crate::cluster::Kept;
+use super::{FOLDER_ID_BYTES, OUTPUT, UPLOAD, is_file_folder};
+use crate::cluster::FileRecord;
 use crate::problem::{Problem, Result};
 use crate::users::Account;
 
@@ -29,7 +29,7 @@ impl Account {
                 Payload::ToolResult { result, .. } => json!(result.artifacts).to_string(),
                 _ => continue,
             };
-            folders.extend(folder_names_in(&text).map(|name| self.reach.own().join(name)));
+            folders.extend(folder_names_in(&text).map(|name| self.file_access.own().join(name)));
         }
         folders
     }
@@ -47,20 +47,20 @@ impl Account {
     }
 
     /// The session's uploads and outputs, the oldest first, each with whether another session may use it too.
-    pub(crate) async fn files_of(&self, session: &SessionId) -> Result<Vec<(Kept, bool)>> {
+    pub(crate) async fn files_of(&self, session: &SessionId) -> Result<Vec<(FileRecord, bool)>> {
         let used = self.folders_used_by(&self.history(session).await?);
         let own = self.unused_among(used.clone(), Some(session)).await?;
-        let describe = |file: Kept| {
-            let folder = self.reach.shelf_of(&file.path).filter(|folder| used.contains(folder))?;
+        let describe = |file: FileRecord| {
+            let folder = self.file_access.file_folder_of(&file.path).filter(|folder| used.contains(folder))?;
             Some((file, !own.contains(&folder)))
         };
         Ok(self.stored_files().await?.into_iter().rev().filter_map(describe).collect())
     }
 
     /// The files that no session uses, the latest first.
-    pub(crate) async fn unused_files(&self) -> Result<Vec<Kept>> {
+    pub(crate) async fn unused_files(&self) -> Result<Vec<FileRecord>> {
         let mut files = self.stored_files().await?;
-        let folders = files.iter().filter_map(|file| self.reach.shelf_of(&file.path)).collect();
+        let folders = files.iter().filter_map(|file| self.file_access.file_folder_of(&file.path)).collect();
         match self.find_unused(folders, None).await? {
             Unused::Folders(unused) => {
                 files.retain(|file| file.path.parent().is_some_and(|folder| unused.contains(folder)));
@@ -73,11 +73,11 @@ impl Account {
     }
 
     /// Removes the files with these ids that no session uses, and gives them.
-    pub(crate) async fn remove_unused(&self, ids: &[String]) -> Result<Vec<Kept>> {
-        let named = BTreeSet::from_iter(ids.iter().map(|id| self.reach.own().join(id)));
+    pub(crate) async fn remove_unused(&self, ids: &[String]) -> Result<Vec<FileRecord>> {
+        let named = BTreeSet::from_iter(ids.iter().map(|id| self.file_access.own().join(id)));
         let (mut files, others): (Vec<_>, Vec<_>) =
             self.stored_files().await?.into_iter().partition(|file| named.contains(&file.path));
-        let folders = files.iter().filter_map(|file| self.reach.shelf_of(&file.path)).collect();
+        let folders = files.iter().filter_map(|file| self.file_access.file_folder_of(&file.path)).collect();
         let mut unused = self.unused_among(folders, None).await?;
         files.retain(|file| file.path.parent().is_some_and(|folder| unused.contains(folder)));
         for file in &files {
@@ -115,6 +115,6 @@ impl Account {
 /// A folder's name is random, so it is found wherever it stands: in a path, an id, a URL or a command line.
 fn folder_names_in(text: &str) -> impl Iterator<Item = &str> {
     let starts = [UPLOAD, OUTPUT].into_iter().flat_map(|kind| text.match_indices(kind));
-    let names = starts.filter_map(|(start, kind)| text.get(start..start + kind.len() + 1 + 2 * SHELF_BYTES));
-    names.filter(|name| is_shelf(name.as_ref()))
+    let names = starts.filter_map(|(start, kind)| text.get(start..start + kind.len() + 1 + 2 * FOLDER_ID_BYTES));
+    names.filter(|name| is_file_folder(name.as_ref()))
 }

@@ -5,7 +5,7 @@ use jiff::civil::date;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
-use super::{Allowance, Grant, Idempotency, Ledger, Mark, Right};
+use super::{Allowance, Grant, Idempotency, Ledger, Right, RunMarker};
 
 const HOUR: SignedDuration = SignedDuration::from_hours(1);
 
@@ -46,31 +46,31 @@ async fn tools_keep_their_order(ledger: &dyn Ledger) -> Result<()> {
 }
 
 async fn only_the_latest_run_takes_its_mark_away(ledger: &dyn Ledger) -> Result<()> {
-    let (first, key) = (mark("s", "first")?, Idempotency { key: "k".to_owned(), request: "hash".to_owned() });
-    let second = Mark { first_seq: 9, ..mark("s", "second")? };
-    ledger.mark(&first, Some(&key)).await?;
+    let (first, key) = (marker("s", "first")?, Idempotency { key: "k".to_owned(), request: "hash".to_owned() });
+    let second = RunMarker { first_seq: 9, ..marker("s", "second")? };
+    ledger.set_marker(&first, Some(&key)).await?;
     ledger.note_stopped("ann", &first.session).await?;
-    assert_eq!(ledger.marks().await?, []);
-    ledger.mark(&second, None).await?;
-    ledger.unmark(&first, None).await?;
+    assert_eq!(ledger.markers().await?, []);
+    ledger.set_marker(&second, None).await?;
+    ledger.clear_marker(&first, None).await?;
     ledger.release_key(&second).await?;
-    assert_eq!(ledger.marks().await?, std::slice::from_ref(&second));
+    assert_eq!(ledger.markers().await?, std::slice::from_ref(&second));
     assert_eq!(ledger.keyed("ann", "k").await?, Some((key.request, first.session.clone(), 3)));
     assert_eq!(ledger.keyed("owner", "k").await?, None);
     ledger.release_key(&first).await?;
-    ledger.unmark(&second, None).await?;
-    assert_eq!((ledger.keyed("ann", "k").await?, ledger.marks().await?), (None, Vec::new()));
+    ledger.clear_marker(&second, None).await?;
+    assert_eq!((ledger.keyed("ann", "k").await?, ledger.markers().await?), (None, Vec::new()));
     assert_eq!(ledger.unused_since("ann", Timestamp::now() - HOUR).await?, []);
     assert_eq!(ledger.unused_since("ann", Timestamp::now() + HOUR).await?, [first.session]);
     Ok(())
 }
 
 async fn callbacks_wake_their_session_once(ledger: &dyn Ledger) -> Result<()> {
-    let (waiting, overdue) = (mark("waiting", "run")?, mark("overdue", "run")?);
+    let (waiting, overdue) = (marker("waiting", "run")?, marker("overdue", "run")?);
     let (session, result) = (&waiting.session, |text: &str| ToolResult { content: text.into(), ..Default::default() });
-    for (mark, due) in [(&waiting, Timestamp::now() + HOUR), (&overdue, Timestamp::now() - HOUR)] {
-        ledger.mark(mark, None).await?;
-        ledger.unmark(mark, Some(due)).await?;
+    for (marker, due) in [(&waiting, Timestamp::now() + HOUR), (&overdue, Timestamp::now() - HOUR)] {
+        ledger.set_marker(marker, None).await?;
+        ledger.clear_marker(marker, Some(due)).await?;
     }
     assert_eq!(ledger.called_back().await?, [("ann".to_owned(), overdue.session.clone(), true)]);
     assert!(!ledger.unused_since("ann", Timestamp::now() + HOUR).await?.contains(session));
@@ -93,19 +93,25 @@ async fn a_user_takes_all_with_them(ledger: &dyn Ledger) -> Result<()> {
         let grant = Grant::new(id.to_owned(), user.to_owned(), vec![Right::Approve]);
         ledger.add_grant(&format!("hash {id}"), &grant).await?;
     }
-    let (working, waiting): (_, SessionId) = (mark("working", "run")?, "waiting".parse()?);
-    ledger.mark(&working, Some(&Idempotency { key: "k".to_owned(), request: String::new() })).await?;
+    let (working, waiting): (_, SessionId) = (marker("working", "run")?, "waiting".parse()?);
+    ledger.set_marker(&working, Some(&Idempotency { key: "k".to_owned(), request: String::new() })).await?;
     ledger.remove_grant("2").await?;
     ledger.remove_user("ann").await?;
     ledger.put_user("ann", Allowance::default()).await?;
     let grants = ledger.grants().await?;
     assert!(matches!(&grants[..], [(hash, grant)] if hash == "hash 3" && grant.rights == [Right::Approve]));
-    assert!(ledger.marks().await?.is_empty() && ledger.keyed("ann", "k").await?.is_none());
+    assert!(ledger.markers().await?.is_empty() && ledger.keyed("ann", "k").await?.is_none());
     assert!(ledger.take_callbacks("ann", &waiting).await?.is_empty());
     assert_eq!((ledger.spent("ann", date(2027, 2, 1)).await?, ledger.count_request("ann", 2).await?), (0, None));
     Ok(())
 }
 
-fn mark(session: &str, run: &str) -> Result<Mark> {
-    Ok(Mark { user: "ann".to_owned(), session: session.parse()?, run: run.to_owned(), first_seq: 3, approve_all: true })
+fn marker(session: &str, run: &str) -> Result<RunMarker> {
+    Ok(RunMarker {
+        user: "ann".to_owned(),
+        session: session.parse()?,
+        run: run.to_owned(),
+        first_seq: 3,
+        approve_all: true,
+    })
 }

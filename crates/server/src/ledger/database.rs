@@ -18,7 +18,7 @@ const MIGRATIONS: [&str; 2] =
 pub struct Sqlite {
     path: PathBuf,
     connection: Arc<Mutex<Connection>>,
-    /// For [`pace`](super::pace). One process has the file, so it need not be written down.
+    /// For [`check_rate_limit`](super::check_rate_limit). One process has the file, so it need not be written down.
     pub(super) paid_off: Mutex<BTreeMap<String, Timestamp>>,
 }
 
@@ -70,7 +70,7 @@ impl Sqlite {
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.aside(|connection| {
+        self.run_blocking(|connection| {
             let transaction = connection.transaction()?;
             let done = work(&transaction)?;
             transaction.commit().map(|()| done)
@@ -80,11 +80,11 @@ impl Sqlite {
 
     /// Deleted rows stay readable in the write-ahead log until it is emptied.
     pub(super) async fn scrub(&self) -> Result<()> {
-        self.aside(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await
+        self.run_blocking(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await
     }
 
     /// Off the runtime's threads.
-    async fn aside<T: Send + 'static>(
+    async fn run_blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T> {
@@ -111,6 +111,6 @@ async fn a_ledger_of_version_1_opens_with_all_that_it_held() {
         assert_eq!(ledger.users().await.unwrap()[0], ("ann".to_owned(), limits));
         assert_eq!(ledger.spent("ann", jiff::civil::date(2027, 1, 31)).await.unwrap(), 5);
         assert_eq!(ledger.grants().await.unwrap()[0].1.rights, [Right::Approve]);
-        assert_eq!(ledger.marks().await.unwrap()[0].first_seq, 3);
+        assert_eq!(ledger.markers().await.unwrap()[0].first_seq, 3);
     }
 }

@@ -12,7 +12,7 @@ pub use clipwright_tools::HttpParams;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-pub use crate::users::{Allowance, Grant, Right, pace};
+pub use crate::users::{Allowance, Grant, Right, check_rate_limit};
 pub use database::Sqlite;
 
 /// It begins with the user `owner`. [`contract::check`] tests an implementation.
@@ -40,17 +40,17 @@ pub trait Ledger: Send + Sync {
     async fn add_tool(&self, tool: &HttpParams) -> Result<bool>;
     async fn remove_tool(&self, name: &str) -> Result<()>;
 
-    async fn mark(&self, mark: &Mark, idempotency: Option<&Idempotency>) -> Result<()>;
+    async fn set_marker(&self, marker: &RunMarker, idempotency: Option<&Idempotency>) -> Result<()>;
     /// Unless a later run has marked the session since.
-    async fn unmark(&self, mark: &Mark, callback_due: Option<Timestamp>) -> Result<()>;
+    async fn clear_marker(&self, marker: &RunMarker, callback_due: Option<Timestamp>) -> Result<()>;
     /// So that no restart takes the run up again.
     async fn note_stopped(&self, user: &str, session: &SessionId) -> Result<()>;
     /// The runs that are at work or were cut off, but for those that were stopped.
-    async fn marks(&self) -> Result<Vec<Mark>>;
+    async fn markers(&self) -> Result<Vec<RunMarker>>;
     /// The hash of the request that first had this key, its session and its first event.
     async fn keyed(&self, user: &str, key: &str) -> Result<Option<(String, SessionId, u64)>>;
     /// For a run that logged nothing, so that the same request can be sent again.
-    async fn release_key(&self, mark: &Mark) -> Result<()>;
+    async fn release_key(&self, marker: &RunMarker) -> Result<()>;
 
     /// A call's first result stands. False if the session has gone.
     async fn add_callback(&self, user: &str, session: &SessionId, key: &str, result: &ToolResult) -> Result<bool>;
@@ -69,7 +69,7 @@ pub trait Ledger: Send + Sync {
 
 /// Says that a run is at work on a session.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Mark {
+pub struct RunMarker {
     pub user: String,
     pub session: SessionId,
     /// Tells it from any other mark of the session.

@@ -12,7 +12,7 @@ use rusqlite::{OptionalExtension, Row, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Allowance, Grant, Idempotency, Ledger, Mark, Sqlite, pace};
+use super::{Allowance, Grant, Idempotency, Ledger, RunMarker, Sqlite, check_rate_limit};
 
 #[async_trait]
 impl Ledger for Sqlite {
@@ -56,7 +56,7 @@ impl Ledger for Sqlite {
     async fn count_request(&self, name: &str, per_minute: u32) -> Result<Option<Duration>> {
         let mut all = self.paid_off.lock().await;
         let paid_off = all.entry(name.to_owned()).or_default();
-        Ok(pace(paid_off, Timestamp::now(), per_minute))
+        Ok(check_rate_limit(paid_off, Timestamp::now(), per_minute))
     }
 
     async fn grants(&self) -> Result<Vec<(String, Grant)>> {
@@ -90,11 +90,12 @@ impl Ledger for Sqlite {
         self.write(move |db| db.execute("DELETE FROM tools WHERE name = ?", [name]).map(drop)).await
     }
 
-    async fn mark(&self, mark: &Mark, idempotency: Option<&Idempotency>) -> Result<()> {
+    async fn set_marker(&self, marker: &RunMarker, idempotency: Option<&Idempotency>) -> Result<()> {
         let sql = "INSERT INTO sessions (user, id, used, run, first_seq, approve_all) VALUES (?1, ?2, ?3, ?4, ?5, ?6)
             ON CONFLICT DO UPDATE SET used = ?3, run = ?4, first_seq = ?5, approve_all = ?6, is_stopped = 0,
             callback_due = NULL";
-        let (Mark { user, session, run, first_seq, approve_all }, idempotency) = (mark.clone(), idempotency.cloned());
+        let (RunMarker { user, session, run, first_seq, approve_all }, idempotency) =
+            (marker.clone(), idempotency.cloned());
         self.write(move |db| {
             let (session, first_seq) = (session.as_str(), first_seq as i64);
             db.prepare_cached(sql)?.execute(params![user, session, now(), run, first_seq, approve_all])?;
@@ -107,7 +108,11 @@ impl Ledger for Sqlite {
         .await
     }
 
-    async fn unmark(&self, Mark { user, session, run, .. }: &Mark, callback_due: Option<Timestamp>) -> Result<()> {
+    async fn clear_marker(
+        &self,
+        RunMarker { user, session, run, .. }: &RunMarker,
+        callback_due: Option<Timestamp>,
+    ) -> Result<()> {
         let sql = "UPDATE sessions SET run = NULL, used = ?, callback_due = ? WHERE user = ? AND id = ? AND run = ?";
         let values =
             (now(), callback_due.map(Timestamp::as_millisecond), user.clone(), session.to_string(), run.clone());
@@ -119,14 +124,14 @@ impl Ledger for Sqlite {
         self.write(move |db| db.execute(sql, values).map(drop)).await
     }
 
-    async fn marks(&self) -> Result<Vec<Mark>> {
+    async fn markers(&self) -> Result<Vec<RunMarker>> {
         let sql = "SELECT user, id, run, first_seq, approve_all FROM sessions WHERE run IS NOT NULL AND NOT is_stopped
             ORDER BY used";
-        let mark = |row: &Row<'_>| {
+        let marker = |row: &Row<'_>| {
             let (session, first_seq) = (session_in(row, 1)?, number_in(row, 3)?);
-            Ok(Mark { user: row.get(0)?, session, run: row.get(2)?, first_seq, approve_all: row.get(4)? })
+            Ok(RunMarker { user: row.get(0)?, session, run: row.get(2)?, first_seq, approve_all: row.get(4)? })
         };
-        self.write(move |db| db.prepare(sql)?.query_map([], mark)?.collect()).await
+        self.write(move |db| db.prepare(sql)?.query_map([], marker)?.collect()).await
     }
 
     async fn keyed(&self, user: &str, key: &str) -> Result<Option<(String, SessionId, u64)>> {
@@ -136,7 +141,7 @@ impl Ledger for Sqlite {
         self.write(move |db| db.query_row(sql, values, found).optional()).await
     }
 
-    async fn release_key(&self, Mark { user, session, first_seq, .. }: &Mark) -> Result<()> {
+    async fn release_key(&self, RunMarker { user, session, first_seq, .. }: &RunMarker) -> Result<()> {
         let sql = "DELETE FROM idempotency_keys WHERE user = ? AND session = ? AND first_seq = ?";
         let values = (user.clone(), session.to_string(), *first_seq as i64);
         self.write(move |db| db.execute(sql, values).map(drop)).await

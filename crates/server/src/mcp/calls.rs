@@ -11,28 +11,28 @@ use super::offer::{SESSION, WholeRequest, session_argument};
 use super::reply::{Reply, result_of};
 use super::running::{CallContext, HostRequest};
 use super::wording::WORDING;
-use crate::Asked;
+use crate::TurnInput;
 use crate::problem::{Problem, Result};
-use crate::runs::{Wish, Work};
+use crate::runs::{RunCommand, TurnParams};
 
 /// The session that a connection used last. It serves the calls that name none.
 #[derive(Default)]
-pub(super) struct Current(Mutex<Option<SessionId>>);
+pub(super) struct CurrentSession(Mutex<Option<SessionId>>);
 
 impl Dispatcher {
     pub(super) async fn call(
         self: &Arc<Self>,
         tool: &str,
         mut args: Map<String, Value>,
-        current: &Current,
+        current: &CurrentSession,
         host: &mut HostRequest,
     ) -> Result<Reply> {
         let agent = self.service.agent_of(&self.caller.account).await?;
         if tool == self.service.host.mcp_profile(&agent).request_tool.name {
-            let (session, wish) = whole_request(args, current)?;
+            let (session, params) = whole_request(args, current)?;
             let own_session = session.clone();
             let turn = move |dispatcher: Arc<Self>, call| async move {
-                dispatcher.request(&own_session, wish, &agent, &call).await
+                dispatcher.request(&own_session, params, &agent, &call).await
             };
             return Ok(self.answer_in_time(&session, host, turn).await);
         }
@@ -61,8 +61,14 @@ impl Dispatcher {
         Ok(self.answer_in_time(&session, host, turn).await)
     }
 
-    async fn request(&self, session: &SessionId, wish: Wish, agent: &Agent, call: &CallContext) -> Result<Reply> {
-        let report = self.run(session, Work::Say(wish), call).await?;
+    async fn request(
+        &self,
+        session: &SessionId,
+        params: TurnParams,
+        agent: &Agent,
+        call: &CallContext,
+    ) -> Result<Reply> {
+        let report = self.run(session, RunCommand::Say(params), call).await?;
         let mut reply = Reply::of_turn(&report, agent, &self.service);
         if let Some(Preview { call: preview, caption, failure_note }) = self.service.host.mcp_preview(agent, &report) {
             match self.preview_images(preview, call).await {
@@ -86,7 +92,7 @@ impl Dispatcher {
     }
 }
 
-impl Current {
+impl CurrentSession {
     fn last(&self) -> Option<SessionId> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
@@ -95,12 +101,12 @@ impl Current {
     fn choose(&self, named: Option<SessionId>) -> (SessionId, bool) {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = named.or(current.take());
-        let is_made_up = known.is_none();
-        (current.insert(known.unwrap_or_else(SessionId::random)).clone(), is_made_up)
+        let is_new = known.is_none();
+        (current.insert(known.unwrap_or_else(SessionId::random)).clone(), is_new)
     }
 }
 
-fn whole_request(mut args: Map<String, Value>, current: &Current) -> Result<(SessionId, Wish)> {
+fn whole_request(mut args: Map<String, Value>, current: &CurrentSession) -> Result<(SessionId, TurnParams)> {
     let named = take_session(&mut args, SESSION)?;
     args.retain(|_, value| !value.is_null());
     let mut args = Value::from(args);
@@ -110,11 +116,11 @@ fn whole_request(mut args: Map<String, Value>, current: &Current) -> Result<(Ses
         return Err(Problem::bad_input("`request` is empty; say what to do"));
     }
     let (session, _) = current.choose(named.or_else(|| (!files.is_empty()).then(SessionId::random)));
-    Ok((session, Wish { asked: Asked::Words(request), files, music, dry_run: false }))
+    Ok((session, TurnParams { input: TurnInput::Text(request), files, music, dry_run: false }))
 }
 
-fn direct_call(call: ToolCall) -> Work {
-    Work::Turn(Wish { asked: Asked::Call(call), files: Vec::new(), music: None, dry_run: false })
+fn direct_call(call: ToolCall) -> RunCommand {
+    RunCommand::Turn(TurnParams { input: TurnInput::Call(call), files: Vec::new(), music: None, dry_run: false })
 }
 
 /// Models often fill an argument that they do not need with null or nothing.

@@ -13,7 +13,7 @@ use super::wording::WORDING;
 use crate::Service;
 use crate::cluster::Stop;
 use crate::problem::{Problem, Result};
-use crate::runs::{Start, Work};
+use crate::runs::{RunCommand, Start};
 use crate::users::Caller;
 
 pub(super) struct Dispatcher {
@@ -35,7 +35,7 @@ impl Dispatcher {
         Self { service: service.clone(), caller, closed, unfetched: Mutex::default(), queues: Mutex::default() }
     }
 
-    pub(super) async fn run(&self, session: &SessionId, work: Work, call: &CallContext) -> Result<Arc<Report>> {
+    pub(super) async fn run(&self, session: &SessionId, work: RunCommand, call: &CallContext) -> Result<Arc<Report>> {
         let queued = self.queue_for(session);
         let _turn = call.cancel.run_until_cancelled(queued).await.ok_or_else(|| Problem::conflict("cancelled"))?;
         let started = self.service.start(&self.caller, Start::new(Some(session.clone()), work));

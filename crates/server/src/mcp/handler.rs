@@ -10,7 +10,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::time::Instant;
 
-use super::calls::Current;
+use super::calls::CurrentSession;
 use super::dispatcher::Dispatcher;
 use super::offer::offered;
 use super::progress::Progress;
@@ -27,12 +27,12 @@ const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);
 /// Where the protocol has no sessions, each request is a connection.
 pub(super) struct Connection {
     dispatcher: Arc<Dispatcher>,
-    current: Current,
+    current: CurrentSession,
 }
 
 impl Connection {
     pub(super) fn at(dispatcher: &Arc<Dispatcher>) -> Self {
-        Self { dispatcher: Arc::clone(dispatcher), current: Current::default() }
+        Self { dispatcher: Arc::clone(dispatcher), current: CurrentSession::default() }
     }
 }
 

@@ -31,11 +31,11 @@ pub(crate) fn router(service: &Service) -> Router<Service> {
     let serve = move |caller: Caller, request: Request| {
         let endpoint = endpoints.of(caller);
         async move {
-            let is_farewell = request.method() == Method::DELETE;
+            let is_delete = request.method() == Method::DELETE;
             let response = endpoint.handle(request).await.into_response();
             // The official Python client takes a 202 to its DELETE for a failure.
             match response.status() {
-                StatusCode::ACCEPTED if is_farewell => StatusCode::NO_CONTENT.into_response(),
+                StatusCode::ACCEPTED if is_delete => StatusCode::NO_CONTENT.into_response(),
                 _ => response,
             }
         }

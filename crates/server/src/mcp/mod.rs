@@ -25,7 +25,7 @@ pub(crate) use http::router;
 pub use profile::{Preview, Profile, ServerTool};
 
 /// How long calls get to finish once the input has closed. Hosts wait about two seconds before they send a signal.
-const LAST_CALLS: Duration = Duration::from_secs(1);
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 const PIPE_BYTES: usize = 64 << 10;
 
 /// Serves the owner until standard input closes. Calls that are still at work are then cancelled.
@@ -36,7 +36,7 @@ pub async fn serve_stdio(service: &Service) -> Result<()> {
     tokio::spawn(async move {
         let _ = tokio::io::copy(&mut tokio::io::stdin(), &mut pipe).await;
         drop(pipe);
-        tokio::time::sleep(LAST_CALLS).await;
+        tokio::time::sleep(SHUTDOWN_GRACE).await;
         closed.cancel();
     });
     match Connection::at(&dispatcher).serve((input, tokio::io::stdout())).await {

@@ -10,7 +10,7 @@ use rmcp::{Peer, RoleServer};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use crate::runs::{Follower, Frame};
+use crate::runs::{Frame, FrameReader};
 
 pub(super) const FIRST_STAGE: &str = "Waiting";
 /// Hosts give up on a call that is silent for a minute or so.
@@ -25,8 +25,8 @@ pub(super) struct Progress {
 }
 
 /// Keeps `stage` up to date until the run ends.
-pub(super) async fn follow(follower: Follower, stage: &watch::Sender<String>) {
-    let mut frames = pin!(follower.frames());
+pub(super) async fn follow(reader: FrameReader, stage: &watch::Sender<String>) {
+    let mut frames = pin!(reader.frames());
     while let Some(frame) = frames.next().await {
         if let Some(message) = message_of(&frame) {
             stage.send_replace(message);

@@ -87,7 +87,7 @@ impl Dispatcher {
     /// For a call that another server of a cluster took, or an earlier process, or whose result was fetched before.
     async fn wait_for_last_turn(&self, session: &SessionId, agent: &Agent, request: &mut HostRequest) -> Result<Reply> {
         let (account, stage) = (&self.caller.account, watch::channel(FIRST_STAGE.into()).1);
-        let ended = request.progress.relay(stage, self.service.rest_of(account, session));
+        let ended = request.progress.relay(stage, self.service.wait_until_idle(account, session));
         if timeout_at(request.deadline, ended).await.is_err() {
             return Ok(Reply::still_running(session, FIRST_STAGE));
         }

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use clipwright_harness::Outcome;
 
-use super::Work;
+use super::RunCommand;
 use crate::problem::{Problem, RETRY_AFTER, Result};
 use crate::users::Account;
-use crate::{Asked, Service};
+use crate::{Service, TurnInput};
 
 /// A server does not know how many workers there are.
 const MOST_IN_A_CLUSTER: usize = 2000;
@@ -16,8 +16,8 @@ const QUICK_CALLS_AT_ONCE: usize = 8;
 
 impl Service {
     /// On one machine the run has reserved its session by now. `outcome` is that of the session's last turn.
-    pub(super) async fn admit(&self, account: &Account, work: &Work, outcome: Option<&Outcome>) -> Result<()> {
-        if matches!(work, Work::Cancel) {
+    pub(super) async fn admit(&self, account: &Account, work: &RunCommand, outcome: Option<&Outcome>) -> Result<()> {
+        if matches!(work, RunCommand::Cancel) {
             return Ok(());
         }
         if self.tasks.is_closed() {
@@ -31,11 +31,10 @@ impl Service {
         has_tokens?;
         account.check_storage(1).await?;
         // A person's word is not turned away: the run that asked for it was admitted.
-        if matches!(work, Work::Decide { .. }) || work.answer(outcome).is_some() {
+        if matches!(work, RunCommand::Decide { .. }) || work.answer(outcome).is_some() {
             return Ok(());
         }
-        let is_quick =
-            matches!(work, Work::Turn(wish) if matches!(&wish.asked, Asked::Call(call) if self.host.is_quick(call)));
+        let is_quick = matches!(work, RunCommand::Turn(params) if matches!(&params.input, TurnInput::Call(call) if self.host.is_quick(call)));
         let refusal = self.load_on(account).await?.refusal(is_quick);
         refusal.map_or(Ok(()), |why| Err(Problem::too_many(format!("{why}; try again later"), RETRY_AFTER)))?;
         self.count_request(account).await
@@ -43,7 +42,7 @@ impl Service {
 
     async fn load_on(&self, account: &Account) -> Result<Load> {
         let (mut runs, reserved, most) = match &self.cluster {
-            Some(cluster) => (cluster.board.runs_by_user().await?, 0, MOST_IN_A_CLUSTER),
+            Some(cluster) => (cluster.coordinator.runs_by_user().await?, 0, MOST_IN_A_CLUSTER),
             None => {
                 let count = |account: &Account| (account.name.clone(), account.runs.borrow().len());
                 let runs: BTreeMap<_, _> = self.users.all().iter().map(|account| count(account)).collect();

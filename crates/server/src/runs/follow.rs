@@ -9,9 +9,9 @@ use serde_json::json;
 use tokio::sync::watch;
 
 use super::run::{Feed, Item};
-use super::{Frame, Narrator, Place, Run};
+use super::{Frame, FrameEncoder, Run, StreamPosition};
 use crate::Service;
-use crate::cluster::{Cluster, Tail};
+use crate::cluster::{Cluster, RemoteTail};
 use crate::problem::Result;
 use crate::users::{Account, Caller};
 
@@ -24,18 +24,18 @@ pub(crate) enum Until {
     Shutdown,
 }
 
-pub(crate) struct Follower {
+pub(crate) struct FrameReader {
     service: Service,
     account: Arc<Account>,
     revoked: CancellationToken,
     session: SessionId,
     until: Until,
     /// That of the last frame that was made ready.
-    place: Place,
+    position: StreamPosition,
     ready: VecDeque<Frame>,
     runs: watch::Receiver<BTreeMap<SessionId, Arc<Run>>>,
-    reading: Option<Reading>,
-    tail: Option<Box<Tail>>,
+    cursor: Option<FeedCursor>,
+    tail: Option<Box<RemoteTail>>,
     /// The reader may have seen some of the text that follows its place.
     is_resumed: bool,
     has_read_log: bool,
@@ -43,16 +43,16 @@ pub(crate) struct Follower {
 }
 
 /// A place in one run's feed.
-struct Reading {
+struct FeedCursor {
     feed: watch::Receiver<Feed>,
     item: usize,
     text_bytes: usize,
     progress: Option<Arc<str>>,
 }
 
-impl Follower {
+impl FrameReader {
     pub(crate) fn after(
-        place: Place,
+        position: StreamPosition,
         until: Until,
         service: &Service,
         Caller { account, grant, .. }: &Caller,
@@ -64,10 +64,10 @@ impl Follower {
             revoked: grant.revoked.clone(),
             session: session.clone(),
             until,
-            place,
+            position,
             ready: VecDeque::new(),
             runs: account.runs.subscribe(),
-            reading: None,
+            cursor: None,
             tail: None,
             is_resumed: false,
             has_read_log: false,
@@ -81,11 +81,11 @@ impl Follower {
 
     /// For whoever began the run, and so needs nothing from the log.
     pub(super) fn on(self, run: &Run) -> Self {
-        Self { reading: Some(Reading::of(run.feed.subscribe())), ..self }
+        Self { cursor: Some(FeedCursor::of(run.feed.subscribe())), ..self }
     }
 
     pub(crate) fn frames(self) -> impl Stream<Item = Frame> + Send + 'static {
-        futures_util::stream::unfold(self, async |mut follower| Some((follower.next().await?, follower)))
+        futures_util::stream::unfold(self, async |mut reader| Some((reader.next().await?, reader)))
     }
 
     async fn next(&mut self) -> Option<Frame> {
@@ -101,7 +101,7 @@ impl Follower {
             };
             if let Err(problem) = advanced {
                 let error = json!({"session_id": self.session, "status": "failed", "output": problem.detail});
-                self.ready.push_back(Frame::passing("error", &error));
+                self.ready.push_back(Frame::unlogged("error", &error));
                 self.is_over = true;
             }
         }
@@ -114,19 +114,19 @@ impl Follower {
 
     async fn advance(&mut self) -> Result<()> {
         if let Some(cluster) = self.service.cluster.clone() {
-            return Box::pin(self.read_afar(&cluster)).await;
+            return Box::pin(self.read_remote(&cluster)).await;
         }
-        if let Some(mut reading) = self.reading.take() {
-            let end = self.read_feed(&mut reading);
+        if let Some(mut cursor) = self.cursor.take() {
+            let end = self.read_feed(&mut cursor);
             if self.ready.is_empty() && end.is_none() {
-                let _ = reading.feed.changed().await;
+                let _ = cursor.feed.changed().await;
             }
-            self.reading = end.is_none().then_some(reading);
+            self.cursor = end.is_none().then_some(cursor);
             self.has_read_log = false;
             return end.unwrap_or(Ok(()));
         }
         let run = self.runs.borrow_and_update().get(&self.session).cloned();
-        let Some(run) = run else { return self.read_at_rest().await };
+        let Some(run) = run else { return self.read_while_idle().await };
         let mut feed = run.feed.subscribe();
         let begun = feed
             .wait_for(|feed| feed.first_seq.is_some() || feed.end.is_some())
@@ -135,28 +135,28 @@ impl Follower {
             .and_then(|feed| feed.first_seq);
         if let Some(first_seq) = begun {
             self.read_log(first_seq).await?;
-            self.reading = Some(Reading::of(feed));
+            self.cursor = Some(FeedCursor::of(feed));
         }
         Ok(())
     }
 
-    async fn read_afar(&mut self, cluster: &Cluster) -> Result<()> {
+    async fn read_remote(&mut self, cluster: &Cluster) -> Result<()> {
         let tail = match &mut self.tail {
             Some(tail) => tail,
-            none => none.insert(Box::new(Tail::new(&self.service, cluster, &self.account, &self.session).await?)),
+            none => none.insert(Box::new(RemoteTail::new(&self.service, cluster, &self.account, &self.session).await?)),
         };
-        let (frames, is_at_work) = tail.next(self.until).await?;
+        let (frames, has_active_run) = tail.next(self.until).await?;
         for frame in frames {
             if frame.name == "text" && std::mem::take(&mut self.is_resumed) {
-                self.offer(Frame::passing("reset", &json!({})));
+                self.offer(Frame::unlogged("reset", &json!({})));
             }
             self.offer(frame);
         }
-        self.is_over = self.until != Until::Shutdown && !is_at_work?;
+        self.is_over = self.until != Until::Shutdown && !has_active_run?;
         Ok(())
     }
 
-    async fn read_at_rest(&mut self) -> Result<()> {
+    async fn read_while_idle(&mut self) -> Result<()> {
         if !std::mem::replace(&mut self.has_read_log, true) {
             return self.read_log(u64::MAX).await;
         }
@@ -170,49 +170,49 @@ impl Follower {
     }
 
     async fn read_log(&mut self, before_seq: u64) -> Result<()> {
-        let mut narrator = Narrator::new(&self.service, &self.service.agent_of(&self.account).await?, &self.session);
+        let mut frame_encoder =
+            FrameEncoder::new(&self.service, &self.service.agent_of(&self.account).await?, &self.session);
         let history = self.account.history(&self.session).await?;
         for event in history.events.iter().take_while(|event| event.seq < before_seq) {
-            let frames = narrator.tell_until(self.until, event, history.events.get(event.seq as usize + 1));
+            let frames = frame_encoder.encode_until(self.until, event, history.events.get(event.seq as usize + 1));
             frames.into_iter().for_each(|frame| self.offer(frame));
         }
         Ok(())
     }
 
     /// `None` while the run is at work.
-    fn read_feed(&mut self, reading: &mut Reading) -> Option<Result<()>> {
-        let feed = reading.feed.borrow_and_update();
-        let is_seen =
-            |item: &Item| matches!(item, Item::Frame(Frame { place: Some(place), .. }) if *place <= self.place);
-        if reading.item == 0 {
-            reading.item = feed.items.iter().rposition(is_seen).map_or(0, |seen| seen + 1);
+    fn read_feed(&mut self, cursor: &mut FeedCursor) -> Option<Result<()>> {
+        let feed = cursor.feed.borrow_and_update();
+        let is_seen = |item: &Item| matches!(item, Item::Frame(Frame { position: Some(position), .. }) if *position <= self.position);
+        if cursor.item == 0 {
+            cursor.item = feed.items.iter().rposition(is_seen).map_or(0, |precondition| precondition + 1);
         }
-        while let Some(item) = feed.items.get(reading.item) {
+        while let Some(item) = feed.items.get(cursor.item) {
             match item {
                 Item::Frame(frame) => self.offer(frame.clone()),
                 Item::Text(text) => {
-                    let more = &text[std::mem::replace(&mut reading.text_bytes, text.len())..];
+                    let more = &text[std::mem::replace(&mut cursor.text_bytes, text.len())..];
                     if std::mem::take(&mut self.is_resumed) {
-                        self.offer(Frame::passing("reset", &json!({})));
+                        self.offer(Frame::unlogged("reset", &json!({})));
                     }
-                    self.ready.extend((!more.is_empty()).then(|| Frame::passing("text", &json!({"text": more}))));
-                    if reading.item + 1 == feed.items.len() {
+                    self.ready.extend((!more.is_empty()).then(|| Frame::unlogged("text", &json!({"text": more}))));
+                    if cursor.item + 1 == feed.items.len() {
                         break;
                     }
                 }
             }
-            (reading.item, reading.text_bytes) = (reading.item + 1, 0);
+            (cursor.item, cursor.text_bytes) = (cursor.item + 1, 0);
         }
-        if let Some(progress) = feed.progress.as_ref().filter(|now| reading.progress.as_ref() != Some(&now.data)) {
-            reading.progress = Some(Arc::clone(&progress.data));
+        if let Some(progress) = feed.progress.as_ref().filter(|now| cursor.progress.as_ref() != Some(&now.data)) {
+            cursor.progress = Some(Arc::clone(&progress.data));
             self.ready.push_back(progress.clone());
         }
         feed.end.clone().map(|end| end.map(drop))
     }
 
     fn offer(&mut self, frame: Frame) {
-        if frame.place.is_none_or(|place| place > self.place) {
-            self.place = frame.place.unwrap_or(self.place);
+        if frame.position.is_none_or(|position| position > self.position) {
+            self.position = frame.position.unwrap_or(self.position);
             // Text that follows a new step cannot have been seen, unless a restart has begun the reply again.
             self.is_resumed &= frame.name == "resumed";
             self.ready.push_back(frame);
@@ -220,7 +220,7 @@ impl Follower {
     }
 }
 
-impl Reading {
+impl FeedCursor {
     fn of(feed: watch::Receiver<Feed>) -> Self {
         Self { feed, item: 0, text_bytes: 0, progress: None }
     }

@@ -1,15 +1,15 @@
 //! Begins runs. A run belongs to the service, not to the connection that asked for it.
 
 mod admission;
-mod carry_out;
 mod end_user;
+mod execute;
+mod feed_hook;
 mod follow;
-mod narrator;
+mod frame_encoder;
+mod precondition;
 mod recovery;
 mod run;
-mod seen;
 mod stopping;
-mod watcher;
 mod webhook;
 mod work;
 
@@ -23,21 +23,21 @@ use crate::ledger::Idempotency;
 use crate::problem::{Problem, Result};
 use crate::users::{Caller, Right};
 use end_user::{end_user_of, mark_if_anonymous};
-pub(crate) use follow::{Follower, Until};
-pub(crate) use narrator::{Frame, Narrator, Place};
+pub(crate) use follow::{FrameReader, Until};
+pub(crate) use frame_encoder::{Frame, FrameEncoder, StreamPosition};
+pub(crate) use precondition::Precondition;
 pub(crate) use recovery::was_cut_off;
-pub(crate) use run::{Run, Slot, at_work};
-pub(crate) use seen::Seen;
+pub(crate) use run::{Run, SessionLock, busy};
 pub(crate) use webhook::WEBHOOK_DELAYS;
-pub(crate) use work::{Launch, Wish, Work};
+pub(crate) use work::{Launch, RunCommand, TurnParams};
 
 pub(crate) struct Start {
     /// `None` begins a session.
     pub(crate) session: Option<SessionId>,
-    pub(crate) work: Work,
+    pub(crate) work: RunCommand,
     pub(crate) approve_all: bool,
     pub(crate) idempotency: Option<Idempotency>,
-    pub(crate) seen: Seen,
+    pub(crate) precondition: Precondition,
     /// The request's `user`.
     pub(crate) end_user: Option<String>,
 }
@@ -54,8 +54,15 @@ pub(crate) struct Accepted {
 }
 
 impl Start {
-    pub(crate) fn new(session: Option<SessionId>, work: Work) -> Self {
-        Self { session, work, approve_all: false, idempotency: None, seen: Seen::default(), end_user: None }
+    pub(crate) fn new(session: Option<SessionId>, work: RunCommand) -> Self {
+        Self {
+            session,
+            work,
+            approve_all: false,
+            idempotency: None,
+            precondition: Precondition::default(),
+            end_user: None,
+        }
     }
 }
 
@@ -94,21 +101,21 @@ impl Service {
     async fn start_anew(
         &self,
         caller: &Caller,
-        Start { session, work, approve_all, idempotency, seen, end_user }: Start,
+        Start { session, work, approve_all, idempotency, precondition, end_user }: Start,
     ) -> Result<Accepted> {
         let (account, is_named) = (&caller.account, session.is_some());
         if approve_all {
             caller.needs(Right::Approve)?;
         }
         let session = session.unwrap_or_else(SessionId::random);
-        let slot = self.reserve(account, &session)?;
+        let session_lock = self.reserve(account, &session)?;
         // On one machine the slot has settled that.
-        if is_named && self.cluster.is_some() && self.is_at_work(account, &session).await? {
-            return Err(at_work(&session));
+        if is_named && self.cluster.is_some() && self.has_active_run(account, &session).await? {
+            return Err(busy(&session));
         }
         let history = match (is_named, &work) {
             (false, _) => None,
-            (true, Work::Turn(_) | Work::Say(_)) => account.history_if_any(&session).await?,
+            (true, RunCommand::Turn(_) | RunCommand::Say(_)) => account.history_if_any(&session).await?,
             (true, _) => Some(account.history(&session).await?),
         };
         let last_turn = history.as_ref().and_then(|history| history.turns().pop());
@@ -116,32 +123,32 @@ impl Service {
         drop(last_turn);
         let agent = self.agent_of(account).await?;
         let end_user = end_user_of(end_user, history.as_ref())?;
-        let mut launch = self.launch_of(work, &seen, caller, &agent, history.as_ref()).await?;
+        let mut launch = self.launch_of(work, &precondition, caller, &agent, history.as_ref()).await?;
         if let Launch::Run(request) = &mut launch {
             request.end_user = end_user;
             mark_if_anonymous(request, caller.is_personal);
         }
-        let (mark, run) = (slot.mark(history.as_ref(), approve_all), Arc::clone(&slot.run));
+        let (marker, run) = (session_lock.marker(history.as_ref(), approve_all), Arc::clone(&session_lock.run));
         let accepted =
-            Accepted { session, first_seq: mark.first_seq, service: self.clone(), caller: caller.clone(), run: None };
+            Accepted { session, first_seq: marker.first_seq, service: self.clone(), caller: caller.clone(), run: None };
         if let Some(cluster) = &self.cluster {
-            Box::pin(self.hand_over(cluster, (slot, mark), (agent, launch), idempotency.as_ref())).await?;
+            Box::pin(self.hand_over(cluster, (session_lock, marker), (agent, launch), idempotency.as_ref())).await?;
             return Ok(accepted);
         }
-        self.ledger.mark(&mark, idempotency.as_ref()).await?;
-        slot.carry_out(agent, launch, history, mark);
+        self.ledger.set_marker(&marker, idempotency.as_ref()).await?;
+        session_lock.execute(agent, launch, history, marker);
         run.accepted().await?;
         Ok(Accepted { run: Some(run), ..accepted })
     }
 }
 
 impl Accepted {
-    pub(crate) fn follow(&self) -> Follower {
-        let place = Place::before(self.first_seq);
-        let follower = Follower::after(place, Until::FirstEnd, &self.service, &self.caller, &self.session);
+    pub(crate) fn follow(&self) -> FrameReader {
+        let position = StreamPosition::before(self.first_seq);
+        let reader = FrameReader::after(position, Until::FirstEnd, &self.service, &self.caller, &self.session);
         match &self.run {
-            Some(run) => follower.on(run),
-            None => follower,
+            Some(run) => reader.on(run),
+            None => reader,
         }
     }
 

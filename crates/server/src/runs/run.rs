@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use super::Frame;
 use crate::Service;
-use crate::cluster::{Passing, Stop};
+use crate::cluster::{LiveOutput, Stop};
 use crate::problem::{Problem, Result};
 use crate::users::Account;
 
@@ -44,7 +44,7 @@ pub(super) enum Item {
 }
 
 /// The right to work on a session. Dropping it ends the run for all who follow it.
-pub(crate) struct Slot {
+pub(crate) struct SessionLock {
     pub(super) service: Service,
     pub(crate) account: Arc<Account>,
     pub(super) session: SessionId,
@@ -53,17 +53,17 @@ pub(crate) struct Slot {
 }
 
 /// What a run shows besides its log, as it changes.
-pub(crate) struct PassingChanges {
+pub(crate) struct LiveOutputChanges {
     feed: watch::Receiver<Feed>,
     name: String,
 }
 
-pub(crate) fn at_work(session: &SessionId) -> Problem {
+pub(crate) fn busy(session: &SessionId) -> Problem {
     Problem::conflict(format!("session {session} is at work; wait for it, or cancel it"))
 }
 
 impl Service {
-    pub(crate) fn reserve(&self, account: &Arc<Account>, session: &SessionId) -> Result<Slot> {
+    pub(crate) fn reserve(&self, account: &Arc<Account>, session: &SessionId) -> Result<SessionLock> {
         let run = Arc::new(Run {
             cancel: account.closed.child_token(),
             pause: self.interrupt.child_token(),
@@ -77,15 +77,21 @@ impl Service {
             is_free
         });
         if !is_free {
-            return Err(at_work(session));
+            return Err(busy(session));
         }
-        Ok(Slot { service: self.clone(), account: Arc::clone(account), session: session.clone(), run, end: None })
+        Ok(SessionLock {
+            service: self.clone(),
+            account: Arc::clone(account),
+            session: session.clone(),
+            run,
+            end: None,
+        })
     }
 }
 
 impl Run {
     /// Does as its user says.
-    pub(crate) fn obey(&self, stop: Stop) {
+    pub(crate) fn request_stop(&self, stop: Stop) {
         self.is_stopped.store(true, Ordering::Relaxed);
         match stop {
             Stop::Pause => self.pause.cancel(),
@@ -100,8 +106,8 @@ impl Run {
     }
 
     /// `name` tells this run's replies from those of any other.
-    pub(crate) fn passing(&self, name: &str) -> PassingChanges {
-        PassingChanges { feed: self.feed.subscribe(), name: name.to_owned() }
+    pub(crate) fn live_output(&self, name: &str) -> LiveOutputChanges {
+        LiveOutputChanges { feed: self.feed.subscribe(), name: name.to_owned() }
     }
 
     /// Whether what it was asked is on disk.
@@ -127,8 +133,8 @@ impl Run {
     }
 }
 
-impl PassingChanges {
-    pub(crate) async fn next(&mut self) -> Passing {
+impl LiveOutputChanges {
+    pub(crate) async fn next(&mut self) -> LiveOutput {
         loop {
             let _ = self.feed.changed().await;
             let feed = self.feed.borrow_and_update();
@@ -136,13 +142,13 @@ impl PassingChanges {
             let progress = feed.progress.as_ref().map(|frame| frame.data.to_string());
             if !text.is_empty() || progress.is_some() {
                 let reply = format!("{} {}", self.name, feed.items.len());
-                return Passing { events: feed.next_seq, reply, text, progress };
+                return LiveOutput { events: feed.next_seq, reply, text, progress };
             }
         }
     }
 }
 
-impl Drop for Slot {
+impl Drop for SessionLock {
     fn drop(&mut self) {
         self.account.runs.send_modify(|runs| drop(runs.remove(&self.session)));
         self.run.feed.send_modify(|feed| {

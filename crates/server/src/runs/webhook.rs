@@ -16,7 +16,7 @@ pub(crate) const WEBHOOK_DELAYS: [Duration; 3] =
     [Duration::from_secs(1), Duration::from_secs(5), Duration::from_secs(30)];
 
 impl Service {
-    pub(super) async fn tell_webhook(&self, user: &str, report: &Report) {
+    pub(super) async fn notify_webhook(&self, user: &str, report: &Report) {
         let mut delays = WEBHOOK_DELAYS.into_iter();
         while !self.try_webhook(user, report).await
             && let Some(delay) = delays.next()

@@ -9,13 +9,13 @@ use clipwright_harness::store::Store;
 use clipwright_harness::{CancellationToken, Error, History, Report, SessionId};
 use tokio::sync::watch;
 
-use super::{Meter, home_of};
+use super::{TokenMeter, home_of};
 use crate::cluster::Cluster;
 use crate::files::DiskUsage;
 use crate::problem::Result;
-use crate::registry::Equipped;
+use crate::registry::CachedAgent;
 use crate::runs::Run;
-use crate::{Reach, Settings};
+use crate::{FileAccess, Settings};
 
 pub(crate) struct Account {
     pub(crate) name: String,
@@ -23,16 +23,16 @@ pub(crate) struct Account {
     pub(crate) known_as: String,
     pub(crate) home: PathBuf,
     pub(crate) store: Store,
-    pub(crate) reach: Reach,
-    pub(crate) agent: tokio::sync::Mutex<Option<Equipped>>,
+    pub(crate) file_access: FileAccess,
+    pub(crate) agent: tokio::sync::Mutex<Option<CachedAgent>>,
     /// Those at work, by session.
     pub(crate) runs: watch::Sender<BTreeMap<SessionId, Arc<Run>>>,
     /// Cancelled when the user is removed.
     pub(crate) closed: CancellationToken,
     /// Held while the ledger is told of tokens, so that none is told twice.
-    pub(super) noting: tokio::sync::Mutex<()>,
+    pub(super) recording: tokio::sync::Mutex<()>,
     pub(crate) disk: DiskUsage,
-    meter: Mutex<Meter>,
+    meter: Mutex<TokenMeter>,
 }
 
 impl Account {
@@ -42,18 +42,18 @@ impl Account {
             name: name.to_owned(),
             known_as: if name == super::OWNER { &settings.owner } else { name }.to_owned(),
             store: cluster.map_or_else(|| Store::on_disk(&home), |cluster| cluster.storage.sessions(name)),
-            reach: Reach::new(settings, name, &home, cluster.map(|cluster| cluster.storage.files(name))),
+            file_access: FileAccess::new(settings, name, &home, cluster.map(|cluster| cluster.storage.files(name))),
             home,
             agent: tokio::sync::Mutex::default(),
             runs: watch::Sender::default(),
             closed: CancellationToken::new(),
-            noting: tokio::sync::Mutex::default(),
+            recording: tokio::sync::Mutex::default(),
             disk: DiskUsage::default(),
             meter: Mutex::default(),
         }
     }
 
-    pub(crate) fn meter(&self) -> MutexGuard<'_, Meter> {
+    pub(crate) fn meter(&self) -> MutexGuard<'_, TokenMeter> {
         self.meter.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -64,7 +64,7 @@ impl Account {
     /// As the log has it. A long one takes a while to read, so this leaves the runtime's threads free.
     pub(crate) async fn masked_history(&self, session: &SessionId) -> Result<History> {
         let (store, session) = (self.store.clone(), session.clone());
-        Ok(crate::service::aside(async move { store.history(&session).await }).await??)
+        Ok(crate::service::run_blocking(async move { store.history(&session).await }).await??)
     }
 
     /// `None` if the session has not begun.
@@ -78,7 +78,7 @@ impl Account {
     /// With the masked values, if they are here.
     pub(crate) async fn history(&self, session: &SessionId) -> Result<History> {
         let (store, session) = (self.store.clone(), session.clone());
-        let read = crate::service::aside(async move {
+        let read = crate::service::run_blocking(async move {
             let history = store.history(&session).await?;
             revealed(&store, history).await
         });

@@ -29,16 +29,16 @@ pub struct Allowance {
 
 /// What this process knows of a user's tokens, so that a run can pause without waiting for the ledger.
 #[derive(Debug, Default)]
-pub(crate) struct Meter {
+pub(crate) struct TokenMeter {
     pub(crate) allowance: Allowance,
     /// As the ledger last had them.
-    noted: (Date, u64),
-    unnoted: u64,
+    recorded: (Date, u64),
+    unrecorded: u64,
 }
 
 /// Each request is a debt of its share of a minute, and the debts are gone at `paid_off`. A request that would make them
 /// more than a minute is not counted, and the result is how long it must wait.
-pub fn pace(paid_off: &mut Timestamp, now: Timestamp, per_minute: u32) -> Option<Duration> {
+pub fn check_rate_limit(paid_off: &mut Timestamp, now: Timestamp, per_minute: u32) -> Option<Duration> {
     if per_minute == 0 {
         return Some(MINUTE.unsigned_abs());
     }
@@ -50,9 +50,9 @@ pub fn pace(paid_off: &mut Timestamp, now: Timestamp, per_minute: u32) -> Option
     wait.is_positive().then(|| wait.unsigned_abs())
 }
 
-impl Meter {
+impl TokenMeter {
     pub(crate) fn spend(&mut self, tokens: u64) {
-        self.unnoted = self.unnoted.saturating_add(tokens);
+        self.unrecorded = self.unrecorded.saturating_add(tokens);
     }
 
     pub(crate) fn check_tokens(&self) -> Result<()> {
@@ -64,7 +64,7 @@ impl Meter {
     }
 
     fn today(&self) -> u64 {
-        self.unnoted.saturating_add(if self.noted.0 == today() { self.noted.1 } else { 0 })
+        self.unrecorded.saturating_add(if self.recorded.0 == today() { self.recorded.1 } else { 0 })
     }
 }
 
@@ -78,14 +78,14 @@ impl Service {
 
     /// Tells the ledger what has been spent here, and learns what has been spent elsewhere.
     pub(crate) async fn tokens_today(&self, account: &Account) -> Result<u64> {
-        let _turn = account.noting.lock().await;
-        let (day, tokens) = (today(), account.meter().unnoted);
+        let _turn = account.recording.lock().await;
+        let (day, tokens) = (today(), account.meter().unrecorded);
         let sum = match tokens {
             0 => self.ledger.spent(&account.name, day).await?,
             _ => self.ledger.spend(&account.name, day, tokens).await?,
         };
         let mut meter = account.meter();
-        (meter.noted, meter.unnoted) = ((day, sum), meter.unnoted - tokens);
+        (meter.recorded, meter.unrecorded) = ((day, sum), meter.unrecorded - tokens);
         Ok(meter.today())
     }
 

@@ -64,7 +64,7 @@ impl Service {
         let sessions = account.store.logs.list().await?;
         if let Some(cluster) = &self.cluster {
             for session in &sessions {
-                cluster.board.withdraw(name, session).await?;
+                cluster.coordinator.withdraw(name, session).await?;
             }
         }
         self.erase_sessions(&account, sessions).await?;

@@ -14,8 +14,8 @@ use utoipa::ToSchema;
 
 use crate::problem::{Problem, Result};
 pub(crate) use account::{Account, revealed};
-pub(crate) use allowance::Meter;
-pub use allowance::{Allowance, pace};
+pub(crate) use allowance::TokenMeter;
+pub use allowance::{Allowance, check_rate_limit};
 
 /// The user whose token the service starts with, and whose home is the service's own.
 pub const OWNER: &str = "owner";
@@ -56,14 +56,14 @@ pub(crate) struct Caller {
 
 #[derive(Default)]
 pub(crate) struct Users {
-    known: RwLock<Known>,
+    known: RwLock<UserIndex>,
     changing: tokio::sync::Mutex<()>,
     /// So that an earlier reading of the ledger never replaces a later one.
     loading: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
-struct Known {
+struct UserIndex {
     accounts: BTreeMap<String, Arc<Account>>,
     /// By the token's hash, so the time that a lookup takes tells nothing of a token.
     grants: BTreeMap<String, Grant>,
@@ -114,16 +114,16 @@ impl Users {
         self.known().grants.values().filter(|grant| grant.user == name).cloned().collect()
     }
 
-    fn known(&self) -> RwLockReadGuard<'_, Known> {
+    fn known(&self) -> RwLockReadGuard<'_, UserIndex> {
         self.known.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn known_mut(&self) -> RwLockWriteGuard<'_, Known> {
+    fn known_mut(&self) -> RwLockWriteGuard<'_, UserIndex> {
         self.known.write().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl Known {
+impl UserIndex {
     fn caller(&self, grant: &Grant) -> Option<Caller> {
         let account = self.accounts.get(&grant.user).filter(|account| !account.closed.is_cancelled())?;
         Some(Caller { account: Arc::clone(account), grant: grant.clone(), is_personal: false })

@@ -4,17 +4,17 @@ use clipwright_harness::{CallId, Effect, ModelError, ModelReply, Payload, Role};
 use serde_json::json;
 
 use super::content;
-use super::places::Place;
-use crate::span::{CHAT, MODEL, Moment, OPERATION, PROVIDER, Span, THREAD, TOOL};
+use super::phase_tracker::Phase;
+use crate::span::{CHAT, EventTime, MODEL, OPERATION, PROVIDER, Span, THREAD, TOOL};
 
 /// Smaller than its span, since a turn keeps all of its calls.
 pub(super) struct Call {
     pub(super) id: CallId,
     pub(super) callee: Callee,
-    pub(super) place: Place,
+    pub(super) phase_key: Phase,
     pub(super) asked: u64,
     pub(super) answered: Option<u64>,
-    pub(super) began: Moment,
+    pub(super) began: EventTime,
     /// It is to a tool made of other calls, and those have begun.
     pub(super) is_entered: bool,
     /// The new messages or the arguments, if content is captured.
@@ -35,8 +35,8 @@ pub(super) enum Callee {
 }
 
 impl Call {
-    pub(super) fn new(id: CallId, callee: Callee, place: Place, began: Moment, input: Option<String>) -> Self {
-        Self { id, callee, place, asked: began.seq, answered: None, began, is_entered: false, input }
+    pub(super) fn new(id: CallId, callee: Callee, phase_key: Phase, began: EventTime, input: Option<String>) -> Self {
+        Self { id, callee, phase_key, asked: began.seq, answered: None, began, is_entered: false, input }
     }
 
     /// Calls are logged when they are asked for, but only those that read run side by side.
@@ -47,7 +47,7 @@ impl Call {
         self.id > earlier.id && *effect.max(other) != Effect::Reads
     }
 
-    pub(super) fn span(&self, phase: &Span, end: Moment) -> Span {
+    pub(super) fn span(&self, phase: &Span, end: EventTime) -> Span {
         let mut span = match &self.callee {
             Callee::Model { model, role, thread } => {
                 let (mut span, (provider, name)) = (phase.child(CHAT, self.asked, self.began), parts_of(model));

@@ -2,7 +2,7 @@
 
 mod call;
 mod content;
-mod places;
+mod phase_tracker;
 mod run;
 
 use std::collections::{BTreeSet, HashMap};
@@ -10,10 +10,10 @@ use std::collections::{BTreeSet, HashMap};
 use clipwright_harness::{Event, History, Payload, SessionId};
 use serde_json::Value;
 
-use crate::span::{Moment, OPERATION, Span};
+use crate::span::{EventTime, OPERATION, Span};
 use call::{Call, Callee};
 pub(crate) use content::cut;
-use places::{Place, Places};
+use phase_tracker::{Phase, PhaseTracker};
 use run::Run;
 
 /// The status of a run whose process died, or that was dropped.
@@ -40,11 +40,11 @@ pub(crate) struct Fold {
     pub(crate) listed: BTreeSet<String>,
     /// That of the open turn, or the last.
     pub(crate) trace_id: String,
-    places: Places,
+    phase_tracker: PhaseTracker,
     /// The turn's calls that are not under way. A resume may take them up again, and logs no new request for that.
     settled: Vec<Call>,
     /// The last three for each earlier turn, which can be resumed once the later ones are undone.
-    shelved: Vec<(String, Places, Vec<Call>)>,
+    earlier_states: Vec<(String, PhaseTracker, Vec<Call>)>,
     run: Option<Run>,
 }
 
@@ -58,9 +58,9 @@ impl Fold {
             models: HashMap::new(),
             listed: BTreeSet::new(),
             trace_id: String::new(),
-            places: Places::default(),
+            phase_tracker: PhaseTracker::default(),
             settled: Vec::new(),
-            shelved: Vec::new(),
+            earlier_states: Vec::new(),
             run: None,
         }
     }
@@ -82,12 +82,12 @@ impl Fold {
 
     /// Ends a run that will log no more. One that has done nothing stays, for whichever process resumes it to tell.
     pub(crate) fn interrupt(&mut self) -> Vec<Span> {
-        if self.run.as_ref().is_some_and(Run::is_unbegun) { Vec::new() } else { self.cut_short(INTERRUPTED) }
+        if self.run.as_ref().is_some_and(Run::has_not_started) { Vec::new() } else { self.cut_short(INTERRUPTED) }
     }
 
     /// For a fold that ends with its run, once that is past the point where it could go back.
     pub(crate) fn forget_past(&mut self) {
-        (self.settled, self.shelved) = Default::default();
+        (self.settled, self.earlier_states) = Default::default();
     }
 
     /// Returns the spans that the event ends.
@@ -97,7 +97,11 @@ impl Fold {
             Payload::UserMessage(request) => {
                 let ended = self.cut_short(INTERRUPTED);
                 let earlier = std::mem::replace(&mut self.trace_id, Span::trace_of(&self.session, event.into()));
-                self.shelved.push((earlier, std::mem::take(&mut self.places), std::mem::take(&mut self.settled)));
+                self.earlier_states.push((
+                    earlier,
+                    std::mem::take(&mut self.phase_tracker),
+                    std::mem::take(&mut self.settled),
+                ));
                 let mut run = Run::new(&self.trace_id, event, self.captures_content);
                 run.span.set("clipwright.dry_run", request.dry_run.then_some(true));
                 run.span.set(content::INPUT, self.captures_content.then(|| content::of_request(request)));
@@ -112,7 +116,7 @@ impl Fold {
             }
             Payload::TurnUndone { .. } => {
                 let ended = self.cut_short(INTERRUPTED);
-                (self.trace_id, self.places, self.settled) = self.shelved.pop().unwrap_or_default();
+                (self.trace_id, self.phase_tracker, self.settled) = self.earlier_states.pop().unwrap_or_default();
                 ended
             }
             Payload::ConfigChanged { .. } => Vec::new(),
@@ -147,7 +151,7 @@ impl Fold {
 
     fn resume(&mut self, event: &Event, discarded_from: u64) -> Vec<Span> {
         // A run that has done nothing goes on as itself: it was handed over, or finds that the log no longer fits.
-        let (mut run, ended) = match self.run.take_if(|run| run.is_unbegun()) {
+        let (mut run, ended) = match self.run.take_if(|run| run.has_not_started()) {
             Some(mut run) => {
                 self.settled.append(&mut run.calls);
                 (run.begun_at(event), Vec::new())
@@ -155,7 +159,7 @@ impl Fold {
             None => (Run::resumed(&self.trace_id, event, self.captures_content), self.cut_short(INTERRUPTED)),
         };
         let at = run.latest();
-        self.places.discard_from(discarded_from);
+        self.phase_tracker.discard_from(discarded_from);
         self.settled.retain(|call| call.asked < discarded_from);
         let is_unanswered = |call: &mut Call| call.answered.is_none_or(|seq| seq >= discarded_from);
         self.settled
@@ -166,18 +170,18 @@ impl Fold {
     }
 
     fn work(&mut self, event: &Event) -> Vec<Span> {
-        let (Some(run), at) = (&mut self.run, Moment::from(event)) else { return Vec::new() };
+        let (Some(run), at) = (&mut self.run, EventTime::from(event)) else { return Vec::new() };
         let mut ended = Vec::new();
         match &event.payload {
             Payload::ModelRequest { id, role, thread, added, .. } => {
-                let place = self.places.of_request(*role, thread, run.latest_place());
-                ended = run.end_phases(|open| matches!(open, Place::Round(own) if own == thread));
+                let phase_key = self.phase_tracker.of_request(*role, thread, run.latest_phase());
+                ended = run.end_phases(|open| matches!(open, Phase::Round(own) if own == thread));
                 let model = self.models.get(thread).cloned().unwrap_or_default();
                 let callee = Callee::Model { model, role: *role, thread: thread.clone() };
                 run.begin(Call::new(
                     *id,
                     callee,
-                    place,
+                    phase_key,
                     at,
                     self.captures_content.then(|| content::of_messages(added)),
                 ));
@@ -185,22 +189,22 @@ impl Fold {
             Payload::ToolCall { id, call, effect, .. } => {
                 let callee = Callee::Tool { name: call.tool.clone(), effect: *effect };
                 let arguments = self.captures_content.then(|| content::of_arguments(call));
-                let within = run.calls.iter().rfind(|outer| outer.is_entered).map(|outer| &outer.place);
-                let place = self.places.of_call(call, at.seq, within);
-                run.begin(Call::new(*id, callee, place, at, arguments));
+                let within = run.calls.iter().rfind(|outer| outer.is_entered).map(|outer| &outer.phase_key);
+                let phase_key = self.phase_tracker.of_call(call, at.seq, within);
+                run.begin(Call::new(*id, callee, phase_key, at, arguments));
             }
             Payload::CallEntered { id } => run.calls.iter_mut().for_each(|call| call.is_entered |= call.id == *id),
             Payload::ModelResponse { .. } | Payload::ToolResult { .. } => {
                 if let Some((call, span)) = run.answer(event) {
-                    self.places.note_answer(&call.place, &event.payload);
+                    self.phase_tracker.note_answer(&call.phase_key, &event.payload);
                     self.settled.push(call);
                     ended.push(span);
                 }
             }
             Payload::PolicyStateChanged { name, state } if name == "plan" && state["steps"].is_array() => {
                 run.note_planning(at);
-                self.places.follow_plan(state);
-                ended = run.end_phases(|open| matches!(open, Place::Plan | Place::Step(_)));
+                self.phase_tracker.follow_plan(state);
+                ended = run.end_phases(|open| matches!(open, Phase::Plan | Phase::Step(_)));
             }
             Payload::PolicyStateChanged { name, .. } if name == "brief" || name == "route" => run.note_planning(at),
             _ => {}

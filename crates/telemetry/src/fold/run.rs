@@ -4,9 +4,9 @@ use clipwright_harness::{Event, Outcome, Payload, Status, TokenUsage};
 use serde_json::json;
 
 use super::call::Call;
-use super::places::{MAIN, Place};
+use super::phase_tracker::{MAIN, Phase};
 use super::{INTERRUPTED, content};
-use crate::span::{Moment, OPERATION, STATUS, STEP, SUMMARIZE, Span, THREAD};
+use crate::span::{EventTime, OPERATION, STATUS, STEP, SUMMARIZE, Span, THREAD};
 
 const RESUMED: &str = "clipwright.resumed";
 
@@ -15,7 +15,7 @@ pub(super) struct Run {
     /// Those under way.
     pub(super) calls: Vec<Call>,
     /// The run's children. No event ends one, so each lasts until its latest call, and is told once no more can come.
-    phases: Vec<(Place, Span)>,
+    phases: Vec<(Phase, Span)>,
     usage: TokenUsage,
     captures_content: bool,
 }
@@ -32,7 +32,7 @@ impl Run {
     }
 
     /// It has logged nothing but its request or its resume.
-    pub(super) fn is_unbegun(&self) -> bool {
+    pub(super) fn has_not_started(&self) -> bool {
         self.span.last_seq == self.span.first_seq
     }
 
@@ -41,32 +41,32 @@ impl Run {
         Self::of(Span { start: resume.ts, end: resume.ts, ..self.span }, self.captures_content)
     }
 
-    pub(super) fn latest_place(&self) -> Option<&Place> {
-        self.phases.iter().max_by_key(|(_, span)| span.last_seq).map(|(place, _)| place)
+    pub(super) fn latest_phase(&self) -> Option<&Phase> {
+        self.phases.iter().max_by_key(|(_, span)| span.last_seq).map(|(phase_key, _)| phase_key)
     }
 
     pub(super) fn begin(&mut self, call: Call) {
-        self.phase(&call.place, call.asked, call.began).extend_to(call.began);
+        self.phase(&call.phase_key, call.asked, call.began).extend_to(call.began);
         self.calls.push(call);
     }
 
     /// Rules read a request and plan with no call, so that work began with the event before.
-    pub(super) fn note_planning(&mut self, at: Moment) {
-        self.phase(&Place::Plan, at.seq, self.latest()).extend_to(at);
+    pub(super) fn note_planning(&mut self, at: EventTime) {
+        self.phase(&Phase::Plan, at.seq, self.latest()).extend_to(at);
     }
 
     /// The call that the event answers, and its span.
     pub(super) fn answer(&mut self, event: &Event) -> Option<(Call, Span)> {
-        let (id, at, captures_content) = (event.payload.answers()?, Moment::from(event), self.captures_content);
+        let (id, at, captures_content) = (event.payload.answers()?, EventTime::from(event), self.captures_content);
         let call = self.calls.remove(self.calls.iter().position(|call| call.id == id)?);
         self.calls.iter_mut().filter(|later| later.waits_for(&call)).for_each(|later| later.began.ts = at.ts);
-        let phase = self.phase(&call.place, call.asked, call.began);
+        let phase = self.phase(&call.phase_key, call.asked, call.began);
         let mut span = call.span(phase, at);
         Call::describe_answer(&mut span, &event.payload, captures_content);
         phase.extend_to(at);
         phase.is_error = span.is_error;
         if let Payload::ModelResponse { reply: Ok(reply), .. } = &event.payload {
-            if reply.said.calls.is_empty() && matches!(&call.place, Place::Round(thread) if thread == MAIN) {
+            if reply.said.calls.is_empty() && matches!(&call.phase_key, Phase::Round(thread) if thread == MAIN) {
                 SUMMARIZE.clone_into(&mut phase.name);
             }
             self.usage += reply.usage;
@@ -75,15 +75,19 @@ impl Run {
     }
 
     /// One with a call under way stays.
-    pub(super) fn end_phases(&mut self, is_over: impl Fn(&Place) -> bool) -> Vec<Span> {
-        let is_busy = |place: &Place| self.calls.iter().any(|call| call.place == *place);
-        self.phases.extract_if(.., |(place, _)| is_over(place) && !is_busy(place)).map(|(_, span)| span).collect()
+    pub(super) fn end_phases(&mut self, is_over: impl Fn(&Phase) -> bool) -> Vec<Span> {
+        let is_busy = |phase_key: &Phase| self.calls.iter().any(|call| call.phase_key == *phase_key);
+        self.phases
+            .extract_if(.., |(phase_key, _)| is_over(phase_key) && !is_busy(phase_key))
+            .map(|(_, span)| span)
+            .collect()
     }
 
-    pub(super) fn conclude(&mut self, outcome: &Outcome, at: Moment) {
-        let has_summed_up = self.phases.iter().any(|(place, span)| span.name == SUMMARIZE && !place.is_compaction());
+    pub(super) fn conclude(&mut self, outcome: &Outcome, at: EventTime) {
+        let has_summed_up =
+            self.phases.iter().any(|(phase_key, span)| span.name == SUMMARIZE && !phase_key.is_compaction());
         if outcome.status == Status::Completed && !has_summed_up {
-            self.phase(&Place::reply(), at.seq, self.latest()).extend_to(at);
+            self.phase(&Phase::reply(), at.seq, self.latest()).extend_to(at);
         }
         self.span.extend_to(at);
         let output = Some(outcome.output.as_str()).filter(|_| self.captures_content);
@@ -97,7 +101,7 @@ impl Run {
     pub(super) fn end(mut self, status: &str, settled: &mut Vec<Call>) -> Vec<Span> {
         let (at, mut ended) = (self.latest(), Vec::new());
         for call in std::mem::take(&mut self.calls) {
-            let phase = self.phase(&call.place, call.asked, call.began);
+            let phase = self.phase(&call.phase_key, call.asked, call.began);
             let mut span = call.span(phase, at);
             phase.extend_to(at);
             phase.set(STATUS, status);
@@ -118,20 +122,20 @@ impl Run {
         Self { span, calls: Vec::new(), phases: Vec::new(), usage: TokenUsage::default(), captures_content }
     }
 
-    pub(super) fn latest(&self) -> Moment {
-        Moment { seq: self.span.last_seq, ts: self.span.end }
+    pub(super) fn latest(&self) -> EventTime {
+        EventTime { seq: self.span.last_seq, ts: self.span.end }
     }
 
     /// It is opened if need be.
-    fn phase(&mut self, place: &Place, cause: u64, at: Moment) -> &mut Span {
-        let index = self.phases.iter().position(|(open, _)| open == place).unwrap_or_else(|| {
-            let mut span = self.span.child(place.span_name(), cause, at);
-            match place {
-                Place::Step(step) => span.set(STEP, step.as_str()),
-                Place::Round(thread) => span.set(THREAD, thread.as_str()),
-                Place::Plan | Place::Lone(_) => {}
+    fn phase(&mut self, phase_key: &Phase, cause: u64, at: EventTime) -> &mut Span {
+        let index = self.phases.iter().position(|(open, _)| open == phase_key).unwrap_or_else(|| {
+            let mut span = self.span.child(phase_key.span_name(), cause, at);
+            match phase_key {
+                Phase::Step(step) => span.set(STEP, step.as_str()),
+                Phase::Round(thread) => span.set(THREAD, thread.as_str()),
+                Phase::Plan | Phase::Standalone(_) => {}
             }
-            self.phases.push((place.clone(), span));
+            self.phases.push((phase_key.clone(), span));
             self.phases.len() - 1
         });
         &mut self.phases[index].1

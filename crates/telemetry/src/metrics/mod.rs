@@ -33,7 +33,7 @@ struct State {
     breakers: BTreeMap<(&'static str, String), Option<Instant>>,
     /// What the file already has of the table.
     saved: Samples,
-    has_news: bool,
+    has_changed: bool,
 }
 
 impl Default for Metrics {
@@ -67,10 +67,10 @@ impl Metrics {
 
     pub(crate) fn add_to_file(&self, path: &Path) -> std::io::Result<()> {
         let mut state = self.state();
-        if state.has_news {
+        if state.has_changed {
             let now = state.samples();
             file::add(path, &now, &state.saved)?;
-            (state.saved, state.has_news) = (now, false);
+            (state.saved, state.has_changed) = (now, false);
         }
         Ok(())
     }
@@ -140,7 +140,7 @@ impl Metrics {
 
     fn table(&self, change: impl FnOnce(&mut Table)) {
         let mut state = self.state();
-        state.has_news = true;
+        state.has_changed = true;
         change(&mut state.table);
     }
 

@@ -1,7 +1,7 @@
 //! Records the HTTP inside a tool, and plays it back to changed code.
 
-mod masks;
 mod recording;
+mod redactor;
 mod tape;
 
 use std::path::{Path, PathBuf};
@@ -12,8 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{off_thread, unavailable};
-use masks::{Masks, is_secret_name};
-use recording::{Asked, Recording};
+use recording::{RecordedRequest, Recording};
+use redactor::{Redactor, is_secret_name};
 
 const PATH_VARIABLE: &str = "CLIPWRIGHT_CASSETTE";
 const MODE_VARIABLE: &str = "CLIPWRIGHT_CASSETTE_MODE";
@@ -125,8 +125,8 @@ impl Cassette {
         send: impl FnOnce(Request<Vec<u8>>) -> Sent,
     ) -> Result<Response<Vec<u8>>, ToolError> {
         let Some(path) = self.params.path.clone() else { return send(request).await };
-        let mut masks = Masks::new(&self.hidden);
-        let asked = Asked::of(&request, &self.params.headers, &mut masks);
+        let mut redactor = Redactor::new(&self.hidden);
+        let asked = RecordedRequest::of(&request, &self.params.headers, &mut redactor);
         if self.params.mode == CassetteMode::Play {
             let (listed, session_folder) = (self.params.headers.clone(), self.session_folder.clone());
             return off_thread(move || tape::play(&path, &asked, &listed, &session_folder)).await;
@@ -134,7 +134,7 @@ impl Cassette {
         // Opened first, so that nothing is sent which cannot be kept.
         let file = off_thread(move || tape::open_to_record(&path)).await?;
         let response = send(request).await?;
-        let recording = Recording::of(asked, &response, &mut masks);
+        let recording = Recording::of(asked, &response, &mut redactor);
         let unkept = |error| {
             ToolError::new(ErrorKind::OutcomeUnknown, format!("the request was sent, but not recorded: {error}"))
         };

@@ -10,7 +10,7 @@ use http::{Request, Response};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::masks::Masks;
+use super::redactor::Redactor;
 use crate::secrets::Secrets;
 
 /// They describe one transfer, and would be wrong for a masked body.
@@ -19,12 +19,12 @@ const SHOWN_CHARACTERS: usize = 120;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Recording {
-    pub(super) request: Asked,
-    response: Answered,
+    pub(super) request: RecordedRequest,
+    response: RecordedResponse,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(super) struct Asked {
+pub(super) struct RecordedRequest {
     method: String,
     path: String,
     #[serde(default)]
@@ -35,7 +35,7 @@ pub(super) struct Asked {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Answered {
+struct RecordedResponse {
     status: u16,
     #[serde(default)]
     headers: Vec<(String, String)>,
@@ -51,21 +51,21 @@ enum Body {
     Base64(String),
 }
 
-impl Asked {
-    pub(super) fn of(request: &Request<Vec<u8>>, listed: &[String], masks: &mut Masks) -> Self {
+impl RecordedRequest {
+    pub(super) fn of(request: &Request<Vec<u8>>, listed: &[String], redactor: &mut Redactor) -> Self {
         let mut headers = BTreeMap::<String, String>::new();
-        for (name, value) in masks.headers(request.headers()) {
+        for (name, value) in redactor.headers(request.headers()) {
             if listed.iter().any(|wanted| wanted.eq_ignore_ascii_case(&name)) {
                 headers.entry(name).and_modify(|first| *first = format!("{first}, {value}")).or_insert(value);
             }
         }
-        let mut query = masks.pairs(request.uri().query().unwrap_or_default().as_bytes());
+        let mut query = redactor.pairs(request.uri().query().unwrap_or_default().as_bytes());
         let kind = request.headers().get(CONTENT_TYPE);
         let mut body = match kind.is_some_and(|kind| kind.as_bytes().starts_with(b"application/x-www-form-")) {
-            true => Body::Form(masks.pairs(request.body())),
-            false => Body::of(request.body(), masks),
+            true => Body::Form(redactor.pairs(request.body())),
+            false => Body::of(request.body(), redactor),
         };
-        let (mut path, secrets) = (masks.text(request.uri().path()), masks.met());
+        let (mut path, secrets) = (redactor.text(request.uri().path()), redactor.found());
         body.scrub(&secrets);
         let values = query.iter_mut().map(|(_, value)| value);
         values.chain(headers.values_mut()).chain([&mut path]).for_each(|text| secrets.scrub(text));
@@ -136,11 +136,11 @@ fn add_leaves(pointer: &str, value: &Value, parts: &mut BTreeMap<String, String>
 }
 
 impl Recording {
-    pub(super) fn of(request: Asked, response: &Response<Vec<u8>>, masks: &mut Masks) -> Self {
-        let mut headers = masks.headers(response.headers());
+    pub(super) fn of(request: RecordedRequest, response: &Response<Vec<u8>>, redactor: &mut Redactor) -> Self {
+        let mut headers = redactor.headers(response.headers());
         headers.retain(|(name, _)| !UNSTORED_HEADERS.contains(&name.as_str()));
-        let mut body = Body::of(response.body(), masks);
-        let secrets = masks.met();
+        let mut body = Body::of(response.body(), redactor);
+        let secrets = redactor.found();
         body.scrub(&secrets);
         headers.iter_mut().for_each(|(_, value)| secrets.scrub(value));
         // With nothing masked it plays back byte for byte, spacing and long numbers too.
@@ -150,11 +150,11 @@ impl Recording {
         {
             body = Body::Text(String::from_utf8_lossy(response.body()).into_owned());
         }
-        Self { request, response: Answered { status: response.status().as_u16(), headers, body } }
+        Self { request, response: RecordedResponse { status: response.status().as_u16(), headers, body } }
     }
 
     pub(super) fn response(&self) -> Result<Response<Vec<u8>>, ToolError> {
-        let Answered { status, headers, body } = &self.response;
+        let RecordedResponse { status, headers, body } = &self.response;
         let bytes = match body {
             Body::Json(json) => json.to_string().into_bytes(),
             Body::Form(pairs) => {
@@ -170,14 +170,14 @@ impl Recording {
 }
 
 impl Body {
-    fn of(bytes: &[u8], masks: &mut Masks) -> Self {
+    fn of(bytes: &[u8], redactor: &mut Redactor) -> Self {
         if let Ok(mut json) = serde_json::from_slice(bytes) {
-            masks.json(&mut json);
+            redactor.json(&mut json);
             return Self::Json(json);
         }
         let text = String::from_utf8_lossy(bytes);
-        let mut masked = masks.text(&text);
-        masks.met().scrub(&mut masked);
+        let mut masked = redactor.text(&text);
+        redactor.found().scrub(&mut masked);
         // Base64 would hide a secret from view, and keep it.
         let is_clean_binary = masked == text && text.as_bytes() != bytes;
         if is_clean_binary { Self::Base64(BASE64_STANDARD.encode(bytes)) } else { Self::Text(masked) }

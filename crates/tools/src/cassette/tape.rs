@@ -9,13 +9,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use clipwright_harness::{ToolError, digest_of};
 use http::Response;
 
-use super::recording::{Asked, Recording};
+use super::recording::{RecordedRequest, Recording};
 use crate::unavailable;
 
 const MOST_DIFFERENCES: usize = 5;
 
-/// The recordings by their [`Asked::key`], each with its line.
-type Tape = BTreeMap<String, Vec<(usize, Recording)>>;
+/// The recordings by their [`RecordedRequest::key`], each with its line.
+type RecordingIndex = BTreeMap<String, Vec<(usize, Recording)>>;
 
 pub(super) fn open_to_record(path: &Path) -> Result<File, ToolError> {
     let mut options = File::options();
@@ -39,7 +39,7 @@ pub(super) fn append(mut file: File, recording: &Recording) -> io::Result<()> {
 
 pub(super) fn play(
     path: &Path,
-    asked: &Asked,
+    asked: &RecordedRequest,
     listed: &[String],
     session_folder: &Path,
 ) -> Result<Response<Vec<u8>>, ToolError> {
@@ -66,7 +66,7 @@ fn count_play(tally: &Path) -> io::Result<usize> {
     Ok(file.stream_position()? as usize - 1)
 }
 
-fn nearest(tape: &Tape, asked: &Asked, listed: &[String]) -> String {
+fn nearest(tape: &RecordingIndex, asked: &RecordedRequest, listed: &[String]) -> String {
     let compared = tape.values().flatten().map(|(line, Recording { request, .. })| {
         let differences = asked.differences(request, listed);
         (request.title() != asked.title(), differences.len(), line, request.title(), differences)
@@ -78,9 +78,9 @@ fn nearest(tape: &Tape, asked: &Asked, listed: &[String]) -> String {
 }
 
 /// Parses a file again only when it has changed.
-fn read(path: &Path) -> Result<Arc<Tape>, ToolError> {
+fn read(path: &Path) -> Result<Arc<RecordingIndex>, ToolError> {
     const REMEMBERED_FILES: usize = 16;
-    static READ: Mutex<BTreeMap<(PathBuf, String), Arc<Tape>>> = Mutex::new(BTreeMap::new());
+    static READ: Mutex<BTreeMap<(PathBuf, String), Arc<RecordingIndex>>> = Mutex::new(BTreeMap::new());
     let unreadable =
         |error| unavailable(format!("cannot read the cassette {} ({error}); record it first", path.display()));
     let version = (path.to_owned(), digest_of(path).map_err(unreadable)?);
@@ -88,7 +88,7 @@ fn read(path: &Path) -> Result<Arc<Tape>, ToolError> {
     if let Some(tape) = known.get(&version) {
         return Ok(Arc::clone(tape));
     }
-    let (text, mut tape) = (fs::read_to_string(path).map_err(unreadable)?, Tape::new());
+    let (text, mut tape) = (fs::read_to_string(path).map_err(unreadable)?, RecordingIndex::new());
     for (line, text) in
         (1..).zip(text.trim_start_matches('\u{feff}').lines()).filter(|(_, text)| !text.trim().is_empty())
     {

@@ -24,7 +24,7 @@ const SIGNS_OF_CONFINEMENT: [&str; 11] = [
     "connect",
 ];
 
-pub(super) fn explain(params: &CommandParams, status: ExitStatus, complaint: &str) -> ToolError {
+pub(super) fn explain(params: &CommandParams, status: ExitStatus, stderr: &str) -> ToolError {
     let safety = &params.safety;
     let summary = match safety.cpu_time {
         Some(time) if ran_out_of_cpu(status, safety.level_of_program()) => {
@@ -32,12 +32,12 @@ pub(super) fn explain(params: &CommandParams, status: ExitStatus, complaint: &st
         }
         _ => format!("{} ended with {status}", params.name),
     };
-    let mut message = output::with_detail(summary, complaint);
-    let complaint = complaint.to_lowercase();
-    if safety.level_of_program() != Level::Checked && SIGNS_OF_CONFINEMENT.iter().any(|sign| complaint.contains(sign)) {
+    let mut message = output::with_detail(summary, stderr);
+    let stderr = stderr.to_lowercase();
+    if safety.level_of_program() != Level::Checked && SIGNS_OF_CONFINEMENT.iter().any(|sign| stderr.contains(sign)) {
         message += &format!(" {REACH_OF_CONFINED}");
     }
-    let may_lack_memory = status.code().is_none() || complaint.contains("memory") || complaint.contains("alloc");
+    let may_lack_memory = status.code().is_none() || stderr.contains("memory") || stderr.contains("alloc");
     if let Some(memory) = safety.memory.as_ref().filter(|_| may_lack_memory) {
         message += &format!(" (`safety.memory` is {memory})");
     }

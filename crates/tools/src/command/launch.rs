@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::{Definition, program};
-use crate::safety::{Reach, check_arguments, existing};
+use crate::safety::{AllowedPaths, check_arguments, existing};
 use crate::secrets::{Secrets, read_variable};
 use crate::unavailable;
 
@@ -22,11 +22,11 @@ pub(super) struct Launch {
     pub(super) tree: ProcessTree,
     pub(super) input: String,
     pub(super) secrets: Secrets,
-    pub(super) home: Home,
+    pub(super) home: TempHome,
 }
 
 /// The program's private folder, removed when dropped.
-pub(crate) struct Home(Option<TempDir>);
+pub(crate) struct TempHome(Option<TempDir>);
 
 impl Launch {
     /// This blocks.
@@ -34,16 +34,16 @@ impl Launch {
         let Definition { params, base, domains } = definition;
         let safety = &params.safety;
         let base = &existing(base, "the tool's folder")?;
-        let mut reach = Reach::new(safety, base, context);
-        let input = check_arguments(args, safety, &reach, domains, &context.request().folder)?.to_string();
+        let mut allowed_paths = AllowedPaths::new(safety, base, context);
+        let input = check_arguments(args, safety, &allowed_paths, domains, &context.request().folder)?.to_string();
         let values = params.env.iter().map(|name| read_variable(name)).collect::<Result<Vec<_>, _>>()?;
         let (program, arguments) = (program::find(&params.command[0], base)?, &params.command[1..]);
-        let home = Home::new()?;
-        reach.readable.extend(program::needs(&program, arguments, base));
-        reach.writable.push(home.path().to_owned());
+        let home = TempHome::new()?;
+        allowed_paths.readable.extend(program::needs(&program, arguments, base));
+        allowed_paths.writable.push(home.path().to_owned());
 
         let (mut command, tree) = safety
-            .enclosure(base, reach)?
+            .sandbox(base, allowed_paths)?
             .prepare(&program)
             .map_err(|refusal| unavailable(format!("{} was not run: {refusal}", params.name)))?;
         command.args(arguments).envs(params.env.iter().zip(&values));
@@ -53,7 +53,7 @@ impl Launch {
     }
 }
 
-impl Home {
+impl TempHome {
     pub(crate) fn new() -> Result<Self, ToolError> {
         let folder = private_folder().map_err(|error| unavailable(format!("no temporary folder ({error})")))?;
         Ok(Self(Some(folder)))
@@ -64,7 +64,7 @@ impl Home {
     }
 }
 
-impl Drop for Home {
+impl Drop for TempHome {
     fn drop(&mut self) {
         // It may hold many files.
         if let (Some(folder), Ok(runtime)) = (self.0.take(), tokio::runtime::Handle::try_current()) {

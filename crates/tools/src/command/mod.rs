@@ -16,8 +16,8 @@ use serde_json::Value;
 use crate::safety::Domains;
 use crate::{declaration, off_thread, output};
 pub(crate) use failure::REACH_OF_CONFINED;
-pub(crate) use launch::Home;
 use launch::Launch;
+pub(crate) use launch::TempHome;
 #[cfg(unix)]
 pub(crate) use launch::private_folder;
 pub use params::CommandParams;
@@ -58,8 +58,8 @@ impl CommandTool {
             off_thread(move || Launch::prepare(&definition, &args, &context)).await?;
         let finished = process::run(command, tree, &input).await?;
         if !finished.status.success() {
-            let complaint = if finished.errors.trim_ascii().is_empty() { &finished.output } else { &finished.errors };
-            return Err(failure::explain(&self.0.params, finished.status, &output::ending(complaint, &secrets)));
+            let stderr = if finished.errors.trim_ascii().is_empty() { &finished.output } else { &finished.errors };
+            return Err(failure::explain(&self.0.params, finished.status, &output::ending(stderr, &secrets)));
         }
         let data = output::data(&finished.output, &secrets);
         Ok(ToolResult { content: "exit status 0".to_owned(), data, ..ToolResult::default() })

@@ -14,13 +14,13 @@ use reqwest::{Method, StatusCode};
 use serde_json::Value;
 use url::Url;
 
-use crate::safety::{Domains, Reach, check_arguments};
+use crate::safety::{AllowedPaths, Domains, check_arguments};
 use crate::{AllowList, Cassette, Request, declaration, off_thread, output};
 pub use clients::{Clients, cause_of};
 use headers::{CallHeaders, Headers};
 pub use params::{HttpParams, SecretHeader};
 pub(crate) use transfer::unsent;
-use transfer::{Cut, Reply};
+use transfer::{Reply, TruncatedBody};
 
 pub(crate) const MOST_REDIRECTS: usize = 5;
 
@@ -68,9 +68,9 @@ impl HttpTool {
         let headers = self.headers.for_call(&context, Cassette::for_call(&context, &cassette)?)?;
         if self.params.safety.has_checked_arguments() {
             let (safety, domains) = (self.params.safety.clone(), self.domains.clone());
-            let reach = Reach::new(&safety, &self.base, &context);
+            let allowed_paths = AllowedPaths::new(&safety, &self.base, &context);
             let folder = context.request().folder.clone();
-            off_thread(move || check_arguments(&args, &safety, &reach, &domains, &folder)).await?;
+            off_thread(move || check_arguments(&args, &safety, &allowed_paths, &domains, &folder)).await?;
         }
         let reply = self.send(body, &headers).await;
         let is_taken_on = reply.as_ref().is_ok_and(|reply| reply.status() == StatusCode::ACCEPTED);
@@ -136,7 +136,7 @@ impl HttpTool {
     }
 
     fn read(&self, mut reply: Reply, headers: &CallHeaders) -> Result<ToolResult, ToolError> {
-        let (status, fault) = (reply.status(), reply.extensions_mut().remove().map(|Cut(fault)| fault));
+        let (status, fault) = (reply.status(), reply.extensions_mut().remove().map(|TruncatedBody(fault)| fault));
         let body = reply.into_body();
         if !status.is_success() {
             // A body that was cut short could end in half a secret.

@@ -4,14 +4,14 @@ use clipwright_harness::{ErrorKind, ToolError};
 use url::Url;
 
 use super::{HttpTool, cause_of, origin};
-use crate::safety::LeadsInside;
+use crate::safety::BlockedAddress;
 use crate::{Cassette, MOST_OUTPUT_BYTES, Request, Response};
 
 pub(super) type Reply = Response<Vec<u8>>;
 
 /// Among a reply's extensions: why its body is not whole.
 #[derive(Clone)]
-pub(super) struct Cut(pub(super) ToolError);
+pub(super) struct TruncatedBody(pub(super) ToolError);
 
 impl HttpTool {
     pub(super) async fn transfer(
@@ -24,7 +24,7 @@ impl HttpTool {
             let reply = self.send_live(url, request).await?;
             match reply.extensions().get() {
                 // Played back, half a body would pass for a whole one.
-                Some(Cut(fault)) if cassette.mode().is_some() => Err(fault.clone()),
+                Some(TruncatedBody(fault)) if cassette.mode().is_some() => Err(fault.clone()),
                 _ => Ok(reply),
             }
         };
@@ -54,7 +54,7 @@ impl HttpTool {
                 Err(error) => break self.broken(url, &error),
             }
         };
-        reply.extensions_mut().insert(Cut(fault));
+        reply.extensions_mut().insert(TruncatedBody(fault));
         Ok(reply)
     }
 
@@ -66,7 +66,7 @@ impl HttpTool {
 
 /// The error, if it shows that the request never left.
 pub(crate) fn unsent(url: &Url, error: &reqwest::Error) -> Option<ToolError> {
-    if let Some(inside) = LeadsInside::behind(error) {
+    if let Some(inside) = BlockedAddress::behind(error) {
         return Some(ToolError::new(ErrorKind::Denied, inside.to_string()));
     }
     let message = format!("no connection to {}: {}", origin(url), cause_of(error));

@@ -12,8 +12,8 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 
 use super::McpParams;
-use crate::command::{Home, REACH_OF_CONFINED, program};
-use crate::safety::{Reach, existing};
+use crate::command::{REACH_OF_CONFINED, TempHome, program};
+use crate::safety::{AllowedPaths, existing};
 use crate::secrets::{Secrets, read_variable};
 use crate::{Level, Safety, off_thread, output, unavailable};
 
@@ -21,7 +21,7 @@ use crate::{Level, Safety, off_thread, output, unavailable};
 const INHERITED_VARIABLES: [&str; 4] = ["PATH", "LANG", "HOME", "TMPDIR"];
 const KEPT_ERROR_BYTES: usize = 64 << 10;
 /// A program's output may close a moment before the last of its errors is read.
-const LAST_WORDS: Duration = Duration::from_millis(300);
+const STDERR_GRACE: Duration = Duration::from_millis(300);
 
 /// It ends, with all that it started, when this is dropped or our process dies.
 pub(super) struct Child {
@@ -29,7 +29,7 @@ pub(super) struct Child {
     _tree: ProcessTree,
     _process: tokio::process::Child,
     /// Only a confined program has one.
-    private_home: Option<Home>,
+    private_home: Option<TempHome>,
 }
 
 impl Child {
@@ -52,15 +52,15 @@ impl Child {
             return Err(ToolError::failed("the program has no pipes"));
         };
         let (kept, errors) = watch::channel(Vec::new());
-        tokio::spawn(keep_end(stderr, kept));
+        tokio::spawn(collect_tail(stderr, kept));
         let secrets = Secrets::in_environment(&values);
         Ok((Self { errors, _tree: tree, _process: process, private_home: home }, (output, input), Arc::new(secrets)))
     }
 
     /// The end of what it has written to standard error, on one line.
-    pub(super) async fn last_words(&self, secrets: &Secrets) -> String {
+    pub(super) async fn stderr_tail(&self, secrets: &Secrets) -> String {
         let mut errors = self.errors.clone();
-        let _ = tokio::time::timeout(LAST_WORDS, async { while errors.changed().await.is_ok() {} }).await;
+        let _ = tokio::time::timeout(STDERR_GRACE, async { while errors.changed().await.is_ok() {} }).await;
         let words = output::ending(&errors.borrow(), secrets);
         match self.private_home {
             Some(_) => format!("{words} {REACH_OF_CONFINED}").trim_start().to_owned(),
@@ -70,15 +70,15 @@ impl Child {
 }
 
 /// With the private folder that is a confined program's home. This blocks.
-fn prepare(params: &McpParams, base: &Path) -> Result<(Command, ProcessTree, Option<Home>), ToolError> {
+fn prepare(params: &McpParams, base: &Path) -> Result<(Command, ProcessTree, Option<TempHome>), ToolError> {
     let safety = params.safety.clone().unwrap_or(Safety { level: Some(Level::Checked), ..Safety::default() });
     let base = &existing(base, "the server's folder")?;
     let (program, arguments) = (program::find(&params.command[0], base)?, &params.command[1..]);
-    let home = (safety.level_of_program() != Level::Checked).then(Home::new).transpose()?;
-    let mut reach = Reach::listed(&safety, base);
-    reach.readable.extend(program::needs(&program, arguments, base));
-    reach.writable.extend(home.iter().map(|home| home.path().to_owned()));
-    let prepared = safety.enclosure(base, reach)?.prepare(&program);
+    let home = (safety.level_of_program() != Level::Checked).then(TempHome::new).transpose()?;
+    let mut allowed_paths = AllowedPaths::listed(&safety, base);
+    allowed_paths.readable.extend(program::needs(&program, arguments, base));
+    allowed_paths.writable.extend(home.iter().map(|home| home.path().to_owned()));
+    let prepared = safety.sandbox(base, allowed_paths)?.prepare(&program);
     let (mut command, tree) = prepared.map_err(|refusal| unavailable(refusal.to_string()))?;
     command.args(arguments).envs(INHERITED_VARIABLES.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     if let Some(home) = &home {
@@ -88,7 +88,7 @@ fn prepare(params: &McpParams, base: &Path) -> Result<(Command, ProcessTree, Opt
 }
 
 /// Reads all, since a full pipe would stall the program.
-async fn keep_end(mut pipe: ChildStderr, kept: watch::Sender<Vec<u8>>) {
+async fn collect_tail(mut pipe: ChildStderr, kept: watch::Sender<Vec<u8>>) {
     let mut more = Vec::new();
     while pipe.read_buf(&mut more).await.is_ok_and(|bytes| bytes > 0) {
         kept.send_modify(|kept| {

@@ -65,13 +65,13 @@ impl Connection {
                 (greeted, secrets, Some(child))
             }
         };
-        let client = match greeted.map_or_else(|_| Err(silence(params)), |greeted| greeted.map_err(Fault::from)) {
+        let client = match greeted.map_or_else(|_| Err(timeout_fault(params)), |greeted| greeted.map_err(Fault::from)) {
             Ok(client) => client,
             Err(fault) => return Err(explain(&fault, &secrets, child.as_ref()).await),
         };
         // A cached list would hide a change, and a server that has gone.
         client.set_response_cache_config(ClientCacheConfig::disabled()).await;
-        tokio::spawn(hear_of_changes(client.peer().clone(), Arc::clone(&is_stale)));
+        tokio::spawn(subscribe_to_changes(client.peer().clone(), Arc::clone(&is_stale)));
         Ok(Self { client, secrets, is_stale, is_broken: AtomicBool::new(false), child })
     }
 
@@ -83,7 +83,7 @@ impl Connection {
     pub(super) async fn list(&self, params: &McpParams) -> Result<Vec<ListedTool>, String> {
         self.is_stale.store(false, Ordering::Relaxed);
         let answer = timeout(params.start_timeout.0, self.client.list_all_tools()).await;
-        let mut tools = match answer.map_or_else(|_| Err(silence(params)), |answer| answer.map_err(Fault::from)) {
+        let mut tools = match answer.map_or_else(|_| Err(timeout_fault(params)), |answer| answer.map_err(Fault::from)) {
             Ok(tools) => tools,
             Err(fault) => {
                 self.is_broken.store(true, Ordering::Relaxed);
@@ -131,7 +131,7 @@ impl ClientHandler for Listener {
 }
 
 /// A server that has no handshake tells of changes only to those who subscribe.
-async fn hear_of_changes(peer: Peer<RoleClient>, is_stale: Arc<AtomicBool>) {
+async fn subscribe_to_changes(peer: Peer<RoleClient>, is_stale: Arc<AtomicBool>) {
     let Some(server) = peer.peer_info().filter(|server| !server.protocol_version.has_initialize()) else { return };
     if server.capabilities.tools.as_ref().is_none_or(|tools| tools.list_changed != Some(true)) {
         return;
@@ -148,11 +148,11 @@ async fn hear_of_changes(peer: Peer<RoleClient>, is_stale: Arc<AtomicBool>) {
 async fn explain(fault: &Fault, secrets: &Secrets, child: Option<&Child>) -> String {
     let why = output::beginning(fault.text().as_bytes(), secrets);
     match (fault, child) {
-        (Fault::Lost(_), Some(child)) => output::with_detail(why, &child.last_words(secrets).await),
+        (Fault::Lost(_), Some(child)) => output::with_detail(why, &child.stderr_tail(secrets).await),
         _ => why,
     }
 }
 
-fn silence(params: &McpParams) -> Fault {
+fn timeout_fault(params: &McpParams) -> Fault {
     Fault::Lost(format!("it did not answer within {}", params.start_timeout))
 }

@@ -3,7 +3,7 @@
 mod child;
 mod connection;
 mod fault;
-mod link;
+mod manager;
 mod params;
 mod remote;
 mod results;
@@ -14,12 +14,12 @@ use std::sync::Arc;
 
 use clipwright_harness::{ListedTool, Tool, ToolSource, ToolSpec, async_trait};
 
-use link::Link;
+use manager::ConnectionManager;
 pub use params::McpParams;
 use tool::McpTool;
 
 /// Nothing is started or sent until it is asked for its list or a tool is called.
-pub struct McpServer(Arc<Link>);
+pub struct McpServer(Arc<ConnectionManager>);
 
 impl McpServer {
     /// A program starts in `base`, and so does a relative path to it.
@@ -27,7 +27,7 @@ impl McpServer {
         params.check()?;
         // The parent of a bare file name is the empty path.
         let base = if base.as_os_str().is_empty() { Path::new(".") } else { base };
-        Ok(Self(Arc::new(Link::new(params, base)?)))
+        Ok(Self(Arc::new(ConnectionManager::new(params, base)?)))
     }
 }
 
@@ -48,7 +48,7 @@ impl ToolSource for McpServer {
     fn tool(&self, listed: &ListedTool) -> Option<Arc<dyn Tool>> {
         let (params, own_name) = (&self.0.params, &listed.spec.name);
         let tool = McpTool {
-            link: Arc::clone(&self.0),
+            manager: Arc::clone(&self.0),
             own_name: own_name.clone(),
             spec: ToolSpec { name: params.name_for(own_name), ..listed.spec.clone() },
             effect: params.effect_of(listed),

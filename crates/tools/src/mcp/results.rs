@@ -51,7 +51,7 @@ fn image_in(block: &ContentBlock) -> Option<Image> {
 fn text_of(block: ContentBlock) -> String {
     match block {
         ContentBlock::Text(text) => text.text,
-        ContentBlock::ResourceLink(link) => format!("{}: {}", link.name, link.uri),
+        ContentBlock::ResourceLink(manager) => format!("{}: {}", manager.name, manager.uri),
         ContentBlock::Resource(embedded) => match embedded.resource {
             ResourceContents::TextResourceContents { uri, text, .. } => format!("{uri}:\n{text}"),
             _ => "[a binary resource was left out]".to_owned(),

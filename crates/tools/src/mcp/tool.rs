@@ -10,16 +10,16 @@ use serde_json::Value;
 use tokio::time::timeout;
 
 use super::fault::Fault;
-use super::link::Link;
+use super::manager::ConnectionManager;
 use super::results;
-use crate::safety::{Reach, check_arguments};
+use crate::safety::{AllowedPaths, check_arguments};
 use crate::{off_thread, unavailable};
 
 /// The tool keeps its own time-outs, which tell a call that was sent from one that was not. The gate's comes after them.
 const MARGIN: Duration = Duration::from_secs(2);
 
 pub(super) struct McpTool {
-    pub(super) link: Arc<Link>,
+    pub(super) manager: Arc<ConnectionManager>,
     /// What the server calls it.
     pub(super) own_name: String,
     pub(super) spec: ToolSpec,
@@ -29,23 +29,24 @@ pub(super) struct McpTool {
 impl McpTool {
     /// A program is given each path as it was checked. A server elsewhere gets the arguments as they came.
     async fn checked(&self, args: Value, context: ToolContext) -> Result<Value, ToolError> {
-        let link = Arc::clone(&self.link);
-        let Some(safety) = link.params.safety.clone().filter(|safety| safety.has_checked_arguments()) else {
+        let manager = Arc::clone(&self.manager);
+        let Some(safety) = manager.params.safety.clone().filter(|safety| safety.has_checked_arguments()) else {
             return Ok(args);
         };
         off_thread(move || {
-            let reach = Reach::new(&safety, &link.base, &context);
-            let resolved = check_arguments(&args, &safety, &reach, &link.domains, &context.request().folder)?;
-            Ok(if link.params.url.is_none() { resolved } else { args })
+            let allowed_paths = AllowedPaths::new(&safety, &manager.base, &context);
+            let resolved =
+                check_arguments(&args, &safety, &allowed_paths, &manager.domains, &context.request().folder)?;
+            Ok(if manager.params.url.is_none() { resolved } else { args })
         })
         .await
     }
 
     async fn attempt(&self, args: Value, context: ToolContext) -> Result<ToolResult, ToolError> {
         let args = self.checked(args, context).await?;
-        let (params, server) = (&self.link.params, &self.link.params.name);
+        let (params, server) = (&self.manager.params, &self.manager.params.name);
         let unreachable = |why: String| unavailable(format!("the server {server} cannot be reached: {why}"));
-        let connection = self.link.connection().await.map_err(unreachable)?;
+        let connection = self.manager.connection().await.map_err(unreachable)?;
         let request = CallToolRequestParams::new(self.own_name.clone())
             .with_arguments(args.as_object().cloned().unwrap_or_default());
         // Dropping the request tells the server to stop.
@@ -98,7 +99,7 @@ impl Tool for McpTool {
     }
 
     fn timeout(&self) -> Option<Duration> {
-        let params = &self.link.params;
+        let params = &self.manager.params;
         Some(params.start_timeout.0.saturating_add(params.timeout.0).saturating_add(MARGIN))
     }
 

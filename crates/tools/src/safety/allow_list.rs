@@ -28,7 +28,7 @@ struct Entries {
 
 /// A name led to an address that is not allowed.
 #[derive(Debug)]
-pub(crate) struct LeadsInside(String);
+pub(crate) struct BlockedAddress(String);
 
 impl AllowList {
     pub fn parse(entries: &[String]) -> Result<Self, String> {
@@ -68,11 +68,11 @@ impl AllowList {
 
     async fn addresses_of(&self, name: &str) -> Result<Vec<SocketAddr>, Box<dyn std::error::Error + Send + Sync>> {
         let found = tokio::net::lookup_host((name, 0)).await.map_err(|error| format!("{name}: {error}"))?;
-        let allowed: Vec<_> = found.filter(|address| self.may_lead_to(address.ip())).collect();
-        if allowed.is_empty() { Err(LeadsInside(name.to_owned()).into()) } else { Ok(allowed) }
+        let allowed: Vec<_> = found.filter(|address| self.may_resolve_to(address.ip())).collect();
+        if allowed.is_empty() { Err(BlockedAddress(name.to_owned()).into()) } else { Ok(allowed) }
     }
 
-    fn may_lead_to(&self, address: IpAddr) -> bool {
+    fn may_resolve_to(&self, address: IpAddr) -> bool {
         self.lists(address) || !NOT_PUBLIC.iter().any(|network| network.contains(&address.to_canonical()))
     }
 
@@ -89,19 +89,19 @@ impl Resolve for AllowList {
     }
 }
 
-impl LeadsInside {
+impl BlockedAddress {
     pub(crate) fn behind<'a>(error: &'a (dyn std::error::Error + 'static)) -> Option<&'a Self> {
         error.downcast_ref().or_else(|| Self::behind(error.source()?))
     }
 }
 
-impl std::fmt::Display for LeadsInside {
+impl std::fmt::Display for BlockedAddress {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{} leads to a private address, which is not on the allow-list", self.0)
     }
 }
 
-impl std::error::Error for LeadsInside {}
+impl std::error::Error for BlockedAddress {}
 
 #[test]
 fn a_name_may_lead_only_to_public_or_listed_addresses() {
@@ -118,7 +118,7 @@ fn a_name_may_lead_only_to_public_or_listed_addresses() {
         ("64:ff9b::a00:1", false),
         ("fd00::1", false),
     ] {
-        assert_eq!(list.may_lead_to(address.parse().expect("an address")), expected, "{address}");
+        assert_eq!(list.may_resolve_to(address.parse().expect("an address")), expected, "{address}");
     }
     for (url, expected) in [
         ("https://a.example.com/", true),

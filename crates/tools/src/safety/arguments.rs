@@ -7,19 +7,21 @@ use clipwright_sandbox::resolve;
 use serde_json::Value;
 use url::Url;
 
-use super::{Domains, Reach, Safety, located};
+use super::{AllowedPaths, Domains, Safety, located};
 
 /// Returns the arguments with each path made the absolute one that was checked. Relative ones start at `folder`.
 pub(crate) fn check_arguments(
     args: &Value,
     safety: &Safety,
-    reach: &Reach,
+    allowed_paths: &AllowedPaths,
     domains: &Domains,
     folder: &Path,
 ) -> Result<Value, ToolError> {
     let mut args = args.clone();
-    let kinds =
-        [(&safety.read_arguments, &reach.readable, "read"), (&safety.write_arguments, &reach.writable, "write")];
+    let kinds = [
+        (&safety.read_arguments, &allowed_paths.readable, "read"),
+        (&safety.write_arguments, &allowed_paths.writable, "write"),
+    ];
     for (names, roots, verb) in kinds {
         for name in names {
             for text in texts_of(&mut args, name)? {

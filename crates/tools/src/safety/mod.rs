@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use allow_list::AllowList;
-pub(crate) use allow_list::LeadsInside;
+pub(crate) use allow_list::BlockedAddress;
 pub(crate) use arguments::check_arguments;
 pub(crate) use domains::Domains;
-pub(crate) use paths::{Reach, located};
+pub(crate) use paths::{AllowedPaths, located};
 pub(crate) use program::existing;
 
 /// What a tool may reach and use.

@@ -7,13 +7,13 @@ use clipwright_harness::ToolContext;
 use super::Safety;
 
 /// Paths as they were written, so that a container can offer them under the same names.
-pub(crate) struct Reach {
+pub(crate) struct AllowedPaths {
     /// Includes the writable paths.
     pub(crate) readable: Vec<PathBuf>,
     pub(crate) writable: Vec<PathBuf>,
 }
 
-impl Reach {
+impl AllowedPaths {
     /// Only the paths that the policy lists.
     pub(crate) fn listed(safety: &Safety, base: &Path) -> Self {
         let writable: Vec<_> = safety.write.iter().map(|path| located(path, base)).collect();

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use bytesize::ByteSize;
 use clipwright_harness::ToolError;
-use clipwright_sandbox::{Enclosure, Isolation};
+use clipwright_sandbox::{Isolation, Sandbox};
 
-use super::{Level, Reach, Safety, located};
+use super::{AllowedPaths, Level, Safety, located};
 use crate::unavailable;
 
 impl Safety {
@@ -29,7 +29,7 @@ impl Safety {
     }
 
     /// For a program that starts in `base`. This blocks.
-    pub(crate) fn enclosure(&self, base: &Path, reach: Reach) -> Result<Enclosure, ToolError> {
+    pub(crate) fn sandbox(&self, base: &Path, allowed_paths: AllowedPaths) -> Result<Sandbox, ToolError> {
         let isolation = match self.level_of_program() {
             Level::Checked => Isolation::None,
             Level::Confined => Isolation::Confined,
@@ -38,11 +38,11 @@ impl Safety {
         for path in self.read.iter().chain(&self.write).filter(|_| isolation != Isolation::None) {
             existing(&located(path, base), "a path in `safety`")?;
         }
-        Ok(Enclosure {
+        Ok(Sandbox {
             isolation,
             folder: base.to_owned(),
-            readable: reach.readable,
-            writable: reach.writable,
+            readable: allowed_paths.readable,
+            writable: allowed_paths.writable,
             has_network: self.network == Some(true),
             cpu_time: self.cpu_time.map(|time| time.0),
             memory_bytes: self.memory_bytes().map_err(unavailable)?,

@@ -18,7 +18,7 @@ const ONLY_READS: &str = "this database can only be read; give one SELECT";
 const LARGEST_VALUE_BYTES: i32 = 16 << 20;
 const LONGEST_STATEMENT_BYTES: i32 = 100_000;
 const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
-const STEPS_BETWEEN_LOOKS_AT_THE_CLOCK: i32 = 100;
+const STEPS_PER_DEADLINE_CHECK: i32 = 100;
 /// Their argument names what to describe.
 const DESCRIBING_PRAGMAS: [&str; 7] =
     ["table_list", "table_info", "table_xinfo", "index_list", "index_info", "index_xinfo", "foreign_key_list"];
@@ -89,7 +89,7 @@ fn open(path: &Path, options: &str, call: &Call) -> Result<Connection, Error> {
     let mut connection = Connection::open_with_flags(format!("{url}?{options}"), flags)?;
     connection.busy_timeout(LONGEST_WAIT_FOR_LOCK.min(call.limit))?;
     let call = call.clone();
-    connection.progress_handler(STEPS_BETWEEN_LOOKS_AT_THE_CLOCK, Some(move || call.must_stop()))?;
+    connection.progress_handler(STEPS_PER_DEADLINE_CHECK, Some(move || call.must_stop()))?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
     connection.set_limit(Limit::SQLITE_LIMIT_ATTACHED, 0)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, LARGEST_VALUE_BYTES)?;

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::folder::{Folder, explain};
-use super::place::Place;
-use super::state::{Origins, State};
+use super::place::EntryHandle;
+use super::state::{Origins, PathState};
 use super::{TIME_LIMIT, Workspace, copy};
 use crate::function::{Call, Function, answer};
 
@@ -22,12 +22,12 @@ struct Adoption<'a> {
     copy: Folder<'a>,
     /// As they will be afterwards.
     origins: Origins,
-    changes: Vec<(PathBuf, State)>,
+    changes: Vec<(PathBuf, PathState)>,
     conflicts: Vec<PathBuf>,
 }
 
 /// The tool by which the gate opens and adopts branches.
-pub(super) fn keeper(workspace: Arc<Workspace>) -> Function {
+pub(super) fn branch_tool(workspace: Arc<Workspace>) -> Function {
     let previewed = Arc::clone(&workspace);
     let keep = move |args, call: &Call| match args {
         BranchCall::Open { branch, from } => {
@@ -79,11 +79,11 @@ impl<'a> Adoption<'a> {
 fn preview(branch: &str, original: &Folder<'_>) -> Result<String, ToolError> {
     let adoption = Adoption::of(&copy::place_of(branch, original), original)?;
     let (mut changes, conflicts) = adoption.map(|it| (it.changes, it.conflicts)).unwrap_or_default();
-    changes.sort_by_key(|(_, state)| *state != State::Absent);
-    let change = |(path, state): &(PathBuf, State)| match state {
-        State::Absent | State::Other => format!("remove {path:?}"),
-        State::File { .. } => format!("write {path:?}"),
-        State::Link(target) => format!("link {path:?} to {target:?}"),
+    changes.sort_by_key(|(_, state)| *state != PathState::Absent);
+    let change = |(path, state): &(PathBuf, PathState)| match state {
+        PathState::Absent | PathState::Other => format!("remove {path:?}"),
+        PathState::File { .. } => format!("write {path:?}"),
+        PathState::Link(target) => format!("link {path:?} to {target:?}"),
     };
     let conflicts = conflicts.iter().map(|path| format!("fail, since {path:?} has changed in the workspace too"));
     let lines: Vec<_> = conflicts.chain(changes.iter().map(change)).collect();
@@ -114,8 +114,8 @@ fn adopt(branch: &str, original: &Folder<'_>) -> Result<ToolResult, ToolError> {
         apply(path, state, &copy, original).map_err(unfinished)?;
     }
     origins.store(&place).map_err(copy::unmade)?;
-    let line = |(path, state): &(PathBuf, State)| {
-        format!("{} {}", if *state == State::Absent { "removed" } else { "wrote" }, path.display())
+    let line = |(path, state): &(PathBuf, PathState)| {
+        format!("{} {}", if *state == PathState::Absent { "removed" } else { "wrote" }, path.display())
     };
     Ok(answer(
         format!("{} file(s) adopted", changes.len()),
@@ -123,17 +123,17 @@ fn adopt(branch: &str, original: &Folder<'_>) -> Result<ToolResult, ToolError> {
     ))
 }
 
-fn apply(path: &Path, state: &State, copy: &Folder<'_>, original: &Folder<'_>) -> io::Result<()> {
+fn apply(path: &Path, state: &PathState, copy: &Folder<'_>, original: &Folder<'_>) -> io::Result<()> {
     match state {
-        State::File { .. } => {
-            let file = Place { allows_hard_links: true, is_hidden: false, ..copy.place(path)? }.open()?;
+        PathState::File { .. } => {
+            let file = EntryHandle { allows_hard_links: true, is_hidden: false, ..copy.place(path)? }.open()?;
             original.make_place(path)?.replace(&file, Some(&file.metadata()?))
         }
-        State::Link(target) => {
+        PathState::Link(target) => {
             let place = original.make_place(path)?;
             place.publish(|temporary| place.dir.symlink_contents(target, temporary))
         }
-        State::Absent | State::Other => {
+        PathState::Absent | PathState::Other => {
             original.place(path).and_then(|place| place.dir.remove_file(place.name))?;
             // A folder that the member removed goes too, unless something else is in it.
             for folder in path.ancestors().skip(1).take_while(|folder| copy.enter(folder).is_err()) {

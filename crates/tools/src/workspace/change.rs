@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::folder::{Folder, explain};
-use super::place::{LARGEST_FILE_BYTES, Loaded, Place};
+use super::place::{EntryHandle, LARGEST_FILE_BYTES, LoadedFile};
 use crate::denied;
 use crate::function::answer;
 
@@ -99,7 +99,7 @@ fn check_is_readable(path: &str, folder: &Folder<'_>) -> Result<(), ToolError> {
     folder.resolve_to_show(path).map(drop).map_err(unchanged)
 }
 
-fn store(place: &Place, path: &Path, old: &Loaded, text: &str) -> Result<(), ToolError> {
+fn store(place: &EntryHandle, path: &Path, old: &LoadedFile, text: &str) -> Result<(), ToolError> {
     // Renaming over it would succeed, but its owner has said no.
     if old.metadata.permissions().readonly() {
         return Err(denied(format!("{} is read-only; its permissions must be changed first", path.display())));

@@ -13,8 +13,8 @@ use clipwright_harness::store::unless_missing;
 
 use super::Workspace;
 use super::folder::Folder;
-use super::state::{Origins, State};
-use super::walk::{Entry, GO_ON};
+use super::state::{Origins, PathState};
+use super::walk::{CONTINUE, Entry};
 use crate::unavailable;
 
 const FILES: &str = "files";
@@ -63,7 +63,7 @@ pub(super) fn open<'a>(place: &Path, original: &Folder<'a>) -> Result<Folder<'a>
     if !place.join(LINKS_ARE_WHOLE).is_symlink() {
         // Else adopting would take the missing links for deleted ones.
         for (path, states) in Origins::load(place).map_err(unmade)?.0 {
-            if let (Some(State::Link(target)), Ok(link)) = (states.last(), copy.place(&path)) {
+            if let (Some(PathState::Link(target)), Ok(link)) = (states.last(), copy.place(&path)) {
                 let _ = link.dir.symlink_contents(target, &link.name);
             }
         }
@@ -96,7 +96,7 @@ fn fill(partial: &Path, source: &Folder<'_>, inherited: Option<Origins>) -> Resu
                  add its large folders to `skip`"
             )));
         }
-        GO_ON
+        CONTINUE
     })?;
     // After a power cut, an empty file would pass for the member's change. Syncing afterwards lets the disk batch them.
     files.iter().try_for_each(|file| File::open(file)?.sync_all()).map_err(unmade)?;

@@ -11,8 +11,8 @@ use cap_std::fs::{Dir, Metadata, MetadataExt};
 use clipwright_harness::ToolError;
 
 use super::WorkspaceParams;
-use super::params::Hidden;
-use super::place::Place;
+use super::params::HiddenPatterns;
+use super::place::EntryHandle;
 use crate::denied;
 use crate::function::Call;
 
@@ -24,7 +24,7 @@ pub(super) struct Folder<'a> {
     pub(super) home: PathBuf,
     pub(super) params: &'a WorkspaceParams,
     pub(super) call: &'a Call,
-    pub(super) hidden: Hidden,
+    pub(super) hidden: HiddenPatterns,
     dir: Dir,
     /// The home is known by this too, whatever spelling or mount leads to it.
     home_identity: Option<(u64, u64)>,
@@ -83,21 +83,27 @@ impl<'a> Folder<'a> {
     }
 
     /// `path` is resolved. The file need not exist, but its folder must.
-    pub(super) fn place(&self, path: &Path) -> io::Result<Place> {
+    pub(super) fn place(&self, path: &Path) -> io::Result<EntryHandle> {
         self.reach(path, |_, _| Ok(()))
     }
 
     /// Makes the folders that are missing.
-    pub(super) fn make_place(&self, path: &Path) -> io::Result<Place> {
+    pub(super) fn make_place(&self, path: &Path) -> io::Result<EntryHandle> {
         self.reach(path, |dir, name| match dir.create_dir(name) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
             _ => Ok(()),
         })
     }
 
-    pub(super) fn place_in(&self, dir: Dir, name: OsString) -> Place {
+    pub(super) fn place_in(&self, dir: Dir, name: OsString) -> EntryHandle {
         let writer = blake3::hash(self.call.context.folder().as_os_str().as_encoded_bytes());
-        Place { dir, is_hidden: self.hidden.holds(&name), name, allows_hard_links: self.params.hard_links, writer }
+        EntryHandle {
+            dir,
+            is_hidden: self.hidden.holds(&name),
+            name,
+            allows_hard_links: self.params.hard_links,
+            writer,
+        }
     }
 
     pub(super) fn enter(&self, path: &Path) -> io::Result<Dir> {
@@ -117,7 +123,7 @@ impl<'a> Folder<'a> {
         Ok(child)
     }
 
-    fn reach(&self, path: &Path, prepare: fn(&Dir, &OsStr) -> io::Result<()>) -> io::Result<Place> {
+    fn reach(&self, path: &Path, prepare: fn(&Dir, &OsStr) -> io::Result<()>) -> io::Result<EntryHandle> {
         let (parent, name) = path.parent().zip(path.file_name()).ok_or(io::ErrorKind::IsADirectory)?;
         let dir = parent.iter().try_fold(self.dir.try_clone()?, |dir, name| {
             prepare(&dir, name)?;

@@ -11,7 +11,7 @@ use super::repository::is_repository;
 use crate::denied;
 
 /// The rules of a workspace. A member's copy has the workspace's, whatever the member does to its own `.gitignore`.
-pub(super) struct Ignored<'a> {
+pub(super) struct IgnoreRules<'a> {
     workspace: Folder<'a>,
     /// The rules from outside the workspace, the strongest first.
     outer: Vec<Gitignore>,
@@ -28,9 +28,9 @@ enum Treatment {
 }
 
 impl<'a> Folder<'a> {
-    pub(super) fn ignored(&self) -> Result<Ignored<'a>, ToolError> {
+    pub(super) fn ignored(&self) -> Result<IgnoreRules<'a>, ToolError> {
         let workspace = self.copy_at(&self.known_as).map_err(|error| explain(Path::new(""), &error))?;
-        Ok(Ignored { outer: rules_around(&workspace.root), workspace, folders: HashMap::new() })
+        Ok(IgnoreRules { outer: rules_around(&workspace.root), workspace, folders: HashMap::new() })
     }
 
     /// Whether the path lies in a repository's own folder, be that a `.git` or a bare one.
@@ -52,7 +52,7 @@ impl<'a> Folder<'a> {
     }
 }
 
-impl Ignored<'_> {
+impl IgnoreRules<'_> {
     /// `path` starts at the root, and need not exist.
     pub(super) fn holds(&mut self, path: &Path, is_folder: bool) -> bool {
         let Some(parent) = path.parent().filter(|_| self.workspace.params.hide_ignored) else { return false };

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::ToolError;
 
 use super::folder::{Folder, explain, is_git};
-use super::walk::{Entry, GO_ON};
+use super::walk::{CONTINUE, Entry};
 
 impl Folder<'_> {
     /// Where a model's path leads, and the folder in which to read it.
@@ -46,7 +46,7 @@ impl Folder<'_> {
         let mut is_any_copied = false;
         let walked = self.walk(path, |entry| {
             is_any_copied = entry.is_copied();
-            if is_any_copied { Ok(ControlFlow::Break(())) } else { GO_ON }
+            if is_any_copied { Ok(ControlFlow::Break(())) } else { CONTINUE }
         });
         walked.is_ok() && !is_any_copied
     }

@@ -57,7 +57,7 @@ pub fn workspace(params: WorkspaceParams, base: &Path, home: &Path) -> Result<Ve
         // The files are the user's, who may have changed them by the time of a resume: never write twice.
         tools.push(workspace.tool("write", change::write).with_effect(|_| Effect::External));
         tools.push(workspace.tool("edit", change::edit).with_effect(|_| Effect::External));
-        tools.push(adopt::keeper(Arc::clone(&workspace)));
+        tools.push(adopt::branch_tool(Arc::clone(&workspace)));
     }
     tools.extend(workspace.params.shell.enabled.then(|| shell::tool(Arc::clone(&workspace))));
     Ok(tools)

@@ -9,13 +9,13 @@ use clipwright_sandbox::Overlay;
 
 use super::copy::unmade;
 use super::folder::{Folder, is_git};
-use super::repository::Filtered;
-use super::walk::GO_ON;
+use super::repository::FilteredRepository;
+use super::walk::CONTINUE;
 use crate::unavailable;
 
 /// Each is a mount, and slows every command.
 const MOST_LENT_FOLDERS: usize = 64;
-const MOST_BLANKS: usize = 2000;
+const MOST_EMPTY_OVERLAYS: usize = 2000;
 
 impl Folder<'_> {
     pub(super) fn overlays_to_read(&self) -> Result<Vec<Overlay>, ToolError> {
@@ -35,45 +35,45 @@ impl Folder<'_> {
 
     /// Shows each hidden file as an empty one, and with `hides_ignored` each ignored file and folder. `private` is the
     /// command's own home folder.
-    pub(super) fn blanks(
+    pub(super) fn empty_overlays(
         &self,
         private: &Path,
         hides_ignored: bool,
-        repositories: &[Arc<Filtered>],
+        repositories: &[Arc<FilteredRepository>],
     ) -> Result<Vec<Overlay>, ToolError> {
-        let (blank, mut ignored, mut blanks) = (private.join(".blank"), self.ignored()?, Vec::new());
+        let (blank, mut ignored, mut empty_overlays) = (private.join(".blank"), self.ignored()?, Vec::new());
         self.walk(Path::new(""), |entry| {
             let outermost = hides_ignored.then(|| ignored.outermost(&entry.path, entry.kind.is_dir())).flatten();
             let is_replaced =
                 |path: &Path| repositories.iter().any(|copy| path.starts_with(&copy.git) && path != copy.git);
             let cover = match outermost {
-                _ if is_replaced(outermost.unwrap_or(&entry.path)) => return GO_ON,
+                _ if is_replaced(outermost.unwrap_or(&entry.path)) => return CONTINUE,
                 Some(folder) if folder != entry.path || entry.kind.is_dir() => {
                     Overlay::Hidden(self.known_as.join(folder))
                 }
                 _ if entry.kind.is_file() && (outermost.is_some() || entry.place.is_hidden) => {
                     Overlay::ReadOnly { source: blank.clone(), at: self.known_as.join(&entry.path) }
                 }
-                _ => return GO_ON,
+                _ => return CONTINUE,
             };
-            if blanks.last() != Some(&cover) {
-                blanks.push(cover);
+            if empty_overlays.last() != Some(&cover) {
+                empty_overlays.push(cover);
             }
-            GO_ON
+            CONTINUE
         })?;
-        if blanks.len() > MOST_BLANKS {
+        if empty_overlays.len() > MOST_EMPTY_OVERLAYS {
             return Err(unavailable(format!(
-                "the shell was not run: it can hide at most {MOST_BLANKS} files and folders, and the workspace has {}; \
+                "the shell was not run: it can hide at most {MOST_EMPTY_OVERLAYS} files and folders, and the workspace has {}; \
                  except those that hold no secret, as with `hide: [\"!*.o\"]`, or set `hide_ignored: false`",
-                blanks.len()
+                empty_overlays.len()
             )));
         }
         fs::write(&blank, "").map_err(ToolError::failed)?;
-        Ok(blanks)
+        Ok(empty_overlays)
     }
 
     /// Puts each repository's filtered copy in its place, unless this is a member's copy that lacks the place.
-    pub(super) fn filtered_repositories(&self, repositories: &[Arc<Filtered>]) -> Vec<Overlay> {
+    pub(super) fn filtered_repositories(&self, repositories: &[Arc<FilteredRepository>]) -> Vec<Overlay> {
         let is_in_sight = |git: &Path| {
             let outermost = repositories.iter().map(|outer| &outer.git).find(|outer| git.starts_with(outer));
             outermost.is_some_and(|outer| self.root.join(outer).is_dir())
@@ -102,7 +102,7 @@ impl Folder<'_> {
             if entry.kind.is_dir() && self.params.skips(&entry.place.name) && original.enter(&entry.path).is_ok() {
                 found.push(self.known_as.join(entry.path));
             }
-            GO_ON
+            CONTINUE
         })?;
         found.sort_by_key(|path| path.iter().count());
         found.truncate(MOST_LENT_FOLDERS);
@@ -117,7 +117,7 @@ impl Folder<'_> {
                 let real = clipwright_sandbox::resolve(&self.root.join(&entry.path)).ok().filter(|real| real.exists());
                 found.extend(real.and_then(|real| Some(real.strip_prefix(&self.root).ok()?.to_owned())));
             }
-            GO_ON
+            CONTINUE
         })?;
         Ok(found)
     }

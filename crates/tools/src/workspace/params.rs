@@ -70,9 +70,9 @@ pub struct ShellParams {
 }
 
 /// Each pattern of `hide`, and whether it hides or excepts.
-pub(super) struct Hidden(Vec<(GlobMatcher, bool)>);
+pub(super) struct HiddenPatterns(Vec<(GlobMatcher, bool)>);
 
-impl Hidden {
+impl HiddenPatterns {
     pub(super) fn holds(&self, name: &OsStr) -> bool {
         self.verdict(name) == Some(true)
     }
@@ -130,7 +130,7 @@ impl WorkspaceParams {
         self.most_copied_bytes().and(self.shell.memory_bytes()).and(self.hidden()).map(drop)
     }
 
-    pub(super) fn hidden(&self) -> Result<Hidden, String> {
+    pub(super) fn hidden(&self) -> Result<HiddenPatterns, String> {
         let refusal = |pattern: &str| format!("`hide` takes the names of files, such as *.pem, not {pattern:?}");
         let rule = |pattern: &str| {
             let name = pattern.strip_prefix('!').unwrap_or(pattern);
@@ -139,7 +139,7 @@ impl WorkspaceParams {
         };
         let only_excepts = !self.hide.is_empty() && self.hide.iter().all(|pattern| pattern.starts_with('!'));
         let defaults = SECRET_FILES.into_iter().filter(|_| only_excepts);
-        defaults.chain(self.hide.iter().map(String::as_str)).map(rule).collect::<Result<_, _>>().map(Hidden)
+        defaults.chain(self.hide.iter().map(String::as_str)).map(rule).collect::<Result<_, _>>().map(HiddenPatterns)
     }
 
     pub(super) fn hides_nothing(&self) -> bool {

@@ -14,7 +14,7 @@ pub(super) const LARGEST_FILE_BYTES: u64 = 16 << 20;
 /// Set-user-id and the like are not handed on to new content.
 const PERMISSION_BITS: u32 = 0o777;
 
-pub(super) struct Place {
+pub(super) struct EntryHandle {
     pub(super) dir: Dir,
     pub(super) name: OsString,
     pub(super) is_hidden: bool,
@@ -24,13 +24,13 @@ pub(super) struct Place {
 }
 
 /// A text file as it was read.
-pub(super) struct Loaded {
+pub(super) struct LoadedFile {
     pub(super) bytes: Vec<u8>,
     pub(super) text: Text,
     pub(super) metadata: std::fs::Metadata,
 }
 
-impl Place {
+impl EntryHandle {
     /// Only a regular file, and never through a link.
     pub(super) fn open(&self) -> io::Result<File> {
         let listed = self.dir.symlink_metadata(&self.name)?;
@@ -59,7 +59,7 @@ impl Place {
     }
 
     /// The error's kind is `InvalidData` if the file is binary.
-    pub(super) fn load(&self) -> io::Result<Loaded> {
+    pub(super) fn load(&self) -> io::Result<LoadedFile> {
         let file = self.open()?;
         let (metadata, mut bytes) = (file.metadata()?, Vec::new());
         let is_too_large = metadata.len() > LARGEST_FILE_BYTES;
@@ -70,7 +70,7 @@ impl Place {
         if is_too_large || bytes.len() as u64 > LARGEST_FILE_BYTES {
             return Err(io::Error::other(format!("it is over {} MiB; use the shell", LARGEST_FILE_BYTES >> 20)));
         }
-        Ok(Loaded { bytes, text, metadata })
+        Ok(LoadedFile { bytes, text, metadata })
     }
 
     /// The file is the old one or the new one, whenever we stop. It takes its permissions and owner from `like`.

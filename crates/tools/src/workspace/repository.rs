@@ -15,12 +15,12 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use clipwright_harness::{Period, ToolError};
-use clipwright_sandbox::{Enclosure, Isolation, Overlay};
+use clipwright_sandbox::{Isolation, Overlay, Sandbox};
 use tempfile::TempDir;
 
 use super::folder::{Folder, is_git};
-use super::ignored::Ignored;
-use super::walk::GO_ON;
+use super::ignored::IgnoreRules;
+use super::walk::CONTINUE;
 use crate::command::private_folder;
 
 const SCRIPT: &str = include_str!("../../data/filter-repository.sh");
@@ -30,9 +30,9 @@ const POLL: Duration = Duration::from_millis(5);
 
 /// The copies that have been made, by the repository's path. Each serves until the repository or a rule changes.
 #[derive(Default)]
-pub(super) struct Repositories(Mutex<HashMap<PathBuf, Arc<Filtered>>>);
+pub(super) struct Repositories(Mutex<HashMap<PathBuf, Arc<FilteredRepository>>>);
 
-pub(super) struct Filtered {
+pub(super) struct FilteredRepository {
     /// The repository's folder, from the workspace's root.
     pub(super) git: PathBuf,
     /// Why there is no copy, in which case the shell finds the folder empty.
@@ -50,7 +50,11 @@ pub(super) fn is_repository(folder: &Path) -> bool {
 impl Repositories {
     /// Outer ones come first. `workspace` is no member's copy. With `hides_ignored`, a repository in an ignored folder is
     /// left out, since the shell does not see it at all.
-    pub(super) fn of(&self, workspace: &Folder<'_>, hides_ignored: bool) -> Result<Vec<Arc<Filtered>>, ToolError> {
+    pub(super) fn of(
+        &self,
+        workspace: &Folder<'_>,
+        hides_ignored: bool,
+    ) -> Result<Vec<Arc<FilteredRepository>>, ToolError> {
         let (mut known, mut ignored) = (self.0.lock().unwrap_or_else(PoisonError::into_inner), workspace.ignored()?);
         let (mut all, deadline) = (Vec::new(), Instant::now() + TIME_LIMIT);
         for (git, work_tree) in find_in(workspace)? {
@@ -58,7 +62,7 @@ impl Repositories {
                 continue;
             }
             let (source, fingerprint) = (workspace.root.join(&git), fingerprint_of(workspace, &git)?);
-            let is_current = |copy: &&Arc<Filtered>| {
+            let is_current = |copy: &&Arc<FilteredRepository>| {
                 copy.fingerprint == fingerprint
                     && copy.verdicts.iter().all(|(path, was_hidden)| ignored.hides_file(path) == *was_hidden)
             };
@@ -66,7 +70,8 @@ impl Repositories {
                 Some(copy) => Arc::clone(copy),
                 None => {
                     let work = private_folder().map_err(ToolError::failed)?;
-                    let mut copy = Filtered { git, failure: None, work, fingerprint, verdicts: BTreeMap::new() };
+                    let mut copy =
+                        FilteredRepository { git, failure: None, work, fingerprint, verdicts: BTreeMap::new() };
                     copy.failure =
                         copy.fill(workspace, &work_tree, &mut ignored, deadline).err().map(|why| why.to_string());
                     if workspace.call.context.is_cancelled() {
@@ -88,7 +93,7 @@ impl Repositories {
     }
 }
 
-impl Filtered {
+impl FilteredRepository {
     /// What is mounted in the repository's place.
     pub(super) fn folder(&self) -> PathBuf {
         self.work.path().join(if self.failure.is_none() { "git" } else { "empty" })
@@ -98,7 +103,7 @@ impl Filtered {
         &mut self,
         workspace: &Folder<'_>,
         work_tree: &Path,
-        ignored: &mut Ignored<'_>,
+        ignored: &mut IgnoreRules<'_>,
         deadline: Instant,
     ) -> io::Result<()> {
         let work = self.work.path().to_owned();
@@ -145,7 +150,7 @@ impl Filtered {
     /// In a container, because a command may have made the repository, and its links may lead anywhere.
     fn run(&self, step: &str, workspace: &Folder<'_>, deadline: Instant) -> io::Result<()> {
         let (source, work) = (workspace.root.join(&self.git), self.work.path());
-        let enclosure = Enclosure {
+        let sandbox = Sandbox {
             isolation: Isolation::Container,
             folder: work.to_owned(),
             readable: vec![source.clone()],
@@ -156,7 +161,7 @@ impl Filtered {
         };
         let home = workspace.home.starts_with(&source).then(|| Overlay::Hidden(workspace.home.clone()));
         let (mut command, _tree) =
-            enclosure.prepare_overlaid(Path::new("/bin/sh"), home.as_slice()).map_err(io::Error::other)?;
+            sandbox.prepare_overlaid(Path::new("/bin/sh"), home.as_slice()).map_err(io::Error::other)?;
         command.args(["-c", SCRIPT, "filter", step]).args([&source, work]).env("PATH", super::shell::search_path());
         let errors = work.join("errors");
         let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(&errors)?).spawn()?;
@@ -187,7 +192,7 @@ fn find_in(workspace: &Folder<'_>) -> Result<BTreeMap<PathBuf, PathBuf>, ToolErr
         } else if entry.place.name == "HEAD" {
             found.entry(parent.to_owned()).or_insert_with(|| parent.parent().unwrap_or(parent).to_owned());
         }
-        GO_ON
+        CONTINUE
     })?;
     found.retain(|git, _| is_repository(&workspace.root.join(git)));
     Ok(found)
@@ -202,7 +207,7 @@ fn fingerprint_of(workspace: &Folder<'_>, git: &Path) -> Result<blake3::Hash, To
             let stamp = workspace.root.join(&entry.path).metadata().ok();
             let stamp = stamp.map(|file| (file.ino(), file.len(), file.ctime(), file.ctime_nsec()));
             hasher.update(format!("{:?} {stamp:?}", entry.path).as_bytes());
-            GO_ON
+            CONTINUE
         })?;
     }
     Ok(hasher.finalize())

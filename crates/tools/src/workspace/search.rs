@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 use super::folder::{Folder, explain};
 use super::read::MOST_SHOWN_BYTES;
-use super::walk::{GO_ON, Step};
+use super::walk::{CONTINUE, Step};
 use crate::function::answer;
 use crate::text::cut;
 
@@ -62,7 +62,7 @@ pub(super) fn glob(Glob { pattern, path }: Glob, folder: &Folder<'_>) -> Result<
     let mut ignored = folder.ignored()?;
     folder.walk(&start, |entry| {
         if !fits(&matcher, &entry.path, &start) || ignored.holds(&entry.path, entry.kind.is_dir()) {
-            return GO_ON;
+            return CONTINUE;
         }
         found.add(format!("{}{}", entry.path.display(), if entry.kind.is_dir() { "/" } else { "" }))
     })?;
@@ -84,14 +84,14 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
         let parent = entry.path.parent().unwrap_or(&start);
         let is_of_git = *folders_of_git.entry(parent.to_owned()).or_insert_with(|| folder.is_of_git(parent));
         if !is_wanted || is_of_git || ignored.holds(&entry.path, false) {
-            return GO_ON;
+            return CONTINUE;
         }
         let text = match entry.place.load() {
             Ok(loaded) => loaded.text.plain(),
             Err(error) if is_named => return Err(explain(&entry.path, &error)),
             Err(error) => {
                 unread.extend((error.kind() != io::ErrorKind::InvalidData).then(|| explain(&entry.path, &error)));
-                return GO_ON;
+                return CONTINUE;
             }
         };
         let mut shown = Vec::new();
@@ -107,7 +107,7 @@ pub(super) fn grep(args: Grep, folder: &Folder<'_>) -> Result<ToolResult, ToolEr
             shown.push(number);
         }
         folder.call.context.mask_rows(&text, &shown);
-        if found.is_cut { Ok(ControlFlow::Break(())) } else { GO_ON }
+        if found.is_cut { Ok(ControlFlow::Break(())) } else { CONTINUE }
     })?;
     let note = unread.first().map(|first| format!("; {} file(s) were not searched, such as {first}", unread.len()));
     Ok(answer(found.summary("matching line(s)") + &note.unwrap_or_default(), found.text))
@@ -125,7 +125,7 @@ impl Findings {
         }
         self.text.extend([&line, "\n"]);
         self.count += 1;
-        GO_ON
+        CONTINUE
     }
 
     fn summary(&self, things: &str) -> String {

@@ -7,14 +7,14 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use clipwright_harness::{Effect, Period, ToolError, ToolResult};
-use clipwright_sandbox::{Enclosure, Isolation, Overlay, ProcessTree};
+use clipwright_sandbox::{Isolation, Overlay, ProcessTree, Sandbox};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio::io::AsyncReadExt;
 
-use super::repository::Filtered;
+use super::repository::FilteredRepository;
 use super::{TIME_LIMIT, Workspace};
-use crate::command::Home;
+use crate::command::TempHome;
 use crate::function::{Call, Function, answer};
 use crate::safety::located;
 use crate::{denied, off_thread, unavailable};
@@ -43,18 +43,18 @@ struct Shell {
 }
 
 /// A command that is ready to run, with the folders that must outlast it.
-struct Prepared {
+struct PreparedCommand {
     command: Command,
     tree: ProcessTree,
-    repositories: Vec<Arc<Filtered>>,
+    repositories: Vec<Arc<FilteredRepository>>,
     /// The names of the files and folders that look empty to it.
     blanked: BTreeSet<String>,
-    _home: Home,
+    _home: TempHome,
 }
 
 /// The start and the end of what a command printed.
 #[derive(Default)]
-struct Printed {
+struct CapturedOutput {
     kept: Vec<u8>,
     left_out: usize,
 }
@@ -65,7 +65,7 @@ pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
     let mut tool = Function::awaiting("shell", limit.0.saturating_add(TIME_LIMIT), move |args: Shell, call| {
         let (workspace, typed) = (Arc::clone(&workspace), args.command.clone());
         async move {
-            let Prepared { command, tree, repositories, blanked, _home } =
+            let PreparedCommand { command, tree, repositories, blanked, _home } =
                 off_thread(move || prepare(&workspace, args, &call.within(TIME_LIMIT))).await?;
             let mut result = run(command, tree, limit).await?;
             for repository in &repositories {
@@ -92,7 +92,7 @@ pub(super) fn tool(workspace: Arc<Workspace>) -> Function {
     )
 }
 
-fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, ToolError> {
+fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<PreparedCommand, ToolError> {
     let params = &workspace.params.shell;
     if (args.write && workspace.params.read_only) || (args.network && !params.network) {
         return Err(denied("the agent file does not allow this; call without `write` and `network`"));
@@ -100,9 +100,9 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, 
     if args.command.len() > LONGEST_COMMAND_BYTES || args.command.contains('\0') {
         return Err(ToolError::bad_input(format!("a command has at most {LONGEST_COMMAND_BYTES} bytes, and no NUL")));
     }
-    let (folder, home) = (workspace.folder_for(call)?, Home::new()?);
+    let (folder, home) = (workspace.folder_for(call)?, TempHome::new()?);
     let readable = params.read.iter().map(|path| std::path::absolute(located(path, &workspace.base)));
-    let enclosure = Enclosure {
+    let sandbox = Sandbox {
         isolation: Isolation::Container,
         folder: folder.known_as.clone(),
         readable: readable.collect::<Result<_, _>>().map_err(ToolError::failed)?,
@@ -118,15 +118,15 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, 
         workspace.repositories.of(&workspace.original(call)?, !args.write)?
     };
     overlays.extend(folder.filtered_repositories(&repositories));
-    let blanks = folder.blanks(home.path(), !args.write, &repositories)?;
+    let empty_overlays = folder.empty_overlays(home.path(), !args.write, &repositories)?;
     let name_of = |blank: &Overlay| match blank {
         Overlay::Hidden(at) | Overlay::ReadOnly { at, .. } | Overlay::Writable { at, .. } => {
             Some(at.file_name()?.to_str()?.to_owned())
         }
     };
-    let blanked = blanks.iter().filter_map(name_of).collect();
-    overlays.extend(blanks);
-    let (mut command, tree) = (enclosure.prepare_overlaid(Path::new("/usr/bin/env"), &overlays))
+    let blanked = empty_overlays.iter().filter_map(name_of).collect();
+    overlays.extend(empty_overlays);
+    let (mut command, tree) = (sandbox.prepare_overlaid(Path::new("/usr/bin/env"), &overlays))
         .map_err(|refusal| unavailable(format!("the shell was not run: {refusal}")))?;
     command.env("PATH", search_path()).env("LANG", "C.UTF-8");
     command.env("HOME", home.path()).env("TMPDIR", home.path());
@@ -136,7 +136,7 @@ fn prepare(workspace: &Workspace, args: Shell, call: &Call) -> Result<Prepared, 
         command.arg(format!("{name}={}", value.display()));
     }
     command.args(["/bin/sh", "-c", START, "shell", &args.command]);
-    Ok(Prepared { command, tree, repositories, blanked, _home: home })
+    Ok(PreparedCommand { command, tree, repositories, blanked, _home: home })
 }
 
 pub(super) fn search_path() -> OsString {
@@ -149,7 +149,7 @@ async fn run(command: Command, _tree: ProcessTree, limit: Period) -> Result<Tool
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
     let mut child = command.spawn().map_err(|error| unavailable(format!("the shell cannot start: {error}")))?;
     let mut output = child.stdout.take().ok_or_else(|| ToolError::failed("the shell has no output"))?;
-    let mut printed = Printed::default();
+    let mut printed = CapturedOutput::default();
     let read = async {
         while output.read_buf(&mut printed.kept).await? > 0 {
             printed.trim();
@@ -170,7 +170,7 @@ async fn run(command: Command, _tree: ProcessTree, limit: Period) -> Result<Tool
     }
 }
 
-impl Printed {
+impl CapturedOutput {
     fn trim(&mut self) {
         let excess = self.kept.len().saturating_sub(KEPT_START_BYTES + KEPT_END_BYTES);
         if excess > 0 {

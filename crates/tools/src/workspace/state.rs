@@ -10,12 +10,12 @@ use clipwright_harness::ToolError;
 use serde::{Deserialize, Serialize};
 
 use super::folder::{Folder, explain, is_git};
-use super::place::Place;
-use super::walk::GO_ON;
+use super::place::EntryHandle;
+use super::walk::CONTINUE;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum State {
+pub(super) enum PathState {
     Absent,
     File {
         digest: String,
@@ -28,48 +28,52 @@ pub(super) enum State {
 
 /// For each path of a copy, the states that it started from: the workspace's, then those of the copies in between.
 #[derive(Debug, Default)]
-pub(super) struct Origins(pub(super) BTreeMap<PathBuf, Vec<State>>);
+pub(super) struct Origins(pub(super) BTreeMap<PathBuf, Vec<PathState>>);
 
 impl Folder<'_> {
-    pub(super) fn state_of(&self, path: &Path) -> Result<State, ToolError> {
-        let state =
-            self.place(path).and_then(|place| Place { allows_hard_links: true, is_hidden: false, ..place }.state());
+    pub(super) fn state_of(&self, path: &Path) -> Result<PathState, ToolError> {
+        let state = self
+            .place(path)
+            .and_then(|place| EntryHandle { allows_hard_links: true, is_hidden: false, ..place }.state());
         match state.or_else(|error| match error.kind() {
-            io::ErrorKind::NotFound => Ok(State::Absent),
-            io::ErrorKind::NotADirectory => Ok(State::Other),
+            io::ErrorKind::NotFound => Ok(PathState::Absent),
+            io::ErrorKind::NotADirectory => Ok(PathState::Other),
             _ => Err(explain(path, &error)),
         })? {
             // Only files and links are taken from a copy.
-            State::Other if self.is_copy() => Ok(State::Absent),
+            PathState::Other if self.is_copy() => Ok(PathState::Absent),
             state => Ok(state),
         }
     }
 
     /// The state of all that this copy has or had, with the states that each started from.
-    pub(super) fn compared_with(&self, origins: &Origins) -> Result<Vec<(PathBuf, State, Vec<State>)>, ToolError> {
+    pub(super) fn compared_with(
+        &self,
+        origins: &Origins,
+    ) -> Result<Vec<(PathBuf, PathState, Vec<PathState>)>, ToolError> {
         let mut paths = origins.0.clone();
         self.walk(Path::new(""), |entry| {
             if !entry.kind.is_dir() && !is_git(&entry.place.name) {
-                paths.entry(entry.path).or_insert(vec![State::Absent]);
+                paths.entry(entry.path).or_insert(vec![PathState::Absent]);
             }
-            GO_ON
+            CONTINUE
         })?;
         paths.into_iter().map(|(path, earlier)| self.state_of(&path).map(|now| (path, now, earlier))).collect()
     }
 }
 
-impl Place {
-    fn state(&self) -> io::Result<State> {
+impl EntryHandle {
+    fn state(&self) -> io::Result<PathState> {
         let kind = self.dir.symlink_metadata(&self.name)?.file_type();
         if kind.is_symlink() {
-            return Ok(State::Link(self.dir.read_link_contents(&self.name)?.into()));
+            return Ok(PathState::Link(self.dir.read_link_contents(&self.name)?.into()));
         }
         if !kind.is_file() {
-            return Ok(State::Other);
+            return Ok(PathState::Other);
         }
         let file = self.open()?;
         let digest = blake3::Hasher::new().update_reader(&file)?.finalize().to_string();
-        Ok(State::File { digest, is_executable: file.metadata()?.mode() & 0o100 != 0 })
+        Ok(PathState::File { digest, is_executable: file.metadata()?.mode() & 0o100 != 0 })
     }
 }
 
@@ -78,7 +82,7 @@ impl Origins {
     const FILE: &str = "origins.json";
 
     pub(super) fn load(folder: &Path) -> io::Result<Self> {
-        let pairs: Vec<(OsString, Vec<State>)> = serde_json::from_slice(&std::fs::read(folder.join(Self::FILE))?)?;
+        let pairs: Vec<(OsString, Vec<PathState>)> = serde_json::from_slice(&std::fs::read(folder.join(Self::FILE))?)?;
         Ok(Self(pairs.into_iter().map(|(path, states)| (path.into(), states)).collect()))
     }
 

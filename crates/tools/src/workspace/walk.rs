@@ -7,7 +7,7 @@ use cap_std::fs::{Dir, FileType};
 use clipwright_harness::{Period, ToolError};
 
 use super::folder::{Folder, explain};
-use super::place::Place;
+use super::place::EntryHandle;
 
 /// Each level holds a folder open.
 const DEEPEST: usize = 100;
@@ -19,11 +19,11 @@ pub(super) struct Entry {
     /// From the root.
     pub(super) path: PathBuf,
     pub(super) kind: FileType,
-    pub(super) place: Place,
+    pub(super) place: EntryHandle,
 }
 
 pub(super) type Step = Result<ControlFlow<()>, ToolError>;
-pub(super) const GO_ON: Step = Ok(ControlFlow::Continue(()));
+pub(super) const CONTINUE: Step = Ok(ControlFlow::Continue(()));
 
 impl Folder<'_> {
     /// `start` is resolved, and may be a file. A folder that is passed over is visited as one entry; the home is not.
@@ -42,7 +42,7 @@ impl Folder<'_> {
 
     /// Whether a walk from the root would not enter this folder.
     pub(super) fn passes_over(&self, path: &Path) -> bool {
-        let is_folder = |place: &Place| place.dir.symlink_metadata(&place.name).is_ok_and(|found| found.is_dir());
+        let is_folder = |place: &EntryHandle| place.dir.symlink_metadata(&place.name).is_ok_and(|found| found.is_dir());
         self.place(path).is_ok_and(|place| is_folder(&place) && self.entered(&place.dir, path).is_none())
     }
 
@@ -82,6 +82,6 @@ impl Folder<'_> {
                 return Ok(step);
             }
         }
-        GO_ON
+        CONTINUE
     }
 }

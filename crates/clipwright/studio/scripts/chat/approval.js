@@ -5,7 +5,7 @@ import { make } from "../dom.js";
 import { withoutFolders } from "../notices.js";
 import { ask } from "../session.js";
 import { may, state } from "../state.js";
-import { say } from "../words.js";
+import { translate } from "../i18n.js";
 
 /** The next card may appear under the pointer. It takes no decision this soon after the last, since nobody has read it. */
 const SETTLE_MILLISECONDS = 1000;
@@ -23,10 +23,14 @@ export function approval(report, isOpen) {
   const hash = report.approval?.hash;
   return make(
     "div",
-    { class: isOpen ? "notice open" : "notice", role: "group", "aria-label": say("approval") },
-    make("strong", {}, say("approval")),
+    { class: isOpen ? "notice open" : "notice", role: "group", "aria-label": translate("approval") },
+    make("strong", {}, translate("approval")),
     ...subjectOf(report),
-    ...(!isOpen ? [] : may("approve") ? controls(hash) : [make("p", { class: "quiet" }, say("approval.not_yours"))]),
+    ...(!isOpen
+      ? []
+      : may("approve")
+        ? controls(hash)
+        : [make("p", { class: "quiet" }, translate("approval.not_yours"))]),
   );
 }
 
@@ -38,8 +42,8 @@ function controls(hash) {
   const turn = `${state.id} ${state.session?.turns.length}`;
   const reason = make("textarea", {
     rows: 1,
-    placeholder: say("approval.reason"),
-    "aria-label": say("approval.reason"),
+    placeholder: translate("approval.reason"),
+    "aria-label": translate("approval.reason"),
     "data-key": `reason ${name}`,
   });
   const decide = (/** @type {boolean} */ approved) => (/** @type {MouseEvent} */ event) => {
@@ -52,8 +56,12 @@ function controls(hash) {
   const followsAnother = lastDecided.turn === turn && lastDecided.name !== name;
   const wait = followsAnother ? lastDecided.at + SETTLE_MILLISECONDS - performance.now() : 0;
   const buttons = [
-    make("button", { class: "primary", "data-key": `approve ${name}`, click: decide(true) }, say("approval.approve")),
-    make("button", { "data-key": `deny ${name}`, click: decide(false) }, say("approval.deny")),
+    make(
+      "button",
+      { class: "primary", "data-key": `approve ${name}`, click: decide(true) },
+      translate("approval.approve"),
+    ),
+    make("button", { "data-key": `deny ${name}`, click: decide(false) }, translate("approval.deny")),
   ];
   for (const button of wait > 0 ? buttons : []) {
     button.disabled = true;
@@ -71,7 +79,11 @@ function subjectOf({ approval, output }) {
   if (!approval?.call || hasRoundedNumber(approval.call.args)) return [make("p", {}, withoutFolders(output))];
   const { call, branch, preview } = approval;
   return [
-    make("p", {}, say(branch ? "approval.call.branch" : "approval.call", { tool: call.tool, branch: branch ?? "" })),
+    make(
+      "p",
+      {},
+      translate(branch ? "approval.call.branch" : "approval.call", { tool: call.tool, branch: branch ?? "" }),
+    ),
     Object.keys(call.args ?? {}).length > 0 && valueOf(call.args),
     preview && capped(make("pre", {}, preview), isLong(preview)),
   ];

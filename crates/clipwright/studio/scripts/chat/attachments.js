@@ -1,10 +1,10 @@
 // The files that will go with the next message.
 
-import { QuotaProblem, get, send, upload } from "../api.js";
-import { fill, iconButton, make, part } from "../dom.js";
-import { announce, complain, hideFolderOf } from "../notices.js";
+import { get, QuotaProblem, send, upload } from "../api.js";
+import { byId, fill, iconButton, make } from "../dom.js";
+import { announce, hideFolderOf, showError } from "../notices.js";
 import { changed, state } from "../state.js";
-import { say, size } from "../words.js";
+import { size, translate } from "../i18n.js";
 
 /**
  * @typedef {object} Attachment
@@ -18,7 +18,7 @@ import { say, size } from "../words.js";
 /** @type {Attachment[]} */
 let attachments = [];
 let count = 0;
-/** One at a time: a browser has few connections to a host, and the rest of the page needs some. */
+/** Files upload one at a time: a browser has few connections to a host, and the rest of the page needs some. */
 let uploading = Promise.resolve();
 
 /** @param {Iterable<File>} files */
@@ -26,7 +26,7 @@ export function attach(files) {
   const most = state.me?.largest_upload_bytes ?? 0;
   for (const file of files) {
     if (file.size > most) {
-      complain(say("files.too_large", { name: file.name, most: size(most) }));
+      showError(translate("files.too_large", { name: file.name, most: size(most) }));
       continue;
     }
     const bar = make("progress", { value: 0, "aria-label": file.name });
@@ -56,7 +56,7 @@ export function forget(sent) {
 
 export function drawAttachments() {
   const inputs = attachments.map(({ key, id }) => [key, id]);
-  fill(part("attachments"), inputs, () =>
+  fill(byId("attachments"), inputs, () =>
     attachments.map((attachment) => {
       const { key, file, bar, id } = attachment;
       return make(
@@ -64,7 +64,7 @@ export function drawAttachments() {
         { class: "chip" },
         make("span", {}, file.name),
         id ? make("small", {}, size(file.size)) : bar,
-        iconButton("close", say("files.remove", { name: file.name }), String(key), () => remove(attachment)),
+        iconButton("close", translate("files.remove", { name: file.name }), String(key), () => remove(attachment)),
       );
     }),
   );
@@ -79,10 +79,10 @@ async function store(attachment) {
     const stored = await upload(file, (share) => (bar.value = share), stop.signal);
     attachment.id = stored.id;
     hideFolderOf(stored.path);
-    announce(say("files.arrived", { name: file.name }));
+    announce(translate("files.arrived", { name: file.name }));
   } catch (problem) {
     if (!stop.signal.aborted)
-      complain(problem, say("files.failed", { name: file.name, why: /** @type {Error} */ (problem).message }));
+      showError(problem, translate("files.failed", { name: file.name, why: /** @type {Error} */ (problem).message }));
     remove(attachment);
   }
   changed();
@@ -96,7 +96,7 @@ async function checkRoomFor(file) {
   /** @type {Me} */
   const { limits, stored_bytes } = await get("me");
   const room = Math.max(0, (limits.storage_bytes ?? Infinity) - (stored_bytes ?? 0));
-  if (file.size > room) throw new QuotaProblem(say("files.no_room", { room: size(room) }));
+  if (file.size > room) throw new QuotaProblem(translate("files.no_room", { room: size(room) }));
 }
 
 /** @param {Attachment} attachment */
@@ -104,6 +104,6 @@ function remove(attachment) {
   attachment.stop.abort();
   attachments = attachments.filter((other) => other !== attachment);
   const route = attachment.id?.split("/").slice(-2).map(encodeURIComponent).join("/");
-  if (route) send(`files/${route}`, { method: "DELETE" }).catch(complain);
+  if (route) send(`files/${route}`, { method: "DELETE" }).catch(showError);
   changed();
 }

@@ -1,10 +1,10 @@
 // Where the user writes and drops files, and the greeting that stands above it in a new session.
 
-import { field, fill, icon, make, part } from "../dom.js";
-import { complain } from "../notices.js";
+import { byId, field, fill, icon, make } from "../dom.js";
+import { showError } from "../notices.js";
 import { ask } from "../session.js";
 import { changed, isBusy, linkTo, state } from "../state.js";
-import { nameOf, say } from "../words.js";
+import { labelOf, translate } from "../i18n.js";
 import { arrived, attach, drawAttachments, forget } from "./attachments.js";
 import { scrollToLatest } from "./turns.js";
 
@@ -14,7 +14,7 @@ let waitsForFiles = false;
 
 export function startComposer() {
   const [message, picker] = [field("message"), field("picker")];
-  part("composer").addEventListener("submit", (event) => {
+  byId("composer").addEventListener("submit", (event) => {
     event.preventDefault();
     submit();
   });
@@ -25,7 +25,7 @@ export function startComposer() {
     submit();
   });
   message.addEventListener("input", changed);
-  part("attach").addEventListener("click", () => picker.click());
+  byId("attach").addEventListener("click", () => picker.click());
   picker.addEventListener("change", () => {
     attach(picker.files ?? []);
     picker.value = "";
@@ -34,11 +34,11 @@ export function startComposer() {
   addEventListener("dragover", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
-    part("drop-cover").hidden = false;
+    byId("drop-cover").hidden = false;
   });
-  part("drop-cover").addEventListener("dragleave", () => (part("drop-cover").hidden = true));
+  byId("drop-cover").addEventListener("dragleave", () => (byId("drop-cover").hidden = true));
   addEventListener("drop", (event) => {
-    part("drop-cover").hidden = true;
+    byId("drop-cover").hidden = true;
     if (!event.dataTransfer?.files.length || !state.me) return;
     event.preventDefault();
     attach(event.dataTransfer.files);
@@ -50,11 +50,11 @@ export function startComposer() {
 export function drawComposer() {
   const { id, session, editsVideo } = state;
   const usual = editsVideo ? (id ? "chat.hint.more" : "chat.hint.video") : "chat.hint";
-  field("message").placeholder = nameOf("chat.hint", session?.waiting_for ?? "", say(usual));
-  part("send").ariaDisabled = String(!canSend());
-  part("send").classList.toggle("spinning", waitsForFiles);
+  field("message").placeholder = labelOf("chat.hint", session?.waiting_for ?? "", translate(usual));
+  byId("send").ariaDisabled = String(!canSend());
+  byId("send").classList.toggle("spinning", waitsForFiles);
   drawAttachments();
-  fill(part("welcome"), [Boolean(id), editsVideo], () => (id ? [] : welcome()));
+  fill(byId("welcome"), [Boolean(id), editsVideo], () => (id ? [] : welcome()));
 }
 
 function canSend() {
@@ -67,7 +67,7 @@ function waitsForApproval() {
 }
 
 async function submit() {
-  if (waitsForApproval()) complain(say("approval.first"));
+  if (waitsForApproval()) showError(translate("approval.first"));
   if (!canSend()) return;
   // With the event's id, the message answers no question that has been asked since.
   const [message, session, event_id] = [field("message"), state.id, state.session?.last_event_id];
@@ -86,23 +86,23 @@ async function submit() {
 }
 
 function welcome() {
-  if (!state.editsVideo) return [make("h2", {}, say("welcome.agent"))];
+  if (!state.editsVideo) return [make("h2", {}, translate("welcome.agent"))];
   const example = (/** @type {string} */ name) => {
     const click = () => {
-      field("message").value = say(`example.${name}`);
+      field("message").value = translate(`example.${name}`);
       field("message").focus();
       changed();
     };
-    return make("button", { click }, say(`example.${name}`));
+    return make("button", { click }, translate(`example.${name}`));
   };
   return [
-    make("h2", {}, say("welcome")),
+    make("h2", {}, translate("welcome")),
     make(
       "button",
       { id: "drop-zone", click: () => field("picker").click() },
       icon("upload"),
-      make("strong", {}, say("welcome.drop")),
-      make("span", { class: "quiet" }, say("welcome.kinds")),
+      make("strong", {}, translate("welcome.drop")),
+      make("span", { class: "quiet" }, translate("welcome.kinds")),
     ),
     make("div", { id: "examples" }, ...EXAMPLES.map(example)),
   ];

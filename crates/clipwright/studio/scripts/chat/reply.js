@@ -6,7 +6,7 @@ import { withoutFolders } from "../notices.js";
 const HEADING = /[:：]$/;
 
 /**
- * Without its list of files and that list's heading, since links take their place.
+ * The reply without its list of files and that list's heading, since links take their place.
  * @param {Report} report
  */
 export function replyOf({ output, artifacts }) {

@@ -2,7 +2,7 @@
 
 import { icon, make } from "../dom.js";
 import { state } from "../state.js";
-import { lapse, nameOf, say } from "../words.js";
+import { formatDuration, labelOf, translate } from "../i18n.js";
 
 /** @typedef {{text: string, state: string, thought?: string}} Row */
 
@@ -23,14 +23,14 @@ export function steps(turn, work, isRunning) {
     return (
       isRunning &&
       !work?.text &&
-      make("p", { class: "by-hand" }, make("i", { class: "mark running" }), say("status.running"))
+      make("p", { class: "by-hand" }, make("i", { class: "mark running" }), translate("status.running"))
     );
   }
   const item = (/** @type {Row} */ row) => {
     const shown = row.state === "running" && !isRunning ? "waiting" : row.state;
     const sign = SIGNS[shown] && icon(SIGNS[shown]);
-    const note = NOTED.includes(shown) && make("small", {}, say(`step.${shown}`));
-    const mark = make("i", { class: `mark ${shown}`, role: "img", "aria-label": say(`step.${shown}`) }, sign);
+    const note = NOTED.includes(shown) && make("small", {}, translate(`step.${shown}`));
+    const mark = make("i", { class: `mark ${shown}`, role: "img", "aria-label": translate(`step.${shown}`) }, sign);
     return make(
       "li",
       { class: shown },
@@ -38,7 +38,7 @@ export function steps(turn, work, isRunning) {
       make("span", {}, row.text, note, row.thought && make("small", {}, row.thought)),
     );
   };
-  const summary = [say("steps", { count: rows.length }), turn.report && lapse(turn.report.duration_ms)];
+  const summary = [translate("steps", { count: rows.length }), turn.report && formatDuration(turn.report.duration_ms)];
   return make(
     "details",
     { class: "steps", open: isRunning, "data-key": `steps ${isRunning}` },
@@ -54,8 +54,8 @@ export function steps(turn, work, isRunning) {
  */
 export function unknownOutcomes(turn, work) {
   const unknown = callsOf(turn, work).filter((call) => call.state === "outcome_unknown");
-  const tools = new Set(unknown.map(({ tool }) => nameOf("tool", tool)));
-  return [...tools].map((tool) => make("p", { class: "notice warning" }, say("step.check", { tool })));
+  const tools = new Set(unknown.map(({ tool }) => labelOf("tool", tool)));
+  return [...tools].map((tool) => make("p", { class: "notice warning" }, translate("step.check", { tool })));
 }
 
 /**
@@ -82,11 +82,14 @@ function rowsOf(plan, calls, isCompleted) {
   const planned = (plan?.steps ?? []).map(({ id, goal, tool }) => {
     const index = unplanned.findIndex((call) => call.tool === tool);
     const [call] = index < 0 ? [] : unplanned.splice(index, 1);
-    const known = tool ? nameOf("tool", tool, "") : state.editsVideo && nameOf("goal", id, "");
+    const known = tool ? labelOf("tool", tool, "") : state.editsVideo && labelOf("goal", id, "");
     return { text: known || goal || tool || id, state: call?.state ?? (isCompleted ? "done" : "waiting") };
   });
   // A step with no tool leaves no call, but is over once a later one has begun.
   const lastBegun = planned.findLastIndex(({ state }) => state !== "waiting");
   planned.forEach((row, index) => index < lastBegun && !plan?.steps[index].tool && (row.state = "done"));
-  return [...planned, ...unplanned.map(({ tool, state, thought }) => ({ text: nameOf("tool", tool), state, thought }))];
+  return [
+    ...planned,
+    ...unplanned.map(({ tool, state, thought }) => ({ text: labelOf("tool", tool), state, thought })),
+  ];
 }

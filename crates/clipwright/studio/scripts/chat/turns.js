@@ -1,11 +1,11 @@
 // The conversation: each request, the work on it, and its reply.
 
 import { routeOf } from "../api.js";
-import { fill, icon, make, part } from "../dom.js";
+import { byId, fill, icon, make } from "../dom.js";
 import { fileName, withoutFolders } from "../notices.js";
 import { ask, urlOf } from "../session.js";
 import { linkTo, state } from "../state.js";
-import { nameOf, say } from "../words.js";
+import { labelOf, translate } from "../i18n.js";
 import { approval } from "./approval.js";
 import { account, replyOf } from "./reply.js";
 import { steps, unknownOutcomes } from "./steps.js";
@@ -14,7 +14,7 @@ import { steps, unknownOutcomes } from "./steps.js";
 const NEAR_THE_END = 80;
 
 export function drawTurns() {
-  const [list, scroller, turns] = [part("turns"), part("scroller"), state.session?.turns ?? []];
+  const [list, scroller, turns] = [byId("turns"), byId("scroller"), state.session?.turns ?? []];
   const [below, card] = [scroller.scrollTop - latestPosition(), openApproval()];
   while (list.children.length > turns.length) list.lastChild?.remove();
   turns.forEach((turn, index) => {
@@ -45,25 +45,25 @@ export function drawTurns() {
 }
 
 export function scrollToLatest() {
-  part("scroller").scrollTop = latestPosition();
+  byId("scroller").scrollTop = latestPosition();
 }
 
 /** The end, unless a card that waits is taller than the view: that is read from its start, before its buttons show. */
 function latestPosition() {
-  const { scrollHeight, clientHeight } = part("scroller");
+  const { scrollHeight, clientHeight } = byId("scroller");
   return Math.min(scrollHeight - clientHeight, openApproval()?.offsetTop ?? Infinity);
 }
 
 function openApproval() {
-  return /** @type {HTMLElement | null} */ (part("turns").querySelector(".notice.open"));
+  return /** @type {HTMLElement | null} */ (byId("turns").querySelector(".notice.open"));
 }
 
 /** @param {Artifact} artifact */
 export function download(artifact) {
   const { name, kind } = artifact;
-  const label = `${nameOf("kind", kind)} · ${name.split(".").at(-1)?.toUpperCase()}`;
+  const label = `${labelOf("kind", kind)} · ${name.split(".").at(-1)?.toUpperCase()}`;
   const link = { class: "chip", href: urlOf(artifact), download: name, title: name, "data-key": name };
-  return make("a", link, icon("download"), make("span", {}, nameOf("kind", kind) === kind ? name : label));
+  return make("a", link, icon("download"), make("span", {}, labelOf("kind", kind) === kind ? name : label));
 }
 
 /** @param {Turn} turn */
@@ -84,11 +84,11 @@ function byHand({ tool, args }, status) {
   const [change, ...others] = tool === "arrange_clips" ? (args.changes ?? []) : [];
   const edge = args.start_by ? "start" : "end";
   const by = Number(args[`${edge}_by`]);
-  let text = nameOf("tool", tool);
-  if (change?.change === "drop" && others.length === 0) text = say("hand.drop", { clip: change.clip });
+  let text = labelOf("tool", tool);
+  if (change?.change === "drop" && others.length === 0) text = translate("hand.drop", { clip: change.clip });
   if (tool === "nudge_clip")
-    text = say(`hand.${edge}.${by < 0 ? "earlier" : "later"}`, { clip: args.clip, by: Math.abs(by) });
-  if (tool === "mend_subtitle") text = say("hand.mend", { text: args.text });
+    text = translate(`hand.${edge}.${by < 0 ? "earlier" : "later"}`, { clip: args.clip, by: Math.abs(by) });
+  if (tool === "mend_subtitle") text = translate("hand.mend", { text: args.text });
   const mark =
     status === "running" ? make("i", { class: "mark running" }) : icon(tool === "export_video" ? "play" : "pen");
   return make("p", { class: "by-hand" }, mark, make("span", {}, text));
@@ -112,12 +112,13 @@ function ending(turn, report, isLast) {
     return [approval(report, isLast && state.session?.status === "waiting")];
   // The service says why, if the pause is its own.
   if (status === "paused" && text !== status)
-    return [make("p", { class: "notice" }, text.replace(/^paused/, say("status.paused")))];
-  if (status === "paused" || status === "cancelled") return [make("p", { class: "quiet" }, say(`status.${status}`))];
+    return [make("p", { class: "notice" }, text.replace(/^paused/, translate("status.paused")))];
+  if (status === "paused" || status === "cancelled")
+    return [make("p", { class: "quiet" }, translate(`status.${status}`))];
   if (status === "failed") {
     const click = () => ask(routeOf(state.id, "resume"), { background: true });
     const retry =
-      isLast && !turn.call && make("button", { class: "small", "data-key": "retry", click }, say("run.retry"));
+      isLast && !turn.call && make("button", { class: "small", "data-key": "retry", click }, translate("run.retry"));
     return [make("div", { class: "notice failed" }, make("p", {}, text), retry)];
   }
   const isRender = state.editsVideo && artifacts.length > 0;
@@ -128,7 +129,7 @@ function ending(turn, report, isLast) {
       (isRender ? account(text) : make("p", { class: status === "waiting" ? "notice" : "reply" }, text)),
     isRender &&
       isLast &&
-      make("a", { class: "button watch", href: linkTo(state.id, "edit") }, icon("play"), say("watch")),
+      make("a", { class: "button watch", href: linkTo(state.id, "edit") }, icon("play"), translate("watch")),
     artifacts.length > 0 && make("div", { class: "chips" }, ...artifacts.map(download)),
   ];
 }

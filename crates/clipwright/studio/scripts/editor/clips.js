@@ -1,9 +1,9 @@
 // The clips: as a strip under the player, and as a list with the reason for each and the means to change it.
 
-import { fill, iconButton, make, part } from "../dom.js";
+import { byId, fill, iconButton, make } from "../dom.js";
 import { call } from "../session.js";
 import { state } from "../state.js";
-import { clock, language, say } from "../words.js";
+import { formatTimecode, language, translate } from "../i18n.js";
 import { seek } from "./player.js";
 import { thumbnail } from "./thumbnails.js";
 
@@ -32,19 +32,19 @@ export function drawStrip(timeline) {
     element.style.flexGrow = String(clip.duration * 1000);
     return element;
   };
-  fill(part("strip-clips"), [state.id, timeline.clips, timeline.sources, timeline.is_out_of_date], () =>
+  fill(byId("strip-clips"), [state.id, timeline.clips, timeline.sources, timeline.is_out_of_date], () =>
     timeline.clips.map(block),
   );
 }
 
 export function stepChooser() {
   const option = (/** @type {number} */ value) =>
-    make("option", { value, selected: value === step }, say("seconds", { count: value }));
+    make("option", { value, selected: value === step }, translate("seconds", { count: value }));
   const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => (step = Number(target.value));
   return make(
     "label",
     { class: "row quiet" },
-    make("span", {}, say("clip.step")),
+    make("span", {}, translate("clip.step")),
     make("select", { "data-key": "step", change }, ...STEPS.map(option)),
   );
 }
@@ -53,14 +53,18 @@ export function stepChooser() {
 export function clipList(timeline) {
   const row = (/** @type {Clip} */ clip, /** @type {number} */ index) => {
     const number = index + 1;
-    const picture = { class: "thumbnail", "aria-label": say("clip.show", { number }), "data-key": `show ${number}` };
+    const picture = {
+      class: "thumbnail",
+      "aria-label": translate("clip.show", { number }),
+      "data-key": `show ${number}`,
+    };
     const notes = [
-      clip.short && say("short", { number: clip.short }),
+      clip.short && translate("short", { number: clip.short }),
       timeline.sources[clip.source].name,
-      say("seconds", { count: clip.duration.toFixed(1) }),
+      translate("seconds", { count: clip.duration.toFixed(1) }),
     ];
     const drop = () => call("arrange_clips", { changes: [{ change: "drop", clip: number }] });
-    const dropper = iconButton("trash", say("clip.drop", { number }), `drop ${number}`, drop);
+    const dropper = iconButton("trash", translate("clip.drop", { number }), `drop ${number}`, drop);
     dropper.classList.add("edits");
     dropper.disabled = timeline.clips.length === 1;
     return make(
@@ -80,7 +84,7 @@ export function clipList(timeline) {
           "small",
           {},
           notes.filter(Boolean).join(" · "),
-          clip.is_pinned && make("span", { class: "badge" }, say("clip.pinned")),
+          clip.is_pinned && make("span", { class: "badge" }, translate("clip.pinned")),
         ),
       ),
       make("div", { class: "edges row" }, edge(clip, number, "start"), edge(clip, number, "end")),
@@ -100,16 +104,16 @@ function edge(clip, number, which) {
     const nudge = () => call("nudge_clip", { clip: number, [`${which}_by`]: way === "later" ? step : -step });
     return iconButton(
       way === "later" ? "right" : "left",
-      say(`clip.${which}.${way}`, { number }),
+      translate(`clip.${which}.${way}`, { number }),
       `${which} ${way} ${number}`,
       nudge,
     );
   };
-  const time = make("span", {}, make("small", {}, say(`clip.${which}`)), clock(clip[which]));
+  const time = make("span", {}, make("small", {}, translate(`clip.${which}`)), formatTimecode(clip[which]));
   return make("div", { class: "edge edits" }, button("earlier"), time, button("later"));
 }
 
 /** @param {Clip} clip */
 function reasonOf(clip) {
-  return clip.why[language] || say("clip.as_asked");
+  return clip.why[language] || translate("clip.as_asked");
 }

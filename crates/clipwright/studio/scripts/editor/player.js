@@ -1,9 +1,9 @@
 // Plays the latest render.
 
-import { fill, make, part } from "../dom.js";
+import { byId, fill, make } from "../dom.js";
 import { urlOf } from "../session.js";
 import { changed, state } from "../state.js";
-import { say } from "../words.js";
+import { translate } from "../i18n.js";
 
 /** Among shorts. */
 let chosen = 0;
@@ -24,8 +24,8 @@ export function drawPlayer() {
   // Nothing else, not even a change of language, may interrupt what is playing.
   if (artifact && artifact.name === shownName) return movePlayhead();
   shownName = artifact?.name ?? "";
-  fill(part("screen"), [shownName, attempts], () => [
-    artifact ? playerOf(artifact) : make("p", {}, say("render.none")),
+  fill(byId("screen"), [shownName, attempts], () => [
+    artifact ? playerOf(artifact) : make("p", {}, translate("render.none")),
   ]);
   movePlayhead();
 }
@@ -33,14 +33,14 @@ export function drawPlayer() {
 export function videoChooser() {
   const videos = latestRender().filter(isPlayable);
   const option = (/** @type {Artifact} */ _, /** @type {number} */ index) =>
-    make("option", { selected: index === chosen }, say("short", { number: index + 1 }));
+    make("option", { selected: index === chosen }, translate("short", { number: index + 1 }));
   const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
     chosen = target.selectedIndex;
     changed();
   };
   return (
     videos.length > 1 &&
-    make("select", { "aria-label": say("short.choose"), "data-key": "short", change }, ...videos.map(option))
+    make("select", { "aria-label": translate("short.choose"), "data-key": "short", change }, ...videos.map(option))
   );
 }
 
@@ -55,7 +55,7 @@ export function seek(at) {
   drawPlayer();
   const player = currentPlayer();
   if (player) player.currentTime = at - startOfVideo();
-  part("screen").scrollIntoView({ block: "nearest" });
+  byId("screen").scrollIntoView({ block: "nearest" });
 }
 
 /** @param {Artifact} artifact */
@@ -66,8 +66,8 @@ function isPlayable({ kind }) {
 /** @param {Artifact} artifact */
 function playerOf(artifact) {
   const src = urlOf(artifact);
-  if (artifact.name.endsWith(".gif")) return make("img", { src, alt: say("player") });
-  const attributes = { src, controls: true, playsinline: true, preload: "auto", "aria-label": say("player") };
+  if (artifact.name.endsWith(".gif")) return make("img", { src, alt: translate("player") });
+  const attributes = { src, controls: true, playsinline: true, preload: "auto", "aria-label": translate("player") };
   const player = make(artifact.kind === "audio" ? "audio" : "video", { ...attributes, timeupdate: movePlayhead });
   player.addEventListener("error", () => {
     isBroken = src !== urlOf(artifact) || !state.isConnected;
@@ -77,7 +77,7 @@ function playerOf(artifact) {
 }
 
 function currentPlayer() {
-  return /** @type {HTMLMediaElement | null} */ (part("screen").querySelector("video, audio"));
+  return /** @type {HTMLMediaElement | null} */ (byId("screen").querySelector("video, audio"));
 }
 
 function startOfVideo() {
@@ -87,7 +87,7 @@ function startOfVideo() {
 
 function movePlayhead() {
   const [player, { timeline }] = [currentPlayer(), state];
-  part("playhead").hidden = !player || !timeline || timeline.is_out_of_date;
+  byId("playhead").hidden = !player || !timeline || timeline.is_out_of_date;
   if (player && timeline)
-    part("playhead").style.left = `${(100 * (startOfVideo() + player.currentTime)) / timeline.duration}%`;
+    byId("playhead").style.left = `${(100 * (startOfVideo() + player.currentTime)) / timeline.duration}%`;
 }

@@ -1,11 +1,11 @@
 // Scrubs through a session's log, and forks it at any event.
 
 import { get, routeOf } from "../api.js";
-import { field, fill, make, part } from "../dom.js";
-import { complain } from "../notices.js";
+import { byId, field, fill, make } from "../dom.js";
+import { showError } from "../notices.js";
 import { ask } from "../session.js";
 import { changed, state } from "../state.js";
-import { language, lapse, say } from "../words.js";
+import { formatDuration, language, translate } from "../i18n.js";
 import { drawRequest } from "./request.js";
 import { waterfall } from "./waterfall.js";
 
@@ -20,9 +20,9 @@ let cursor = Infinity;
 
 export function startInspector() {
   field("scrub").addEventListener("input", () => goTo(Number(field("scrub").value)));
-  part("event-before").addEventListener("click", () => goTo(place() - 1));
-  part("event-after").addEventListener("click", () => goTo(place() + 1));
-  part("fork-form").addEventListener("submit", async (event) => {
+  byId("event-before").addEventListener("click", () => goTo(place() - 1));
+  byId("event-after").addEventListener("click", () => goTo(place() + 1));
+  byId("fork-form").addEventListener("submit", async (event) => {
     event.preventDefault();
     const fork = { at: log.events[place()]?.seq, input: field("fork-input").value, background: true };
     if (await ask(routeOf(log.session, "fork"), fork)) field("fork-input").value = "";
@@ -30,28 +30,28 @@ export function startInspector() {
 }
 
 export function drawInspector() {
-  if (part("app").dataset.view !== "inspect") return;
+  if (byId("app").dataset.view !== "inspect") return;
   load();
   const [{ session, events, spans }, index] = [log, place()];
   const event = session === state.id ? events[index] : undefined;
-  part("inspector").classList.toggle("loading", !event);
+  byId("inspector").classList.toggle("loading", !event);
   if (!event) return;
   const past = events.slice(0, index + 1);
   Object.assign(field("scrub"), { max: events.length - 1, value: index, ariaValueText: `${event.seq} ${event.type}` });
-  part("event-place").textContent = say("inspect.place", {
+  byId("event-place").textContent = translate("inspect.place", {
     seq: event.seq,
     last: events.at(-1)?.seq ?? 0,
     turn: event.turn_id,
   });
-  fill(part("totals"), [session, index], () => totals(past));
+  fill(byId("totals"), [session, index], () => totals(past));
   const toSeq = (/** @type {number} */ seq) => goTo(events.findIndex((other) => other.seq === seq));
-  fill(part("spans"), [session, index, events.length], () => waterfall(spans, event, toSeq));
-  fill(part("events"), [session, index, events.length], () => {
+  fill(byId("spans"), [session, index, events.length], () => waterfall(spans, event, toSeq));
+  fill(byId("events"), [session, index, events.length], () => {
     const first = index - (index % EVENTS_A_PAGE);
     queueMicrotask(showChosenRow);
     return events.slice(first, first + EVENTS_A_PAGE).map((each, offset) => row(each, first + offset));
   });
-  fill(part("event"), [session, event.seq], () => [
+  fill(byId("event"), [session, event.seq], () => [
     make("h2", {}, make("code", {}, event.type), make("small", {}, new Date(event.ts).toLocaleString(language))),
     make("pre", { tabindex: 0 }, JSON.stringify(event.payload, null, 2)),
   ]);
@@ -68,7 +68,7 @@ async function load() {
     if (id !== log.session) cursor = Infinity;
     log = { session: id, events, spans };
   } catch (problem) {
-    complain(problem);
+    showError(problem);
   }
   isLoading = false;
   changed();
@@ -86,7 +86,7 @@ function goTo(index) {
 
 /** Scrolls the list alone, so that the slider stays under the pointer. */
 function showChosenRow() {
-  const [list, chosen] = [part("events"), part("events").querySelector("[aria-current]")?.parentElement];
+  const [list, chosen] = [byId("events"), byId("events").querySelector("[aria-current]")?.parentElement];
   if (!chosen) return;
   list.scrollTop = Math.min(
     chosen.offsetTop,
@@ -120,7 +120,7 @@ function totals(events) {
     isWork(event, index) ? Date.parse(event.ts) - Date.parse(events[index - 1].ts) : 0,
   );
   const figures = {
-    time: lapse(gaps.reduce((total, gap) => total + gap, 0)),
+    time: formatDuration(gaps.reduce((total, gap) => total + gap, 0)),
     calls: events.filter(({ type }) => type === "tool_call").length,
     input: sum("input_tokens"),
     cached: sum("cached_tokens"),
@@ -131,7 +131,7 @@ function totals(events) {
     make(
       "div",
       { class: "card" },
-      make("dt", {}, say(`total.${name}`)),
+      make("dt", {}, translate(`total.${name}`)),
       make("dd", {}, figure.toLocaleString(language)),
     ),
   );

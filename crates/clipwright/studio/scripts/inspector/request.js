@@ -1,10 +1,10 @@
 // The request that the model was last sent, to read and exactly.
 
 import { routeOf, send } from "../api.js";
-import { fill, make, part } from "../dom.js";
-import { complain } from "../notices.js";
+import { byId, fill, make } from "../dom.js";
+import { showError } from "../notices.js";
 import { changed } from "../state.js";
-import { say } from "../words.js";
+import { translate } from "../i18n.js";
 
 /** `text` is as the service sent it: parsing would round large numbers. */
 let fetched = { route: "", text: "" };
@@ -15,22 +15,22 @@ let isLoading = false;
  * @param {number | undefined} seq That of a `model_request` event.
  */
 export function drawRequest(session, seq) {
-  const heading = (/** @type {Child} */ note) => make("h2", {}, say("request"), make("small", {}, note));
+  const heading = (/** @type {Child} */ note) => make("h2", {}, translate("request"), make("small", {}, note));
   if (seq === undefined)
-    return fill(part("request"), null, () => [heading(""), make("p", { class: "quiet" }, say("request.none"))]);
+    return fill(byId("request"), null, () => [heading(""), make("p", { class: "quiet" }, translate("request.none"))]);
   const route = routeOf(session, `requests/${seq}`);
   if (route !== fetched.route) return void load(route);
-  fill(part("request"), route, () => {
+  fill(byId("request"), route, () => {
     if (!fetched.text) return [heading("")];
     /** @type {SentRequest} */
     const { model, system, tools = [], messages } = JSON.parse(fetched.text);
     return [
-      heading(say("request.about", { model, seq, tools: tools.length })),
+      heading(translate("request.about", { model, seq, tools: tools.length })),
       make("ol", { class: "messages" }, system && message({ role: "system", text: system }), ...messages.map(message)),
       make(
         "details",
         { "data-key": "exact" },
-        make("summary", { "data-key": "summary" }, say("request.exact")),
+        make("summary", { "data-key": "summary" }, translate("request.exact")),
         make(
           "pre",
           { tabindex: 0 },
@@ -47,7 +47,7 @@ async function load(route) {
   isLoading = true;
   const text = await send(route)
     .then((response) => response.text())
-    .catch(complain);
+    .catch(showError);
   [fetched, isLoading] = [{ route, text: text ?? "" }, false];
   changed();
 }
@@ -60,6 +60,6 @@ function message({ role, text, calls = [], images = [] }) {
     make("span", { class: "badge" }, role),
     text && make("p", {}, text),
     ...calls.map(({ tool, args }) => make("code", {}, `${tool} ${JSON.stringify(args)}`)),
-    images.length > 0 && make("small", {}, say("request.images", { count: images.length })),
+    images.length > 0 && make("small", {}, translate("request.images", { count: images.length })),
   );
 }

@@ -1,7 +1,7 @@
 // The spans of one turn, each under its parent, on a common scale of time.
 
 import { make } from "../dom.js";
-import { lapse, say } from "../words.js";
+import { formatDuration, translate } from "../i18n.js";
 
 /**
  * @param {Span[]} all
@@ -10,7 +10,7 @@ import { lapse, say } from "../words.js";
  */
 export function waterfall(all, event, goTo) {
   const spans = all.filter(({ turn }) => turn === Math.max(event.turn_id, 1));
-  if (spans.length === 0) return [make("li", { class: "quiet" }, say("inspect.no_spans"))];
+  if (spans.length === 0) return [make("li", { class: "quiet" }, translate("inspect.no_spans"))];
   const origin = spans.reduce((least, { start }) => Math.min(least, Date.parse(start)), Infinity);
   const length = spans.reduce((most, { end }) => Math.max(most, Date.parse(end) - origin), 1);
   const percent = (/** @type {number} */ milliseconds) => `${(100 * milliseconds) / length}%`;
@@ -30,7 +30,7 @@ export function waterfall(all, event, goTo) {
     const cells = [
       name,
       make("span", { class: "track" }, bar),
-      make("small", {}, span.is_error && `${say("step.failed")} · `, lapse(end - start)),
+      make("small", {}, span.is_error && `${translate("step.failed")} · `, formatDuration(end - start)),
     ];
     const children = spans.filter(({ parent_id }) => parent_id === span.span_id);
     return [

@@ -8,7 +8,7 @@ use super::LEAD;
 const MOST_TASKS: usize = 100;
 
 #[derive(Debug, Default, Serialize)]
-pub(super) struct Board(Vec<Task>);
+pub(super) struct TaskBoard(Vec<Task>);
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(super) struct Task {
@@ -60,7 +60,7 @@ pub(super) struct Change {
     pub(super) owner: Option<String>,
 }
 
-impl Board {
+impl TaskBoard {
     pub(super) fn create(&mut self, NewTask { subject, description, needs, owner }: NewTask) -> Result<Task, String> {
         if self.0.len() >= MOST_TASKS {
             return Err(format!("the board holds at most {MOST_TASKS} tasks"));
@@ -153,7 +153,7 @@ impl Board {
 #[test]
 fn a_task_is_claimed_once_after_what_it_needs_and_cycles_are_refused() {
     use serde_json::{from_value, json};
-    let mut board = Board::default();
+    let mut board = TaskBoard::default();
     for needs in [vec![], vec![1], vec![2]] {
         board.create(NewTask { needs, ..NewTask::default() }).unwrap();
     }

@@ -2,40 +2,43 @@
 
 use serde_json::Value;
 
-use super::desk::TeamDesk;
-use super::office::{Affairs, Member, Presence};
-use super::orders::HandIn;
-use super::{Crew, LEAD};
+use super::commands::HandIn;
+use super::policy_tools::TeamTools;
+use super::shared::{Member, MemberStatus, TeamState};
+use super::{LEAD, TeamRun};
 use crate::policy::flaw::check_listed;
-use crate::policy::react::{Ending, Loop};
-use crate::policy::round::Scope;
+use crate::policy::react::{AgentLoop, Ending};
+use crate::policy::round::ToolScope;
 use crate::text::{is_chinese, prompt};
 use crate::{ErrorKind, Failure, Gate, Outcome, ToolCall, ToolError};
 
-impl Crew<'_> {
+impl TeamRun<'_> {
     /// Either way, how the turn ends.
     pub(super) async fn lead(&self) -> Result<Outcome, Outcome> {
-        let (params, office) = (self.params, &self.office);
-        let gate = self.gate.clone().with_system_prompt(self.leads_prompt().trim_start());
-        let (mut talk, mut next) = Loop::of_turn(&gate, params.max_rounds, params.plan_first).await?;
+        let (params, shared) = (self.params, &self.shared);
+        let gate = self.gate.clone().with_system_prompt(self.lead_prompt().trim_start());
+        let (mut talk, mut next) = AgentLoop::of_turn(&gate, params.max_rounds, params.plan_first).await?;
         let tools: Vec<_> =
             gate.tools().specs().map(|spec| spec.name.clone()).filter(|_| !params.coordinator).collect();
-        let desk = TeamDesk { crew: self, name: LEAD };
-        let scope = Scope::Delegated { tools: &tools, may_ask: !params.coordinator, desk: Some(&desk) };
+        let policy_tools = TeamTools { team_run: self, name: LEAD };
+        let scope =
+            ToolScope::Delegated { tools: &tools, may_ask: !params.coordinator, policy_tools: Some(&policy_tools) };
         // How many calls the lead had made when it was last told that nothing moves.
         let mut told_at = None;
         loop {
             let said = talk.run(next, scope, Ending::Report).await?;
-            let has_team = office.look(|affairs| affairs.present().next().is_some());
-            office
-                .until(|affairs| affairs.outcome.is_some() || affairs.has_mail(LEAD) || !affairs.is_anyone_working())
+            let has_team = shared.look(|team_state| team_state.present().next().is_some());
+            shared
+                .until(|team_state| {
+                    team_state.outcome.is_some() || team_state.has_mail(LEAD) || !team_state.is_anyone_working()
+                })
                 .await;
-            if let Some(outcome) = office.look(|affairs| affairs.outcome.clone()) {
+            if let Some(outcome) = shared.look(|team_state| team_state.outcome.clone()) {
                 return Ok(outcome);
             }
-            next = match office.change(|affairs| affairs.take_mail(LEAD)) {
+            next = match shared.change(|team_state| team_state.take_mail(LEAD)) {
                 Some(mail) => mail,
-                None if has_team || params.result.is_some() => self.standstill(has_team, &mut told_at)?,
+                None if has_team || params.result.is_some() => self.handle_deadlock(has_team, &mut told_at)?,
                 None => match gate.answer(self.with_dropped_work(&said)).await {
                     Ok(answer) => return Ok(Outcome::completed(answer)),
                     Err(why) => prompt("react.redo", &[("why", &why)]),
@@ -51,9 +54,9 @@ impl Crew<'_> {
             let faults = faults.collect::<Vec<_>>().join("; ");
             return Err(ToolError::bad_input(format!("the result does not fit its schema: {faults}")));
         }
-        let is_undecided =
-            adopt.is_empty() && self.office.look(|affairs| affairs.adopted.is_empty() && !affairs.is_disbanded);
-        let unadopted = self.office.look(Affairs::unadopted);
+        let is_undecided = adopt.is_empty()
+            && self.shared.look(|team_state| team_state.adopted.is_empty() && !team_state.is_disbanded);
+        let unadopted = self.shared.look(TeamState::unadopted);
         if is_undecided && !unadopted.is_empty() {
             return Err(ToolError::bad_input(prompt("team.adopt_first", &[("members", &unadopted.join(", "))])));
         }
@@ -77,19 +80,19 @@ impl Crew<'_> {
         *told = self.with_dropped_work(told);
         let refused = |why| ToolError::failed(format!("{report} But the result cannot be accepted: {why}"));
         let output = self.gate.answer(output).await.map_err(refused)?;
-        self.office.change(|affairs| affairs.end(Outcome::completed(output)));
+        self.shared.change(|team_state| team_state.end(Outcome::completed(output)));
         Ok(report)
     }
 
     pub(super) async fn disband(&self, adopt: &[String]) -> Result<String, ToolError> {
-        let seats = self.seats_to_adopt(adopt).map_err(ToolError::bad_input)?;
-        self.office.dismiss(|_| true).await;
-        for (name, seat) in adopt.iter().zip(&seats) {
-            if !self.office.look(|affairs| affairs.adopted.contains(name)) {
+        let gates = self.gates_to_adopt(adopt).map_err(ToolError::bad_input)?;
+        self.shared.stop_members(|_| true).await;
+        for (name, scoped_gate) in adopt.iter().zip(&gates) {
+            if !self.shared.look(|team_state| team_state.adopted.contains(name)) {
                 let refused =
                     |error: ToolError| format!("the team has stopped, but {name}'s work is not adopted: {error}");
-                self.gate.adopt(seat).await.map_err(|error| ToolError::new(error.kind, refused(error)))?;
-                self.office.change(|affairs| affairs.adopted.insert(name.clone()));
+                self.gate.adopt(scoped_gate).await.map_err(|error| ToolError::new(error.kind, refused(error)))?;
+                self.shared.change(|team_state| team_state.adopted.insert(name.clone()));
             }
         }
         let adopted = if adopt.is_empty() { "nobody".to_owned() } else { adopt.join(", ") };
@@ -99,7 +102,7 @@ impl Crew<'_> {
     /// The reply with what the user must be told of dropped work, whatever the lead claims.
     fn with_dropped_work(&self, reply: &str) -> String {
         let (members, is_all) =
-            self.office.look(|affairs| (affairs.unadopted().join(", "), affairs.adopted.is_empty()));
+            self.shared.look(|team_state| (team_state.unadopted().join(", "), team_state.adopted.is_empty()));
         if members.is_empty() {
             return reply.to_owned();
         }
@@ -108,52 +111,52 @@ impl Crew<'_> {
     }
 
     /// What can be refused is refused before anyone is stopped.
-    fn seats_to_adopt(&self, names: &[String]) -> Result<Vec<Gate>, String> {
-        let mut seats = Vec::<Gate>::new();
+    fn gates_to_adopt(&self, names: &[String]) -> Result<Vec<Gate>, String> {
+        let mut gates = Vec::<Gate>::new();
         for name in names {
-            let seat = self.office.look(|affairs| {
-                let member = affairs.member(name)?;
-                let is_its_work = |other: &Member| member.seat.branch().is_some_and(|branch| other.owns(branch));
-                let mut at_work = affairs.members.iter().filter(|(_, other)| other.presence == Presence::Working);
+            let scoped_gate = self.shared.look(|team_state| {
+                let member = team_state.member(name)?;
+                let is_its_work = |other: &Member| member.scoped_gate.branch().is_some_and(|branch| other.owns(branch));
+                let mut at_work = team_state.members.iter().filter(|(_, other)| other.status == MemberStatus::Working);
                 if let Some((busy, _)) = at_work.find(|(other, its)| *other == name || is_its_work(its)) {
                     return Err(format!("{busy} is still at work; wait for its report, or stop it"));
                 }
                 // Adopting the base too would bring back what was done away with since.
                 let is_base =
                     |other: &Member| member.began_with.iter().any(|base| other.owns(base)) && !is_its_work(other);
-                match names.iter().find(|other| affairs.members.get(*other).is_some_and(is_base)) {
+                match names.iter().find(|other| team_state.members.get(*other).is_some_and(is_base)) {
                     Some(base) => {
                         Err(format!("{name} started from {base} and brings that work with it; adopt {name} alone"))
                     }
-                    None => Ok(member.seat.clone()),
+                    None => Ok(member.scoped_gate.clone()),
                 }
             })?;
-            if let Some((other, _)) = names.iter().zip(&seats).find(|(_, other)| seat.has_parted_from(other)) {
+            if let Some((other, _)) = names.iter().zip(&gates).find(|(_, other)| scoped_gate.has_diverged_from(other)) {
                 return Err(format!(
                     "the edits of {other} and {name} conflict; adopt one, or spawn a member from one to add the rest"
                 ));
             }
-            seats.push(seat);
+            gates.push(scoped_gate);
         }
-        Ok(seats)
+        Ok(gates)
     }
 
     /// Nobody works and no mail is on its way. The lead is told; if it then does nothing, the turn fails.
-    fn standstill(&self, has_team: bool, told_at: &mut Option<usize>) -> Result<String, Outcome> {
-        let (moves, tasks) = self.office.look(|affairs| (affairs.moves, affairs.board.listing()));
+    fn handle_deadlock(&self, has_team: bool, told_at: &mut Option<usize>) -> Result<String, Outcome> {
+        let (lead_calls, tasks) = self.shared.look(|team_state| (team_state.lead_calls, team_state.board.listing()));
         let (state, advice) = match has_team {
             true => ("everyone in the team waits for someone else", "team.standstill"),
             false => ("the lead hands in no result", "team.no_result"),
         };
         self.gate.note("standstill", &state);
-        if told_at.replace(moves) == Some(moves) {
+        if told_at.replace(lead_calls) == Some(lead_calls) {
             let message = format!("stopped the team: {state}; ask again in other words, or with another model");
             return Err(Outcome::failed(message, Failure::of(ErrorKind::Failed)));
         }
         Ok(prompt(advice, &[("tasks", &tasks)]))
     }
 
-    fn leads_prompt(&self) -> String {
+    fn lead_prompt(&self) -> String {
         let (params, gate) = (self.params, self.gate);
         let roles =
             params.roles.iter().map(|(name, role)| format!("- {name}: {}", gate.masked_params(&role.description)));

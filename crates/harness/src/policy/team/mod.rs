@@ -3,11 +3,11 @@
 //! All of them are futures of the one policy, so they share the turn's log, budget and permissions.
 
 mod board;
-mod desk;
+mod commands;
 mod lead;
 mod members;
-mod office;
-mod orders;
+mod policy_tools;
+mod shared;
 
 use std::collections::BTreeMap;
 
@@ -24,8 +24,8 @@ use super::flaw::{check_name, check_part, check_parts};
 use super::{Flaw, React};
 use crate::text::prompt;
 use crate::{Gate, Outcome, Policy, Registry};
-use members::Recruit;
-use office::Office;
+use members::NewMember;
+use shared::SharedState;
 
 const LEAD: &str = "lead";
 const MOST_MEMBERS: usize = 64;
@@ -73,12 +73,12 @@ pub struct Team {
 }
 
 /// A team in one turn.
-struct Crew<'a> {
+struct TeamRun<'a> {
     params: &'a TeamParams,
     form: &'a Validator,
     gate: &'a Gate,
-    office: Office,
-    recruits: UnboundedSender<Recruit>,
+    shared: SharedState,
+    new_members: UnboundedSender<NewMember>,
 }
 
 impl Team {
@@ -98,7 +98,9 @@ impl Team {
             .iter()
             .try_for_each(|tool| check_part(tool, tools))
             .map_err(|why| Flaw::at(&["deliver"], why))?;
-        if let Some(name) = orders::EVERYONES.iter().chain(&orders::LEADS).find(|name| tools.spec(name).is_ok()) {
+        if let Some(name) =
+            commands::COMMON_TOOLS.iter().chain(&commands::LEAD_TOOLS).find(|name| tools.spec(name).is_ok())
+        {
             return Err(Flaw::at(&[], format!("a team has a tool of its own named {name}; rename the agent's")));
         }
         if !(1..=MOST_MEMBERS).contains(&params.max_members) {
@@ -112,16 +114,17 @@ impl Team {
 #[async_trait]
 impl Policy for Team {
     async fn run(&self, gate: &Gate) -> Outcome {
-        let (recruits, arrivals) = mpsc::unbounded();
-        let crew = Crew { params: &self.params, form: &self.form, gate, office: Office::default(), recruits };
+        let (new_members, arrivals) = mpsc::unbounded();
+        let team_run =
+            TeamRun { params: &self.params, form: &self.form, gate, shared: SharedState::default(), new_members };
         let lead = async {
-            let (Ok(outcome) | Err(outcome)) = crew.lead().await;
-            crew.office.dismiss(|_| true).await;
-            crew.recruits.close_channel();
+            let (Ok(outcome) | Err(outcome)) = team_run.lead().await;
+            team_run.shared.stop_members(|_| true).await;
+            team_run.new_members.close_channel();
             // If a member's model failed first, a resume goes on from there.
-            crew.office.look(|affairs| affairs.outcome.clone()).unwrap_or(outcome)
+            team_run.shared.look(|team_state| team_state.outcome.clone()).unwrap_or(outcome)
         };
-        let members = arrivals.for_each_concurrent(None, |recruit| crew.employ(recruit)).boxed();
+        let members = arrivals.for_each_concurrent(None, |new_member| team_run.run_member(new_member)).boxed();
         join(lead, members).await.0
     }
 }

@@ -3,7 +3,7 @@
 use clipwright_harness::{Delta, Finish, OnDelta};
 use serde_json::{Value, json};
 
-use crate::codec::draft::{Draft, DraftCall, Usage, restate};
+use crate::codec::draft::{Draft, DraftCall, Usage, update_count};
 use crate::codec::reader::{Decoder, MAX_PARTS, Step, parse_event, too_large};
 use crate::codec::{items_of, text_of};
 use crate::fault::Fault;
@@ -36,7 +36,7 @@ impl Decoder for AnthropicDecoder {
             "content_block_delta" => {
                 let block = self.blocks.iter_mut().rfind(|block| block.index == index);
                 block
-                    .ok_or_else(|| Fault::passing("the stream lost a block's start"))?
+                    .ok_or_else(|| Fault::transient("the stream lost a block's start"))?
                     .extend(&event["delta"], on_delta);
             }
             "message_stop" => return Ok(Step::Closed),
@@ -52,7 +52,7 @@ impl Decoder for AnthropicDecoder {
 
     fn finish(self: Box<Self>) -> Result<Draft, Fault> {
         let finish = match self.stop_reason.as_str() {
-            "" => return Err(Fault::passing("the reply ended without a stop reason")),
+            "" => return Err(Fault::transient("the reply ended without a stop reason")),
             "max_tokens" | "model_context_window_exceeded" => Finish::Length,
             "pause_turn" => Finish::Pause,
             "refusal" => Finish::Refusal,
@@ -73,15 +73,15 @@ impl AnthropicDecoder {
         if let Some(reason) = message["stop_reason"].as_str().filter(|reason| !reason.is_empty()) {
             reason.clone_into(&mut self.stop_reason);
         }
-        restate(&mut self.usage.input, &usage["input_tokens"]);
-        restate(&mut self.usage.output, &usage["output_tokens"]);
-        restate(&mut self.usage.cache_read, &usage["cache_read_input_tokens"]);
-        restate(&mut self.usage.cache_write, &usage["cache_creation_input_tokens"]);
+        update_count(&mut self.usage.input, &usage["input_tokens"]);
+        update_count(&mut self.usage.output, &usage["output_tokens"]);
+        update_count(&mut self.usage.cache_read, &usage["cache_read_input_tokens"]);
+        update_count(&mut self.usage.cache_write, &usage["cache_creation_input_tokens"]);
     }
 
     fn start_block(&mut self, index: Option<u64>, start: &Value, on_delta: OnDelta<'_>) -> Result<(), Fault> {
         if !start.is_object() {
-            return Err(Fault::passing("the reply holds a block that is no object"));
+            return Err(Fault::transient("the reply holds a block that is no object"));
         }
         if self.blocks.len() >= MAX_PARTS {
             return Err(too_large());

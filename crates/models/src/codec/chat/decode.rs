@@ -4,7 +4,7 @@ use clipwright_harness::{Delta, Finish, OnDelta};
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use crate::codec::draft::{Draft, DraftCall, restate};
+use crate::codec::draft::{Draft, DraftCall, update_count};
 use crate::codec::reader::{Decoder, MAX_PARTS, Step, parse_event, too_large};
 use crate::codec::{items_of, text_of};
 use crate::fault::Fault;
@@ -47,9 +47,9 @@ impl Decoder for ChatDecoder {
     fn finish(mut self: Box<Self>) -> Result<Draft, Fault> {
         self.draft.finish = match self.finish_reason.as_str() {
             // Gateways close the stream properly even when the model behind them broke off.
-            "" => return Err(Fault::passing("the reply ended without a finish reason")),
+            "" => return Err(Fault::transient("the reply ended without a finish reason")),
             reason @ ("error" | "abort" | "insufficient_system_resource") => {
-                return Err(Fault::passing(format!("the provider broke off the reply ({reason})")));
+                return Err(Fault::transient(format!("the provider broke off the reply ({reason})")));
             }
             _ if self.refused => Finish::Refusal,
             "length" | "max_tokens" | "model_length" => Finish::Length,
@@ -75,14 +75,14 @@ impl ChatDecoder {
             set_unless_empty(&mut self.finish_reason, &choice["finish_reason"]);
         }
         let (reported, usage) = (&chunk["usage"], &mut self.draft.usage);
-        restate(&mut usage.input, &reported["prompt_tokens"]);
-        restate(&mut usage.output, &reported["completion_tokens"]);
-        restate(&mut usage.cache_read, &reported["prompt_cache_hit_tokens"]);
-        restate(&mut usage.cache_read, &reported["prompt_tokens_details"]["cached_tokens"]);
-        restate(&mut usage.cache_write, &reported["prompt_tokens_details"]["cache_write_tokens"]);
+        update_count(&mut usage.input, &reported["prompt_tokens"]);
+        update_count(&mut usage.output, &reported["completion_tokens"]);
+        update_count(&mut usage.cache_read, &reported["prompt_cache_hit_tokens"]);
+        update_count(&mut usage.cache_read, &reported["prompt_tokens_details"]["cached_tokens"]);
+        update_count(&mut usage.cache_write, &reported["prompt_tokens_details"]["cache_write_tokens"]);
         // Gemini bills its thinking as output, and counts it only in the total.
         let mut total = 0;
-        restate(&mut total, &reported["total_tokens"]);
+        update_count(&mut total, &reported["total_tokens"]);
         usage.output = usage.output.max(total.saturating_sub(usage.input));
         Ok(())
     }

@@ -4,7 +4,7 @@ use clipwright_harness::{Delta, Finish, OnDelta};
 use serde_json::{Value, json};
 
 use super::BETWEEN_MESSAGES;
-use crate::codec::draft::{Draft, DraftCall, Usage, restate};
+use crate::codec::draft::{Draft, DraftCall, Usage, update_count};
 use crate::codec::reader::{Decoder, MAX_PARTS, Step, parse_event, too_large};
 use crate::codec::{items_of, text_of};
 use crate::fault::Fault;
@@ -80,7 +80,7 @@ impl Decoder for ResponsesDecoder {
     fn finish(self: Box<Self>) -> Result<Draft, Fault> {
         let last = self.items.last().map(|item| &item.stated);
         let finish = match self.finish {
-            None => return Err(Fault::passing("the reply ended without a status")),
+            None => return Err(Fault::transient("the reply ended without a status")),
             _ if self.is_refused => Finish::Refusal,
             Some(Finish::Stop) if last.is_some_and(|item| item["status"] == "incomplete") => Finish::Length,
             Some(finish) => finish,
@@ -150,7 +150,7 @@ impl ResponsesDecoder {
             "incomplete" if response["incomplete_details"]["reason"] == "content_filter" => Finish::Refusal,
             "incomplete" => Finish::Length,
             "" => return Ok(()),
-            status => return Err(Fault::passing(format!("the provider broke off the reply ({status})"))),
+            status => return Err(Fault::transient(format!("the provider broke off the reply ({status})"))),
         });
         for (index, stated) in (0..).zip(items_of(&response["output"])) {
             let place = self.place_of(index)?;
@@ -159,10 +159,10 @@ impl ResponsesDecoder {
             }
         }
         let (reported, usage) = (&response["usage"], &mut self.usage);
-        restate(&mut usage.input, &reported["input_tokens"]);
-        restate(&mut usage.output, &reported["output_tokens"]);
-        restate(&mut usage.cache_read, &reported["input_tokens_details"]["cached_tokens"]);
-        restate(&mut usage.cache_write, &reported["input_tokens_details"]["cache_write_tokens"]);
+        update_count(&mut usage.input, &reported["input_tokens"]);
+        update_count(&mut usage.output, &reported["output_tokens"]);
+        update_count(&mut usage.cache_read, &reported["input_tokens_details"]["cached_tokens"]);
+        update_count(&mut usage.cache_write, &reported["input_tokens_details"]["cache_write_tokens"]);
         Ok(())
     }
 }
