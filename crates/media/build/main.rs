@@ -1,8 +1,8 @@
 mod faces;
-mod matrices;
+mod gemm;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=build");
     faces::copy_weights()?;
-    matrices::link_tiled_products()
+    gemm::link_kernels()
 }

@@ -55,7 +55,7 @@ impl LogEntry {
 }
 
 impl DamageFinder {
-    /// For a decoder whose frames are wanted from the second `start` on.
+    /// The decoder's frames are wanted from the second `start` on.
     pub(crate) fn new(start: f64, jitter: f64) -> Self {
         let (frames_since_loss, frames_since_corruption) = (u32::MAX, u32::MAX);
         Self { jitter, reached: start, frames_since_loss, frames_since_corruption, spreading: None, found: Vec::new() }

@@ -20,7 +20,7 @@ pub struct Finding {
 #[serde(rename_all = "snake_case")]
 pub enum Health {
     Ok,
-    /// Most edits work all the same.
+    /// Most edits work in spite of this finding.
     Warning,
     Missing,
 }

@@ -42,7 +42,7 @@ impl Error {
         }
     }
 
-    /// For `map_err`: a failure to read or write `path`.
+    /// Gives `map_err` the error for a failure to read or write `path`.
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::disk_full(path),

@@ -68,7 +68,7 @@ impl Call {
         self
     }
 
-    /// The one folder that it may write to; bare file names are relative to it.
+    /// Sets the one folder that the child may write to. Bare file names are relative to it.
     pub(crate) fn works_in(mut self, folder: &Path) -> Self {
         self.folder = Some(folder.to_owned());
         self

@@ -16,7 +16,7 @@ pub struct Progress {
     pub total: f64,
 }
 
-/// The caller's hold on running work. Clones share it.
+/// The caller's handle on running work. Clones share its cancellation and progress.
 #[derive(Clone)]
 pub struct Job {
     is_cancelled: Arc<dyn Fn() -> bool + Send + Sync>,
@@ -48,7 +48,7 @@ impl Job {
         self.clone().queued_by(|| ())
     }
 
-    /// Call it before heavy work in this process. Starting a child calls it too.
+    /// Waits for the job's turn in the queue. Call it before heavy work in this process; starting a child calls it too.
     pub fn wait_for_cores(&self) -> Result<()> {
         (self.wait_for_cores)();
         self.check_cancelled()
@@ -97,7 +97,7 @@ impl Job {
         self.heartbeats.fetch_add(1, Ordering::Relaxed);
     }
 
-    /// Grows while any child of this job moves data.
+    /// A counter that grows while any child of this job moves data.
     pub(crate) fn heartbeats(&self) -> u64 {
         self.heartbeats.load(Ordering::Relaxed)
     }

@@ -17,9 +17,9 @@ use serde::{Deserialize, Serialize};
 use crate::ffmpeg::Call;
 use crate::process::logged;
 use crate::render::MADE_WITH;
-use crate::sound::{Listening, choose_downmix};
+use crate::sound::{AudioRouting, choose_downmix};
 use crate::{Error, Job, MediaEngine, Result};
-pub(crate) use captured::Captured;
+pub(crate) use captured::CaptureTime;
 pub(crate) use limits::SLOW_TO_HASH_BYTES;
 pub use limits::{check_limits, check_sizes};
 pub(crate) use photo::{Photo, is_heif};
@@ -31,7 +31,7 @@ pub(crate) use sound::{Downmix, Role};
 /// A file, and the hash of its content by which analyses are cached.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Input {
-    /// Absolute.
+    /// The path is absolute.
     pub path: PathBuf,
     pub digest: String,
 }
@@ -40,20 +40,20 @@ pub struct Input {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Media {
     pub input: Input,
-    /// Seconds. For a photo, how long a plain join shows it.
+    /// The length in seconds. For a photo, how long a plain join shows it.
     pub duration: f64,
-    /// A photo has one too.
+    /// A photo has a video track too.
     pub video: Option<VideoTrack>,
     pub(crate) photo: Option<Photo>,
-    pub(crate) captured: Option<Captured>,
-    /// Whether it is one of our own renders.
+    pub(crate) captured: Option<CaptureTime>,
+    /// Whether the file is one of our own renders.
     pub(crate) is_ours: bool,
-    /// Those that can be decoded.
+    /// The sound tracks that can be decoded.
     pub sounds: Vec<SoundTrack>,
-    /// Whether it has sound, but none that this FFmpeg can decode.
+    /// Whether the file has sound, but none that this FFmpeg can decode.
     pub has_only_undecodable_sound: bool,
     pub timecode: Option<Timecode>,
-    /// No render carries it over.
+    /// No render carries a subtitle track over.
     pub has_subtitle_track: bool,
     /// The container's timestamp at time zero.
     origin: f64,
@@ -61,31 +61,31 @@ pub struct Media {
     seeks_roughly: bool,
     is_transport_stream: bool,
     #[serde(skip)]
-    pub(crate) listening: Listening,
+    pub(crate) routing: AudioRouting,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct VideoTrack {
-    /// Among all of the file's streams.
+    /// The index among all of the file's streams.
     pub index: u32,
-    /// As shown: upright, in square pixels, even.
+    /// The display size: upright, in square pixels, and even.
     pub width: u32,
     pub height: u32,
-    /// The constant rate that suits it.
+    /// The constant frame rate that suits the track.
     pub rate: Rate,
-    /// When its last frame ends.
+    /// The second at which the last frame ends.
     pub end: f64,
     pub(crate) interlaced: bool,
     pub(crate) has_alpha: bool,
     /// The decoder to use, where FFmpeg's usual one would drop the alpha channel.
     pub(crate) decoder: Option<String>,
-    /// FFmpeg's names, where the file gives them.
+    /// FFmpeg's names for the transfer curve and the colour matrix, where the file gives them.
     pub(crate) transfer: Option<String>,
     pub(crate) matrix: Option<String>,
 }
 
 impl VideoTrack {
-    /// PQ or HLG.
+    /// The transfer curve, if it is PQ or HLG.
     pub(crate) fn hdr_transfer(&self) -> Option<&str> {
         self.transfer.as_deref().filter(|transfer| ["smpte2084", "arib-std-b67"].contains(transfer))
     }
@@ -123,7 +123,7 @@ impl Media {
         }
     }
 
-    /// As it stands on a timeline of this rate.
+    /// The file as a source of a timeline with this frame rate.
     pub fn as_source(&self, rate: Rate) -> Source {
         Source {
             path: self.input.path.clone(),
@@ -148,7 +148,7 @@ impl Media {
         if seek > 0.0 { call.args(["-seek_timestamp", "1", "-ss", &timestamp]) } else { call }.input(&self.input.path)
     }
 
-    /// The same for its picture, which is then the call's one output stream.
+    /// Like [`Self::read_from`], with the picture as the call's one output stream.
     pub(crate) fn read_picture_from(&self, call: Call, from: f64) -> Result<Call> {
         let VideoTrack { index, decoder, .. } = self.picture()?;
         let call = call.args(decoder.iter().flat_map(|decoder| [format!("-c:{index}"), decoder.clone()]));
@@ -232,7 +232,7 @@ impl Media {
             timecode: timecode::of(&report, video.as_ref().map(|video| video.rate)),
             video,
             photo: None,
-            captured: Captured::of_recording(&report.format),
+            captured: CaptureTime::of_recording(&report.format),
             is_ours: report.format.tag("comment") == Some(MADE_WITH),
             sounds,
             has_only_undecodable_sound,
@@ -240,7 +240,7 @@ impl Media {
             origin,
             seeks_roughly,
             is_transport_stream: report.format.format_name == "mpegts",
-            listening: Listening::default(),
+            routing: AudioRouting::default(),
         })
     }
 }

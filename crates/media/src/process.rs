@@ -13,7 +13,7 @@ use crate::ffmpeg::{Feature, refusal};
 use crate::{Error, Job, Result};
 
 const TICK: Duration = Duration::from_millis(40);
-/// Counted in ticks, so that time spent suspended is no stall.
+/// A stall is counted in ticks, so that time spent suspended is no stall.
 const STALL_MINUTES: u32 = 10;
 /// FFmpeg gives the cause first, and from version 7 on follows it with many lines of consequences.
 const KEPT_FIRST_MESSAGES: usize = 1;

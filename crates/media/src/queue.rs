@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// The most that one tool keeps busy.
+/// The most cores that one tool keeps busy.
 const CORES_A_TOOL: usize = 8;
 /// How soon a tool that waits sees that it is cancelled.
 const CANCEL_POLL: Duration = Duration::from_millis(40);
 
-/// All agents in the process share it: Whisper's threads spin, so sharing cores would slow it many times over.
+/// All agents in the process share this queue: Whisper's threads spin, so sharing cores would slow it many times over.
 pub static HEAVY_WORK: LazyLock<FairQueue> = LazyLock::new(|| {
     FairQueue::new((std::thread::available_parallelism().map_or(1, usize::from) / CORES_A_TOOL).max(1))
 });
@@ -20,7 +20,7 @@ pub struct FairQueue {
     changed: Condvar,
 }
 
-/// Dropping it lets the next one in.
+/// Dropping a permit lets the next request in.
 pub struct Permit<'a>(&'a FairQueue);
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ impl FairQueue {
         Self { state: Mutex::new(State { free: permits, ..State::default() }), changed: Condvar::new() }
     }
 
-    /// Blocks, and calls `keeps_waiting` every so often meanwhile. `None` once that says no.
+    /// Blocks until the user's turn, and polls `keeps_waiting` meanwhile. Returns `None` once that returns false.
     pub fn acquire(&self, user: &str, keeps_waiting: impl Fn() -> bool) -> Option<Permit<'_>> {
         let arrival = self.state().arrive(user);
         loop {

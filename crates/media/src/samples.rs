@@ -2,30 +2,30 @@
 
 mod decoder;
 mod reader;
-mod stand_in;
+mod replacement;
 mod stereo;
 
 use clipwright_timeline::Span;
 
 use self::decoder::Decoder;
 pub(crate) use self::reader::SampleReader;
-use self::stand_in::Playing;
-pub(crate) use self::stereo::{Covariance, INVERTED, MonoFold};
+use self::replacement::ReplacementReader;
+pub(crate) use self::stereo::{Covariance, INVERTED, MonoDownmixer};
 use crate::{Job, Media, Result};
 
 /// The form that sound is decoded to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Layout {
     pub(crate) rate: u32,
-    /// 1 or 2.
+    /// The channel count, 1 or 2.
     pub(crate) channels: usize,
 }
 
-/// Interleaved samples of a stretch of a file, with silence wherever a track has a gap or has not begun. Where another
-/// recording stands in for the file's sound, they are that recording's.
+/// Interleaved samples of a span of a file, with silence wherever a track has a gap or has not begun. Where another
+/// recording replaces the file's sound, the samples are that recording's.
 pub(crate) struct Samples {
     own: Vec<Decoder>,
-    stand_ins: Vec<Playing>,
+    replacements: Vec<ReplacementReader>,
     fill_gain: f32,
     layout: Layout,
     /// The part that is still to come.
@@ -35,12 +35,13 @@ pub(crate) struct Samples {
 impl Samples {
     /// Mixes `tracks`, which are stream indices. The samples may end early if the tracks do.
     pub(crate) fn decode(media: &Media, tracks: &[u32], span: Span, layout: Layout, job: &Job) -> Result<Self> {
-        let stand_ins = media.listening.stand_ins.iter().filter(|stand_in| stand_in.span.overlap(span) > 0.0);
-        let stand_ins: Vec<_> = stand_ins.map(|stand_in| Playing::new(stand_in, layout, job)).collect();
-        let is_heard = !span.without(stand_ins.iter().map(Playing::heard_alone)).is_empty();
+        let replacements = media.routing.replacements.iter().filter(|replacement| replacement.span.overlap(span) > 0.0);
+        let replacements: Vec<_> =
+            replacements.map(|replacement| ReplacementReader::new(replacement, layout, job)).collect();
+        let is_heard = !span.without(replacements.iter().map(ReplacementReader::heard_alone)).is_empty();
         let heard = media.sounds.iter().filter(|track| is_heard && tracks.contains(&track.index));
         let own = heard.map(|track| Decoder::start(media, track, span, layout, job)).collect::<Result<_>>()?;
-        Ok(Self { own, stand_ins, fill_gain: amplitude(media.listening.fill_gain) as f32, layout, rest: span })
+        Ok(Self { own, replacements, fill_gain: amplitude(media.routing.fill_gain) as f32, layout, rest: span })
     }
 
     /// Fills `buffer` and returns how many values came: fewer only at the end, and then the rest is silence.
@@ -53,17 +54,17 @@ impl Samples {
         if self.fill_gain != 1.0 {
             buffer.iter_mut().for_each(|sample| *sample *= self.fill_gain);
         }
-        if self.stand_ins.is_empty() {
+        if self.replacements.is_empty() {
             return Ok(count);
         }
         let (rate, channels) = (f64::from(self.layout.rate), self.layout.channels);
         let count = buffer.len().min((self.rest.length() * rate).round() as usize * channels);
         let (buffer, from) = (&mut buffer[..count], self.rest.start);
         for (index, frame) in buffer.chunks_exact_mut(channels).enumerate() {
-            let covered: f32 = self.stand_ins.iter().map(|playing| playing.share(from + index as f64 / rate)).sum();
+            let covered: f32 = self.replacements.iter().map(|reader| reader.share(from + index as f64 / rate)).sum();
             frame.iter_mut().for_each(|sample| *sample *= (1.0 - covered).max(0.0));
         }
-        self.stand_ins.iter_mut().try_for_each(|playing| playing.add_to(buffer, from))?;
+        self.replacements.iter_mut().try_for_each(|reader| reader.add_to(buffer, from))?;
         self.rest.start += (count / channels) as f64 / rate;
         Ok(count)
     }

@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use crate::{Error, Result};
 
-/// Files and folders of any kind, so that naming a whole disk is refused without walking it.
+/// The limit counts files and folders of any kind, so that naming a whole disk is refused without walking it.
 const MOST_ENTRIES: usize = 20_000;
 
 static EXTENSIONS: LazyLock<BTreeMap<Named, Vec<String>>> = LazyLock::new(|| {

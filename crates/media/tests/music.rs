@@ -16,11 +16,11 @@ const SAMPLES_PER_SECOND: usize = 2 * 48_000;
 
 #[test]
 fn a_bed_of_any_length_holds_its_level_and_rings_out() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     for (seed, mood) in (0..).zip(MOODS) {
         for seconds in [1.0, 3.333_33, 21.7] {
             let case = format!("{mood:?} for {seconds} s");
-            let samples = read(&bench.compose(mood, seconds, seed));
+            let samples = read(&fixture.compose(mood, seconds, seed));
             assert_eq!(samples.len(), 2 * (seconds * 48_000.0).round() as usize, "{case}");
             assert!(samples.iter().all(|sample| sample.abs() < 0.89), "{case} peaks over -1 dBFS");
             let overall = level(&samples);
@@ -36,38 +36,38 @@ fn a_bed_of_any_length_holds_its_level_and_rings_out() {
 
 #[test]
 fn a_bed_carries_on_a_phone_speaker() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     for mood in MOODS {
-        let bed = bench.compose(mood, 6.0, 7);
-        let on_phone = bench.filter(&bed, "highpass=300,highpass=300", "phone.wav");
+        let bed = fixture.compose(mood, 6.0, 7);
+        let on_phone = fixture.filter(&bed, "highpass=300,highpass=300", "phone.wav");
         assert!(level(&read(&on_phone)) > level(&read(&bed)) - 9.0, "{mood:?}");
     }
 }
 
 #[test]
 fn the_seed_alone_decides_the_piece() {
-    let [first, again, other] = [1, 1, 2].map(|seed| read(&Bench::new().compose(Mood::Upbeat, 3.0, seed)));
+    let [first, again, other] = [1, 1, 2].map(|seed| read(&Fixture::new().compose(Mood::Upbeat, 3.0, seed)));
     assert!(first == again && first != other);
 }
 
 #[test]
 fn a_cancelled_or_refused_bed_leaves_no_file() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     let checks = AtomicU32::new(0);
     let job = Job::new(move || checks.fetch_add(1, Ordering::Relaxed) > 2, |_| ());
-    assert!(matches!(compose(Mood::Calm, 3600.0, 0, &bench.path("bed.wav"), &job), Err(Error::Cancelled)));
+    assert!(matches!(compose(Mood::Calm, 3600.0, 0, &fixture.path("bed.wav"), &job), Err(Error::Cancelled)));
     for seconds in [0.0, f64::NAN, 1e6] {
-        assert!(matches!(compose(Mood::Calm, seconds, 0, &bench.path("bed.wav"), &job), Err(Error::BadInput(_))));
+        assert!(matches!(compose(Mood::Calm, seconds, 0, &fixture.path("bed.wav"), &job), Err(Error::BadInput(_))));
     }
-    assert_eq!(fs::read_dir(bench.0.path()).unwrap().count(), 0);
+    assert_eq!(fs::read_dir(fixture.0.path()).unwrap().count(), 0);
 }
 
 #[test]
 fn each_bed_measures_as_composed_and_suits_its_mood() {
-    let bench = Bench::new();
-    let beds = MOODS.map(|mood| bench.compose(mood, 24.0, 1));
+    let fixture = Fixture::new();
+    let beds = MOODS.map(|mood| fixture.compose(mood, 24.0, 1));
     for (mood, bed) in MOODS.into_iter().zip(&beds) {
-        let tracks = bench.rank(&beds, mood, 15.0).unwrap().tracks;
+        let tracks = fixture.rank(&beds, mood, 15.0).unwrap().tracks;
         let track = tracks.iter().find(|track| track.path == *bed).unwrap();
         assert!((track.bpm / mood.bpm() - 1.0).abs() < 0.005 && track.has_steady_beat(), "{track:?}");
         assert_eq!(track.mode == Mode::Major, [Mood::Upbeat, Mood::Calm].contains(&mood), "{track:?}");
@@ -78,12 +78,12 @@ fn each_bed_measures_as_composed_and_suits_its_mood() {
 
 #[test]
 fn playing_starts_on_a_beat_past_a_faint_opening_at_any_volume() {
-    let bench = Bench::new();
-    let bed = bench.compose(Mood::Upbeat, 40.0, 3);
+    let fixture = Fixture::new();
+    let bed = fixture.compose(Mood::Upbeat, 40.0, 3);
     let shaped = "volume=0.1:enable='lt(t,6)',adelay=1730:all=1,apad=pad_dur=4";
-    let loud = bench.filter(&bed, shaped, "loud.flac");
-    let quiet = bench.filter(&loud, "volume=-20dB", "quiet.flac");
-    let tracks = bench.rank(&[loud, quiet], Mood::Upbeat, 25.0).unwrap().tracks;
+    let loud = fixture.filter(&bed, shaped, "loud.flac");
+    let quiet = fixture.filter(&loud, "volume=-20dB", "quiet.flac");
+    let tracks = fixture.rank(&[loud, quiet], Mood::Upbeat, 25.0).unwrap().tracks;
     let beat = 60.0 / Mood::Upbeat.bpm();
     for track in &tracks {
         assert!(track.start > 7.0 && (track.start + 25.0..41.73).contains(&track.end), "{track:?}");
@@ -97,7 +97,7 @@ fn playing_starts_on_a_beat_past_a_faint_opening_at_any_volume() {
 
 #[test]
 fn the_grid_meets_every_click_wherever_the_first_one_lies() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     // The last has been cut just after a click.
     for (bpm, first, length, name) in [
         (97.3, 0.37, 200, "long.mp3"),
@@ -108,8 +108,8 @@ fn the_grid_meets_every_click_wherever_the_first_one_lies() {
         let since = format!("mod(t-({first})\\,60/{bpm})");
         let clicks =
             format!("aevalsrc=gte(t\\,{first})*exp(-40*{since})*(sin(600*{since})+sin(9000*{since}))/3:s=22050");
-        let file = bench.generate(&format!("{clicks}:d={length}"), name);
-        let track = &bench.rank(&[file], Mood::Upbeat, 180.0).unwrap().tracks[0];
+        let file = fixture.generate(&format!("{clicks}:d={length}"), name);
+        let track = &fixture.rank(&[file], Mood::Upbeat, 180.0).unwrap().tracks[0];
         assert!((track.bpm / bpm - 1.0).abs() < 0.001 && track.has_steady_beat(), "{track:?}");
         for cut in (0..(3.0 * bpm) as u32).map(|beat| f64::from(beat) * 60.0 / track.bpm) {
             let clicks = (track.start + cut % (track.end - track.start) - first) * bpm / 60.0;
@@ -122,75 +122,76 @@ fn the_grid_meets_every_click_wherever_the_first_one_lies() {
 
 #[test]
 fn a_long_mix_is_played_to_its_audible_end() {
-    let bench = Bench::new();
-    let mix = bench.generate("sine=d=650:r=8000:b=2,apad=pad_dur=20", "mix.wav");
-    let track = &bench.rank(&[mix], Mood::Calm, 3600.0).unwrap().tracks[0];
+    let fixture = Fixture::new();
+    let mix = fixture.generate("sine=d=650:r=8000:b=2,apad=pad_dur=20", "mix.wav");
+    let track = &fixture.rank(&[mix], Mood::Calm, 3600.0).unwrap().tracks[0];
     assert!(track.start < 2.0 && (645.0..650.3).contains(&track.end), "{track:?}");
 }
 
 #[test]
 fn sound_without_a_beat_claims_none() {
-    let bench = Bench::new();
-    let files = [bench.generate("anoisesrc=d=20:c=pink:seed=1", "noise.wav"), bench.generate("sine=d=20", "tone.wav")];
-    let tracks = bench.rank(&files, Mood::Upbeat, 10.0).unwrap().tracks;
+    let fixture = Fixture::new();
+    let files =
+        [fixture.generate("anoisesrc=d=20:c=pink:seed=1", "noise.wav"), fixture.generate("sine=d=20", "tone.wav")];
+    let tracks = fixture.rank(&files, Mood::Upbeat, 10.0).unwrap().tracks;
     assert!(tracks.len() == 2 && !tracks.iter().any(Track::has_steady_beat), "{tracks:#?}");
 }
 
 #[test]
 fn unusable_files_are_skipped_with_a_reason_but_cancelling_is_not() {
-    let bench = Bench::new();
-    fs::write(bench.path("text.mp3"), "not music").unwrap();
+    let fixture = Fixture::new();
+    fs::write(fixture.path("text.mp3"), "not music").unwrap();
     let files = [
-        bench.path("text.mp3"),
-        bench.generate("anullsrc=d=3", "silence.wav"),
-        bench.generate("sine=d=0.3", "blip.wav"),
-        bench.generate("color=d=1:s=16x16", "picture.mkv"),
-        bench.compose(Mood::Calm, 2.0, 0),
+        fixture.path("text.mp3"),
+        fixture.generate("anullsrc=d=3", "silence.wav"),
+        fixture.generate("sine=d=0.3", "blip.wav"),
+        fixture.generate("color=d=1:s=16x16", "picture.mkv"),
+        fixture.compose(Mood::Calm, 2.0, 0),
     ];
-    let ranking = bench.rank(&files, Mood::Calm, 30.0).unwrap();
+    let ranking = fixture.rank(&files, Mood::Calm, 30.0).unwrap();
     let unreadable = "is not a video, photo or sound file that can be read";
     let reasons = [unreadable, "is silent", "has under a second of sound", "has no sound"];
     let expected: Vec<_> = files.iter().zip(reasons).collect();
     assert_eq!(serde_json::json!(ranking.skipped), serde_json::json!(expected));
-    let refusal = bench.rank(&files[1..2], Mood::Calm, 30.0).unwrap_err().message();
+    let refusal = fixture.rank(&files[1..2], Mood::Calm, 30.0).unwrap_err().message();
     let chinese = refusal.in_language(clipwright_messages::Language::Chinese);
     assert!(chinese.contains("silence.wav 全程无声；"), "{chinese}");
     assert!(ranking.tracks[0].start < ranking.tracks[0].end);
-    assert!(matches!(bench.rank(&files[..2], Mood::Calm, 30.0), Err(Error::BadInput(_))));
+    assert!(matches!(fixture.rank(&files[..2], Mood::Calm, 30.0), Err(Error::BadInput(_))));
 
     let checks = AtomicU32::new(0);
     let midway = Job::new(move || checks.fetch_add(1, Ordering::Relaxed) > 0, |_| ());
-    let outcome = Bench::new().engine().rank_music(&[input(&files[4])], Mood::Calm, 30.0, &midway);
+    let outcome = Fixture::new().engine().rank_music(&[input(&files[4])], Mood::Calm, 30.0, &midway);
     assert!(matches!(outcome, Err(Error::Cancelled)), "{outcome:?}");
 }
 
 #[test]
 fn measurements_are_remembered_by_content() {
-    let bench = Bench::new();
-    let known = input(&bench.compose(Mood::Sad, 4.0, 0));
-    let gone = Input { path: bench.path("moved.wav"), ..known.clone() };
+    let fixture = Fixture::new();
+    let known = input(&fixture.compose(Mood::Sad, 4.0, 0));
+    let gone = Input { path: fixture.path("moved.wav"), ..known.clone() };
     let [first, second] =
-        [known, gone].map(|file| bench.engine().rank_music(&[file], Mood::Sad, 3.0, &Job::unwatched()).unwrap());
-    assert_eq!(second.tracks, [Track { path: bench.path("moved.wav"), ..first.tracks[0].clone() }]);
+        [known, gone].map(|file| fixture.engine().rank_music(&[file], Mood::Sad, 3.0, &Job::unwatched()).unwrap());
+    assert_eq!(second.tracks, [Track { path: fixture.path("moved.wav"), ..first.tracks[0].clone() }]);
 }
 
 #[test]
 fn a_library_is_its_visible_sound_files() {
-    let bench = Bench::new();
+    let fixture = Fixture::new();
     for name in ["in/b.MP3", "in/a/c.flac", "in/.d.mp3", "in/.trash/e.mp3", "in/cover.jpg", "out/f.mp3", "none/g.txt"] {
-        fs::create_dir_all(bench.path(name).parent().unwrap()).unwrap();
-        fs::write(bench.path(name), "").unwrap();
+        fs::create_dir_all(fixture.path(name).parent().unwrap()).unwrap();
+        fs::write(fixture.path(name), "").unwrap();
     }
     #[cfg(unix)]
     for (link, target) in [("in/file.mp3", "out/f.mp3"), ("in/folder", "out")] {
-        std::os::unix::fs::symlink(bench.path(target), bench.path(link)).unwrap();
+        std::os::unix::fs::symlink(fixture.path(target), fixture.path(link)).unwrap();
     }
-    assert_eq!(library_files(&bench.path("in")).unwrap(), [bench.path("in/a/c.flac"), bench.path("in/b.MP3")]);
-    assert_eq!(library_files(&bench.path("none/g.txt")).unwrap(), [bench.path("none/g.txt")]);
-    (0..500).for_each(|number| fs::write(bench.path(&format!("out/{number}.wav")), "").unwrap());
+    assert_eq!(library_files(&fixture.path("in")).unwrap(), [fixture.path("in/a/c.flac"), fixture.path("in/b.MP3")]);
+    assert_eq!(library_files(&fixture.path("none/g.txt")).unwrap(), [fixture.path("none/g.txt")]);
+    (0..500).for_each(|number| fs::write(fixture.path(&format!("out/{number}.wav")), "").unwrap());
     for (name, why) in [("out", "over 500"), ("none", "no sound files"), ("missing", "cannot be opened")] {
         assert!(
-            matches!(library_files(&bench.path(name)), Err(Error::BadInput(message)) if message.to_string().contains(why))
+            matches!(library_files(&fixture.path(name)), Err(Error::BadInput(message)) if message.to_string().contains(why))
         );
     }
 }
@@ -199,16 +200,16 @@ fn a_library_is_its_visible_sound_files() {
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn real_tracks_rank_as_their_publishers_describe_them() {
     let corpus = PathBuf::from(std::env::var_os("CLIPWRIGHT_CORPUS").unwrap());
-    let (bench, files) = (Bench::new(), library_files(&corpus.join("media/music")).unwrap());
+    let (fixture, files) = (Fixture::new(), library_files(&corpus.join("media/music")).unwrap());
     let is = |track: &Track, word: &str| track.path.file_name().unwrap().to_string_lossy().contains(word);
-    let upbeat = bench.rank(&files, Mood::Upbeat, 30.0).unwrap().tracks;
+    let upbeat = fixture.rank(&files, Mood::Upbeat, 30.0).unwrap().tracks;
     assert!(upbeat[..3].iter().all(|track| is(track, "upbeat") && track.has_steady_beat()), "{upbeat:#?}");
     assert!(upbeat.last().is_some_and(|track| is(track, "nocturne") && !track.has_steady_beat()), "{upbeat:#?}");
     for mood in [Mood::Calm, Mood::Sad] {
-        assert!(is(&bench.rank(&files, mood, 30.0).unwrap().tracks[0], "nocturne"), "{mood:?}");
+        assert!(is(&fixture.rank(&files, mood, 30.0).unwrap().tracks[0], "nocturne"), "{mood:?}");
     }
     for seconds in [0.1, 5.0, 30.0, 300.0] {
-        let tracks = bench.rank(&files, Mood::Upbeat, seconds).unwrap().tracks;
+        let tracks = fixture.rank(&files, Mood::Upbeat, seconds).unwrap().tracks;
         for bpm in [120.0, 130.0] {
             let track = tracks.iter().find(|track| is(track, &format!("{bpm}bpm"))).unwrap();
             assert!((track.bpm / bpm - 1.0).abs() < 0.01, "{track:?}");
@@ -217,9 +218,9 @@ fn real_tracks_rank_as_their_publishers_describe_them() {
 }
 
 /// A folder for one test's files and cache.
-struct Bench(TempDir);
+struct Fixture(TempDir);
 
-impl Bench {
+impl Fixture {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
@@ -269,7 +270,7 @@ fn read(path: &Path) -> Vec<f64> {
     wav.into_samples::<i16>().map(|sample| f64::from(sample.unwrap()) / 32768.0).collect()
 }
 
-/// dBFS.
+/// The level of the samples in dBFS.
 fn level(samples: &[f64]) -> f64 {
     10.0 * (samples.iter().map(|sample| sample * sample).sum::<f64>() / samples.len() as f64).log10()
 }

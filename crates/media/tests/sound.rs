@@ -11,11 +11,11 @@ use kit::Kit;
 fn a_tone_has_its_level_and_loudness() {
     let kit = Kit::new();
     let media = kit.ffmpeg("-f lavfi -i aevalsrc=0.1*sin(2*PI*1000*t):d=3 -af apad=whole_dur=4 tone.wav");
-    let hearing = kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap();
-    assert_eq!(hearing.levels.len(), 40);
-    assert!((hearing.levels[15] + 23.0).abs() < 0.2, "{:?}", hearing.levels);
-    assert_eq!(hearing.levels[35], AudioAnalysis::SILENCE);
-    assert!((hearing.loudness.unwrap() + 20.0).abs() < 0.5, "{:?}", hearing.loudness);
+    let analysis = kit.engine().analyze_audio(&media, &Job::unwatched()).unwrap();
+    assert_eq!(analysis.levels.len(), 40);
+    assert!((analysis.levels[15] + 23.0).abs() < 0.2, "{:?}", analysis.levels);
+    assert_eq!(analysis.levels[35], AudioAnalysis::SILENCE);
+    assert!((analysis.loudness.unwrap() + 20.0).abs() < 0.5, "{:?}", analysis.loudness);
 }
 
 #[test]

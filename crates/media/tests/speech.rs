@@ -13,10 +13,10 @@ use kit::{Kit, corpus, transcriber};
 const ALL: [Span; 1] = [Span::new(0.0, 1e6)];
 
 /// One at a time, because Whisper's threads spin while they wait for a core.
-fn transcribe(engine: &MediaEngine, media: &Media, within: &[Span], care: AsrQuality) -> Result<Vec<Phrase>> {
+fn transcribe(engine: &MediaEngine, media: &Media, within: &[Span], quality: AsrQuality) -> Result<Vec<Phrase>> {
     static CORES: Mutex<()> = Mutex::new(());
     let _turn = CORES.lock().unwrap_or_else(PoisonError::into_inner);
-    engine.transcribe(media, within, care, &Job::unwatched())
+    engine.transcribe(media, within, quality, &Job::unwatched())
 }
 
 fn text(phrases: &[Phrase], during: Span) -> String {
@@ -36,7 +36,7 @@ fn two_sentences(kit: &Kit) -> (Media, [Span; 2]) {
 }
 
 fn without_worker(kit: &Kit) -> MediaEngine {
-    kit.studio_with(SpeechSettings { worker: kit.folder.path().join("absent"), model: None, endpoint: None })
+    kit.engine_with(SpeechSettings { worker: kit.folder.path().join("absent"), model: None, endpoint: None })
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_child_that_dies_is_an_error_and_a_cancelled_job_stops() {
     let kit = Kit::new();
     let (media, _) = two_sentences(&kit);
     let dying =
-        kit.studio_with(SpeechSettings { worker: which::which("ffprobe").unwrap(), model: None, endpoint: None });
+        kit.engine_with(SpeechSettings { worker: which::which("ffprobe").unwrap(), model: None, endpoint: None });
     let outcome = transcribe(&dying, &media, &ALL, AsrQuality::Rough);
     assert!(
         matches!(&outcome, Err(Error::Failed(message)) if message.to_string().starts_with("Whisper failed")),
@@ -117,7 +117,7 @@ fn a_wrong_model_is_bad_input() {
     let (media, _) = two_sentences(&kit);
     for model in ["enormous".to_owned(), kit.folder.path().display().to_string()] {
         let engine =
-            kit.studio_with(SpeechSettings { worker: transcriber(), model: Some(model.clone()), endpoint: None });
+            kit.engine_with(SpeechSettings { worker: transcriber(), model: Some(model.clone()), endpoint: None });
         assert!(matches!(transcribe(&engine, &media, &ALL, AsrQuality::Fine), Err(Error::BadInput(_))));
         assert!(matches!(&engine.speech_models()[..], [(name, clipwright_hub::Stored::Unusable(_))] if *name == model));
     }

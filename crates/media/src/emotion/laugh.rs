@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use clipwright_timeline::Span;
 
-use super::texture::{FAINTEST, STEP, Spectrum, Texture, decibels};
+use super::features::{FAINTEST, STEP, SpectralFeatures, Spectrum, decibels};
 use crate::sound::mean;
 
 const FEWEST_BURSTS: usize = 4;
@@ -29,29 +29,29 @@ const SLOWEST_STRIKE: f32 = 0.3;
 const OPEN: f32 = 0.6;
 
 struct Burst {
-    /// In steps.
+    /// The burst's centre, in steps.
     middle: f32,
     level: f32,
-    /// dB in each band, from their mean.
-    colour: Vec<f32>,
+    /// The level of each band, in dB from their mean.
+    spectral_shape: Vec<f32>,
     rise: f32,
     openness: f32,
 }
 
-pub(super) fn bouts(textures: &[Texture]) -> Vec<Span> {
-    let power = |texture: &Texture| 10_f32.powf(texture.level / 10.0);
-    let levels: Vec<_> = textures.windows(3).map(|three| decibels(mean(three.iter().map(power)))).collect();
+pub(super) fn bouts(frames: &[SpectralFeatures]) -> Vec<Span> {
+    let power = |features: &SpectralFeatures| 10_f32.powf(features.level / 10.0);
+    let levels: Vec<_> = frames.windows(3).map(|three| decibels(mean(three.iter().map(power)))).collect();
     let mut runs: Vec<Vec<Burst>> = Vec::new();
-    for burst in (2..levels.len().saturating_sub(2)).filter_map(|peak| Burst::at(peak, &levels, &textures[1..])) {
+    for burst in (2..levels.len().saturating_sub(2)).filter_map(|peak| Burst::at(peak, &levels, &frames[1..])) {
         match runs.last_mut() {
             Some(run) if burst.continues(run) => run.push(burst),
             _ => runs.push(vec![burst]),
         }
     }
     let is_laugh = |run: &&Vec<Burst>| {
-        let unlikeness = mean(run.windows(2).map(|pair| pair[0].unlikeness(&pair[1])));
+        let spectral_distance = mean(run.windows(2).map(|pair| pair[0].spectral_distance(&pair[1])));
         run.len() >= FEWEST_BURSTS
-            && unlikeness < USUALLY_ALIKE + FOR_EACH_BURST * run.len() as f32
+            && spectral_distance < USUALLY_ALIKE + FOR_EACH_BURST * run.len() as f32
             && mean(run.iter().map(|burst| burst.rise)) >= SLOWEST_STRIKE
             && mean(run.iter().map(|burst| burst.openness)) >= OPEN
     };
@@ -60,7 +60,7 @@ pub(super) fn bouts(textures: &[Texture]) -> Vec<Span> {
 }
 
 impl Burst {
-    fn at(peak: usize, levels: &[f32], textures: &[Texture]) -> Option<Self> {
+    fn at(peak: usize, levels: &[f32], frames: &[SpectralFeatures]) -> Option<Self> {
         let level = levels[peak];
         if level < FAINTEST || crate::sound::around(levels, peak, PEAK_REACH).iter().any(|other| *other > level) {
             return None;
@@ -68,7 +68,7 @@ impl Burst {
         let has_fallen = |other: &f32| *other <= level - FALL;
         let before = levels[..peak].iter().rev().take(FALL_REACH).position(has_fallen)? as f32;
         let after = levels[peak + 1..].iter().take(FALL_REACH).position(has_fallen)? as f32;
-        let spectrum = Spectrum::sum_of(&textures[peak - 2..=peak + 2]);
+        let spectrum = Spectrum::sum_of(&frames[peak - 2..=peak + 2]);
         let bands = spectrum.0.map(decibels);
         let floor = bands.iter().copied().fold(f32::MIN, f32::max) - DEPTH;
         let bands = bands.map(|band| band.max(floor));
@@ -76,7 +76,7 @@ impl Burst {
         Some(Self {
             middle: peak as f32 + (after - before) / 2.0,
             level,
-            colour: bands.iter().map(|band| band - average).collect(),
+            spectral_shape: bands.iter().map(|band| band - average).collect(),
             rise: before / (before + after).max(1.0),
             openness: spectrum.share(440.0..3100.0),
         })
@@ -89,10 +89,10 @@ impl Burst {
         PACE.contains(&pace)
             && (1.0 / UNEVEN..=UNEVEN).contains(&change)
             && (self.level - last.level).abs() < AS_LOUD
-            && self.unlikeness(last) < ALIKE
+            && self.spectral_distance(last) < ALIKE
     }
 
-    fn unlikeness(&self, other: &Self) -> f32 {
-        mean(self.colour.iter().zip(&other.colour).map(|(a, b)| (a - b).abs()))
+    fn spectral_distance(&self, other: &Self) -> f32 {
+        mean(self.spectral_shape.iter().zip(&other.spectral_shape).map(|(a, b)| (a - b).abs()))
     }
 }

@@ -1,15 +1,15 @@
 //! How lively a recording is, and where its sound is like laughter or applause. None of it knows what anyone feels.
 
 mod crowd;
+mod features;
 mod laugh;
-mod texture;
 
 use clipwright_timeline::{Picture, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::sound::{AudioAnalysis, level_at};
 use crate::{Job, Media, MediaEngine, Result};
-use texture::{Texture, Textures};
+use features::{FeatureReader, SpectralFeatures};
 
 /// The sound is judged in parts of this many steps, which bounds memory. Each starts with the end of the one before.
 const PART: usize = 12_000;
@@ -20,7 +20,7 @@ const VOICE_RANGE: f32 = 12.0;
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Liveliness {
     pub energy: Vec<Energy>,
-    /// In order.
+    /// The events in order of time.
     pub events: Vec<Event>,
 }
 
@@ -46,44 +46,44 @@ pub struct Event {
 #[serde(rename_all = "snake_case")]
 pub enum EventKind {
     Laughter,
-    /// With or without cheering.
+    /// Applause counts with or without cheering.
     Applause,
 }
 
 impl MediaEngine {
     /// The energy comes for each second, or for as many whole seconds as it takes to stay within `most_steps`.
     pub fn liveliness(&self, media: &Media, most_steps: usize, job: &Job) -> Result<Liveliness> {
-        let look = |job: &Job| if media.video.is_some() { self.survey(media, job) } else { Ok(Picture::default()) };
-        let listen = |job: &Job| {
-            let hearing = self.analyze_audio(media, job)?;
-            let find = || events(media, &hearing.tracks, job);
-            Ok((self.cache.get_or_compute("events2", &(&media.input.digest, &hearing.tracks), find)?, hearing))
+        let survey = |job: &Job| if media.video.is_some() { self.survey(media, job) } else { Ok(Picture::default()) };
+        let analyze = |job: &Job| {
+            let analysis = self.analyze_audio(media, job)?;
+            let find = || events(media, &analysis.tracks, job);
+            Ok((self.cache.get_or_compute("events2", &(&media.input.digest, &analysis.tracks), find)?, analysis))
         };
-        let (picture, (events, hearing)) = job.join(look, listen)?;
+        let (picture, (events, analysis)) = job.join(survey, analyze)?;
         let applause = events.iter().filter(|event| event.kind == EventKind::Applause).map(|event| event.span);
-        let voice = voice_energy(&hearing, &applause.collect::<Vec<_>>());
+        let voice = voice_energy(&analysis, &applause.collect::<Vec<_>>());
         let seconds = (media.duration / most_steps as f64).ceil().max(1.0);
         let energy = |index: u32| {
             let span = Span::new(f64::from(index) * seconds, (f64::from(index + 1) * seconds).min(media.duration));
             Energy {
                 span,
                 voice: mean(voice[steps(span, voice.len())].iter().flatten().copied()),
-                picture: mean(picture.glimpses_in(span).iter().map(|glimpse| glimpse.motion)),
+                picture: mean(picture.glimpses_in(span).iter().map(|features| features.motion)),
             }
         };
         Ok(Liveliness { energy: (0..(media.duration / seconds).ceil() as u32).map(energy).collect(), events })
     }
 }
 
-/// For each step of `hearing`. Applause passes for a voice with the voice detector, so it is left out.
-fn voice_energy(hearing: &AudioAnalysis, applause: &[Span]) -> Vec<Option<f64>> {
-    let count = hearing.levels.len();
+/// The voice's energy for each step of `analysis`. The voice detector takes applause for a voice, so that is left out.
+fn voice_energy(analysis: &AudioAnalysis, applause: &[Span]) -> Vec<Option<f64>> {
+    let count = analysis.levels.len();
     let mut levels = vec![None; count];
-    hearing
+    analysis
         .voice
         .iter()
         .flat_map(|span| steps(*span, count))
-        .for_each(|step| levels[step] = Some(hearing.levels[step]));
+        .for_each(|step| levels[step] = Some(analysis.levels[step]));
     applause.iter().for_each(|span| levels[steps(*span, count)].fill(None));
     let usual = level_at(levels.iter().flatten().copied(), 0.5);
     let energy = |level: f32| f64::from(0.5 + (level - usual) / VOICE_RANGE / 2.0).clamp(0.0, 1.0);
@@ -99,17 +99,18 @@ fn events(media: &Media, tracks: &[u32], job: &Job) -> Result<Vec<Event>> {
     if tracks.is_empty() {
         return Ok(Vec::new());
     }
-    let mut textures = Textures::of(media, tracks, job)?;
-    let (mut laughter, mut applause, mut part, mut start) = (Vec::new(), Vec::new(), Vec::<Texture>::new(), 0.0);
+    let mut frames = FeatureReader::of(media, tracks, job)?;
+    let (mut laughter, mut applause, mut part, mut start) =
+        (Vec::new(), Vec::new(), Vec::<SpectralFeatures>::new(), 0.0);
     loop {
-        let is_last = !textures.fill(&mut part, PART)?;
+        let is_last = !frames.fill(&mut part, PART)?;
         let placed = |span: Span| span.shifted(start).intersection(Span::new(0.0, media.duration));
         laughter.extend(laugh::bouts(&part).into_iter().chain(crowd::laughter(&part)).filter_map(placed));
         applause.extend(crowd::applause(&part).into_iter().filter_map(placed));
         if is_last {
             break;
         }
-        start += part.drain(..PART - OVERLAP).len() as f64 * texture::STEP;
+        start += part.drain(..PART - OVERLAP).len() as f64 * features::STEP;
     }
     let kinds = [(EventKind::Laughter, laughter), (EventKind::Applause, applause)];
     let event = |kind, span: Span| Event { kind, span: Span::new(hundredths(span.start), hundredths(span.end)) };

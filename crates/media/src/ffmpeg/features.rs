@@ -26,7 +26,7 @@ impl<'a> Feature<'a> {
         name
     }
 
-    /// The one that FFmpeg's messages say it does not have.
+    /// The feature that FFmpeg's log says is missing.
     pub(crate) fn missed_in(messages: &'a str) -> Option<Self> {
         let quoted_after = |words| Some(messages.split_once(words)?.1.split_once('\'')?.0);
         let filter = quoted_after("No such filter: '").map(Self::Filter);
@@ -64,7 +64,7 @@ impl Listings {
     }
 }
 
-/// Those of `wanted` that FFmpeg lacks.
+/// The features in `wanted` that FFmpeg lacks.
 pub(crate) fn missing_from<'a>(wanted: &[Feature<'a>], job: &Job) -> Result<Vec<Feature<'a>>> {
     static LAST_READ: Mutex<Listings> = Mutex::new(Listings { filters: String::new(), encoders: String::new() });
     let last_read = || LAST_READ.lock().unwrap_or_else(PoisonError::into_inner);

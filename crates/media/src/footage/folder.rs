@@ -10,7 +10,7 @@ use super::{SkipReason, Skipped};
 use crate::Result;
 use crate::walk::{self, Entry, Named};
 
-/// Far more than the timeline of any edit.
+/// This is far more than the timeline of any edit takes.
 const LARGEST_TIMELINE_BYTES: u64 = 64 << 20;
 /// The outputs that have no tag to be known by.
 const UNTAGGED_ENDINGS: [&str; 2] = [".gif", ".music.wav"];

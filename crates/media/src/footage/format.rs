@@ -9,11 +9,11 @@ use crate::{Media, VideoTrack};
 
 /// Sound is cut on frames too, and these are short and a whole number of samples long.
 const OF_SOUND: Format = Format { width: 1280, height: 720, rate: Rate::new(50, 1) };
-/// The longer side and the shorter.
+/// The most pixels on the longer and the shorter side of a video made of photos.
 const LARGEST_OF_PHOTOS: [f64; 2] = [1920.0, 1080.0];
 
-/// That of the videos, or without any of the photos: the commonest orientation, its commonest size, and the commonest
-/// rate at that size.
+/// The format of the videos, or of the photos if there is no video: the commonest orientation, its commonest size, and
+/// the commonest rate at that size.
 pub fn common_format(media: &[Media]) -> Format {
     let of = |kind: Kind| {
         let pictures = media.iter().filter(|media| media.kind() == kind).filter_map(|media| media.video.as_ref());

@@ -1,10 +1,10 @@
 //! Many files and folders as the footage of one edit.
 
+mod digest;
+mod duplicates;
 mod folder;
 mod format;
-mod known;
 mod parallel;
-mod sift;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ use jiff::tz::TimeZone;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::probe::{Captured, is_heif};
+use crate::probe::{CaptureTime, is_heif};
 use crate::{Error, Job, Media, MediaEngine, Result, check_limits, check_sizes};
 use folder::Listing;
 pub use format::common_format;
@@ -25,7 +25,7 @@ pub use format::common_format;
 pub enum FileOrder {
     #[default]
     Given,
-    Captured,
+    CaptureTime,
 }
 
 /// Something in a folder that is not part of the footage.
@@ -38,20 +38,20 @@ pub struct Skipped {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum SkipReason {
-    /// Not named as a video, a photo or sound.
+    /// The file is not named as a video, a photo or sound.
     Stray,
     Hidden,
     /// A link to somewhere outside the folder.
     LeadsOutside,
-    /// Damaged, cut short, or not what its name says.
+    /// The file is damaged, cut short, or not what its name says.
     Unreadable,
     /// Its name, or a folder's above it, is in an old encoding such as GBK or Latin-1.
     NameNotUtf8,
     /// A HEIC or AVIF photo that this FFmpeg cannot decode whole.
     Heic,
-    /// Past the limit on length or pixels.
+    /// The file is past the limit on length or pixels.
     TooLarge,
-    /// It has no picture, and other files have.
+    /// The file has no picture, and other files have one.
     Sound,
     Duplicate,
     /// The moving half of a Live Photo.
@@ -90,8 +90,8 @@ impl MediaEngine {
                 continue;
             };
             let mut found = self.open_listed(listing, digest, job)?;
-            sift::drop_live_halves(&mut found);
-            sift::drop_duplicates(&mut found, &mut digests);
+            duplicates::drop_live_halves(&mut found);
+            duplicates::drop_duplicates(&mut found, &mut digests);
             found.skipped.sort_by(|a, b| alphanumeric_sort::compare_path(&a.path, &b.path));
             all.media.extend(in_captured_order(found.media, &folders));
             all.skipped.append(&mut found.skipped);
@@ -101,7 +101,7 @@ impl MediaEngine {
         }
         Ok(match file_order {
             FileOrder::Given => all,
-            FileOrder::Captured => Gathered { media: in_captured_order(all.media, &folders), ..all },
+            FileOrder::CaptureTime => Gathered { media: in_captured_order(all.media, &folders), ..all },
         })
     }
 
@@ -153,7 +153,8 @@ impl Gathered {
 /// Files that do not say when they were shot come last. Where the time does not decide, the name does: 2 before 10.
 /// The name of a file from one of the `folders` starts with that folder's. Where any other file lies does not count.
 fn in_captured_order(media: Vec<Media>, folders: &[PathBuf]) -> Vec<Media> {
-    let times = Captured::instants(&media.iter().map(|media| media.captured).collect::<Vec<_>>(), &TimeZone::system());
+    let times =
+        CaptureTime::instants(&media.iter().map(|media| media.captured).collect::<Vec<_>>(), &TimeZone::system());
     let name = |media: &Media| {
         let path = &media.input.path;
         let named = folders.iter().find(|folder| path.starts_with(folder)).unwrap_or(path);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{Error, Job};
 
-/// Each may hold a large decoded picture, and FFmpeg has threads of its own.
+/// Each worker may hold a large decoded picture, and FFmpeg has threads of its own.
 const MOST_AT_ONCE: usize = 4;
 
 impl Job {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use super::stretch::Stretch;
+use super::excerpt::Excerpt;
 use super::{Mood, embedded, ramp};
 
 static TARGETS: LazyLock<BTreeMap<Mood, Target>> =
@@ -14,43 +14,43 @@ static TARGETS: LazyLock<BTreeMap<Mood, Target>> =
 /// The share of its score that a track loses by having to loop without end.
 const LOOPING_COST: f32 = 0.4;
 
-/// From 0 to 1. `majorness` runs from 0 for surely minor to 1 for surely major.
-pub(super) fn score(mood: Mood, seconds: f64, stretch: &Stretch, majorness: f32) -> f32 {
+/// The score runs from 0 to 1. `majorness` runs from 0 for surely minor to 1 for surely major.
+pub(super) fn score(mood: Mood, seconds: f64, excerpt: &Excerpt, majorness: f32) -> f32 {
     let target = &TARGETS[&mood];
     // Music without a beat feels slow, whatever period its notes happen to suggest.
-    let trust = ramp(stretch.pulse, 0.1, 0.5);
+    let trust = ramp(excerpt.pulse, 0.1, 0.5);
     let fit_at = |bpm: f32| target.bpm.fit(bpm, 12.0);
-    let tempo = trust * fit_at((60.0 / stretch.beat) as f32) + (1.0 - trust) * fit_at(70.0);
+    let tempo = trust * fit_at((60.0 / excerpt.beat) as f32) + (1.0 - trust) * fit_at(70.0);
     let fits = [
         (tempo, target.bpm.weight),
-        (target.energy.fit(stretch.energy, 0.18), target.energy.weight),
-        (target.pulse.fit(stretch.pulse, 0.3), target.pulse.weight),
+        (target.energy.fit(excerpt.energy, 0.18), target.energy.weight),
+        (target.pulse.fit(excerpt.pulse, 0.3), target.pulse.weight),
         (target.majorness.fit(majorness, 0.3), target.majorness.weight),
     ];
     let total: f32 = fits.iter().map(|(_, weight)| weight).sum();
-    let covered = ((stretch.end - stretch.start) / seconds).min(1.0) as f32;
+    let covered = ((excerpt.end - excerpt.start) / seconds).min(1.0) as f32;
     fits.iter().map(|(fit, weight)| fit * weight).sum::<f32>() / total * (1.0 - LOOPING_COST * (1.0 - covered))
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Target {
-    bpm: Wish,
-    energy: Wish,
-    pulse: Wish,
-    majorness: Wish,
+    bpm: WeightedRange,
+    energy: WeightedRange,
+    pulse: WeightedRange,
+    majorness: WeightedRange,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Wish {
+struct WeightedRange {
     from: f32,
     to: f32,
     weight: f32,
 }
 
-impl Wish {
-    /// 1 in the middle of the range and a half at `tolerance` outside it. The slight slope within breaks ties.
+impl WeightedRange {
+    /// The fit is 1 in the middle of the range and a half at `tolerance` outside it. The slope within breaks ties.
     fn fit(&self, value: f32, tolerance: f32) -> f32 {
         let outside = (self.from - value).max(value - self.to).max(0.0) / tolerance;
         let off_centre = ((2.0 * value - self.from - self.to) / (self.to - self.from)).abs().min(1.0);

@@ -1,13 +1,13 @@
 //! Background music: measured from a library, or composed.
 
 mod compose;
+mod excerpt;
 mod fit;
 mod library;
 mod measure;
 mod mood;
 mod rank;
 mod skip;
-mod stretch;
 mod tempo;
 
 pub use compose::compose;
@@ -16,12 +16,12 @@ pub use mood::{Mode, Mood};
 pub use rank::{Ranking, Track};
 pub use skip::SkipReason;
 
-/// For the files under `data/music`, which are compiled in and which the tests load.
+/// Parses a file under `data/music`. These are compiled in, and the tests load them.
 fn embedded<T: serde::de::DeserializeOwned>(yaml: &str) -> T {
     serde_saphyr::from_str(yaml).expect("the built-in music data is valid")
 }
 
-/// 0 at `low` and below, 1 at `high` and above.
+/// A linear ramp from 0 at `low` to 1 at `high`, clamped outside them.
 fn ramp(value: f32, low: f32, high: f32) -> f32 {
     ((value - low) / (high - low)).clamp(0.0, 1.0)
 }

@@ -6,8 +6,8 @@ use clipwright_messages::message;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::excerpt::Excerpt;
 use super::measure::Measurements;
-use super::stretch::Stretch;
 use super::{Mode, Mood, SkipReason, fit};
 use crate::{Error, Input, Job, Media, MediaEngine, Result};
 
@@ -38,7 +38,7 @@ pub struct Track {
 /// The outcome of [`MediaEngine::rank_music`].
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Ranking {
-    /// Best first; never empty.
+    /// The usable tracks, best first. There is at least one.
     pub tracks: Vec<Track>,
     pub skipped: Vec<(PathBuf, SkipReason)>,
 }
@@ -88,18 +88,18 @@ impl MediaEngine {
         if audible.length() < SHORTEST_SECONDS {
             return Ok(Err(SkipReason::TooShort));
         }
-        let stretch = Stretch::choose(&measured, audible, seconds);
+        let excerpt = Excerpt::choose(&measured, audible, seconds);
         let hundredths = |value: f32| (f64::from(value) * 100.0).round() / 100.0;
         Ok(Ok(Track {
             path: input.path.clone(),
             duration: media.duration,
-            bpm: 60.0 / stretch.beat,
-            pulse: hundredths(stretch.pulse),
-            energy: hundredths(stretch.energy),
+            bpm: 60.0 / excerpt.beat,
+            pulse: hundredths(excerpt.pulse),
+            energy: hundredths(excerpt.energy),
             mode: if measured.majorness >= 0.5 { Mode::Major } else { Mode::Minor },
-            start: stretch.start,
-            end: stretch.end,
-            score: f64::from(fit::score(mood, seconds, &stretch, measured.majorness)),
+            start: excerpt.start,
+            end: excerpt.end,
+            score: f64::from(fit::score(mood, seconds, &excerpt, measured.majorness)),
         }))
     }
 

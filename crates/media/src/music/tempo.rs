@@ -16,13 +16,13 @@ const LEAST_FITTED_SECONDS: f64 = 15.0;
 const EARLY_SECONDS: f64 = 0.05;
 
 /// Beats at `origin + k * beat` seconds.
-pub(super) struct Grid {
+pub(super) struct BeatGrid {
     origin: f64,
     pub(super) beat: f64,
     pub(super) pulse: f32,
 }
 
-impl Grid {
+impl BeatGrid {
     /// The grid that holds best over `played`, which lies within `audible`.
     pub(super) fn fit(onsets: &[u8], played: Span, audible: Span, energy: f32) -> Self {
         let measured_end = audible.end.min(onsets.len() as f64 / FRAMES_PER_SECOND);
@@ -30,11 +30,11 @@ impl Grid {
             let start = played.start.min(measured_end - seconds).max(audible.start);
             Span::new(start, (start + seconds).min(measured_end))
         };
-        let likeness = Likeness::of(&curve(onsets, lasting(METRE_SECONDS)));
+        let autocorrelation = Autocorrelation::of(&curve(onsets, lasting(METRE_SECONDS)));
         let fitted = lasting(played.length().min(measured_end - played.start).max(LEAST_FITTED_SECONDS));
         let curve = curve(onsets, fitted);
-        let (period, phase) = align(&curve, likeness.likeliest_period(energy));
-        let clarity = ramp(Likeness::of(&curve).of_bars(period), 0.05, 0.45);
+        let (period, phase) = align(&curve, autocorrelation.likeliest_period(energy));
+        let clarity = ramp(Autocorrelation::of(&curve).of_bars(period), 0.05, 0.45);
         Self {
             origin: ((fitted.start * FRAMES_PER_SECOND).round() + phase) / FRAMES_PER_SECOND,
             beat: period / FRAMES_PER_SECOND,
@@ -47,7 +47,7 @@ impl Grid {
         self.origin + ((time - EARLY_SECONDS - self.origin) / self.beat).ceil() * self.beat
     }
 
-    /// Of the four beats from `time`, the one that is struck hardest bar after bar.
+    /// The downbeat is the one among the four beats from `time` that is struck hardest bar after bar.
     pub(super) fn downbeat_from(&self, time: f64, onsets: &[u8]) -> f64 {
         let first = self.beat_from(time);
         let curve = curve(onsets, Span::new(first, first + 32.0 * self.beat));
@@ -56,10 +56,10 @@ impl Grid {
     }
 }
 
-/// How much the onset curve resembles itself at each lag: its autocorrelation, 1 at lag zero.
-struct Likeness(Vec<f32>);
+/// The onset curve's autocorrelation at each lag, normalised to 1 at lag zero.
+struct Autocorrelation(Vec<f32>);
 
-impl Likeness {
+impl Autocorrelation {
     fn of(curve: &[f32]) -> Self {
         let longest = (8.0 * period_of(SLOWEST_BPM)) as usize + 2;
         let at = |lag: usize| curve.iter().zip(&curve[lag..]).map(|(a, b)| a * b).sum::<f32>();
@@ -83,11 +83,11 @@ impl Likeness {
     fn likeliest_period(&self, energy: f32) -> f64 {
         let expected = period_of(80.0 + 65.0 * f64::from(energy));
         let periods = std::iter::successors(Some(period_of(FASTEST_BPM)), |period| Some(period * 1.002));
-        let merit = |period: f64| {
+        let score = |period: f64| {
             let octaves = (period / expected).log2() as f32;
             (self.of_bars(period) - self.of_eighths(period)) * (-0.5 * (octaves / 0.8).powi(2)).exp()
         };
-        let period = best(periods.take_while(|period| *period <= period_of(SLOWEST_BPM)), merit).unwrap_or(expected);
+        let period = best(periods.take_while(|period| *period <= period_of(SLOWEST_BPM)), score).unwrap_or(expected);
         // Strokes that are all alike, as a metronome's are, give no reason to count every second one.
         let (half, whole) = (sample(&self.0, period / 2.0), sample(&self.0, period));
         let is_unaccented = half > 0.75 && half > 0.9 * whole && period / 2.0 >= period_of(FASTEST_BPM);
@@ -114,7 +114,7 @@ fn align(curve: &[f32], rough: f64) -> (f64, f64) {
     }
 }
 
-/// From 0 to 1: in how many eight-beat phrases the beats stand out from the rest of the curve. A drifting player
+/// The share of eight-beat phrases in which the beats stand out from the rest of the curve. A drifting player
 /// meets the grid in a few of them only.
 fn steadiness(curve: &[f32], period: f64, phase: f64) -> f32 {
     let phrases = (curve.len() as f64 / (8.0 * period)).round().max(1.0) as usize;
@@ -142,15 +142,15 @@ fn comb(curve: &[f32], period: f64, phase: f64) -> f32 {
     mean(teeth.map(|at| sample(curve, at)))
 }
 
-/// Interpolated; zero past the end.
+/// The value at `at`, linearly interpolated, and zero past the end.
 fn sample(values: &[f32], at: f64) -> f32 {
     let index = at as usize;
     let value = |index: usize| values.get(index).copied().unwrap_or(0.0);
     value(index) + (value(index + 1) - value(index)) * (at - index as f64) as f32
 }
 
-fn best(candidates: impl Iterator<Item = f64>, merit: impl Fn(f64) -> f32) -> Option<f64> {
-    candidates.map(|candidate| (candidate, merit(candidate))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(best, _)| best)
+fn best(candidates: impl Iterator<Item = f64>, score: impl Fn(f64) -> f32) -> Option<f64> {
+    candidates.map(|candidate| (candidate, score(candidate))).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(best, _)| best)
 }
 
 fn period_of(bpm: f64) -> f64 {

@@ -2,7 +2,7 @@
 
 use super::Frame;
 
-/// How much of Cb and of Cr is added to each of Y, Cb and Cr, in 1/16384, for engine-range values.
+/// How much of Cb and of Cr is added to each of Y, Cb and Cr, in 1/16384, for limited-range values.
 const MIX: [[i16; 2]; 3] = [[-1893, -3407], [305, 1878], [1230, 415]];
 
 pub(super) fn bt601_to_bt709(frame: &mut Frame) {
@@ -25,7 +25,7 @@ pub(super) fn bt601_to_bt709(frame: &mut Frame) {
     }
 }
 
-/// In 1/64 of a level. Written as the high half of a 16-bit product, which every CPU does for many pixels at once.
+/// The result is in 1/64 of a level. It is the high half of a 16-bit product, which every CPU vectorises.
 fn part(colour: i16, share: i16) -> i16 {
     ((i32::from((colour - 128) << 8) * i32::from(share)) >> 16) as i16
 }

@@ -5,12 +5,12 @@ use crate::VideoTrack;
 
 /// A picture whose aspect ratio is within this factor of the expected one differs only by rounding.
 const SAME_SHAPE: f64 = 1.05;
-/// What FFmpeg's scaler takes, in every version.
+/// The colour matrices that FFmpeg's scaler takes in every version.
 const USUAL_MATRICES: [&str; 7] = ["gbr", "bt709", "fcc", "bt470bg", "smpte170m", "smpte240m", "bt2020nc"];
 
 /// Filters that scale a picture to a size, and then put bars around it if it has changed its shape in mid-file.
 pub(super) struct Resize {
-    /// More of its options may follow.
+    /// More options may be appended to the `scale` filter.
     pub(super) scale: String,
     pub(super) pad: String,
 }
@@ -81,7 +81,7 @@ fn matrix(video: &VideoTrack) -> Option<&str> {
     video.matrix.as_deref().filter(|matrix| *matrix != "unknown")
 }
 
-/// Many phones record it. Players also assume it of an untagged picture in standard definition.
+/// Many phones record BT.601. Players also assume it of an untagged picture in standard definition.
 pub(super) fn is_bt601(video: &VideoTrack) -> bool {
     let is_standard = video.width.max(video.height) < 1280 && video.width.min(video.height) <= 576;
     video.hdr_transfer().is_none()

@@ -8,7 +8,7 @@ use super::plane::{Patch, Plane};
 use super::thumbnail::distance;
 use crate::{Error, Result};
 
-/// See `build/faces.rs`.
+/// `build/faces.rs` copies the weights from the `rustface` package.
 const WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces.bin"));
 /// The side of the smallest face that the detector sees.
 const WINDOW: usize = 40;
@@ -18,7 +18,7 @@ const EXPECTED: f64 = 0.9;
 /// A known face is looked for in a square this many times its size, in which it has this many pixels.
 const SURROUNDINGS: f32 = 2.0;
 const EXPECTED_PIXELS: f32 = 50.0;
-/// Of a crowd, only the largest are followed.
+/// In a crowd, only the largest faces are tracked.
 const MOST_FACES: usize = 6;
 
 /// Parts of the detector's square, which runs from the brows to below the mouth: across, then down.
@@ -28,18 +28,18 @@ const MOUTH: [[f32; 2]; 2] = [[0.28, 0.72], [0.68, 1.0]];
 /// The side of a face whose parts are compared.
 const COMPARED_PIXELS: f32 = 36.0;
 
-pub(super) struct Finder {
+pub(super) struct FaceDetector {
     detector: Box<dyn Detector>,
 }
 
-impl Finder {
+impl FaceDetector {
     pub(super) fn new() -> Result<Self> {
         let model = rustface::read_model(WEIGHTS)
             .map_err(|error| Error::failed(message!("media.face_weights_damaged", error = error.to_string())))?;
         Ok(Self { detector: rustface::create_detector_with_model(model) })
     }
 
-    /// `known` and the other faces in the picture, which is searched with this many pixels on its longer side.
+    /// Adds the picture's other faces to `known`. The picture is searched with this many pixels on its longer side.
     pub(super) fn add_all(&mut self, picture: &Plane, longer_side: usize, known: &mut Vec<Patch>) {
         let small = picture.reduced(longer_side);
         let scale = picture.width as f32 / small.width as f32;
@@ -66,7 +66,7 @@ impl Finder {
         picture.whole().holds(face).then_some(face)
     }
 
-    /// The surest first.
+    /// The faces come in order of falling confidence.
     fn detect(&mut self, picture: &Plane, largest: usize, least_score: f64) -> Vec<Patch> {
         // The detector reads out of bounds if it may shrink a picture to within a rounding error of its window.
         let largest = largest.min(picture.width.min(picture.height).saturating_sub(2));

@@ -17,7 +17,7 @@ use crate::{Error, Job, Media, Result, VideoTrack};
 /// Frames are measured at this size on their longer side, or at their own if that is smaller.
 const MEASURED_PIXELS: u32 = 480;
 /// A decoder may end this much early before the file counts as damaged.
-const FORGIVEN_SECONDS: f64 = 0.5;
+const EARLY_END_TOLERANCE: f64 = 0.5;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Frame {
@@ -36,15 +36,15 @@ pub(crate) struct DecodeRequest {
     pub(crate) format: Format,
 }
 
-/// A stretch of a video at a constant rate. After its last frame it holds that frame.
+/// A span of a video, decoded at a constant rate. After its last frame it holds that frame.
 pub(crate) struct Frames<'a> {
     media: &'a Media,
     process: Process,
-    /// The decoder's, with times from the start of the take.
+    /// The decoder's log, with times from the start of the request.
     entries: mpsc::Receiver<LogEntry>,
     frame: Frame,
-    take: DecodeRequest,
-    /// The take's frames that are still to be decoded.
+    request: DecodeRequest,
+    /// The request's frames that are still to be decoded.
     pending: Range<i64>,
     has_frame: bool,
     /// A photo's one decoded frame, from which all are drawn.
@@ -66,7 +66,7 @@ impl Frame {
         Self { width, height, bytes: vec![0; width * height * 3 / 2] }
     }
 
-    /// Of one grey, given as a level of luma.
+    /// A frame of one grey, given as a level of luma.
     pub(crate) fn plain(width: u32, height: u32, level: u8) -> Self {
         let mut frame = Self::new(width, height);
         frame.bytes.fill(128);
@@ -78,47 +78,48 @@ impl Frame {
         &self.bytes[..self.width * self.height]
     }
 
-    /// Both planes, each half as wide and half as high as the picture.
+    /// The Cb and Cr planes, each half as wide and half as high as the picture.
     pub(crate) fn chroma(&self) -> (&[u8], &[u8]) {
         self.bytes[self.width * self.height..].split_at(self.width * self.height / 4)
     }
 }
 
 impl DecodeRequest {
-    /// These frames, at the format's rate.
+    /// A request for these frames, at the format's rate.
     pub(crate) fn of(frames: Range<i64>, format: Format) -> Self {
         Self { start: format.rate.time_of(frames.start), frames: frames.end - frames.start, speed: 1.0, format }
     }
 
-    /// In the source.
+    /// The source's second at this frame of the request.
     pub(crate) fn time_of(self, frame: i64) -> f64 {
         self.start + self.format.rate.time_of(frame) * self.speed
     }
 }
 
 impl<'a> Frames<'a> {
-    /// As they will be encoded: upright, progressive, BT.709, fitted and graded. `call` may read what `grade` names.
+    /// Decodes frames for the encoder: upright, progressive, BT.709, fitted and graded. `call` may read what `grade`
+    /// names.
     pub(crate) fn to_render(
         call: Call,
         media: &'a Media,
-        take: DecodeRequest,
+        request: DecodeRequest,
         fitting: &Fitting,
         grade: &str,
         scaler: &str,
         job: &Job,
     ) -> Result<Self> {
         let video = media.picture()?;
-        let frames = Self::decode(call, media, take, &conform(video, fitting, grade, scaler), job)?;
+        let frames = Self::decode(call, media, request, &conform(video, fitting, grade, scaler), job)?;
         Ok(Self { is_bt601: is_bt601(video), ..frames })
     }
 
-    /// In their true colours, and whole.
+    /// Decodes frames in their true colours, and uncropped.
     pub(crate) fn to_show(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let fitting = Fitting::between_bars(media.picture()?, format);
         Self::to_render(Call::ffmpeg()?, media, DecodeRequest::of(frames, format), &fitting, "", "bicubic", job)
     }
 
-    /// Small, and decoded with shortcuts that do not show at that size.
+    /// Decodes small frames, with shortcuts that do not show at that size.
     pub(crate) fn to_measure(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let call = Call::ffmpeg()?.args(["-skip_loop_filter", "all"]);
         Self::decode(call, media, DecodeRequest::of(frames, format), &shrink(media.picture()?, format), job)
@@ -138,32 +139,36 @@ impl<'a> Frames<'a> {
         }
         if self.media.is_photo() {
             let still = self.still.get_or_insert_with(|| self.frame.clone());
-            super::photo::zoom(still, self.take.time_of(number), &mut self.frame);
+            super::photo::zoom(still, self.request.time_of(number), &mut self.frame);
         }
         Ok(&self.frame)
     }
 
     /// Stops the decoder, and gives the damage that it met, in the source's time.
     pub(crate) fn damage(self) -> Vec<Span> {
-        let Self { media, process, entries, take, .. } = self;
+        let Self { media, process, entries, request, .. } = self;
         drop(process);
         let frame_seconds = media.video.as_ref().map_or(0.0, |video| video.rate.time_of(1));
         let mut finder = DamageFinder::new(0.0, frame_seconds * 0.6);
         entries.iter().for_each(|entry| finder.add(entry));
-        finder.spans().into_iter().map(|span| span.shifted(take.start)).collect()
+        finder.spans().into_iter().map(|span| span.shifted(request.start)).collect()
     }
 
-    fn decode(call: Call, media: &'a Media, take: DecodeRequest, filters: &str, job: &Job) -> Result<Self> {
-        let (video, rate) = (media.picture()?, take.format.rate);
+    fn decode(call: Call, media: &'a Media, request: DecodeRequest, filters: &str, job: &Job) -> Result<Self> {
+        let (video, rate) = (media.picture()?, request.format.rate);
         if let Some(photo) = media.photo {
             let call = photo.decode(call, &media.input.path, video, filters).args(["-f", "rawvideo", "-"]);
-            return Ok(Self::of(media, call.start(job)?, mpsc::channel().1, take));
+            return Ok(Self::of(media, call.start(job)?, mpsc::channel().1, request));
         }
         // Where the sound outlasts the picture, the last frame stands in.
         let last = rate.time_of((rate.frame_at(video.end) - 1).max(0));
-        let take = if take.start > last { DecodeRequest { start: last, frames: 1, speed: 1.0, ..take } } else { take };
+        let request = if request.start > last {
+            DecodeRequest { start: last, frames: 1, speed: 1.0, ..request }
+        } else {
+            request
+        };
         let deinterlace = if video.interlaced { "bwdif=mode=send_frame" } else { "" };
-        let (origin, speed) = (media.timestamp(take.start), take.speed);
+        let (origin, speed) = (media.timestamp(request.start), request.speed);
         // FFmpeg builds the filters anew when the picture changes its size, so none of them counts frames. The output's
         // constant rate fills what they leave open.
         let graph = chain([
@@ -173,23 +178,26 @@ impl<'a> Frames<'a> {
             &normalise(video),
             filters,
         ]);
-        let call =
-            raw_output(call, media, take.start, &graph, "cfr")?.args(["-frames:v", &take.frames.to_string(), "-"]);
+        let call = raw_output(call, media, request.start, &graph, "cfr")?.args([
+            "-frames:v",
+            &request.frames.to_string(),
+            "-",
+        ]);
         let (process, entries) = start_reporting(call, video.rate, job)?;
-        Ok(Self::of(media, process, entries, take))
+        Ok(Self::of(media, process, entries, request))
     }
 
-    fn of(media: &'a Media, process: Process, entries: mpsc::Receiver<LogEntry>, take: DecodeRequest) -> Self {
-        let (frame, pending) = (Frame::new(take.format.width, take.format.height), 0..take.frames);
-        Self { media, process, entries, frame, take, pending, has_frame: false, still: None, is_bt601: false }
+    fn of(media: &'a Media, process: Process, entries: mpsc::Receiver<LogEntry>, request: DecodeRequest) -> Self {
+        let (frame, pending) = (Frame::new(request.format.width, request.format.height), 0..request.frames);
+        Self { media, process, entries, frame, request, pending, has_frame: false, still: None, is_bt601: false }
     }
 
     fn ended_early(&mut self, missing: i64) -> Result<()> {
         self.process.finish()?;
-        let at = self.take.time_of(missing);
-        let wanted = self.take.time_of(self.take.frames).min(self.media.picture()?.end);
+        let at = self.request.time_of(missing);
+        let wanted = self.request.time_of(self.request.frames).min(self.media.picture()?.end);
         self.pending = 0..0;
-        if self.has_frame && wanted - at <= FORGIVEN_SECONDS * self.take.speed.max(1.0) {
+        if self.has_frame && wanted - at <= EARLY_END_TOLERANCE * self.request.speed.max(1.0) {
             return Ok(());
         }
         Err(Error::bad_input(message!(
@@ -205,20 +213,20 @@ pub(super) fn measured_format(video: &VideoTrack) -> Format {
     scaled_format(video, MEASURED_PIXELS)
 }
 
-/// With at most `longer_side` pixels.
+/// The video's format, scaled down to at most `longer_side` pixels.
 pub(super) fn scaled_format(video: &VideoTrack, longer_side: u32) -> Format {
     let scale = (f64::from(longer_side) / f64::from(video.width.max(video.height))).min(1.0);
     let [width, height] = [video.width, video.height].map(|pixels| even(f64::from(pixels) * scale));
     Format { width, height, rate: video.rate }
 }
 
-/// Hands `take` about a frame a second of `span`, on one core, and returns the time of each.
+/// Hands `on_frame` about a frame a second of `span`, on one core, and returns the time of each.
 pub(super) fn sample(
     media: &Media,
     span: Span,
     skip: Skip,
     job: &Job,
-    mut take: impl FnMut(&Frame),
+    mut on_frame: impl FnMut(&Frame),
 ) -> Result<Vec<f64>> {
     let video = media.picture()?;
     let format = measured_format(video);
@@ -237,7 +245,7 @@ pub(super) fn sample(
     let (mut process, entries) = start_reporting(call, video.rate, job)?;
     let mut frame = Frame::new(format.width, format.height);
     while process.fill(&mut frame.bytes)? == frame.bytes.len() {
-        take(&frame);
+        on_frame(&frame);
     }
     process.finish()?;
     let time = |entry| match entry {
@@ -253,7 +261,7 @@ fn raw_output(call: Call, media: &Media, from: f64, graph: &str, fps_mode: &str)
     Ok(media.read_picture_from(call, from)?.args(["-vf", graph, "-fps_mode", fps_mode, "-f", "rawvideo"]))
 }
 
-/// With what its `showinfo` filter says of each frame, in FFmpeg's own time base, and what it says of faults.
+/// Starts the call, and reads from its log each frame that `showinfo` lists and each fault.
 fn start_reporting(call: Call, rate: Rate, job: &Job) -> Result<(Process, mpsc::Receiver<LogEntry>)> {
     let (sender, entries) = mpsc::channel();
     let process = call.start_reading_log(job, move |line| {

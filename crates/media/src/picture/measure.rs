@@ -7,7 +7,7 @@ use super::{Frame, Thumbnail};
 
 /// Focus and darkness are judged by this share of the pixels: the strongest edges, the brightest spots. A sharp
 /// subject before a soft background, or a lit face at night, is thus no flaw.
-const TELLING_SHARE: f64 = 0.005;
+const TOP_SHARE: f64 = 0.005;
 /// An edge's full height is measured over this many pixels.
 const EDGE_REACH: usize = 12;
 /// Edges fainter than this, in levels, tell nothing about focus.
@@ -19,14 +19,14 @@ const STILL_LEVELS: u8 = 2;
 
 /// One frame, measured.
 #[derive(Debug, Clone)]
-pub(super) struct Measured {
+pub(super) struct FrameMetrics {
     pub(super) thumbnail: Thumbnail,
     /// The share of its height that an edge climbs in one pixel; `None` in a picture without edges.
     steepness: Option<f64>,
     pub(super) is_black: bool,
 }
 
-impl Measured {
+impl FrameMetrics {
     pub(super) fn of(frame: &Frame) -> Self {
         let (luma, width) = (frame.luma(), frame.width);
         let across =
@@ -45,7 +45,7 @@ impl Measured {
         }
     }
 
-    /// Enough to find changes of shot.
+    /// Measures only what is needed to find changes of shot.
     pub(super) fn roughly(frame: &Frame) -> Self {
         let thumbnail = Thumbnail::of(frame);
         Self { steepness: None, is_black: thumbnail.peak() < 0.04, thumbnail }
@@ -58,10 +58,10 @@ impl Measured {
 }
 
 /// `samples` are about a second apart.
-pub(super) fn glimpses(samples: &[(f64, &Measured)]) -> Vec<FrameFeatures> {
-    let change = |pair: &[(f64, &Measured)]| distance(&pair[0].1.thumbnail.luma, &pair[1].1.thumbnail.luma);
+pub(super) fn frame_features(samples: &[(f64, &FrameMetrics)]) -> Vec<FrameFeatures> {
+    let change = |pair: &[(f64, &FrameMetrics)]| distance(&pair[0].1.thumbnail.luma, &pair[1].1.thumbnail.luma);
     let changes: Vec<_> = samples.windows(2).map(change).collect();
-    let glimpse = |(index, (at, measured)): (usize, &(f64, &Measured))| {
+    let features = |(index, (at, measured)): (usize, &(f64, &FrameMetrics))| {
         // A cut lies on one side only, so the lesser change is the motion.
         let around = changes[index.saturating_sub(1)..(index + 1).min(changes.len())].iter().copied();
         let (change, thumbnail) = (around.reduce(f64::min).unwrap_or(0.0), &measured.thumbnail);
@@ -76,11 +76,11 @@ pub(super) fn glimpses(samples: &[(f64, &Measured)]) -> Vec<FrameFeatures> {
             look: thumbnail.look(),
         }
     };
-    samples.iter().enumerate().map(glimpse).collect()
+    samples.iter().enumerate().map(features).collect()
 }
 
 /// Flaws from samples about a second apart. Each reaches to the nearest sample that is clean, since it may.
-pub(super) fn flaws_between(samples: &[(f64, &Measured)], whole: Span) -> Vec<Flawed> {
+pub(super) fn flaws_between(samples: &[(f64, &FrameMetrics)], whole: Span) -> Vec<Flawed> {
     let reach = |first: usize, last: usize| {
         let before = first.checked_sub(1).map_or(whole.start, |index| samples[index].0);
         Span::new(before, samples.get(last + 1).map_or(whole.end, |(at, _)| *at))
@@ -96,7 +96,7 @@ pub(super) fn flaws_between(samples: &[(f64, &Measured)], whole: Span) -> Vec<Fl
 }
 
 /// Flaws from consecutive frames, the first of which starts at `start`.
-pub(super) fn flaws_in(frames: &[Measured], start: f64, frame_seconds: f64) -> Vec<Flawed> {
+pub(super) fn flaws_in(frames: &[FrameMetrics], start: f64, frame_seconds: f64) -> Vec<Flawed> {
     let span = |first: usize, count: usize| {
         Span::new(0.0, count as f64 * frame_seconds).shifted(start + first as f64 * frame_seconds)
     };
@@ -117,7 +117,7 @@ pub(super) fn flaws_in(frames: &[Measured], start: f64, frame_seconds: f64) -> V
     flaws
 }
 
-pub(super) fn is_frozen(earlier: &Measured, later: &Measured) -> bool {
+pub(super) fn is_frozen(earlier: &FrameMetrics, later: &FrameMetrics) -> bool {
     earlier.flaw().is_none() && earlier.thumbnail.largest_change(&later.thumbnail) <= STILL_LEVELS
 }
 
@@ -125,7 +125,7 @@ pub(super) fn is_frozen(earlier: &Measured, later: &Measured) -> bool {
 fn top_mean(values: impl Iterator<Item = u8>) -> f64 {
     let mut counts = [0_u32; 256];
     values.for_each(|value| counts[usize::from(value)] += 1);
-    let wanted = (f64::from(counts.iter().sum::<u32>()) * TELLING_SHARE).max(1.0);
+    let wanted = (f64::from(counts.iter().sum::<u32>()) * TOP_SHARE).max(1.0);
     let (mut sum, mut left) = (0.0, wanted);
     for (value, count) in counts.iter().enumerate().rev() {
         let taken = f64::from(*count).min(left);

@@ -13,9 +13,9 @@ mod shake;
 mod sheet;
 mod shots;
 mod steady;
+mod subjects;
 mod survey;
 pub(crate) mod thumbnail;
-mod watch;
 
 use clipwright_messages::message;
 use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
@@ -23,14 +23,14 @@ use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
 use crate::{Job, Media, MediaEngine, Result};
 pub(crate) use fitting::Fitting;
 pub(crate) use frames::{DecodeRequest, Frame, Frames};
-use measure::Measured;
+use measure::FrameMetrics;
 pub use sheet::contact_sheet;
 use survey::Survey;
 pub(crate) use thumbnail::Thumbnail;
 
 /// A video with no more pixels than 30 s of 1080p at 30 frames a second has every frame looked at.
 const CHEAP_PIXELS: f64 = 1920.0 * 1080.0 * 900.0;
-/// A long look is taken, and cached, in parts of this length, which bounds its memory.
+/// A long span is examined, and cached, in parts of this length, which bounds memory.
 const PART_SECONDS: f64 = 120.0;
 /// A decoder reports a corrupt frame up to this many frames early, so a clip that ended nearer would count as damaged.
 const FRAMES_BEFORE_DAMAGE: i64 = 10;
@@ -56,19 +56,19 @@ impl MediaEngine {
             (0..count as u32).map(move |index| (first.shifted(start + f64::from(index) * first.length()), context))
         };
         let parts: Vec<_> = spans.iter().flat_map(parts_of).collect();
-        let look = |&(part, context): &(Span, f64), job: &Job| {
+        let examine_part = |&(part, context): &(Span, f64), job: &Job| {
             let key = (&media.input.digest, part, context);
             self.cache.get_or_compute("examine2", &key, || examine(media, part, context, job))
         };
         let mut picture = Picture::default();
-        for mut seen in job.each(message!("stage.looking_closely"), &parts, look)? {
+        for mut seen in job.each(message!("stage.looking_closely"), &parts, examine_part)? {
             picture.glimpses.append(&mut seen.glimpses);
             picture.learn(seen);
         }
         Ok(picture)
     }
 
-    /// The shot changes and flaws of all of it. It passes over what a [survey](Self::survey) shows to be steady, so
+    /// The shot changes and flaws of the whole video. It skips what a [survey](Self::survey) shows to be steady, so
     /// what goes into an edit is given to [`Self::examine`] instead.
     pub fn shots(&self, media: &Media, job: &Job) -> Result<Picture> {
         let whole = Span::new(0.0, media.duration);
@@ -99,10 +99,10 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
     let first = rate.frame_at((span.start - context).clamp(0.0, media.duration));
     let end = rate.frame_at((span.end + context).min(media.duration)).max(first + 1);
     let mut frames = Frames::to_measure(media, first..end, format, job)?;
-    let (mut measured, mut camera) = (Vec::new(), shake::Tracker::default());
+    let (mut measured, mut camera) = (Vec::new(), shake::ShakeTracker::default());
     for index in 0..end - first {
         let frame = frames.next_frame()?;
-        measured.push(Measured::of(frame));
+        measured.push(FrameMetrics::of(frame));
         camera.add(frame);
         job.report(message!("stage.looking_closely"), index as f64, (end - first) as f64);
     }
@@ -110,8 +110,8 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
     let time_of = |index: usize| rate.time_of(first + index as i64);
     let each_second = measured.iter().enumerate().step_by((rate.per_second().round() as usize).max(1));
     let mut glimpses =
-        measure::glimpses(&each_second.map(|(index, frame)| (time_of(index), frame)).collect::<Vec<_>>());
-    glimpses.retain(|glimpse| span.contains(glimpse.at));
+        measure::frame_features(&each_second.map(|(index, frame)| (time_of(index), frame)).collect::<Vec<_>>());
+    glimpses.retain(|features| span.contains(features.at));
     let changes = shots::changes(&measured, rate.per_second()).into_iter();
     let changes = changes.map(|(index, transition)| ShotChange { at: time_of(index), transition });
     let with_margin = |damage: Span| Span::new(damage.start - rate.time_of(FRAMES_BEFORE_DAMAGE), damage.end);

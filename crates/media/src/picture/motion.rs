@@ -14,7 +14,7 @@ const MOST_CHANGE: f64 = 0.25;
 /// From this share on, the camera may have moved.
 const WIDE_CHANGE: f64 = 0.08;
 /// The share of the change that may lie beyond each edge of the subject.
-const STRAY: f64 = 0.1;
+const OUTLIER_SHARE: f64 = 0.1;
 
 pub(super) fn between(earlier: &Plane, later: &Plane) -> Option<Region> {
     let [earlier, later] = [earlier, later].map(|picture| picture.reduced(CELLS));
@@ -45,7 +45,7 @@ pub(super) fn between(earlier: &Plane, later: &Plane) -> Option<Region> {
     Some(Region::between(bulk(&columns), bulk(&rows)))
 }
 
-/// For each cell, by how much more than noise it differs.
+/// By how much more than noise each cell differs.
 fn changes_from(earlier: &Plane, later: &Plane) -> Vec<u8> {
     earlier.pixels.iter().zip(&later.pixels).map(|(a, b)| a.abs_diff(*b).saturating_sub(CHANGED_LEVELS)).collect()
 }
@@ -57,5 +57,5 @@ fn bulk(weights: &[f64]) -> [f64; 2] {
         let sums = weights.iter().scan(0.0, |sum, weight| Some(*sum + weight).inspect(|next| *sum = *next));
         sums.take_while(|sum| *sum < total * share).count()
     };
-    [before(STRAY), before(1.0 - STRAY) + 1].map(|cells| cells as f64 / weights.len() as f64)
+    [before(OUTLIER_SHARE), before(1.0 - OUTLIER_SHARE) + 1].map(|cells| cells as f64 / weights.len() as f64)
 }

@@ -5,11 +5,11 @@
 use clipwright_timeline::{Picture, Span};
 
 use super::frames::measured_format;
-use super::measure::{self, Measured};
+use super::measure::{self, FrameMetrics};
 use super::{Frame, Frames};
 use crate::{Job, Media, MediaEngine, Result};
 
-/// The zoom nears this, however long the photo shows. After three seconds it is 5%.
+/// The zoom nears this limit, however long the photo shows. After three seconds it is 5%.
 const MOST_GROWTH: f64 = 0.2;
 const EASING_SECONDS: f64 = 10.0;
 /// The weights of a [`Taps`] add up to 2 to this power.
@@ -23,9 +23,9 @@ impl MediaEngine {
     pub(super) fn examine_photo(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture> {
         let mut picture: Picture = self.cache.get_or_compute("photo1", &media.input.digest, || {
             let mut frames = Frames::to_measure(media, 0..1, measured_format(media.picture()?), job)?;
-            let only = [(0.0, &Measured::of(frames.next_frame()?))];
+            let only = [(0.0, &FrameMetrics::of(frames.next_frame()?))];
             let flaws = measure::flaws_between(&only, Span::new(0.0, media.duration));
-            Ok(Picture { glimpses: measure::glimpses(&only), flaws, ..Picture::default() })
+            Ok(Picture { glimpses: measure::frame_features(&only), flaws, ..Picture::default() })
         })?;
         let end = spans.iter().map(|span| span.end).fold(media.duration, f64::max);
         picture.flaws.iter_mut().for_each(|flawed| flawed.span.end = end);
@@ -43,7 +43,7 @@ pub(super) fn zoom(still: &Frame, seconds: f64, frame: &mut Frame) {
     enlarge(still_red, still.width / 2, scale, red);
 }
 
-/// About its centre.
+/// Enlarges a plane about its centre.
 fn enlarge(plane: &[u8], width: usize, scale: f64, enlarged: &mut [u8]) {
     let (across, mut mixed) = (taps(width, scale), vec![0_i32; width]);
     for (line, down) in enlarged.chunks_exact_mut(width).zip(taps(plane.len() / width, scale)) {
@@ -58,7 +58,7 @@ fn enlarge(plane: &[u8], width: usize, scale: f64, enlarged: &mut [u8]) {
     }
 }
 
-/// Catmull-Rom, which is about as sharp between two pixels as on one, so that fine detail does not shimmer.
+/// The taps are Catmull-Rom, which is about as sharp between two pixels as on one, so fine detail does not shimmer.
 fn taps(length: usize, scale: f64) -> Vec<Taps> {
     let (centre, whole) = ((length - 1) as f64 / 2.0, 1 << WEIGHT_BITS);
     let of_pixel = |pixel: usize| {

@@ -10,7 +10,7 @@ pub(super) struct Plane {
     pub(super) pixels: Vec<u8>,
 }
 
-/// In pixels. It may reach beyond the picture, whose edge is then repeated.
+/// A rectangle in pixels. It may reach beyond the picture, whose edge is then repeated.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Patch {
     pub(super) x: f32,
@@ -28,14 +28,14 @@ impl Plane {
         Patch { x: 0.0, y: 0.0, width: self.width as f32, height: self.height as f32 }
     }
 
-    /// With this many pixels on its longer side, or as it is if it has fewer.
+    /// The picture scaled down to at most this many pixels on its longer side.
     pub(super) fn reduced(&self, longer_side: usize) -> Self {
         let own = self.width.max(self.height);
         let [width, height] = [self.width, self.height].map(|side| (side * longer_side.min(own) / own).max(1));
         Self { width, height, pixels: reduce(&self.pixels, self.width, width, height) }
     }
 
-    /// `patch`, at this size.
+    /// The pixels of `patch`, resampled to this size.
     pub(super) fn cut(&self, patch: Patch, width: usize, height: usize) -> Self {
         // Each pixel is the mean of several points, so that shrinking makes no false detail.
         let points = (patch.width / width as f32 / 1.5).ceil().max(1.0) as usize;
@@ -95,7 +95,7 @@ impl Patch {
         Self { x: self.x + self.width * left, y: self.y + self.height * top, width, height }
     }
 
-    /// Whether the middle of `other` lies in it.
+    /// Whether the middle of `other` lies in this patch.
     pub(super) fn holds(self, other: Self) -> bool {
         let (x, y) = (other.x + other.width / 2.0 - self.x, other.y + other.height / 2.0 - self.y);
         (0.0..self.width).contains(&x) && (0.0..self.height).contains(&y)

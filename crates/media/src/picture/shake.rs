@@ -12,22 +12,22 @@ const SHAKEN_REVERSALS: usize = 4;
 /// A briefer jolt spoils nothing.
 const SHAKEN_SECONDS: f64 = 1.5;
 
-/// A frame's brightness along each axis.
-pub(super) struct Outline([Vec<f32>; 2]);
+/// The gradients of a frame's integral projections: its column sums and its row sums.
+pub(super) struct Projections([Vec<f32>; 2]);
 
 /// Follows the camera from frame to frame.
 #[derive(Default)]
-pub(super) struct Tracker {
-    previous: Option<Outline>,
+pub(super) struct ShakeTracker {
+    previous: Option<Projections>,
     moves: Vec<[f64; 2]>,
 }
 
-impl Tracker {
+impl ShakeTracker {
     pub(super) fn add(&mut self, frame: &Frame) {
-        let (outline, side) = (Outline::of(frame), frame.width.max(frame.height) as f64);
-        let moved = |previous: Outline| previous.shift_to(&outline).map(|pixels| pixels / side);
+        let (projection, side) = (Projections::of(frame), frame.width.max(frame.height) as f64);
+        let moved = |previous: Projections| previous.shift_to(&projection).map(|pixels| pixels / side);
         self.moves.push(self.previous.take().map(moved).unwrap_or_default());
-        self.previous = Some(outline);
+        self.previous = Some(projection);
     }
 
     /// The first frame starts at `start`.
@@ -51,24 +51,24 @@ impl Tracker {
     }
 }
 
-impl Outline {
+impl Projections {
     pub(super) fn of(frame: &Frame) -> Self {
         let (mut columns, mut rows) = (vec![0_u32; frame.width], Vec::with_capacity(frame.height));
         for line in frame.luma().chunks_exact(frame.width) {
             columns.iter_mut().zip(line).for_each(|(sum, pixel)| *sum += u32::from(*pixel));
             rows.push(line.iter().map(|pixel| u32::from(*pixel)).sum());
         }
-        // Slopes, so that a change of light moves nothing.
+        // Gradients are compared, so that a change of light moves nothing.
         Self([columns, rows].map(|sums| sums.windows(3).map(|three| three[2] as f32 - three[0] as f32).collect()))
     }
 
-    /// In pixels, across and down.
+    /// The camera's move in pixels, across and down.
     pub(super) fn shift_to(&self, later: &Self) -> [f64; 2] {
         [0, 1].map(|axis| shift(&self.0[axis], &later.0[axis]))
     }
 }
 
-/// How many pixels the outline moved; 0 unless one shift matches far better than none.
+/// How many pixels the projection moved; 0 unless one shift matches far better than none.
 fn shift(before: &[f32], after: &[f32]) -> f64 {
     let reach = (before.len() as f64 * LARGEST_MOVE) as usize;
     let middle = &before[reach..before.len() - reach];

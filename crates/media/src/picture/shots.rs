@@ -3,7 +3,7 @@
 use clipwright_timeline::Transition;
 
 use super::Thumbnail;
-use super::measure::Measured;
+use super::measure::FrameMetrics;
 use super::thumbnail::{COLUMNS, ROWS, distance};
 
 /// How far on each side of a frame the detectors look.
@@ -17,7 +17,7 @@ const BLEND_ERROR: f64 = 0.16;
 const SAME_PICTURE_CORRELATION: f64 = 0.6;
 
 /// The index of the first frame of each new shot, in order.
-pub(super) fn changes(frames: &[Measured], per_second: f64) -> Vec<(usize, Transition)> {
+pub(super) fn changes(frames: &[FrameMetrics], per_second: f64) -> Vec<(usize, Transition)> {
     let count = |seconds: f64| ((seconds * per_second).round() as usize).max(1);
     let mut changes: Vec<_> = cuts(frames, count(0.15)).into_iter().map(|index| (index, Transition::Cut)).collect();
     let gradual = [
@@ -36,12 +36,12 @@ pub(super) fn changes(frames: &[Measured], per_second: f64) -> Vec<(usize, Trans
 }
 
 /// A change that is large, and much larger than any near it. A flash or a change of light is no cut.
-fn cuts(frames: &[Measured], reach: usize) -> Vec<usize> {
+fn cuts(frames: &[FrameMetrics], reach: usize) -> Vec<usize> {
     let steps: Vec<_> = frames.windows(2).map(|pair| difference(&pair[0].thumbnail, &pair[1].thumbnail)).collect();
     let stands_out = |index: &usize| {
         let near = (index.saturating_sub(reach)..(index + reach + 1).min(steps.len())).filter(|other| other != index);
-        let unrest = near.map(|other| steps[other]).fold(0.0, f64::max);
-        steps[*index] >= CUT_DIFFERENCE.max(unrest + unrest.min(CUT_MARGIN))
+        let nearby_motion = near.map(|other| steps[other]).fold(0.0, f64::max);
+        steps[*index] >= CUT_DIFFERENCE.max(nearby_motion + nearby_motion.min(CUT_MARGIN))
     };
     let is_new_picture = |index: &usize| {
         let (earlier, later) = (&frames[index.saturating_sub(reach)..=*index], &frames[index + 1..]);
@@ -53,9 +53,10 @@ fn cuts(frames: &[Measured], reach: usize) -> Vec<usize> {
 }
 
 /// The middle of each brief run of black or white frames, and both ends of a longer one.
-fn fades(frames: &[Measured], brief: usize) -> Vec<usize> {
-    let is_blank =
-        |frame: &Measured| frame.is_black || (frame.thumbnail.brightness() > 0.95 && frame.thumbnail.contrast() < 2.0);
+fn fades(frames: &[FrameMetrics], brief: usize) -> Vec<usize> {
+    let is_blank = |frame: &FrameMetrics| {
+        frame.is_black || (frame.thumbnail.brightness() > 0.95 && frame.thumbnail.contrast() < 2.0)
+    };
     let (mut found, mut start) = (Vec::new(), 0);
     for run in frames.chunk_by(|a, b| is_blank(a) == is_blank(b)) {
         let end = start + run.len();
@@ -77,7 +78,7 @@ fn fades(frames: &[Measured], brief: usize) -> Vec<usize> {
 }
 
 /// Frames that are the average of two unrelated pictures before and after them, the surest first.
-fn dissolves(frames: &[Measured], reaches: [usize; 4]) -> Vec<usize> {
+fn dissolves(frames: &[FrameMetrics], reaches: [usize; 4]) -> Vec<usize> {
     let mut found = Vec::new();
     for reach in reaches {
         for (start, window) in frames.windows(2 * reach + 1).enumerate() {

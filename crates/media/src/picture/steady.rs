@@ -5,20 +5,20 @@
 
 use clipwright_timeline::Span;
 
-use super::measure::{Measured, is_frozen};
-use super::shake::Outline;
+use super::measure::{FrameMetrics, is_frozen};
+use super::shake::Projections;
 use super::shots::{CUT_DIFFERENCE, difference};
 use crate::ffmpeg::Call;
 use crate::probe::number;
 use crate::{Job, Media, Result};
 
-/// Seconds between key frames.
+/// The most seconds between two key frames whose gap may be skipped.
 const WIDEST_GAP: f64 = 2.1;
 /// A packet stands out if it is this much larger than `USUAL_SHARE` of those between the two key frames.
 const SPIKE: f64 = 1.6;
 const USUAL_SHARE: f64 = 0.85;
 /// No packet stands out that is smaller than this share of its key frame's.
-const TRIFLE: f64 = 0.05;
+const NEGLIGIBLE_SHARE: f64 = 0.05;
 /// An insert also shifts the level of the sizes. This many frames span an encoder's pattern of large and small ones.
 const LEVEL_FRAMES: usize = 8;
 /// Seconds at each end that are left to the decoder, since a gradual change begins unnoticeably.
@@ -34,7 +34,7 @@ pub(super) struct Packet {
     pub(super) is_key: bool,
 }
 
-/// In the order in which they are shown. `intervals` is in the form of ffprobe's `-read_intervals`.
+/// The video's packets in presentation order. `intervals` is in the form of ffprobe's `-read_intervals`.
 pub(super) fn packets(media: &Media, intervals: &str, job: &Job) -> Result<Vec<Packet>> {
     let stream = media.picture()?.index.to_string();
     let options = ["-select_streams", &stream, "-show_entries", "packet=pts_time,size,flags", "-of", "csv=p=0"];
@@ -49,11 +49,12 @@ pub(super) fn packets(media: &Media, intervals: &str, job: &Job) -> Result<Vec<P
     Ok(packets)
 }
 
-/// The gaps between key frames that show the same. `key_frames` are in order, and `outlines` are theirs.
-pub(super) fn between_alike(key_frames: &[(f64, &Measured)], outlines: &[&Outline]) -> Vec<Span> {
-    let condition = |pair: &[(f64, &Measured)]| (pair[0].1.flaw(), pair[1].1.flaw(), is_frozen(pair[0].1, pair[1].1));
+/// The gaps between key frames that show the same. `key_frames` are in order, and `projections` are theirs.
+pub(super) fn between_alike(key_frames: &[(f64, &FrameMetrics)], projections: &[&Projections]) -> Vec<Span> {
+    let condition =
+        |pair: &[(f64, &FrameMetrics)]| (pair[0].1.flaw(), pair[1].1.flaw(), is_frozen(pair[0].1, pair[1].1));
     let conditions: Vec<_> = key_frames.windows(2).map(condition).collect();
-    let alike = |(index, pair): (usize, &[(f64, &Measured)])| {
+    let alike = |(index, pair): (usize, &[(f64, &FrameMetrics)])| {
         let gap = Span::new(pair[0].0, pair[1].0);
         // Where a flaw begins or ends, only every frame tells when.
         let around = &conditions[index.saturating_sub(1)..conditions.len().min(index + 2)];
@@ -61,13 +62,13 @@ pub(super) fn between_alike(key_frames: &[(f64, &Measured)], outlines: &[&Outlin
             && around.iter().all(|other| *other == conditions[index] && other.0 == other.1)
             && difference(&pair[0].1.thumbnail, &pair[1].1.thumbnail) < CUT_DIFFERENCE / 2.0
             // A shaken camera is seldom in the same place, to the pixel, a second later.
-            && outlines[index].shift_to(outlines[index + 1]) == [0.0; 2];
+            && projections[index].shift_to(projections[index + 1]) == [0.0; 2];
         is_alike.then_some(gap)
     };
     key_frames.windows(2).enumerate().filter_map(alike).collect()
 }
 
-/// Where a look at every frame would find nothing more. `gaps` are those [between alike](between_alike) key frames.
+/// The spans in which decoding every frame would find nothing more. `gaps` come from [`between_alike`].
 pub(super) fn stretches(gaps: &[Span], packets: &[Packet]) -> Vec<Span> {
     let runs = Span::merged(gaps.iter().copied().filter(|gap| is_even(packets, *gap)), 1e-6).into_iter();
     runs.filter(|run| run.length() >= SHORTEST_SECONDS).map(|run| run.padded(-EDGE)).collect()
@@ -77,7 +78,7 @@ fn is_even(packets: &[Packet], gap: Span) -> bool {
     // The times of key frames are rounded to milliseconds.
     let [from, to] = [gap.start - 0.002, gap.end - 0.002].map(|time| packets.partition_point(|it| it.at < time));
     let Some((key, between)) = packets[from..to.max(from)].split_first() else { return false };
-    let is_near = |larger: f64, usual: f64| larger <= (SPIKE * usual).max(TRIFLE * f64::from(key.bytes));
+    let is_near = |larger: f64, usual: f64| larger <= (SPIKE * usual).max(NEGLIGIBLE_SHARE * f64::from(key.bytes));
     let mut sizes: Vec<_> = between.iter().map(|packet| f64::from(packet.bytes)).collect();
     let mut levels: Vec<f64> =
         sizes.windows(LEVEL_FRAMES).map(|run| run.iter().sum::<f64>() / run.len() as f64).collect();

@@ -1,4 +1,4 @@
-//! The cheap look at all of a large video: about a frame a second.
+//! A cheap analysis of all of a large video, at about a frame a second.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -7,8 +7,8 @@ use clipwright_timeline::{Picture, Span};
 use serde::{Deserialize, Serialize};
 
 use super::frames::{self, Skip};
-use super::measure::{self, Measured};
-use super::shake::Outline;
+use super::measure::{self, FrameMetrics};
+use super::shake::Projections;
 use super::steady;
 use crate::{Job, Media, MediaEngine, Result};
 
@@ -48,7 +48,7 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
         let mut measured = Vec::new();
         let times =
             frames::sample(media, Span::new(0.0, length).shifted(f64::from(part) * length), skip, job, |frame| {
-                measured.push((Measured::of(frame), Outline::of(frame)));
+                measured.push((FrameMetrics::of(frame), Projections::of(frame)));
                 job.report(message!("stage.looking"), f64::from(seen.fetch_add(1, Ordering::Relaxed)), media.duration);
             })?;
         Ok(times.into_iter().zip(measured).collect::<Vec<_>>())
@@ -64,13 +64,13 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
     let mut all: Vec<_> = parts.iter().flatten().collect();
     // Two frames that meet across parts would look like a frozen second.
     all.dedup_by(|later, earlier| later.0 - earlier.0 < 0.85);
-    let (samples, outlines): (Vec<_>, Vec<_>) =
-        all.into_iter().map(|(at, (measured, outline))| ((*at, measured), outline)).unzip();
+    let (samples, projections): (Vec<_>, Vec<_>) =
+        all.into_iter().map(|(at, (measured, projection))| ((*at, measured), projection)).unzip();
     let flaws = measure::flaws_between(&samples, Span::new(0.0, media.duration));
     let between_alike = match skip {
-        Skip::AllButKeyFrames => steady::between_alike(&samples, &outlines),
+        Skip::AllButKeyFrames => steady::between_alike(&samples, &projections),
         Skip::UnreferencedFrames => Vec::new(),
     };
-    let picture = Picture { glimpses: measure::glimpses(&samples), flaws, ..Picture::default() };
+    let picture = Picture { glimpses: measure::frame_features(&samples), flaws, ..Picture::default() };
     Ok(Survey { picture, between_alike })
 }

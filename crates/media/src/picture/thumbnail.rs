@@ -10,7 +10,7 @@ pub(super) const LUMA_RANGE: f64 = 219.0;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Thumbnail {
     pub(crate) luma: Vec<u8>,
-    /// Both planes at half the size, one after the other.
+    /// The Cb and Cr planes at half the size, one after the other.
     pub(super) chroma: Vec<u8>,
 }
 
@@ -23,7 +23,7 @@ impl Thumbnail {
         }
     }
 
-    /// From 0 to 1.
+    /// The mean brightness, from 0 to 1.
     pub(super) fn brightness(&self) -> f64 {
         (mean(&self.luma) - BLACK_LEVEL) / LUMA_RANGE
     }
@@ -39,7 +39,7 @@ impl Thumbnail {
         self.luma.iter().map(|cell| (f64::from(*cell) - middle).abs()).sum::<f64>() / self.luma.len() as f64
     }
 
-    /// In levels.
+    /// The mean distance from grey, in levels.
     pub(super) fn saturation(&self) -> f64 {
         distance(&self.chroma, &[128; COLUMNS * ROWS / 2])
     }

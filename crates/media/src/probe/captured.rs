@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 
 use super::report::Format;
 
-/// Before 1980 is a clock that was never set.
+/// A time before 1980 comes from a clock that was never set.
 const EARLIEST_SECOND: i64 = 315_532_800;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Captured {
+pub(crate) enum CaptureTime {
     /// `offset` is the seconds by which the clock of the place was ahead of UTC.
     At {
         time: Timestamp,
@@ -22,7 +22,7 @@ pub(crate) enum Captured {
     ByTheClock(DateTime),
 }
 
-impl Captured {
+impl CaptureTime {
     /// Apple's own tag has the zone, and outlasts an export, which sets `creation_time` anew.
     pub(super) fn of_recording(format: &Format) -> Option<Self> {
         let zoned = || {

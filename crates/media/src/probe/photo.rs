@@ -11,7 +11,7 @@ use exif::{Exif, In, Tag};
 use imagesize::ImageType;
 use serde::{Deserialize, Serialize};
 
-use super::Captured;
+use super::CaptureTime;
 use crate::ffmpeg::Call;
 use crate::{Error, Input, Job, Media, Result, VideoTrack};
 
@@ -31,7 +31,7 @@ const UPRIGHT: [&str; 8] = [
     "transpose=cclock",
 ];
 
-/// How to decode one.
+/// How to decode a photo.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Photo {
     encoding: Encoding,
@@ -47,7 +47,7 @@ enum Encoding {
     Bmp,
     Tiff,
     Heif,
-    /// As phones write it: a grid of small pictures.
+    /// A HEIF as phones write it: a grid of small pictures.
     TiledHeif,
 }
 
@@ -104,7 +104,7 @@ impl Photo {
         if self.orientation >= 4 { (height, width) } else { (width, height) }
     }
 
-    /// `None` if it cannot be decoded to its end.
+    /// The photo's size, or `None` if it cannot be decoded to its end.
     fn decoded_size(self, path: &Path, job: &Job) -> Result<Option<(u32, u32)>> {
         let (sender, messages) = mpsc::channel();
         let call = self.read(Call::ffmpeg()?.args(["-v", "warning"]), path, "null").args(["-f", "framecrc", "-"]);
@@ -161,7 +161,7 @@ impl Header {
         let (width, height) = photo.turned(size);
         let scale = (KEPT_PIXELS / (f64::from(width) * f64::from(height))).sqrt().min(1.0);
         let [width, height] = [width, height].map(|pixels| ((f64::from(pixels) * scale) as u32 & !1).max(2));
-        let captured = exif.as_ref().and_then(Captured::of_photo);
+        let captured = exif.as_ref().and_then(CaptureTime::of_photo);
         Ok(Media { photo: Some(photo), captured, ..Media::of_photo(input.clone(), width, height) })
     }
 
@@ -187,7 +187,7 @@ impl Header {
     }
 }
 
-/// As much of it as can be read, since editors often leave a part of it broken.
+/// As much of the EXIF as can be read, since editors often leave a part of it broken.
 fn exif_of(path: &Path) -> Option<Exif> {
     let mut file = BufReader::new(File::open(path).ok()?);
     let read = exif::Reader::new().continue_on_error(true).read_from_container(&mut file);

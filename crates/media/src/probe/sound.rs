@@ -15,11 +15,11 @@ const COMMENTARY_TITLES: [&str; 5] = ["commentary", "audio description", "descri
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct SoundTrack {
-    /// Among all of the file's streams.
+    /// The index among all of the file's streams.
     pub index: u32,
     pub channels: u32,
     pub(crate) role: Role,
-    /// FFmpeg's name for it, if the file says which speaker each channel is for.
+    /// FFmpeg's name for the channel layout, if the file says which speaker each channel is for.
     pub(crate) layout: Option<String>,
     /// Whether its channels may be microphones, and so must be measured to choose the `downmix`.
     pub(crate) may_be_discrete: bool,
@@ -30,7 +30,7 @@ pub struct SoundTrack {
 pub(crate) enum Role {
     /// The default track, or one that plays with it.
     Main,
-    /// Alternatives to the default track.
+    /// A commentary or a dub is an alternative to the default track.
     Commentary,
     OtherLanguage,
 }
@@ -40,7 +40,7 @@ pub(crate) enum Role {
 pub(crate) enum Downmix {
     ByLayout,
     FirstPair,
-    /// The sum of these, counted from 0.
+    /// The sum of these channels, counted from 0.
     Mono(Vec<usize>),
 }
 

@@ -4,7 +4,7 @@ use clipwright_timeline::{Rate, Timecode};
 
 use super::report::{Report, Stream, fraction};
 
-/// `rate` is that of its picture, if it has one.
+/// `rate` is the frame rate of the file's picture, if it has one.
 pub(super) fn of(report: &Report, rate: Option<Rate>) -> Option<Timecode> {
     rate.and_then(|rate| of_camera(report, rate)).or_else(|| of_recorder(report))
 }

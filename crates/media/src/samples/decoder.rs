@@ -8,7 +8,7 @@ use std::sync::mpsc;
 use clipwright_timeline::Span;
 
 use super::Layout;
-use super::stereo::MonoFold;
+use super::stereo::MonoDownmixer;
 use crate::damage::{DamageFinder, LogEntry};
 use crate::ffmpeg::Call;
 use crate::probe::{Downmix, SoundTrack};
@@ -25,12 +25,12 @@ const FIRST_JITTER: f64 = 0.001;
 const JITTER: f64 = 0.02;
 
 pub(super) struct Decoder {
-    /// `None` once it has ended.
+    /// `None` once FFmpeg has ended.
     process: Option<Process>,
     entries: mpsc::Receiver<LogEntry>,
     span: Span,
     layout: Layout,
-    /// Of what FFmpeg gives: 1 or 2.
+    /// The channel count of FFmpeg's output, 1 or 2.
     channels: usize,
     /// Frames that were handed out.
     position: i64,
@@ -38,7 +38,7 @@ pub(super) struct Decoder {
     silence: usize,
     unread: usize,
     decoded: Vec<f32>,
-    fold: MonoFold,
+    fold: MonoDownmixer,
     damage: DamageFinder,
     file_end: f64,
 }
@@ -59,7 +59,7 @@ impl Decoder {
             "asetpts=PTS-({origin:.6})/TB,atrim=start=0,{pan}aresample={rate}:rematrix_maxval=1,\
              aformat=sample_fmts=flt:channel_layouts={speakers}"
         );
-        graph.extend(media.listening.cleaning.get(&track.index).map(|filters| format!(",{filters}")));
+        graph.extend(media.routing.noise_filters.get(&track.index).map(|filters| format!(",{filters}")));
         // Warnings tell of lost data. However much is lost, the rest is wanted.
         let call = media.read_from(Call::ffmpeg()?.args(["-v", "warning", "-max_error_rate", "1"]), span.start);
         let call = call.args(["-map", &format!("0:{}", track.index), "-af", &graph]);
@@ -81,7 +81,7 @@ impl Decoder {
             silence: 0,
             unread: 0,
             decoded: Vec::new(),
-            fold: MonoFold::default(),
+            fold: MonoDownmixer::default(),
             damage: DamageFinder::new(0.0, JITTER),
             file_end: media.duration,
         })
@@ -105,7 +105,7 @@ impl Decoder {
         Ok(frames * self.layout.channels)
     }
 
-    /// In the file's time, as far as it has been decoded.
+    /// The damaged spans met so far, in the file's time.
     pub(super) fn damage(&self) -> impl Iterator<Item = Span> {
         self.damage.spans().into_iter().map(|span| span.shifted(self.span.start))
     }

@@ -1,4 +1,4 @@
-//! Any stretch of a file's sound. One decoder serves for as long as the stretches lie ahead and near.
+//! Random access to a file's sound. One decoder serves for as long as the reads lie ahead and near.
 
 use clipwright_timeline::Span;
 
@@ -54,7 +54,7 @@ impl SampleReader {
         Ok(&self.held[(from - self.first) as usize * channels..][..count * channels])
     }
 
-    /// Where the sound was lost, around the stretch that was read last.
+    /// The damaged spans around the last read.
     pub(crate) fn damage(&self) -> impl Iterator<Item = Span> {
         self.samples.iter().flat_map(Samples::damage)
     }

@@ -1,7 +1,7 @@
 //! How the two channels of a stereo signal relate, and their sum.
 
-/// A stretch in which polarity is judged, in frames, and how much of the earlier ones still counts.
-const STRETCH_FRAMES: usize = 512;
+/// The length of a block in which polarity is judged, in frames, and how much the earlier blocks still count.
+const BLOCK_FRAMES: usize = 512;
 const MEMORY: f32 = 0.9;
 /// The correlation under which one channel is the other upside down.
 pub(crate) const INVERTED: f32 = -0.6;
@@ -16,7 +16,7 @@ pub(crate) struct Covariance {
 
 /// Folds stereo to mono. Channels that are out of phase would cancel, so their difference is taken instead.
 #[derive(Debug, Default)]
-pub(crate) struct MonoFold {
+pub(crate) struct MonoDownmixer {
     recent: Covariance,
     is_inverted: bool,
 }
@@ -27,7 +27,7 @@ impl Covariance {
         stereo.as_chunks().0.iter().map(frame).sum()
     }
 
-    /// From -1 to 1, and 0 if a channel is silent.
+    /// The channels' correlation, from -1 to 1. It is 0 if a channel is silent.
     pub(crate) fn correlation(self) -> f32 {
         self.product / (self.left.sqrt() * self.right.sqrt()).max(f32::MIN_POSITIVE)
     }
@@ -47,13 +47,13 @@ impl std::iter::Sum for Covariance {
     }
 }
 
-impl MonoFold {
+impl MonoDownmixer {
     pub(crate) fn mono(&mut self, stereo: &[f32]) -> impl Iterator<Item = f32> {
-        stereo.chunks(2 * STRETCH_FRAMES).flat_map(|stretch| {
-            self.recent = [self.recent.scaled(MEMORY), Covariance::of(stretch)].into_iter().sum();
+        stereo.chunks(2 * BLOCK_FRAMES).flat_map(|block| {
+            self.recent = [self.recent.scaled(MEMORY), Covariance::of(block)].into_iter().sum();
             self.is_inverted = self.recent.correlation() < if self.is_inverted { 0.0 } else { INVERTED };
             let sign = if self.is_inverted { -1.0 } else { 1.0 };
-            stretch.as_chunks().0.iter().map(move |[left, right]| (left + sign * right) / 2.0)
+            block.as_chunks().0.iter().map(move |[left, right]| (left + sign * right) / 2.0)
         })
     }
 }

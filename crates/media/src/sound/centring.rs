@@ -17,7 +17,7 @@ const BALANCED: f32 = 6.0;
 const UNRELATED: f32 = 0.4;
 /// Decibels between the loud and the soft parts of a channel that has syllables.
 const SYLLABLES: f32 = 12.0;
-/// Seconds. Music and noise are taken for a voice now and then, and a briefer finding is one of those.
+/// A finding must last this many seconds, since music and noise are taken for a voice now and then.
 const SHORTEST_FINDING: f64 = 1.0;
 /// dBFS under which the sound between words tells nothing.
 const FAINT: f32 = -50.0;
@@ -69,7 +69,7 @@ impl Centring {
             return;
         }
         let frames = stereo.as_chunks_mut::<2>().0;
-        let (from, to, count) = (remedy(before), remedy(after), frames.len() as f32);
+        let (from, to, count) = (correction(before), correction(after), frames.len() as f32);
         for (index, frame) in frames.iter_mut().enumerate() {
             let mixed = |[left, right]: [f32; 2]| left * frame[0] + right * frame[1];
             let (from, to, share) = (from.map(mixed), to.map(mixed), index as f32 / count);
@@ -83,8 +83,8 @@ impl Centring {
     }
 }
 
-/// Each keeps the voice's loudness.
-fn remedy(wiring: Wiring) -> Matrix {
+/// Each matrix keeps the voice's loudness.
+fn correction(wiring: Wiring) -> Matrix {
     match wiring {
         Wiring::Stereo => [[1.0, 0.0], [0.0, 1.0]],
         Wiring::OneSided => [[FRAC_1_SQRT_2; 2]; 2],
@@ -92,7 +92,7 @@ fn remedy(wiring: Wiring) -> Matrix {
     }
 }
 
-/// `None` if it could be either.
+/// Returns `None` if the voice could be one-sided or stereo.
 fn wiring_of_voice(frames: &[Frame]) -> Option<Wiring> {
     let whole: Covariance = frames.iter().map(|frame| frame.channels).sum();
     if imbalance(whole) >= ONE_SIDED {

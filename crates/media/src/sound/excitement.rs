@@ -15,7 +15,7 @@ const USUAL_SPEECH: f32 = -26.0;
 
 pub(super) fn of(frames: &[Frame], levels: &[f32], voice: &[Span]) -> Vec<f32> {
     let steps = 0..levels.len();
-    // A median, so that a click is no event.
+    // The level is a running median, so that a click is no event.
     let sustained: Vec<_> =
         steps.clone().map(|step| quantile(around(levels, step, MOMENT).iter().copied(), 0.5).unwrap_or(0.0)).collect();
     let speaks = |step| {
@@ -51,7 +51,7 @@ fn is_within(spans: &[Span], time: f64) -> bool {
     spans.get(spans.partition_point(|span| span.end <= time)).is_some_and(|span| span.contains(time))
 }
 
-/// 0 up to `low`, 1 from `high`.
+/// A linear ramp from 0 at `low` to 1 at `high`, clamped outside them.
 fn ramp(value: f32, low: f32, high: f32) -> f32 {
     ((value - low) / (high - low)).clamp(0.0, 1.0)
 }

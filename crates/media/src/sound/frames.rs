@@ -10,7 +10,7 @@ use realfft::num_complex::Complex;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use super::{AudioAnalysis, mean};
-use crate::samples::{Covariance, Layout, MonoFold, Samples};
+use crate::samples::{Covariance, Layout, MonoDownmixer, Samples};
 use crate::{Error, Job, Media, Result};
 
 pub(super) const FRAME_SECONDS: f64 = FRAME as f64 / VOICE_RATE as f64;
@@ -23,25 +23,25 @@ const DECIMATION: usize = 3;
 const LAYOUT: Layout = Layout { rate: VOICE_RATE * DECIMATION as u32, channels: 2 };
 const LOW_PASS_TAPS: usize = 32;
 const FRAMES_A_BLOCK: usize = 64;
-/// Spectrum bins of 62.5 Hz. The first two hold rumble and mains hum.
+/// The band edges, in spectrum bins of 62.5 Hz. The first two bins hold rumble and mains hum.
 const BAND_EDGES: [usize; 11] = [2, 4, 7, 11, 16, 23, 32, 45, 64, 90, 128];
 /// Quiet recordings are raised towards this peak for the voice detector, by at most `MOST_GAIN`.
 const WANTED_PEAK: f32 = 0.25;
 const MOST_GAIN: f32 = 30.0;
 /// How much of the remembered peak is left after a block.
 const PEAK_MEMORY: f32 = 0.9;
-/// The same for a second detector, after each frame, so that it hears a soft speaker right after a loud one.
+/// A second detector's peak decays by this each frame, so that it hears a soft speaker right after a loud one.
 const SHORT_PEAK_MEMORY: f32 = 0.93;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Frame {
-    /// dBFS.
+    /// The level in dBFS.
     pub(super) level: f32,
-    /// dBFS in the band of speech.
+    /// The level of the speech band in dBFS.
     pub(super) speech_level: f32,
-    /// From 0 to 1: how much it sounds like a voice.
+    /// How much the frame sounds like a voice, from 0 to 1.
     pub(super) voicing: f32,
-    /// The same with every soft sound raised at once, which also raises more false alarms.
+    /// The voicing with every soft sound raised at once, which also raises more false alarms.
     pub(super) raised_voicing: f32,
     /// dB by which the average band rose above its recent level.
     pub(super) onset: f32,
@@ -109,7 +109,7 @@ struct Analyser {
     fft: Arc<dyn RealToComplex<f32>>,
     taper: [f32; FRAME],
     low_pass: [f32; LOW_PASS_TAPS],
-    fold: MonoFold,
+    fold: MonoDownmixer,
     /// Mono samples that the filter still needs.
     unfiltered: Vec<f32>,
     recent_peak: f32,
@@ -130,7 +130,7 @@ impl Analyser {
             fft: RealFftPlanner::new().plan_fft_forward(FRAME),
             taper: std::array::from_fn(|index| hann(index, FRAME)),
             low_pass,
-            fold: MonoFold::default(),
+            fold: MonoDownmixer::default(),
             unfiltered: vec![0.0; LOW_PASS_TAPS - 1],
             recent_peak: 0.0,
             latest_peak: 0.0,

@@ -14,9 +14,9 @@ use crate::{Job, Media, MediaEngine, Result};
 
 const LAYOUT: Layout = Layout { rate: 48_000, channels: 2 };
 const VOICE_LUFS: f64 = -20.0;
-/// Whatever is not a voice is kept to this.
+/// Sound that is not a voice is kept to this loudness.
 const WORDLESS_LUFS: f64 = VOICE_LUFS - 3.0;
-/// Decibels.
+/// The largest gain, in decibels.
 const MOST_GAIN: f64 = 45.0;
 /// A voice stands this many decibels above the quietest moment within some seconds; what does not is noise.
 const ABOVE_NOISE: f64 = 6.0;
@@ -28,16 +28,16 @@ const LONG_PAUSE_SECONDS: f64 = 1.2;
 /// Beside a voice the gain holds for half of this, and moves in the other half.
 const EDGE_SECONDS: f64 = 0.4;
 
-/// Decibels at seconds, in order, joined by straight lines.
+/// A gain curve: points of seconds and decibels, in order, joined by straight lines.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Gains(Vec<(f64, f64)>);
 
 /// The weighted power of each [`AudioAnalysis::STEP`].
-struct Powers(Vec<f32>);
+struct LoudnessCurve(Vec<f32>);
 
 /// An utterance's gain, and the lowest of the turns around it.
 #[derive(Clone, Copy)]
-struct Raised {
+struct UtteranceGain {
     span: Span,
     gain: f64,
     resting: f64,
@@ -46,16 +46,16 @@ struct Raised {
 impl MediaEngine {
     pub(crate) fn levelling(&self, media: &Media, job: &Job) -> Result<Gains> {
         self.cache.get_or_compute("levelling2", &media.sound_key(), || {
-            let hearing = self.analyze_audio(media, job)?;
-            let powers = Powers::measure(media, &hearing.tracks, job)?;
-            let utterances: Vec<_> = hearing.voice.iter().filter_map(|span| powers.utterance(*span)).collect();
-            Ok(Gains::through(&raised(&turns::of(&utterances)), &powers, media.duration))
+            let analysis = self.analyze_audio(media, job)?;
+            let powers = LoudnessCurve::measure(media, &analysis.tracks, job)?;
+            let utterances: Vec<_> = analysis.voice.iter().filter_map(|span| powers.utterance(*span)).collect();
+            Ok(Gains::through(&utterance_gains(&turns::of(&utterances)), &powers, media.duration))
         })
     }
 }
 
 impl Gains {
-    /// As a factor.
+    /// The gain at `time`, as a factor.
     pub(crate) fn at(&self, time: f64) -> f64 {
         let next = self.0.partition_point(|(at, _)| *at <= time);
         amplitude(match (self.0[..next].last(), self.0.get(next)) {
@@ -64,7 +64,7 @@ impl Gains {
         })
     }
 
-    fn through(voices: &[Raised], powers: &Powers, duration: f64) -> Self {
+    fn through(voices: &[UtteranceGain], powers: &LoudnessCurve, duration: f64) -> Self {
         let quiet_enough = |span: Span| WORDLESS_LUFS - powers.loudness(span);
         if voices.is_empty() {
             return Self(vec![(0.0, quiet_enough(Span::new(0.0, duration)).min(0.0))]);
@@ -74,7 +74,8 @@ impl Gains {
             let (before, after) = (voices[..next].last(), voices.get(next));
             let pause =
                 Span::new(before.map_or(0.0, |said| said.span.end), after.map_or(duration, |said| said.span.start));
-            let least = |of: fn(&Raised) -> f64| before.into_iter().chain(after).map(of).fold(f64::MAX, f64::min);
+            let least =
+                |of: fn(&UtteranceGain) -> f64| before.into_iter().chain(after).map(of).fold(f64::MAX, f64::min);
             let between = match pause.length() < LONG_PAUSE_SECONDS {
                 true => least(|said| said.gain),
                 false => least(|said| said.resting).min(quiet_enough(pause.padded(-EDGE_SECONDS))),
@@ -91,19 +92,19 @@ impl Gains {
     }
 }
 
-fn raised(turns: &[&[Utterance]]) -> Vec<Raised> {
+fn utterance_gains(turns: &[&[Utterance]]) -> Vec<UtteranceGain> {
     let wanted = |turn: &&[Utterance]| (VOICE_LUFS - turns::loudness(turn)).min(MOST_GAIN);
     let sure = turns.iter().filter(|turn| turns::seconds(turn) >= SURE_SECONDS);
     let most = sure.map(wanted).reduce(f64::max).unwrap_or(MOST_GAIN);
     let gains: Vec<_> = turns.iter().map(|turn| wanted(turn).min(most)).collect();
     let raise = |(index, turn): (usize, &&[Utterance])| {
         let resting = super::around(&gains, index, 1).iter().copied().fold(f64::MAX, f64::min);
-        turn.iter().map(|said| Raised { span: said.span, gain: gains[index], resting }).collect::<Vec<_>>()
+        turn.iter().map(|said| UtteranceGain { span: said.span, gain: gains[index], resting }).collect::<Vec<_>>()
     };
     turns.iter().enumerate().flat_map(raise).collect()
 }
 
-impl Powers {
+impl LoudnessCurve {
     fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Self> {
         let mut meter = EbuR128::new(LAYOUT.channels as u32, LAYOUT.rate, Mode::M).map_err(meter_failure)?;
         let mut samples = Samples::decode(media, tracks, Span::new(0.0, media.duration), LAYOUT, job)?;
@@ -122,7 +123,7 @@ impl Powers {
         &self.0[step(span.start)..step(span.end.max(span.start))]
     }
 
-    /// LUFS.
+    /// The loudness of `span` in LUFS.
     fn loudness(&self, span: Span) -> f64 {
         super::decibels(mean(self.during(span).iter().copied())).into()
     }

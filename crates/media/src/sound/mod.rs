@@ -6,8 +6,8 @@ mod channels;
 mod excitement;
 mod frames;
 mod levelling;
-mod listening;
 mod noise;
+mod routing;
 mod spectrum;
 mod tracks;
 mod turns;
@@ -22,7 +22,7 @@ pub(crate) use self::channels::choose_downmix;
 pub(crate) use self::frames::decibels;
 use self::frames::{Frame, Measurement};
 pub(crate) use self::levelling::Gains;
-pub(crate) use self::listening::{Listening, StandIn};
+pub(crate) use self::routing::{AudioRouting, ReplacementAudio};
 use crate::probe::{Downmix, Role, SoundTrack};
 use crate::{Job, Media, MediaEngine, Result};
 
@@ -31,13 +31,13 @@ use crate::{Job, Media, MediaEngine, Result};
 pub struct AudioAnalysis {
     /// Stream indices to mix; empty if the file has no sound.
     pub tracks: Vec<u32>,
-    /// dBFS for each [`Self::STEP`], never below [`Self::SILENCE`].
+    /// The level in dBFS for each [`Self::STEP`], never below [`Self::SILENCE`].
     pub levels: Vec<f32>,
-    /// From 0 to 1 for each [`Self::STEP`]: high for cheering, laughter and action, low for hum and calm talk.
+    /// A score from 0 to 1 for each [`Self::STEP`]: high for cheering, laughter and action, low for hum and calm talk.
     pub excitement: Vec<f32>,
     /// Where a voice may be audible, split at pauses. Music and noise raise false alarms; a transcript has none.
     pub voice: Vec<Span>,
-    /// Integrated LUFS; none for silence.
+    /// The integrated loudness in LUFS; `None` for silence.
     pub loudness: Option<f64>,
     pub centring: Centring,
     /// Where the sound could not be decoded.
@@ -45,9 +45,9 @@ pub struct AudioAnalysis {
 }
 
 impl AudioAnalysis {
-    /// Seconds.
+    /// The length of a step in seconds.
     pub const STEP: f64 = 0.1;
-    /// dBFS.
+    /// The level of digital silence in dBFS.
     pub const SILENCE: f32 = -100.0;
 }
 
@@ -68,7 +68,7 @@ impl MediaEngine {
     /// The user's choice, or else all distinct tracks that carry speech; with speech on none, the loudest. A dub or a
     /// commentary is left out.
     pub fn tracks_to_mix(&self, media: &Media, job: &Job) -> Result<Vec<u32>> {
-        if let Some(chosen) = &media.listening.tracks {
+        if let Some(chosen) = &media.routing.tracks {
             return Ok(chosen.clone());
         }
         if media.sounds.len() < 2 {
@@ -103,7 +103,7 @@ impl MediaEngine {
         Ok(heard)
     }
 
-    /// All of its sound tracks, counted from 0, but for copies of earlier ones.
+    /// The file's sound tracks, counted from 0, except copies of earlier ones.
     pub fn distinct_tracks(&self, media: &Media, job: &Job) -> Result<Vec<usize>> {
         self.cache.get_or_compute("distinct2", &media.input.digest, || tracks::distinct(&media.alone(), job))
     }
@@ -122,7 +122,7 @@ fn step_span(step: usize) -> Span {
     Span::new(0.0, AudioAnalysis::STEP).shifted(step as f64 * AudioAnalysis::STEP)
 }
 
-/// Zero if there are no values.
+/// The mean is zero if there are no values.
 pub(crate) fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
     let (sum, count) = values.into_iter().fold((0.0, 0_u32), |(sum, count), value| (sum + value, count + 1));
     sum / count.max(1) as f32
@@ -135,7 +135,7 @@ pub(crate) fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Opt
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }
 
-/// The same for levels, of which none is silence.
+/// A [`quantile`] of levels. It is silence if there are none.
 pub(crate) fn level_at(levels: impl IntoIterator<Item = f32>, share: f32) -> f32 {
     quantile(levels, share).unwrap_or(AudioAnalysis::SILENCE)
 }

@@ -3,68 +3,68 @@
 use clipwright_timeline::Span;
 use realfft::RealFftPlanner;
 
-use super::spectrum::{Fourier, taper};
+use super::spectrum::{Fft, taper};
 use super::{AudioAnalysis, around, mean, quantile};
 use crate::samples::{Layout, SampleReader};
 use crate::{Job, Media, MediaEngine, Result};
 
 /// The filters are made for sound of this form.
 const LAYOUT: Layout = Layout { rate: 48_000, channels: 2 };
-/// A sample of noise: it fits two steps of a [`AudioAnalysis`], and tells the overtones of mains hum apart.
+/// A window of noise fits two steps of an [`AudioAnalysis`], and tells the overtones of mains hum apart.
 const WINDOW: usize = 8192;
 const BIN_HERTZ: f32 = LAYOUT.rate as f32 / WINDOW as f32;
 const MOST_WINDOWS: usize = 24;
 const FEWEST_WINDOWS: usize = 3;
-/// Decibels, as is all that follows. Taking off more leaves the voice sounding as if under water.
+/// The noise reduction in decibels, the unit of the levels below. More leaves the voice sounding as if under water.
 const REDUCTION: f32 = 20.0;
 /// `afftdn` takes off all of that only when it is told of this much more noise than there is.
 const MARGIN: f32 = 3.0;
 /// The sound is scaled to put its noise here, within the range that `afftdn` can be told of.
 const WORKING_FLOOR: f32 = -50.0;
-/// It has bands at these frequencies, whose levels may be this far apart.
+/// `afftdn` has bands at these frequencies, whose levels may be `BAND_RANGE` apart.
 const BANDS: [f32; 15] = [
     80.0, 125.0, 190.0, 290.0, 440.0, 660.0, 1000.0, 1500.0, 2250.0, 3400.0, 5100.0, 7700.0, 11600.0, 17000.0, 26000.0,
 ];
 const BAND_RANGE: f32 = 48.0;
-/// It delays the sound by two of its steps of 1/80 s.
+/// `afftdn` delays the sound by two of its steps of 1/80 s.
 const DELAY_FRAMES: u32 = 2 * LAYOUT.rate / 80;
 /// A hum or a whine stands this far above the noise beside it.
 const TONE: f32 = 13.0;
 const MOST_TONES: usize = 12;
 const NOTCH_HERTZ: f32 = 8.0;
-/// Below the lowest voice.
+/// This cutoff lies below the lowest voice.
 const RUMBLE_HERTZ: f32 = 60.0;
 
 impl MediaEngine {
     /// The same sound with less hiss, hum and rumble. Each track and recording in it is measured on its own.
     pub(crate) fn denoised(&self, media: &Media, job: &Job) -> Result<Media> {
         let (own, mut clean) = (media.alone(), media.clone());
-        clean.listening.cleaning = self.cache.get_or_compute("noise2", &own.sound_key(), || {
-            let hearing = self.analyze_audio(&own, job)?;
-            let pauses = pauses(&hearing);
+        clean.routing.noise_filters = self.cache.get_or_compute("noise2", &own.sound_key(), || {
+            let analysis = self.analyze_audio(&own, job)?;
+            let pauses = pauses(&analysis);
             let of_track = |track: &u32| {
                 Ok((*track, filters(densities(&mut SampleReader::new(&own, &[*track], LAYOUT, job), &pauses)?)))
             };
-            hearing.tracks.iter().filter(|_| !pauses.is_empty()).map(of_track).collect()
+            analysis.tracks.iter().filter(|_| !pauses.is_empty()).map(of_track).collect()
         })?;
-        for stand_in in &mut clean.listening.stand_ins {
-            stand_in.media = self.denoised(&stand_in.media, job)?;
+        for replacement in &mut clean.routing.replacements {
+            replacement.media = self.denoised(&replacement.media, job)?;
         }
         Ok(clean)
     }
 }
 
 /// Pairs of steps that hold nothing but the noise; none if there is no noise to hear.
-fn pauses(hearing: &AudioAnalysis) -> Vec<Span> {
+fn pauses(analysis: &AudioAnalysis) -> Vec<Span> {
     let window = |(index, [a, b]): (usize, &[f32; 2])| {
         let span = Span::new(0.0, 2.0 * AudioAnalysis::STEP).shifted(2.0 * AudioAnalysis::STEP * index as f64);
         (span, a.max(*b), a.min(*b) < AudioAnalysis::SILENCE + 10.0)
     };
     let (dead, live): (Vec<_>, Vec<_>) =
-        hearing.levels.as_chunks().0.iter().enumerate().map(window).partition(|(_, _, is_dead)| *is_dead);
+        analysis.levels.as_chunks().0.iter().enumerate().map(window).partition(|(_, _, is_dead)| *is_dead);
     let is_apart = |span: Span| {
-        let next = hearing.voice.partition_point(|voice| voice.end <= span.start - AudioAnalysis::STEP);
-        hearing.voice.get(next).is_none_or(|voice| voice.start >= span.end + AudioAnalysis::STEP)
+        let next = analysis.voice.partition_point(|voice| voice.end <= span.start - AudioAnalysis::STEP);
+        analysis.voice.get(next).is_none_or(|voice| voice.start >= span.end + AudioAnalysis::STEP)
     };
     let apart: Vec<_> = live.iter().copied().filter(|(span, ..)| is_apart(*span)).collect();
     // Talk with no clear pause has dips, unless they are the digital silence of a clean recording.
@@ -82,14 +82,14 @@ fn pauses(hearing: &AudioAnalysis) -> Vec<Span> {
 
 /// For each bin, the power of a white noise that is as strong there. The noisier channel counts.
 fn densities(reader: &mut SampleReader, pauses: &[Span]) -> Result<Vec<f32>> {
-    let (fourier, taper) = (Fourier::new(WINDOW, &mut RealFftPlanner::new()), taper(WINDOW));
+    let (fft, taper) = (Fft::new(WINDOW, &mut RealFftPlanner::new()), taper(WINDOW));
     let scale = 8.0 / 3.0 / (WINDOW * pauses.len()) as f32;
     let mut sums = [0; LAYOUT.channels].map(|_| vec![1e-14; WINDOW / 2 + 1]);
     for pause in pauses {
         let sound = reader.read((pause.middle() * f64::from(LAYOUT.rate)) as i64 - WINDOW as i64 / 2, WINDOW)?;
         for (channel, sums) in sums.iter_mut().enumerate() {
             let tapered = sound[channel..].iter().step_by(LAYOUT.channels).zip(&taper).map(|(a, b)| a * b);
-            sums.iter_mut().zip(fourier.spectrum(tapered)).for_each(|(sum, bin)| *sum += bin.norm_sqr() * scale);
+            sums.iter_mut().zip(fft.spectrum(tapered)).for_each(|(sum, bin)| *sum += bin.norm_sqr() * scale);
         }
     }
     let [left, right] = sums;
@@ -130,7 +130,7 @@ fn take_tones(densities: &mut [f32]) -> Vec<f32> {
     peaks.sort_by(|a, b| densities[b.0].total_cmp(&densities[a.0]));
     peaks.truncate(MOST_TONES);
     let frequency = |(bin, _): &(usize, f32)| {
-        // Exact for one tone under a Hann window.
+        // This interpolation is exact for one tone under a Hann window.
         let [below, peak, above] = [bin - 1, *bin, bin + 1].map(|bin| densities[bin].sqrt());
         (*bin as f32 + 2.0 * (above - below) / (below + 2.0 * peak + above)) * BIN_HERTZ
     };

@@ -10,17 +10,17 @@ pub(super) type Spectrum = Vec<Complex<f32>>;
 
 const PLANNED: &str = "the buffers have the planned lengths";
 
-pub(super) struct Fourier {
+pub(super) struct Fft {
     forward: Arc<dyn RealToComplex<f32>>,
     inverse: Arc<dyn ComplexToReal<f32>>,
 }
 
-impl Fourier {
+impl Fft {
     pub(super) fn new(length: usize, planner: &mut RealFftPlanner<f32>) -> Self {
         Self { forward: planner.plan_fft_forward(length), inverse: planner.plan_fft_inverse(length) }
     }
 
-    /// Of these values, followed by zeros.
+    /// The spectrum of these values, padded with zeros.
     pub(super) fn spectrum(&self, values: impl Iterator<Item = f32>) -> Spectrum {
         let mut padded: Vec<_> = values.chain(std::iter::repeat(0.0)).take(self.forward.len()).collect();
         let mut spectrum = self.forward.make_output_vec();
@@ -28,12 +28,12 @@ impl Fourier {
         spectrum
     }
 
-    /// Its [`Self::wave`] has, at each place, how well `b` matches `a` from there; places before `a` wrap around.
+    /// The cross-spectrum. Its [`Self::inverse`] is the circular cross-correlation of `b` with `a`.
     pub(super) fn cross(&self, a: impl Iterator<Item = f32>, b: impl Iterator<Item = f32>) -> Spectrum {
         self.spectrum(a).iter().zip(self.spectrum(b)).map(|(a, b)| a * b.conj()).collect()
     }
 
-    pub(super) fn wave(&self, mut spectrum: Spectrum) -> Vec<f32> {
+    pub(super) fn inverse(&self, mut spectrum: Spectrum) -> Vec<f32> {
         let (length, mut wave) = (self.inverse.len(), self.inverse.make_output_vec());
         // The transform refuses rounding errors in the two bins that must be real.
         (spectrum[0].im, spectrum[length / 2].im) = (0.0, 0.0);

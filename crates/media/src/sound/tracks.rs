@@ -40,7 +40,7 @@ pub(super) fn with_distinct_speech<'a>(tracks: impl Iterator<Item = (usize, &'a 
     without_copies(tracks.filter(|(_, track)| track.has_speech()))
 }
 
-/// Of equals, the first.
+/// The number of the loudest track; the first of equally loud ones.
 pub(super) fn loudest<'a>(tracks: impl Iterator<Item = (usize, &'a Measurement)>) -> Option<usize> {
     let loudness = |track: &Measurement| track.loudness.unwrap_or(f64::MIN);
     tracks.min_by(|(_, a), (_, b)| loudness(b).total_cmp(&loudness(a))).map(|(number, _)| number)

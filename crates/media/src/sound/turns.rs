@@ -13,13 +13,13 @@ const NEW_TURN: f64 = 24.0;
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Utterance {
     pub(super) span: Span,
-    /// LUFS.
+    /// The utterance's loudness in LUFS.
     pub(super) loudness: f64,
 }
 
 /// The cheapest division, found in one pass: for each loudness, the cost of ending in a turn that has it.
 pub(super) fn of(utterances: &[Utterance]) -> Vec<&[Utterance]> {
-    // Each with the utterance that the turn began at.
+    // Each cost is kept with the utterance that its turn began at.
     let mut endings = vec![(0.0, 0); LOUDNESSES.len()];
     let (mut least, mut beginnings) = (0.0, Vec::new());
     for (index, utterance) in utterances.iter().enumerate() {
@@ -46,7 +46,7 @@ pub(super) fn seconds(turn: &[Utterance]) -> f64 {
     turn.iter().map(|utterance| utterance.span.length()).sum()
 }
 
-/// LUFS.
+/// The turn's loudness in LUFS.
 pub(super) fn loudness(turn: &[Utterance]) -> f64 {
     let energy: f64 = turn.iter().map(|said| said.span.length() * 10_f64.powf(said.loudness / 10.0)).sum();
     10.0 * (energy / seconds(turn)).log10()

@@ -7,7 +7,7 @@ use clipwright_timeline::Span;
 use super::frames::{FRAME_SECONDS, Frame, during};
 use super::{around, quantile};
 
-/// Seconds. Anything shorter is the closure of a consonant.
+/// A pause of fewer seconds is the closure of a consonant.
 const SHORTEST_PAUSE: f64 = 0.14;
 const VOICED: f32 = 0.5;
 /// A voiced run counts if it is this many frames long and somewhere this certain.

@@ -1,4 +1,4 @@
-//! A close look at a few seconds of voice: its level and pitch for each 10 ms.
+//! The level and pitch contour of a few seconds of voice, for each 10 ms.
 
 use std::f32::consts::PI;
 use std::ops::Range;
@@ -12,25 +12,25 @@ use crate::sound::{decibels, level_at};
 
 const HOP: usize = 160;
 const HOP_SECONDS: f64 = HOP as f64 / RATE as f64;
-/// Three periods of a low voice, and room for its longest period not to wrap around.
+/// The window holds three periods of a low voice. The transform has room for the longest period not to wrap around.
 const WINDOW: usize = 640;
 const TRANSFORM: usize = 1024;
-/// Spectrum bins: from 125 Hz, above rumble, to 1.5 kHz, as far as harmonics are clear.
+/// The spectrum bins from 125 Hz, above rumble, to 1.5 kHz, as far as harmonics are clear.
 const HARMONICS: Range<usize> = 8..96;
-/// In samples: from 400 Hz down to 73 Hz.
+/// The pitch periods in samples, from 400 Hz down to 73 Hz.
 const PERIODS: Range<usize> = 40..220;
 /// Twice the period fits as well as the period, so each octave down must fit this much better.
 const OCTAVE_COST: f32 = 0.04;
-/// Low, because people hesitate in a creaky voice.
+/// The voicing threshold is low, because people hesitate in a creaky voice.
 const PERIODIC: f32 = 0.45;
-/// In octaves: how far a held pitch strays from where it began.
+/// How many octaves a held pitch strays from where it began.
 const MOST_PITCH_DRIFT: f32 = 0.2;
-/// In dB: how far the level of a held sound lies below its peak.
+/// How many dB the level of a held sound lies below its peak.
 const MOST_LEVEL_DRIFT: f32 = 9.0;
-/// In dB: how far a voiced sound lies below the loud parts of its word.
+/// How many dB a voiced sound lies below the loud parts of its word.
 const VOICE_RANGE: f32 = 6.0;
 /// Frames for which a held sound may falter.
-const LONGEST_FALTER: usize = 4;
+const LONGEST_DROPOUT: usize = 4;
 /// Frames without voice that end a word.
 const LONGEST_BREAK: usize = 5;
 /// dB by which a dip must be deeper to be worth each second further from where a word was thought to end.
@@ -44,9 +44,9 @@ pub(super) struct Contour {
 
 #[derive(Debug, Clone, Copy)]
 struct Frame {
-    /// dB.
+    /// The level in dB.
     level: f32,
-    /// In octaves; none where the sound is not voiced.
+    /// The pitch in octaves; `None` where the sound is not voiced.
     pitch: Option<f32>,
 }
 
@@ -70,10 +70,12 @@ impl Contour {
             }
             // The transform of the power is how well the sound matches itself at each lag.
             inverse.process(&mut spectrum, &mut signal).expect("the spectrum is real");
-            let likeness = |lag: usize| signal[lag] / (2.0 * power) * overlaps[0] / overlaps[lag];
-            let merit = |lag: &usize| likeness(*lag) - OCTAVE_COST * (*lag as f32).log2();
-            let is_peak = |lag: &usize| likeness(*lag) > PERIODIC.max(likeness(lag - 1)).max(likeness(lag + 1));
-            let period = PERIODS.filter(is_peak).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+            let autocorrelation = |lag: usize| signal[lag] / (2.0 * power) * overlaps[0] / overlaps[lag];
+            let score = |lag: &usize| autocorrelation(*lag) - OCTAVE_COST * (*lag as f32).log2();
+            let is_peak = |lag: &usize| {
+                autocorrelation(*lag) > PERIODIC.max(autocorrelation(lag - 1)).max(autocorrelation(lag + 1))
+            };
+            let period = PERIODS.filter(is_peak).max_by(|a, b| score(a).total_cmp(&score(b)));
             Frame { level: decibels(power), pitch: period.map(|lag| -(lag as f32).log2()) }
         };
         let frames = samples.windows(WINDOW).step_by(HOP).map(frame).collect();
@@ -143,7 +145,7 @@ fn held_frames(frames: &[Frame]) -> usize {
     let (mut held, mut softest, mut loudest) = (0, level, level);
     for (index, frame) in frames.iter().enumerate() {
         (softest, loudest) = (softest.min(frame.level), loudest.max(frame.level));
-        if index - held > LONGEST_FALTER || loudest - softest > MOST_LEVEL_DRIFT {
+        if index - held > LONGEST_DROPOUT || loudest - softest > MOST_LEVEL_DRIFT {
             break;
         }
         if frame.pitch.is_some_and(|own| (own - pitch).abs() <= MOST_PITCH_DRIFT) {

@@ -26,18 +26,18 @@ impl Cores {
         Self { most, measured: None }
     }
 
-    /// How many other programs leave free just now, and at least one.
+    /// How many cores other programs leave free just now, and at least one.
     pub(super) fn free(&mut self) -> usize {
         let trials = match self.measured {
             Some((when, free)) if when.elapsed() < VALID_FOR => return free,
-            // More would take the time from the program that is known to be at work.
+            // More trials would take time from the program that is known to be at work.
             Some((_, free)) if free < self.most => 1,
             _ => TRIALS,
         };
         self.measure(trials)
     }
 
-    /// The same before seconds of work, which are worth a short wait for a decoder that is just finishing.
+    /// Counts the free cores before seconds of work, which are worth a short wait for a decoder that is just finishing.
     pub(super) fn free_for_long(&mut self) -> usize {
         self.measure(PATIENT_TRIALS)
     }

@@ -16,7 +16,7 @@ use crate::{Job, Media, MediaEngine, Result};
 /// Samples in a step of 50 ms.
 const STEP: usize = 800;
 const STEP_SECONDS: f64 = STEP as f64 / RATE as f64;
-/// Spectrum bins of 20 Hz. Below them are rumble and mains hum.
+/// The audible spectrum bins, of 20 Hz each. Below them are rumble and mains hum.
 const AUDIBLE: Range<usize> = 9..400;
 /// Where notes are looked for, in groups over which noise is level.
 const NOTES: Range<usize> = 9..201;
@@ -24,7 +24,7 @@ const GROUP: usize = 12;
 /// How many times its group's median power makes a bin part of a note, and the share of such power in music.
 const NOTE_PROMINENCE: f32 = 6.0;
 const MUSICAL: f32 = 0.3;
-/// dBFS. A recording that never gets louder is silent.
+/// A recording that never gets louder than this many dBFS is silent.
 const FAINTEST: f32 = -65.0;
 /// A sound is the room's up to this many dB above the floor, if that is this far below the recording's level.
 const ABOVE_FLOOR: f32 = 6.0;
@@ -42,14 +42,14 @@ const BRIEF_STEPS: usize = 6;
 
 #[derive(Debug, Clone, Copy)]
 struct Step {
-    /// dBFS.
+    /// The level in dBFS.
     level: f32,
     /// The share of the power that lies in notes.
     tonality: f32,
 }
 
 impl MediaEngine {
-    /// In order. `None` if the file has no sound, or is silent throughout.
+    /// The spans with nothing to hear, in order. `None` if the file has no sound, or is silent throughout.
     pub fn dead_air(&self, media: &Media, job: &Job) -> Result<Option<Vec<Span>>> {
         self.cache.get_or_compute("dead-air2", &media.sound_key(), || {
             let mut chosen = [media.main_tracks(), self.tracks_to_mix(media, job)?].concat();
@@ -71,7 +71,7 @@ impl MediaEngine {
 fn measure(media: &Media, track: &[u32], job: &Job) -> Result<Vec<Step>> {
     // Half of the spectrum is left out, and the taper passes 3/8 of the power.
     const SCALE: f32 = 2.0 * 8.0 / 3.0 / (STEP * STEP) as f32;
-    // Each channel by itself, because two that are out of phase cancel.
+    // Each channel is measured by itself, because two that are out of phase cancel.
     let layout = Layout { rate: RATE, channels: 2 };
     let mut samples = Samples::decode(media, track, Span::new(0.0, media.duration), layout, job)?;
     let fft = RealFftPlanner::new().plan_fft_forward(STEP);
@@ -112,7 +112,7 @@ fn tonality(shares: &[f32]) -> f32 {
     shares.chunks(GROUP).map(in_notes).sum()
 }
 
-/// Of the loud parts of whatever rises above the floor, however little of the time that takes.
+/// The level of the loud parts of whatever rises above the floor, however little of the time that takes.
 fn usual_level(steps: &[Step]) -> f32 {
     let floor = level_at(levels(steps), 0.1);
     let raised = level_at(levels(steps).filter(|level| *level > floor + LEAST_CONTRAST), 0.9);

@@ -26,19 +26,19 @@ use crate::{Error, Job, Result};
 
 const TRIES: u32 = 5;
 const TICK: Duration = Duration::from_millis(100);
-/// It doubles with each try, unless the server names a time.
+/// The wait doubles with each try, unless the server names a time.
 const FIRST_WAIT: Duration = Duration::from_millis(500);
 const LONGEST_WAIT: Duration = Duration::from_secs(90);
 const LONGEST_CALL: Duration = Duration::from_secs(300);
-/// Characters of a server's complaint.
+/// The most characters of a server's error that a message quotes.
 const LONGEST_QUOTE: usize = 300;
 
 #[derive(Debug, Clone)]
 pub struct Endpoint {
-    /// The whole address. It holds no secret.
+    /// The endpoint's whole URL, which holds no secret.
     pub url: String,
     pub model: String,
-    /// No proxy stands between then.
+    /// A loopback server is called without a proxy.
     pub is_loopback: bool,
     pub credentials: Option<Arc<dyn Credentials>>,
 }
@@ -47,7 +47,7 @@ pub struct Endpoint {
 pub trait Credentials: Debug + Send + Sync {
     /// The error names the remedy.
     fn key(&self) -> Result<Option<String>, String>;
-    /// Servers echo a wrong key.
+    /// Redacts the key in `message`, since servers echo a wrong key.
     fn hide_in(&self, message: &str) -> String;
 }
 
@@ -62,14 +62,14 @@ impl Endpoint {
     pub(super) fn transcribe(&self, work: Transcription<'_>, cache: &Cache) -> Result<Vec<Phrase>> {
         let (voice, language) = (work.voice(), work.media.spoken_language());
         let spans =
-            work.within.iter().flat_map(|part| utterances::cut(&shared(&voice, &[*part]), &work.hearing.levels));
+            work.within.iter().flat_map(|part| utterances::cut(&shared(&voice, &[*part]), &work.analysis.levels));
         let utterances: Vec<_> =
             spans.map(|span| Utterance { span, language: String::new(), is_clear: false }).collect();
-        let (windows, mut tape, mut heard) =
-            (window::pack(&utterances, window::FULL_CAPACITY), work.tape(), Vec::new());
+        let (windows, mut reader, mut heard) =
+            (window::pack(&utterances, window::FULL_CAPACITY), work.reader(), Vec::new());
         for (index, window) in windows.iter().enumerate() {
             work.report(index as f64 / windows.len() as f64);
-            let file = wave(&window.samples(&mut tape, work.within)?)
+            let file = wave(&window.samples(&mut reader, work.within)?)
                 .map_err(|error| Error::failed(message!("media.endpoint.cannot_encode", error = error.to_string())))?;
             let key = (&self.url, &self.model, blake3::hash(&file).to_string(), language);
             let mut answer: Answer = cache.get_or_compute("answer1", &key, || self.ask(&file, language, work.job))?;
@@ -163,7 +163,7 @@ impl Endpoint {
     }
 
     fn refusal(&self, reply: &Reply) -> Message {
-        let (url, answer) = (&self.url, self.quote(&reply.complaint()));
+        let (url, answer) = (&self.url, self.quote(&reply.error_text()));
         match reply.status {
             _ if reply.is_transient() => message!("media.endpoint.busy", url, answer),
             401 | 403 => message!("media.endpoint.bad_key", url, answer),
@@ -186,7 +186,7 @@ impl Reply {
         matches!(self.status, 408 | 429 | 500..) && !self.body.contains("insufficient_quota")
     }
 
-    fn complaint(&self) -> String {
+    fn error_text(&self) -> String {
         let json: Value = serde_json::from_str(&self.body).unwrap_or_default();
         let message =
             ["/error/message", "/error", "/message", "/detail"].iter().find_map(|at| json.pointer(at)?.as_str());

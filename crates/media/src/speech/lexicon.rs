@@ -17,17 +17,17 @@ struct Lexicon {
 static LEXICON: LazyLock<Lexicon> =
     LazyLock::new(|| serde_saphyr::from_str(include_str!("../../data/speech.yaml")).expect("speech.yaml is valid"));
 
-pub(super) fn prompt(language: &str, care: AsrQuality) -> &'static str {
-    let hesitant = LEXICON.hesitant_prompts.get(language).filter(|_| care == AsrQuality::Verbatim);
+pub(super) fn prompt(language: &str, quality: AsrQuality) -> &'static str {
+    let hesitant = LEXICON.hesitant_prompts.get(language).filter(|_| quality == AsrQuality::Verbatim);
     hesitant.or(LEXICON.prompts.get(language)).map_or("", String::as_str)
 }
 
 pub(super) fn has_stock_phrase(text: &str) -> bool {
-    let text = bare(text);
-    LEXICON.stock_phrases.iter().any(|phrase| text.contains(&bare(phrase)))
+    let text = normalised(text);
+    LEXICON.stock_phrases.iter().any(|phrase| text.contains(&normalised(phrase)))
 }
 
-/// Letters and digits only, in lower case.
-pub(super) fn bare(text: &str) -> String {
+/// The text's letters and digits, in lower case.
+pub(super) fn normalised(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

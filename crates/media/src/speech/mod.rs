@@ -6,20 +6,20 @@
 mod contour;
 mod cores;
 mod dead_air;
-mod diction;
 mod endpoint;
+#[cfg(vnni_gemm)]
+mod gemm;
 mod lexicon;
 mod phrases;
-#[cfg(vnni_products)]
-mod products;
 mod protocol;
+mod reader;
 mod recogniser;
 mod screening;
-mod tape;
 mod transcription;
 mod utterances;
 mod weights;
 mod window;
+mod word_edges;
 mod words;
 mod worker;
 
@@ -36,7 +36,7 @@ use self::weights::Model;
 pub use self::worker::serve_worker;
 use crate::{Error, Job, Media, MediaEngine, Result};
 
-const CACHED: &str = "transcript4";
+const CACHE_KIND: &str = "transcript4";
 
 /// Which Whisper models to use, and where they run.
 #[derive(Debug, Clone, Default)]
@@ -45,7 +45,7 @@ pub struct SpeechSettings {
     pub worker: PathBuf,
     /// A size such as `medium`, or a folder with the files of an `openai/whisper-*` model. It serves every [`AsrQuality`].
     pub model: Option<String>,
-    /// Takes the place of every local model.
+    /// A server takes the place of every local model.
     pub endpoint: Option<Endpoint>,
 }
 
@@ -66,56 +66,59 @@ pub fn knows_language(code: &str) -> bool {
 }
 
 impl Media {
-    /// Has it transcribed in the language with this ISO 639-1 code. With `None`, each utterance's is detected.
+    /// Sets the ISO 639-1 code of the language to transcribe in. With `None`, each utterance's language is detected.
     pub fn set_spoken_language(&mut self, code: Option<String>) {
-        self.listening.language = code;
+        self.routing.language = code;
     }
 
     fn spoken_language(&self) -> Option<&str> {
-        self.listening.language.as_deref()
+        self.routing.language.as_deref()
     }
 }
 
 impl MediaEngine {
     /// What is said `within` these parts of the file, in order. Without voice activity there, no model is touched.
-    pub fn transcribe(&self, media: &Media, within: &[Span], care: AsrQuality, job: &Job) -> Result<Vec<Phrase>> {
+    pub fn transcribe(&self, media: &Media, within: &[Span], quality: AsrQuality, job: &Job) -> Result<Vec<Phrase>> {
         let whole = Span::new(0.0, media.duration);
         let within = Span::merged(within.iter().filter_map(|span| span.intersection(whole)), 0.0);
         if let Some(endpoint) = &self.speech.endpoint {
-            let hearing = self.analyze_audio(media, job)?;
+            let analysis = self.analyze_audio(media, job)?;
             return endpoint
-                .transcribe(Transcription { media, hearing: &hearing, within: &within, care, job }, &self.cache);
+                .transcribe(Transcription { media, analysis: &analysis, within: &within, quality, job }, &self.cache);
         }
-        let (screener, writer) = (Model::chosen(&self.speech, AsrQuality::Rough)?, Model::chosen(&self.speech, care)?);
-        let hearing = self.analyze_audio(media, job)?;
-        let all = Transcription { media, hearing: &hearing, within: &within, care, job };
+        let (screener, transcriber) =
+            (Model::chosen(&self.speech, AsrQuality::Rough)?, Model::chosen(&self.speech, quality)?);
+        let analysis = self.analyze_audio(media, job)?;
+        let all = Transcription { media, analysis: &analysis, within: &within, quality, job };
         // Each passage is cached by its voice, so another cut of the same sentences is not transcribed again.
         let key = |passage: &[Span]| {
             let voice = Transcription { within: passage, ..all }.voice();
-            (media.sound_key(), voice, screener.id(), writer.id(), care, media.spoken_language())
+            (media.sound_key(), voice, screener.id(), transcriber.id(), quality, media.spoken_language())
         };
         let passages = within.chunk_by(|earlier, later| later.start - earlier.end <= transcription::SLIGHT_CUT);
         let (mut phrases, mut missing) = (Vec::<Phrase>::new(), Vec::new());
         for passage in passages {
-            match self.cache.get::<Vec<Phrase>>(CACHED, &key(passage)) {
+            match self.cache.get::<Vec<Phrase>>(CACHE_KIND, &key(passage)) {
                 Some(known) => phrases.extend(known),
                 None => missing.push(passage),
             }
         }
-        let found = Transcription { within: &missing.concat(), ..all }.run(&self.speech.worker, &screener, &writer)?;
+        let found =
+            Transcription { within: &missing.concat(), ..all }.run(&self.speech.worker, &screener, &transcriber)?;
         let mut rest = &found[..];
         for passage in missing {
             let end = passage[passage.len() - 1].end + transcription::SLIGHT_CUT / 2.0;
             let own;
             (own, rest) = rest.split_at(rest.partition_point(|phrase| phrase.span.middle() < end));
-            self.cache.put(CACHED, &key(passage), &own)?;
+            self.cache.put(CACHE_KIND, &key(passage), &own)?;
         }
         phrases.extend(found);
         phrases.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
         Ok(phrases)
     }
 
-    /// `None` in a build without a GPU back end, and until the rough model is on disk.
+    /// Tries Whisper on the GPU. Returns `None` in a build without a GPU back end, and until the rough model is on
+    /// disk.
     pub(crate) fn try_gpu(&self) -> Option<Result<String>> {
         let model = Model::chosen(&self.speech, AsrQuality::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
         let tried = Recogniser::on_gpu(&self.speech.worker, model.on_disk()?, &Job::unwatched());
@@ -125,7 +128,7 @@ impl MediaEngine {
 
     /// The models in use, and what this machine has of each.
     pub fn speech_models(&self) -> Vec<(String, Stored)> {
-        let describe = |care| match Model::chosen(&self.speech, care) {
+        let describe = |quality| match Model::chosen(&self.speech, quality) {
             Ok(model) => (model.name(), model.stored()),
             Err(error) => (self.speech.model.clone().unwrap_or_default(), Stored::Unusable(error.to_string())),
         };

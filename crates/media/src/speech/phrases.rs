@@ -2,7 +2,7 @@
 
 use clipwright_timeline::{Phrase, Span, Word};
 
-use super::words::{Heard, ends_sentence};
+use super::words::{RecognisedWord, ends_sentence};
 
 /// Seconds left around words where noise hides their edges.
 const MARGIN: f64 = 0.15;
@@ -13,11 +13,11 @@ const HIDDEN_SENTENCE_PAUSE: f64 = 0.45;
 const STRAY_LENGTH: f64 = 0.7;
 const STRAY_DISTANCE: f64 = 0.3;
 const SHORTEST_WORD: f64 = 0.02;
-const LONGEST_LINGER: f64 = 0.4;
+const MOST_PUNCTUATION_SECONDS: f64 = 0.4;
 
 /// `words` are in order, each within one span of `voice`. An edge of such a span that lies within `reach` seconds of
 /// the words is theirs; beyond that the sound is something else.
-pub(super) fn fit(mut words: &[Heard], voice: &[Span], reach: impl Fn(Span) -> f64) -> Vec<Phrase> {
+pub(super) fn fit(mut words: &[RecognisedWord], voice: &[Span], reach: impl Fn(Span) -> f64) -> Vec<Phrase> {
     let (mut phrases, mut wordless) = (Vec::new(), Vec::new());
     for &span in voice {
         let (own, later) = words.split_at(words.partition_point(|word| word.span.end <= span.end));
@@ -44,23 +44,24 @@ pub(super) fn fit(mut words: &[Heard], voice: &[Span], reach: impl Fn(Span) -> f
 }
 
 /// Whisper gives only ends, so a word takes in whatever pause comes before it.
-pub(super) fn start_of(word: &Heard) -> f64 {
+pub(super) fn start_of(word: &RecognisedWord) -> f64 {
     word.span.start.max(word.span.end - 1.5 * word.usual_seconds() - 0.1)
 }
 
-fn has_pause_between(a: &Heard, b: &Heard) -> bool {
+fn has_pause_between(a: &RecognisedWord, b: &RecognisedWord) -> bool {
     start_of(b) - a.span.end >= if ends_sentence(&a.text) { HIDDEN_SENTENCE_PAUSE } else { HIDDEN_PAUSE }
 }
 
 /// The words fill `edges`, and each has some length.
-fn phrase(heard: &[Heard], edges: Span) -> Phrase {
+fn phrase(heard: &[RecognisedWord], edges: Span) -> Phrase {
     let shortest = SHORTEST_WORD.min(edges.length() / heard.len() as f64);
     let mut start = edges.start;
-    let word = |(word, later): (&Heard, usize)| {
+    let word = |(word, later): (&RecognisedWord, usize)| {
         let latest = edges.end - later as f64 * shortest;
         let end = heard.get(heard.len() - later).map_or(latest, |next| {
-            let room = (next.span.end - next.usual_seconds() / 3.0 - word.span.end).clamp(0.0, LONGEST_LINGER);
-            (word.span.end + word.lingers.min(room)).max(start + shortest).min(latest)
+            let room =
+                (next.span.end - next.usual_seconds() / 3.0 - word.span.end).clamp(0.0, MOST_PUNCTUATION_SECONDS);
+            (word.span.end + word.punctuation_seconds.min(room)).max(start + shortest).min(latest)
         });
         Word { text: word.text.clone(), span: Span::new(std::mem::replace(&mut start, end), end) }
     };

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::weights::Converted;
 
-/// Of the mono, native-endian `f32` samples.
+/// The sample rate of the mono, native-endian `f32` samples.
 pub(super) const RATE: u32 = 16_000;
 
 /// The first line to the child.
@@ -14,7 +14,7 @@ pub(super) const RATE: u32 = 16_000;
 pub(super) struct Setup {
     pub(super) model: Converted,
     pub(super) most_threads: usize,
-    /// The child fails if it finds none.
+    /// The child fails if it is to use a GPU and finds none.
     pub(super) on_gpu: bool,
 }
 
@@ -28,21 +28,21 @@ pub(super) enum SetupFailure {
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Request {
     pub(super) task: Task,
-    /// How many follow; at most 29 s.
+    /// How many samples follow; at most 29 s of them.
     pub(super) samples: usize,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) enum Task {
-    /// Answered with an [`Impression`].
+    /// The child answers with an [`Identification`].
     Identify,
-    /// Answered with a list of [`Token`]s.
+    /// The child answers with a list of [`Token`]s.
     Transcribe { language: String, prompt: String },
 }
 
-/// What Whisper makes of a sound before it writes anything.
+/// Whisper's speech and language detection for a sound, made before it transcribes anything.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Impression {
+pub(super) struct Identification {
     /// The probability that nobody speaks.
     pub(super) no_speech: f32,
     /// Each language and its probability, best first.
@@ -51,9 +51,9 @@ pub(super) struct Impression {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Token {
-    /// May hold part of a character.
+    /// The token's text, which may hold part of a character.
     pub(super) bytes: Vec<u8>,
-    /// Seconds into the samples.
+    /// When the token ends, in seconds into the samples.
     pub(super) end: f64,
     pub(super) probability: f32,
 }

@@ -9,7 +9,7 @@ use clipwright_sandbox::Confined;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Impression, RATE, Request, Setup, SetupFailure, Task, Token};
+use super::protocol::{Identification, RATE, Request, Setup, SetupFailure, Task, Token};
 use super::weights::{Converted, Model};
 use crate::process::Process;
 use crate::{Error, Job, Result};
@@ -24,14 +24,14 @@ pub(super) struct Recogniser {
 }
 
 /// Recognisers that another thread may use while their own waits.
-pub(super) struct Lent<'a>(pub(super) &'a mut [Recogniser]);
+pub(super) struct SendRecognisers<'a>(pub(super) &'a mut [Recogniser]);
 
 #[expect(unsafe_code, reason = "a child is kept to its thread only because it dies with it")]
 // SAFETY: the borrow ends before the thread that started them can.
-unsafe impl Send for Lent<'_> {}
+unsafe impl Send for SendRecognisers<'_> {}
 
 impl Recogniser {
-    /// At least one and at most `most`, which share the cores. Fetches the model if need be. A build with a GPU back
+    /// Starts from one to `most` children, which share the cores. Fetches the model if need be. A build with a GPU back
     /// end takes the processor if its GPU fails a trial.
     pub(super) fn start(worker: &Path, model: &Model, most: usize, job: &Job) -> Result<Vec<Self>> {
         if !worker.is_file() {
@@ -53,7 +53,7 @@ impl Recogniser {
         Ok(recogniser)
     }
 
-    pub(super) fn identify(&mut self, samples: &[f32]) -> Result<Impression> {
+    pub(super) fn identify(&mut self, samples: &[f32]) -> Result<Identification> {
         self.ask(Task::Identify, samples)
     }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use clipwright_timeline::Span;
 
-use super::protocol::Impression;
+use super::protocol::Identification;
 use crate::sound::AudioAnalysis;
 
-/// Seconds. After a pause this long, the speaker or the language may have changed.
+/// After a pause of this many seconds, the speaker or the language may have changed.
 const TURN_PAUSE: f64 = 0.45;
-/// Of the sound on either side that Whisper hears too.
+/// The seconds of sound on either side of an utterance that Whisper hears too.
 pub(super) const MARGIN: f64 = 0.12;
 const LONGEST: f64 = 8.0;
 /// No cut is made nearer than this to an end.
@@ -17,18 +17,19 @@ const SHORTEST_PART: f64 = 1.5;
 /// The share of the talk assumed for a language that has not been heard clearly.
 const UNHEARD_SHARE: f32 = 0.03;
 /// From this length on, an utterance tells its language as well as Whisper claims.
-const TELLING_SECONDS: f64 = 1.5;
+const RELIABLE_SECONDS: f64 = 1.5;
 
-/// Probably speech, in one language.
+/// A span that is probably speech, in one language.
 #[derive(Debug, Clone)]
 pub(super) struct Utterance {
     pub(super) span: Span,
     pub(super) language: String,
-    /// If not, it may be music or noise, and its words must earn their place.
+    /// Whether it is clearly speech. If not, it may be music or noise, and its words are kept only if they are
+    /// credible.
     pub(super) is_clear: bool,
 }
 
-impl Impression {
+impl Identification {
     pub(super) fn is_clearly_speech(&self) -> bool {
         // Either sign can do alone: a single word has no clear language, and a voice over music is called no speech.
         let has_strong_sign = self.certainty() > 0.9 || self.no_speech < 0.1;
@@ -39,7 +40,7 @@ impl Impression {
         self.evidence() > 0.15
     }
 
-    /// From -1 to 1. Whisper's own verdict is unsteady, but music and noise also have no clear language.
+    /// The evidence of speech, from -1 to 1. `no_speech` is unsteady, but music and noise also have no clear language.
     pub(super) fn evidence(&self) -> f32 {
         self.certainty() - self.no_speech
     }
@@ -53,7 +54,7 @@ impl Impression {
     }
 }
 
-/// `voice` is in order, and `levels` are a [`AudioAnalysis`]'s.
+/// `voice` is in order, and `levels` are those of an [`AudioAnalysis`].
 pub(super) fn cut(voice: &[Span], levels: &[f32]) -> Vec<Span> {
     let mut waiting = Span::merged(voice.iter().copied(), TURN_PAUSE);
     let mut parts = Vec::new();
@@ -71,9 +72,9 @@ pub(super) fn cut(voice: &[Span], levels: &[f32]) -> Vec<Span> {
 
 /// A word or two can sound like any language, and an accent like its homeland's, so the languages that the recording
 /// is surely in are favoured. `known` are earlier utterances of it.
-pub(super) fn with_languages(screened: &[(Span, Impression)], known: &[Utterance]) -> Vec<Utterance> {
-    let sure = screened.iter().filter_map(|(span, impression)| {
-        Some((impression.language()?, span.length() as f32 * impression.certainty().powi(8)))
+pub(super) fn with_languages(screened: &[(Span, Identification)], known: &[Utterance]) -> Vec<Utterance> {
+    let sure = screened.iter().filter_map(|(span, identification)| {
+        Some((identification.language()?, span.length() as f32 * identification.certainty().powi(8)))
     });
     let known = known.iter().map(|utterance| (utterance.language.as_str(), utterance.span.length() as f32));
     let mut seconds = BTreeMap::new();
@@ -81,31 +82,31 @@ pub(super) fn with_languages(screened: &[(Span, Impression)], known: &[Utterance
         *seconds.entry(language).or_insert(0.0) += length;
     }
     let total = seconds.values().sum::<f32>().max(1.0);
-    let utterance = |(span, impression): &(Span, Impression)| {
-        let trust = (span.length() / TELLING_SECONDS).min(1.0) as f32;
+    let utterance = |(span, identification): &(Span, Identification)| {
+        let trust = (span.length() / RELIABLE_SECONDS).min(1.0) as f32;
         let likelihood = |(language, probability): &(String, f32)| {
             probability.powf(trust) * (UNHEARD_SHARE + seconds.get(language.as_str()).unwrap_or(&0.0) / total)
         };
-        let (language, _) = impression.languages.iter().max_by(|a, b| likelihood(a).total_cmp(&likelihood(b)))?;
-        Some(Utterance { span: *span, language: language.clone(), is_clear: impression.is_clearly_speech() })
+        let (language, _) = identification.languages.iter().max_by(|a, b| likelihood(a).total_cmp(&likelihood(b)))?;
+        Some(Utterance { span: *span, language: language.clone(), is_clear: identification.is_clearly_speech() })
     };
     screened.iter().filter_map(utterance).collect()
 }
 
-/// For a language that the user named. `None` if the model does not know it.
-pub(super) fn in_language(screened: &[(Span, Impression)], language: &str) -> Option<Vec<Utterance>> {
-    let utterance = |(span, impression): &(Span, Impression)| {
-        let (language, _) = impression.languages.iter().find(|(known, _)| known == language)?;
-        Some(Utterance { span: *span, language: language.clone(), is_clear: impression.is_clearly_speech() })
+/// Labels all utterances with the language that the user named. Returns `None` if the model does not know it.
+pub(super) fn in_language(screened: &[(Span, Identification)], language: &str) -> Option<Vec<Utterance>> {
+    let utterance = |(span, identification): &(Span, Identification)| {
+        let (language, _) = identification.languages.iter().find(|(known, _)| known == language)?;
+        Some(Utterance { span: *span, language: language.clone(), is_clear: identification.is_clearly_speech() })
     };
     screened.iter().map(utterance).collect()
 }
 
 /// The language that most of the time is spent in.
-pub(super) fn main_language(screened: &[(Span, Impression)]) -> Option<String> {
+pub(super) fn main_language(screened: &[(Span, Identification)]) -> Option<String> {
     let mut seconds = BTreeMap::new();
-    for (span, impression) in screened {
-        *seconds.entry(impression.language()?).or_insert(0.0) += span.length();
+    for (span, identification) in screened {
+        *seconds.entry(identification.language()?).or_insert(0.0) += span.length();
     }
     seconds.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(language, _)| language.to_owned())
 }
@@ -131,7 +132,7 @@ mod tests {
     fn languages(heard: &[(f64, [(&str, f32); 2])]) -> Vec<String> {
         let screened = heard.iter().map(|(seconds, languages)| {
             let languages = languages.iter().map(|(language, share)| ((*language).to_owned(), *share)).collect();
-            (Span::new(0.0, *seconds), Impression { no_speech: 0.0, languages })
+            (Span::new(0.0, *seconds), Identification { no_speech: 0.0, languages })
         });
         with_languages(&screened.collect::<Vec<_>>(), &[]).into_iter().map(|utterance| utterance.language).collect()
     }

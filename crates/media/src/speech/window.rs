@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use clipwright_timeline::Span;
 
-use super::lexicon::bare;
-use super::tape::{Tape, sample_at};
+use super::lexicon::normalised;
+use super::reader::{SpeechReader, sample_at};
 use super::utterances::{MARGIN, Utterance};
-use super::words::{Heard, ends_clause, ends_sentence};
+use super::words::{RecognisedWord, ends_clause, ends_sentence};
 use crate::Result;
 
-/// Seconds, leaving some silence at the end.
+/// The seconds that a window holds, leaving some silence at the end.
 pub(super) const FULL_CAPACITY: f64 = 29.0;
-/// Attention costs the square of a window's length, so a second of speech takes a third less time in these.
+/// Attention costs the square of a window's length, so a second of speech takes a third less time in these windows.
 pub(super) const QUICK_CAPACITY: f64 = 16.9;
 /// A window may end from this share on, wherever the pause is longest: Whisper takes its end for that of a sentence.
 const FULL_ENOUGH: f64 = 0.55;
@@ -22,7 +22,7 @@ const PAUSES: [f64; 2] = [0.6, 2.0 * MARGIN];
 const PUNCTUATION_PULL: f64 = 0.08;
 /// An utterance is said again if this many of its first words are.
 const OPENING_WORDS: usize = 3;
-/// It lacks words if they would take less than this share of it, less these seconds.
+/// An utterance lacks words if they would take less than this share of it, less these seconds.
 const SPARSE: f64 = 0.6;
 const SPARSE_SLACK: f64 = 0.3;
 
@@ -36,11 +36,11 @@ pub(super) struct Window {
 #[derive(Debug)]
 struct Piece {
     source: Span,
-    /// Seconds into the window.
+    /// Where the piece starts, in seconds into the window.
     at: f64,
 }
 
-/// In order of their starts.
+/// The windows come in order of their starts.
 pub(super) fn pack(utterances: &[Utterance], capacity: f64) -> Vec<Window> {
     let mut by_language: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for utterance in utterances {
@@ -77,13 +77,13 @@ impl Window {
 
     /// Whisper merges a sentence with its repetition, or finishes a false start with words from the next take. These
     /// are the utterances where that may have happened to the `placed` words, each in a window of its own.
-    pub(super) fn muddled(&self, placed: &[Heard]) -> Vec<Self> {
-        let texts: Vec<_> = placed.iter().map(|word| bare(&word.text)).collect();
+    pub(super) fn needing_second_pass(&self, placed: &[RecognisedWord]) -> Vec<Self> {
+        let texts: Vec<_> = placed.iter().map(|word| normalised(&word.text)).collect();
         let words_before = |time: f64| placed.partition_point(|word| word.span.end <= time);
         let starts: Vec<_> = self.pieces.iter().map(|piece| words_before(piece.source.start)).collect();
         let is_odd = |piece: &Piece| {
             let (from, to) = (words_before(piece.source.start), words_before(piece.source.end));
-            let said: f64 = placed[from..to].iter().map(Heard::usual_seconds).sum();
+            let said: f64 = placed[from..to].iter().map(RecognisedWord::usual_seconds).sum();
             let opening = texts.get(from..from + OPENING_WORDS);
             // Takes that each begin an utterance were told apart, and are spelt more alike when heard together.
             let mut elsewhere = texts.windows(OPENING_WORDS).enumerate().filter(|(at, _)| !starts.contains(at));
@@ -100,12 +100,12 @@ impl Window {
         self.pieces.iter().enumerate().filter(|(index, _)| is_near_odd(*index)).map(|(_, piece)| alone(piece)).collect()
     }
 
-    pub(super) fn holds(&self, word: &Heard) -> bool {
+    pub(super) fn holds(&self, word: &RecognisedWord) -> bool {
         self.pieces.iter().any(|piece| piece.source.start < word.span.end && word.span.end <= piece.source.end)
     }
 
     /// No sound from outside `within` gets in.
-    pub(super) fn samples(&self, tape: &mut Tape<'_>, within: &[Span]) -> Result<Vec<f32>> {
+    pub(super) fn samples(&self, reader: &mut SpeechReader<'_>, within: &[Span]) -> Result<Vec<f32>> {
         let mut samples = Vec::new();
         let mut read_to = 0.0;
         for (index, Piece { source, at }) in self.pieces.iter().enumerate() {
@@ -115,20 +115,20 @@ impl Window {
             let part = within.iter().find(|part| part.contains(source.middle()));
             let span = part.and_then(|part| part.intersection(Span::new(start, end))).unwrap_or(*source);
             samples.resize(sample_at(at - (source.start - span.start)), 0.0);
-            samples.extend(tape.read(span)?);
+            samples.extend(reader.read(span)?);
             read_to = span.end;
         }
         Ok(samples)
     }
 
     /// Moves words from the window's clock to the recording's, each into one span of `voice`.
-    pub(super) fn place(&self, words: Vec<Heard>, voice: &[Span]) -> Vec<Heard> {
+    pub(super) fn place(&self, words: Vec<RecognisedWord>, voice: &[Span]) -> Vec<RecognisedWord> {
         let voiced: Vec<_> = self.pieces.iter().flat_map(|piece| piece.voiced(voice)).collect();
         // Whisper's times wander within pauses, so words are located on a clock that stops during them.
         let voiced_until =
             |time: f64| voiced.iter().map(|piece| (time - piece.at).clamp(0.0, piece.source.length())).sum();
         let (mut earliest, mut break_before) = (0.0, 2_i8);
-        let place = |word: Heard| {
+        let place = |word: RecognisedWord| {
             let (start, end): (f64, f64) = (voiced_until(word.span.start), voiced_until(word.span.end));
             // The pause lies at the stronger of the marks on its two sides.
             let break_after = i8::from(ends_clause(&word.text)) + i8::from(ends_sentence(&word.text));
@@ -136,10 +136,10 @@ impl Window {
             let middle = (end - word.usual_seconds().min(end - start) / 2.0 + pull).max(earliest);
             (earliest, break_before) = (middle, break_after);
             let piece = voiced.iter().rfind(|piece| voiced_until(piece.at) <= middle)?;
-            // Past the piece's start, which may be the end of another.
+            // A time lies just past the piece's start, which may be the end of another piece.
             let in_source = |time: f64| (piece.source.start + (time - piece.at).max(0.001)).min(piece.source.end);
             let span = Span::new(in_source(word.span.start), in_source(word.span.end));
-            Some(Heard { span, ..word })
+            Some(RecognisedWord { span, ..word })
         };
         words.into_iter().filter_map(place).collect()
     }

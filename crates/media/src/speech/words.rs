@@ -6,7 +6,7 @@ use clipwright_timeline::{Span, is_wide};
 use ferrous_opencc::OpenCC;
 use ferrous_opencc::config::BuiltinConfig;
 
-use super::lexicon::bare;
+use super::lexicon::normalised;
 use super::protocol::Token;
 
 /// What Whisper puts around descriptions of sound, and around lyrics.
@@ -25,11 +25,11 @@ const LONGEST_LOOP: usize = 24;
 
 /// A word as Whisper gave it. Its span begins where the word before it ends, even across a pause.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct Heard {
+pub(super) struct RecognisedWord {
     pub(super) text: String,
     pub(super) span: Span,
     /// Seconds that its punctuation takes. That is the rest of a drawn-out word, or else the pause after it.
-    pub(super) lingers: f64,
+    pub(super) punctuation_seconds: f64,
     pub(super) language: String,
     pub(super) probability: f32,
 }
@@ -41,26 +41,26 @@ struct Letter {
     probability: f32,
 }
 
-impl Heard {
+impl RecognisedWord {
     pub(super) fn usual_seconds(&self) -> f64 {
         usual_seconds(&self.text)
     }
 }
 
-/// Roughly how long it takes to say.
+/// Roughly how long the word takes to say.
 pub(super) fn usual_seconds(word: &str) -> f64 {
     let seconds = |letter: char| if letter.is_numeric() || is_wide(letter) { SYLLABLE_SECONDS } else { LETTER_SECONDS };
-    0.03 + bare(word).chars().map(seconds).sum::<f64>()
+    0.03 + normalised(word).chars().map(seconds).sum::<f64>()
 }
 
-pub(super) fn from_tokens(tokens: &[Token], language: &str) -> Vec<Heard> {
+pub(super) fn from_tokens(tokens: &[Token], language: &str) -> Vec<RecognisedWord> {
     let mut letters = without_tags(&letters(tokens));
     if matches!(language, "zh" | "yue") {
         simplify(&mut letters);
         widen_punctuation(&mut letters);
     }
     let words = split(&letters, language);
-    let is_rushed = |word: &Heard| word.span.length() < RUSHED_SECONDS;
+    let is_rushed = |word: &RecognisedWord| word.span.length() < RUSHED_SECONDS;
     let runs = words.chunk_by(|a, b| is_rushed(a) && is_rushed(b));
     without_loops(runs.filter(|run| run.len() < RUSHED_RUN).flatten().cloned().collect())
 }
@@ -130,8 +130,8 @@ fn widen_punctuation(letters: &mut [Letter]) {
     }
 }
 
-fn split(letters: &[Letter], language: &str) -> Vec<Heard> {
-    let mut words: Vec<Heard> = Vec::new();
+fn split(letters: &[Letter], language: &str) -> Vec<RecognisedWord> {
+    let mut words: Vec<RecognisedWord> = Vec::new();
     // `lead` holds marks that wait for the next word.
     let (mut lead, mut is_open, mut after_space) = (String::new(), false, true);
     for &Letter { symbol, span, probability } in letters {
@@ -140,12 +140,18 @@ fn split(letters: &[Letter], language: &str) -> Vec<Heard> {
             _ if symbol.is_whitespace() => is_open = false,
             Some(word) if symbol.is_alphanumeric() && is_open && !is_wide(symbol) && lead.is_empty() => {
                 word.text.push(symbol);
-                (word.span.end, word.lingers) = (span.end, 0.0);
+                (word.span.end, word.punctuation_seconds) = (span.end, 0.0);
                 word.probability = word.probability.min(probability);
             }
             _ if symbol.is_alphanumeric() => {
                 let text = format!("{}{symbol}", std::mem::take(&mut lead));
-                words.push(Heard { text, span, lingers: 0.0, language: language.to_owned(), probability });
+                words.push(RecognisedWord {
+                    text,
+                    span,
+                    punctuation_seconds: 0.0,
+                    language: language.to_owned(),
+                    probability,
+                });
                 is_open = !is_wide(symbol);
             }
             _ if leads => lead.push(symbol),
@@ -153,7 +159,7 @@ fn split(letters: &[Letter], language: &str) -> Vec<Heard> {
             _ if after_space && "->–—".contains(symbol) => {}
             Some(word) => {
                 word.text.push(symbol);
-                word.lingers = span.end - word.span.end;
+                word.punctuation_seconds = span.end - word.span.end;
                 is_open &= !is_wide(symbol);
             }
             None => {}
@@ -163,8 +169,8 @@ fn split(letters: &[Letter], language: &str) -> Vec<Heard> {
     words
 }
 
-fn without_loops(mut words: Vec<Heard>) -> Vec<Heard> {
-    let mut texts: Vec<_> = words.iter().map(|word| bare(&word.text)).collect();
+fn without_loops(mut words: Vec<RecognisedWord>) -> Vec<RecognisedWord> {
+    let mut texts: Vec<_> = words.iter().map(|word| normalised(&word.text)).collect();
     for period in 1..=LONGEST_LOOP {
         let mut start = 0;
         while start + period <= texts.len() {

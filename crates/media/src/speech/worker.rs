@@ -11,24 +11,24 @@ use whisper_rs::{
 };
 
 use super::cores::Cores;
-use super::protocol::{Impression, RATE, Request, Setup, SetupFailure, Task, Token};
-use super::tape::sample_at;
+use super::protocol::{Identification, RATE, Request, Setup, SetupFailure, Task, Token};
+use super::reader::sample_at;
 use super::weights::Converted;
 use super::window::QUICK_CAPACITY;
 
 const POSITIONS_A_SECOND: f64 = 50.0;
-/// ggml's products are much faster on a multiple of this many positions.
+/// ggml's GEMM kernels are much faster on a multiple of this many positions.
 const VECTOR: usize = 64;
 /// Silence after the speech. Without it, Whisper does not notice the end and repeats itself.
 const TRAILING_SECONDS: f64 = 1.0;
 /// Whisper was trained on 30 s. It writes as well from less, down to about this.
 const LEAST_CONTEXT_SECONDS: f64 = 10.0;
-/// More than the fastest talker needs; it bounds what a loop can cost.
+/// This limit is more than the fastest talker needs. It bounds what a loop can cost.
 const MOST_TOKENS_A_SECOND: f64 = 12.0;
 /// A window longer than the rough pass's takes seconds.
 const LONG_SECONDS: f64 = QUICK_CAPACITY + 1.0;
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type WorkerResult<T> = Result<T, Box<dyn Error>>;
 
 /// The `main` of `<worker> speech-worker`. Answers requests on standard input until it is closed.
 pub fn serve_worker() -> ExitCode {
@@ -43,7 +43,7 @@ pub fn serve_worker() -> ExitCode {
     }
 }
 
-fn serve() -> Outcome<()> {
+fn serve() -> WorkerResult<()> {
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let Some(Setup { model, most_threads, on_gpu }) = read_line(&mut input)? else { return Ok(()) };
     if on_gpu && !has_gpu() {
@@ -72,7 +72,7 @@ fn serve() -> Outcome<()> {
     Ok(())
 }
 
-/// Without one, whisper.cpp would take the processor and not say so.
+/// Without a GPU, whisper.cpp would take the processor and not say so.
 #[expect(unsafe_code, reason = "whisper-rs does not wrap ggml's list of devices")]
 fn has_gpu() -> bool {
     let kinds = [
@@ -83,7 +83,7 @@ fn has_gpu() -> bool {
     kinds.into_iter().any(|kind| !unsafe { whisper_rs_sys::ggml_backend_dev_by_type(kind) }.is_null())
 }
 
-fn read_line<T: DeserializeOwned>(input: &mut impl BufRead) -> Outcome<Option<T>> {
+fn read_line<T: DeserializeOwned>(input: &mut impl BufRead) -> WorkerResult<Option<T>> {
     Ok(input.lines().next().transpose()?.map(|line| serde_json::from_str(&line)).transpose()?)
 }
 
@@ -94,7 +94,7 @@ struct Whisper {
 }
 
 impl Whisper {
-    fn load(model: &Converted, aheads: &[DtwAhead], use_gpu: bool) -> Outcome<Self> {
+    fn load(model: &Converted, aheads: &[DtwAhead], use_gpu: bool) -> WorkerResult<Self> {
         let parameters = WhisperContextParameters {
             use_gpu,
             // Word times need the attention weights, which flash attention does not keep.
@@ -106,7 +106,7 @@ impl Whisper {
         Ok(Self { state: context.create_state()?, context, threads: 1 })
     }
 
-    fn identify(&mut self, mut samples: Vec<f32>) -> Outcome<Impression> {
+    fn identify(&mut self, mut samples: Vec<f32>) -> WorkerResult<Identification> {
         // Only `full` can shorten the encoder's input. Given 100 ms, it does that and the spectrogram, and returns.
         let mut parameters = self.parameters(&mut samples, 0.0);
         parameters.set_duration_ms(100);
@@ -118,17 +118,17 @@ impl Whisper {
         let odds = |token: i32| (logits[token as usize] - highest).exp();
         let no_speech = odds(self.context.token_nosp()) / (0..logits.len() as i32).map(odds).sum::<f32>();
         if !self.context.is_multilingual() {
-            return Ok(Impression { no_speech, languages: vec![("en".to_owned(), 1.0)] });
+            return Ok(Identification { no_speech, languages: vec![("en".to_owned(), 1.0)] });
         }
         let tokens = self.context.token_lang(0)..self.context.token_translate();
         let total = tokens.clone().map(odds).sum::<f32>().max(f32::MIN_POSITIVE);
         let language = |(id, token)| Some((whisper_rs::get_lang_str(id)?.to_owned(), odds(token) / total));
         let mut languages: Vec<_> = (0..).zip(tokens).filter_map(language).collect();
         languages.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(Impression { no_speech, languages })
+        Ok(Identification { no_speech, languages })
     }
 
-    fn transcribe(&mut self, mut samples: Vec<f32>, language: &str, prompt: &str) -> Outcome<Vec<Token>> {
+    fn transcribe(&mut self, mut samples: Vec<f32>, language: &str, prompt: &str) -> WorkerResult<Vec<Token>> {
         let seconds = samples.len() as f64 / f64::from(RATE);
         let mut parameters = self.parameters(&mut samples, LEAST_CONTEXT_SECONDS);
         parameters.set_language(Some(language));

@@ -18,10 +18,10 @@ impl Kit {
     }
 
     pub fn engine(&self) -> MediaEngine {
-        self.studio_with(SpeechSettings { worker: transcriber(), model: None, endpoint: None })
+        self.engine_with(SpeechSettings { worker: transcriber(), model: None, endpoint: None })
     }
 
-    pub fn studio_with(&self, speech: SpeechSettings) -> MediaEngine {
+    pub fn engine_with(&self, speech: SpeechSettings) -> MediaEngine {
         MediaEngine::new(Settings { analyses: self.folder.path().join("analyses"), speech })
     }
 

@@ -12,11 +12,11 @@ const VELOCITY_SPREAD: f32 = 0.2;
 
 pub(super) struct Note {
     pub(super) part: &'static Part,
-    /// In seconds.
+    /// The start and the length are in seconds.
     pub(super) start: f64,
     pub(super) length: f64,
     pub(super) pitch: i32,
-    /// From 0 to 1.
+    /// The velocity runs from 0 to 1.
     pub(super) velocity: f32,
 }
 
@@ -24,13 +24,13 @@ pub(super) struct Arranger {
     style: &'static Style,
     seed: u64,
     harmony: Harmony,
-    touch: fastrand::Rng,
+    humanise: fastrand::Rng,
 }
 
 impl Arranger {
     pub(super) fn new(style: &'static Style, seed: u64) -> Self {
         let key = *pick(&Vec::from_iter(0..12), seed, "key");
-        Self { style, seed, harmony: Harmony::new(key), touch: fastrand::Rng::with_seed(seed) }
+        Self { style, seed, harmony: Harmony::new(key), humanise: fastrand::Rng::with_seed(seed) }
     }
 
     /// Bars come in order, since each chord is voiced from the one before.
@@ -45,7 +45,8 @@ impl Arranger {
                 let room = bar_steps - stroke.step as f64;
                 let steps = if part.pedal || bar.is_ending { room } else { room.min(stroke.steps as f64) };
                 // Cuts are timed to the beats, so those stay exact.
-                let late = if stroke.step % STEPS_PER_BEAT == 0 { 0.0 } else { self.touch.f64() * LOOSENESS_SECONDS };
+                let late =
+                    if stroke.step % STEPS_PER_BEAT == 0 { 0.0 } else { self.humanise.f64() * LOOSENESS_SECONDS };
                 let start = bar.start * self.style.beat() + stroke.step as f64 * step_seconds + late;
                 for (voice, pitch) in self.pitches(part.role, stroke).into_iter().enumerate() {
                     notes.push(Note {
@@ -53,7 +54,7 @@ impl Arranger {
                         start: start + voice as f64 * part.strum,
                         length: steps * step_seconds,
                         pitch: pitch + 12 * part.octave,
-                        velocity: stroke.velocity * (1.0 - VELOCITY_SPREAD * self.touch.f32()),
+                        velocity: stroke.velocity * (1.0 - VELOCITY_SPREAD * self.humanise.f32()),
                     });
                 }
             }
@@ -80,13 +81,13 @@ impl Arranger {
 
     fn pitches(&self, role: Role, stroke: Stroke) -> Vec<i32> {
         let (harmony, scale) = (&self.harmony, &self.style.scale);
-        let is_dwelt_on = stroke.steps >= STEPS_PER_BEAT || stroke.step.is_multiple_of(2 * STEPS_PER_BEAT);
+        let is_held = stroke.steps >= STEPS_PER_BEAT || stroke.step.is_multiple_of(2 * STEPS_PER_BEAT);
         match role {
             Role::Drum | Role::Entrance | Role::Fill => vec![-3 * stroke.degree as i32],
             Role::Bass => vec![harmony.bass(stroke.degree)],
             Role::Chord => harmony.voices().to_vec(),
             Role::Arpeggio => vec![harmony.arpeggio(stroke.degree)],
-            Role::Melody if is_dwelt_on => vec![harmony.resting_note(scale, stroke.degree)],
+            Role::Melody if is_held => vec![harmony.chord_note(scale, stroke.degree)],
             Role::Melody => vec![harmony.passing_note(scale, stroke.degree)],
         }
     }

@@ -1,14 +1,14 @@
-//! A filter and a room.
+//! A filter and a reverb.
 
 use std::f32::consts::PI;
 
 use super::{Frame, RATE, gain};
 
-/// In samples. Primes, so that no two echoes keep coinciding.
+/// The delays are in samples. They are primes, so that no two echoes keep coinciding.
 const ECHO_DELAYS: [usize; 8] = [1433, 1721, 2053, 2383, 2753, 3169, 3571, 4049];
 const DIFFUSER_DELAYS: [usize; 3] = [211, 337, 557];
 /// The share of the treble that an echo keeps each time round.
-const WALL_BRIGHTNESS: f32 = 0.55;
+const TREBLE_FEEDBACK: f32 = 0.55;
 /// Bass in a reverb is only mud.
 const LOWEST_REVERB_HERTZ: f32 = 220.0;
 
@@ -21,8 +21,8 @@ pub(super) struct Filter {
     state: [f32; 2],
 }
 
-pub(super) struct Split {
-    /// At full level at the filter's frequency.
+pub(super) struct FilterOutputs {
+    /// The band-pass output, with unity gain at the filter's frequency.
     pub(super) band: f32,
     pub(super) high: f32,
 }
@@ -33,12 +33,12 @@ impl Filter {
         Self { slope, damping, scale: (1.0 + slope * (slope + damping)).recip(), state: [0.0; 2] }
     }
 
-    pub(super) fn split(&mut self, sample: f32) -> Split {
+    pub(super) fn process(&mut self, sample: f32) -> FilterOutputs {
         let high = (sample - (self.slope + self.damping) * self.state[0] - self.state[1]) * self.scale;
         let band = self.slope * high + self.state[0];
         let low = self.slope * band + self.state[1];
         self.state = [band + self.slope * high, low + self.slope * band];
-        Split { band: band * self.damping, high }
+        FilterOutputs { band: band * self.damping, high }
     }
 }
 
@@ -48,38 +48,38 @@ pub(super) struct Reverb {
     diffusers: [Delay; 3],
     echoes: [Delay; 8],
     losses: [f32; 8],
-    dulled: [f32; 8],
+    damped: [f32; 8],
 }
 
 impl Reverb {
-    /// It falls by 60 dB in `seconds`.
+    /// The reverb falls by 60 dB in `seconds` (RT60).
     pub(super) fn new(seconds: f32) -> Self {
         Self {
             bass_cut: Filter::new(LOWEST_REVERB_HERTZ, 0.7),
             diffusers: DIFFUSER_DELAYS.map(Delay::new),
             echoes: ECHO_DELAYS.map(Delay::new),
             losses: ECHO_DELAYS.map(|delay| gain(-60.0 * delay as f32 / (seconds * RATE as f32))),
-            dulled: [0.0; 8],
+            damped: [0.0; 8],
         }
     }
 
-    pub(super) fn answer(&mut self, sample: f32) -> Frame {
-        let mut input = self.bass_cut.split(sample).high;
+    pub(super) fn process(&mut self, sample: f32) -> Frame {
+        let mut input = self.bass_cut.process(sample).high;
         for diffuser in &mut self.diffusers {
             let delayed = diffuser.oldest();
             let stored = input + 0.6 * delayed;
             diffuser.push(stored);
             input = delayed - 0.6 * stored;
         }
-        for ((dulled, echo), loss) in self.dulled.iter_mut().zip(&self.echoes).zip(self.losses) {
-            *dulled += WALL_BRIGHTNESS * (echo.oldest() * loss - *dulled);
+        for ((damped, echo), loss) in self.damped.iter_mut().zip(&self.echoes).zip(self.losses) {
+            *damped += TREBLE_FEEDBACK * (echo.oldest() * loss - *damped);
         }
         // A Householder reflection mixes the echoes without changing their energy.
-        let reflection = self.dulled.iter().sum::<f32>() / 4.0;
-        for (echo, dulled) in self.echoes.iter_mut().zip(self.dulled) {
-            echo.push(input + dulled - reflection);
+        let reflection = self.damped.iter().sum::<f32>() / 4.0;
+        for (echo, damped) in self.echoes.iter_mut().zip(self.damped) {
+            echo.push(input + damped - reflection);
         }
-        let [a, b, c, d, e, f, g, h] = self.dulled;
+        let [a, b, c, d, e, f, g, h] = self.damped;
         [0.35 * (a - c + e - g), 0.35 * (b - d + f - h)]
     }
 }

@@ -13,19 +13,19 @@ pub(super) struct Form {
     style: &'static Style,
     seed: u64,
     seconds: f64,
-    /// Before the last chord.
+    /// The number of beats before the last chord.
     beats: usize,
 }
 
 pub(super) struct Bar {
-    /// In beats.
+    /// The bar's start, in beats.
     pub(super) start: f64,
     pub(super) beats: f64,
     pub(super) chord: &'static Chord,
     pub(super) parts: &'static [String],
     /// Bars with the same theme play the same patterns.
     pub(super) theme: String,
-    /// Within its section.
+    /// The bar's index within its section.
     pub(super) index: usize,
     pub(super) closes_section: bool,
     /// The last chord, held to the end.

@@ -9,7 +9,7 @@ const LOWEST_MELODY: i32 = 67;
 const NUMERALS: [&str; 7] = ["I", "II", "III", "IV", "V", "VI", "VII"];
 const MAJOR_SCALE: [i32; 7] = [0, 2, 4, 5, 7, 9, 11];
 
-/// Written as a Roman numeral on the major scale: capitals for major, `b` before it for a flattened root, and `7`,
+/// A chord is written as a Roman numeral: capitals for major, `b` before it for a flattened root, and `7`,
 /// `maj7`, `add9` or `sus4` after.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
@@ -63,7 +63,7 @@ impl Harmony {
         self.voices = ladder.array_windows().min_by_key(cost).copied().unwrap_or(self.voices);
     }
 
-    /// Lowest first.
+    /// The pitches of the four voices, lowest first.
     pub(super) fn voices(&self) -> [i32; 4] {
         self.voices
     }
@@ -76,16 +76,16 @@ impl Harmony {
         at_or_above(LOWEST_BASS, self.classes[0]) + [0, 7, 12][degree % 3]
     }
 
-    /// A note that is dwelt on: the chord's nearest.
-    pub(super) fn resting_note(&self, scale: &[i32], degree: usize) -> i32 {
+    /// A held note is the chord tone nearest to this degree.
+    pub(super) fn chord_note(&self, scale: &[i32], degree: usize) -> i32 {
         let wanted = self.scale_note(scale, degree);
         [0, -1, 1, -2, 2, -3, 3].into_iter().map(|by| wanted + by).find(|pitch| self.holds(*pitch)).unwrap_or(wanted)
     }
 
-    /// A note in passing: the scale's own, unless it would rub against the chord.
+    /// A passing note is the scale's own, unless it would clash with the chord.
     pub(super) fn passing_note(&self, scale: &[i32], degree: usize) -> i32 {
         let wanted = self.scale_note(scale, degree);
-        if self.holds(wanted - 1) || self.holds(wanted + 1) { self.resting_note(scale, degree) } else { wanted }
+        if self.holds(wanted - 1) || self.holds(wanted + 1) { self.chord_note(scale, degree) } else { wanted }
     }
 
     fn scale_note(&self, scale: &[i32], degree: usize) -> i32 {

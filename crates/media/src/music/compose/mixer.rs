@@ -30,7 +30,7 @@ pub(super) struct Mixer {
 }
 
 impl Mixer {
-    /// For a piece of `length` frames.
+    /// Makes a mixer for a piece of `length` frames.
     pub(super) fn new(style: &Style, length: usize, seed: u64) -> Self {
         Self {
             level_db: style.level_db,
@@ -67,13 +67,13 @@ impl Mixer {
         let fade_length = frames(FADE_SECONDS).min(self.length / 2).max(1);
         let mut block: Vec<Frame> = self.dry.drain(..count).collect();
         for ((frame, to_reverb), at) in block.iter_mut().zip(self.to_reverb.drain(..count)).zip(self.position..) {
-            let room = self.reverb.answer(to_reverb);
+            let room = self.reverb.process(to_reverb);
             let left = self.length - 1 - at;
             let fade =
                 if left < fade_length { (FRAC_PI_2 * left as f32 / fade_length as f32).sin().powi(2) } else { 1.0 };
             for side in 0..2 {
-                let clean = self.rumble[side].split(frame[side] + room[side]).high;
-                frame[side] = fade * round_off(clean - VOICE_DIP * self.voice[side].split(clean).band);
+                let clean = self.rumble[side].process(frame[side] + room[side]).high;
+                frame[side] = fade * soft_clip(clean - VOICE_DIP * self.voice[side].process(clean).band);
             }
         }
         self.position = end;
@@ -87,7 +87,7 @@ impl Mixer {
     }
 }
 
-fn round_off(sample: f32) -> f32 {
+fn soft_clip(sample: f32) -> f32 {
     let (excess, room) = (sample.abs() - KNEE, CEILING - KNEE);
     if excess > 0.0 { (KNEE + room * (excess / room).tanh()).copysign(sample) } else { sample }
 }

@@ -22,10 +22,10 @@ use super::Mood;
 use crate::{Error, Job, Result};
 
 const RATE: u32 = 48_000;
-/// A WAV file holds 4 GiB, which is a little more.
+/// A WAV file holds 4 GiB, which is a little more than this many hours.
 const LONGEST_HOURS: f64 = 6.0;
 
-/// Left and right.
+/// One sample of the left and one of the right channel.
 type Frame = [f32; 2];
 
 /// Writes a 48 kHz stereo WAV of exactly `seconds`, to the nearest frame, with beats at `k * 60 / mood.bpm()`.

@@ -16,7 +16,7 @@ pub(super) struct Pattern {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Stroke {
-    /// Within its bar.
+    /// The step within its bar at which the stroke starts.
     pub(super) step: usize,
     pub(super) steps: usize,
     pub(super) degree: usize,

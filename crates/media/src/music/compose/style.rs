@@ -19,7 +19,7 @@ static INSTRUMENTS: LazyLock<BTreeMap<String, Instrument>> =
 #[serde(deny_unknown_fields)]
 pub(in crate::music) struct Style {
     pub(in crate::music) bpm: f64,
-    /// Added to every part's level.
+    /// This gain is added to every part's level.
     pub(super) level_db: f32,
     /// How long the reverb takes to fall by 60 dB.
     pub(super) reverb_seconds: f32,
@@ -32,9 +32,9 @@ pub(in crate::music) struct Style {
     pub(super) tonic: Chord,
     pub(super) parts: BTreeMap<String, Part>,
     pub(super) opening: Section,
-    /// Played round and round after the opening.
+    /// The sections that repeat after the opening.
     pub(super) cycle: Vec<Section>,
-    /// Takes the place of the last section.
+    /// The finale takes the place of the last section.
     pub(super) finale: Section,
     /// The parts that strike the last chord.
     pub(super) ending: Vec<String>,
@@ -54,7 +54,7 @@ pub(super) struct Part {
     instrument: String,
     pub(super) role: Role,
     pub(super) db: f32,
-    /// From -1 for left to 1 for right.
+    /// The stereo position, from -1 for left to 1 for right.
     #[serde(default)]
     pub(super) pan: f32,
     /// The share sent to the reverb.
@@ -68,7 +68,7 @@ pub(super) struct Part {
     /// Seconds between the notes of a chord.
     #[serde(default)]
     pub(super) strum: f64,
-    /// The seed chooses one for each theme.
+    /// The seed chooses one pattern for each theme.
     pub(super) patterns: Vec<Pattern>,
 }
 
@@ -96,7 +96,7 @@ impl Style {
         &STYLES[&mood]
     }
 
-    /// In seconds.
+    /// The length of a beat in seconds.
     pub(super) fn beat(&self) -> f64 {
         60.0 / self.bpm
     }

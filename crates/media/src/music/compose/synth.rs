@@ -31,7 +31,7 @@ pub(super) struct Instrument {
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 enum Source {
-    String(Struck),
+    String(StruckString),
     Fm(Fm),
     Pad(Pad),
     Drum(Drum),
@@ -40,7 +40,7 @@ enum Source {
 /// A plucked or hammered string: harmonics that die the faster the higher they are.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Struck {
+struct StruckString {
     /// Harmonics above this frequency fall away; softer notes are duller.
     tone: f32,
     /// Where along the string it is struck, which silences the harmonics that have a node there.
@@ -50,7 +50,7 @@ struct Struck {
     damping: f32,
     /// Sharpens the upper harmonics, as in a piano.
     stiffness: f32,
-    /// Between the left and the right string.
+    /// The detuning between the left and the right string.
     cents: f32,
 }
 
@@ -77,7 +77,7 @@ struct Pad {
 #[serde(default, deny_unknown_fields)]
 struct Drum {
     hertz: f32,
-    /// How many times higher it starts.
+    /// How many times higher the pitch starts.
     sweep: f32,
     decay: f32,
     /// Saturation, which gives a low drum harmonics that a phone can play.
@@ -106,7 +106,7 @@ impl Instrument {
     }
 }
 
-impl Struck {
+impl StruckString {
     fn play(&self, hertz: f32, length: usize, velocity: f32, random: &mut Rng) -> Vec<Frame> {
         let tone = self.tone * (0.5 + 0.5 * velocity);
         let harmonics: Vec<(f32, f32)> = (1..=24_u8)
@@ -175,14 +175,14 @@ impl Drum {
         for (frame, level) in sound.iter_mut().zip(decay(self.noise_decay)) {
             let shared = random.f32() - 0.5;
             for (sample, filter) in frame.iter_mut().zip(&mut filters) {
-                *sample += amount * level * filter.split(2.0 * shared + random.f32() - 0.5).band;
+                *sample += amount * level * filter.process(2.0 * shared + random.f32() - 0.5).band;
             }
         }
         sound
     }
 }
 
-/// One cycle.
+/// A wavetable of one cycle.
 struct Wave([f32; TABLE]);
 
 impl Wave {
@@ -221,7 +221,7 @@ fn fade<'a>(sound: impl Iterator<Item = &'a mut Frame>, length: usize, shape: im
     }
 }
 
-/// In cycles, from 0 to 1.
+/// The phase of each sample, in cycles from 0 to 1.
 fn phases(hertz: f32, start: f32) -> impl Iterator<Item = f32> + use<> {
     const CYCLE: f32 = u32::MAX as f32;
     let step = (hertz / SAMPLES_PER_SECOND * CYCLE) as u32;
@@ -229,7 +229,7 @@ fn phases(hertz: f32, start: f32) -> impl Iterator<Item = f32> + use<> {
         .map(|phase| phase as f32 * CYCLE.recip())
 }
 
-/// From 1 down. It stops short of the denormal numbers, which are slow.
+/// An exponential envelope from 1 down. It stops short of the denormal numbers, which are slow.
 fn decay(time_constant: f32) -> impl Iterator<Item = f32> {
     let factor = (-1.0 / (time_constant * SAMPLES_PER_SECOND)).exp();
     std::iter::successors(Some(1.0_f32), move |level| Some((level * factor).max(1e-9)))

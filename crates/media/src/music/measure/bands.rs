@@ -8,11 +8,11 @@ use crate::music::ramp;
 use crate::sound::mean;
 
 const WINDOW: usize = 1024;
-/// About a third of an octave each, from 47 Hz to 10 kHz.
+/// The bands are about a third of an octave each, from 47 Hz to 10 kHz.
 const COUNT: usize = 22;
-/// Up to about 200 Hz.
+/// The bands up to about 200 Hz.
 const BASS: Range<usize> = 0..5;
-/// From about 2 kHz.
+/// The bands from about 2 kHz.
 const TREBLE: Range<usize> = 15..COUNT;
 /// A band this far under the track's level counts as empty.
 const FLOOR_DB: f32 = 40.0;
@@ -34,13 +34,13 @@ impl Bands {
         Self { spectrum: Spectrum::new(WINDOW), edges, amplitudes: Vec::new() }
     }
 
-    pub(super) fn hear(&mut self, frame: &[f32]) {
+    pub(super) fn push(&mut self, frame: &[f32]) {
         let powers = self.spectrum.advance(frame);
         let amplitude = |band: usize| powers[self.edges[band]..self.edges[band + 1]].iter().sum::<f32>().sqrt();
         self.amplitudes.push(std::array::from_fn(amplitude));
     }
 
-    /// Both are relative to `usual_level`, so a louder copy of a track measures the same.
+    /// Onsets and energies are relative to `usual_level`, so a louder copy of a track measures the same.
     pub(super) fn onsets_and_energies(mut self, usual_level: f32) -> (Vec<u8>, Vec<f32>) {
         let floor = 10_f32.powf((usual_level - FLOOR_DB) / 20.0);
         self.amplitudes.iter_mut().flatten().for_each(|amplitude| *amplitude = (*amplitude / floor).ln_1p());

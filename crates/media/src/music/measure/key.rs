@@ -15,17 +15,17 @@ const STEPS: usize = 12 * STEPS_PER_SEMITONE;
 const MAJOR: [f32; 12] = [6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88];
 const MINOR: [f32; 12] = [6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17];
 
-pub(super) struct Harmony {
+pub(super) struct Chroma {
     spectrum: Spectrum,
     weights: [f32; STEPS],
 }
 
-impl Harmony {
+impl Chroma {
     pub(super) fn new() -> Self {
         Self { spectrum: Spectrum::new(WINDOW), weights: [0.0; STEPS] }
     }
 
-    pub(super) fn hear(&mut self, samples: &[f32]) {
+    pub(super) fn push(&mut self, samples: &[f32]) {
         let hertz_per_bin = self.spectrum.hertz_per_bin();
         let powers = self.spectrum.advance(samples);
         for bin in (LOWEST_HERTZ / hertz_per_bin) as usize..(HIGHEST_HERTZ / hertz_per_bin) as usize {
@@ -40,7 +40,7 @@ impl Harmony {
         }
     }
 
-    /// From 0 for surely minor to 1 for surely major; a half without any pitch.
+    /// The mode, from 0 for surely minor to 1 for surely major. It is a half for sound without any pitch.
     pub(super) fn majorness(&self) -> f32 {
         let classes = self.pitch_classes();
         let best = |profile: &[f32; 12]| {

@@ -4,9 +4,9 @@ use clipwright_timeline::subtitles::{language_code, language_of};
 use clipwright_timeline::{Span, is_wide};
 use serde::{Deserialize, Serialize};
 
-use crate::speech::lexicon::{bare, has_stock_phrase};
+use crate::speech::lexicon::{has_stock_phrase, normalised};
 use crate::speech::protocol::Token;
-use crate::speech::words::{self, Heard};
+use crate::speech::words::{self, RecognisedWord};
 
 /// How many letters of the words may be missing from the text.
 const LOOK_AHEAD: usize = 12;
@@ -18,7 +18,7 @@ const SYLLABLE: f64 = 3.0;
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Answer {
     text: String,
-    /// A code or an English name.
+    /// The language, as a code or an English name.
     pub(super) language: Option<String>,
     segments: Option<Vec<Segment>>,
     words: Option<Vec<TimedWord>>,
@@ -43,7 +43,7 @@ struct TimedWord {
 
 impl Answer {
     /// `voiced` is where there is a voice in the sound that was sent.
-    pub(super) fn words(&self, voiced: &[Span]) -> Vec<Heard> {
+    pub(super) fn words(&self, voiced: &[Span]) -> Vec<RecognisedWord> {
         let whole = Span::new(0.0, voiced.last().map_or(0.0, |last| last.end));
         let alone = [Segment { span: whole, text: self.text.clone(), ..Segment::default() }];
         let segments = self.segments.as_deref().filter(|segments| !segments.is_empty()).unwrap_or(&alone);
@@ -55,7 +55,7 @@ impl Answer {
             let voice: Vec<_> = voiced.iter().filter_map(|span| span.intersection(segment.span)).collect();
             let (total, mut done, start) = (weight(&segment.text), 0.0, tokens.len());
             for symbol in [' '].into_iter().chain(segment.text.chars()) {
-                if let Some(letter) = bare(&symbol.to_string()).chars().next() {
+                if let Some(letter) = normalised(&symbol.to_string()).chars().next() {
                     done += weight(&symbol.to_string());
                     match timed.iter().take(LOOK_AHEAD).position(|(own, _)| *own == letter) {
                         Some(found) => (now, timed) = (now.max(timed[found].1), &timed[found + 1..]),
@@ -65,7 +65,7 @@ impl Answer {
                 }
                 tokens.push(Token { bytes: symbol.to_string().into(), end: now, probability: 1.0 });
             }
-            if segment.is_invented(seconds(&voice)) {
+            if segment.is_hallucinated(seconds(&voice)) {
                 tokens.truncate(start);
             }
         }
@@ -76,7 +76,7 @@ impl Answer {
 
 impl Segment {
     /// Voice activity takes some music for a voice, and Whisper then makes up words.
-    fn is_invented(&self, voiced_seconds: f64) -> bool {
+    fn is_hallucinated(&self, voiced_seconds: f64) -> bool {
         let (no_speech, certainty) = (self.no_speech_prob.unwrap_or(0.0), self.avg_logprob.unwrap_or(0.0));
         let is_doubtful = no_speech > 0.3 || weight(&self.text) < SLOWEST_STOCK_PHRASE * voiced_seconds;
         no_speech > 0.6 && certainty < -0.7 || is_doubtful && has_stock_phrase(&self.text)
@@ -84,10 +84,10 @@ impl Segment {
 }
 
 impl TimedWord {
-    /// Each with its end.
+    /// The word's letters, each with the second at which it ends.
     fn letters(&self) -> Vec<(char, f64)> {
         let (Some(start), Some(end)) = (self.start, self.end) else { return Vec::new() };
-        let letters = bare(&self.word);
+        let letters = normalised(&self.word);
         let each = (end - start) / letters.chars().count() as f64;
         letters.chars().zip(1..).map(|(letter, count)| (letter, start + each * f64::from(count))).collect()
     }
@@ -110,7 +110,7 @@ fn seconds(spans: &[Span]) -> f64 {
 }
 
 fn weight(text: &str) -> f64 {
-    bare(text).chars().map(|letter| if is_wide(letter) || letter.is_numeric() { SYLLABLE } else { 1.0 }).sum()
+    normalised(text).chars().map(|letter| if is_wide(letter) || letter.is_numeric() { SYLLABLE } else { 1.0 }).sum()
 }
 
 #[cfg(test)]

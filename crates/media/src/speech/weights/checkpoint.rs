@@ -22,7 +22,7 @@ const LONGEST_HEADER: u64 = 100_000_000;
 
 pub(super) struct Files {
     pub(super) config: PathBuf,
-    /// Need not exist.
+    /// The generation config need not exist.
     pub(super) generation: PathBuf,
     pub(super) vocabulary: PathBuf,
     pub(super) weights: PathBuf,

@@ -21,9 +21,9 @@ const RENAMES: &str = include_str!("../../../data/speech-tensor-names.txt");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Precision {
-    /// As accurate as the original.
+    /// Eight bits are as accurate as the original.
     EightBits,
-    /// Faster with ggml's products, which repack it. The model's width must be a multiple of 256.
+    /// Four bits are faster with ggml's kernels, which repack them. The model's width must be a multiple of 256.
     FourBits,
 }
 
@@ -35,7 +35,7 @@ impl Precision {
         }
     }
 
-    /// Of the file, and of each matrix.
+    /// The ggml type of the file, and that of each matrix.
     fn types(self) -> (ggml::ggml_ftype, ggml::ggml_type) {
         match self {
             Self::EightBits => (ggml::ggml_ftype_GGML_FTYPE_MOSTLY_Q8_0, ggml::ggml_type_GGML_TYPE_Q8_0),
@@ -144,7 +144,7 @@ fn encoded(values: &[f32], row: usize, kind: ggml::ggml_type) -> Option<Vec<u8>>
     }
 }
 
-/// None unless `row` is a whole number of the format's blocks.
+/// Returns `None` unless `row` is a whole number of the format's blocks.
 #[expect(unsafe_code, reason = "whisper-rs does not wrap ggml's quantiser")]
 fn quantised(values: &[f32], row: usize, kind: ggml::ggml_type) -> Option<Vec<u8>> {
     let (rows, row) = ((values.len() / row) as i64, row as i64);

@@ -16,7 +16,7 @@ use self::convert::Precision;
 use super::{AsrQuality, SpeechSettings};
 use crate::{Error, Job, Result};
 
-/// Published as `openai/whisper-<size>`.
+/// The sizes that are published as `openai/whisper-<size>`.
 const SIZES: [&str; 12] = [
     "tiny",
     "base",
@@ -60,11 +60,11 @@ pub(super) struct Converted {
 }
 
 impl Model {
-    pub(super) fn chosen(settings: &SpeechSettings, care: AsrQuality) -> Result<Self> {
-        let (name, precision) = match (&settings.model, care) {
+    pub(super) fn chosen(settings: &SpeechSettings, quality: AsrQuality) -> Result<Self> {
+        let (name, precision) = match (&settings.model, quality) {
             (Some(name), _) => (name.as_str(), Precision::EightBits),
-            // Our own products make eight bits the faster.
-            (None, AsrQuality::Rough | AsrQuality::Verbatim) if cfg!(vnni_products) => ("base", Precision::EightBits),
+            // Our own GEMM kernels make eight bits the faster.
+            (None, AsrQuality::Rough | AsrQuality::Verbatim) if cfg!(vnni_gemm) => ("base", Precision::EightBits),
             (None, AsrQuality::Rough | AsrQuality::Verbatim) => ("base", Precision::FourBits),
             (None, AsrQuality::Fine) => ("small", Precision::EightBits),
         };
@@ -83,7 +83,7 @@ impl Model {
         matches!(self.source, Source::Hub { size } if size.starts_with("tiny") || size.starts_with("base"))
     }
 
-    /// Differs for models that can give different results.
+    /// The id differs for models that can give different results.
     pub(super) fn id(&self) -> String {
         let name = match &self.source {
             Source::Hub { size } => *size,
@@ -92,7 +92,7 @@ impl Model {
         format!("whisper-{name}-{}", self.precision.name())
     }
 
-    /// `None` unless it has been converted and is still whole.
+    /// Returns `None` unless the model has been converted and is still whole.
     pub(super) fn on_disk(&self) -> Option<Converted> {
         let path = self.file(&models_folder().ok()?, "bin");
         let heads = fs::read(path.with_extension("json")).ok().filter(|_| integrity::is_whole(&path))?;
@@ -144,7 +144,7 @@ impl Model {
     fn convert(&self, files: &Files, folder: &Path, job: &Job) -> Result<Converted> {
         let checkpoint = Checkpoint::open(files)?;
         let converted = Converted { path: self.file(folder, "bin"), alignment_heads: checkpoint.alignment_heads() };
-        // A fixed name, so that the next try replaces what a killed one left.
+        // The partial file has a fixed name, so that the next try replaces what a killed one left.
         let (partial, heads) = (self.file(folder, "partial"), self.file(folder, "json"));
         let stage = message!("stage.preparing_model", name = self.name());
         let written = convert::write(&checkpoint, self.precision, &partial, &stage, job).and_then(|()| {

@@ -7,12 +7,12 @@ use std::ops::Range;
 /// How many rows are worked on at once: two vectors' lanes.
 pub(super) const PANEL: usize = 32;
 
-/// The left one's rows, or the right one's columns.
+/// The left matrix's rows, or the right matrix's columns.
 pub(super) struct Matrix<'a, T>(pub(super) Vec<&'a [T]>);
 
 pub(super) struct Results {
     first: *mut f32,
-    /// From one column to the next.
+    /// The distance from one column to the next.
     stride: usize,
     rows: Range<usize>,
     columns: Range<usize>,

@@ -18,7 +18,7 @@ impl MediaEngine {
     }
 }
 
-/// Differs after any change to the file: unlike the time of modification, no program can set the inode's own back.
+/// A stamp that differs after any change to the file: no program can set back the inode's change time.
 /// `None` for a file that changed so lately that a coarse clock might not tell the next change from it.
 #[cfg(unix)]
 fn stamp(path: &Path, least_bytes: u64) -> Option<String> {

@@ -1,9 +1,9 @@
 use half::f16;
 
-use super::bytes::Block;
+use super::q8::Block;
 use super::*;
 
-/// Between one line and the next, and between columns of the results.
+/// The padding between one line and the next, and between columns of the results.
 const SLACK: usize = 3;
 
 /// Lines as ggml stores them, and the numbers that they stand for.
@@ -46,7 +46,7 @@ fn check<Left, Right>(left: &Lines<Left>, right: &Lines<Right>, threads: c_int) 
         let (a, b) = (left.stored.as_ptr().cast(), right.stored.as_ptr().cast());
         // SAFETY: the vectors have these sizes, and there are enough columns for ggml not to be called.
         assert!(unsafe {
-            clipwright_product(
+            clipwright_sgemm(
                 &thread,
                 rows,
                 columns,

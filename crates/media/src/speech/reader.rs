@@ -1,4 +1,4 @@
-//! Stretches of a file's sound, in the form that Whisper takes.
+//! Reads spans of a file's sound in the form that Whisper takes: mono, 16 kHz and peak-normalised.
 
 use clipwright_timeline::Span;
 
@@ -6,31 +6,31 @@ use super::protocol::RATE;
 use crate::samples::{Layout, Samples};
 use crate::{Job, Media, Result};
 
-/// Seconds. Decoding this much is quicker than starting FFmpeg again.
+/// Decoding this many seconds is quicker than starting FFmpeg again.
 const LONGEST_SKIP: usize = 25;
 /// Every stretch is brought to this peak, by at most `MOST_GAIN`, since Whisper does worse on quiet sound.
 const PEAK: f32 = 0.7;
 const MOST_GAIN: f32 = 100.0;
 
-/// Quickest when read from start to end.
-pub(super) struct Tape<'a> {
+/// The reader is quickest when its spans come in order.
+pub(super) struct SpeechReader<'a> {
     media: &'a Media,
     tracks: &'a [u32],
     job: &'a Job,
-    /// With the number of the sample that comes next.
-    playing: Option<(Samples, usize)>,
+    /// The running decoder, with the number of the sample that comes next.
+    decoder: Option<(Samples, usize)>,
 }
 
-impl<'a> Tape<'a> {
+impl<'a> SpeechReader<'a> {
     pub(super) fn new(media: &'a Media, tracks: &'a [u32], job: &'a Job) -> Self {
-        Self { media, tracks, job, playing: None }
+        Self { media, tracks, job, decoder: None }
     }
 
     pub(super) fn read(&mut self, span: Span) -> Result<Vec<f32>> {
         let (start, end) = (sample_at(span.start), sample_at(span.end));
         let is_near = |next: usize| (next..next + LONGEST_SKIP * RATE as usize).contains(&start);
-        let (mut samples, next) = match self.playing.take().filter(|(_, next)| is_near(*next)) {
-            Some(playing) => playing,
+        let (mut samples, next) = match self.decoder.take().filter(|(_, next)| is_near(*next)) {
+            Some(decoder) => decoder,
             None => {
                 let (rest, layout) = (Span::new(span.start, self.media.duration), Layout { rate: RATE, channels: 1 });
                 (Samples::decode(self.media, self.tracks, rest, layout, self.job)?, start)
@@ -38,7 +38,7 @@ impl<'a> Tape<'a> {
         };
         let mut sound = vec![0.0; end - next];
         if samples.fill(&mut sound)? == sound.len() {
-            self.playing = Some((samples, end));
+            self.decoder = Some((samples, end));
         }
         let sound = sound[start - next..].iter().map(|sample| if sample.is_finite() { *sample } else { 0.0 });
         let gain = (PEAK / sound.clone().fold(0.0, |peak, sample| sample.abs().max(peak))).min(MOST_GAIN);

@@ -6,7 +6,7 @@ use jiff::tz::TimeZone;
 
 use super::{Gathered, SkipReason};
 use crate::Media;
-use crate::probe::Captured;
+use crate::probe::CaptureTime;
 
 const LONGEST_LIVE_SECONDS: f64 = 4.0;
 /// Time zones differ by whole quarters of an hour.
@@ -31,8 +31,8 @@ pub(super) fn drop_duplicates(found: &mut Gathered, digests: &mut BTreeSet<Strin
 }
 
 /// Anyone may have a `1.jpg` and a short `1.mp4`, so a shared name is not enough.
-fn is_shot_with(video: &Media, photo: Option<Captured>) -> bool {
-    let [Some(filmed), Some(taken)] = Captured::instants(&[video.captured, photo], &TimeZone::UTC)[..] else {
+fn is_shot_with(video: &Media, photo: Option<CaptureTime>) -> bool {
+    let [Some(filmed), Some(taken)] = CaptureTime::instants(&[video.captured, photo], &TimeZone::UTC)[..] else {
         return video.input.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("mov"));
     };
     let apart = filmed.duration_since(taken).abs();

@@ -8,87 +8,89 @@ use clipwright_timeline::{Source, Span, SyncedRecording};
 use crate::probe::Role;
 use crate::{Error, Input, Job, Media, MediaEngine, Result};
 
-/// Decibels. A camera's own sound is the noisier one, so it is raised by less than it may be lowered.
+/// The range of the fill gain in decibels. A camera's own sound is the noisier one, so it may rise less than it may
+/// fall.
 const FILL_GAINS: (f64, f64) = (-24.0, 12.0);
 
 /// How a file's sound differs from what a player would play.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(crate) struct Listening {
+pub(crate) struct AudioRouting {
     /// The stream indices that the user chose.
     pub(crate) tracks: Option<Vec<u32>>,
-    pub(crate) stand_ins: Vec<StandIn>,
-    /// Decibels that bring the file's own sound to the level of its stand-ins.
+    pub(crate) replacements: Vec<ReplacementAudio>,
+    /// The gain in decibels that brings the file's own sound to the level of its replacements.
     pub(crate) fill_gain: f64,
-    /// By stream index, FFmpeg filters that keep a track's timing.
-    pub(crate) cleaning: BTreeMap<u32, String>,
+    /// The FFmpeg filters that denoise each track, by stream index. They keep the track's timing.
+    pub(crate) noise_filters: BTreeMap<u32, String>,
     /// The language that speech is transcribed in, if the user named one.
     pub(crate) language: Option<String>,
 }
 
 /// A recording that is heard in place of a file's own sound.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct StandIn {
+pub(crate) struct ReplacementAudio {
     pub(crate) media: Media,
     pub(crate) tracks: Vec<u32>,
-    /// When it is heard, in the file's time.
+    /// When the replacement is heard, in the file's time.
     pub(crate) span: Span,
-    /// Its seconds for each of the file's.
-    pub(crate) pace: f64,
+    /// The replacement's seconds for each second of the file.
+    pub(crate) clock_ratio: f64,
 }
 
 impl MediaEngine {
     /// Whatever is heard, transcribed or rendered of the result follows the source's `tracks` and `synced`.
     pub fn open_source(&self, source: &Source, job: &Job) -> Result<Media> {
         let mut media = self.open(&Input { path: source.path.clone(), digest: source.digest.clone() }, job)?;
-        media.listening.tracks = source.tracks.as_deref().map(|chosen| media.streams_of(chosen)).transpose()?;
-        media.listening.language.clone_from(&source.language);
+        media.routing.tracks = source.tracks.as_deref().map(|chosen| media.streams_of(chosen)).transpose()?;
+        media.routing.language.clone_from(&source.language);
         let heard = source.synced.iter().filter(|recording| recording.is_heard);
-        let mut stand_ins: Vec<_> = heard.map(|recording| self.stand_in(recording, job)).collect::<Result<_>>()?;
-        stand_ins.retain(|stand_in| !stand_in.tracks.is_empty());
-        let uncovered = Span::new(0.0, media.duration).without(stand_ins.iter().map(|stand_in| stand_in.span));
-        if let Some(first) = stand_ins.first().filter(|_| !uncovered.is_empty()) {
+        let mut replacements: Vec<_> =
+            heard.map(|recording| self.replacement(recording, job)).collect::<Result<_>>()?;
+        replacements.retain(|replacement| !replacement.tracks.is_empty());
+        let uncovered = Span::new(0.0, media.duration).without(replacements.iter().map(|replacement| replacement.span));
+        if let Some(first) = replacements.first().filter(|_| !uncovered.is_empty()) {
             let levels = self.analyze_audio(&first.media, job)?.loudness.zip(self.analyze_audio(&media, job)?.loudness);
-            media.listening.fill_gain = levels.map_or(0.0, |(its, own)| (its - own).clamp(FILL_GAINS.0, FILL_GAINS.1));
+            media.routing.fill_gain = levels.map_or(0.0, |(its, own)| (its - own).clamp(FILL_GAINS.0, FILL_GAINS.1));
         }
-        media.listening.stand_ins = stand_ins;
+        media.routing.replacements = replacements;
         Ok(media)
     }
 
-    fn stand_in(&self, recording: &SyncedRecording, job: &Job) -> Result<StandIn> {
+    fn replacement(&self, recording: &SyncedRecording, job: &Job) -> Result<ReplacementAudio> {
         let media = self.open(&Input { path: recording.path.clone(), digest: recording.digest.clone() }, job)?;
         let stretch = 1.0 + recording.drift;
         let span = Span::new(0.0, recording.seconds * stretch).shifted(recording.offset);
-        Ok(StandIn { tracks: self.tracks_to_mix(&media, job)?, media, span, pace: 1.0 / stretch })
+        Ok(ReplacementAudio { tracks: self.tracks_to_mix(&media, job)?, media, span, clock_ratio: 1.0 / stretch })
     }
 }
 
 impl Media {
-    /// The cache key of anything heard in it. For a plain file it is the digest.
+    /// The cache key of any analysis of the file's sound. For a plain file it is the digest.
     pub fn sound_key(&self) -> String {
-        let Listening { tracks, stand_ins, cleaning, .. } = &self.listening;
+        let AudioRouting { tracks, replacements, noise_filters, .. } = &self.routing;
         let mut key = self.input.digest.clone();
         key.extend(tracks.iter().map(|tracks| format!(" tracks {tracks:?}")));
-        key.extend(cleaning.iter().map(|(track, filters)| format!(" {track} through {filters}")));
-        for StandIn { media, span, pace, .. } in stand_ins {
-            key += &format!(" with ({}) from {} to {} at {pace}", media.sound_key(), span.start, span.end);
+        key.extend(noise_filters.iter().map(|(track, filters)| format!(" {track} through {filters}")));
+        for ReplacementAudio { media, span, clock_ratio, .. } in replacements {
+            key += &format!(" with ({}) from {} to {} at {clock_ratio}", media.sound_key(), span.start, span.end);
         }
         key
     }
 
     pub fn has_sound(&self) -> bool {
-        !self.sounds.is_empty() || !self.listening.stand_ins.is_empty()
+        !self.sounds.is_empty() || !self.routing.replacements.is_empty()
     }
 
     /// The stream indices of the user's choice, or else of all tracks that are no alternatives to the default one.
     pub(crate) fn main_tracks(&self) -> Vec<u32> {
         let main = self.sounds.iter().filter(|track| track.role == Role::Main);
-        self.listening.tracks.clone().unwrap_or_else(|| main.map(|track| track.index).collect())
+        self.routing.tracks.clone().unwrap_or_else(|| main.map(|track| track.index).collect())
     }
 
-    /// With no other recording in its place.
+    /// The same file, with no other recording in place of its sound.
     pub(crate) fn alone(&self) -> Self {
         let mut alone = self.clone();
-        alone.listening = Listening { tracks: self.listening.tracks.clone(), ..Listening::default() };
+        alone.routing = AudioRouting { tracks: self.routing.tracks.clone(), ..AudioRouting::default() };
         alone
     }
 

@@ -1,8 +1,8 @@
-//! Gives whisper.cpp its tiled matrix products, which it builds only if `GGML_LLAMAFILE` is set in the environment.
+//! Gives whisper.cpp its tiled GEMM kernels, which it builds only if `GGML_LLAMAFILE` is set in the environment.
 //!
 //! No package can set that for `cargo install`. So the two files that the option changes are compiled here, from the
 //! sources that `whisper-rs-sys` has just built, and the linker finds them before that crate's own.
-//! On a processor with AVX-512 and VNNI, ggml is made to call `src/speech/products` in their place.
+//! On a processor with AVX-512 and VNNI, ggml is made to call `src/speech/gemm` in their place.
 
 use std::error::Error;
 use std::path::PathBuf;
@@ -11,8 +11,8 @@ use std::{env, fs};
 /// A thread that waits for the others gives up its core. Word times are found on four threads, whatever is asked for.
 const YIELDING: &str = "#include <immintrin.h>\n#include <sched.h>\n#define _mm_pause sched_yield\n";
 
-pub fn link_tiled_products() -> Result<(), Box<dyn Error>> {
-    println!("cargo::rustc-check-cfg=cfg(vnni_products)");
+pub fn link_kernels() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rustc-check-cfg=cfg(vnni_gemm)");
     // Only there is `-march=native` known to be what CMake chose.
     if (env::var("CARGO_CFG_TARGET_ARCH")?, env::var("CARGO_CFG_TARGET_OS")?) != ("x86_64".into(), "linux".into()) {
         return Ok(());
@@ -33,10 +33,10 @@ pub fn link_tiled_products() -> Result<(), Box<dyn Error>> {
         c.define(name, None);
     }
     let mut cpp = c.clone();
-    let products = cpp.cpp(true).std("gnu++17").file(ggml.join("src/ggml-cpu/llamafile/sgemm.cpp"));
+    let kernels = cpp.cpp(true).std("gnu++17").file(ggml.join("src/ggml-cpu/llamafile/sgemm.cpp"));
     if has_vnni() {
-        println!("cargo::rustc-cfg=vnni_products");
-        c.define("llamafile_sgemm", "clipwright_product").define("ggml_compute_forward_unary", "clipwright_unary");
+        println!("cargo::rustc-cfg=vnni_gemm");
+        c.define("llamafile_sgemm", "clipwright_sgemm").define("ggml_compute_forward_unary", "clipwright_unary");
     }
     let header = PathBuf::from(env::var("OUT_DIR")?).join("yielding.h");
     fs::write(&header, YIELDING)?;
@@ -44,7 +44,7 @@ pub fn link_tiled_products() -> Result<(), Box<dyn Error>> {
         .flag(header)
         .std("gnu11")
         .file(ggml.join("src/ggml-cpu/ggml-cpu.c"))
-        .objects(products.try_compile_intermediates()?);
+        .objects(kernels.try_compile_intermediates()?);
     Ok(c.link_lib_modifier("+whole-archive").try_compile("ggml-tiled")?)
 }
 

@@ -3,12 +3,12 @@
 use clipwright_timeline::Span;
 
 use super::measure::{LEVELS_PER_SECOND, Measurements, during};
-use super::tempo::Grid;
+use super::tempo::BeatGrid;
 use crate::sound::mean;
 use crate::sound::quantile;
 
 const BEATS_PER_BAR: f64 = 4.0;
-/// Less would measure single notes rather than the music.
+/// A shorter excerpt would measure single notes rather than the music.
 const LEAST_JUDGED_SECONDS: f64 = 8.0;
 /// An opening this far under the track's usual level would be lost beneath speech.
 const FAINT_DB: f32 = 9.0;
@@ -16,29 +16,29 @@ const FAINT_DB: f32 = 9.0;
 const SLACK_SECONDS: f64 = 6.0;
 /// A track's own opening is a better entrance than any other bar, unless it is this much weaker.
 const OPENING_BONUS_DB: f32 = 2.0;
-/// A track is ranked by the stretch played, which should be neither its bare introduction nor its one outburst.
+/// A track is ranked by the excerpt played, which should be neither its bare introduction nor its one outburst.
 const UNTYPICAL_DB_PER_ENERGY: f32 = 25.0;
 /// How closely a beat is measured.
 const EXACT_SECONDS: f64 = 0.008;
 const LATENESS_DB_PER_MINUTE: f32 = 0.5;
 
-/// Times are seconds in the file.
-pub(super) struct Stretch {
+/// The part of a track that is played. Times are seconds in the file.
+pub(super) struct Excerpt {
     pub(super) start: f64,
     pub(super) end: f64,
-    /// The length of one.
+    /// The length of one beat.
     pub(super) beat: f64,
     pub(super) pulse: f32,
     pub(super) energy: f32,
 }
 
-impl Stretch {
+impl Excerpt {
     pub(super) fn choose(measured: &Measurements, audible: Span, seconds: f64) -> Self {
         let judged = seconds.max(LEAST_JUDGED_SECONDS);
         let from = steadiest_start(measured, audible, judged);
         let played = Span::new(from, (from + judged).min(audible.end));
         let energy = mean(during(&measured.energies, LEVELS_PER_SECOND, played).iter().copied());
-        let grid = Grid::fit(&measured.onsets, played, audible, energy);
+        let grid = BeatGrid::fit(&measured.onsets, played, audible, energy);
         let on_beat = match grid.beat_from(from) {
             // The file begins just after a beat, and playing it from there would make every cut late.
             first if first < -EXACT_SECONDS => grid.downbeat_from(grid.beat / 2.0, &measured.onsets),
@@ -59,7 +59,7 @@ impl Stretch {
 fn steadiest_start(measured: &Measurements, audible: Span, seconds: f64) -> f64 {
     let levels = during(&measured.levels, LEVELS_PER_SECOND, audible);
     let steps = |seconds: f64| (seconds * LEVELS_PER_SECOND).ceil() as usize;
-    // Over a second, so that the gaps between notes do not count as drops.
+    // Levels are averaged over a second, so that the gaps between notes do not count as drops.
     let shortfalls: Vec<f32> = (0..levels.len())
         .map(|at| mean(levels[at..].iter().take(steps(1.0)).map(|level| 10_f32.powf(level / 10.0))))
         .map(|power| measured.usual_level - 10.0 * power.log10())

@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use clipwright_timeline::{Kind, Span, SyncedRecording};
 
-use super::Clock;
+use super::ClockMap;
 use crate::sound::tracks::correlation;
 use crate::sound::{AudioAnalysis, quantile};
 use crate::{Job, Media, MediaEngine, Result};
 
 /// Cameras that ran for this share of the longest one's time count as equally long.
 const NEARLY_AS_LONG: f64 = 0.95;
-/// What only a lesser camera shows is kept if it holds this much speech.
+/// A span that only a secondary camera shows is kept if it holds this much speech.
 const LEAST_TALK_SECONDS: f64 = 1.0;
 /// A shorter stretch is not worth naming as left out.
 const LEAST_NAMED_SECONDS: f64 = 1.0;
@@ -28,9 +28,9 @@ const MISSED_SHARE: f64 = 0.1;
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Folded {
     pub files: Vec<usize>,
-    /// The files that are seen, the best first, each with those recorded beside it.
+    /// The files that are seen, the best first, each with the recordings synced to it.
     pub sources: Vec<(usize, Vec<SyncedRecording>)>,
-    /// The parts of them that tell the event, in its order.
+    /// The spans of those files that cover the event, in its order.
     pub parts: Vec<(usize, Span)>,
     /// What was recorded outside those parts.
     pub left_out: Vec<(usize, Span)>,
@@ -39,25 +39,25 @@ pub struct Folded {
 struct Recording<'a> {
     file: usize,
     media: &'a Media,
-    clock: Clock,
-    /// On the event's clock.
+    clock: ClockMap,
+    /// When the recording ran, on the event's clock.
     span: Span,
-    hearing: AudioAnalysis,
-    /// Decibels from its noise up to its loud moments.
-    clarity: f32,
+    analysis: AudioAnalysis,
+    /// The signal-to-noise ratio: decibels from the noise floor up to the loud moments.
+    snr: f32,
 }
 
 impl MediaEngine {
-    pub(super) fn fold(
+    pub(super) fn choose_angles(
         &self,
         files: &[Media],
-        group: impl Iterator<Item = (usize, Clock)>,
+        group: impl Iterator<Item = (usize, ClockMap)>,
         job: &Job,
     ) -> Result<Folded> {
-        let recording = |(file, clock): (usize, Clock)| {
-            let (media, hearing) = (&files[file], self.analyze_audio(&files[file], job)?);
-            let (span, clarity) = (clock.span(Span::new(0.0, media.duration)), clarity(&hearing.levels));
-            Ok(Recording { file, media, clock, span, hearing, clarity })
+        let recording = |(file, clock): (usize, ClockMap)| {
+            let (media, analysis) = (&files[file], self.analyze_audio(&files[file], job)?);
+            let (span, snr) = (clock.span(Span::new(0.0, media.duration)), snr(&analysis.levels));
+            Ok(Recording { file, media, clock, span, analysis, snr })
         };
         let all: Vec<_> = group.map(recording).collect::<Result<_>>()?;
         let microphones = distinct_microphones(&all);
@@ -89,20 +89,20 @@ impl Recording<'_> {
         Span::new(start.max(0.0), end)
     }
 
-    /// Seconds.
+    /// The seconds of voice in `span`.
     fn talk_in(&self, span: Span) -> f64 {
-        let (own, voice) = (self.own(span), &self.hearing.voice);
+        let (own, voice) = (self.own(span), &self.analysis.voice);
         let later = &voice[voice.partition_point(|voice| voice.end <= own.start)..];
         later.iter().map_while(|voice| voice.intersection(own)).map(Span::length).sum()
     }
 
-    /// Whether it has speech that these recordings lack, although they ran.
+    /// Whether this recording has speech that the others lack, although they ran.
     fn hears_more_than(&self, others: &[&Self]) -> bool {
         let is_missed = |said: &Span| {
             let mut running = others.iter().filter(|other| other.span.overlap(*said) > said.length() / 2.0).peekable();
             running.peek().is_some() && running.all(|other| other.talk_in(*said) < said.length() / 10.0)
         };
-        let voice = self.hearing.voice.iter().map(|voice| self.clock.span(*voice));
+        let voice = self.analysis.voice.iter().map(|voice| self.clock.span(*voice));
         let missed: f64 = voice.filter(is_missed).map(Span::length).sum();
         missed >= MISSED_SECONDS.max(MISSED_SHARE * self.talk_in(self.span))
     }
@@ -112,9 +112,9 @@ impl Recording<'_> {
         shared.is_some_and(|shared| correlation(&self.amplitudes(shared), &other.amplitudes(shared)) > SAME_VOICES)
     }
 
-    /// For each step of the event's clock. Both steps nearest to it count, since the two clocks' steps differ.
+    /// The amplitude at each step of the event's clock. It is interpolated, since the two clocks' steps differ.
     fn amplitudes(&self, span: Span) -> Vec<f32> {
-        let amplitude = |step: usize| self.hearing.levels.get(step).map_or(0.0, |level| 10_f32.powf(level / 20.0));
+        let amplitude = |step: usize| self.analysis.levels.get(step).map_or(0.0, |level| 10_f32.powf(level / 20.0));
         let at = |step: usize| {
             let own = self.clock.inverse().time(span.start + step as f64 * AudioAnalysis::STEP) / AudioAnalysis::STEP;
             let part = own.fract() as f32;
@@ -128,17 +128,17 @@ impl Recording<'_> {
         let mut heard: Vec<_> =
             beside.iter().map(|other| other.file).filter(|file| microphones.contains(file)).collect();
         if heard.is_empty() {
-            let cleaner = beside.iter().filter(|other| other.clarity > self.clarity + CLEANER);
-            heard.extend(cleaner.max_by(|a, b| a.clarity.total_cmp(&b.clarity)).map(|other| other.file));
+            let cleaner = beside.iter().filter(|other| other.snr > self.snr + CLEANER);
+            heard.extend(cleaner.max_by(|a, b| a.snr.total_cmp(&b.snr)).map(|other| other.file));
         }
-        let standing_in: Vec<_> = beside.iter().copied().filter(|other| heard.contains(&other.file)).collect();
-        if !standing_in.is_empty() && self.hears_more_than(&standing_in) {
+        let replacing: Vec<_> = beside.iter().copied().filter(|other| heard.contains(&other.file)).collect();
+        if !replacing.is_empty() && self.hears_more_than(&replacing) {
             heard.push(self.file);
         }
-        // A microphone that is mixed with others stands in for itself, as they do.
+        // A microphone that is mixed with others is listed as a synced recording of itself, as they are.
         let is_mixed = heard.len() > 1 && heard.contains(&self.file);
         let recording = |other: &Self| {
-            let clock = if other.file == self.file { Clock::SAME } else { self.clock.inverse().of(other.clock) };
+            let clock = if other.file == self.file { ClockMap::IDENTITY } else { self.clock.inverse().of(other.clock) };
             SyncedRecording {
                 path: other.media.input.path.clone(),
                 digest: other.media.input.digest.clone(),
@@ -169,7 +169,7 @@ fn best_first<'a>(all: &'a [Recording<'a>]) -> Vec<&'a Recording<'a>> {
 /// The files of the recordings with no picture; of those that hear the same voices, the cleanest.
 fn distinct_microphones(all: &[Recording]) -> Vec<usize> {
     let mut microphones: Vec<_> = all.iter().filter(|recording| recording.media.kind() == Kind::Sound).collect();
-    microphones.sort_by(|a, b| b.clarity.total_cmp(&a.clarity));
+    microphones.sort_by(|a, b| b.snr.total_cmp(&a.snr));
     let mut kept: Vec<&Recording> = Vec::new();
     for microphone in microphones {
         if !kept.iter().any(|cleaner| microphone.is_copy_of(cleaner)) {
@@ -180,7 +180,7 @@ fn distinct_microphones(all: &[Recording]) -> Vec<usize> {
 }
 
 /// Digital silence at either end is padding, and says nothing of the microphone.
-fn clarity(levels: &[f32]) -> f32 {
+fn snr(levels: &[f32]) -> f32 {
     let is_live = |level: &f32| *level > AudioAnalysis::SILENCE;
     let live = levels.iter().position(is_live).unwrap_or(0)..levels.iter().rposition(is_live).unwrap_or(0);
     let level = |share| quantile(levels[live.clone()].iter().copied(), share).unwrap_or_default();

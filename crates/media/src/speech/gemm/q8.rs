@@ -1,4 +1,4 @@
-//! Products of 8-bit weights and inputs.
+//! The GEMM kernel for Q8_0 weights and inputs.
 
 use std::arch::x86_64::*;
 use std::array::from_fn;
@@ -6,9 +6,9 @@ use std::mem::transmute;
 
 use super::matrix::{Matrix, PANEL, Results};
 
-/// With fewer, arranging the weights costs more than it saves.
+/// With fewer columns, packing the weights costs more than it saves.
 pub(super) const FEWEST_COLUMNS: usize = 24;
-/// As many as the registers hold.
+/// A tile has as many columns as the registers hold.
 const COLUMNS: usize = 6;
 
 /// ggml's `block_q8_0`: a 16-bit scale, and 32 signed bytes in fours.
@@ -27,17 +27,17 @@ struct Weights {
 
 struct Inputs {
     quads: [i32; 8],
-    /// Takes out what was added to the weights.
+    /// The offset takes out what was added to the weights.
     offset: i32,
     scale: f32,
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512vnni")]
 pub(super) fn multiply(left: Matrix<'_, Block>, right: Matrix<'_, Block>, results: &mut Results) {
-    let arrange = |columns: [&[Block]; COLUMNS]| -> Vec<_> {
+    let pack = |columns: [&[Block]; COLUMNS]| -> Vec<_> {
         (0..columns[0].len()).map(|at| from_fn(|column| Inputs::of(&columns[column][at]))).collect()
     };
-    let groups: Vec<_> = right.groups().map(|(first, columns)| (first, arrange(columns))).collect();
+    let groups: Vec<_> = right.groups().map(|(first, columns)| (first, pack(columns))).collect();
     let mut panel = Vec::new();
     for (top, rows) in left.groups::<PANEL>() {
         panel.clear();

@@ -1,14 +1,14 @@
-//! Whisper's large matrix products, with AVX-512 and VNNI. `build/matrices.rs` has ggml call this module.
+//! GEMM kernels for Whisper's large matrices, with AVX-512 and VNNI. `build/gemm.rs` has ggml call this module.
 //!
-//! ggml sums each result across a vector's lanes, and its 8-bit products use only 256 bits. Here each lane is a row of
+//! ggml sums each result across a vector's lanes, and its 8-bit kernels use only 256 bits. Here each lane is a row of
 //! the result, which is several times as fast and differs only in rounding.
 
 #![expect(unsafe_code, reason = "ggml hands over bare pointers")]
 
-mod bytes;
 mod floats;
 mod gelu;
 mod matrix;
+mod q8;
 
 use std::ffi::{c_int, c_void};
 use std::ops::Range;
@@ -44,9 +44,9 @@ unsafe extern "C" {
     ) -> bool;
 }
 
-/// Stands in for `llamafile_sgemm`, and leaves the small products to it. Each of ggml's threads calls it for its share.
+/// Replaces `llamafile_sgemm`, and leaves the small matrices to it. Each of ggml's threads calls it for its share.
 #[unsafe(no_mangle)]
-unsafe extern "C" fn clipwright_product(
+unsafe extern "C" fn clipwright_sgemm(
     thread: &Thread,
     rows: usize,
     columns: usize,
@@ -68,7 +68,7 @@ unsafe extern "C" fn clipwright_product(
         let own = &mut Results::new(results, stride, own_rows.clone(), own_columns.clone());
         let halves = || Matrix::new(left, left_stride, own_rows.clone(), length);
         match (left_type, right_type, result_type) {
-            (Q8_0, Q8_0, F32) if columns >= bytes::FEWEST_COLUMNS => bytes::multiply(
+            (Q8_0, Q8_0, F32) if columns >= q8::FEWEST_COLUMNS => q8::multiply(
                 Matrix::new(left, left_stride, own_rows, length),
                 Matrix::new(right, right_stride, own_columns, length),
                 own,
@@ -102,12 +102,12 @@ unsafe extern "C" fn clipwright_product(
 }
 
 impl Thread {
-    /// Its rows and columns. Every thread prepares all of the side that is not shared out, so that is the shorter.
+    /// This thread's rows and columns. Every thread packs all of the side that is not split, so that is the shorter.
     fn share(&self, rows: usize, columns: usize) -> [Range<usize>; 2] {
         if rows > columns { [self.part(rows, PANEL), 0..columns] } else { [0..rows, self.part(columns, 1)] }
     }
 
-    /// It starts at a multiple of `unit`.
+    /// This thread's part of `0..all`, which starts at a multiple of `unit`.
     fn part(&self, all: usize, unit: usize) -> Range<usize> {
         let edge = |index: c_int| (all.div_ceil(unit) * index as usize / self.count as usize * unit).min(all);
         edge(self.index)..edge(self.index + 1)

@@ -5,12 +5,12 @@ use clipwright_timeline::{Phrase, Span, Word};
 
 use super::AsrQuality;
 use super::contour::Contour;
-use super::tape::Tape;
+use super::reader::SpeechReader;
 use super::words::usual_seconds;
 use crate::{Job, Media, MediaEngine, Result};
 
 /// Seconds by which Whisper's idea of a word's end may be moved.
-const PLAY: f64 = 0.08;
+const EDGE_TOLERANCE: f64 = 0.08;
 /// How long a hesitation lasts, and the least share of it that is one held sound.
 const HESITATION: Span = Span::new(0.25, 2.0);
 const HELD_SHARE: f64 = 0.6;
@@ -23,7 +23,7 @@ const FURTHEST_FROM_SPEECH: f64 = 2.0;
 /// How long a held sound must be to be taken from the word that it runs into, and how soon it must begin.
 const SHORTEST_ABSORBED: f64 = 0.3;
 const LATEST_ONSET: f64 = 0.15;
-/// So much of it stays, in case it was the word's own first vowel, drawn out.
+/// This much of a held sound stays in the word, in case it was the word's own first vowel, drawn out.
 const VOWEL_LEFT: f64 = 0.04;
 /// The voiced sound that the word must have of its own.
 const LEAST_OWN_VOICE: f64 = 0.05;
@@ -34,36 +34,36 @@ impl MediaEngine {
         &self,
         media: &Media,
         within: &[Span],
-        care: AsrQuality,
+        quality: AsrQuality,
         job: &Job,
     ) -> Result<Vec<Phrase>> {
-        let mut phrases = self.transcribe(media, within, care, job)?;
-        let hearing = self.analyze_audio(media, job)?;
-        if care == AsrQuality::Verbatim {
+        let mut phrases = self.transcribe(media, within, quality, job)?;
+        let analysis = self.analyze_audio(media, job)?;
+        if quality == AsrQuality::Verbatim {
             let was_heard =
                 |voice: &&Span| within.iter().any(|part| part.contains(voice.start) && voice.end <= part.end);
             let wordless =
-                hearing.voice.iter().filter(was_heard).filter_map(|voice| possible_hesitation(*voice, &phrases));
+                analysis.voice.iter().filter(was_heard).filter_map(|voice| possible_hesitation(*voice, &phrases));
             phrases.extend(wordless.collect::<Vec<_>>());
             phrases.sort_by(|a, b| spoken(a).start.total_cmp(&spoken(b).start));
         }
-        // Each has half of the pauses around it, so that the sound is read once.
+        // Each phrase has half of the pauses around it, so that the sound is read once.
         let middles = phrases.windows(2).map(|pair| f64::midpoint(spoken(&pair[0]).end, spoken(&pair[1]).start));
         let limits: Vec<_> = [0.0].into_iter().chain(middles).chain([media.duration]).collect();
-        let (mut tape, mut fitted) = (Tape::new(media, &hearing.tracks, job), Vec::<Phrase>::new());
+        let (mut reader, mut fitted) = (SpeechReader::new(media, &analysis.tracks, job), Vec::<Phrase>::new());
         for (mut phrase, limits) in phrases.into_iter().zip(limits.windows(2)) {
             let own = spoken(&phrase);
             let room = own.padded(LONGEST_HELD).intersection(Span::new(limits[0], limits[1])).unwrap_or(own);
-            let contour = Contour::of(&tape.read(room)?, room.start);
+            let contour = Contour::of(&reader.read(room)?, room.start);
             let wide = contour.widened(own);
             if phrase.words[0].text == UNWRITTEN && !is_hum(wide, &contour) {
                 continue;
             }
-            if care == AsrQuality::Verbatim && is_crowded(&phrase) && is_hum(wide, &contour) {
+            if quality == AsrQuality::Verbatim && is_crowded(&phrase) && is_hum(wide, &contour) {
                 phrase.words = vec![Word { text: UNWRITTEN.to_owned(), span: own }];
             }
             end_words_at_dips(&mut phrase.words, &contour);
-            if care == AsrQuality::Verbatim {
+            if quality == AsrQuality::Verbatim {
                 free_absorbed_hesitation(&mut phrase.words, &contour);
             }
             // A wordless sound that the phrase adopted is a syllable of it, unless that proved to be a hesitation.
@@ -89,8 +89,11 @@ fn spoken(phrase: &Phrase) -> Span {
 fn end_words_at_dips(words: &mut [Word], contour: &Contour) {
     for index in 1..words.len() {
         let (earlier, later) = (words[index - 1].span, words[index].span);
-        let play = Span::new((earlier.end - PLAY).max(earlier.middle()), (later.start + PLAY).min(later.middle()));
-        let edge = contour.dip(earlier.end, play);
+        let tolerance = Span::new(
+            (earlier.end - EDGE_TOLERANCE).max(earlier.middle()),
+            (later.start + EDGE_TOLERANCE).min(later.middle()),
+        );
+        let edge = contour.dip(earlier.end, tolerance);
         (words[index - 1].span.end, words[index].span.start) = (edge, edge);
     }
 }
@@ -123,7 +126,7 @@ fn possible_hesitation(voice: Span, phrases: &[Phrase]) -> Option<Phrase> {
     })
 }
 
-/// Whether its words could not have been said in its time. Whisper fills a hum by repeating what came before.
+/// Whether the phrase has more words than could be said in its time. Whisper fills a hum by repeating what came before.
 fn is_crowded(phrase: &Phrase) -> bool {
     let needed: f64 = phrase.words.iter().map(|word| usual_seconds(&word.text)).sum();
     phrase.words.len() > 1 && needed > CROWDED * spoken(phrase).length()

@@ -1,4 +1,4 @@
-//! Products of 16-bit and 32-bit numbers: attention and the convolutions.
+//! The GEMM kernels for 16-bit and 32-bit floats, which attention and the convolutions use.
 
 use std::arch::x86_64::*;
 use std::mem::transmute;
@@ -8,7 +8,7 @@ use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
 use super::matrix::{Matrix, PANEL, Results};
 
-/// With fewer, arranging the left side costs more than it saves.
+/// With fewer columns, packing the left matrix costs more than it saves.
 pub(super) const FEWEST_COLUMNS: usize = 48;
 const COLUMNS: usize = 8;
 
@@ -39,7 +39,7 @@ pub(super) fn widened(halves: [u16; PANEL]) -> [__m512; 2] {
 
 #[target_feature(enable = "avx512f")]
 fn tile(panel: &[[__m512; 2]], columns: &[&[f32]; COLUMNS]) -> [[__m512; 2]; COLUMNS] {
-    // Lets the compiler drop the bounds checks below.
+    // This assertion lets the compiler drop the bounds checks below.
     assert!(columns.iter().all(|column| column.len() == panel.len()));
     let mut totals = [[_mm512_setzero_ps(); 2]; COLUMNS];
     for (at, [upper, lower]) in panel.iter().enumerate() {

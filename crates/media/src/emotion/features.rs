@@ -1,4 +1,4 @@
-//! The colour and the grain of a sound, for each 10 ms.
+//! Band powers, tonality and impulsiveness of a sound, for each 10 ms.
 
 use std::f32::consts::PI;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use realfft::{RealFftPlanner, RealToComplex};
 use crate::samples::{Layout, Samples};
 use crate::{Job, Media, Result};
 
-/// Seconds.
+/// The length of a step in seconds.
 pub(super) const STEP: f64 = HOP as f64 / LAYOUT.rate as f64;
 /// dBFS below which nothing counts as an event.
 pub(super) const FAINTEST: f32 = -57.0;
@@ -23,39 +23,39 @@ const HERTZ_A_BIN: f32 = LAYOUT.rate as f32 / LENGTH as f32;
 const BANDS: usize = 15;
 const EDGES: [usize; BANDS + 1] = [3, 6, 10, 14, 19, 25, 32, 40, 50, 63, 80, 100, 128, 160, 200, 250];
 /// The bands from 600 Hz to 4 kHz, in which tones are told from noise.
-const TELLING_BANDS: Range<usize> = 4..12;
+const TONALITY_BANDS: Range<usize> = 4..12;
 /// Samples in which a clap is over.
 const CLAP: usize = 32;
 const NO_POWER: f32 = 1e-14;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Texture {
+pub(super) struct SpectralFeatures {
     pub(super) spectrum: Spectrum,
-    /// dBFS from 300 Hz to 4 kHz.
+    /// The level from 300 Hz to 4 kHz, in dBFS.
     pub(super) level: f32,
     /// dB by which the spectrum's peaks stand out: about 2.4 for noise, and more for voices and instruments.
-    pub(super) tone: f32,
+    pub(super) tonality: f32,
     /// dB by which instants stand out: under 0.2 for an even hiss, and more for claps.
-    pub(super) crackle: f32,
+    pub(super) impulsiveness: f32,
 }
 
 /// The power in each band.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Spectrum(pub(super) [f32; BANDS]);
 
-pub(super) struct Textures {
+pub(super) struct FeatureReader {
     samples: Samples,
     recent: [f32; LENGTH],
     taper: [f32; LENGTH],
     fft: Arc<dyn RealToComplex<f32>>,
 }
 
-impl Textures {
+impl FeatureReader {
     pub(super) fn of(media: &Media, tracks: &[u32], job: &Job) -> Result<Self> {
         Ok(Self {
             samples: Samples::decode(media, tracks, Span::new(0.0, media.duration), LAYOUT, job)?,
             recent: [0.0; LENGTH],
-            // Scaled so that the bins add up to the power of the sound.
+            // The window is scaled so that the bins add up to the power of the sound.
             taper: std::array::from_fn(|index| {
                 (PI * index as f32 / LENGTH as f32).sin().powi(2) * 2.31 / LENGTH as f32
             }),
@@ -63,44 +63,44 @@ impl Textures {
         })
     }
 
-    /// Adds to `textures` until there are `count`, and says whether the sound lasted that long.
-    pub(super) fn fill(&mut self, textures: &mut Vec<Texture>, count: usize) -> Result<bool> {
-        while textures.len() < count {
+    /// Adds to `frames` until there are `count`, and says whether the sound lasted that long.
+    pub(super) fn fill(&mut self, frames: &mut Vec<SpectralFeatures>, count: usize) -> Result<bool> {
+        while frames.len() < count {
             self.recent.copy_within(HOP.., 0);
             let new = &mut self.recent[LENGTH - HOP..];
             if self.samples.fill(new)? < HOP {
                 return Ok(false);
             }
             new.iter_mut().filter(|sample| !sample.is_finite()).for_each(|sample| *sample = 0.0);
-            textures.push(self.texture());
+            frames.push(self.features());
         }
         Ok(true)
     }
 
-    fn texture(&self) -> Texture {
+    fn features(&self) -> SpectralFeatures {
         let mut bins = [Complex::default(); LENGTH / 2 + 1];
         let mut tapered: [f32; LENGTH] = std::array::from_fn(|index| self.recent[index] * self.taper[index]);
         self.fft.process(&mut tapered, &mut bins).expect("the buffers have the planned lengths");
         let powers = bins.map(|bin| bin.norm_sqr() + NO_POWER);
         let band = |band: usize| &powers[EDGES[band]..EDGES[band + 1]];
         let spectrum = Spectrum(std::array::from_fn(|index| band(index).iter().sum()));
-        // Differences, in which the treble of a clap outweighs the bass around it.
+        // In the first differences, the treble of a clap outweighs the bass around it.
         let instants: [f32; HOP / CLAP] = std::array::from_fn(|instant| {
             let samples = &self.recent[(LENGTH - HOP) / 2 + instant * CLAP..][..=CLAP];
             samples.windows(2).map(|pair| (pair[1] - pair[0]).powi(2)).sum::<f32>() + NO_POWER
         });
-        Texture {
+        SpectralFeatures {
             spectrum,
             level: decibels(spectrum.power(300.0..4000.0)),
-            tone: TELLING_BANDS.map(|index| peakiness(band(index))).sum::<f32>() / TELLING_BANDS.len() as f32,
-            crackle: peakiness(&instants),
+            tonality: TONALITY_BANDS.map(|index| peakiness(band(index))).sum::<f32>() / TONALITY_BANDS.len() as f32,
+            impulsiveness: peakiness(&instants),
         }
     }
 }
 
 impl Spectrum {
-    pub(super) fn sum_of(textures: &[Texture]) -> Self {
-        Self(std::array::from_fn(|band| textures.iter().map(|texture| texture.spectrum.0[band]).sum()))
+    pub(super) fn sum_of(frames: &[SpectralFeatures]) -> Self {
+        Self(std::array::from_fn(|band| frames.iter().map(|features| features.spectrum.0[band]).sum()))
     }
 
     /// The share of the power that lies in these hertz.

@@ -1,4 +1,4 @@
-//! The activation between the products, which ggml looks up in a table one number at a time.
+//! A vectorised GELU activation. ggml's own looks up one number at a time in a table.
 
 use std::arch::x86_64::*;
 
@@ -12,7 +12,7 @@ unsafe extern "C" {
     fn ggml_compute_forward_unary(thread: &Thread, result: *mut ggml::ggml_tensor);
 }
 
-/// Stands in for `ggml_compute_forward_unary`, and leaves all else to it.
+/// Replaces `ggml_compute_forward_unary` for GELU, and leaves all other operations to it.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clipwright_unary(thread: &Thread, result: *mut ggml::ggml_tensor) {
     // SAFETY: the operation has one input of the result's shape, and the threads' shares are apart. The two may be the
