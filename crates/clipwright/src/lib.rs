@@ -1,4 +1,4 @@
-//! An agent harness whose first trade is video editing.
+//! An agent harness, with a video editor as its first application.
 //!
 //! The harness's types stand at the top of this crate. A [`Catalogue`] builds an [`Agent`] from a [`Config`], which
 //! [`Agent::run`], [`Agent::stream`] and [`Agent::chat`] then put to work.

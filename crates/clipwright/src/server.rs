@@ -67,7 +67,7 @@ fn with_studio(settings: Settings) -> Settings {
 pub(crate) struct ConfiguredHost {
     pub(crate) catalogue: Catalogue,
     config: Config,
-    /// All users share them, so that a provider's rate limit and breaker hold for the service as a whole.
+    /// All users share the models, so that a provider's rate limit and breaker hold for the service as a whole.
     models: OnceLock<BTreeMap<Role, Arc<dyn Model>>>,
 }
 

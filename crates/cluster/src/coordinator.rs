@@ -1,4 +1,5 @@
-//! Which run is whose, in PostgreSQL. Temporal is told after each change, and again later if that was cut off.
+//! Coordinates runs through PostgreSQL. Temporal is signalled after each change, and again later if that was
+//! interrupted.
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -173,7 +173,7 @@ impl Ledger for Database {
     }
 }
 
-/// It fails if the key is taken.
+/// Writes the run's marker. Fails if the idempotency key is taken.
 pub(crate) async fn put_marker(
     transaction: &Transaction<'_>,
     RunMarker { user, session, run, first_seq, approve_all }: &RunMarker,

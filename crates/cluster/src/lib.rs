@@ -23,7 +23,7 @@ pub use node::Node;
 pub use storage::Stores;
 pub use temporal::{Temporal, TemporalSettings};
 
-/// It fails if the program has chosen one already, and that one then serves.
+/// Installs the TLS provider. If the program has already chosen one, that one stays.
 fn choose_tls_provider() {
     #[allow(deprecated, reason = "the provider that the rest of the program uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();

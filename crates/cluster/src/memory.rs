@@ -47,7 +47,7 @@ impl PostgresStore {
         Self { database: database.for_blocking(), account: account.to_owned(), collection: collection.to_owned() }
     }
 
-    /// With its id, its time and its vector.
+    /// Inserts an exported entry with its id, its time and its vector.
     pub(crate) fn adopt(&self, ExportedEntry { owner, entry, stamp, space, vector }: &ExportedEntry) -> Result<()> {
         let sql = "WITH adopted AS (
                 INSERT INTO entries VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, stems($13), $14, $15::real[]::vector)

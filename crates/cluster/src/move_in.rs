@@ -18,7 +18,7 @@ use crate::ledger::json;
 use crate::{Bucket, Database, PostgresStore, Stores};
 
 const ROWS_AT_ONCE: usize = 500;
-/// Each with its columns, in an order in which no row comes before one that it names.
+/// The ledger's tables, each with its columns, in an order in which no row comes before one that it names.
 const LEDGER: [(&str, &str); 6] = [
     ("users", "name, runs_per_minute, tokens_per_day, storage_bytes, spent_on, spent"),
     ("tokens", "id, hash, account, rights"),
@@ -33,7 +33,7 @@ pub struct Moved {
     pub users: usize,
     pub sessions: usize,
     pub files: usize,
-    /// Of memory and knowledge.
+    /// The entries of memory and knowledge.
     pub entries: usize,
 }
 

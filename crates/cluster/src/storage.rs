@@ -17,7 +17,7 @@ use crate::{Bucket, Database};
 pub struct Stores {
     pub database: Database,
     pub bucket: Bucket,
-    /// Absolute, with links resolved.
+    /// The home's absolute path, with links resolved.
     pub home: PathBuf,
 }
 

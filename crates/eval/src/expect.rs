@@ -27,9 +27,9 @@ pub struct Expect {
 pub enum TurnStatus {
     #[default]
     Completed,
-    /// For an answer or an approval.
+    /// The turn waits for an answer or an approval.
     Waiting,
-    /// As bad input.
+    /// The request was refused as bad input.
     Refused,
     Failed,
     Cancelled,
@@ -61,7 +61,7 @@ pub(crate) enum Subtitles {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Video {
-    /// By default 1.
+    /// How many such files are expected. By default 1.
     pub(crate) count: Option<usize>,
     pub(crate) seconds: Option<Bounds>,
     pub(crate) size: Option<[u32; 2]>,
@@ -69,9 +69,9 @@ pub(crate) struct Video {
     pub(crate) fps: Option<f64>,
     /// FFmpeg's name for the picture's.
     pub(crate) codec: Option<String>,
-    /// Such as `["video", "audio"]`, in any order.
+    /// The kinds of stream, such as `["video", "audio"]`, in any order.
     pub(crate) streams: Option<Vec<String>>,
-    /// LUFS.
+    /// The integrated loudness, in LUFS.
     pub(crate) loudness: Option<Bounds>,
     /// The highest true peak, in dBTP.
     pub(crate) peak: Option<f64>,

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use crate::program::Program;
 use crate::{Case, TestSet};
 
-/// One file. It has `text`, is a `copy_of` another, or is made by FFmpeg.
+/// How to make one media file. It has `text`, is a `copy_of` another, or is made by FFmpeg.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Recipe {
@@ -32,7 +32,7 @@ pub(crate) struct Recipe {
 struct SpeechLine {
     at: f64,
     text: String,
-    /// One of espeak-ng's.
+    /// The name of an espeak-ng voice.
     voice: Option<String>,
     words_a_minute: Option<u32>,
 }

@@ -11,7 +11,7 @@ use crate::{Case, PlanJudge, Report, Subject, TestSet, Trial, off_thread};
 pub struct Evaluation {
     pub set: Arc<TestSet>,
     pub repeats: usize,
-    /// For media, homes and the cases' folders. It is absolute, has no links in it, and holds nothing else.
+    /// The folder for media, homes and the cases' folders. It is absolute, has no links in it, and holds nothing else.
     pub folder: PathBuf,
     pub judge: Option<PlanJudge>,
     /// Whether the cases that act for real may run.

@@ -20,7 +20,7 @@ pub struct TestSet {
     /// The least completion rate that passes.
     pub pass_rate: f64,
     pub cases: Vec<Case>,
-    /// By file name.
+    /// The media's recipes, by file name.
     pub(crate) media: BTreeMap<String, Recipe>,
     /// Where relative paths start.
     pub(crate) folder: PathBuf,
@@ -39,13 +39,13 @@ struct SetFile {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Case {
-    /// Also names its session and its folder.
+    /// The case's id, which also names its session and its folder.
     pub id: SessionId,
     #[serde(default)]
     pub tags: Vec<String>,
     #[serde(default)]
     pub needs_model: bool,
-    /// It makes `external` calls that no cassette answers, and so runs only with consent.
+    /// The case makes `external` calls that no cassette answers, and so runs only with consent.
     #[serde(default)]
     pub acts_for_real: bool,
     /// The tools' HTTP is played from this file.
@@ -67,11 +67,11 @@ pub struct Turn {
     pub output: Option<PathBuf>,
     #[serde(default)]
     pub overwrite: bool,
-    /// For the agent's questions and approvals, in order.
+    /// The answers to the agent's questions and approvals, in order.
     #[serde(default)]
     pub answers: Vec<String>,
     pub expect: Expect,
-    /// Each is tool names with spaces between them; a `?` after a name makes it optional.
+    /// The allowed sequences. Each is tool names separated by spaces; a `?` after a name makes it optional.
     #[serde(default)]
     pub tool_sequences: Vec<String>,
     pub optimal_steps: Option<usize>,
@@ -174,7 +174,7 @@ impl Case {
         Ok(case)
     }
 
-    /// All that its turns name.
+    /// All files that the case's turns name.
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
         self.turns.iter().flat_map(|turn| turn.files.iter().chain(&turn.music).chain(&turn.beside)).map(String::as_str)
     }

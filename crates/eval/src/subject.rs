@@ -36,9 +36,9 @@ pub struct TurnInput<'a> {
     pub files: Vec<PathBuf>,
     pub music: Option<PathBuf>,
     pub cassette: Option<PathBuf>,
-    /// The case's own.
+    /// The case's own folder.
     pub folder: &'a Path,
-    /// For sessions and caches. The cases of one repeat share it.
+    /// The home for sessions and caches. The cases of one repeat share it.
     pub home: &'a Path,
     pub session: &'a SessionId,
     /// The reply to the turn before.
@@ -70,7 +70,7 @@ pub struct Step {
     pub tool: String,
     #[serde(default)]
     pub args: Value,
-    /// `None` if the turn ended first.
+    /// The result's summary; `None` if the turn ended first.
     pub observation: Option<String>,
     pub error: Option<ErrorKind>,
 }
@@ -79,14 +79,14 @@ pub struct Step {
 #[serde(default)]
 pub struct LogDetails {
     pub plan: Option<Value>,
-    /// Those to the user, without requests for approval.
+    /// The questions to the user, without requests for approval.
     pub questions: Vec<String>,
     pub guardrail_hits: Vec<String>,
     /// What the model said on the way.
     pub remarks: Vec<String>,
 }
 
-/// Has an agent of this process take the turn, and gives it the case's answers while it waits for one.
+/// Runs the turn on an agent in this process, and gives it the case's answers while it waits for one.
 pub async fn converse(agent: &Agent, mut request: Request, turn_input: &TurnInput<'_>) -> Result<Reply> {
     // Trials share a home, and must not share a memory.
     request.user = format!("eval-{}", turn_input.session);

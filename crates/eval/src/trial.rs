@@ -23,7 +23,7 @@ pub struct Trial {
     pub faults: Vec<String>,
     /// A case stops at its first turn that fails.
     pub turns: Vec<TurnResult>,
-    /// Kept unless the trial passed.
+    /// The trial's folder, which is kept unless the trial passed.
     pub folder: Option<PathBuf>,
     /// Holds the session's log.
     pub home: PathBuf,
@@ -43,7 +43,7 @@ pub struct TurnResult {
     pub input: String,
     pub reply: Reply,
     pub seconds: f64,
-    /// It failed or was refused, and the case expects something else.
+    /// The turn failed or was refused, and the case expects something else.
     pub is_abnormal: bool,
     pub optimal_steps: Option<usize>,
     pub tool_accuracy: Option<f64>,

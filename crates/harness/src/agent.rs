@@ -25,7 +25,7 @@ pub struct Agent {
     pub hooks: Vec<Arc<dyn Hook>>,
     /// The model for [`Role::Act`] stands in for any role that has none.
     pub models: BTreeMap<Role, Arc<dyn Model>>,
-    /// For each of `models`, its settings that shape a reply. They are a part of each request's fingerprint.
+    /// Each model's sampling settings. They are a part of each request's fingerprint.
     pub sampling: BTreeMap<Role, Value>,
     pub memory: Arc<dyn Memory>,
     /// What lasts from one session to the next.
@@ -99,7 +99,7 @@ impl Agent {
         Ok(recorder.masks.reveal(Reader::User, turn))
     }
 
-    /// With the session's last turn.
+    /// Opens an existing session for writing, and returns its last turn too.
     async fn reopen(&self, session: &SessionId) -> Result<(Recorder, Turn)> {
         self.store.logs.read(session).await?.ok_or_else(|| Error::NoSuchSession(session.clone()))?;
         let recorder = Recorder::open(self, session).await?;
@@ -128,7 +128,7 @@ impl Agent {
         agent.continue_turn(recorder, controls, None, began).await
     }
 
-    /// For an agent that is already masked, as is the next one.
+    /// Runs the open turn to its end. The agent must already be masked.
     pub(crate) async fn continue_turn(
         &self,
         mut recorder: Recorder,
@@ -189,7 +189,7 @@ pub(crate) async fn check_unchanged(files: Vec<Attachment>) -> Result<()> {
     unchanged.await.map_err(|crash| Error::BadInput(crash.to_string()))?
 }
 
-/// From which event the turn runs again, and why; `None` if it is complete.
+/// The event from which the turn runs again, and why; `None` if it is complete.
 pub(crate) fn resume_point(
     turn: &Turn,
     next_seq: u64,

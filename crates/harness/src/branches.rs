@@ -34,7 +34,7 @@ impl<Operation> Default for Branches<Operation> {
 }
 
 impl<Operation: Clone + PartialEq> Branches<Operation> {
-    /// `None` is the trunk, here and below.
+    /// The operations on a branch. In all these methods `None` is the trunk.
     pub(crate) fn on(&self, branch: Option<&str>) -> &[Operation] {
         branch.and_then(|branch| self.others.get(branch)).unwrap_or(&self.trunk)
     }

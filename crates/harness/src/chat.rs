@@ -10,7 +10,7 @@ pub struct Chat {
 }
 
 impl Agent {
-    /// Begins the session, or takes it up.
+    /// Begins the session, or reopens it.
     pub fn chat(&self, session: SessionId) -> Chat {
         Chat { agent: self.clone(), session }
     }

@@ -12,7 +12,7 @@ pub struct Controls {
     pub cancel: CancellationToken,
     /// Lets running calls end and starts no more. One that has no time-out and can be repeated is stopped instead.
     pub pause: CancellationToken,
-    /// Set before `pause` is cancelled, it is the paused turn's output.
+    /// The paused turn's output. Set it before cancelling `pause`.
     pub pause_reason: Arc<OnceLock<String>>,
     /// The answer to the question that the session waits on.
     pub answer: Option<String>,
@@ -20,7 +20,7 @@ pub struct Controls {
     pub approval_hash: Option<String>,
     /// Approve whatever would ask first.
     pub approve_all: bool,
-    /// Without them, no tool can hand in its result later.
+    /// Where tools deliver results later. Without this, no call can be deferred.
     pub callbacks: Option<Callbacks>,
     /// Log what is asked and begin none of it, so that another process can resume it. The report says `paused`.
     pub hands_over: bool,

@@ -31,7 +31,7 @@ pub enum Error {
 }
 
 impl Error {
-    /// For `map_err`: a failure to read or write `path`.
+    /// For `map_err`: wraps a failure to read or write `path`.
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| match source.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull(path.to_owned()),

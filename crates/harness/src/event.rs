@@ -22,10 +22,10 @@ pub struct CallId(pub u32);
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Event {
-    /// From 0, without gaps.
+    /// The event's position in the log, from 0 and without gaps.
     pub seq: u64,
     pub ts: Timestamp,
-    /// From 1; the session's first event has 0.
+    /// The turn's number, from 1; the session's first event has 0.
     pub turn: u32,
     /// The `seq` of the event that caused this one.
     pub parent: Option<u64>,
@@ -71,7 +71,7 @@ pub enum Payload {
         #[serde(flatten)]
         call: ToolCall,
         effect: Effect,
-        /// `None` is the trunk.
+        /// The branch that the call works on; `None` is the trunk.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         branch: Option<String>,
     },
@@ -179,7 +179,7 @@ pub struct Header {
 pub struct Deferral {
     /// The call's idempotency key, under which the result comes.
     pub key: String,
-    /// After this its outcome is unknown.
+    /// The deadline, after which the call's outcome is unknown.
     pub due: Timestamp,
 }
 
@@ -198,13 +198,14 @@ pub struct Forked {
     /// Null arguments stand for any: the tool was called after the fork point, or with values that cannot be revealed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parents_calls: Vec<ToolCall>,
-    /// When the first of its ancestors began.
+    /// When the session's first ancestor began.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parent_began: Option<Timestamp>,
 }
 
 impl Event {
-    /// Its time is in whole microseconds, which is all that a database keeps: keys and trace ids are derived from it.
+    /// An event stamped with the current time. The time is in whole microseconds, which is all that a database keeps:
+    /// keys and trace ids are derived from it.
     pub(crate) fn now(seq: u64, turn: u32, parent: Option<u64>, payload: Payload) -> Self {
         let now = Timestamp::now();
         Self { seq, ts: Timestamp::from_microsecond(now.as_microsecond()).unwrap_or(now), turn, parent, payload }

@@ -15,7 +15,7 @@ use crate::{
 #[derive(Debug, Clone)]
 pub struct History {
     pub session: SessionId,
-    /// All that was logged, what a resume discarded too.
+    /// Every logged event, including those that a resume discarded.
     pub events: Vec<Event>,
     pub damage: Vec<Damage>,
 }
@@ -51,7 +51,7 @@ pub(crate) struct Started {
 }
 
 impl History {
-    /// Without those that were undone.
+    /// The session's turns, without those that were undone.
     pub fn turns(&self) -> Vec<Turn> {
         Self::fold(&self.events)
     }
@@ -85,7 +85,7 @@ impl History {
         })
     }
 
-    /// Of all that was logged in this turn, what a resume discarded too.
+    /// The totals of every event of this turn, including those that a resume discarded.
     pub fn totals(&self, turn: u32) -> Totals {
         let mut totals = Totals::default();
         self.events.iter().filter(|event| event.turn == turn).for_each(|event| totals.follow(event));
@@ -181,7 +181,7 @@ impl History {
 }
 
 impl Turn {
-    /// `None` while the turn runs, or if its process died.
+    /// How the turn ended; `None` while it runs, or if its process died.
     pub fn outcome(&self) -> Option<&Outcome> {
         match &self.events.last()?.payload {
             Payload::SessionEnded(outcome) => Some(outcome),
@@ -207,7 +207,7 @@ impl Turn {
         })
     }
 
-    /// In the order in which they came.
+    /// The turn's tool results, in the order in which they came.
     pub fn results(&self) -> impl Iterator<Item = &ToolResult> {
         self.events.iter().filter_map(|event| match &event.payload {
             Payload::ToolResult { result, .. } => Some(result),
@@ -231,7 +231,8 @@ impl Turn {
         self.outcome().is_some_and(|outcome| outcome.status == crate::Status::Completed)
     }
 
-    /// For a call that has no result. Unlike [`Outcome::unfinished`], it also knows of a turn whose process died.
+    /// What became of a call that has no result. Unlike [`Outcome::unfinished`], it also knows of a turn whose process
+    /// died.
     pub fn unfinished(&self, call: CallId) -> Unfinished {
         match self.outcome().map(|outcome| outcome.unfinished(call)) {
             Some(Unfinished::NotRun) | None if self.started.contains(&call) => Unfinished::OutcomeUnknown,
@@ -243,7 +244,7 @@ impl Turn {
         }
     }
 
-    /// The same once a later turn has begun, so that nothing waits any more.
+    /// Like [`Self::unfinished`], once a later turn has begun and nothing waits any more.
     pub(crate) fn abandoned(&self, call: CallId) -> Unfinished {
         match self.unfinished(call) {
             Unfinished::Waiting if self.started.contains(&call) => Unfinished::OutcomeUnknown,
@@ -265,7 +266,7 @@ impl Turn {
         }
     }
 
-    /// In the order in which they were asked for.
+    /// The turn's tool calls with their results, in the order in which they were requested.
     pub(crate) fn exchanges(&self) -> Vec<Exchange<'_>> {
         let mut exchanges: Vec<Exchange<'_>> = Vec::new();
         for event in &self.events {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use crate::{ListedTool, Payload};
 
-/// By the source's name.
+/// Each source's last listing, by the source's name.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Listings(pub(crate) BTreeMap<String, Listing>);
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Listing {
-    /// They outlast a fault, so that a source which comes and goes starts no epoch.
+    /// The last listed tools. They outlast a fault, so that a source which comes and goes starts no epoch.
     pub(crate) tools: Vec<ListedTool>,
     /// Why the last attempt gave no list.
     pub(crate) fault: Option<String>,

@@ -49,7 +49,7 @@ pub enum Unfinished {
 pub enum Status {
     Completed,
     Failed,
-    /// For an answer, an approval or a callback.
+    /// The turn waits for an answer, an approval or a callback.
     Waiting,
     Cancelled,
     Paused,
@@ -76,7 +76,7 @@ impl Outcome {
         (self.status == Status::Waiting && self.callback_due.is_none()).then_some(&self.output)
     }
 
-    /// For a call of this turn that has no result.
+    /// What became of a call of this turn that has no result.
     pub fn unfinished(&self, call: CallId) -> Unfinished {
         if self.outcome_unknown.contains(&call) {
             Unfinished::OutcomeUnknown
@@ -104,7 +104,7 @@ impl Outcome {
 }
 
 impl Failure {
-    /// One that no call is to blame for.
+    /// A failure that no call is to blame for.
     pub fn of(kind: ErrorKind) -> Self {
         Self { kind, call: None }
     }

@@ -141,7 +141,7 @@ impl Rewriter<'_> {
     }
 }
 
-/// Without `null`: an optional argument is left out instead.
+/// The schema's types, without `null`: an optional argument is left out instead.
 fn types_of(schema: &Schema) -> Vec<&str> {
     const ANY: [&str; 4] = ["string", "number", "boolean", "object"];
     let values = values_of(schema);

@@ -70,7 +70,7 @@ impl Report {
 }
 
 impl Store {
-    /// `None` if the turn has not ended. Files in the session's own folder are not listed.
+    /// The turn's report; `None` if it has not ended. Files in the session's own folder are not listed.
     pub fn report_of(&self, history: &History, turn: &Turn) -> Option<Report> {
         let outcome = turn.outcome()?.clone();
         let steps = turn.exchanges().into_iter().map(|Exchange { id, call, asked, answer, .. }| {

@@ -23,7 +23,8 @@ pub struct Request {
     /// has named one, the session is theirs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub end_user: Option<String>,
-    /// It may be from any of the people whom `user` asks for. So it recalls no episode, and changes no preference or fact.
+    /// The request may be from any of the people whom `user` asks for. So it recalls no episode, and changes no
+    /// preference or fact.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_anonymous: bool,
     /// All that tools may read, besides the session's own folder.
@@ -46,7 +47,7 @@ pub struct Request {
 /// A file or folder that the user named.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Attachment {
-    /// Absolute, with links resolved.
+    /// The absolute path, with links resolved.
     pub path: PathBuf,
     /// The hash of a file's content; a folder has none.
     pub digest: Option<String>,

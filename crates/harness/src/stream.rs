@@ -13,9 +13,9 @@ pub enum Update {
     Text(String),
     /// The model's reply starts again; forget its text so far.
     Reset,
-    /// From 0 to 1.
+    /// A tool's progress, with `share` from 0 to 1.
     Progress { stage: String, share: f64 },
-    /// Now on disk. Events hold what a model said before any guardrail saw it.
+    /// An event that is now on disk. Events hold what a model said before any guardrail saw it.
     Event(Box<Event>),
     /// The last update.
     Done(Result<Report>),

@@ -46,7 +46,7 @@ pub(crate) fn head(text: &str, count: usize) -> &str {
     text.char_indices().nth(count).map_or(text, |(end, _)| &text[..cut_before(text, end)])
 }
 
-/// At most about `count` characters: the start and the end, with a mark where the middle was.
+/// The text in at most about `count` characters: the start and the end, with a mark where the middle was.
 pub(crate) fn abridged(text: &str, count: usize) -> String {
     let start = head(text, count * 3 / 4);
     match text[start.len()..].char_indices().rev().nth(count / 4) {

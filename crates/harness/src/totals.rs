@@ -10,13 +10,13 @@ use crate::{Event, Payload, TokenUsage};
 pub struct Totals {
     /// Replies that a resume discarded were paid for all the same.
     pub token_usage: TokenUsage,
-    /// Without the time for which the turn was stopped or waited.
+    /// The turn's running time, without the time for which it was stopped or waited.
     pub time_at_work: Duration,
     last: Option<Timestamp>,
 }
 
 impl Totals {
-    /// It must be given each of the turn's events, in order.
+    /// Adds an event. Call it with each of the turn's events, in order.
     pub fn follow(&mut self, event: &Event) {
         match &event.payload {
             Payload::SessionResumed { .. } | Payload::SessionForked(_) | Payload::TurnUndone { .. } => self.last = None,

@@ -133,7 +133,8 @@ fn transfer(url: &str, from: u64, version: &str, events: &SyncSender<Result<Even
     Ok(())
 }
 
-/// For blocking HTTP. It trusts the platform's certificates and takes its proxy from the environment.
+/// The config of a blocking HTTP client. It trusts the platform's certificates and takes its proxy from the
+/// environment.
 pub fn client() -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but needs no CMake")]
     let tls = TlsConfig::builder()

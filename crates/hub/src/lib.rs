@@ -27,7 +27,7 @@ pub enum Stored {
     Whole(PathBuf),
     /// This file is cut short or spoiled. The model's next use replaces it.
     Damaged(PathBuf),
-    /// Why a model that the user named cannot be used. Only the user can mend that.
+    /// Why a model that the user named cannot be used. Only the user can fix that.
     Unusable(String),
 }
 

@@ -11,7 +11,7 @@ use crate::{Embedder, Error, Result, Store, Watch};
 const LONGEST_QUERY_CHARACTERS: usize = 2_000;
 /// What having every keyword adds to the cosine. The share is squared, since one shared word says little.
 const KEYWORD_WEIGHT: f32 = 0.25;
-/// Of each kind of candidate, at least.
+/// The least number of candidates fetched by vector, and by keyword.
 const CANDIDATES: usize = 30;
 /// Vectors are saved in groups of so many, so little is lost to an interruption.
 const EMBEDDED_AT_ONCE: usize = 64;
@@ -25,7 +25,7 @@ pub struct Index {
 
 #[derive(Debug, Clone, Default, Serialize)]
 pub struct SearchResults {
-    /// The best first.
+    /// The hits, best first.
     pub hits: Vec<Hit>,
     /// Why only keywords were compared.
     pub keywords_only: Option<String>,
@@ -39,7 +39,7 @@ pub struct Hit {
 }
 
 impl Index {
-    /// Without the embedding model it still finds keywords.
+    /// Searches by meaning and keyword. Without the embedding model it still finds keywords.
     pub fn search(
         &self,
         owners: &[&str],
@@ -68,7 +68,7 @@ impl Index {
         Ok(SearchResults { hits: self.rank(owners, kinds, text, vector, most)?, keywords_only })
     }
 
-    /// Never uses the embedding model.
+    /// Searches by keyword only, and never uses the embedding model.
     pub fn search_keywords(&self, owner: &str, kinds: &[Kind], text: &str, most: usize) -> Result<Vec<Hit>> {
         self.rank(&[owner], kinds, text, None, most)
     }

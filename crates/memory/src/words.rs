@@ -8,7 +8,7 @@ use jieba_rs::Jieba;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// In lower case and in order. A long Chinese word comes with the shorter ones in it.
+/// The text's words, in lower case and in order. A long Chinese word comes with the shorter ones in it.
 pub(crate) fn words(text: &str) -> Vec<String> {
     static CHINESE: LazyLock<Jieba> = LazyLock::new(Jieba::new);
     let text = text.nfkc().collect::<String>().to_lowercase();
@@ -27,7 +27,7 @@ pub(crate) fn keywords(text: &str) -> BTreeSet<String> {
     words(text).into_iter().filter(|word| !COMMON.contains(word.as_str())).collect()
 }
 
-/// At most `count` characters, on one line.
+/// The text in at most `count` characters, on one line.
 pub(crate) fn abridged(text: &str, count: usize) -> String {
     let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
     line.char_indices().nth(count).map_or(line.clone(), |(end, _)| format!("{}…", &line[..end]))

@@ -38,7 +38,7 @@ impl Endpoint {
         Self::beside_chat("/audio/transcriptions", base_url, api_key_env)
     }
 
-    /// The same for embeddings.
+    /// Like [`Self::for_transcription`], for embeddings.
     pub fn for_embeddings(base_url: Option<String>, api_key_env: Option<String>) -> Result<Self, String> {
         Self::beside_chat("/embeddings", base_url, api_key_env)
     }

@@ -12,7 +12,7 @@ use crate::key::Key;
 
 const MAX_CAUSE_CHARS: usize = 400;
 
-/// May quote a key, until [`Self::into_error`].
+/// A failed call. It may quote a key, until [`Self::into_error`].
 #[cfg_attr(test, derive(Debug, PartialEq))]
 pub struct Fault {
     pub kind: FaultKind,
@@ -42,7 +42,7 @@ pub enum FaultKind {
     /// A rate limit that may last a minute, and names no wait.
     MinuteLimit,
     QuotaGone,
-    /// Its remedy depends on where the key came from.
+    /// The key was refused. The remedy depends on where the key came from.
     BadKey,
     Rejected,
 }
@@ -89,7 +89,7 @@ impl Fault {
         Self { cause: format!("status {status}: {}", fault.cause), ..fault }
     }
 
-    /// For an error that came after status 200.
+    /// The fault for an error that came after status 200.
     pub fn from_event(event: &Value) -> Self {
         let error = error_in(event);
         let code = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
@@ -97,7 +97,7 @@ impl Fault {
         Self::classify(code.or_else(|| status_by("code")).or_else(|| status_by("type")), event)
     }
 
-    /// One line, without the key.
+    /// The error as one line, without the key.
     pub fn into_error(self, model: &str, key: Option<&Key>) -> ModelError {
         let words = self.cause.split(|letter: char| letter.is_whitespace() || letter.is_control());
         let mut cause = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");

@@ -13,7 +13,7 @@ pub struct KeySource {
     pub required: bool,
 }
 
-/// Has no `Debug` or `Display`, so that it cannot be printed by accident.
+/// An API key. It has no `Debug` or `Display`, so that it cannot be printed by accident.
 pub struct Key(String);
 
 impl KeySource {

@@ -18,9 +18,9 @@ pub struct Profile {
     pub key: Option<VendorKey>,
     /// The vendor's own hosts, those of its `key`, are asked through Responses.
     pub prefers_responses: bool,
-    /// If it is not `max_tokens`.
+    /// The field that limits output, if it is not `max_tokens`.
     pub output_limit_field: Option<String>,
-    /// Sent when the user sets no limit, to a provider that needs one.
+    /// The output limit that is sent when the user sets no limit, to a provider that needs one.
     pub required_output_limit: Option<u32>,
     pub structured_output: StructuredOutput,
     pub images: bool,
@@ -35,7 +35,7 @@ pub struct Profile {
     pub unsigned_call_extra: Option<Value>,
     /// A reply that the output limit cut off may be labelled as finished.
     pub mislabels_cut_calls: bool,
-    /// Set for a server that drops part of a long prompt without saying so.
+    /// The advice to give if the server drops part of a long prompt without saying so.
     pub silent_truncation_remedy: Option<String>,
 }
 
@@ -52,7 +52,7 @@ pub enum Protocol {
 #[serde(deny_unknown_fields)]
 pub struct VendorKey {
     pub variable: String,
-    /// Besides loopback, the only hosts that may see it.
+    /// The only hosts, besides loopback, that may see the key.
     pub hosts: Vec<String>,
 }
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-/// For Apple silicon and for Intel. A program that is started from the Dock has no `HOMEBREW_PREFIX`.
+/// Homebrew's prefixes for Apple silicon and for Intel. A program that is started from the Dock has no
+/// `HOMEBREW_PREFIX`.
 const USUAL_PREFIXES: &[&str] = if cfg!(target_os = "macos") { &["/opt/homebrew", "/usr/local"] } else { &[] };
 
 /// Finds one of the programs that work on media. Homebrew's `ffmpeg-full` comes before `PATH`, because Homebrew does not

@@ -77,7 +77,7 @@ pub struct Protection {
 
 /// A running child, killed when dropped.
 ///
-/// It cannot leave its thread, because Linux ties the parent-death signal to the thread that spawned it.
+/// The handle cannot leave its thread, because Linux ties the parent-death signal to the thread that spawned it.
 #[derive(Debug)]
 pub struct Child {
     pub stdin: Option<ChildStdin>,

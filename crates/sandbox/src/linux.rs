@@ -124,7 +124,8 @@ fn file_rules(readable: &[PathBuf], writable: &[PathBuf]) -> Result<RulesetCreat
         .add_rules(path_beneath_rules(writable, all))
 }
 
-/// `None` on a processor that seccompiler does not know. io_uring is refused because it can open sockets too.
+/// The filter that refuses sockets; `None` on a processor that seccompiler does not know. io_uring is refused because
+/// it can open sockets too.
 fn socket_filter() -> Option<BpfProgram> {
     let refused = [libc::SYS_socket, libc::SYS_io_uring_setup].map(|call| (call, Vec::new()));
     system_calls::refusing(refused.into())

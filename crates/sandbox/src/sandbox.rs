@@ -13,11 +13,11 @@ pub struct Sandbox {
     pub isolation: Isolation,
     /// Where the program starts. This alone does not let it read there.
     pub folder: PathBuf,
-    /// Besides the system's folders. The program itself must be among them.
+    /// The paths that it may read, besides the system's folders. The program itself must be among them.
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
     pub has_network: bool,
-    /// For each process, rounded up to whole seconds.
+    /// The processor time of each process, rounded up to whole seconds.
     pub cpu_time: Option<Duration>,
     /// The private writable memory that each process may map.
     pub memory_bytes: Option<u64>,

@@ -48,7 +48,7 @@ pub(crate) fn forbid_core_dumps(command: &mut Command) {
     lower(command, Resource::Core, 0, 0);
 }
 
-/// Never raises a limit that was inherited. The hard limit lies `slack` above the soft one.
+/// Lowers a resource limit. It never raises one that was inherited. The hard limit lies `slack` above the soft one.
 #[expect(unsafe_code, reason = "limits can only be set between fork and exec")]
 fn lower(command: &mut Command, resource: Resource, ceiling: u64, slack: u64) {
     let apply = move || {

@@ -1,4 +1,4 @@
-//! What the service needs of the program that knows the agent and its trade.
+//! What the service needs of the program that knows the agent and its domain.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub trait Host: Send + Sync {
     /// The agent of the user whose data lies in `home`, with these tools besides its own. The service gives it its store.
     fn agent(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent>;
 
-    /// The same where the service has several users, whom the agent's programs must then keep apart.
+    /// Like [`Self::agent`], for a service with several users, whom the agent's programs must then keep apart.
     fn agent_among_users(&self, home: &Path, registered: &[HttpParams]) -> Result<Agent> {
         self.agent(home, registered)
     }
@@ -33,7 +33,7 @@ pub trait Host: Send + Sync {
         Ok(request)
     }
 
-    /// With all that was derived from them, but for what they published.
+    /// Removes the sessions with all that was derived from them, but for what they published.
     async fn remove_sessions(&self, _home: &Path, store: &Store, sessions: &[SessionId]) -> Result<()> {
         for session in sessions {
             store.remove(session).await?;
@@ -41,8 +41,8 @@ pub trait Host: Send + Sync {
         Ok(())
     }
 
-    /// For each file that the session uses, what the names of its entries in the home's `analyses` hold. A cluster shares
-    /// those between its workers.
+    /// A tag for each file that the session uses. The names of that file's entries in the home's `analyses` contain it.
+    /// A cluster shares those entries between its workers.
     fn analysis_tags(&self, _history: &History) -> BTreeSet<String> {
         BTreeSet::new()
     }
@@ -73,7 +73,7 @@ pub trait Host: Send + Sync {
         false
     }
 
-    /// How many runs may be at work or queued, unless the operator says.
+    /// How many runs may be active or queued, unless the operator says.
     fn most_runs(&self) -> usize {
         2000
     }
@@ -88,24 +88,24 @@ pub trait Host: Send + Sync {
 #[derive(Clone)]
 pub struct TurnRequest {
     pub input: TurnInput,
-    /// Already within reach, as is `music`.
+    /// The attached files. Access to them, and to `music`, has been checked.
     pub files: Vec<PathBuf>,
     pub music: Option<PathBuf>,
     /// The folder for what the turn publishes. It may not exist yet.
     pub outputs: PathBuf,
-    /// Any further file must be within it, such as one that a call or a timeline names.
+    /// The check for any further file, such as one that a call names.
     pub file_access: FileAccess,
 }
 
 #[derive(Debug, Clone)]
 pub enum TurnInput {
     Text(String),
-    /// It runs in place of the policy, as an edit by hand does.
+    /// A tool call that runs in place of the policy, as an edit by hand does.
     Call(ToolCall),
 }
 
 impl TurnRequest {
-    /// For an agent that has no trade of its own.
+    /// The request for a general-purpose agent: the input, with the files attached.
     pub fn plain(self) -> Result<Request> {
         let files = self.files.iter().chain(&self.music).map(|path| Attachment::new(path)).collect::<Result<_>>()?;
         let request = match self.input {

@@ -1,7 +1,7 @@
 //! Serves any agent over HTTP, SSE and MCP.
 //!
-//! A [`Host`] says which agent. [`Service::verify`] takes up what an earlier process left, [`Service::router`] can be
-//! mounted in any axum application, and [`Service::serve`] listens by itself.
+//! A [`Host`] says which agent. [`Service::open`] resumes the runs that an earlier process left, [`Service::router`]
+//! can be mounted in any axum application, and [`Service::serve`] listens by itself.
 
 mod access;
 mod api;

@@ -98,7 +98,7 @@ impl Service {
         }
     }
 
-    /// Those that could not be removed are as free as before.
+    /// Removes the locked sessions. Any that could not be removed are unlocked again.
     async fn erase_locked(&self, account: &Account, held: Vec<LockedSession>) -> Result<()> {
         let erased = self.erase_sessions(account, held.iter().map(|held| held.marker.session.clone()).collect()).await;
         for LockedSession { marker, callback_due, .. } in held.iter().filter(|_| erased.is_err()) {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub(crate) const MEDIA_TYPE: &str = "application/problem+json";
-/// What a client that was turned away is told to wait.
+/// The `Retry-After` for a client that was turned away.
 pub(crate) const RETRY_AFTER: Duration = Duration::from_secs(10);
 const LONGEST_REJECTION_BYTES: usize = 4096;
 
@@ -59,7 +59,7 @@ impl Problem {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, detail).after(RETRY_AFTER)
     }
 
-    /// The cause may name the machine's paths, so only the operator is told.
+    /// A 500. The cause may name the machine's paths, so it goes only to the operator's log.
     pub(crate) fn internal(cause: impl std::fmt::Display) -> Self {
         tracing::error!("{cause}");
         Self::new(StatusCode::INTERNAL_SERVER_ERROR, "the service failed; its log has the cause")

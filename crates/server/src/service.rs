@@ -38,7 +38,7 @@ pub struct Shared {
     pub(crate) telemetry: Telemetry,
     pub(crate) ledger: Arc<dyn Ledger>,
     pub(crate) cluster: Option<Cluster>,
-    /// That of the cluster's users and tools, as they are known here.
+    /// The revision of the cluster's users and tools, as they are known here.
     pub(crate) revision: AtomicU64,
     pub(crate) users: Users,
     pub(crate) signer: TokenSigner,
@@ -71,8 +71,8 @@ impl Service {
         Ok(service)
     }
 
-    /// For one person at their own machine, with no listener. It may share its home with any other process, and leaves
-    /// nothing there but sessions.
+    /// A service for one person at their own machine, with no listener. It may share its home with any other process,
+    /// and leaves nothing there but sessions.
     pub async fn private(host: Arc<dyn Host>, settings: Settings, telemetry: Telemetry) -> Result<Self> {
         Self::assemble(host, settings, telemetry, StartupState::ephemeral()?, None).await
     }
@@ -96,7 +96,7 @@ impl Service {
         crate::api::router(self)
     }
 
-    /// The owner's.
+    /// The owner's token.
     pub fn token(&self) -> &str {
         &self.token
     }
@@ -106,12 +106,12 @@ impl Service {
         self.is_first_start
     }
 
-    /// Until `stop` ends, and then drains.
+    /// Serves until `stop` ends, and then drains.
     pub async fn serve(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
         self.serve_routes(self.router(), listener, stop).await
     }
 
-    /// The same for a worker, which answers only for its health and metrics.
+    /// Like [`Self::serve`], for a worker, which answers only for its health and metrics.
     pub async fn serve_probes(&self, listener: TcpListener, stop: impl Future<Output = ()>) -> io::Result<()> {
         self.serve_routes(crate::api::probes(self), listener, stop).await
     }
@@ -137,7 +137,7 @@ impl Service {
         }
     }
 
-    /// Takes no more runs, and lets those at work finish. Any that take too long go on at the next start.
+    /// Takes no more runs, and lets those active finish. Any that take too long go on at the next start.
     pub async fn drain(&self) {
         if self.stopped.is_cancelled() {
             return;

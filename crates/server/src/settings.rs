@@ -11,7 +11,7 @@ use crate::Page;
 pub struct Settings {
     /// Holds all that the service stores. The owner's sessions are those that the command line has in it. Absolute.
     pub home: PathBuf,
-    /// Its files can be named, but for hidden ones and `home`. Absolute.
+    /// The absolute path of the served folder. Its files can be named, but for hidden ones and `home`.
     pub folder: PathBuf,
     /// Every user can name them, and not the owner alone.
     pub shares_folder: bool,
@@ -28,13 +28,13 @@ pub struct Settings {
     pub tool_hosts: Vec<String>,
     /// The environment variables that registered tools may send as headers.
     pub tool_secrets: Vec<String>,
-    /// Told of each run that waits for a person.
+    /// The URL that is notified of each run that waits for a person.
     pub webhook: Option<Url>,
-    /// Sent to the webhook as a bearer token.
+    /// The secret sent to the webhook as a bearer token.
     pub webhook_token: Option<String>,
     /// Sessions and files that have not been used for this long are removed.
     pub retention: Option<Duration>,
-    /// How many runs may be at work or queued. By default [`Host::most_runs`](crate::Host::most_runs).
+    /// How many runs may be active or queued. By default [`Host::most_runs`](crate::Host::most_runs).
     pub most_runs: Option<usize>,
     pub largest_upload_bytes: u64,
     /// What each user but the owner may store, unless they have a limit of their own.

@@ -82,7 +82,7 @@ fn given_token(settings: &Settings) -> Result<Option<String>> {
     Ok(given.map(str::to_owned))
 }
 
-/// Made if it is missing or empty.
+/// Reads a secret from its file, and creates it if it is missing or empty.
 fn secret_in(folder: &Path, name: &str) -> Result<String> {
     let path = folder.join(name);
     let kept = if path.exists() { fs::read_to_string(&path).map_err(Error::at(&path))? } else { String::new() };

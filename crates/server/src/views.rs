@@ -24,7 +24,7 @@ pub(crate) enum State {
     Waiting,
     Paused,
     Cancelled,
-    /// Its process died, and no service has taken it up.
+    /// The run's process died, and no service has resumed it.
     Interrupted,
 }
 
@@ -46,7 +46,8 @@ pub(crate) struct RunReport {
     /// The reply, the question, or what went wrong.
     output: String,
     artifacts: Vec<Published>,
-    /// Each with `tool`, `args`, `observation`, `error` and `duration_ms`, and `unfinished` if it has no result.
+    /// The tool calls, each with `tool`, `args`, `observation`, `error` and `duration_ms`, and `unfinished` if it has
+    /// no result.
     steps: Vec<Value>,
     /// `input_tokens`, `output_tokens`, `cached_tokens` and, with prices, `cost`.
     token_usage: Value,
@@ -75,10 +76,10 @@ pub(crate) struct Published {
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct SessionSummary {
     session_id: String,
-    /// That of its last turn.
+    /// The status of the session's last turn.
     status: State,
     waiting_for: Option<WaitingFor>,
-    /// Its first request.
+    /// The session's first request.
     title: String,
     #[schema(value_type = Option<String>)]
     updated: Option<Timestamp>,
@@ -97,7 +98,7 @@ pub(crate) struct SessionView {
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct TurnView {
     turn: u32,
-    /// That of its request. Its steps are the stream's frames after `<session_id>:<seq>`.
+    /// The `seq` of the turn's request. Its steps are the stream's frames after `<session_id>:<seq>`.
     seq: u64,
     #[schema(value_type = String)]
     started_at: Timestamp,

@@ -35,7 +35,7 @@ pub(crate) struct Exporter {
     sampler: Box<dyn ShouldSample>,
 }
 
-/// Tells of an outage once. The error is left out, since it may quote an address with a password in it.
+/// An exporter that reports an outage once. The error is left out, since it may quote an address with a password in it.
 struct ReportingExporter {
     otlp: opentelemetry_otlp::SpanExporter,
     metrics: Arc<Metrics>,
@@ -43,7 +43,7 @@ struct ReportingExporter {
 }
 
 impl Exporter {
-    /// `None` unless it was asked for. The error says what to change.
+    /// The exporter that the environment configures, if any. The error says what to change.
     pub(crate) fn from_environment(metrics: Arc<Metrics>) -> Result<Option<Self>, String> {
         let (endpoint, exporters) =
             (setting("ENDPOINT"), variable("OTEL_TRACES_EXPORTER").map(|all| all.to_lowercase()));
@@ -142,7 +142,7 @@ fn setting(name: &str) -> Option<String> {
     variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}")).or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
 }
 
-/// It follows no redirect, which would take the headers elsewhere, and uses no proxy for loopback.
+/// An HTTP client that follows no redirect, which would take the headers elsewhere, and uses no proxy for loopback.
 fn client_for(url: &Url) -> Result<Client, String> {
     #[allow(deprecated, reason = "the provider that the rest of the program uses")]
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -57,7 +57,7 @@ impl Telemetry {
         Ok(Self(Arc::new(Sinks { metrics, metrics_file, exporter, log, captures_content })))
     }
 
-    /// Has the agent's runs watched from now on.
+    /// Instruments the agent's runs from now on.
     pub fn watch(&self, agent: &mut Agent) {
         watch::attach(Arc::clone(&self.0), agent);
     }
@@ -82,7 +82,7 @@ impl Telemetry {
         self.0.exporter.is_some() || self.0.metrics_file.is_some() || self.0.log.is_some()
     }
 
-    /// In Prometheus's text format.
+    /// The metrics in Prometheus's text format.
     pub fn metrics(&self) -> String {
         self.0.metrics.text()
     }

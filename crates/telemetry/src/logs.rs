@@ -16,7 +16,8 @@ use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 use crate::metrics::Metrics;
 use crate::span::{ERROR_MESSAGE, ERROR_TYPE, INPUT_TOKENS, OUTPUT_TOKENS, RUN, STATUS, Span};
 
-/// Where a model's breaker tells of its state. The log of a session does not show it if a fallback answers.
+/// The `tracing` target at which a model's breaker reports its state. The log of a session does not show it if a
+/// fallback answers.
 const BREAKER: &str = "clipwright_models::breaker";
 const MOST_WAITING_LINES: usize = 8192;
 const LAST_WRITE: Duration = Duration::from_millis(300);
@@ -131,7 +132,7 @@ impl Visit for BreakerEvent {
     fn record_debug(&mut self, _: &Field, _: &dyn Debug) {}
 }
 
-/// Of telemetry's own trouble, which is told even where nothing is logged.
+/// Reports telemetry's own trouble, even when logging is off.
 pub(crate) fn warn(message: impl Display) {
     if tracing::event_enabled!(Level::WARN) {
         tracing::warn!("{message}");
@@ -149,7 +150,7 @@ pub(crate) fn log_accepted(session: &SessionId, span: &Span) {
     tracing::info!(session_id = session.as_str(), trace_id = span.trace_id, turn = span.turn, "run accepted");
 }
 
-/// Of a run, and of a call that failed.
+/// Logs the end of a run, or of a call that failed.
 pub(crate) fn log_end(session: &SessionId, span: &Span) {
     macro_rules! emit {
         ($level:ident, $message:literal) => {

@@ -34,7 +34,7 @@ pub(crate) const THREAD: &str = "clipwright.thread";
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Span {
-    /// One for each turn, however often that is resumed.
+    /// Each turn has one trace id, however often that is resumed.
     pub trace_id: String,
     pub span_id: String,
     pub parent_id: Option<String>,
@@ -56,7 +56,7 @@ pub(crate) struct EventTime {
 }
 
 impl Span {
-    /// The time tells a session from an earlier one of the same name.
+    /// A turn's trace id. The time distinguishes a session from an earlier one of the same name.
     pub(crate) fn trace_of(session: &SessionId, opening: EventTime) -> String {
         digest(&format!("{session} {} {}", opening.seq, opening.ts.as_nanosecond()), 32)
     }
@@ -77,7 +77,7 @@ impl Span {
         }
     }
 
-    /// It lies beside the turn's runs. `logged` is the last event of what was accepted.
+    /// The `agent.accept` span, which lies beside the turn's runs. `logged` is the last event of what was accepted.
     pub(crate) fn accept(trace_id: &str, logged: &Event, since: Timestamp) -> Self {
         Self {
             span_id: digest(&format!("{trace_id} {ACCEPT} {}", logged.seq), 16),

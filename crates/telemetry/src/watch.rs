@@ -1,4 +1,4 @@
-//! Follows an agent's live runs. A hook is told of their events; the log's lock tells when they begin and end.
+//! Follows an agent's live runs. A hook receives their events; the log's lock shows when they begin and end.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,14 +11,14 @@ use crate::metrics::UNKNOWN;
 use crate::span::{STATUS, STEP, Span, THREAD, TOOL};
 use crate::{Sinks, logs};
 
-/// It is shown the log's events, so whatever it sends on is masked.
+/// The hook that folds live events. It is shown the log's events, so whatever it sends on is masked.
 #[derive(Clone)]
 struct Watcher {
     sinks: Arc<Sinks>,
     tools: Arc<Registry>,
-    /// The agent's own.
+    /// The agent's own store, which this one wraps.
     store: Store,
-    /// Boxed, since a map makes room for several and a service's agent has one.
+    /// Each run's fold. They are boxed, since a map makes room for several and a service's agent has one.
     runs: Arc<Mutex<HashMap<SessionId, Box<Fold>>>>,
 }
 

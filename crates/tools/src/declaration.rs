@@ -40,7 +40,7 @@ pub(crate) fn default_timeout() -> Period {
     Period::seconds(30)
 }
 
-/// In bytes. Under 1 kB is a forgotten unit.
+/// Parses a size into bytes. Under 1 kB is a forgotten unit.
 pub(crate) fn size(param: &str, text: &str) -> Result<u64, String> {
     let bytes = text.parse::<bytesize::ByteSize>().ok().map(|size| size.as_u64()).filter(|bytes| *bytes >= 1000);
     bytes.ok_or_else(|| format!("`{param}` takes 1kB or more, such as 500kB or 2MB, not {text:?}"))

@@ -105,7 +105,7 @@ impl Tool for Function {
 }
 
 impl Call {
-    /// For a part of the call, which begins with it.
+    /// The same call with another time limit, counted from the call's start.
     pub(crate) fn within(self, limit: Duration) -> Self {
         Self { limit, ..self }
     }

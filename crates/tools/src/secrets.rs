@@ -29,7 +29,7 @@ impl Secrets {
         Self(spellings)
     }
 
-    /// Those among the values of the variables that a program is given.
+    /// The secrets among the values of the variables that a program is given.
     pub(crate) fn in_environment(values: &[String]) -> Self {
         Self::new(values.iter().map(String::as_str).filter(|value| value.len() >= SHORTEST_SECRET))
     }

@@ -9,14 +9,14 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 const MOST_SAMPLED_BYTES: usize = 1 << 20;
 
 pub(crate) struct Text {
-    /// With its line ends as they are, and no byte order mark.
+    /// The text with its line ends as they are, and no byte order mark.
     pub(crate) text: String,
     pub(crate) encoding: &'static Encoding,
     has_bom: bool,
 }
 
 impl Text {
-    /// `None` if the bytes are no text.
+    /// Decodes the bytes; `None` if they are no text.
     pub(crate) fn decode(bytes: &[u8], declared: Option<&'static Encoding>) -> Option<Self> {
         let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
         let encoding = match marked.or(declared) {
@@ -45,7 +45,7 @@ impl Text {
         (!lacks_some).then(|| bytes.into_owned())
     }
 
-    /// With `\n` for every line end.
+    /// The text with `\n` for every line end.
     pub(crate) fn plain(&self) -> String {
         self.text.replace(if self.text.contains('\n') { "\r\n" } else { "\r" }, "\n")
     }
@@ -66,7 +66,7 @@ impl Text {
     }
 }
 
-/// At most this many characters, and a note of the rest.
+/// The text cut to at most this many characters, and a note of the rest.
 pub(crate) fn cut(text: &str, characters: usize) -> Cow<'_, str> {
     match text.char_indices().nth(characters) {
         Some((end, _)) => format!("{}… [{} more characters]", &text[..end], text[end..].chars().count()).into(),

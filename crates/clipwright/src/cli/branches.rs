@@ -61,7 +61,7 @@ impl App {
         Ok(())
     }
 
-    /// The agent that would go on from this event, at work on a new session.
+    /// The runner for a new session, with the agent that would continue from this event.
     async fn runner_after(
         &self,
         parent: &History,
@@ -75,7 +75,7 @@ impl App {
         Ok(SessionRunner::new(agent, session, yes, TerminalView::default()))
     }
 
-    /// As it is, if its values are not here.
+    /// The history with its real values, or unchanged if they are not on this machine.
     pub(super) async fn unmasked(&self, history: History) -> History {
         self.catalogue.store().masks_of(&history).await.map(|masks| masks.history(&history)).unwrap_or(history)
     }

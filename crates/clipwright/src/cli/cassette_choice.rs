@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct CassetteChoice {
-    /// Absolute.
+    /// The cassette's absolute path.
     path: Option<PathBuf>,
     mode: Option<CassetteMode>,
 }
 
 impl CassetteChoice {
-    /// With what the environment says now. A file that is named anew does not take over the remembered mode.
+    /// Applies the current environment variables. A file that is named anew does not take over the remembered mode.
     pub(super) fn updated(self, folder: &Path) -> Result<Self> {
         let mode = Cassette::mode_in_environment().map_err(|error| Error::BadInput(error.message))?;
         Ok(match Cassette::named_by_environment() {

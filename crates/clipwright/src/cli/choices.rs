@@ -90,7 +90,7 @@ impl App {
         self.agent_after(choices, logged.as_ref())
     }
 
-    /// The same for a session that has this config.
+    /// The agent for a session that has this logged config.
     pub(super) fn agent_after(&self, choices: &Choices, logged: Option<&serde_json::Value>) -> Result<Agent> {
         let (config, choices) = self.config_after(choices, logged)?;
         let mut agent = self.catalogue.build(&config)?;
@@ -102,7 +102,7 @@ impl App {
         Ok(self.config_after(choices, None)?.0)
     }
 
-    /// With the choices that the session is to remember.
+    /// The config, with the choices that the session is to remember.
     fn config_after(&self, choices: &Choices, logged: Option<&serde_json::Value>) -> Result<(Config, Choices)> {
         let earlier = logged.map(Config::deserialize).transpose().map_err(|_| {
             Error::BadInput("the session was run by a program that built its own agent; go on with it there".to_owned())
@@ -136,7 +136,7 @@ impl App {
 }
 
 impl Choices {
-    /// As for a resume, with nothing taken from the environment.
+    /// Choices for a resume, with nothing taken from the environment.
     pub(super) fn naming(config: Option<PathBuf>, model: Option<String>) -> Self {
         Self { config, model, resumes: true, ..Self::default() }
     }
@@ -145,7 +145,7 @@ impl Choices {
         Self { resumes: true, ..self.clone() }
     }
 
-    /// With the policy of this name, or else the agent file.
+    /// These choices with the policy of this name, or else the agent file.
     pub(super) fn with_agent(&self, named: &str) -> Result<Self> {
         match AgentKind::from_str(&named.replace('-', "_"), true) {
             Ok(agent) => Ok(Self { agent: Some(agent), ..self.clone() }),

@@ -11,7 +11,7 @@ use super::serve::{allow_many_files, bind, secret};
 use super::turns::cancel_on_signal;
 use super::{App, Exit, local_user, say};
 
-/// After the drain, for telling Temporal how each attempt ended.
+/// How long a worker has after the drain to report to Temporal how each attempt ended.
 const REPORT_GRACE: Duration = Duration::from_secs(3);
 
 impl App {
@@ -81,7 +81,7 @@ impl App {
         Ok((service.await?, node))
     }
 
-    /// With the owner's memory and the knowledge of a cluster, if one is named.
+    /// The catalogue with the owner's memory and the knowledge of a cluster, if one is named.
     pub(super) async fn catalogue_on(&self, database: &DatabaseUrl) -> Result<Catalogue> {
         let mut catalogue = self.catalogue.clone();
         if let Some(url) = database.given() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::say;
 
-/// In terminal cells.
+/// A column's width in terminal cells.
 const COLUMN: usize = 48;
 
 type Part = fn(&TurnSummary) -> Vec<String>;

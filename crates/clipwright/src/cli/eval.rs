@@ -195,7 +195,7 @@ impl Eval {
         set.narrowed(&self.cases, if takes_sentinels { &sentinel } else { &self.tags })
     }
 
-    /// `None` if it was cancelled.
+    /// Runs the evaluation. Returns `None` if it was cancelled.
     async fn run(
         &self,
         evaluation: &Evaluation,

@@ -16,12 +16,12 @@ struct Candidate<'a> {
     choices: Choices,
     app: &'a App,
     has_model: bool,
-    /// Its policy cannot do without the model that it lacks.
+    /// The agent's policy cannot do without the model that it lacks.
     is_idle: bool,
 }
 
 impl App {
-    /// Each is built once here, so that a fault in its config is told before any case runs.
+    /// Builds each agent once, so that an error in its config is reported before any case runs.
     pub(super) async fn candidates(&self, named: &[String], choices: &Choices) -> Result<Vec<Box<dyn Subject + '_>>> {
         let mut candidates: Vec<Box<dyn Subject>> = Vec::new();
         let names: Vec<_> = if named.is_empty() { vec![None] } else { named.iter().map(Some).collect() };

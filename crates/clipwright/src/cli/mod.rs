@@ -147,7 +147,7 @@ impl App {
     }
 }
 
-/// Has telemetry follow the agent's runs, if anything would come of it: no one can ask a command for its metrics.
+/// Lets telemetry follow the agent's runs, if anything would come of it: no one can ask a command for its metrics.
 fn observe(agent: &mut Agent) {
     TELEMETRY.get().filter(|telemetry| telemetry.has_sink()).inspect(|telemetry| telemetry.watch(agent));
 }

@@ -74,7 +74,7 @@ impl Drop for Stage {
     }
 }
 
-/// At the pace so far; `None` until there is one.
+/// Estimates the time left from the pace so far; `None` until there is a pace.
 fn time_left(elapsed: Duration, from: f64, to: f64) -> Option<String> {
     let seconds = (to - from > 0.005 && to < 1.0).then(|| (elapsed.as_secs_f64() * (1.0 - to) / (to - from)).ceil())?;
     Some(if seconds < 100.0 {

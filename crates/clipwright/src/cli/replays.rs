@@ -57,7 +57,7 @@ impl App {
         Ok(exit)
     }
 
-    /// With the report of the session that went live, if one did.
+    /// Replays one log. Also returns the report of the session that went live, if one did.
     async fn replay_one(&self, target: &Path, args: &Replay) -> Result<(Replayed, Option<Report>)> {
         let history = self.history_of(target).await?;
         let replayed = replay(&history, |config| self.replaying_agent(config, args)).await?;

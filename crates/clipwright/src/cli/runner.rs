@@ -1,4 +1,4 @@
-//! An agent at work on one session, in view of the user.
+//! Runs an agent on one session, and shows its progress at the terminal.
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ impl SessionRunner {
         self.decide(answer, None).await
     }
 
-    /// With a hash, the answer counts only for that approval.
+    /// Answers the waiting session. With a hash, the answer counts only for that approval.
     pub(super) async fn decide(&self, answer: Option<String>, approval_hash: Option<String>) -> Result<Report> {
         self.watch(self.agent.resume(&self.session, Controls { answer, approval_hash, ..self.controls() })).await
     }

@@ -175,7 +175,7 @@ pub(super) fn bind(address: SocketAddr) -> Result<TcpListener> {
         .map_err(|error| Error::BadInput(format!("cannot listen on {address} ({error}); choose another with --listen")))
 }
 
-/// Each run holds its log, its lock and some connections, and the usual limit is 1,024.
+/// Raises the limit on open files. Each run holds its log, its lock and some connections, and the usual limit is 1,024.
 pub(super) fn allow_many_files() {
     #[cfg(unix)]
     {

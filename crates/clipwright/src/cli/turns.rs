@@ -206,7 +206,7 @@ fn exit_of(report: &Report) -> Exit {
     }
 }
 
-/// Cancelled by Ctrl-C, and on Unix by `kill` too.
+/// A token that is cancelled by Ctrl-C, and on Unix by `kill` too.
 pub(super) fn cancel_on_signal() -> CancellationToken {
     let cancel = CancellationToken::new();
     #[cfg(unix)]
@@ -223,7 +223,7 @@ pub(super) fn cancel_on_signal() -> CancellationToken {
     cancel
 }
 
-/// Such as a dry run, or a preference stated between two edits.
+/// Whether the session did no work, as with a dry run or a preference stated between two edits.
 fn has_done_nothing(history: &History) -> bool {
     let is_work = |event: &Event| matches!(event.payload, Payload::ToolCall { .. } | Payload::ModelRequest { .. });
     history.turns().iter().all(|turn| turn.request.dry_run || turn.is_completed() && !turn.events.iter().any(is_work))

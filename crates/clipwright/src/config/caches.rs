@@ -104,7 +104,7 @@ fn trim(folder: &Path, limit_bytes: u64) {
     }
 }
 
-/// Those of the files that were given, and of any that an operation names, such as a track from a folder.
+/// The digests of the files that were given, and of any that an operation names, such as a track from a folder.
 pub(crate) fn digests_in(history: &History) -> BTreeSet<String> {
     fn named_in(value: &Value) -> Vec<String> {
         let own = value["digest"].as_str().map(str::to_owned);

@@ -17,7 +17,7 @@ use super::fault::{Fault, parse};
 use super::recorded::{key_variables, sampling_of};
 use super::{AgentConfig, Config, Plugin};
 
-/// The plugins that an agent file can name. Add your own to a shelf with [`PluginRegistry::add`].
+/// The plugins that an agent file can name. Add your own with [`PluginRegistry::add`].
 #[derive(Clone)]
 pub struct Catalogue {
     /// Holds sessions and caches. Absolute.
@@ -57,7 +57,7 @@ pub struct BuildContext<'a> {
     pub catalogue: &'a Catalogue,
     /// The whole agent, as it was written.
     pub config: &'a Config,
-    /// That of the agent file.
+    /// The agent file's folder.
     pub folder: &'a Path,
     /// The agent's tools. They are built first and in order, so a tool sees those listed before it.
     pub toolset: &'a Toolset,
@@ -70,7 +70,7 @@ pub struct Toolset {
     pub tools: Registry,
     pub hooks: Vec<Arc<dyn Hook>>,
     pub long_term: Option<Arc<dyn LongTermMemory>>,
-    /// The trade's `workflow` policy, and the same as the router sees it.
+    /// The `workflow` policy that these tools bring, and the same object as the router's template.
     pub workflow: Option<(Arc<dyn Policy>, Arc<dyn Template>)>,
 }
 
@@ -105,7 +105,7 @@ impl<T> PluginRegistry<T> {
         self.add_nesting(provider, move |params, context| build(params, context).map_err(Fault::new));
     }
 
-    /// For a plugin whose parameters hold other plugins, and whose faults lie deeper.
+    /// Like [`Self::add`], for a plugin whose parameters hold other plugins, and whose faults lie deeper.
     pub(super) fn add_nesting<P: Serialize + DeserializeOwned + JsonSchema>(
         &mut self,
         provider: &str,
@@ -119,7 +119,7 @@ impl<T> PluginRegistry<T> {
         self.0.insert(provider.to_owned(), Arc::new(Entry { schema: SchemaGenerator::subschema_for::<P>, build }));
     }
 
-    /// Also fills in the plugin's default parameters.
+    /// Builds the plugin, and fills in its default parameters.
     pub(super) fn build(&self, plugin: &mut Plugin, context: &BuildContext<'_>) -> Result<T, Fault> {
         let unknown = || {
             Fault::under(["provider"])(Fault::unknown("provider", &plugin.provider, self.0.keys().map(String::as_str)))

@@ -17,7 +17,7 @@ impl Fault {
         Self { path: Vec::new(), message: message.to_string() }
     }
 
-    /// For `map_err`: the fault lies beneath these keys.
+    /// For `map_err`: prefixes a fault's path with these keys.
     pub(super) fn under<const N: usize>(keys: [&str; N]) -> impl Fn(Self) -> Self {
         move |fault| Self { path: keys.iter().map(|key| (*key).to_owned()).chain(fault.path).collect(), ..fault }
     }

@@ -49,13 +49,13 @@ impl Catalogue {
         self.build_memory(params, folder, config).map_err(Error::BadInput)
     }
 
-    /// The same for its knowledge.
+    /// The knowledge base as this agent has it, or would have it by default.
     pub fn knowledge(&self, config: &Config) -> Result<Knowledge> {
         let (params, folder) = params_of(config, KNOWLEDGE)?;
         self.build_knowledge(params, folder, config).map_err(Error::BadInput)
     }
 
-    /// Has the agents that are built here search the documents that were added in another catalogue's home.
+    /// Makes this catalogue's agents search the documents that were added in another catalogue's home.
     pub fn use_knowledge_of(&mut self, other: &Self) {
         let other = other.clone();
         self.tools.add(KNOWLEDGE, move |params, context| {
@@ -121,7 +121,7 @@ fn author_in(config: &Value) -> Author {
     Author { agent, had_model: !described["model"].is_null() || !described["models"]["act"].is_null() }
 }
 
-/// For `map_err`.
+/// Converts the memory crate's error to the harness's.
 pub fn memory_failure(error: clipwright_memory::Error) -> Error {
     match error {
         clipwright_memory::Error::BadInput(message) => Error::BadInput(message),
@@ -139,7 +139,7 @@ pub(super) fn add_to(catalogue: &mut Catalogue) {
     });
 }
 
-/// With the folder of the agent's file.
+/// A provider's params, with the folder of the agent's file.
 fn params_of<'a, P: DeserializeOwned>(config: &'a Config, provider: &str) -> Result<(P, &'a Path)> {
     let listed = config.agent.tools.iter().position(|plugin| plugin.provider == provider);
     let given = listed.and_then(|index| config.agent.tools[index].params.clone()).into_iter().flatten();

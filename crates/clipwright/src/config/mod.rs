@@ -31,7 +31,7 @@ const LARGEST_FILE_BYTES: u64 = 4 << 20;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Config {
     pub agent: AgentConfig,
-    /// Absolute. Relative paths in the description start from its folder.
+    /// The agent file's absolute path. Relative paths in the description start from its folder.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub file: Option<PathBuf>,
     #[serde(skip)]

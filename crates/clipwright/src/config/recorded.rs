@@ -18,7 +18,7 @@ const SAMPLING: [&str; 8] = [
 /// A variable that a command is passed may as well be a path or a locale, so only these count as keys.
 const SECRET_NAME_PARTS: [&str; 5] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH"];
 
-/// Null if the provider decides it all.
+/// The model's sampling settings, or null if it leaves them all to the provider.
 pub(super) fn sampling_of(model: &Plugin) -> Value {
     let set =
         model.params.iter().flatten().filter(|(name, value)| SAMPLING.contains(&name.as_str()) && !value.is_null());

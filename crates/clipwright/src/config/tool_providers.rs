@@ -1,4 +1,4 @@
-//! The tools that belong to no trade, one line each.
+//! The providers of the general-purpose tools.
 
 use clipwright_tools::{CommandTool, FetchTool, Function, HttpTool, calculator, clock, sqlite};
 use schemars::JsonSchema;

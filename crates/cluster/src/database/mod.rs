@@ -19,7 +19,7 @@ use tokio_postgres_rustls::MakeRustlsConnect;
 pub(crate) use notifications::{CHANNEL, NODE_LOCK, Notifications, topic};
 
 const CONNECTIONS: usize = 8;
-/// For so long a statement is tried again while the server is away.
+/// How long a statement is retried while the server is unreachable.
 const RETRY_WINDOW: Duration = Duration::from_secs(30);
 const RETRY_DELAY: Duration = Duration::from_millis(250);
 /// A process that is paused in a transaction must not keep its locks.
@@ -32,7 +32,7 @@ pub struct Database {
     config: Arc<Config>,
     tls: MakeRustlsConnect,
     pool: Pool,
-    /// For callers that block. Its connections live on a runtime of their own.
+    /// The pool for callers that block. Its connections live on a runtime of their own.
     blocking_pool: Pool,
 }
 
@@ -62,7 +62,7 @@ impl Database {
         Self { pool: self.blocking_pool.clone(), ..self.clone() }
     }
 
-    /// One statement. Like all that [`Self::run`] does, it may be done twice.
+    /// Runs one statement. As with [`Self::run`], it may be executed twice.
     pub(crate) async fn query(&self, sql: &str, values: &Values<'_>) -> Result<Vec<Row>> {
         self.run(|client| async move { client.query(&client.prepare_cached(sql).await?, values).await }).await
     }
@@ -75,7 +75,8 @@ impl Database {
         self.query(sql, values).await.map(drop)
     }
 
-    /// If the connection is lost, `work` is done again, though it may have been committed.
+    /// Runs `work` on a pooled connection. If the connection is lost, `work` is done again, though it may have been
+    /// committed.
     pub(crate) async fn run<T, F>(&self, work: impl Fn(Object) -> F) -> Result<T>
     where
         F: Future<Output = Result<T, tokio_postgres::Error>>,
@@ -97,7 +98,7 @@ impl Database {
         }
     }
 
-    /// One of its own, whose locks end when it is dropped.
+    /// A dedicated connection, whose locks are released when it is dropped.
     pub(crate) async fn connection(&self) -> Result<Client> {
         let (client, connection) = self.config.connect(self.tls.clone()).await.map_err(failure)?;
         tokio::spawn(connection);
@@ -126,7 +127,7 @@ fn unavailable(cause: impl std::fmt::Display) -> Error {
     Error::Unavailable(format!("cannot use PostgreSQL: {cause}"))
 }
 
-/// Without the server's detail, which may quote a row.
+/// The error's message without the server's detail, which may quote a row.
 fn cause(error: &tokio_postgres::Error) -> String {
     let own = || error.source().map_or_else(|| error.to_string(), |source| format!("{error}: {source}"));
     error.as_db_error().map_or_else(own, |refusal| refusal.message().to_owned())

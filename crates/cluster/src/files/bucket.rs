@@ -17,7 +17,7 @@ use url::Url;
 
 /// No user's name begins with a dot.
 const HOLDER: &str = ".cluster";
-/// Each is one request, which has 30 seconds.
+/// Each part is one request, which has 30 seconds.
 const PART_BYTES: usize = 16 << 20;
 const PARTS_AT_ONCE: usize = 4;
 
@@ -36,7 +36,7 @@ impl Bucket {
             let store = AmazonS3Builder::from_env().with_bucket_name(name).with_retry(retry).build();
             store.map(|store| PrefixStore::new(store, prefix.clone())).map_err(failure)
         };
-        // A wrong setting should be told now, and at once.
+        // A wrong setting should be reported now, and at once.
         open(1)?.list_with_delimiter(Some(&Key::from("owner"))).await.map_err(failure)?;
         Ok(Self(Arc::new(open(10)?)))
     }

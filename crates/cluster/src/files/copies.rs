@@ -10,7 +10,7 @@ use tokio::sync::Mutex;
 use super::file_row::FileRow;
 use super::{UserFiles, run_blocking};
 
-/// Those who want the same content take turns, so that it is downloaded once.
+/// Tasks that want the same content take turns, so that it is downloaded once.
 static DOWNLOAD_LOCKS: [Mutex<()>; 64] = [const { Mutex::const_new(()) }; 64];
 
 impl UserFiles {

@@ -17,13 +17,13 @@ use crate::Stores;
 
 const MARKER: &str = "holds-only-copies";
 const EVICTABLE: [&str; 4] = [ANALYSES, "files", "sessions", "users"];
-/// Only a home of one machine has these.
+/// Folders that only a single-machine home has.
 const OWN_DATA: [&str; 2] = ["logs", "service"];
 const EVICTION_INTERVAL: Duration = Duration::from_secs(60);
 /// Whatever is in use is touched more often than this.
 const UNUSED_AFTER: Duration = Duration::from_secs(300);
 
-/// A shelf, a session's folder or an analysis.
+/// A cached file folder, session folder or analysis.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct LocalCopy {
     used: SystemTime,
@@ -41,7 +41,7 @@ pub(crate) fn claim_for_copies(home: &Path) -> Result<()> {
     check_holds_only_copies(home)
 }
 
-/// Tidying would remove what only this folder has.
+/// Eviction would remove what only this folder has.
 fn check_holds_only_copies(home: &Path) -> Result<()> {
     if !home.join(MARKER).exists() || OWN_DATA.iter().any(|own| home.join(own).exists()) {
         return Err(Error::BadInput(format!(
@@ -63,7 +63,7 @@ pub(crate) async fn keep_tidy(stores: Stores, limit_bytes: u64) {
 }
 
 impl Stores {
-    /// It leaves all that has been used `since` then.
+    /// Evicts local copies, but none that has been used `since` then.
     pub async fn evict(&self, limit_bytes: u64, since: SystemTime) -> Result<()> {
         check_holds_only_copies(&self.home)?;
         // Read before the users are, so that one who is added meanwhile is not taken for gone.

@@ -18,9 +18,9 @@ const UNFINISHED: [&str; 3] = [".tmp", ".clipwright-", ".partial-"];
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct FileRow {
-    /// In the user's home, with `/` between its parts.
+    /// The path in the user's home, with `/` between its parts.
     pub(super) path: String,
-    /// What it is removed with: its shelf, its session, or the analyses of its source.
+    /// The group that the file is removed with: its file folder, its session, or the analyses of its source.
     pub(super) bundle: String,
     pub(super) hash: String,
     pub(super) size: u64,
@@ -29,7 +29,7 @@ pub(crate) struct FileRow {
 }
 
 impl FileRow {
-    /// It blocks. `None` if the file has gone.
+    /// Describes a local file, or returns `None` if it has gone. This blocks.
     pub(super) fn of(file: &Path, home: &Path) -> io::Result<Option<Self>> {
         let Some(path) = within(home, file) else { return Ok(None) };
         let describe = || {
@@ -52,13 +52,13 @@ impl FileRow {
         }
     }
 
-    /// It is named by its content, so a writer that has been shut out overwrites nothing.
+    /// The object's key. It is derived from the content, so a fenced-out writer overwrites nothing.
     pub(super) fn key(&self, user: &str) -> Key {
         Key::from_iter([user].into_iter().chain(self.bundle.split('/')).chain([self.hash.as_str()]))
     }
 }
 
-/// `None` for a path that leads elsewhere, or that the database could not hold.
+/// The path relative to `home`; `None` if it leads elsewhere or the database could not store it.
 pub(super) fn within(home: &Path, path: &Path) -> Option<String> {
     let parts = path.strip_prefix(home).ok()?.components().map(|part| match part {
         Component::Normal(name) => name.to_str().filter(|name| !name.contains('\0')),
@@ -71,7 +71,7 @@ pub(super) fn bundle_of(path: &str) -> String {
     path.split('/').take(2).collect::<Vec<_>>().join("/")
 }
 
-/// It blocks. Links are left out: what they lead to is not the user's.
+/// The finished files under `path`, without links, whose targets are not the user's. This blocks.
 pub(crate) fn finished_files(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let is_finished = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();

@@ -12,7 +12,7 @@ use super::{UserFiles, run_blocking};
 pub(crate) struct Mirror {
     files: UserFiles,
     folders: Vec<PathBuf>,
-    /// By path.
+    /// The files that the database lists, by path.
     listed: BTreeMap<String, FileRow>,
 }
 
@@ -63,7 +63,7 @@ impl Mirror {
         Ok(Changes { kept, gone })
     }
 
-    /// Once the database lists them.
+    /// Records the changes, once the database lists them.
     pub(crate) fn note(&mut self, Changes { kept, gone }: Changes) {
         gone.iter().for_each(|path| drop(self.listed.remove(path)));
         self.listed.extend(kept.into_iter().map(|file| (file.path.clone(), file)));

@@ -17,11 +17,11 @@ use writer::Writer;
 pub(crate) struct UserLogs {
     pub(crate) database: Database,
     pub(crate) user: String,
-    /// Without one, a writer holds a lock of the database's for as long as it lives.
+    /// The run that writes, if any. Without one, a writer holds a lock of the database's for as long as it lives.
     pub(crate) run: Option<WritingRun>,
 }
 
-/// The run that writes. Its mark is its right to, so it takes the log from any writer before it.
+/// The run that writes. Its marker entitles it to take the log from any earlier writer.
 pub(crate) struct WritingRun {
     pub(crate) name: String,
     pub(crate) files: UserFiles,

@@ -13,7 +13,7 @@ use crate::database::{CHANNEL, Values, topic};
 use crate::files::{Changes, Mirror};
 use crate::ledger::json;
 
-/// After these, files may have changed that the log relies on.
+/// The event types after which files that the log relies on may have changed.
 const FOLLOW_WRITES: [&str; 3] = ["tool_result", "session_forked", "session_ended"];
 
 /// The files are listed with the events, so neither is ever there without the other.

@@ -11,7 +11,7 @@ use temporalio_macros::activities;
 use temporalio_sdk::activities::{ActivityContext, ActivityError};
 use tokio::time::sleep;
 
-/// Its answer is how a worker hears of a stop.
+/// The interval between heartbeats. A worker learns of a stop from a heartbeat's response.
 pub(super) const HEARTBEAT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

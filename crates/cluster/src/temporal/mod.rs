@@ -1,4 +1,5 @@
-//! Temporal decides which worker advances a run, and when. It is told the user's name and the session's id, and no more.
+//! Temporal decides which worker advances a run, and when. It receives the user's name and the session's id, and no
+//! more.
 
 mod activity;
 mod workflow;
@@ -23,11 +24,11 @@ use workflow::Run;
 /// A signal that takes longer is sent again later, so that its caller is not kept waiting.
 const SIGNAL_TIMEOUT: Duration = Duration::from_secs(3);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-/// They only decide what comes next, which takes no time.
+/// Workflow tasks only decide what comes next, which takes no time.
 const WORKFLOW_TASKS_AT_ONCE: usize = 8;
 
 pub struct TemporalSettings {
-    /// With `https`, the platform's certificates are trusted.
+    /// Temporal's address. With `https`, the platform's certificates are trusted.
     pub url: Url,
     pub namespace: String,
     /// Two clusters in one namespace need a queue each.

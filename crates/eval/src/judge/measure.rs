@@ -11,7 +11,7 @@ use crate::program::Program;
 
 const SHEET_TILES: f64 = 6.0;
 const SHEET_HEIGHT_PIXELS: u32 = 96;
-/// Reported for digital silence.
+/// The level that is reported for digital silence.
 const SILENCE_DB: f64 = -120.0;
 
 #[derive(Debug, Deserialize)]

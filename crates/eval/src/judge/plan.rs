@@ -24,11 +24,11 @@ pub struct PlanScore {
     pub grade: u8,
 }
 
-/// As a policy, the grading is logged and a malformed reply is sent back to be mended.
+/// Grading runs as a policy, so it is logged and a malformed reply is sent back for repair.
 struct Grading;
 
 impl PlanJudge {
-    /// `None` if nothing was planned or called. The last of `requests` is the turn's.
+    /// Grades the turn's plan. `None` if nothing was planned or called. The last of `requests` is the turn's.
     pub(crate) async fn grade(
         &self,
         requests: &[&str],

@@ -15,7 +15,7 @@ pub(crate) struct Clip {
     pub(crate) range: Bounds,
 }
 
-/// Those of the first video track, or without one of the first track. Clips that run on are one.
+/// The clips of the first video track, or else of the first track. Contiguous clips are merged.
 pub(crate) fn clips_beside(render: &Path) -> Result<Vec<Clip>, String> {
     let path = render.with_extension("otio");
     let otio = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());

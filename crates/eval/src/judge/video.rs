@@ -11,9 +11,9 @@ use crate::program::Program;
 
 const PICTURES: [&str; 6] = ["mp4", "m4v", "mov", "mkv", "webm", "gif"];
 const SOUNDS: [&str; 6] = ["m4a", "mp3", "wav", "flac", "ogg", "opus"];
-/// Of 255: what encoding and a change of colour matrix can do to a flat colour.
+/// In levels of 255: the change that encoding and a change of colour matrix can cause in a flat colour.
 const COLOUR_TOLERANCE: u8 = 40;
-/// Of 255: less than lies between text and any background that it can be read on.
+/// In levels of 255: less contrast than lies between text and any background that it can be read on.
 const PLAIN_CONTRAST: u8 = 60;
 
 /// A video or sound file that is a result, not the music that is copied beside one.

@@ -46,7 +46,7 @@ pub(crate) fn spoken_in(path: &Path) -> Vec<String> {
     cues.iter().map(|cue| STYLING.replace_all(cue, "").trim().to_owned()).filter(|cue| !cue.is_empty()).collect()
 }
 
-/// Each word between spaces. In scripts that are written without spaces, each character counts as one.
+/// The text with a space around each word. In scripts that are written without spaces, each character counts as one.
 fn spaced(text: &str) -> String {
     static WORD: LazyLock<Regex> = LazyLock::new(|| {
         let unspaced = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}";

@@ -24,9 +24,9 @@ const MOST_KINDS_OF_ERROR: usize = 10;
 pub struct Load {
     /// How many sessions run at once. As one ends, the next begins.
     pub concurrency: usize,
-    /// For how long sessions are begun.
+    /// How long new sessions keep being started.
     pub duration: Duration,
-    /// That of the [`ScriptedModel`].
+    /// The reply delay of the [`ScriptedModel`].
     pub model_delay: Duration,
 }
 
@@ -35,9 +35,9 @@ pub struct LoadReport {
     pub model: &'static str,
     pub model_delay_ms: u128,
     pub concurrency: usize,
-    /// Until the last session ended.
+    /// The time until the last session ended.
     pub seconds: f64,
-    /// Those that gave the right answer. Throughput and latency are theirs.
+    /// The sessions that gave the right answer. Only they count for throughput and latency.
     pub sessions: usize,
     pub sessions_per_second: f64,
     pub model_calls_per_session: usize,
@@ -46,7 +46,7 @@ pub struct LoadReport {
     pub errors: usize,
     /// How often each of the first kinds came.
     pub error_messages: BTreeMap<String, usize>,
-    /// Of this whole process, the scripted model too.
+    /// The peak memory of the whole process, including the scripted model.
     pub peak_memory_bytes: Option<usize>,
 }
 

@@ -21,7 +21,7 @@ pub struct ScriptedModel {
 }
 
 impl ScriptedModel {
-    /// Each reply comes after `delay`.
+    /// Starts the server. Each reply comes after `delay`.
     pub fn start(delay: Duration) -> Result<Self> {
         let (stop, stopped) = oneshot::channel();
         let start = || {

@@ -34,7 +34,7 @@ impl Baseline {
         Ok(baseline)
     }
 
-    /// One agent is held against one whatever their names.
+    /// The baseline's result for this agent. If both reports have one agent, the names need not match.
     fn agent(&self, name: &str, agents_now: usize) -> Option<&AgentResult> {
         match &self.0.agents[..] {
             [only] if agents_now == 1 => Some(only),
@@ -49,7 +49,7 @@ impl Report {
         for agent in &self.agents {
             let Some(earlier) = baseline.agent(&agent.name, self.agents.len()) else { continue };
             let (name, pairs) = (&agent.name, earlier.paired_with(agent));
-            // A case that was mended does not make up for one that broke, and one that no longer runs is lost.
+            // A case that was fixed does not make up for one that broke, and one that no longer runs is lost.
             let losses = pairs
                 .iter()
                 .map(|(then, now)| (&now.id, then.completion().unwrap_or(0.0) - now.completion().unwrap_or(0.0)));

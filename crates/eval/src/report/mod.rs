@@ -38,7 +38,7 @@ pub struct AgentResult {
     pub cases: Vec<CaseResult>,
 }
 
-/// Of cases. One has passed if all of its repeats have.
+/// Counts of cases. A case has passed if all of its repeats have.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub passed: usize,
@@ -65,7 +65,7 @@ pub struct Comparison {
     /// The cases that it completed more often, and less often.
     pub better: Vec<String>,
     pub worse: Vec<String>,
-    /// Of the sign test on those.
+    /// The p-value of the sign test on `better` and `worse`.
     pub p_value: f64,
     pub differences: Scores,
 }
@@ -124,7 +124,7 @@ impl AgentResult {
         }
     }
 
-    /// Each of its judged cases, with the other's case of the same id.
+    /// Each of this agent's judged cases, with the other's case of the same id.
     fn paired_with<'a>(&'a self, other: &'a Self) -> Vec<(&'a CaseResult, &'a CaseResult)> {
         let others: BTreeMap<_, _> = other.cases.iter().map(|case| (&case.id, case)).collect();
         let judged = self.cases.iter().filter(|case| case.completion().is_some());

@@ -46,7 +46,7 @@ impl Report {
         notes
     }
 
-    /// For a log of scheduled rounds.
+    /// A short summary, for a log of scheduled rounds.
     pub fn summary(&self) -> String {
         let agents = self.agents.iter().map(|agent| format!("{}: {}", agent.name, agent.counts));
         agents.chain(self.agents.iter().flat_map(AgentResult::exceptions)).collect::<Vec<_>>().join("\n")

@@ -61,7 +61,7 @@ impl Metric {
         Self::Cost,
     ];
 
-    /// Its label, and why it may go unmeasured.
+    /// The metric's label, and why it may go unmeasured.
     fn wording(self) -> (&'static str, &'static str) {
         match self {
             Self::CompletionRate => ("Completion rate", "no case"),

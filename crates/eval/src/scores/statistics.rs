@@ -3,7 +3,7 @@
 /// The normal quantile of a 95% interval.
 const Z: f64 = 1.959_964;
 const RESAMPLES: usize = 1000;
-/// With fewer, resampling gives an interval that is far too narrow.
+/// With fewer samples, resampling gives an interval that is far too narrow.
 const FEWEST_TO_RESAMPLE: usize = 10;
 
 pub(super) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
@@ -11,7 +11,7 @@ pub(super) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
-/// By nearest rank, so it is always a value that was measured.
+/// The percentile by nearest rank, so it is always a value that was measured.
 pub(crate) fn percentile(mut values: Vec<f64>, share: f64) -> Option<f64> {
     let rank = ((share * values.len() as f64).ceil() as usize).max(1).min(values.len()).checked_sub(1)?;
     Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)

@@ -19,7 +19,7 @@ pub(crate) struct Conversation<'a> {
     messages: Transcript,
     /// The estimated tokens of the messages.
     size: u64,
-    /// Restated whenever older messages go: the task, and all else that the user said in the turn.
+    /// The text that is restated after each compaction: the task, and all else that the user said in the turn.
     pinned_text: Vec<String>,
     pub(crate) budget: Budget,
     /// Real tokens for each estimated one, as the provider last reported.

@@ -26,7 +26,7 @@ pub struct Budget {
 const WINDOWS: &str = "windows";
 
 impl Budget {
-    /// That of the model for this role, or what an overflow in this session has shown it to be.
+    /// The budget of this role's model, or the smaller one that an overflow in this session has revealed.
     pub fn of(role: Role, gate: &Gate) -> Self {
         let window =
             |info: ModelInfo| learned_windows(gate).get(&info.name).map_or(info.window, |seen| info.window.min(*seen));
@@ -50,7 +50,7 @@ impl Budget {
         tokens * self.window.min(FULL_WINDOW) / FULL_WINDOW
     }
 
-    /// Kept free for a reply or a summary.
+    /// The tokens that are kept free for a reply or a summary.
     pub fn reserve(self) -> u64 {
         self.scaled(REPLY_RESERVE)
     }
@@ -60,12 +60,12 @@ impl Budget {
         self.window - self.reserve()
     }
 
-    /// From here on the older messages are condensed.
+    /// The size from which older messages are condensed.
     pub fn threshold(self) -> u64 {
         self.limit() - self.scaled(MARGIN)
     }
 
-    /// From here on they go even if they cannot be condensed.
+    /// The size from which older messages are dropped even if they cannot be condensed.
     pub fn forced_threshold(self) -> u64 {
         self.limit() - self.scaled(FORCED_MARGIN)
     }

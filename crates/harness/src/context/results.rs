@@ -86,7 +86,7 @@ impl ReadResult {
     }
 }
 
-/// Characters. The full sizes hold from half of a full window up.
+/// Scales a limit in characters to the window. From half of a full window up it is unchanged.
 fn scaled(characters: u64, budget: Budget) -> usize {
     budget.scaled(2 * characters).min(characters).max(200) as usize
 }

@@ -21,9 +21,9 @@ use crate::{
 pub(super) enum Admission {
     Start(RunningEffect, BoxFuture<'static, Payload>),
     Answer(Payload),
-    /// Its turn has not come.
+    /// The effect must wait for earlier ones.
     Later,
-    /// It cannot start. Once nothing else runs, the turn ends like this.
+    /// The effect cannot start. Once nothing else runs, the turn ends like this.
     Hold(Outcome),
 }
 
@@ -127,7 +127,7 @@ impl LiveRun {
                 return refuse(ToolError::new(ErrorKind::Unavailable, lack));
             }
         };
-        // The call has passed plan mode and its seat's ceiling as the weaker one.
+        // The call has passed plan mode and its scope's `max_effect` as a weaker effect.
         if gate.tools().effect(&call) > effect && gate.request.call.as_ref() != Some(&call) {
             return refuse(ToolError::bad_input(format!("{name} has changed since the call was made; call it again")));
         }
@@ -207,7 +207,7 @@ impl LiveRun {
         Ok(Admission::Start(RunningEffect { id, work }, ended.boxed()))
     }
 
-    /// With their real values. The trunk's are revealed once, as they come.
+    /// The operations on a branch, with their real values. The trunk's are revealed once, as they come.
     fn operations_on(&mut self, branch: Option<&str>, gate: &Gate, state: &State) -> Arc<Vec<Value>> {
         let (earlier, shown) = (gate.earlier.operations.len(), &mut self.context.operations);
         let reveal = |operations: &[Value]| self.recorder.masks.reveal(Reader::Tool, operations.to_vec());

@@ -18,11 +18,11 @@ const SIZE_NOTE: &str = "decided on the unmasked length";
 pub(crate) struct Amendments {
     /// The values behind the new placeholders. Without them a replay amends nothing, and only fills `size_decisions`.
     pub(crate) masks: Option<Masks>,
-    /// By turn, as the original log replays.
+    /// The size-dependent decisions of the original log, by turn.
     size_decisions: BTreeMap<u32, Vec<usize>>,
-    /// By `seq`.
+    /// The payloads that replace logged ones, by `seq`.
     pub(crate) replaced: BTreeMap<u64, Payload>,
-    /// Each with the `seq` of the event that it goes before, in order.
+    /// The payloads to insert, each with the `seq` of the event that it goes before, in order.
     pub(crate) inserted: Vec<(u64, Payload)>,
 }
 
@@ -37,7 +37,7 @@ impl Amendments {
 }
 
 impl Gate {
-    /// For a decision that rests on the length of a text, which masking changes.
+    /// Wraps a decision that depends on the length of a text, which masking changes.
     pub(crate) fn decided_by_size(&self, computed: usize) -> usize {
         let state = &mut *self.state();
         let (journal, index) = (&mut state.journal, state.size_decisions);
@@ -64,7 +64,8 @@ impl Gate {
 }
 
 impl Journal {
-    /// `None` unless the log is being amended, and what the policy does now is the logged event in other words.
+    /// Replaces the logged event with `now` if the log is being amended and the two differ only in wording. Otherwise
+    /// `None`.
     pub(super) fn amend(&mut self, now: &Payload) -> Option<Recorded> {
         let (Some(_), Mode::Replay { config_since }) = (&self.amendments.masks, self.mode) else { return None };
         let Event { seq, payload: logged, .. } = self.unreplayed.front()?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::{Agent, CallId, ErrorKind, Event, Failure, Limits, ModelInfo, Outcome, Payload, TokenUsage};
 
-/// Tokens. A request whose reply could be no longer is not worth sending.
+/// In tokens. A request with no room for a longer reply is not worth sending.
 const SHORTEST_REPLY: u64 = 16;
 /// Providers refuse a limit above their model's own, and this is the lowest in common use.
 const LARGEST_OUTPUT_LIMIT: u64 = 8192;

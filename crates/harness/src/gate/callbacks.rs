@@ -23,7 +23,7 @@ impl State {
 }
 
 impl LiveRun {
-    /// `None` unless this call was deferred and has had no result.
+    /// The admission of a deferred call that has had no result; `None` for any other call.
     pub(super) fn admit_deferred(&self, id: CallId, call: &ToolCall, state: &mut State) -> Option<Admission> {
         let index = state.already_started.iter().position(|started| started.call == *call)?;
         let started = Some(&state.already_started[index]).filter(|started| started.result.is_none())?;

@@ -12,7 +12,8 @@ use crate::listings::Listings;
 use crate::text::prompt;
 use crate::{Agent, Masks, Payload, Turn};
 
-/// It grows turn by turn, so that replaying a session takes time in proportion to its log.
+/// The state left by earlier turns. It grows turn by turn, so that replaying a session takes time in proportion to its
+/// log.
 #[derive(Clone, Default)]
 pub(crate) struct EarlierTurns {
     pub(super) turns: Vec<Turn>,
@@ -90,7 +91,8 @@ impl Gate {
         earlier
     }
 
-    /// Once, after a resume or a fork that left `external` calls behind: what a model must know so as not to repeat them.
+    /// The note that tells a model which `external` calls a resume or a fork left behind, so that it does not repeat
+    /// them. It is given once.
     pub(crate) fn discarded_effects(&self) -> Option<String> {
         const NOTE: &str = "already done";
         let state = &mut *self.state();

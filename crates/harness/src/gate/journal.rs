@@ -13,7 +13,8 @@ pub(crate) struct Journal {
     pub(super) mode: Mode,
     /// Whether some model request was not the logged one.
     pub(super) has_differed: bool,
-    /// Taken by the driver before every wait, so events are written in groups and each effect follows its intent.
+    /// The events not yet written. The driver takes them before every wait, so events are written in groups and each
+    /// effect follows its intent.
     pub(super) unsaved: Vec<Event>,
     pub(super) amendments: Amendments,
 }
@@ -22,7 +23,7 @@ pub(crate) struct Journal {
 pub(crate) enum Mode {
     /// Goes live where the log ends or no longer fits.
     Live { next_seq: u64 },
-    /// Never goes live. Model requests from before `config_since` were made under another config.
+    /// The journal never goes live. Model requests from before `config_since` were made under another config.
     Replay { config_since: u64 },
 }
 
@@ -107,8 +108,9 @@ impl Journal {
         Ok(seq)
     }
 
-    /// `None` if the policy did something else, and otherwise whether it worded a model request differently. After a
-    /// change of prompt, what the model already decided stands: asking again could do a thing twice.
+    /// Compares a logged event with the new one: `None` if the policy did something else, and otherwise whether it
+    /// worded a model request differently. After a change of prompt, what the model already decided stands: asking
+    /// again could do a thing twice.
     fn compare(&self, logged: &Event, now: &Payload) -> Option<bool> {
         let (
             Payload::ModelRequest { id, thread, fingerprint, .. },

@@ -1,7 +1,7 @@
 //! Keeps the tools of sources up to date.
 //!
-//! No policy asks for a list or waits for one. The driver fetches it while the policy stands still, so one that is no
-//! news can go unlogged and leave the order of all else as it was.
+//! No policy asks for a list or waits for one. The driver fetches it while the policy stands still, so an unchanged
+//! list can go unlogged and leave the order of all else as it was.
 
 use std::sync::OnceLock;
 

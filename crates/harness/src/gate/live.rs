@@ -35,7 +35,7 @@ pub(crate) struct LiveRun {
     pub(super) report_builder: ReportBuilder,
     /// The turn is another session's over again, so any `external` call may be a second one.
     pub(super) is_repeated: bool,
-    /// These two are as in [`Forked`](crate::Forked).
+    /// This field and the next are as in [`Forked`](crate::Forked).
     pub(super) parents_calls: Vec<ToolCall>,
     pub(super) parent_began: Option<Timestamp>,
     tasks: JoinSet<Payload>,

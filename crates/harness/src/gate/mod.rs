@@ -94,7 +94,7 @@ impl Gate {
         &self.earlier.turns
     }
 
-    /// Those of its sources may be others after any tool result.
+    /// The agent's current tools. Those that come from a source may change after any tool result.
     pub fn tools(&self) -> &Registry {
         &self.tool_list.latest().tools
     }

@@ -12,7 +12,7 @@ use crate::text::{json_in, prompt};
 use crate::{CallId, ToolSpec, schema_of};
 use crate::{ErrorKind, Failure, Header, Message, Model, ModelError, ModelInfo, ModelReply, Outcome, Payload, Role};
 
-/// How often a model is asked to mend a form that it filled in wrongly.
+/// How often a model is asked to repair a form that it filled in wrongly.
 const REPAIRS: usize = 2;
 
 /// A request to a model.
@@ -48,7 +48,7 @@ impl<'a> Prompt<'a> {
 }
 
 impl Gate {
-    /// `None` if the agent has no model.
+    /// Describes the model for this role; `None` if the agent has no model.
     pub fn model_info(&self, role: Role) -> Option<ModelInfo> {
         self.model(role).map(|model| model.info())
     }
@@ -58,7 +58,8 @@ impl Gate {
         self.complete_on(&mut prompt.messages.to_vec().into(), prompt).await
     }
 
-    /// The same with the messages of `transcript` in place of the prompt's. It then shares them with the thread.
+    /// Like [`Self::complete`], with the messages of `transcript` in place of the prompt's. The transcript then shares
+    /// them with the thread.
     pub(crate) async fn complete_on(
         &self,
         transcript: &mut Transcript,
@@ -101,7 +102,7 @@ impl Gate {
         }
     }
 
-    /// Has a model fill in a `T`, and mend it while `accept` or the type refuses it. The exchange is added to
+    /// Asks a model for a `T`, and for repairs while `accept` or the type refuses it. The exchange is added to
     /// `messages`. The error is how the turn would end: as `Unavailable` if the model did not answer at all.
     pub async fn fill_in<T: DeserializeOwned + JsonSchema, U>(
         &self,

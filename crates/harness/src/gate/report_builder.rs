@@ -21,7 +21,7 @@ struct Step {
     id: CallId,
     asked: Timestamp,
     step_state: StepState,
-    /// Those of a call on a branch. The gate keeps only the trunk's.
+    /// The operations of a call on a branch. The gate keeps only the trunk's.
     operations: Option<Vec<Value>>,
 }
 
@@ -63,7 +63,7 @@ impl ReportBuilder {
 }
 
 impl LiveRun {
-    /// For a turn that has ended. But for its duration, it is the report that the log gives.
+    /// The report of a turn that has ended. Apart from its duration, it equals the report built from the log.
     pub(crate) fn into_report(self, gate: &Gate) -> Result<Report> {
         let ReportBuilder { steps, mut made, usage, outcome } = self.report_builder;
         let (session, masks) = (&self.recorder.history.session, &self.recorder.masks);

@@ -26,7 +26,7 @@ impl Gate {
         text
     }
 
-    /// The same for the answer. The error says what the model should mend.
+    /// Like [`Self::say`], for the final answer. The error says what the model should correct.
     pub async fn answer(&self, text: String) -> Result<String, String> {
         if let Err(Refusal::Redo(why)) = self.review(Stage::Completion, None, text.clone()).await {
             return Err(why);
@@ -87,7 +87,7 @@ impl Gate {
         Ok(ToolCall { args, ..call })
     }
 
-    /// `None` if the result passes as it is.
+    /// The result as the guardrails changed it; `None` if it passes unchanged.
     pub(super) async fn review_result(&self, tool: &str, result: &ToolResult) -> Option<ToolResult> {
         let was_refused = result.error.as_ref().is_some_and(|error| error.kind == ErrorKind::Denied);
         if !self.is_reviewed(Stage::Result) || was_refused || result.simulated {
@@ -127,7 +127,7 @@ impl Gate {
         }
     }
 
-    /// Each hook sees the text as the one before left it.
+    /// Runs the hooks of one stage. Each hook sees the text as the one before left it.
     async fn review(&self, stage: Stage, tool: Option<&str>, mut text: String) -> Result<String, Refusal> {
         for hook in self.agent.hooks.iter().filter(|hook| hook.stages().contains(&stage)) {
             // A hook that asks a model is given placeholders like any policy, and the gate reveals them to the model.

@@ -14,7 +14,7 @@ impl Gate {
         }
     }
 
-    /// For a call that has been let in. Its result is worked out, not waited for, so a replay checks it.
+    /// Runs an admitted routine call. Its result is computed rather than awaited, so a replay checks it.
     pub(super) async fn run_routine(&self, id: CallId, call: ToolCall) -> Answered<ToolResult> {
         let tool = self.tools().tool(&call.tool);
         let result = match tool.as_deref().and_then(|tool| tool.routine()) {

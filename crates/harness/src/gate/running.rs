@@ -31,7 +31,7 @@ impl Breaker {
         Err(ToolError::new(ErrorKind::Unavailable, message))
     }
 
-    /// Only signs of an unreachable tool count. One that answers with an error is at work.
+    /// Counts a result. Only signs of an unreachable tool are failures: one that answers with an error is up.
     fn count(&self, result: &ToolResult) {
         let is_down = result
             .error
@@ -81,7 +81,7 @@ pub(super) async fn tool(
     }
 }
 
-/// Passes a seat's `stop` on to its call as `cancel`, and still waits for the result.
+/// Passes a scope's `stop` on to its call as `cancel`, and still waits for the result.
 pub(super) async fn until_stopped(
     call: impl Future<Output = ToolResult>,
     stop: Option<CancellationToken>,

@@ -10,10 +10,10 @@ use tokio_util::sync::CancellationToken;
 use super::Gate;
 use crate::Effect;
 
-/// Who asks for effects. All seats share one log, one budget and one set of permissions.
+/// The caller on whose behalf effects are requested. All scopes share one log, one budget and one set of permissions.
 #[derive(Clone)]
 pub(super) struct CallScope {
-    /// Goes before the names of its threads. The policy's own seat has none.
+    /// The prefix of the scope's thread names. The policy's own scope has none.
     name: Option<String>,
     pub(super) system_prompt: Option<Arc<str>>,
     pub(super) branch: Option<String>,
@@ -22,13 +22,13 @@ pub(super) struct CallScope {
     /// How many routines it lies within.
     pub(super) depth: usize,
     pub(super) stop: CancellationToken,
-    /// Its routines that have not ended, and the calls that wait for them.
+    /// The scope's routines that have not ended, and the calls that wait for them.
     queue: Arc<Mutex<Vec<(Effect, Ended)>>>,
 }
 
 type Ended = Shared<oneshot::Receiver<()>>;
 
-/// A call's place in its seat's line, which it leaves when this is dropped.
+/// A call's place in its scope's queue, which it leaves when this is dropped.
 pub(super) type QueueGuard = Option<oneshot::Sender<()>>;
 
 impl Default for CallScope {
@@ -93,8 +93,8 @@ impl Gate {
         self
     }
 
-    /// No call of this seat, or of one within it, starts any more. One that runs is cancelled, unless it is `external`.
-    /// Each still gets its result, so the log stays whole.
+    /// Stops new calls of this scope and of those within it. One that runs is cancelled, unless it is `external`. Each
+    /// still gets its result, so the log stays whole.
     pub fn stop(&self) {
         self.scope.stop.cancel();
     }

@@ -14,12 +14,13 @@ use crate::{CallId, Effect, ErrorKind, Outcome, Payload, ToolCall, ToolError, To
 pub(super) struct State {
     pub(super) journal: Journal,
     pub(super) asked: u32,
-    /// Boxed, since a map makes room for eleven at once and most turns have one.
+    /// The unanswered effects. They are boxed, since a map makes room for eleven at once and most turns have one.
     pub(super) open: BTreeMap<CallId, Box<OpenEffect>>,
     pub(super) threads: BTreeMap<String, Thread>,
-    /// Those of this turn.
+    /// The operations made in this turn.
     pub(super) operations: Branches<Value>,
-    /// Those of this turn, in log order, as the guardrails left them. Only the trunk's keep their operations.
+    /// The calls that have ended in this turn, in log order, as the guardrails left them. Only the trunk's keep their
+    /// operations.
     pub(super) finished: Vec<(CallId, ToolCall, ToolResult)>,
     /// How many of `finished` came before [`Gate::forbid_repeats`].
     pub(super) unrepeatable: usize,
@@ -66,7 +67,7 @@ pub(super) enum EffectRequest {
 }
 
 impl State {
-    /// `None` once the turn has to stop.
+    /// Records an event. Returns `None` once the turn has to stop.
     pub(super) fn record(&mut self, payload: Payload) -> Option<Recorded> {
         if self.stop.is_some() {
             return None;

@@ -106,7 +106,7 @@ impl From<Vec<Message>> for Transcript {
     }
 }
 
-/// The same message, but for reasoning that a new epoch took out.
+/// Whether two messages are equal, apart from reasoning that a new epoch removed.
 fn is_sent_form((sent, given): (&Message, &Message)) -> bool {
     match (sent, given) {
         (Message::Assistant(sent), Message::Assistant(given)) if sent.reasoning.is_none() => {

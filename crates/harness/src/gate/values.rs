@@ -20,7 +20,7 @@ impl Gate {
         decided.map_or_else(|| test(subject), |holds| holds == true)
     }
 
-    /// Has `decide` look at the real values, and logs its decision for a replay, which has none. Meanwhile the gate does
+    /// Runs `decide` on the real values, and logs its decision for a replay, which has none. Meanwhile the gate does
     /// nothing that is asked of it. `None` means that the caller decides on the subject as it is.
     pub(super) fn on_values<S: Maskable, T: Maskable + Serialize + DeserializeOwned>(
         &self,

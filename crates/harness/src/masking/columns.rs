@@ -21,7 +21,7 @@ struct Header {
 }
 
 impl Masks {
-    /// From now on masks the values that a table's masked columns have in these lines, which count from 1 and ascend.
+    /// Masks from now on the values that a table's masked columns have in these lines, which count from 1 and ascend.
     pub(crate) fn learn_rows(&self, text: &str, lines: &[usize]) {
         let masking = self.vault().masking.clone();
         let breaks: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
@@ -40,7 +40,7 @@ impl Masks {
 }
 
 impl Masking {
-    /// Those that any list in the object names, as `columns` does beside `rows`.
+    /// The masked columns that any list in the object names, as `columns` does beside `rows`.
     pub(super) fn columns_beside(&self, fields: &Map<String, Value>) -> Columns {
         if !fields.values().any(is_rows) {
             return Vec::new();
@@ -54,8 +54,8 @@ impl Masking {
         names.enumerate().filter_map(|(index, name)| Some((index, self.kind_of_column(name?)?))).collect()
     }
 
-    /// In CSV, TSV and tables drawn with `|`: the lines that follow a header. After a blank line, a row must have as many
-    /// cells as the header.
+    /// The masked cells in the lines that follow a header, in CSV, TSV and tables drawn with `|`. After a blank line, a
+    /// row must have as many cells as the header.
     pub(super) fn cells_in(&self, text: &str) -> Vec<(Range<usize>, &'static str)> {
         let (mut found, mut table, mut end, mut is_unbroken) = (Vec::new(), None::<Header>, 0, true);
         for line in records(text) {

@@ -32,7 +32,7 @@ impl Agent {
         Self { system_prompt: masks.hide(self.system_prompt.clone()), ..self.reworded(wording) }
     }
 
-    /// For a replay with an agent that was not built from `logged`: it gets the placeholders that that one had.
+    /// Gives an agent that was not built from `logged` the logged agent's placeholders, for a replay.
     pub(crate) fn masked_as(&self, logged: &serde_json::Value, masks: &Masks) -> Self {
         let mut wording = BTreeMap::new();
         logged.visit(|text| {
@@ -41,7 +41,8 @@ impl Agent {
         self.reworded(wording)
     }
 
-    /// The same where the values are not to be had: a placeholder stands for whatever this config has in its place.
+    /// Like [`Self::masked_as`], when the values are unavailable: a placeholder stands for whatever this config has in
+    /// its place.
     pub(crate) fn masked_like(&self, logged: &serde_json::Value) -> Self {
         let (mut wording, mut patterns) = (BTreeMap::new(), Vec::new());
         logged.visit(|text| {
@@ -77,7 +78,7 @@ impl Agent {
     }
 }
 
-/// Those of sub-agents and of a team's members too.
+/// Every system prompt in the config, including those of sub-agents and team members.
 fn system_prompts_in(config: &serde_json::Value) -> Vec<&str> {
     let fields = config.as_object().into_iter().flat_map(|fields| fields.values());
     let inner = fields.chain(config.as_array().into_iter().flatten()).flat_map(system_prompts_in);

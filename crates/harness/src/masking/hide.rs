@@ -22,7 +22,7 @@ pub(super) struct Masker<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum MaskScope {
     All,
-    /// The same in text whose JSON is about to be parsed, and so must keep its syntax and its names.
+    /// All rules, in text whose JSON is about to be parsed, and so must keep its syntax and its names.
     Form,
     /// Only the built-in patterns, since any other could match a provider's name or a number.
     Settings,
@@ -196,7 +196,7 @@ impl Masker<'_> {
         }
     }
 
-    /// `None` if the text holds no JSON.
+    /// Masks the JSON in a text; `None` if the text holds none.
     fn form(&mut self, text: &str) -> Option<String> {
         let written = json_in(text);
         let parsed = serde_json::from_str(written).ok().filter(|form: &Value| form.is_object() || form.is_array())?;

@@ -44,7 +44,7 @@ impl Store {
 }
 
 impl Masks {
-    /// With the real values, but no key from the environment.
+    /// The history with the real values, but no key from the environment.
     pub fn history(&self, history: &History) -> History {
         History { events: self.reveal(Reader::User, history.events.clone()), ..history.clone() }
     }
@@ -96,12 +96,12 @@ impl Masks {
         if lines.is_empty() { Ok(()) } else { writer.append_masks(lines.as_bytes()).await }
     }
 
-    /// For what comes from outside. Nothing may be hidden twice.
+    /// Masks an item that comes from outside. Nothing may be masked twice.
     pub(crate) fn hide<T: Maskable>(&self, item: T) -> T {
         Masker { vault: &mut self.vault(), scope: MaskScope::All }.all(item)
     }
 
-    /// The same for text whose JSON is about to be parsed.
+    /// Like [`Self::hide`], for text whose JSON is about to be parsed.
     pub(crate) fn hide_form<T: Maskable>(&self, item: T) -> T {
         Masker { vault: &mut self.vault(), scope: MaskScope::Form }.all(item)
     }
@@ -114,7 +114,7 @@ impl Masks {
         item
     }
 
-    /// For a tool, which must have every value. The error names a variable that no longer holds its key.
+    /// Reveals every value, as a tool needs. The error names a variable that no longer holds its key.
     pub(crate) fn reveal_whole<T: Maskable>(&self, mut item: T) -> Result<T, String> {
         let vault = &*self.vault();
         let mut reveal = Unmasker { vault, reader: Reader::Tool, lacks: None };

@@ -25,13 +25,13 @@ impl Masks {
     /// What [`Masks::history_without_keys`] has in a key's place.
     pub const WITHHELD_KEY: &str = "⟦key⟧";
 
-    /// Those of no session.
+    /// Masks that belong to no session.
     pub fn of(masking: &Masking) -> Self {
         let vault = Vault { masking: masking.clone(), keys: masking.keys_in_environment(), ..Vault::default() };
         Self::holding(vault)
     }
 
-    /// As the log would hold it.
+    /// The text as the log would hold it.
     pub fn mask_text(&self, text: &str) -> String {
         self.hide(text.to_owned())
     }
@@ -40,7 +40,7 @@ impl Masks {
         self.hide(value.clone())
     }
 
-    /// With the real values, but no key of any kind.
+    /// The history with the real values, but no key of any kind.
     pub fn history_without_keys(&self, history: &History) -> History {
         let (own, mut table) = (self.vault(), Table::default());
         for (name, hidden) in &own.table.values {

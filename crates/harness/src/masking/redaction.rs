@@ -22,7 +22,8 @@ pub fn without_personal_data(logged: &str) -> String {
 }
 
 impl History {
-    /// With placeholders for personal data, and the values behind those that are new. `None` if it holds no such data.
+    /// The history with placeholders for personal data, and the values behind those that are new. `None` if it holds no
+    /// such data.
     pub(crate) fn with_personal_data_masked(&self) -> Option<(Self, Masks)> {
         let configs = self.events.chunks(1).filter_map(Self::config_in);
         let fields = configs.filter_map(|(_, config)| config["agent"]["masking"]["fields"].as_array()).flatten();

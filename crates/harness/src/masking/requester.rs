@@ -35,7 +35,7 @@ impl Requester {
         self.masks.reveal(Reader::Model, said)
     }
 
-    /// With their real names, since a placeholder stands for another person in each session.
+    /// The real names of the user and the end user, since a placeholder stands for another person in each session.
     fn users(&self) -> Vec<String> {
         let users = [self.request.user.clone()].into_iter().chain(self.request.end_user.clone());
         self.masks.reveal(Reader::Model, users.collect())

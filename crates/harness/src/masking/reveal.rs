@@ -18,9 +18,9 @@ const SHOWN_KEY: &str = "[key]";
 pub(crate) enum Reader {
     /// Reads what the log holds, with the values.
     Model,
-    /// Also finds the files of a fork's parents in the fork's own folder.
+    /// Reads as a model does, and also finds the files of a fork's parents in the fork's own folder.
     Tool,
-    /// The same, but is shown no key from the environment.
+    /// Reads as a tool does, but is shown no key from the environment.
     User,
 }
 

@@ -31,13 +31,14 @@ pub(super) struct Table {
     counts: BTreeMap<String, u32>,
     /// The kind of each value that is looked for in all later text.
     searched: HashMap<Vec<u8>, String>,
-    /// Their lengths by their first bytes, so that a search takes no longer as they grow in number.
+    /// The lengths of the searched values by their first bytes, so that a search takes no longer as they grow in
+    /// number.
     lengths: HashMap<[u8; SHORTEST_SEARCHED_BYTES], BTreeSet<usize>>,
     pub(super) unsaved: Vec<(String, MaskedValue)>,
 }
 
 impl Table {
-    /// The same for the same value.
+    /// The placeholder for a value. Equal values get the same one.
     pub(super) fn placeholder(&mut self, kind: &str, hidden: MaskedValue) -> String {
         if let Some(known) = self.placeholders.get(&hidden) {
             return known.clone();

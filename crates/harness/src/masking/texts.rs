@@ -113,7 +113,8 @@ impl Maskable for ToolSpec {
 }
 
 impl Maskable for ListedTool {
-    /// Text by text: in a schema, a field named `password` describes an argument and holds no secret.
+    /// Rewrites text by text, not by field: in a schema, a field named `password` describes an argument and holds no
+    /// secret.
     fn rewrite(&mut self, how: &mut dyn Rewrite) {
         self.spec.rewrite(&mut |text: &mut String| how.text(text));
     }

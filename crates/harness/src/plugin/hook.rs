@@ -19,10 +19,10 @@ pub trait Hook: Send + Sync {
         Verdict::Allow
     }
 
-    /// Told once, before a run's first event, of those that the session already had. They are masked.
+    /// Called once, before a run's first event, with the events that the session already had. They are masked.
     fn on_earlier_events(&self, _session: &SessionId, _events: &[Event]) {}
 
-    /// Told of each live event once it is on disk.
+    /// Called with each live event once it is on disk.
     fn on_event(&self, _session: &SessionId, _event: &Event) {}
 
     /// Whether [`Self::on_event`] is shown masked values, as the user is. No hook is shown a key from the environment.
@@ -30,10 +30,10 @@ pub trait Hook: Send + Sync {
         false
     }
 
-    /// Told how far a tool has come. Progress is not logged.
+    /// Called with a tool's progress. Progress is not logged.
     fn on_progress(&self, _progress: Progress<'_>) {}
 
-    /// Told of the text that a model says to the user, as it comes. Deltas are not logged.
+    /// Called with the text that a model says to the user, as it comes. Deltas are not logged.
     fn on_delta(&self, _delta: Delta<'_>) {}
 }
 
@@ -67,10 +67,10 @@ pub struct Subject<'a> {
 #[serde(tag = "verdict", content = "text", rename_all = "snake_case")]
 pub enum Verdict {
     Allow,
-    /// Logged, and no more.
+    /// The warning is logged, and nothing else happens.
     Warn(String),
     Rewrite(String),
-    /// Sends an answer back to the model to be mended. Where that cannot be done, it blocks.
+    /// Sends an answer back to the model for correction. Where that cannot be done, it blocks.
     Redo(String),
     /// A blocked call or result becomes an error that the model sees. Anything else that is blocked ends the turn.
     Block(String),

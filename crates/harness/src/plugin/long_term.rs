@@ -8,8 +8,8 @@ use serde_json::Value;
 use crate::store::Store;
 use crate::{Gate, Outcome, Request, SessionId};
 
-/// Its first two methods run in replays too, so like a policy they do no I/O. They reach the third through
-/// [`Gate::consult_memory`].
+/// Memory that lasts between sessions. The first two methods run in replays too, so like a policy they do no I/O. They
+/// reach the third through [`Gate::consult_memory`].
 #[async_trait]
 pub trait LongTermMemory: Send + Sync {
     /// Gives the request that the policy sees, or the turn's end if the request was only for the memory.
@@ -18,7 +18,7 @@ pub trait LongTermMemory: Send + Sync {
     /// Sees how the policy ended.
     async fn after(&self, outcome: Outcome, gate: &Gate) -> Outcome;
 
-    /// After a crash it may be asked the same again.
+    /// Carries out a memory request. After a crash the same request may come again.
     async fn serve(&self, ask: Value, memory_scope: MemoryScope) -> Result<Value, String>;
 }
 

@@ -14,7 +14,7 @@ pub struct Older<'a> {
     pub next_request: Option<Prompt<'a>>,
 }
 
-/// Like a policy, it does no I/O except through the gate.
+/// Condenses a conversation's older messages. Like a policy, it does no I/O except through the gate.
 #[async_trait]
 pub trait Memory: Send + Sync {
     /// How many tokens of the latest messages stay whole.

@@ -10,7 +10,8 @@ use serde_json::Value;
 use crate::text::tokens_in;
 use crate::{Requester, ToolSpec};
 
-/// Reached through the gate, which records both request and reply. A call is cancelled by dropping it.
+/// A language model. It is reached through the gate, which records both request and reply. A call is cancelled by
+/// dropping it.
 #[async_trait]
 pub trait Model: Send + Sync {
     fn info(&self) -> ModelInfo;
@@ -33,7 +34,7 @@ pub type OnDelta<'a> = &'a (dyn Fn(Delta<'_>) + Send + Sync);
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ModelInfo {
-    /// As `provider:name`.
+    /// The model's name, as `provider:name`.
     pub name: String,
     /// Tokens of input and output together.
     pub window: u64,
@@ -45,7 +46,7 @@ pub struct ModelInfo {
 /// The history is always valid: every call has its result next, and ids are unique and not empty.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct ModelRequest<'a> {
-    /// May be empty.
+    /// The system prompt, which may be empty.
     pub system: &'a str,
     pub messages: &'a [Message],
     pub tools: &'a [ToolSpec],
@@ -53,7 +54,7 @@ pub struct ModelRequest<'a> {
     pub schema: Option<&'a Value>,
     /// The most output tokens that the budget has left, once that is few enough to matter.
     pub output_limit: Option<u64>,
-    /// For a cache, and never for the provider. `None` outside a session.
+    /// Whom the call is for. A cache may use it; it is never sent to the provider. `None` outside a session.
     pub requester: Option<&'a Requester>,
 }
 
@@ -77,7 +78,7 @@ pub enum Message {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Image {
-    /// Such as `image/jpeg`.
+    /// The MIME type, such as `image/jpeg`.
     pub media_type: String,
     pub base64: String,
 }
@@ -96,10 +97,11 @@ pub struct Said {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct RequestedCall {
-    /// In a reply, as the provider sent it: it may be empty or repeated. The harness mends it for the history.
+    /// The call's id. In a reply it is as the provider sent it, and may be empty or repeated. The harness repairs it
+    /// for the history.
     pub id: String,
     pub tool: String,
-    /// Always an object; an empty one if the call is `unusable`.
+    /// The arguments: always an object, and an empty one if the call is `unusable`.
     pub args: Value,
     /// Why the call must not run: it was cut off, or its arguments were no JSON object.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -111,7 +113,7 @@ pub struct RequestedCall {
 /// Reasoning or a signature, which goes back untouched to the model that made it, and to no other.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Opaque {
-    /// Its [`ModelInfo::name`].
+    /// The [`ModelInfo::name`] of the model that made it.
     pub model: String,
     pub value: Value,
 }
@@ -121,7 +123,7 @@ pub struct ModelReply {
     #[serde(flatten)]
     pub said: Said,
     pub finish: Finish,
-    /// All zero if the provider reported none.
+    /// The tokens used; all zero if the provider reported none.
     pub usage: TokenUsage,
     /// The [`ModelInfo::name`] of the model that answered, which may be a fallback.
     pub model: String,
@@ -144,12 +146,12 @@ pub enum Finish {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TokenUsage {
-    /// All of the input, cached or not.
+    /// All input tokens, cached or not.
     pub input_tokens: u64,
     pub output_tokens: u64,
     /// The part of the input that was read from the provider's cache.
     pub cached_tokens: u64,
-    /// In the currency of the configured prices; `None` without prices.
+    /// The cost in the currency of the configured prices; `None` without prices.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<f64>,
 }
@@ -162,7 +164,7 @@ pub enum Delta<'a> {
     Reset,
 }
 
-/// Named for what the caller does next. No message holds a key.
+/// A failed model call, with variants named for what the caller does next. No message holds a key.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum ModelError {

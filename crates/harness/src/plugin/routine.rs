@@ -17,7 +17,7 @@ pub trait Routine: Send + Sync {
     /// The strongest of its parts'. The gate refuses it any call that is stronger.
     fn effect(&self) -> Effect;
 
-    /// One more than that of its deepest part. A plain tool's is 0.
+    /// The nesting depth: one more than that of the routine's deepest part. A plain tool's is 0.
     fn depth(&self) -> usize {
         1
     }

@@ -14,10 +14,10 @@ pub trait ToolSource: Send + Sync {
     /// No other source of the agent has it.
     fn name(&self) -> &str;
 
-    /// Asked as each turn begins. It must end by itself; the error is one line on why there is no list.
+    /// Lists the tools, as each turn begins. It must end by itself; the error is one line on why there is no list.
     async fn list(&self) -> Result<Vec<ListedTool>, String>;
 
-    /// Asked after each tool result, so it should be quick where nothing can have changed.
+    /// Lists the tools again after each tool result, so it should be quick where nothing can have changed.
     async fn list_again(&self) -> Result<Vec<ListedTool>, String> {
         self.list().await
     }

@@ -19,7 +19,7 @@ pub trait TypedTool: Send + Sync {
     const NAME: &'static str;
     const EFFECT: Effect = Effect::External;
     const TIMEOUT: Option<Duration> = Some(DEFAULT_TIMEOUT);
-    /// Its doc comment describes the tool, and those of its fields describe the arguments.
+    /// The arguments. This type's doc comment describes the tool, and those of its fields describe the arguments.
     type Args: DeserializeOwned + JsonSchema + Send;
     type Data: Serialize;
 
@@ -110,7 +110,7 @@ pub struct ToolResult {
     /// Files that the call made. If one has gone, a resume makes a repeatable call again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub artifacts: Vec<Artifact>,
-    /// Shown to a model that takes images.
+    /// Images for a model that takes them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub images: Vec<Image>,
     /// The call belongs to a dry run, and was only recorded.
@@ -132,7 +132,7 @@ pub struct ToolError {
     pub message: String,
 }
 
-/// Named for what the caller does next.
+/// The kind of a tool's failure, named for what the caller does next.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
@@ -188,7 +188,7 @@ impl ToolError {
 }
 
 impl ToolResult {
-    /// As a model reads it.
+    /// The result as text, as a model reads it.
     pub fn text(&self) -> String {
         match &self.data {
             Value::Null => self.content.clone(),

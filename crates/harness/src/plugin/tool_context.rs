@@ -29,7 +29,7 @@ pub struct ToolContext {
 }
 
 impl ToolContext {
-    /// For calling a tool outside any session, as its tests do.
+    /// A context for calling a tool outside any session, as its tests do.
     pub fn detached(request: Request, folder: &Path, idempotency_key: &str) -> Self {
         Self {
             attachments: request.files.as_slice().into(),
@@ -48,7 +48,7 @@ impl ToolContext {
         }
     }
 
-    /// For a detached call that is to work on a branch.
+    /// Puts a detached context on a branch.
     #[must_use]
     pub fn on_branch(self, branch: &str) -> Self {
         Self { branch: Some(branch.to_owned()), ..self }
@@ -115,7 +115,7 @@ impl ToolContext {
         Err(ToolError::new(ErrorKind::Denied, format!("{shown} is not among the files that were given")))
     }
 
-    /// For a tool that shows only some lines of a text, which count from 1 and ascend. If they are rows of a table, the
+    /// Declares which lines of a text the tool shows; they count from 1 and ascend. If they are rows of a table, the
     /// values of its masked columns stay out of the log, although the result lacks the header.
     pub fn mask_rows(&self, text: &str, lines: &[usize]) {
         if !lines.is_empty() {
@@ -128,7 +128,7 @@ impl ToolContext {
         self.masks.has_column(name)
     }
 
-    /// Once this is true the tool should return soon; its result is then dropped.
+    /// Whether the call was cancelled. If so, the tool should return soon; its result is then dropped.
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
     }

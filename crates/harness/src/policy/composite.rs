@@ -119,7 +119,8 @@ impl Composite {
         paths_in(template).into_iter().map(source).collect()
     }
 
-    /// Once a part has changed the world, the whole must not simply be tried again.
+    /// The composite's error for a failed step. Once a part has changed the world, the whole must not simply be tried
+    /// again.
     fn failure(&self, StepFailure { step, outcome }: StepFailure, results: &Results, gate: &Gate) -> ToolError {
         let is_external = |step: &&Step| step.call().is_some_and(|call| gate.tools().effect(&call) == Effect::External);
         let succeeded = |step: &&Step| results.get(&step.id).is_some_and(|result| !result.simulated);
@@ -192,7 +193,7 @@ pub(super) fn masked(params: &Value, gate: &Gate) -> Value {
     params
 }
 
-/// As far as they are known before the call.
+/// Checks a step's arguments as far as they are known before the call.
 fn check_arguments(call: &ToolCall, tools: &Registry) -> Result<(), Flaw> {
     let Ok(ToolSpec { name: tool, parameters: schema, .. }) = tools.spec(&call.tool) else { return Ok(()) };
     if paths_in(&call.args).is_empty() && !call.holds_placeholder() {

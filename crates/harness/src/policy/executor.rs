@@ -66,7 +66,8 @@ pub async fn execute(plan: &Plan, execution: &mut Execution, effort: Effort, gat
     run_steps(plan, execution, effort, &with_outputs, gate).await
 }
 
-/// The same for steps that refer to earlier results in another way, and may do again what the turn has done before.
+/// Like [`execute`], for steps that refer to earlier results in another way, and may do again what the turn has done
+/// before.
 pub(super) async fn run_steps(
     plan: &Plan,
     execution: &mut Execution,
@@ -100,7 +101,7 @@ pub(super) async fn run_steps(
 }
 
 impl StepFailure {
-    /// Then only a resume with a higher limit helps.
+    /// Whether the step hit a limit, so that only a resume with a higher one helps.
     pub fn is_over_budget(&self) -> bool {
         self.outcome.failure.is_some_and(|failure| failure.kind == ErrorKind::OverBudget)
     }

@@ -65,8 +65,8 @@ pub(super) fn check_parts(key: &str, names: &[String], tools: &Registry) -> Resu
     names.iter().enumerate().try_for_each(check)
 }
 
-/// Once a turn runs, for the names that were let pass only because a source might bring any. One that is missing while
-/// a source gives no list may well be right.
+/// Checks, once a turn runs, the names that were accepted only because a source might bring any. One that is missing
+/// while a source gives no list may well be right.
 pub(super) fn check_listed<'a>(names: impl IntoIterator<Item = &'a String>, tools: &Registry) -> Result<(), ToolError> {
     let mut faults =
         names.into_iter().filter(|name| !is_promised(name, tools)).filter_map(|name| tools.spec(name).err());

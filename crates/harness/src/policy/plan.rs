@@ -88,7 +88,7 @@ impl Step {
         self
     }
 
-    /// Its own call, if it has one, and then its fallback, as the plan writes them.
+    /// The step's own call, if it has one, and then its fallback, as the plan writes them.
     fn calls(&self) -> impl Iterator<Item = ToolCall> {
         self.call().into_iter().chain(self.fallback.clone())
     }

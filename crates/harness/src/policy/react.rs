@@ -38,9 +38,9 @@ pub(super) struct AgentLoop<'a> {
 /// What a model's last words are for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Ending {
-    /// They and all before them are said to the user.
+    /// The last reply, and all text before it, is said to the user.
     Answer,
-    /// They go to the caller: a proposed plan, or the result of a plan's step.
+    /// The last reply goes to the caller: a proposed plan, or the result of a plan's step.
     Report,
 }
 
@@ -203,7 +203,7 @@ impl<'a> AgentLoop<'a> {
         Ok(())
     }
 
-    /// The error says what the model should mend.
+    /// Accepts the model's last reply. The error says what the model should correct.
     async fn conclude(&self, text: String, ending: Ending) -> Result<String, String> {
         if ending == Ending::Answer { self.gate.answer(text).await } else { Ok(text) }
     }

@@ -116,7 +116,7 @@ fn explained(unfinished: Unfinished) -> String {
     prompt(key, &[])
 }
 
-/// With the `external` calls that the turn's end left without a result.
+/// The turn's reply, with the `external` calls that the turn's end left without a result.
 fn reply_of(turn: &Turn) -> String {
     let mut reply = match turn.outcome() {
         Some(outcome) if outcome.status == Status::Completed => return outcome.output.clone(),

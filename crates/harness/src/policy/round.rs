@@ -25,13 +25,13 @@ pub(super) enum ToolScope<'a> {
     All,
     Reading,
     Named(&'a [String]),
-    /// For a sub-agent, or one of a team.
+    /// The tools for a sub-agent, or one of a team.
     Delegated {
         tools: &'a [String],
         may_ask: bool,
         policy_tools: Option<&'a dyn PolicyTools>,
     },
-    /// Not even the harness's own.
+    /// No tools, not even the harness's own.
     Nothing,
 }
 
@@ -101,7 +101,7 @@ pub(super) async fn run(
     gate: &Gate,
 ) -> blake3::Hash {
     let (mut observations, mut images, budget) = (Vec::new(), Vec::new(), conversation.budget);
-    // What follows a question or a change at the desk may depend on it, so it waits.
+    // What follows a question or a call to a policy's own tool may depend on it, so it waits.
     let is_alone = |call: &RequestedCall| {
         call.tool == ASK_USER || scope.policy_tools().is_some_and(|policy_tools| policy_tools.serves(&call.tool))
     };

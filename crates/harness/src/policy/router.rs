@@ -16,11 +16,11 @@ const LONG_TOKENS: u64 = 250;
 /// A policy that serves only the requests that fit it.
 #[async_trait]
 pub trait Template: Send + Sync {
-    /// `None` if the request does not fit; then nothing has been changed.
+    /// Serves the request, or returns `None` and changes nothing if it does not fit.
     async fn attempt(&self, gate: &Gate) -> Option<Outcome>;
 }
 
-/// In order: the first route that matches, the template, and then by the request's length.
+/// Tries the first route that matches, then the template, and then chooses by the request's length.
 pub struct Router {
     pub routes: Vec<Route>,
     pub template: Option<Arc<dyn Template>>,
@@ -57,7 +57,7 @@ impl Policy for Router {
     }
 }
 
-/// Judged without a model, which would cost a request on every turn.
+/// Whether a request should be planned first. It is judged without a model, which would cost a request on every turn.
 fn is_long(text: &str) -> bool {
     static PART: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(include_str!("../../data/parts.regex")).expect("the pattern for parts is valid"));

@@ -89,7 +89,8 @@ impl Routine for SubAgent {
     }
 }
 
-/// Then the caller's model is down too. The turn ends, so that a resume goes on from the request that failed.
+/// Whether the sub-agent's model is down, and so the caller's too. The turn then ends, so that a resume goes on from
+/// the request that failed.
 pub(super) fn is_model_down(outcome: &Outcome) -> bool {
     outcome.failure.is_some_and(|failure| failure.kind == ErrorKind::Unavailable)
 }

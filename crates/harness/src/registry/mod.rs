@@ -24,7 +24,7 @@ pub struct Registry {
 struct Entry {
     spec: ToolSpec,
     tool: Arc<dyn Tool>,
-    /// Compiled on first use: most runs call few of their tools.
+    /// The validator is compiled on first use: most runs call few of their tools.
     validator: OnceLock<Result<Validator, String>>,
     breaker: Arc<Breaker>,
 }
@@ -53,7 +53,7 @@ impl Registry {
         Ok(())
     }
 
-    /// Those that can be asked for, in the order in which they were added.
+    /// The tools that a model can call, in the order in which they were added.
     pub fn specs(&self) -> impl Iterator<Item = &ToolSpec> {
         self.entries.iter().filter(|entry| !entry.tool.keeps_branches()).map(|entry| &entry.spec)
     }

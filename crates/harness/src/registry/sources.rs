@@ -13,17 +13,17 @@ use crate::{Error, ErrorKind, Masks, Payload, Result, ToolError, ToolSource, Too
 pub(super) struct Source {
     source: Arc<dyn ToolSource>,
     fault: Option<String>,
-    /// Its tools whose names were taken.
+    /// The source's tools whose names were taken.
     left_out: Vec<String>,
 }
 
 impl Registry {
-    /// Its tools are there during a turn, and in [`Self::listed`].
+    /// Adds a source. Its tools are present during a turn, and in [`Self::listed`].
     pub fn add_source(&mut self, source: impl ToolSource + 'static) -> Result<()> {
         self.insert_source(Source { source: Arc::new(source), fault: None, left_out: Vec::new() })
     }
 
-    /// With the tools that its sources have now. Nothing is logged, so this is only for showing them.
+    /// The registry with the tools that its sources have now. Nothing is logged, so this is only for showing them.
     pub async fn listed(&self) -> Self {
         let ask = async |source: &Arc<dyn ToolSource>| Payload::ToolsListed {
             source: source.name().to_owned(),

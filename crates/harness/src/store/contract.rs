@@ -75,7 +75,7 @@ async fn a_removal_leaves_nothing(store: &Store) -> Result<()> {
     store.logs.lock(&gone).await?.append(&records(&gone, 0..1)?).await
 }
 
-/// Their text has what a database's JSON would refuse or put in another order.
+/// Test records, whose text has what a database's JSON would refuse or put in another order.
 fn records(session: &SessionId, seqs: Range<u64>) -> Result<Vec<Record>> {
     let request = Request { options: serde_json::json!({"z": 1.10, "a": 1e300}), ..Request::new("\0 '剪' \n") };
     let event = |seq| Event {

@@ -21,7 +21,7 @@ pub(super) struct Disk {
     pub(super) home: PathBuf,
 }
 
-/// Shared with the thread that writes, so that the lock outlasts a write whose caller has gone.
+/// The log's writer. It is shared with the thread that writes, so that the lock outlasts a write whose caller has gone.
 struct Writer(Arc<Mutex<LockedLog>>);
 
 struct LockedLog {
@@ -137,7 +137,7 @@ impl LockedLog {
 }
 
 impl OpenLog {
-    /// Mends the end of the file: a torn line goes, and a whole one gets its line break.
+    /// Repairs the end of the file: a torn line goes, and a whole one gets its line break.
     fn new(mut file: File) -> io::Result<Self> {
         let mut text = Vec::new();
         file.read_to_end(&mut text)?;

@@ -30,9 +30,9 @@ pub trait Logs: Send + Sync {
     }
     /// All that [`LogWriter::append_masks`] was given, which must never leave the store with the log.
     async fn read_masks(&self, session: &SessionId) -> Result<Vec<u8>>;
-    /// Most recently written first.
+    /// The sessions, most recently written first.
     async fn list(&self) -> Result<Vec<SessionId>>;
-    /// With its masks.
+    /// Removes the log and its masks.
     async fn remove(&self, session: &SessionId) -> Result<()>;
 }
 
@@ -71,7 +71,7 @@ impl Store {
         Ok(contents.into_history(session.clone(), self.blobs.as_ref()).await)
     }
 
-    /// Only the events from `seq` on.
+    /// The history with only the events from `seq` on.
     pub async fn history_from(&self, session: &SessionId, seq: u64) -> Result<History> {
         let contents = self.logs.read_from(session, seq).await?.ok_or_else(|| Error::NoSuchSession(session.clone()))?;
         Ok(contents.into_history(session.clone(), self.blobs.as_ref()).await)

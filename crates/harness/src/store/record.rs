@@ -51,7 +51,7 @@ pub struct Contents {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {why}")]
 pub struct Damage {
-    /// From 1.
+    /// The line's number, from 1.
     pub line: u64,
     pub why: String,
 }
@@ -68,7 +68,7 @@ impl Record {
         Ok(record)
     }
 
-    /// With its payload, however large.
+    /// The record with its payload inline, however large.
     pub fn whole(session: &SessionId, event: &Event) -> Result<Self> {
         let Tagged { kind, payload } = serde_json::from_str(&serde_json::to_string(&event.payload)?)?;
         Ok(Self {

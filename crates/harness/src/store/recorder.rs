@@ -7,7 +7,7 @@ use crate::masking::Reader;
 use crate::{Agent, Error, Event, History, Hook, Masks, Payload, Result, SessionId};
 
 pub(crate) struct Recorder {
-    /// Its last events are not on disk until [`Self::commit`].
+    /// The session's events. The last ones are not on disk until [`Self::commit`].
     pub(crate) history: History,
     pub(crate) masks: Masks,
     writer: Box<dyn LogWriter>,
@@ -71,7 +71,7 @@ impl Recorder {
         }
         self.writer.append(&records).await?;
         self.saved += records.len();
-        // What a fork copied from its parent is no news.
+        // Events that a fork copied from its parent are not new.
         let news = unsaved.iter().rposition(|event| matches!(event.payload, Payload::SessionForked(_))).unwrap_or(0);
         let earlier = &self.history.events[..self.history.events.len() - unsaved.len() + news];
         if !earlier.is_empty() {

@@ -24,16 +24,16 @@ pub struct TurnComparison {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct TurnSummary {
     pub request: String,
-    /// `None` if the turn has not ended.
+    /// The turn's status; `None` if it has not ended.
     pub status: Option<Status>,
-    /// Those that answered.
+    /// The models that answered.
     pub models: Vec<String>,
     /// The last that the policy noted.
     pub plan: Option<Value>,
     pub calls: Vec<ToolCall>,
     pub answer: String,
     pub token_usage: TokenUsage,
-    /// Without the time for which it was stopped or waited for a person.
+    /// The turn's duration, without the time for which it was stopped or waited for a person.
     pub duration_ms: u128,
 }
 

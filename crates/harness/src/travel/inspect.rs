@@ -15,7 +15,7 @@ use crate::{ToolCall, ToolResult, Turn};
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct SentRequest {
     pub seq: u64,
-    /// Its position among the turn's effects.
+    /// The request's position among the turn's effects.
     pub id: CallId,
     pub thread: String,
     #[serde(rename = "model_role")]
@@ -32,13 +32,13 @@ pub struct Snapshot {
     pub seq: u64,
     pub turn: u32,
     pub request: Option<Request>,
-    /// `None` while the turn runs.
+    /// How the turn ended; `None` while it runs.
     pub outcome: Option<Outcome>,
     /// The latest of each thing that a policy noted, such as the brief, the plan and the route.
     pub notes: BTreeMap<String, Value>,
     /// The turn's calls, each with its result if that has come.
     pub calls: Vec<(ToolCall, Option<ToolResult>)>,
-    /// The turn's.
+    /// The tokens that the turn has used.
     pub token_usage: TokenUsage,
     /// The session's changes to its state, such as the edits that make its timeline.
     pub operations: Vec<Value>,
@@ -98,7 +98,7 @@ impl History {
         })
     }
 
-    /// At which requests a model began and ceased to see `text`.
+    /// The requests at which a model began and ceased to see `text`.
     pub fn occurrences(&self, text: &str) -> Vec<TextOccurrence> {
         let (mut is_in_thread, mut occurrences) = (BTreeMap::<String, bool>::new(), Vec::new());
         for event in self.turns().into_iter().flat_map(|turn| turn.events) {
@@ -121,7 +121,7 @@ impl History {
 }
 
 impl SentRequest {
-    /// `None` if the payload is no request, or the one that began its epoch is lost.
+    /// Rebuilds the request; `None` if the payload is no request, or the one that began its epoch is lost.
     pub(super) fn after(turns: &[Turn], seq: u64, request: &Payload) -> Option<Self> {
         let Payload::ModelRequest { id, role, thread: name, .. } = request else { return None };
         let mut thread = Thread::all_in(turns).remove(name).unwrap_or_default();

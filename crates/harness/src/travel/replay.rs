@@ -18,7 +18,7 @@ pub struct Replayed {
     pub events: usize,
     /// Whether some turn has no end in the log. It was replayed as far as it goes.
     pub unfinished: bool,
-    /// `None` if the replay was identical.
+    /// The first difference; `None` if the replay was identical.
     pub divergence: Option<Divergence>,
 }
 

@@ -70,7 +70,7 @@ impl Bert {
         Ok(self.tokenizer.encode_fast(text, true)?.get_ids().to_vec())
     }
 
-    /// Of any length: a sum points where the mean does.
+    /// A vector for each text. It is not normalised, since a sum points where the mean does.
     pub(super) fn embed(&self, texts: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
         let used = Vec::from_iter(BTreeSet::from_iter(texts.concat()));
         let mut tensors = self.layers.clone();

@@ -4,11 +4,12 @@ use super::Embedder;
 use super::local::LocalEmbedder;
 use crate::{Result, Stored, Watch};
 
-/// Trained to find the passage that answers a question.
+/// The model that is trained to find the passage that answers a question.
 const RETRIEVAL_MODEL: &str = "ibm-granite/granite-embedding-107m-multilingual";
-/// Trained to find sentences that say the same.
+/// The model that is trained to find sentences that say the same.
 const PARAPHRASE_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
-/// Of a cosine. That model's cosines are spread 2.5 times as widely, so it has more say than this suggests.
+/// The paraphrase model's weight in a cosine. That model's cosines are spread 2.5 times as widely, so it has more say
+/// than this suggests.
 const PARAPHRASE_SHARE: f32 = 0.2;
 
 /// Joins their vectors end to end, so that a cosine is the weighted mean of theirs.

@@ -21,8 +21,8 @@ pub trait Embedder: Send + Sync {
     /// A vector of length 1 for each text. It blocks, and the first call may download a model.
     fn embed(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>>;
 
-    /// The same for asking how alike two sentences are, and not which passage answers a question. These vectors are
-    /// compared only with each other.
+    /// Like [`Self::embed`], for asking how alike two sentences are, and not which passage answers a question. These
+    /// vectors are compared only with each other.
     fn embed_sentences(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
         self.embed(texts, watch)
     }

@@ -45,7 +45,7 @@ pub(super) fn gather(paths: &[PathBuf], skipped: &mut Vec<String>) -> Result<(Ve
     Ok((named, files))
 }
 
-/// In whatever encoding it was saved, with `\n` for each end of a line.
+/// Reads a text file in whatever encoding it was saved, with `\n` for each end of a line.
 pub(super) fn read(path: &Path) -> Result<String> {
     let (most, mut bytes) = (MOST_MEGABYTES << 20, Vec::new());
     let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
@@ -78,7 +78,7 @@ pub(super) fn passages(path: &Path, text: &str, read_transcript: ReadTranscript)
     if passages.is_empty() { Err(refusal(path, "has no words to index")) } else { Ok(passages) }
 }
 
-/// With links resolved, as far as it exists.
+/// The path with links resolved, as far as it exists.
 pub(super) fn resolved(path: &Path) -> PathBuf {
     let through = |known: &Path| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?));
     path.ancestors().find_map(through).unwrap_or_else(|| path.to_owned())

@@ -5,7 +5,7 @@ use clipwright_harness::is_han;
 
 use crate::words::abridged;
 
-/// In Latin letters: about the 128 tokens that sentence models are trained on.
+/// A passage's length limit in Latin letters: about the 128 tokens that sentence models are trained on.
 const LONGEST: usize = 520;
 /// A paragraph at least this long is not joined to the next.
 const SHORTEST: usize = 120;
@@ -84,7 +84,8 @@ impl Passages {
         self.headings.push((level, abridged(title, LONGEST_HEADING_CHARACTERS)));
     }
 
-    /// Before a heading of this level. One with nothing under it, as in an outline, is a passage itself.
+    /// Ends the section before a heading of this level. A heading with nothing under it, as in an outline, is a passage
+    /// itself.
     fn close_section(&mut self, level: usize) {
         self.close();
         if let Some(number) = self.bare_heading.take()

@@ -28,7 +28,7 @@ pub struct Question {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Citations {
-    /// The best first.
+    /// The passages, best first.
     pub passages: Vec<Citation>,
     /// Why only keywords were compared.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,7 +39,7 @@ pub struct Citations {
 pub struct Citation {
     pub source: String,
     pub heading: String,
-    /// Such as `line 12` or `03:20`.
+    /// Where the passage is in its source, such as `line 12` or `03:20`.
     pub place: String,
     pub text: String,
     pub score: f64,

@@ -14,7 +14,7 @@ pub(super) enum ClauseRelation {
 
 /// The clause that follows a statement.
 pub(super) struct NextClause<'a> {
-    /// Without an opening "but" or "please".
+    /// The clause without an opening "but" or "please".
     text: &'a str,
     follows_but: bool,
     opens_sentence: bool,

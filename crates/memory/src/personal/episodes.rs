@@ -16,13 +16,13 @@ use crate::store::{Change, Content, Entry, Kind};
 const LEAST_KEYWORD_SCORE: f32 = 0.3;
 /// How many episodes are read, in turn, until enough of them are this agent's.
 const BATCHES: [usize; 3] = [30, 500, 10_000];
-/// For how many episodes that name no author one search reads the session's log.
+/// The most session logs that one search reads, for episodes that name no author.
 const MOST_LOGS_READ: usize = 30;
 
 /// The agent that made an episode.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Author {
-    /// `None` is the default agent.
+    /// The agent's name; `None` is the default agent.
     pub agent: Option<String>,
     pub had_model: bool,
 }

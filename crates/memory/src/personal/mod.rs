@@ -23,7 +23,7 @@ use crate::store::{Change, Content, Entry, Kind};
 use crate::words::abridged;
 use crate::{Error, Index, Result};
 
-/// Recalled whatever the request. Older ones must share words with it.
+/// How many of the latest facts are recalled whatever the request. Older ones must share words with it.
 const LATEST_FACTS: usize = 20;
 const MOST_MATCHES: usize = 3;
 const MOST_FILES_NAMED: usize = 5;
@@ -39,11 +39,11 @@ pub struct PersonalMemory {
     pub author_in: fn(&Value) -> Author,
 }
 
-/// An agent's rules, which read a wish without a model.
+/// An agent's rules, which read a preference without a model.
 pub trait Trade: Send + Sync {
     fn meaning(&self, phrase: &str) -> Meaning;
 
-    /// Whether the wish alone is something to do with files. "No music" is not.
+    /// Whether the phrase alone is something to do with files. "No music" is not.
     fn asks_for_work(&self, phrase: &str) -> bool;
 
     fn has_rules(&self) -> bool {
@@ -60,7 +60,7 @@ pub enum Meaning {
     Unknown,
 }
 
-/// For an agent whose model reads everything.
+/// The rules for an agent whose model reads everything.
 #[derive(Debug, Clone, Copy)]
 pub struct NoTrade;
 
@@ -99,7 +99,7 @@ impl PersonalMemory {
         end_user.map_or_else(|| user.to_owned(), |end_user| json!([user, end_user]).to_string())
     }
 
-    /// Without a kind it is a preference if it reads as one, and otherwise a fact.
+    /// Stores a statement. Without a kind it is a preference if it reads as one, and otherwise a fact.
     pub fn add(&self, user: &str, text: &str, kind: Option<Kind>) -> Result<MemoryChanges> {
         let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
         if !text.contains(char::is_alphanumeric) {
@@ -186,7 +186,7 @@ impl PersonalMemory {
         })
     }
 
-    /// The oldest first.
+    /// The memories to recall, oldest first.
     fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&MemoryScope>) -> Result<Vec<MemoryRecord>> {
         let store = &self.index.store;
         let mut entries = store.list(user, &[Kind::Preference], 2 * MOST_PREFERENCES)?;

@@ -26,7 +26,7 @@ pub(super) struct MemoryRecord {
 pub(super) struct Revision<'a> {
     trade: &'a dyn Trade,
     pub(super) voice: ReplyLanguage,
-    /// The oldest first.
+    /// The memories as they stand, oldest first.
     pub(super) current: Vec<MemoryRecord>,
     pub(super) removed: Vec<i64>,
     /// What the user is told.
@@ -119,7 +119,7 @@ impl<'a> Revision<'a> {
 
     fn forget(&mut self, what: &str) {
         let target = ForgetTarget::of(what);
-        // Read as a wish, it fits in any language.
+        // Read as settings, it fits in any language.
         let phrase = self.settings(what.strip_prefix("that ").unwrap_or(what));
         let is_that_wish = |entry: &MemoryRecord| {
             entry.kind == Kind::Preference && !phrase.is_empty() && {

@@ -22,7 +22,7 @@ pub(super) enum Statement {
 /// What is known of a request besides its words.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct RequestContext {
-    /// It has files or follows an edit, which "forget the music" may then be about.
+    /// The request has files or follows an edit, which "forget the music" may then be about.
     pub(super) has_work: bool,
     pub(super) has_just_remembered: bool,
 }
@@ -163,7 +163,7 @@ fn reach(text: &str, clauses: &[Clause], first: usize, context: RequestContext, 
         let may_join = !own.ends_sentence && !pattern("this_once").is_match(words);
         let link = next.by_grammar().unwrap_or_else(|| match (trade.meaning(words), &so_far) {
             (Meaning::Job, _) => ClauseRelation::Separate,
-            // With work at hand, a whole wish that follows is for that work.
+            // With work at hand, a complete instruction that follows is for thactive.
             (Meaning::Lasting(_), _) if context.has_work && is_lasting(said) => ClauseRelation::Separate,
             _ if may_join && is_lasting(longer) => ClauseRelation::Part,
             (Meaning::Lasting(_), _) => ClauseRelation::Separate,

@@ -84,7 +84,7 @@ fn texts(store: &dyn Store, owner: &str) -> Result<Vec<String>> {
     Ok(store.list(owner, &Kind::PERSONAL, usize::MAX)?.into_iter().map(|entry| entry.content.text).collect())
 }
 
-/// The best first.
+/// The candidates for a query, best first.
 fn found(store: &dyn Store, owner: &str, keywords: &[&str], vector: Option<(&str, &[f32])>) -> Result<Vec<String>> {
     let keywords: Vec<_> = keywords.iter().map(|word| (*word).to_owned()).collect();
     let mut found = store.candidates(owner, &Query { kinds: &Kind::PERSONAL, keywords: &keywords, vector, most: 9 })?;

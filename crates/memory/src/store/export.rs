@@ -12,13 +12,13 @@ pub struct ExportedEntry {
     pub owner: String,
     pub entry: Entry,
     pub stamp: String,
-    /// Empty without a vector.
+    /// The vector's space; empty without a vector.
     pub space: String,
     pub vector: Option<Vec<f32>>,
 }
 
 impl Sqlite {
-    /// Those of every owner whose ids come after this one, in order.
+    /// The entries of every owner whose ids come after this one, in order.
     pub fn export(&self, after: i64, most: usize) -> Result<Vec<ExportedEntry>> {
         let sql = "SELECT id, created, kind, text, source, heading, place, owner, stamp, space, vector
             FROM entries LEFT JOIN vectors USING (id) WHERE id > ? ORDER BY id LIMIT ?";

@@ -19,10 +19,10 @@ pub trait Store: Send + Sync {
     /// is removed is overwritten.
     fn apply(&self, owner: &str, change: &Change) -> Result<Vec<i64>>;
 
-    /// The newest first.
+    /// The owner's entries of these kinds, newest first.
     fn list(&self, owner: &str, kinds: &[Kind], most: usize) -> Result<Vec<Entry>>;
 
-    /// In the order of their names.
+    /// The owner's sources, in the order of their names.
     fn sources(&self, owner: &str) -> Result<Vec<Source>>;
 
     /// Removes what came from this source, whoever owns it.
@@ -63,7 +63,7 @@ pub struct Content {
     /// A file or a session.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub source: String,
-    /// It is searched together with the text.
+    /// The passage's heading, which is searched together with the text.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub heading: String,
     /// Where in the source it stands: a line or a time. An episode has its turn and its agent here, as JSON.
@@ -75,7 +75,8 @@ pub struct Content {
 #[derive(Debug, Clone, Default)]
 pub struct Change {
     pub remove: Vec<i64>,
-    /// One with the [`Content::key`] of an entry takes its place, and keeps its id and vector if the text is the same.
+    /// The contents to add. One with the [`Content::key`] of an entry takes its place, and keeps its id and vector if
+    /// the text is the same.
     pub add: Vec<Content>,
     /// The name and the stamp of a source of which `add` is now the whole.
     pub whole_source: Option<(String, String)>,
@@ -104,7 +105,7 @@ pub struct Candidate {
     pub entry: Entry,
     /// The cosine, or 0 without a vector.
     pub similarity: f32,
-    /// From 0 to 1: how much of the keywords it has, the rare ones counting for more.
+    /// The share of the keywords that the entry has, from 0 to 1, the rare ones counting for more.
     pub keyword_score: f32,
 }
 

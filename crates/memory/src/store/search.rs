@@ -8,11 +8,11 @@ use rusqlite::{Connection, OptionalExtension, Result, ffi, params};
 use super::sqlite::{ENTRY, entry, limit, names};
 use super::{Candidate, Query};
 
-/// So many of the entries whose signs agree best with the query's are compared exactly.
+/// How many entries, of those whose signs agree best with the query's, are compared exactly.
 const RESCORED: usize = 1_000;
 /// The rarest keywords are used, until they are found in so many entries together.
 const MOST_MATCHES: i64 = 6_000;
-/// So many keywords are counted, and of those that occur so many of the rarest are used.
+/// How many keywords are counted. Of those that occur, the `MOST_KEYWORDS` rarest are used.
 const MOST_COUNTED: usize = 400;
 const MOST_KEYWORDS: usize = 32;
 
@@ -42,7 +42,7 @@ pub(super) fn signs(vector: &[f32]) -> Vec<u8> {
     vector.chunks(8).map(|eight| eight.iter().fold(0, |bits, number| bits << 1 | u8::from(*number > 0.0))).collect()
 }
 
-/// For this connection alone, so that the process's other databases stay as they were.
+/// Registers sqlite-vec for this connection alone, so that the process's other databases stay as they were.
 #[allow(unsafe_code, reason = "sqlite-vec is a C extension")]
 pub(super) fn add_vector_functions(connection: &Connection) -> Result<()> {
     type Init = unsafe extern "C" fn(*mut ffi::sqlite3, *mut *mut c_char, *const ffi::sqlite3_api_routines) -> c_int;

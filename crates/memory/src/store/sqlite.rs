@@ -16,7 +16,7 @@ const VERSION: i64 = 1;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(3);
 pub(super) const ENTRY: &str = "SELECT id, created, kind, text, source, heading, place FROM entries";
 
-/// Each call opens the file, so nothing is held between calls and making one touches nothing.
+/// The SQLite store. Each call opens the file, so nothing is held between calls and making one touches nothing.
 #[derive(Debug, Clone)]
 pub struct Sqlite(pub PathBuf);
 
@@ -127,7 +127,7 @@ impl Sqlite {
         }
     }
 
-    /// With the version of its schema.
+    /// Opens the file, and returns its schema's version too.
     fn open(&self) -> rusqlite::Result<(Connection, i64)> {
         let mut connection = Connection::open(&self.0)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
@@ -184,7 +184,7 @@ pub(super) fn entry(row: &Row<'_>) -> rusqlite::Result<Entry> {
     Ok(Entry { id: row.get(0)?, created: Timestamp::from_second(row.get(1)?).unwrap_or_default(), content })
 }
 
-/// As a list in SQL.
+/// The kinds as a list in SQL.
 pub(super) fn names(kinds: &[Kind]) -> String {
     kinds.iter().map(|kind| format!("'{}'", kind.name())).collect::<Vec<_>>().join(", ")
 }

@@ -29,7 +29,7 @@ const LONGEST_CALL_ID: usize = 64;
 /// One model's side of its provider's protocol.
 #[derive(Debug)]
 pub struct Codec {
-    /// As `provider:name`.
+    /// The model's name, as `provider:name`.
     pub model: String,
     pub protocol: Protocol,
     pub takes_images: bool,
@@ -80,7 +80,7 @@ impl Codec {
         })
     }
 
-    /// For a server that refuses encrypted reasoning.
+    /// The codec for a server that refuses encrypted reasoning.
     pub fn without_reasoning(mut self) -> Self {
         if let Some(Value::Array(included)) = self.settings.get_mut("include") {
             included.retain(|part| part != settings::ENCRYPTED_REASONING);

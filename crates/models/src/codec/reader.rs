@@ -38,7 +38,7 @@ pub struct Reader {
     events: usize,
 }
 
-/// Told by the first byte, because servers mislabel their content.
+/// The response's format. It is detected from the first byte, because servers mislabel their content.
 enum Framing {
     Unknown,
     Json(Vec<u8>),

@@ -2,7 +2,7 @@
 
 use clipwright_harness::{Message, ModelRequest};
 
-/// More than any tokeniser fits into a token of real text.
+/// More characters than any tokeniser fits into a token of real text.
 const MOST_CHARS_PER_TOKEN: u64 = 6;
 /// The usual number. It is proof enough when the server has read just as many tokens as a window holds.
 const USUAL_CHARS_PER_TOKEN: u64 = 4;

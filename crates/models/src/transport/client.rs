@@ -14,7 +14,8 @@ pub const CHECK_CERTIFICATES: &str = "check `base_url` and the system's certific
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A server that is not there gains nothing from a back-off, and the caller wants to move on.
 const RECONNECT_TIMEOUT: Duration = Duration::from_millis(400);
-/// Each costs over 30 KB, and after a burst of calls there would be one for every run that has gone on to a tool.
+/// Each idle connection costs over 30 KB, and after a burst of calls there would be one for every run that has gone on
+/// to a tool.
 const MOST_IDLE_CONNECTIONS: usize = 64;
 
 pub fn build(endpoint: &Endpoint) -> Result<Client, String> {

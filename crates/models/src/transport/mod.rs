@@ -36,7 +36,7 @@ pub struct HttpModel {
     longest_wait: Duration,
     /// How many calls in a row have met a per-minute limit.
     minute_limits_met: AtomicU32,
-    /// Built on first use, because loading certificates is slow.
+    /// The client is built on first use, because loading certificates is slow.
     client: OnceLock<Result<Client, String>>,
 }
 

@@ -14,7 +14,8 @@ pub struct Route {
     place: usize,
 }
 
-/// In order: Chat Completions, Responses, and Responses without reasoning. The config decides where the list begins.
+/// The routes, in order: Chat Completions, Responses, and Responses without reasoning. The config decides where the
+/// list begins.
 pub struct Routes {
     all: Vec<Route>,
     /// The place of the route that calls begin with.

@@ -106,7 +106,7 @@ fn read(path: &Path) -> Option<ModelReply> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
-/// Without what a log may have changed: the ids of calls, and the spacing and quoting of JSON.
+/// The reply's text without what a log may have changed: the ids of calls, and the spacing and quoting of JSON.
 fn normalised(said: &Said) -> String {
     let calls = said.calls.iter().map(|call| format!("{}{}", call.tool, call.args));
     (said.text.clone() + &calls.collect::<String>()).replace(|letter: char| letter.is_whitespace() || letter == '"', "")

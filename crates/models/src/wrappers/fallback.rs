@@ -24,7 +24,7 @@ impl Model for Fallback {
 
     async fn complete(&self, request: ModelRequest<'_>, on_delta: OnDelta<'_>) -> Result<ModelReply, ModelError> {
         let first_error = match self.first.complete(request, on_delta).await {
-            // The caller mends a full context by sending less.
+            // The caller fixes a full context by sending less.
             outcome @ (Ok(_) | Err(ModelError::ContextFull { .. })) => return outcome,
             Err(error) => error,
         };

@@ -12,7 +12,8 @@ use tokio::time::{Instant, sleep_until};
 pub struct RateLimited {
     inner: Arc<dyn Model>,
     interval: Duration,
-    /// Held while waiting, so that callers go in order and a cancelled one uses up no turn.
+    /// When the next request may start. The lock is held while waiting, so that callers go in order and a cancelled one
+    /// uses up no turn.
     next_slot: Mutex<Instant>,
 }
 

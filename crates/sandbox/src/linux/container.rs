@@ -1,4 +1,4 @@
-//! An enclosure made by bubblewrap, in which only the allowed paths exist.
+//! A sandbox made by bubblewrap, in which only the allowed paths exist.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;

@@ -1,4 +1,4 @@
-//! An enclosure made of Landlock and seccomp.
+//! A sandbox made of Landlock and seccomp.
 
 use std::io;
 use std::os::unix::process::CommandExt;

@@ -19,7 +19,7 @@ pub(super) fn filter_for(sandbox: &Sandbox) -> Result<BpfProgram, Refusal> {
     })
 }
 
-/// `None` on a processor that seccompiler does not know.
+/// A filter that refuses these calls; `None` on a processor that seccompiler does not know.
 pub(super) fn refusing(refused: Refused) -> Option<BpfProgram> {
     refusing_with(libc::EACCES, refused)
 }
@@ -52,7 +52,7 @@ fn refused_in(sandbox: &Sandbox) -> Result<Refused, BackendError> {
     let always = [libc::SYS_io_uring_setup, libc::SYS_keyctl, libc::SYS_add_key, libc::SYS_request_key];
     let mut refused = Refused::from(always.map(|call| (call, Vec::new())));
 
-    // Local sockets lead to services such as Docker and D-Bus, which would act outside the enclosure.
+    // Local sockets lead to services such as Docker and D-Bus, which would act outside the sandbox.
     let sockets = if sandbox.has_network { vec![when(0, SeccompCmpOp::Eq, libc::AF_UNIX)?] } else { Vec::new() };
     refused.insert(libc::SYS_socket, sockets);
     // Of a pair, only datagram sockets can be pointed at another address.

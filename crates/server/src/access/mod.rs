@@ -54,7 +54,8 @@ pub(crate) async fn need_token(State(service): State<Service>, mut request: Requ
     Ok(next.run(request).await)
 }
 
-/// The same for a session's media, which a page's `<video>` and `<img>` fetch without any header.
+/// Like [`need_token`], but also takes a ticket, for a session's media, which a page's `<video>` and `<img>` fetch
+/// without any header.
 pub(crate) async fn need_token_or_ticket(
     State(service): State<Service>,
     path: RawPathParams,

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Claim {
-    /// Its bearer may fetch one session's media, for as long as the token that asked for it lasts too.
+    /// The bearer may fetch one session's media, for as long as the token that asked for it lasts too.
     Ticket { grant: String, session: SessionId, until: Timestamp },
-    /// Its bearer may hand in the result of one call.
+    /// The bearer may deliver the result of one call.
     Callback { user: String, session: SessionId, key: String },
 }
 
@@ -37,7 +37,7 @@ impl TokenSigner {
     }
 }
 
-/// Hexadecimal, from this many random bytes.
+/// Hexadecimal text made from this many random bytes.
 pub(crate) fn random_text(bytes: usize) -> String {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random).expect("the system gives random bytes");

@@ -25,7 +25,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Resumption {
-    /// To the question that the session waits on.
+    /// The answer to the question that the session waits on.
     answer: Option<String>,
     /// The `approval.hash` that the answer is meant for. If another call waits, or none, 409.
     approval_hash: Option<String>,
@@ -39,11 +39,12 @@ pub(super) struct Resumption {
 #[serde(deny_unknown_fields)]
 pub(super) struct Decision {
     approved: bool,
-    /// Told to the model if it is not approved.
+    /// The reason given to the model if the call is not approved.
     reason: Option<String>,
     /// The `approval.hash` of the call or plan that you decide on. If another waits, or none, 409.
     approval_hash: Option<String>,
-    /// In place of that, the id of the `done` frame that asked, or the session's `last_event_id`. If the session has moved on, 409.
+    /// In place of `approval_hash`, the id of the `done` frame that asked, or the session's `last_event_id`. If the
+    /// session has moved on, 409.
     event_id: Option<String>,
     #[serde(default)]
     background: bool,

@@ -43,7 +43,7 @@ pub(super) struct ArtifactPath {
 
 #[derive(Deserialize, IntoParams)]
 pub(super) struct FrameQuery {
-    /// Its index among the timeline's sources.
+    /// The source's index among the timeline's sources.
     source: usize,
     /// Seconds into the source.
     at: f64,

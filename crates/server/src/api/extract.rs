@@ -22,7 +22,7 @@ const LONGEST_PAGE: usize = 500;
 /// A JSON body, whatever its `Content-Type` says. An empty one is `{}`.
 pub(super) struct Body<T>(pub(super) T);
 
-/// The same, with its `Idempotency-Key`.
+/// A JSON body with its `Idempotency-Key`.
 pub(super) struct Idempotent<T>(pub(super) T, pub(super) Option<Idempotency>);
 
 pub(super) struct LastEventId(pub(super) Option<(SessionId, StreamPosition)>);
@@ -53,7 +53,7 @@ pub(super) struct SessionPath {
 
 #[derive(Deserialize, IntoParams)]
 pub(super) struct Pagination {
-    /// By default 50, and at most 500.
+    /// The most items to return: by default 50, and at most 500.
     limit: Option<usize>,
     offset: Option<usize>,
 }

@@ -18,7 +18,7 @@ use crate::users::Caller;
 
 #[derive(Deserialize, IntoParams)]
 pub(super) struct UploadQuery {
-    /// With its extension.
+    /// The file's name, with its extension.
     name: String,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct StoredFilePath {
 
 #[derive(Deserialize, IntoParams)]
 pub(super) struct ListQuery {
-    /// Only those that no session uses. While a session's log is damaged that cannot be told: 409.
+    /// List only the files that no session uses. While a session's log is damaged that is unknown: 409.
     #[serde(default)]
     unused: bool,
 }

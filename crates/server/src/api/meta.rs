@@ -37,7 +37,7 @@ pub(super) async fn health(State(service): State<Service>) -> Result<Json<Health
     Ok(Json(Health { status: "ok", version: env!("CARGO_PKG_VERSION") }))
 }
 
-/// For Prometheus. It needs the right `metrics` or `admin`.
+/// Metrics for Prometheus. It needs the right `metrics` or `admin`.
 #[utoipa::path(get, path = "/metrics", tag = "service", responses((status = 200, content_type = "*/*")))]
 pub(super) async fn metrics(State(service): State<Service>, caller: Caller) -> Result<impl IntoResponse> {
     caller.needs(Right::Admin).or_else(|_| caller.needs(Right::Metrics))?;

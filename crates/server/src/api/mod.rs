@@ -27,7 +27,7 @@ use utoipa_axum::routes;
 use crate::access::{check_site, need_token, need_token_or_ticket};
 use crate::{Service, problem};
 
-/// Of every body but an upload's.
+/// The size limit of every body but an upload's.
 pub(crate) const LARGEST_BODY_BYTES: usize = 1 << 20;
 
 /// What a worker answers to.

@@ -53,7 +53,7 @@ pub(super) struct Call {
     #[serde(default)]
     #[schema(value_type = Object)]
     args: Map<String, Value>,
-    /// As in a run.
+    /// The end user, as in a run.
     user: Option<String>,
     /// Answer 202 as soon as the run is accepted.
     #[serde(default)]
@@ -67,7 +67,7 @@ pub(super) struct Begun {
     status: crate::views::State,
     /// The session's stream.
     events: String,
-    /// As `Last-Event-ID`, it gives the stream from this run's start.
+    /// Send it as `Last-Event-ID` to get the stream from this run's start.
     last_event_id: String,
 }
 
@@ -108,7 +108,7 @@ pub(super) async fn chat(
     answer(&service, &caller, message.start(RunCommand::Say, key), background).await
 }
 
-/// The same, streamed.
+/// Answer a session's question or add a turn to it, and stream the steps.
 #[utoipa::path(post, path = "/api/v1/agent/chat/stream", tag = "runs", params(KeyHeader, ResumeHeader),
     request_body = Message, responses((status = 200, content_type = "text/event-stream")))]
 pub(super) async fn chat_streamed(

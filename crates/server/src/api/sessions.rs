@@ -19,7 +19,7 @@ use crate::views::{SessionSummary, SessionView};
 
 #[derive(Deserialize, IntoParams)]
 pub(super) struct EventsQuery {
-    /// Stay open for later runs. Otherwise the stream ends when no run is at work.
+    /// Stay open for later runs. Otherwise the stream ends when no run is active.
     #[serde(default)]
     follow: bool,
 }

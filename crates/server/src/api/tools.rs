@@ -24,7 +24,7 @@ pub(super) struct ToolView {
     /// `reads`, `repeatable` or `external`.
     #[schema(value_type = String)]
     effect: Value,
-    /// It was added through the API, and can be removed so.
+    /// The tool was added through the API, and can be removed through it.
     registered: bool,
 }
 

@@ -16,7 +16,7 @@ use crate::users::{Account, Allowance, Caller, Grant, Right};
 pub(super) struct User {
     name: String,
     limits: Allowance,
-    /// Kept across restarts only for a user who has a quota.
+    /// The model tokens spent today. The count survives a restart only for a user who has a quota.
     tokens_today: u64,
     /// Measured only for a user who has a storage quota.
     stored_bytes: Option<u64>,
@@ -26,7 +26,7 @@ pub(super) struct User {
 #[derive(Serialize, ToSchema)]
 pub(super) struct Me {
     name: String,
-    /// Those of the token that asked.
+    /// The rights of the token that made this request.
     rights: Vec<Right>,
     limits: Allowance,
     tokens_today: u64,
@@ -46,7 +46,7 @@ pub(super) struct Rights {
 pub(super) struct NewToken {
     #[serde(flatten)]
     grant: Grant,
-    /// It is shown this once.
+    /// The token itself, which is shown only this once.
     token: String,
 }
 

@@ -17,13 +17,13 @@ use crate::users::Account;
 
 /// A run that takes its worker down must not go round them all for ever.
 const MOST_TRIES: u32 = 20;
-/// When to look again at a session that someone else holds.
+/// How long to wait before retrying a session that someone else holds.
 const HELD_RETRY_DELAY: Duration = Duration::from_secs(5);
 
-/// One try of the scheduler's. The default is a server's, which only stops a run that is queued.
+/// One attempt by the scheduler. The default is a server's attempt, which only stops a run that is queued.
 #[derive(Default)]
 pub struct Attempt {
-    /// Greater than that of any earlier attempt.
+    /// The attempt's lease, greater than that of any earlier attempt.
     pub lease: Option<u64>,
     pub is_retry: bool,
     /// How often in a row the run has just been left [`AdvanceOutcome::Untold`].
@@ -39,7 +39,7 @@ pub enum AdvanceOutcome {
     Ended,
     /// Advance it again after a signal, or after this long.
     Waits(Option<Duration>),
-    /// The same, since it waits for a person and the webhook could not be told.
+    /// Like `Waits`, but the run waits for a person and the webhook could not be notified.
     Untold(Duration),
 }
 

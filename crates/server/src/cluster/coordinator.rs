@@ -8,16 +8,17 @@ use tokio::sync::watch;
 
 use crate::ledger::{Idempotency, RunMarker};
 
-/// It shares the ledger's marks. It keeps no queue: which worker calls `claim`, and when, is the scheduler's to say.
+/// Assigns runs to workers, using the ledger's run markers. It keeps no queue: the scheduler decides which worker calls
+/// `claim`, and when.
 #[async_trait]
 pub trait Coordinator: Send + Sync {
     /// Changes whenever users, tokens or tools do. It is never 0.
     async fn revision(&self) -> Result<u64>;
-    /// How many runs each user has at work or queued.
+    /// How many runs each user has active or queued.
     async fn runs_by_user(&self) -> Result<BTreeMap<String, usize>>;
 
-    /// Marks the session, which nobody can claim for a while. False if it has a mark, if its log does not end before
-    /// `first_seq`, or if the key is taken.
+    /// Sets the session's run marker, which nobody can claim for a while. Returns false if the session has a marker, if
+    /// its log does not end before `first_seq`, or if the key is taken.
     async fn reserve(
         &self,
         marker: &RunMarker,
@@ -26,22 +27,25 @@ pub trait Coordinator: Send + Sync {
     ) -> Result<bool>;
     /// Leaves a run that was reserved or claimed to the next worker.
     async fn hand_over(&self, marker: &RunMarker) -> Result<()>;
-    /// Gives a marked session, or one whose callback has come or is overdue, the mark `run`. Whoever had it can write no
-    /// more. `None` if there is nothing to do, or if a lease that is not earlier has claimed this run. Without a
-    /// lease it takes only a run that is queued and has nothing to do but stop.
+    /// Takes over a session that has a run marker, or whose callback has come or is overdue, as the run `run`. The log
+    /// gets a new fencing token, so the previous worker can no longer append. Returns `None` if there is nothing to do,
+    /// or if an equal or later lease has claimed this run. Without a lease it takes only a queued run that has nothing
+    /// to do but stop.
     async fn claim(&self, user: &str, session: &SessionId, run: &str, lease: Option<u64>) -> Result<Option<Claim>>;
-    /// False if the session has no mark. A cancellation is not made a pause again.
+    /// Asks the run to stop. Returns false if the session has no run marker. A cancellation never becomes a pause
+    /// again.
     async fn stop(&self, user: &str, session: &SessionId, stop: Stop) -> Result<bool>;
-    /// Takes the session's mark away, for a session that is about to be removed. Its run can write no more.
+    /// Removes the run marker of a session that is about to be deleted, so that its run can no longer write.
     async fn withdraw(&self, user: &str, session: &SessionId) -> Result<()>;
-    /// Tells the scheduler of a change to the session. If that fails it is told later.
+    /// Notifies the scheduler of a change to the session. A failed signal is sent again later.
     async fn signal(&self, user: &str, session: &SessionId, signal: Signal);
 
     async fn run_status(&self, user: &str, session: &SessionId) -> Result<RunStatus>;
     async fn show(&self, marker: &RunMarker, live_output: &LiveOutput) -> Result<()>;
-    /// Why the run cannot go on. It stands until the session's next mark.
+    /// Records why the run cannot continue. The reason stays until the session's next run.
     async fn note_failure(&self, marker: &RunMarker, why: &str) -> Result<()>;
-    /// Changes when the session's log or standing may have. It can miss a change, so look now and then anyway.
+    /// A channel that fires when the session's log or status may have changed. It can miss a change, so poll now and
+    /// then anyway.
     fn watch(&self, user: &str, session: &SessionId) -> watch::Receiver<()>;
 }
 
@@ -91,7 +95,7 @@ pub struct RunStatus {
 /// What a run shows that is not logged.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LiveOutput {
-    /// It follows so many events.
+    /// How many events were logged before this output.
     pub events: u64,
     /// Names the reply that `text` is the start of.
     pub reply: String,

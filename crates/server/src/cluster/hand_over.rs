@@ -16,11 +16,11 @@ use crate::users::Account;
 
 /// How soon a change is seen if word of it was lost.
 pub(super) const POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// Below any worker's, so a worker can take over a call that a server did not finish.
+/// A server's lease is below any worker's, so a worker can take over a call that a server did not finish.
 const SERVER_LEASE: u64 = 1;
 
 impl Service {
-    /// Once this has returned the run is accepted.
+    /// Logs the request and queues it for a worker. Once this has returned, the run is accepted.
     pub(crate) async fn hand_over(
         &self,
         cluster: &Cluster,
@@ -70,7 +70,7 @@ impl Service {
         Ok(())
     }
 
-    /// It is made here, since every worker may be rendering.
+    /// Runs a quick call on this server, since every worker may be busy with long work.
     async fn make_quick_call(self, cluster: Cluster, RunMarker { user, session, .. }: RunMarker) {
         let attempt = Attempt { lease: Some(SERVER_LEASE), ..Attempt::default() };
         if let Err(error) = self.advance(&user, &session, attempt).await {

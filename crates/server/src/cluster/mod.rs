@@ -31,7 +31,7 @@ pub struct Cluster {
     pub storage: Arc<dyn Storage>,
     /// Seals tickets and callback tokens, so that every machine takes those of the others.
     pub secret: String,
-    /// As tools and the long-term memory know the owner, whatever account a machine runs under.
+    /// The owner's name for tools and the long-term memory, whatever account a machine runs under.
     pub owner: String,
 }
 

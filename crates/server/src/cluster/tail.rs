@@ -20,13 +20,13 @@ pub(crate) struct RemoteTail {
     account: Arc<Account>,
     session: SessionId,
     frame_encoder: FrameEncoder,
-    /// `None` until the log has been read once.
+    /// Fires when the session changes; `None` until the log has been read once.
     changes: Option<watch::Receiver<()>>,
-    /// How many events have been told.
+    /// How many events have been sent.
     events: u64,
     /// The events that say how later ones are revealed: the first, and each fork.
     anchors: Vec<Event>,
-    /// What has been told of the text and the progress.
+    /// The text and progress that have been sent.
     sent: LiveOutput,
     /// No frame of the log has come since that text.
     is_text_last: bool,
@@ -52,7 +52,7 @@ impl RemoteTail {
         })
     }
 
-    /// Waits for news. With whether a run is at work, or why the last one could not go on.
+    /// Waits for new frames. Also returns whether a run is active, or why the last one could not continue.
     pub(crate) async fn next(&mut self, until: Until) -> Result<(Vec<Frame>, Result<bool>)> {
         let (coordinator, user) = (&self.cluster.coordinator, &self.account.name);
         match &mut self.changes {

@@ -14,7 +14,7 @@ use crate::{FileAccess, Host};
 pub(crate) struct WorkingSet {
     /// Uploads and outputs that its turns were given.
     pub(super) given: BTreeSet<PathBuf>,
-    /// Its own folder, and the shelf that its last turn publishes to.
+    /// The session's own folder, and the folder that its last turn publishes to.
     pub(super) written: Vec<PathBuf>,
     analyses: BTreeSet<String>,
 }
@@ -43,7 +43,7 @@ impl WorkingSet {
         self.given.iter().chain(&self.written).for_each(|path| files.note_in_use(path));
     }
 
-    /// Any of them can be made again, so a failure stops nothing.
+    /// Syncs the session's analyses. They can be made again, so a failure stops nothing.
     pub(super) async fn share_analyses(&self, files: &dyn Files) {
         for tag in &self.analyses {
             if let Err(error) = files.share_analyses(tag).await {
@@ -54,7 +54,8 @@ impl WorkingSet {
 }
 
 impl crate::Service {
-    /// For looking at a session's media or copying it. Its folder may hold what an earlier session of its name left.
+    /// Fetches a session's files, in order to show its media or copy it. Its folder may hold what an earlier session of
+    /// its name left.
     pub(crate) async fn fetch_sources(&self, account: &Account, history: &History) -> Result<()> {
         let Some(files) = account.file_access.shared() else { return Ok(()) };
         for path in &WorkingSet::of(history, account, &*self.host).given {
@@ -67,7 +68,7 @@ impl crate::Service {
     }
 }
 
-/// The user's shelves that any text in `value` is a path in.
+/// The user's file folders that any string in `value` points into.
 pub(crate) fn file_folders_in(value: &Value, file_access: &FileAccess) -> BTreeSet<PathBuf> {
     match value {
         Value::String(text) => file_access.file_folder_of(Path::new(text)).into_iter().collect(),

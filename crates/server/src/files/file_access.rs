@@ -23,7 +23,7 @@ pub struct FileAccess {
     folder: PathBuf,
     service_home: PathBuf,
     own: PathBuf,
-    /// In a cluster, where those are kept.
+    /// The cluster's storage for the user's own files.
     shared: Option<Arc<dyn Files>>,
 }
 
@@ -43,7 +43,7 @@ impl FileAccess {
         &self.folder
     }
 
-    /// Takes a path or a stored file's id, and resolves links. What is missing and what is out of reach read alike.
+    /// Takes a path or a stored file's id, and resolves links. A missing file and a forbidden one give the same error.
     /// It blocks, and in a cluster brings the file here.
     pub fn resolve(&self, named: &Path) -> Result<PathBuf> {
         let (shown, first) = (named.display(), named.components().next());
@@ -81,7 +81,7 @@ impl FileAccess {
         self.shared.as_deref()
     }
 
-    /// The user's shelf that this absolute path is, or lies in.
+    /// The user's file folder that this absolute path is, or lies in.
     pub(crate) fn file_folder_of(&self, path: &Path) -> Option<PathBuf> {
         let name = path.strip_prefix(&self.own).ok()?.iter().next()?;
         super::is_file_folder(name).then(|| self.own.join(name))
@@ -94,7 +94,7 @@ impl FileAccess {
             || is_beneath(&self.folder) && !self.is_service_data(real) && !self.service_home.starts_with(real)
     }
 
-    /// All of the home, unless the operator keeps the footage in it too.
+    /// Whether a path is the service's own data: all of the home, unless the served folder lies in it too.
     fn is_service_data(&self, real: &Path) -> bool {
         real.strip_prefix(&self.service_home).is_ok_and(|rest| {
             let first = rest.iter().next().unwrap_or_default().to_string_lossy().to_lowercase();

@@ -1,4 +1,5 @@
-//! A user's stored files. Each upload, and what each turn publishes, has a shelf of its own: `files/<shelf>/<name>`.
+//! A user's stored files. Each upload, and what each turn publishes, has a file folder of its own:
+//! `files/<folder>/<name>`.
 
 mod file_access;
 mod quota;
@@ -88,12 +89,12 @@ impl Account {
         Ok(FileRecord { path, size, stored_at: Timestamp::now() })
     }
 
-    /// It is made by whatever first writes to it.
+    /// A new folder for a turn's outputs. Whatever first writes to it creates it.
     pub(crate) fn new_outputs(&self) -> PathBuf {
         self.new_file_folder(OUTPUT)
     }
 
-    /// In a cluster it need not be here yet.
+    /// The path of a stored file. In a cluster the file may not be on this machine yet.
     pub(crate) async fn stored_file(&self, file_folder: &str, name: &str) -> Result<PathBuf> {
         let path = self.file_access.own().join(file_folder).join(name);
         let is_stored = is_file_folder(file_folder.as_ref())
@@ -120,7 +121,7 @@ impl Account {
             shared.remove(path).await?;
         }
         unless_missing(tokio::fs::remove_file(path).await)?;
-        // This fails while the shelf holds more.
+        // This fails while the folder holds more.
         let _ = tokio::fs::remove_dir(path.parent().unwrap_or(path)).await;
         Ok(())
     }
@@ -132,7 +133,7 @@ impl Account {
         Ok(unless_missing(tokio::fs::remove_dir_all(folder).await)?)
     }
 
-    /// The latest first.
+    /// The user's stored files, latest first.
     pub(crate) async fn stored_files(&self) -> Result<Vec<FileRecord>> {
         let own = self.file_access.own().to_owned();
         let describe = |entry: walkdir::DirEntry| {
@@ -150,7 +151,7 @@ impl Account {
         Ok(files)
     }
 
-    /// Those that nothing has been put on since then.
+    /// The file folders that nothing has been written to since then.
     pub(crate) async fn folders_older_than(&self, since: Timestamp) -> Result<BTreeSet<PathBuf>> {
         let empty = self.file_folders().filter(|_| self.file_access.shared().is_none());
         let mut latest =

@@ -21,11 +21,11 @@ const REUSE_FACTOR: u32 = 20;
 
 #[derive(Default)]
 pub(crate) struct DiskUsage {
-    /// As last measured.
+    /// The bytes stored, as last measured.
     stored: AtomicU64,
     /// What has come of the uploads that are under way.
     arriving: AtomicU64,
-    /// Held while measuring.
+    /// When the measurement expires. The lock is held while measuring.
     good_until: Mutex<Option<Instant>>,
 }
 
@@ -79,7 +79,7 @@ impl DiskUsage {
         self.fits_beside(self.arriving.load(SeqCst), more, quota)
     }
 
-    /// In one step, so that two uploads cannot both take the last of the room.
+    /// Checks and reserves in one step, so that two uploads cannot both take the last of the room.
     fn reserve(&self, more: u64, quota: u64) -> bool {
         let add = |arriving| self.fits_beside(arriving, more, quota).then(|| arriving + more);
         self.arriving.fetch_update(SeqCst, SeqCst, add).is_ok()
@@ -107,7 +107,8 @@ impl<'a> UploadReservation<'a> {
         Ok(())
     }
 
-    /// For an upload that is stored by now. Another server, or a render, may have taken the room meanwhile.
+    /// Checks the quota again once the upload is stored. Another server, or a render, may have taken the room
+    /// meanwhile.
     pub(super) async fn confirm(self) -> Result<()> {
         let Some(quota) = self.account.meter().allowance.storage_bytes else { return Ok(()) };
         let stored = self.account.measure_storage().await?;

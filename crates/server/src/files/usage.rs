@@ -34,7 +34,7 @@ impl Account {
         folders
     }
 
-    /// Those of `folders` that are known to be used by no session, but perhaps `except`.
+    /// The `folders` that no session other than `except` uses, as far as is known.
     pub(crate) async fn unused_among(
         &self,
         folders: BTreeSet<PathBuf>,

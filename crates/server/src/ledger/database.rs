@@ -11,14 +11,15 @@ use rusqlite::types::ValueRef;
 use serde_json::{Map, Value};
 use tokio::sync::Mutex;
 
-/// Each sets `user_version` to its number. One that has been released never changes.
+/// Each migration sets `user_version` to its number. One that has been released never changes.
 const MIGRATIONS: [&str; 2] =
     [include_str!("../../data/migrations/1.sql"), include_str!("../../data/migrations/2.sql")];
 
 pub struct Sqlite {
     path: PathBuf,
     connection: Arc<Mutex<Connection>>,
-    /// For [`check_rate_limit`](super::check_rate_limit). One process has the file, so it need not be written down.
+    /// Each user's state for [`check_rate_limit`](super::check_rate_limit). One process has the file, so it need not be
+    /// written down.
     pub(super) paid_off: Mutex<BTreeMap<String, Timestamp>>,
 }
 
@@ -44,7 +45,7 @@ impl Sqlite {
         }
     }
 
-    /// All that one of its tables holds, oldest first, for moving it elsewhere.
+    /// All rows of one table, oldest first, for moving it elsewhere.
     pub async fn rows(&self, table: &'static str) -> Result<Vec<Map<String, Value>>> {
         self.write(move |db| {
             let mut query = db.prepare(&format!("SELECT * FROM {table} ORDER BY rowid"))?;
@@ -65,7 +66,7 @@ impl Sqlite {
         .await
     }
 
-    /// One transaction.
+    /// Runs the work in one transaction.
     pub(super) async fn write<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
@@ -83,7 +84,7 @@ impl Sqlite {
         self.run_blocking(|connection| connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")).await
     }
 
-    /// Off the runtime's threads.
+    /// Runs the work on a blocking thread.
     async fn run_blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,

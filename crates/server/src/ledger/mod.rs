@@ -1,4 +1,4 @@
-//! What the service keeps besides sessions and files: users, tokens, tools, and which runs are at work.
+//! What the service keeps besides sessions and files: users, tokens, tools, and which runs are active.
 
 pub mod contract;
 mod database;
@@ -15,13 +15,13 @@ use jiff::civil::Date;
 pub use crate::users::{Allowance, Grant, Right, check_rate_limit};
 pub use database::Sqlite;
 
-/// It begins with the user `owner`. [`contract::check`] tests an implementation.
+/// The service's own database. A new one has the user `owner`. [`contract::check`] tests an implementation.
 #[async_trait]
 pub trait Ledger: Send + Sync {
-    /// In the order of their names.
+    /// The users with their limits, in the order of their names.
     async fn users(&self) -> Result<Vec<(String, Allowance)>>;
     async fn put_user(&self, name: &str, allowance: Allowance) -> Result<()>;
-    /// With every row that names the user.
+    /// Removes the user and every row that names them.
     async fn remove_user(&self, name: &str) -> Result<()>;
     /// Adds to the user's tokens of that day, and gives their sum. Only the latest day is kept.
     async fn spend(&self, name: &str, day: Date, tokens: u64) -> Result<u64>;
@@ -29,52 +29,52 @@ pub trait Ledger: Send + Sync {
     /// Counts a request as [`pace`] has it, or says how long to wait.
     async fn count_request(&self, name: &str, per_minute: u32) -> Result<Option<Duration>>;
 
-    /// Each with its token's hash. The token itself is never kept.
+    /// All grants, each with its token's hash. The token itself is never kept.
     async fn grants(&self) -> Result<Vec<(String, Grant)>>;
     async fn add_grant(&self, hash: &str, grant: &Grant) -> Result<()>;
     async fn remove_grant(&self, id: &str) -> Result<()>;
 
-    /// In the order in which they were added.
+    /// The registered tools, in the order in which they were added.
     async fn tools(&self) -> Result<Vec<HttpParams>>;
-    /// False if one has its name.
+    /// Registers a tool. Returns false if its name is taken.
     async fn add_tool(&self, tool: &HttpParams) -> Result<bool>;
     async fn remove_tool(&self, name: &str) -> Result<()>;
 
     async fn set_marker(&self, marker: &RunMarker, idempotency: Option<&Idempotency>) -> Result<()>;
-    /// Unless a later run has marked the session since.
+    /// Removes the run marker, unless a later run has replaced it.
     async fn clear_marker(&self, marker: &RunMarker, callback_due: Option<Timestamp>) -> Result<()>;
-    /// So that no restart takes the run up again.
+    /// Records that the user stopped the run, so that no restart resumes it.
     async fn note_stopped(&self, user: &str, session: &SessionId) -> Result<()>;
-    /// The runs that are at work or were cut off, but for those that were stopped.
+    /// The markers of runs that are active or were interrupted, without those that were stopped.
     async fn markers(&self) -> Result<Vec<RunMarker>>;
     /// The hash of the request that first had this key, its session and its first event.
     async fn keyed(&self, user: &str, key: &str) -> Result<Option<(String, SessionId, u64)>>;
-    /// For a run that logged nothing, so that the same request can be sent again.
+    /// Frees the idempotency key of a run that logged nothing, so that the same request can be sent again.
     async fn release_key(&self, marker: &RunMarker) -> Result<()>;
 
     /// A call's first result stands. False if the session has gone.
     async fn add_callback(&self, user: &str, session: &SessionId, key: &str, result: &ToolResult) -> Result<bool>;
-    /// All that have come for the session, for a run that is about to look at them.
+    /// All callback results that have arrived for the session, for a run that is about to read them.
     async fn take_callbacks(&self, user: &str, session: &SessionId) -> Result<BTreeMap<String, ToolResult>>;
-    /// Those that were taken. Once their turn is complete the log has them, masked.
+    /// Deletes the callback results that were taken. Once their turn is complete the log has them, masked.
     async fn forget_callbacks(&self, user: &str, session: &SessionId) -> Result<()>;
     /// The sessions whose callback has come or is overdue, each with its user and whether all is approved.
     async fn called_back(&self) -> Result<Vec<(String, SessionId, bool)>>;
 
     /// Leaves out those that wait for a callback.
     async fn unused_since(&self, user: &str, since: Timestamp) -> Result<Vec<SessionId>>;
-    /// With their keys and callbacks.
+    /// Removes the sessions with their idempotency keys and callbacks.
     async fn remove_sessions(&self, user: &str, sessions: &[SessionId]) -> Result<()>;
 }
 
-/// Says that a run is at work on a session.
+/// Records that a run is active on a session, so that it can be resumed after a crash.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct RunMarker {
     pub user: String,
     pub session: SessionId,
-    /// Tells it from any other mark of the session.
+    /// A unique id, which distinguishes this marker from the session's others.
     pub run: String,
-    /// That of the first event that the run logs.
+    /// The `seq` of the first event that the run logs.
     pub first_seq: u64,
     pub approve_all: bool,
 }

@@ -97,7 +97,7 @@ impl CurrentSession {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// With whether the session had to be made up.
+    /// The session to use, and whether it is a new one.
     fn choose(&self, named: Option<SessionId>) -> (SessionId, bool) {
         let mut current = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let known = named.or(current.take());

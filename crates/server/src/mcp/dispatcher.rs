@@ -18,7 +18,7 @@ use crate::users::Caller;
 
 pub(super) struct Dispatcher {
     pub(super) service: Service,
-    /// It has no rights, whatever its token has: a host's model is not the user, and must approve nothing.
+    /// The caller has no rights, whatever its token has: a host's model is not the user, and must approve nothing.
     pub(super) caller: Caller,
     /// Cancels every call.
     pub(super) closed: CancellationToken,

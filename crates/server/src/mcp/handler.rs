@@ -19,7 +19,7 @@ use super::running::HostRequest;
 use super::wording::WORDING;
 use crate::problem::Problem;
 
-/// The rest of the limit is for the answer to reach the host.
+/// The share of the time limit spent waiting. The rest is for the answer to reach the host.
 const SHARE_TO_WAIT: f64 = 0.97;
 /// Keeps a deadline within what a clock can hold.
 const LONGEST_LIMIT: Duration = Duration::from_secs(7 * 24 * 3600);

@@ -28,7 +28,7 @@ pub use profile::{Preview, Profile, ServerTool};
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(1);
 const PIPE_BYTES: usize = 64 << 10;
 
-/// Serves the owner until standard input closes. Calls that are still at work are then cancelled.
+/// Serves the owner until standard input closes. Calls that are still active are then cancelled.
 pub async fn serve_stdio(service: &Service) -> Result<()> {
     let dispatcher = Arc::new(Dispatcher::new(service, crate::users::Caller { is_personal: true, ..service.owner() }));
     // The input goes through a pipe of our own, which is how its end is seen at once.

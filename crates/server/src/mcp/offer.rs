@@ -9,7 +9,7 @@ use super::wording::WORDING;
 use super::{Profile, ServerTool};
 
 pub(super) const SESSION: &str = "session_id";
-/// For a tool that has a `session_id` of its own.
+/// The session argument's name for a tool that has a `session_id` of its own.
 const OTHER_SESSION: &str = "clipwright_session_id";
 
 /// The arguments of the tool that takes a whole request, besides the session.

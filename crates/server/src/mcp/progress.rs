@@ -1,4 +1,4 @@
-//! Tells a host how its call is getting on.
+//! Sends an MCP host the progress of its call.
 
 use std::pin::pin;
 use std::time::Duration;
@@ -19,7 +19,7 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 /// Nobody knows how many stages a run will have, so `progress` only counts, and the message has the stage's share.
 pub(super) struct Progress {
     peer: Peer<RoleServer>,
-    /// `None` if the host wants no progress.
+    /// The progress token; `None` if the host wants no progress.
     token: Option<ProgressToken>,
     sent: u32,
 }
@@ -58,7 +58,7 @@ impl Progress {
         let Some(token) = self.token.clone() else { return };
         self.sent += 1;
         let news = ProgressNotificationParam::new(token, self.sent.into()).with_message(message);
-        // A host that has gone, or has stopped reading, is told no more.
+        // A host that has gone, or has stopped reading, gets no more notifications.
         if !matches!(tokio::time::timeout(LONGEST_SILENCE, self.peer.notify_progress(news)).await, Ok(Ok(()))) {
             self.token = None;
         }

@@ -1,4 +1,4 @@
-//! What a host is told of a call.
+//! The reply to an MCP host's call.
 
 use axum::http::StatusCode;
 use clipwright_harness::{Agent, ErrorKind, Image, Report, SessionId, Status, ToolError, ToolResult, fill};
@@ -19,7 +19,8 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    /// It shows no step's result: one of a turn that was cut short may not have passed the guardrails.
+    /// The reply for a finished turn. It shows no step's result: one of a turn that was cut short may not have passed
+    /// the guardrails.
     pub(super) fn of_turn(report: &Report, agent: &Agent, service: &Service) -> Self {
         let (session, waiting_for) = (&report.session_id, WaitingFor::in_report(report));
         let is_error = !matches!(report.status, Status::Completed | Status::Waiting);
@@ -67,7 +68,7 @@ impl Reply {
         reply
     }
 
-    /// With what became of the calls before it, whose results the host has not had.
+    /// Adds the outcomes of earlier calls, whose results the host has not had.
     pub(super) fn after(mut self, earlier: Vec<Self>) -> Self {
         let told = earlier.iter().map(|reply| fill(&WORDING.earlier, &[("result", &reply.paragraphs.join("\n"))]));
         self.paragraphs.extend(told);
@@ -77,7 +78,7 @@ impl Reply {
         self
     }
 
-    /// For a turn that was one call.
+    /// Adds the tool's result, for a turn that was one call.
     pub(super) fn with_result_of(mut self, report: &Report) -> Self {
         if let Some(result) = result_of(report) {
             let shown = ToolResult { content: report.output.clone(), data: result.data.clone(), ..Default::default() };
@@ -113,7 +114,7 @@ impl From<Problem> for Reply {
     }
 }
 
-/// That of a turn which was one call, if it completed.
+/// The tool's result in a turn which was one call, if it completed.
 pub(super) fn result_of(report: &Report) -> Option<&ToolResult> {
     report.steps.last().filter(|_| report.status == Status::Completed)?.result.as_ref()
 }

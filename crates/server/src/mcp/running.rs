@@ -1,4 +1,4 @@
-//! Calls at work. Hosts give up on a call after a minute, so a longer one is answered with `running`, and goes on.
+//! Running calls. Hosts give up on a call after a minute, so a longer one is answered with `running`, and goes on.
 
 use std::sync::{Arc, MutexGuard, PoisonError};
 
@@ -84,7 +84,8 @@ impl Dispatcher {
         self.service.stop(&self.caller.account, session, Stop::Cancel).await.map(drop)
     }
 
-    /// For a call that another server of a cluster took, or an earlier process, or whose result was fetched before.
+    /// Waits through the log, for a call that another server of a cluster took, or an earlier process, or whose result
+    /// was fetched before.
     async fn wait_for_last_turn(&self, session: &SessionId, agent: &Agent, request: &mut HostRequest) -> Result<Reply> {
         let (account, stage) = (&self.caller.account, watch::channel(FIRST_STAGE.into()).1);
         let ended = request.progress.relay(stage, self.service.wait_until_idle(account, session));
@@ -109,7 +110,7 @@ impl Dispatcher {
 }
 
 impl RunningCall {
-    /// `None` if the request's time is up first.
+    /// Waits for the reply; `None` if the request's time is up first.
     async fn reply_within(&self, request: &mut HostRequest) -> Option<Reply> {
         let mut reply = self.reply.clone();
         let ended = async move { reply.wait_for(Option::is_some).await.ok().and_then(|reply| reply.clone()) };

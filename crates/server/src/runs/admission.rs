@@ -15,7 +15,8 @@ const MOST_IN_A_CLUSTER: usize = 2000;
 const QUICK_CALLS_AT_ONCE: usize = 8;
 
 impl Service {
-    /// On one machine the run has reserved its session by now. `outcome` is that of the session's last turn.
+    /// Admits or refuses a run. On one machine the run has reserved its session by now. `outcome` is that of the
+    /// session's last turn.
     pub(super) async fn admit(&self, account: &Account, work: &RunCommand, outcome: Option<&Outcome>) -> Result<()> {
         if matches!(work, RunCommand::Cancel) {
             return Ok(());
@@ -58,10 +59,10 @@ impl Service {
     }
 }
 
-/// The runs at work or queued, without the one that asks to join them.
+/// The runs active or queued, without the one that asks to join them.
 struct Load {
     own: usize,
-    /// Those of each other user.
+    /// The runs of each other user.
     others: Vec<usize>,
     most: usize,
     /// The service has more than one user.

@@ -37,7 +37,7 @@ impl SessionLock {
             self.end = Some(end.clone());
             drop(self);
             match end {
-                // Its mark stays, for the next start to find.
+                // Its marker stays, for the next start to find.
                 Ok(report) if report.status == Status::Paused && is_interrupted => {}
                 end => service.settle(marker, end.ok().as_deref()).await,
             }
@@ -117,7 +117,8 @@ impl SessionLock {
 }
 
 impl crate::Service {
-    /// The mark goes after the webhook is told, so that a crash in between tells it again.
+    /// Records the run's end. The marker is removed after the webhook is notified, so that a crash in between notifies
+    /// it again.
     pub(super) async fn settle(&self, marker: RunMarker, report: Option<&Report>) {
         let due = report.and_then(|report| report.callback_due);
         if let Some(asking) = report.filter(|report| report.status == Status::Waiting && due.is_none())

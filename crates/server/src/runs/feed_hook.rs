@@ -19,7 +19,7 @@ pub(super) struct FeedHook {
     /// An answer is logged only after the resume that brings it.
     brings_answer: bool,
     frame_encoder: Mutex<FrameEncoder>,
-    /// For a model that reports no usage.
+    /// Estimated input tokens by call, for a model that reports no usage.
     estimates: Mutex<BTreeMap<CallId, u64>>,
 }
 

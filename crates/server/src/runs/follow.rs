@@ -1,4 +1,4 @@
-//! Reads a session's frames from any place on: from its log, and from the feed of a run that is at work.
+//! Reads a session's frames from any position on: from its log, and from the feed of a run that is active.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -19,7 +19,7 @@ use crate::users::{Account, Caller};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Until {
     FirstEnd,
-    /// The log has been read and no run is at work.
+    /// The log has been read and no run is active.
     Idle,
     Shutdown,
 }
@@ -30,7 +30,7 @@ pub(crate) struct FrameReader {
     revoked: CancellationToken,
     session: SessionId,
     until: Until,
-    /// That of the last frame that was made ready.
+    /// The position of the last frame that was made ready.
     position: StreamPosition,
     ready: VecDeque<Frame>,
     runs: watch::Receiver<BTreeMap<SessionId, Arc<Run>>>,
@@ -79,7 +79,7 @@ impl FrameReader {
         Self { is_resumed: true, ..self }
     }
 
-    /// For whoever began the run, and so needs nothing from the log.
+    /// Follows this run's feed directly, for the caller who began it and so needs nothing from the log.
     pub(super) fn on(self, run: &Run) -> Self {
         Self { cursor: Some(FeedCursor::of(run.feed.subscribe())), ..self }
     }
@@ -180,7 +180,7 @@ impl FrameReader {
         Ok(())
     }
 
-    /// `None` while the run is at work.
+    /// Reads the feed's new items. Returns the run's end, or `None` while it is active.
     fn read_feed(&mut self, cursor: &mut FeedCursor) -> Option<Result<()>> {
         let feed = cursor.feed.borrow_and_update();
         let is_seen = |item: &Item| matches!(item, Item::Frame(Frame { position: Some(position), .. }) if *position <= self.position);

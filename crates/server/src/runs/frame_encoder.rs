@@ -40,7 +40,7 @@ pub(crate) struct FrameEncoder {
     /// Results and replies are logged before a guardrail has seen them.
     hides_results: bool,
     hides_thoughts: bool,
-    /// After an undo, an earlier turn can go on.
+    /// The state of each turn, since after an undo an earlier turn can go on.
     turns: BTreeMap<u32, TurnSoFar>,
 }
 
@@ -64,14 +64,15 @@ impl FrameEncoder {
         }
     }
 
-    /// For a reader of the log. A run that was paused and has since gone on, as over a restart, did not end there.
+    /// Encodes an event for a reader of the log. A run that was paused and has since gone on, as over a restart, did
+    /// not end there.
     pub(crate) fn encode_until(&mut self, until: Until, event: &Event, next: Option<&Event>) -> Vec<Frame> {
         let is_pause = matches!(&event.payload, Payload::SessionEnded(outcome) if outcome.status == Status::Paused);
         let went_on = next.is_some_and(|next| matches!(next.payload, Payload::SessionResumed { .. }));
         Some(self.encode(event)).filter(|_| !(until == Until::FirstEnd && is_pause && went_on)).unwrap_or_default()
     }
 
-    /// It must be told every event, in order.
+    /// The frames for one event. Call it with every event, in order.
     pub(crate) fn encode(&mut self, event: &Event) -> Vec<Frame> {
         let turn = self.turns.entry(event.turn).or_default();
         turn.follow(event);

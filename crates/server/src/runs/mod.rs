@@ -32,7 +32,7 @@ pub(crate) use webhook::WEBHOOK_DELAYS;
 pub(crate) use work::{Launch, RunCommand, TurnParams};
 
 pub(crate) struct Start {
-    /// `None` begins a session.
+    /// The session to add to; `None` begins a new one.
     pub(crate) session: Option<SessionId>,
     pub(crate) work: RunCommand,
     pub(crate) approve_all: bool,
@@ -45,11 +45,11 @@ pub(crate) struct Start {
 /// A run whose request is on disk.
 pub(crate) struct Accepted {
     pub(crate) session: SessionId,
-    /// That of the first event that it logged.
+    /// The `seq` of the first event that the run logged.
     pub(crate) first_seq: u64,
     service: Service,
     caller: Caller,
-    /// `None` if a worker has it, or if an earlier request with the same key began it.
+    /// The local run; `None` if a worker has it, or if an earlier request with the same key began it.
     run: Option<Arc<Run>>,
 }
 
@@ -67,7 +67,7 @@ impl Start {
 }
 
 impl Service {
-    /// It goes through even if its caller leaves meanwhile.
+    /// Starts a run. The start completes even if the caller disconnects meanwhile.
     pub(crate) async fn start(&self, caller: &Caller, start: Start) -> Result<Accepted> {
         let (service, caller) = (self.clone(), caller.clone());
         self.tasks.spawn(async move { service.start_once(&caller, start).await }).await?

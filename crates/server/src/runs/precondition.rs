@@ -8,7 +8,7 @@ use crate::problem::{Problem, Result};
 /// What the caller has read of the session.
 #[derive(Default)]
 pub(crate) struct Precondition {
-    /// That of the last event.
+    /// The id of the last event that the caller has read.
     pub(crate) event_id: Option<String>,
     pub(crate) approval_hash: Option<String>,
 }

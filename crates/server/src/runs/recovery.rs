@@ -1,4 +1,4 @@
-//! Takes up runs that nobody is asking for: those that a restart cut off, and those whose callback has come.
+//! Resumes runs that nobody is asking for: those that a restart cut off, and those whose callback has come.
 
 use clipwright_harness::{Report, Status};
 
@@ -7,13 +7,14 @@ use crate::Service;
 use crate::ledger::RunMarker;
 use crate::problem::Result;
 
-/// Whether a marked run goes on although its turn has an end. `has_logged` is whether that end may be the run's own.
+/// Whether a run with a marker goes on although its turn has an end. `has_logged` is whether that end may be the run's
+/// own.
 pub(crate) fn was_cut_off(last: &Report, has_logged: bool) -> bool {
     last.callback_due.is_some() || has_logged && last.status == Status::Paused
 }
 
 impl Service {
-    /// One session's fault holds up no other.
+    /// Resumes the interrupted runs. One session's fault holds up no other.
     pub(crate) async fn recover(&self) -> Result<()> {
         for marker in self.ledger.markers().await? {
             if let Err(problem) = self.resume_marked(marker.clone()).await {

@@ -1,4 +1,4 @@
-//! A run at work. It only adds to its feed, and each reader keeps its own place, so no reader can hold it up.
+//! An active run. It only adds to its feed, and each reader keeps its own position, so no reader can hold it up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -17,16 +17,16 @@ pub(crate) struct Run {
     pub(crate) pause: CancellationToken,
     /// Why the service paused it, if it did.
     pub(super) pause_reason: Arc<OnceLock<String>>,
-    /// Its user has stopped it, so no restart takes it up.
+    /// The user has stopped the run, so no restart resumes it.
     pub(crate) is_stopped: AtomicBool,
     pub(super) feed: watch::Sender<Feed>,
 }
 
 #[derive(Default)]
 pub(super) struct Feed {
-    /// That of the first event that the run logged.
+    /// The `seq` of the first event that the run logged.
     pub(super) first_seq: Option<u64>,
-    /// That of the next.
+    /// The `seq` of the next event.
     pub(super) next_seq: u64,
     /// What it was asked is on disk.
     pub(super) is_accepted: bool,
@@ -39,7 +39,7 @@ pub(super) struct Feed {
 
 pub(super) enum Item {
     Frame(Frame),
-    /// It grows while it is the last.
+    /// Streamed text, which grows while it is the last item.
     Text(String),
 }
 
@@ -99,13 +99,13 @@ impl Run {
         }
     }
 
-    /// For a quota that it has used up. The turn's output says so.
+    /// Pauses the run because a quota is used up. The turn's output says so.
     pub(crate) fn pause_because(&self, problem: &Problem) {
         self.pause_reason.get_or_init(|| format!("paused: {}", problem.detail));
         self.pause.cancel();
     }
 
-    /// `name` tells this run's replies from those of any other.
+    /// Watches the run's unlogged output. `name` tells this run's replies from those of any other.
     pub(crate) fn live_output(&self, name: &str) -> LiveOutputChanges {
         LiveOutputChanges { feed: self.feed.subscribe(), name: name.to_owned() }
     }

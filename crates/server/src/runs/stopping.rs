@@ -1,4 +1,4 @@
-//! Finds and stops a session's run, whether it is at work here or on a worker.
+//! Finds and stops a session's run, whether it is active here or on a worker.
 
 use clipwright_harness::SessionId;
 
@@ -31,7 +31,7 @@ impl Service {
         Ok(true)
     }
 
-    /// Waits until no run is at work on the session.
+    /// Waits until no run is active on the session.
     pub(crate) async fn wait_until_idle(&self, account: &Account, session: &SessionId) {
         match (&self.cluster, account.run_on(session)) {
             (Some(cluster), _) => drop(cluster.end_of(&account.name, session, u64::MAX).await),

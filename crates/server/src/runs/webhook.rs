@@ -1,4 +1,4 @@
-//! Tells the operator's webhook that a run waits for a person.
+//! Notifies the operator's webhook that a run waits for a person.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::Service;
 use crate::views::WaitingFor;
 
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// After each try that fails, but the last.
+/// The delays between tries.
 pub(crate) const WEBHOOK_DELAYS: [Duration; 3] =
     [Duration::from_secs(1), Duration::from_secs(5), Duration::from_secs(30)];
 
@@ -25,7 +25,7 @@ impl Service {
         }
     }
 
-    /// False if it is yet to be told.
+    /// Makes one try. Returns false if the webhook is yet to be notified.
     pub(crate) async fn try_webhook(&self, user: &str, report: &Report) -> bool {
         let Some(url) = &self.settings.webhook else { return true };
         let body = json!({

@@ -40,7 +40,7 @@ pub(crate) struct TurnParams {
     pub(crate) dry_run: bool,
 }
 
-/// What the agent is told to do.
+/// What the agent is launched to do.
 pub(crate) enum Launch {
     Run(Box<Request>),
     Resume {

@@ -19,17 +19,17 @@ use crate::{FileAccess, Settings};
 
 pub(crate) struct Account {
     pub(crate) name: String,
-    /// As tools and the long-term memory know the user.
+    /// The user's name for tools and the long-term memory.
     pub(crate) known_as: String,
     pub(crate) home: PathBuf,
     pub(crate) store: Store,
     pub(crate) file_access: FileAccess,
     pub(crate) agent: tokio::sync::Mutex<Option<CachedAgent>>,
-    /// Those at work, by session.
+    /// The active runs, by session.
     pub(crate) runs: watch::Sender<BTreeMap<SessionId, Arc<Run>>>,
     /// Cancelled when the user is removed.
     pub(crate) closed: CancellationToken,
-    /// Held while the ledger is told of tokens, so that none is told twice.
+    /// Held while token usage is written to the ledger, so that none is counted twice.
     pub(super) recording: tokio::sync::Mutex<()>,
     pub(crate) disk: DiskUsage,
     meter: Mutex<TokenMeter>,
@@ -61,13 +61,13 @@ impl Account {
         self.runs.borrow().get(session).cloned()
     }
 
-    /// As the log has it. A long one takes a while to read, so this leaves the runtime's threads free.
+    /// The history as the log has it. A long one takes a while to read, so this leaves the runtime's threads free.
     pub(crate) async fn masked_history(&self, session: &SessionId) -> Result<History> {
         let (store, session) = (self.store.clone(), session.clone());
         Ok(crate::service::run_blocking(async move { store.history(&session).await }).await??)
     }
 
-    /// `None` if the session has not begun.
+    /// The session's history; `None` if it has not begun.
     pub(crate) async fn history_if_any(&self, session: &SessionId) -> Result<Option<History>> {
         match self.history(session).await {
             Err(missing) if missing.status == StatusCode::NOT_FOUND => Ok(None),
@@ -75,7 +75,7 @@ impl Account {
         }
     }
 
-    /// With the masked values, if they are here.
+    /// The history with its real values, if they are on this machine.
     pub(crate) async fn history(&self, session: &SessionId) -> Result<History> {
         let (store, session) = (self.store.clone(), session.clone());
         let read = crate::service::run_blocking(async move {
@@ -85,7 +85,7 @@ impl Account {
         Ok(read.await??)
     }
 
-    /// That of the session's last turn, if it has ended.
+    /// The report of the session's last turn, if it has ended.
     pub(crate) fn last_report(&self, history: &History) -> Option<Report> {
         self.store.report_of(history, &history.turns().pop()?)
     }

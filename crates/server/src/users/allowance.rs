@@ -21,9 +21,10 @@ const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 pub struct Allowance {
     /// Uploads count too.
     pub runs_per_minute: Option<u32>,
-    /// Of the models' input and output, in a UTC day.
+    /// The most tokens of the models' input and output, in a UTC day.
     pub tokens_per_day: Option<u32>,
-    /// For uploads, outputs, sessions and analyses. Without it every user but the owner has the service's default.
+    /// The most bytes of uploads, outputs, sessions and analyses. Without it every user but the owner has the service's
+    /// default.
     pub storage_bytes: Option<u64>,
 }
 
@@ -31,13 +32,13 @@ pub struct Allowance {
 #[derive(Debug, Default)]
 pub(crate) struct TokenMeter {
     pub(crate) allowance: Allowance,
-    /// As the ledger last had them.
+    /// The day and its token count, as the ledger last had them.
     recorded: (Date, u64),
     unrecorded: u64,
 }
 
-/// Each request is a debt of its share of a minute, and the debts are gone at `paid_off`. A request that would make them
-/// more than a minute is not counted, and the result is how long it must wait.
+/// A leaky-bucket rate limit. Each request is a debt of its share of a minute, and the debts are gone at `paid_off`. A
+/// request that would make them more than a minute is not counted, and the result is how long it must wait.
 pub fn check_rate_limit(paid_off: &mut Timestamp, now: Timestamp, per_minute: u32) -> Option<Duration> {
     if per_minute == 0 {
         return Some(MINUTE.unsigned_abs());
@@ -76,7 +77,7 @@ impl Service {
         self.ledger.count_request(&account.name, most).await?.map(refusal).map_or(Ok(()), Err)
     }
 
-    /// Tells the ledger what has been spent here, and learns what has been spent elsewhere.
+    /// Records the tokens spent here in the ledger, and returns today's total over all servers.
     pub(crate) async fn tokens_today(&self, account: &Account) -> Result<u64> {
         let _turn = account.recording.lock().await;
         let (day, tokens) = (today(), account.meter().unrecorded);

@@ -30,7 +30,7 @@ impl Service {
         self.users.named(name)
     }
 
-    /// With the token itself, which is not kept.
+    /// Adds a grant, and returns it with the token itself, which is not stored.
     pub(crate) async fn add_token(&self, name: &str, rights: Vec<Right>) -> Result<(Grant, String)> {
         let _changing = self.users.changing.lock().await;
         let grant = Grant::new(random_text(6), self.users.named(name)?.name.clone(), rights);

@@ -58,14 +58,14 @@ pub(crate) struct Caller {
 pub(crate) struct Users {
     known: RwLock<UserIndex>,
     changing: tokio::sync::Mutex<()>,
-    /// So that an earlier reading of the ledger never replaces a later one.
+    /// Held while loading, so that an earlier reading of the ledger never replaces a later one.
     loading: tokio::sync::Mutex<()>,
 }
 
 #[derive(Default)]
 struct UserIndex {
     accounts: BTreeMap<String, Arc<Account>>,
-    /// By the token's hash, so the time that a lookup takes tells nothing of a token.
+    /// The grants by the token's hash, so the time that a lookup takes tells nothing of a token.
     grants: BTreeMap<String, Grant>,
 }
 

@@ -7,7 +7,7 @@ use super::content;
 use super::phase_tracker::Phase;
 use crate::span::{CHAT, EventTime, MODEL, OPERATION, PROVIDER, Span, THREAD, TOOL};
 
-/// Smaller than its span, since a turn keeps all of its calls.
+/// A model or tool call. It is smaller than its span, since a turn keeps all of its calls.
 pub(super) struct Call {
     pub(super) id: CallId,
     pub(super) callee: Callee,
@@ -15,7 +15,7 @@ pub(super) struct Call {
     pub(super) asked: u64,
     pub(super) answered: Option<u64>,
     pub(super) began: EventTime,
-    /// It is to a tool made of other calls, and those have begun.
+    /// The call is to a tool made of other calls, and those have begun.
     pub(super) is_entered: bool,
     /// The new messages or the arguments, if content is captured.
     pub(super) input: Option<String>,

@@ -34,11 +34,11 @@ pub(crate) struct Fold {
     captures_content: bool,
     agent_name: Value,
     policy: Value,
-    /// By thread, since only the first request of an epoch names its model.
+    /// The model of each thread, since only the first request of an epoch names its model.
     models: HashMap<String, String>,
     /// The tools that sources have listed.
     pub(crate) listed: BTreeSet<String>,
-    /// That of the open turn, or the last.
+    /// The trace id of the open turn, or the last.
     pub(crate) trace_id: String,
     phase_tracker: PhaseTracker,
     /// The turn's calls that are not under way. A resume may take them up again, and logs no new request for that.
@@ -65,7 +65,7 @@ impl Fold {
         }
     }
 
-    /// Learns what happened before, whose spans were another run's to tell.
+    /// Folds earlier events without emitting spans, since another run emitted those.
     pub(crate) fn catch_up(&mut self, events: &[Event]) {
         let mut undone = Vec::new();
         let opening = events.iter().rposition(|event| {
@@ -80,12 +80,13 @@ impl Fold {
         self.interrupt();
     }
 
-    /// Ends a run that will log no more. One that has done nothing stays, for whichever process resumes it to tell.
+    /// Ends a run that will log no more. One that has done nothing stays, for whichever process resumes it to emit.
     pub(crate) fn interrupt(&mut self) -> Vec<Span> {
         if self.run.as_ref().is_some_and(Run::has_not_started) { Vec::new() } else { self.cut_short(INTERRUPTED) }
     }
 
-    /// For a fold that ends with its run, once that is past the point where it could go back.
+    /// Frees earlier turns' state, for a fold that ends with its run, once that is past the point where it could go
+    /// back.
     pub(crate) fn forget_past(&mut self) {
         (self.settled, self.earlier_states) = Default::default();
     }

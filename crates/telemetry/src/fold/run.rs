@@ -12,9 +12,10 @@ const RESUMED: &str = "clipwright.resumed";
 
 pub(super) struct Run {
     pub(super) span: Span,
-    /// Those under way.
+    /// The calls that are under way.
     pub(super) calls: Vec<Call>,
-    /// The run's children. No event ends one, so each lasts until its latest call, and is told once no more can come.
+    /// The run's children. No event ends one, so each lasts until its latest call, and is emitted once no more can
+    /// come.
     phases: Vec<(Phase, Span)>,
     usage: TokenUsage,
     captures_content: bool,
@@ -31,7 +32,7 @@ impl Run {
         run
     }
 
-    /// It has logged nothing but its request or its resume.
+    /// Whether the run has logged nothing but its request or its resume.
     pub(super) fn has_not_started(&self) -> bool {
         self.span.last_seq == self.span.first_seq
     }
@@ -74,7 +75,7 @@ impl Run {
         Some((Call { answered: Some(at.seq), ..call }, span))
     }
 
-    /// One with a call under way stays.
+    /// Ends the phases that are over. One with a call under way stays open.
     pub(super) fn end_phases(&mut self, is_over: impl Fn(&Phase) -> bool) -> Vec<Span> {
         let is_busy = |phase_key: &Phase| self.calls.iter().any(|call| call.phase_key == *phase_key);
         self.phases
@@ -126,7 +127,7 @@ impl Run {
         EventTime { seq: self.span.last_seq, ts: self.span.end }
     }
 
-    /// It is opened if need be.
+    /// The phase's span, which is opened if need be.
     fn phase(&mut self, phase_key: &Phase, cause: u64, at: EventTime) -> &mut Span {
         let index = self.phases.iter().position(|(open, _)| open == phase_key).unwrap_or_else(|| {
             let mut span = self.span.child(phase_key.span_name(), cause, at);

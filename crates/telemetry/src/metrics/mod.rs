@@ -20,7 +20,7 @@ pub(crate) const UNKNOWN: &str = "unknown";
 const MOST_TOOLS: usize = 500;
 /// A breaker is tried only when called, so one that nobody calls any more would stay open.
 const BREAKER_MEMORY: Duration = Duration::from_secs(600);
-/// In the gate's refusal of a call whose breaker is open. It gives no other sign.
+/// A phrase in the gate's refusal of a call whose breaker is open. It gives no other sign.
 const BREAKER_REFUSAL: &str = "times in a row, and is not called for";
 
 pub(crate) struct Metrics(Mutex<State>);
@@ -29,7 +29,7 @@ pub(crate) struct Metrics(Mutex<State>);
 struct State {
     table: Table,
     tools: BTreeSet<String>,
-    /// By kind and name: when it was last seen open, unless it has closed.
+    /// When each breaker, by kind and name, was last seen open, unless it has closed.
     breakers: BTreeMap<(&'static str, String), Option<Instant>>,
     /// What the file already has of the table.
     saved: Samples,
@@ -106,7 +106,7 @@ impl Metrics {
 
     pub(crate) fn count_event(&self, payload: &Payload) {
         match payload {
-            // Only an answer can be sent back to be mended. Elsewhere a redo blocks.
+            // Only an answer can be sent back for correction. Elsewhere a redo blocks.
             Payload::GuardrailFired { stage: Stage::Completion, .. }
             | Payload::GuardrailFired { stage: Stage::Answer, verdict: Verdict::Redo(_) } => {}
             Payload::GuardrailFired { stage, verdict: Verdict::Block(_) | Verdict::Redo(_) } => {

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-/// From a lookup to a long render.
+/// Histogram buckets that span from a lookup to a long render.
 const BUCKET_SECONDS: [f64; 15] =
     [0.01, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, 30.0, 60.0, 120.0, 300.0, 900.0, 3600.0];
 
@@ -18,7 +18,7 @@ pub(super) struct Metric {
 /// Each metric's series, as they are written, with their values.
 pub(super) type Samples = BTreeMap<Metric, Vec<(String, f64)>>;
 
-/// By metric and labels. A histogram has its buckets, count and sum; any other kind has one value.
+/// The values by metric and labels. A histogram has its buckets, count and sum; any other kind has one value.
 #[derive(Default)]
 pub(super) struct Table(BTreeMap<Metric, BTreeMap<String, Vec<f64>>>);
 
@@ -52,7 +52,7 @@ metrics! {
 }
 
 impl Table {
-    /// Adding zero makes the series, so that its first rise is seen.
+    /// Adds to a series. Adding zero makes the series, so that its first rise is seen.
     pub(super) fn add(&mut self, metric: Metric, labels: &[(&str, &str)], more: f64) {
         self.values(metric, labels)[0] += more;
     }

@@ -89,7 +89,7 @@ impl Cassette {
         Ok(Self { params, session_folder: context.folder().to_owned(), hidden: Vec::new() })
     }
 
-    /// Has every tool of this turn play from `path`, which is absolute.
+    /// Makes every tool of this turn play from `path`, which is absolute.
     pub fn play_in(request: &mut clipwright_harness::Request, path: &Path) {
         request.options[OPTION] = path.to_string_lossy().into();
     }
@@ -113,7 +113,7 @@ impl Cassette {
         self
     }
 
-    /// `None` if requests only pass through. A tool that plays needs no keys.
+    /// The mode; `None` if requests only pass through. A tool that plays needs no keys.
     pub fn mode(&self) -> Option<CassetteMode> {
         self.params.path.as_ref().map(|_| self.params.mode)
     }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::redactor::Redactor;
 use crate::secrets::Secrets;
 
-/// They describe one transfer, and would be wrong for a masked body.
+/// These headers describe one transfer, and would be wrong for a masked body.
 const UNSTORED_HEADERS: [&str; 5] = ["connection", "content-length", "date", "keep-alive", "transfer-encoding"];
 const SHOWN_CHARACTERS: usize = 120;
 
@@ -75,7 +75,7 @@ impl RecordedRequest {
         Self { method: request.method().to_string(), path, query, headers, body }
     }
 
-    /// The same for requests that match, their headers aside.
+    /// A key that is equal for requests that match, their headers aside.
     pub(super) fn key(&self) -> String {
         let mut parts = serde_json::json!([self.method, self.path, self.query, self.body]);
         parts.sort_all_objects();

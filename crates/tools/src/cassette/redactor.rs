@@ -11,7 +11,7 @@ use crate::secrets::{PLACEHOLDER, Secrets, names_a_secret};
 
 /// A shorter value would be found in harmless text.
 const SHORTEST_ECHO_BYTES: usize = 8;
-/// Named like secrets, but a client that pages through results needs them.
+/// These parameters are named like secrets, but a client that pages through results needs them.
 const CURSORS: [&str; 3] = ["pagetoken", "nexttoken", "continuationtoken"];
 
 /// The secrets that have been met in one exchange.
@@ -40,7 +40,7 @@ impl Redactor {
         plain
     }
 
-    /// Those of a query or a form, decoded and in the order of their names.
+    /// The pairs of a query or a form, decoded and in the order of their names.
     pub(super) fn pairs(&mut self, encoded: &[u8]) -> Vec<(String, String)> {
         let masked = |(name, value): (String, String)| match is_secret_name(&name) {
             true => (name, self.replace(&value)),
@@ -99,7 +99,7 @@ impl Redactor {
     }
 }
 
-/// Of a header or a query parameter, where a bare `key` is one too.
+/// Whether a header or a query parameter is named like a secret. Here a bare `key` counts too.
 pub(super) fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     is_secret_field(&name)

@@ -18,7 +18,7 @@ const LONGEST_DRAIN: Duration = Duration::from_secs(2);
 pub(super) struct Finished {
     pub(super) status: ExitStatus,
     pub(super) output: Vec<u8>,
-    /// Only the end.
+    /// The end of standard error.
     pub(super) errors: Vec<u8>,
 }
 

@@ -9,7 +9,7 @@ use clipwright_harness::ToolError;
 use crate::safety::located;
 use crate::unavailable;
 
-/// Their `shims` are scripts that run a version installed in the same folder.
+/// Version managers, whose `shims` are scripts that run a version installed in the same folder.
 const VERSION_MANAGERS: [&str; 4] = [".pyenv", ".rbenv", ".nodenv", ".asdf"];
 /// Linux reads no more of a `#!` line.
 const LONGEST_SHEBANG: u64 = 256;

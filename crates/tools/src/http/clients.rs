@@ -10,12 +10,14 @@ use url::{Host, Url};
 use crate::{AllowList, off_thread, unavailable};
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(10);
-/// Shorter than servers keep a connection. If one closed it as we wrote, an outcome would be unknown for nothing.
+/// Idle connections are kept for less time than servers keep a connection. If one closed it as we wrote, an outcome
+/// would be unknown for nothing.
 const LONGEST_IDLE: Duration = Duration::from_secs(1);
-/// Each costs over 30 KB, and after a burst of calls there would be one for every run that has gone on to its model.
+/// Each idle connection costs over 30 KB, and after a burst of calls there would be one for every run that has gone on
+/// to its model.
 const MOST_IDLE_CONNECTIONS: usize = 64;
 
-/// They follow no redirect, try nothing twice, and use no proxy for loopback.
+/// HTTP clients that follow no redirect, try nothing twice, and use no proxy for loopback.
 #[derive(Debug)]
 pub struct Clients {
     connect_timeout: Duration,
@@ -37,7 +39,8 @@ impl Clients {
         }
     }
 
-    /// They then use no proxy at all, since a proxy would resolve names out of the list's sight.
+    /// Restricts the clients to an allow-list. They then use no proxy at all, since a proxy would resolve names out of
+    /// the list's sight.
     pub fn within(self, allowed: Option<AllowList>) -> Self {
         Self { allowed, ..self }
     }

@@ -14,7 +14,8 @@ const CALLBACK_URL: &str = "x-clipwright-callback";
 const CALLBACK_TOKEN: &str = "x-clipwright-callback-token";
 const RESERVED: [&str; 6] =
     [USER, IDEMPOTENCY_KEY, CALLBACK_URL, CALLBACK_TOKEN, "content-length", "transfer-encoding"];
-/// Besides all that is not ASCII. A server would trim spaces, which could turn one user into another.
+/// The characters to escape, besides all that is not ASCII. A server would trim spaces, which could turn one user into
+/// another.
 const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b' ');
 
 #[derive(Debug)]

@@ -23,17 +23,17 @@ const KEPT_ERROR_BYTES: usize = 64 << 10;
 /// A program's output may close a moment before the last of its errors is read.
 const STDERR_GRACE: Duration = Duration::from_millis(300);
 
-/// It ends, with all that it started, when this is dropped or our process dies.
+/// A server's process. It ends, with all that it started, when this is dropped or our process dies.
 pub(super) struct Child {
     errors: watch::Receiver<Vec<u8>>,
     _tree: ProcessTree,
     _process: tokio::process::Child,
-    /// Only a confined program has one.
+    /// The temporary home folder, which only a confined program has.
     private_home: Option<TempHome>,
 }
 
 impl Child {
-    /// With its output, its input, and the secrets that it was given.
+    /// Starts the program, and returns it with its output, its input, and the secrets that it was given.
     pub(super) async fn start(
         params: &McpParams,
         base: &Path,
@@ -69,7 +69,7 @@ impl Child {
     }
 }
 
-/// With the private folder that is a confined program's home. This blocks.
+/// Builds the command, with the private folder that is a confined program's home. This blocks.
 fn prepare(params: &McpParams, base: &Path) -> Result<(Command, ProcessTree, Option<TempHome>), ToolError> {
     let safety = params.safety.clone().unwrap_or(Safety { level: Some(Level::Checked), ..Safety::default() });
     let base = &existing(base, "the server's folder")?;

@@ -20,7 +20,7 @@ use crate::secrets::Secrets;
 
 /// A list must fit, however small results are kept.
 const LEAST_MESSAGE_BYTES: usize = 4 << 20;
-/// Each is described in every request to the model.
+/// Each tool is described in every request to the model.
 const MOST_TOOLS: usize = 256;
 
 pub(super) struct Connection {
@@ -79,7 +79,7 @@ impl Connection {
         !self.is_broken.load(Ordering::Relaxed) && !self.client.is_transport_closed()
     }
 
-    /// By name, since a mere change of order would start an epoch.
+    /// The server's tools, sorted by name, since a mere change of order would start an epoch.
     pub(super) async fn list(&self, params: &McpParams) -> Result<Vec<ListedTool>, String> {
         self.is_stale.store(false, Ordering::Relaxed);
         let answer = timeout(params.start_timeout.0, self.client.list_all_tools()).await;
@@ -98,7 +98,7 @@ impl Connection {
         Ok(tools.into_iter().map(|tool| self.listed(tool)).collect())
     }
 
-    /// One line that holds no secret.
+    /// The fault as one line that holds no secret.
     pub(super) async fn explain(&self, fault: &Fault) -> String {
         explain(fault, &self.secrets, self.child.as_ref()).await
     }

@@ -10,13 +10,13 @@ use crate::cause_of;
 
 const CLOSED: &str = "the connection closed";
 
-/// Each text may be the server's own, and hold a secret.
+/// A failed request. Each text may be the server's own, and hold a secret.
 pub(super) enum Fault {
     /// The server has not acted on the request.
     Unsent(String),
-    /// It may have.
+    /// The server may have acted on the request.
     Lost(String),
-    /// It answered that the request was wrong.
+    /// The server answered that the request was wrong.
     Refused(String),
     Failed(String),
     TooLarge,

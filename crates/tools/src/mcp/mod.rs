@@ -18,7 +18,7 @@ use manager::ConnectionManager;
 pub use params::McpParams;
 use tool::McpTool;
 
-/// Nothing is started or sent until it is asked for its list or a tool is called.
+/// An MCP server as a tool source. Nothing is started or sent until it is asked for its list or a tool is called.
 pub struct McpServer(Arc<ConnectionManager>);
 
 impl McpServer {

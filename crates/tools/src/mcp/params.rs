@@ -14,7 +14,7 @@ use crate::{HttpTool, MOST_OUTPUT_BYTES, Safety, SecretHeader, declaration};
 
 const LONGEST_PREFIX: usize = 32;
 const HASH_CHARACTERS: usize = 6;
-/// The protocol's own.
+/// The headers that the protocol sets itself.
 const RESERVED_HEADERS: [&str; 4] = ["accept", "content-type", "last-event-id", "mcp-"];
 
 /// The tools of an MCP server: a program that speaks on standard input and output, or a URL.
@@ -116,7 +116,7 @@ impl McpParams {
         }
     }
 
-    /// Zero if it is no size.
+    /// `max_result_size` in bytes, or zero if it is no size.
     pub(super) fn most_result_bytes(&self) -> usize {
         self.max_result_size.parse::<ByteSize>().map_or(0, |size| size.as_u64().try_into().unwrap_or(usize::MAX))
     }
@@ -125,7 +125,8 @@ impl McpParams {
         self.tools.as_ref().is_none_or(|names| names.iter().any(|name| name == own_name))
     }
 
-    /// One that every model vendor accepts. Where that takes more than mending dots, a hash keeps names apart.
+    /// A tool name that every model vendor accepts. Where that takes more than replacing dots, a hash keeps names
+    /// apart.
     pub(super) fn name_for(&self, own_name: &str) -> String {
         let name = format!("{}{own_name}", self.prefix).replace(|letter| !fits_a_name(letter), "_");
         if own_name.is_ascii() && (1..=LONGEST_NAME).contains(&name.len()) {

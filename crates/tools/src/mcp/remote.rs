@@ -18,7 +18,7 @@ use crate::secrets::{Secrets, with_bare_credentials};
 const STREAM_RETRIES: usize = 2;
 const STREAM_RETRY_DELAY: Duration = Duration::from_millis(500);
 
-/// With the secrets that it sends. It follows no redirect, so they go nowhere else.
+/// The transport, with the secrets that it sends. It follows no redirect, so they go nowhere else.
 pub(super) async fn transport(
     url: &str,
     params: &McpParams,

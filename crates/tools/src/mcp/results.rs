@@ -8,11 +8,12 @@ use serde_json::Value;
 use crate::output;
 use crate::secrets::Secrets;
 
-/// Those that every model vendor takes. Any other, or a damaged one, would fail each later request of the session.
+/// The image types that every model vendor takes. Any other, or a damaged one, would fail each later request of the
+/// session.
 const IMAGE_TYPES: [(&str, &[u8]); 4] =
     [("image/png", b"\x89PNG"), ("image/jpeg", b"\xff\xd8\xff"), ("image/gif", b"GIF8"), ("image/webp", b"RIFF")];
 
-/// `None` if it is too large.
+/// Converts a server's result; `None` if it is too large.
 pub(super) fn read(result: CallToolResult, most_bytes: usize, secrets: &Secrets) -> Option<ToolResult> {
     serde_json::to_vec(&result).ok().filter(|bytes| bytes.len() <= most_bytes)?;
     let (mut texts, mut images) = (Vec::new(), Vec::new());

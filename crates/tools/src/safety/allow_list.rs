@@ -46,7 +46,7 @@ impl AllowList {
         Ok(Self(Arc::new(parsed)))
     }
 
-    /// Looks at the URL alone. Where a name leads is checked as each connection is made.
+    /// Checks the URL alone. Where a name leads is checked as each connection is made.
     pub fn check(&self, url: &Url) -> Result<(), String> {
         let is_listed = match url.host() {
             _ if !matches!(url.scheme(), "http" | "https") => false,
@@ -59,7 +59,7 @@ impl AllowList {
             .ok_or_else(|| format!("{} is not on the allow-list", url.host_str().unwrap_or("the URL")))
     }
 
-    /// Also looks where its name leads now.
+    /// Like [`Self::check`], and also checks the addresses that the name resolves to now.
     pub async fn check_resolved(&self, url: &Url) -> Result<(), String> {
         self.check(url)?;
         let Some(name) = url.domain() else { return Ok(()) };

@@ -40,7 +40,8 @@ pub(crate) fn check_arguments(
     Ok(args)
 }
 
-/// False only where the schema lists its properties and this is not one: a slip that would leave it unchecked.
+/// Whether the schema may have this argument. It is false only where the schema lists its properties and this is not
+/// one: a slip that would leave it unchecked.
 pub(super) fn may_be_in(schema: &Value, name: &str) -> bool {
     if let Some(items) = schema.get("items") {
         return may_be_in(items, name);

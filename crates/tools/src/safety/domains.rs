@@ -8,7 +8,7 @@ pub(crate) struct Domains(Vec<Pattern>);
 #[derive(Debug, Clone)]
 enum Pattern {
     Exactly(Host),
-    /// Held with its leading dot, so that `badexample.com` is not beneath `example.com`.
+    /// A parent domain, held with its leading dot, so that `badexample.com` is not beneath `example.com`.
     Beneath(String),
 }
 

@@ -28,7 +28,7 @@ impl Safety {
         self.memory_bytes().map(drop)
     }
 
-    /// For a program that starts in `base`. This blocks.
+    /// The sandbox for a program that starts in `base`. This blocks.
     pub(crate) fn sandbox(&self, base: &Path, allowed_paths: AllowedPaths) -> Result<Sandbox, ToolError> {
         let isolation = match self.level_of_program() {
             Level::Checked => Isolation::None,

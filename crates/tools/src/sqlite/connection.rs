@@ -19,10 +19,10 @@ const LARGEST_VALUE_BYTES: i32 = 16 << 20;
 const LONGEST_STATEMENT_BYTES: i32 = 100_000;
 const LONGEST_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
 const STEPS_PER_DEADLINE_CHECK: i32 = 100;
-/// Their argument names what to describe.
+/// Pragmas whose argument names what to describe.
 const DESCRIBING_PRAGMAS: [&str; 7] =
     ["table_list", "table_info", "table_xinfo", "index_list", "index_info", "index_xinfo", "foreign_key_list"];
-/// These only read if they have no argument. Full-text tables ask for the first two.
+/// These pragmas only read if they have no argument. Full-text tables ask for the first two.
 const SETTINGS: [&str; 5] = ["data_version", "page_size", "user_version", "application_id", "encoding"];
 const UNSAFE_FUNCTIONS: [&str; 2] = ["load_extension", "fts3_tokenizer"];
 

@@ -20,7 +20,7 @@ const MOST_PATHS_TO_APPROVE: usize = 500;
 /// How a copy stands to the workspace.
 struct Adoption<'a> {
     copy: Folder<'a>,
-    /// As they will be afterwards.
+    /// The origins as they will be after the adoption.
     origins: Origins,
     changes: Vec<(PathBuf, PathState)>,
     conflicts: Vec<PathBuf>,
@@ -51,8 +51,8 @@ pub(super) fn branch_tool(workspace: Arc<Workspace>) -> Function {
 }
 
 impl<'a> Adoption<'a> {
-    /// `None` if the member never made its copy. A file that is already equal is passed over, so adopting again finishes
-    /// what a crash cut short.
+    /// Compares a copy with the workspace; `None` if the member never made its copy. A file that is already equal is
+    /// passed over, so adopting again finishes what a crash cut short.
     fn of(place: &Path, original: &Folder<'a>) -> Result<Option<Self>, ToolError> {
         if !place.exists() {
             return Ok(None);

@@ -23,7 +23,7 @@ const LINKS_ARE_WHOLE: &str = "links-are-whole";
 const MOST_FILES: usize = 20_000;
 
 impl Workspace {
-    /// Made on first use, so a member that touches no file costs nothing.
+    /// A member's copy. It is made on first use, so a member that touches no file costs nothing.
     pub(super) fn copy_of<'a>(&self, branch: &str, original: &Folder<'a>) -> Result<Folder<'a>, ToolError> {
         let _alone = self.copying.lock().unwrap_or_else(PoisonError::into_inner);
         let place = place_of(branch, original);

@@ -50,7 +50,7 @@ impl<'a> Folder<'a> {
         Ok(inside.to_owned())
     }
 
-    /// The same for a file to be changed.
+    /// Like [`Self::resolve`], for a file to be changed.
     pub(super) fn resolve_to_change(&self, named: &str) -> Result<PathBuf, ToolError> {
         let inside = self.resolve(named)?;
         self.check_outside_git(Path::new(named).strip_prefix(&self.known_as).unwrap_or(Path::new(named)))?;

@@ -41,7 +41,7 @@ impl Folder<'_> {
         }
     }
 
-    /// Such as a pipe, a refused hard link or an empty folder.
+    /// Whether a copy would take nothing from this path, as with a pipe, a refused hard link or an empty folder.
     fn copies_none_of(&self, path: &Path) -> bool {
         let mut is_any_copied = false;
         let walked = self.walk(path, |entry| {

@@ -13,7 +13,7 @@ use super::repository::FilteredRepository;
 use super::walk::CONTINUE;
 use crate::unavailable;
 
-/// Each is a mount, and slows every command.
+/// Each lent folder is a mount, and slows every command.
 const MOST_LENT_FOLDERS: usize = 64;
 const MOST_EMPTY_OVERLAYS: usize = 2000;
 
@@ -95,7 +95,8 @@ impl Folder<'_> {
         Ok(lent.chain(is_in_sight.then(|| Overlay::Hidden(self.home.clone()))).collect())
     }
 
-    /// Those nearest to the root first. A tagged cache is not among them, so that a build can fill its own.
+    /// The folders to mount into a copy, those nearest to the root first. A tagged cache is not among them, so that a
+    /// build can fill its own.
     fn folders_to_lend(&self) -> Result<Vec<PathBuf>, ToolError> {
         let (original, mut found) = (self.copy_at(&self.known_as).map_err(unmade)?, Vec::new());
         self.walk(Path::new(""), |entry| {
@@ -109,7 +110,7 @@ impl Folder<'_> {
         Ok(found)
     }
 
-    /// Those of nested repositories too.
+    /// The paths of Git's own folders, including those of nested repositories.
     fn git_paths(&self) -> Result<Vec<PathBuf>, ToolError> {
         let mut found = Vec::new();
         self.walk(Path::new(""), |entry| {

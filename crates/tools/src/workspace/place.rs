@@ -31,7 +31,7 @@ pub(super) struct LoadedFile {
 }
 
 impl EntryHandle {
-    /// Only a regular file, and never through a link.
+    /// Opens the entry, only if it is a regular file and never through a link.
     pub(super) fn open(&self) -> io::Result<File> {
         let listed = self.dir.symlink_metadata(&self.name)?;
         if listed.is_dir() {

@@ -8,7 +8,7 @@ use super::folder::{Folder, explain};
 use crate::function::answer;
 use crate::text::cut;
 
-/// Under the size from which a model gets only a result's preview.
+/// This stays under the size from which a model gets only a result's preview.
 pub(super) const MOST_SHOWN_BYTES: usize = 40_000;
 const MOST_LINES: usize = 2000;
 const LONGEST_LINE: usize = 2000;

@@ -24,7 +24,7 @@ use super::walk::CONTINUE;
 use crate::command::private_folder;
 
 const SCRIPT: &str = include_str!("../../data/filter-repository.sh");
-/// For all the copies that one call makes.
+/// The time limit for all the copies that one call makes.
 const TIME_LIMIT: Duration = Duration::from_secs(40);
 const POLL: Duration = Duration::from_millis(5);
 
@@ -147,7 +147,8 @@ impl FilteredRepository {
         self.run("pack", workspace, deadline)
     }
 
-    /// In a container, because a command may have made the repository, and its links may lead anywhere.
+    /// Runs a step of the script in a container, because a command may have made the repository, and its links may lead
+    /// anywhere.
     fn run(&self, step: &str, workspace: &Folder<'_>, deadline: Instant) -> io::Result<()> {
         let (source, work) = (workspace.root.join(&self.git), self.work.path());
         let sandbox = Sandbox {
@@ -198,7 +199,7 @@ fn find_in(workspace: &Folder<'_>) -> Result<BTreeMap<PathBuf, PathBuf>, ToolErr
     Ok(found)
 }
 
-/// It changes with the refs, the index and the config. New objects alone change nothing that can be reached.
+/// A hash that changes with the refs, the index and the config. New objects alone change nothing that can be reached.
 fn fingerprint_of(workspace: &Folder<'_>, git: &Path) -> Result<blake3::Hash, ToolError> {
     let mut hasher = blake3::Hasher::new();
     let parts = ["HEAD", "index", "config", "packed-refs", "refs", "reftable", "logs", "shallow", "worktrees"];

@@ -16,7 +16,7 @@ const CACHE_TAG: &str = "CACHEDIR.TAG";
 
 /// Anything but a folder that is entered.
 pub(super) struct Entry {
-    /// From the root.
+    /// The path from the root.
     pub(super) path: PathBuf,
     pub(super) kind: FileType,
     pub(super) place: EntryHandle,

@@ -12,7 +12,7 @@ pub(super) struct TaskBoard(Vec<Task>);
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub(super) struct Task {
-    /// From 1.
+    /// The task's number, from 1.
     pub(super) id: usize,
     pub(super) subject: String,
     pub(super) description: String,
@@ -75,7 +75,7 @@ impl TaskBoard {
         self.0.iter().find(|task| task.id == id).ok_or_else(|| format!("there is no task {id}"))
     }
 
-    /// All of the change is made, or none.
+    /// Applies all of the change, or none of it.
     pub(super) fn update(&mut self, by: &str, change: Change) -> Result<Task, String> {
         let (id, mut task) = (change.id, self.get(change.id)?.clone());
         match (&task.owner, task.status) {

@@ -13,7 +13,7 @@ use crate::text::{is_chinese, prompt};
 use crate::{ErrorKind, Failure, Gate, Outcome, ToolCall, ToolError};
 
 impl TeamRun<'_> {
-    /// Either way, how the turn ends.
+    /// Runs the lead. Both `Ok` and `Err` say how the turn ends.
     pub(super) async fn lead(&self) -> Result<Outcome, Outcome> {
         let (params, shared) = (self.params, &self.shared);
         let gate = self.gate.clone().with_system_prompt(self.lead_prompt().trim_start());

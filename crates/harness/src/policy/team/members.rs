@@ -1,4 +1,4 @@
-//! A member's life: spawned, at work or waiting for mail, and stopped.
+//! A member's life: spawned, working or waiting for mail, and stopped.
 
 use super::commands::Spawn;
 use super::policy_tools::TeamTools;
@@ -74,7 +74,7 @@ impl TeamRun<'_> {
         });
     }
 
-    /// The seat whose work a new member starts from, if there is room for one of this name.
+    /// The scoped gate whose work a new member starts from, if there is room for one of this name.
     fn base_of(&self, name: &str, from: Option<&str>) -> Result<Gate, String> {
         self.shared.look(|team_state| {
             // It names a folder too, and some file systems ignore case.
@@ -95,7 +95,7 @@ impl TeamRun<'_> {
         })
     }
 
-    /// Each reply without calls goes to the lead, and the member then waits for mail.
+    /// Runs a member. Each reply without calls goes to the lead, and the member then waits for mail.
     async fn work(&self, NewMember { name, scoped_gate, tools, instructions }: &NewMember) -> Result<(), Outcome> {
         let policy_tools = TeamTools { team_run: self, name };
         let scope = ToolScope::Delegated { tools, may_ask: false, policy_tools: Some(&policy_tools) };

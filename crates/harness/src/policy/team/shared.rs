@@ -17,7 +17,7 @@ pub(super) struct SharedState(Mutex<(TeamState, Vec<Waker>)>);
 #[derive(Default)]
 pub(super) struct TeamState {
     pub(super) board: TaskBoard,
-    /// Those that have gone too, since their work can still be adopted or built on.
+    /// All members, including those that have gone, since their work can still be adopted or built on.
     pub(super) members: BTreeMap<String, Member>,
     /// Unread, by addressee.
     mail: BTreeMap<String, Vec<String>>,
@@ -40,13 +40,13 @@ pub(super) struct Member {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum MemberStatus {
     Working,
-    /// For mail.
+    /// The member waits for mail.
     Waiting,
     Gone,
 }
 
 impl Member {
-    /// One that only reads has no branch of its own, and works on its base's.
+    /// Whether the branch is this member's own. A member that only reads has none, and works on its base's.
     pub(super) fn owns(&self, branch: &str) -> bool {
         self.scoped_gate.branch() == Some(branch) && !self.began_with.iter().any(|base| base == branch)
     }

@@ -12,15 +12,15 @@ use crate::fault::Fault;
 pub struct AnthropicDecoder {
     blocks: Vec<Block>,
     stop_reason: String,
-    /// As reported, so `input` leaves out the cached parts.
+    /// The usage as reported, so `input` leaves out the cached parts.
     usage: Usage,
 }
 
 struct Block {
     index: Option<u64>,
-    /// Always an object.
+    /// The block's opening JSON, always an object.
     start: Value,
-    /// Its text, thinking or arguments.
+    /// The block's text, thinking or arguments.
     content: String,
     signature: String,
 }

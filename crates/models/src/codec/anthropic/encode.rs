@@ -78,7 +78,8 @@ fn user<'a>(codec: &Codec, text: &'a str, images: &'a [Image]) -> Vec<Block<'a>>
     images.map(|source| Block::Image { source }).chain(text_block(text)).collect()
 }
 
-/// Empty for a reply with neither text nor calls, which the server would refuse, thinking or not.
+/// The blocks of a reply. There are none for a reply with neither text nor calls, which the server would refuse,
+/// thinking or not.
 fn assistant<'a>(codec: &Codec, said: &'a Said) -> Vec<Block<'a>> {
     let mut text = text_block(said.text.as_str().into());
     if text.is_none() && said.calls.is_empty() {

@@ -12,7 +12,7 @@ use crate::fault::Fault;
 #[derive(Default)]
 pub struct ResponsesDecoder {
     items: Vec<Item>,
-    /// `None` until the response has ended.
+    /// Why the response ended; `None` until it has.
     finish: Option<Finish>,
     usage: Usage,
     is_refused: bool,

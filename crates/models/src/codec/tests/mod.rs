@@ -13,7 +13,7 @@ use crate::profile::Profile;
 
 const CUT_OFF: &str = "the reply was cut off before this call's arguments ended";
 
-/// For a model called `m`.
+/// A codec for a model called `m`.
 fn codec(provider: &str, mut params: Value) -> Codec {
     params.as_object_mut().unwrap().entry("model").or_insert(json!("m"));
     // `openai` speaks Chat Completions at any host but its own.

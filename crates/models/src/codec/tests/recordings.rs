@@ -26,7 +26,7 @@ fn open(name: &str) -> (Codec, Vec<Value>) {
     (codec, items_of(&recording["exchanges"]).to_vec())
 }
 
-/// Also checks that the outcome is the same however the body is cut.
+/// Decodes an exchange, and checks that the outcome is the same however the body is cut.
 fn outcome(codec: &Codec, exchange: &Value) -> Result<ModelReply, ModelError> {
     let (status, body) = (exchange["status"].as_u64().unwrap() as u16, text_of(&exchange["body"]).as_bytes());
     if status != 200 {

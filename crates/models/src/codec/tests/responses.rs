@@ -27,7 +27,7 @@ pub(super) fn reasoned_call() -> Vec<Value> {
     ]
 }
 
-/// Each item is stated only when it is done.
+/// A stream in which each item is stated only when it is done.
 pub(super) fn stream(items: &[Value], response: Value) -> String {
     let done = |(index, item)| json!({"type": "response.output_item.done", "output_index": index, "item": item});
     let mut all: Vec<_> = items.iter().enumerate().map(done).collect();
