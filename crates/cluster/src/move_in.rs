@@ -78,7 +78,7 @@ pub async fn move_in(database: Database, bucket: Bucket, home: &Path, owner: &st
 }
 
 impl Stores {
-    /// Gives the connection whose lock keeps another move out.
+    /// Starts the move, and returns the connection whose lock keeps another move out.
     async fn begin_move(&self, secret: &str, owner: &str) -> Result<Client> {
         let client = self.database.connection().await?;
         let lock =

@@ -17,7 +17,7 @@ pub struct Expect {
     pub(crate) never_calls: Vec<String>,
     /// Endings that the names of new files must have. An empty list allows no new file.
     pub(crate) files: Option<Vec<String>>,
-    /// Holds for each new video or sound file.
+    /// What must be true of each new video or sound file.
     pub(crate) video: Option<Video>,
     pub(crate) subtitles: Option<Subtitles>,
 }

@@ -43,7 +43,7 @@ impl Program {
         self
     }
 
-    /// The error is the last line of its log.
+    /// Runs the program. The error is the last line of its log.
     pub(crate) fn run(self) -> Result<ProgramOutput, String> {
         let Self { name, command } = self;
         let run = || {

@@ -122,7 +122,7 @@ pub async fn converse(agent: &Agent, mut request: Request, turn_input: &TurnInpu
 }
 
 impl Reply {
-    /// What was read from the log is masked already.
+    /// Masks the reply. The parts that were read from the log are masked already.
     pub(crate) fn masked(mut self, masks: &Masks) -> Self {
         for step in &mut self.steps {
             step.args = masks.mask_json(&step.args);

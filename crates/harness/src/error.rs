@@ -7,7 +7,7 @@ use crate::SessionId;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Each message is one line that gives the cause and the remedy.
+/// A failure of the harness. Each message is one line that gives the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// The caller must ask differently.

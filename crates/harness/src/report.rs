@@ -83,7 +83,7 @@ impl Store {
         Some(Report { duration_ms: totals.time_at_work.as_millis(), ..report })
     }
 
-    /// Leaves the duration to the caller.
+    /// Builds the report. The caller fills in the duration.
     pub(crate) fn report_on(
         &self,
         session: &SessionId,

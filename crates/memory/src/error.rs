@@ -4,7 +4,7 @@ use clipwright_harness::{ErrorKind, ToolError};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Each message is one line that gives the cause and the remedy.
+/// A failure of the memory. Each message is one line that gives the cause and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]

@@ -42,7 +42,7 @@ pub enum Overlay {
         source: PathBuf,
         at: PathBuf,
     },
-    /// What is laid over itself can no longer be renamed.
+    /// A writable mount. A path that is mounted over itself can no longer be renamed.
     Writable {
         source: PathBuf,
         at: PathBuf,

@@ -61,7 +61,7 @@ pub struct Shared {
 }
 
 impl Service {
-    /// Goes on with the runs that the last process left unfinished. A home has one service at a time.
+    /// Resumes the runs that the last process left unfinished. A home has one service at a time.
     pub async fn open(host: Arc<dyn Host>, settings: Settings, telemetry: Telemetry) -> Result<Self> {
         let startup = StartupState::in_home(&settings)?;
         let service = Self::assemble(host, settings, telemetry, startup, None).await?;
@@ -137,7 +137,7 @@ impl Service {
         }
     }
 
-    /// Takes no more runs, and lets those active finish. Any that take too long go on at the next start.
+    /// Takes no more runs, and lets the active ones finish. Any that take too long go on at the next start.
     pub async fn drain(&self) {
         if self.stopped.is_cancelled() {
             return;

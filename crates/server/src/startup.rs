@@ -33,7 +33,7 @@ pub(crate) struct StartupState {
 }
 
 impl ServiceFolder {
-    /// Makes it if it is missing.
+    /// Opens and locks the folder, and creates it if it is missing.
     pub fn open(home: &Path) -> Result<Self> {
         let folder = home.join("service");
         create_private_folder(&folder)?;

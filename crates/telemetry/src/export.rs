@@ -137,7 +137,7 @@ impl fmt::Debug for ReportingExporter {
     }
 }
 
-/// The one for traces, or else the general one.
+/// An OTLP variable: the one for traces, or else the general one.
 fn setting(name: &str) -> Option<String> {
     variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}")).or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
 }

@@ -1,4 +1,4 @@
-//! Tools for any trade: [`HttpTool`] calls a URL and [`CommandTool`] runs a program, each under a [`Safety`] policy.
+//! General-purpose tools: [`HttpTool`] calls a URL and [`CommandTool`] runs a program, each under a [`Safety`] policy.
 //! A [`Cassette`] records any tool's HTTP and plays it back. [`calculator`], [`clock`], [`FetchTool`], [`sqlite`] and
 //! `workspace` are ready made.
 //!

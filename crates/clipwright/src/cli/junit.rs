@@ -10,7 +10,7 @@ pub(super) struct Case {
     pub(super) ending: Ending,
 }
 
-/// The first line of a text is its message.
+/// How a test case ended. The first line of a text is its message.
 pub(super) enum Ending {
     Passed,
     Failed(String),

@@ -51,7 +51,7 @@ enum Exit {
     Cancelled = 130,
 }
 
-/// What every command knows.
+/// The state that every command shares.
 struct App {
     catalogue: Catalogue,
     folder: PathBuf,

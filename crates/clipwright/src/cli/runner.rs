@@ -36,7 +36,7 @@ impl SessionRunner {
         self.watch(self.agent.resume(&self.session, Controls { answer, approval_hash, ..self.controls() })).await
     }
 
-    /// Leaves the terminal clear however the work ends.
+    /// Awaits the work, and leaves the terminal clear however it ends.
     pub(super) async fn watch(&self, work: impl Future<Output = Result<Report>>) -> Result<Report> {
         let report = work.await;
         self.view.clear();

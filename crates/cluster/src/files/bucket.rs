@@ -15,7 +15,7 @@ use tokio::fs::File;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
 
-/// No user's name begins with a dot.
+/// The key of the object that names the bucket's cluster. No user's name begins with a dot.
 const HOLDER: &str = ".cluster";
 /// Each part is one request, which has 30 seconds.
 const PART_BYTES: usize = 16 << 20;

@@ -120,7 +120,7 @@ impl UserFiles {
         Ok(rows.iter().map(FileRow::in_row).collect())
     }
 
-    /// Gives their paths.
+    /// Copies every file at `path` to this machine, and returns their paths.
     async fn copy_all_here(&self, path: &Path) -> Result<BTreeSet<PathBuf>> {
         self.note_in_use(path);
         let listed = self.listed(path).await?;

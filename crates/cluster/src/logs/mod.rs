@@ -29,7 +29,7 @@ pub(crate) struct WritingRun {
 }
 
 impl UserLogs {
-    /// The last holder's connection takes a moment to close.
+    /// Takes the session's advisory lock. The last holder's connection may take a moment to close.
     async fn take_lock(&self, session: &SessionId) -> Result<Client> {
         let client = self.database.connection().await?;
         client.batch_execute("SET lock_timeout = '1s'").await.map_err(failure)?;

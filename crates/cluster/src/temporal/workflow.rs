@@ -62,7 +62,7 @@ impl Run {
         }
     }
 
-    /// What it is about is in the database.
+    /// Counts a signal. Its details are in the database.
     #[signal]
     pub fn tell(&mut self, _context: &mut SyncWorkflowContext<Self>, signal: Signal) {
         self.signals += 1;

@@ -24,7 +24,7 @@ pub(crate) fn is_render(path: &Path, made: &[PathBuf]) -> bool {
 }
 
 impl Video {
-    /// The error is this machine's fault, and not the agent's.
+    /// Where the renders fall short. An `Err` is this machine's fault, and not the agent's.
     pub(super) fn faults(&self, made: &[PathBuf]) -> Result<Vec<String>> {
         Program::new("ffprobe").and(Program::ffmpeg())?;
         let renders: Vec<_> = made.iter().filter(|path| is_render(path, made)).collect();

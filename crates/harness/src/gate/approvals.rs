@@ -60,7 +60,7 @@ impl LiveRun {
         self.controls.answer.is_some() && self.waited_on.as_ref().is_some_and(is_same)
     }
 
-    /// The error is the turn's end as it waits.
+    /// The user's answer to this question. Without one, the error is the outcome with which the turn waits.
     pub(super) fn answer_to(&mut self, asking: Outcome) -> Result<String, Outcome> {
         let given = if self.has_answer_to(&asking) { self.controls.answer.take() } else { None };
         let assumed = (asking.asks_approval && self.controls.approve_all).then(|| "yes".to_owned());

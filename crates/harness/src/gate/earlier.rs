@@ -21,7 +21,7 @@ pub(crate) struct EarlierTurns {
     pub(super) operations: Vec<Value>,
     /// For each turn, how many operations the session had once it was over.
     pub(super) turn_ends: Vec<usize>,
-    /// The latest of each name.
+    /// The latest note of each name.
     pub(super) notes: BTreeMap<String, Value>,
     pub(super) listings: Listings,
 }
@@ -33,7 +33,7 @@ impl EarlierTurns {
         earlier
     }
 
-    /// Leaves the threads to the caller.
+    /// Adds a finished turn. The caller updates the threads.
     fn push(&mut self, turn: Turn) {
         self.operations.extend(turn.operations().cloned());
         self.turn_ends.push(self.operations.len());

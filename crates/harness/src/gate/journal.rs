@@ -128,7 +128,7 @@ impl Journal {
         ((id, thread) == (new_id, new_thread) && (!differs || may_differ && was_answered())).then_some(differs)
     }
 
-    /// Goes on only where the script has ended.
+    /// Switches to live mode, if no logged event is left to replay.
     fn go_live(&mut self, now: Option<&Payload>) -> Result<(), Stop> {
         match (self.unreplayed.front(), self.mode) {
             (None, Mode::Live { .. }) => Ok(()),

@@ -28,7 +28,7 @@ pub(crate) struct LiveRun {
     pub(crate) controls: Controls,
     /// How the turn had ended, if it was waiting for a person.
     pub(crate) waited_on: Option<Outcome>,
-    /// Tells this session from any other of the same name.
+    /// Distinguishes this session from any other of the same name.
     pub(super) origin: String,
     pub(super) context: ToolContext,
     pub(super) budget: BudgetUsage,

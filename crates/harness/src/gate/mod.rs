@@ -55,7 +55,7 @@ pub struct Gate {
     earlier: Arc<EarlierTurns>,
     /// The tools that the turn began with, which lead to the later ones.
     tool_list: Arc<ToolListSnapshot>,
-    /// A replay has none.
+    /// The session's masked values. A replay has none.
     masks: Option<Masks>,
     number: u32,
     request: Arc<Request>,

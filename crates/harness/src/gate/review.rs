@@ -76,7 +76,7 @@ impl Gate {
         self.is_reviewed(Stage::Output) || self.is_reviewed(Stage::Answer)
     }
 
-    /// The error is the reason for a block.
+    /// The call as the guardrails left it. The error is the reason for a block.
     pub(super) async fn review_call(&self, call: ToolCall) -> Result<ToolCall, String> {
         if !self.is_reviewed(Stage::Call) {
             return Ok(call);
@@ -107,7 +107,7 @@ impl Gate {
         Some(ToolResult { content: content.to_owned(), data, error, ..result.clone() })
     }
 
-    /// The error is the reason for a block.
+    /// The user's answer as the guardrails left it. The error is the reason for a block.
     pub(super) async fn review_answer_of_user(&self, answer: String) -> Result<String, String> {
         self.review(Stage::Input, None, answer).await.map_err(Refusal::reason)
     }

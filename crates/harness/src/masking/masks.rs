@@ -87,7 +87,7 @@ impl Masks {
         self.follow_forks(store, fork);
     }
 
-    /// Comes before the events that hold the new placeholders are stored.
+    /// Stores the new values. Call it before storing the events that hold their placeholders.
     pub(crate) async fn save(&self, writer: &mut dyn LogWriter) -> Result<()> {
         let unsaved = std::mem::take(&mut self.vault().table.unsaved);
         // A line break comes first, in case the last line was torn.

@@ -129,7 +129,7 @@ impl Rule {
         std::iter::from_fn(next).filter(|value| !value.is_empty() && self.accepts(&text[value.clone()]))
     }
 
-    /// What a pattern cannot check.
+    /// Validates a match in ways that a pattern cannot, such as by its check digit.
     fn accepts(&self, value: &str) -> bool {
         match self.kind {
             "card" => has_luhn_check_digit(value),

@@ -15,7 +15,7 @@ pub trait LongTermMemory: Send + Sync {
     /// Gives the request that the policy sees, or the turn's end if the request was only for the memory.
     async fn before(&self, request: Request, gate: &Gate) -> Result<Request, Outcome>;
 
-    /// Sees how the policy ended.
+    /// Sees how the policy ended, and returns the turn's outcome.
     async fn after(&self, outcome: Outcome, gate: &Gate) -> Outcome;
 
     /// Carries out a memory request. After a crash the same request may come again.

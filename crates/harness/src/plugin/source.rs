@@ -11,7 +11,7 @@ use crate::{Effect, Tool, ToolSpec};
 /// replay asks it for none.
 #[async_trait]
 pub trait ToolSource: Send + Sync {
-    /// No other source of the agent has it.
+    /// The source's name, which is unique within the agent.
     fn name(&self) -> &str;
 
     /// Lists the tools, as each turn begins. It must end by itself; the error is one line on why there is no list.
@@ -36,6 +36,6 @@ pub trait ToolSource: Send + Sync {
 pub struct ListedTool {
     #[serde(flatten)]
     pub spec: ToolSpec,
-    /// What its maker says of it. Only [`Tool::effect`] counts.
+    /// The effect that the server claims for the tool. Only [`Tool::effect`] counts.
     pub claimed_effect: Effect,
 }

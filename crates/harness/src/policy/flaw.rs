@@ -27,7 +27,7 @@ impl Flaw {
     }
 }
 
-/// Letters, digits, `_` and `-`, which every provider takes.
+/// Whether a name has only letters, digits, `_` and `-`, which every provider takes.
 pub(super) fn is_plain_name(name: &str) -> bool {
     (1..=LONGEST_TOOL_NAME).contains(&name.len())
         && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter))

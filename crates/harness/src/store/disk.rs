@@ -110,7 +110,7 @@ impl Logs for Disk {
 
 #[async_trait]
 impl LogWriter for Writer {
-    /// Waiting for the disk must not hold up other sessions.
+    /// Writes on a blocking thread, so that waiting for the disk holds up no other session.
     async fn append(&mut self, records: &[Record]) -> Result<()> {
         let (log, records) = (Arc::clone(&self.0), records.to_vec());
         let write = move || log.lock().unwrap_or_else(PoisonError::into_inner).append(&records);
@@ -194,7 +194,7 @@ impl Blobs for Disk {
     }
 }
 
-/// Makes it and any that lead to it, for their owner alone.
+/// Creates the folder and its missing parents, accessible only to their owner.
 pub fn create_private_folder(folder: &Path) -> Result<()> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
@@ -206,7 +206,7 @@ pub(super) fn remove_folder(folder: &Path) -> Result<()> {
     unless_missing(fs::remove_dir_all(folder)).map_err(Error::at(folder))
 }
 
-/// What is not there is empty, and has been removed.
+/// Turns a not-found error into the default value.
 pub fn unless_missing<T: Default>(done: io::Result<T>) -> io::Result<T> {
     match done {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(T::default()),

@@ -25,7 +25,7 @@ impl Store {
     }
 }
 
-/// Leaves links out: what they lead to is not the session's.
+/// Copies a folder without its links, whose targets are not the session's.
 fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     disk::create_private_folder(to)?;
     for path in disk::entries(from)? {

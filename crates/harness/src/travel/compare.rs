@@ -28,7 +28,7 @@ pub struct TurnSummary {
     pub status: Option<Status>,
     /// The models that answered.
     pub models: Vec<String>,
-    /// The last that the policy noted.
+    /// The last plan that the policy noted.
     pub plan: Option<Value>,
     pub calls: Vec<ToolCall>,
     pub answer: String,

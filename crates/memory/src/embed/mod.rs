@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Result, Stored, Watch};
 
 pub trait Embedder: Send + Sync {
-    /// Differs for models whose vectors cannot be compared.
+    /// The model's name, which differs for models whose vectors cannot be compared.
     fn name(&self) -> String;
 
     /// A vector of length 1 for each text. It blocks, and the first call may download a model.

@@ -146,7 +146,7 @@ impl Knowledge {
         Ok(sources)
     }
 
-    /// What was added for another agent stays.
+    /// Drops a source for this agent. What was added for another agent stays.
     fn drop_source(&self, name: &str) -> Result<()> {
         self.drop_from(&self.owner(), name)?;
         self.drop_from(FOR_ALL_AGENTS, name)

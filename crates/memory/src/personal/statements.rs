@@ -163,7 +163,7 @@ fn reach(text: &str, clauses: &[Clause], first: usize, context: RequestContext, 
         let may_join = !own.ends_sentence && !pattern("this_once").is_match(words);
         let link = next.by_grammar().unwrap_or_else(|| match (trade.meaning(words), &so_far) {
             (Meaning::Job, _) => ClauseRelation::Separate,
-            // With work at hand, a complete instruction that follows is for thactive.
+            // With work at hand, a complete instruction that follows is for that work.
             (Meaning::Lasting(_), _) if context.has_work && is_lasting(said) => ClauseRelation::Separate,
             _ if may_join && is_lasting(longer) => ClauseRelation::Part,
             (Meaning::Lasting(_), _) => ClauseRelation::Separate,

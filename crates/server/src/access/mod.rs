@@ -44,7 +44,7 @@ pub(crate) async fn check_site(State(service): State<Service>, request: Request,
     Ok(response)
 }
 
-/// Leaves the [`Caller`] among the request's extensions.
+/// Checks the bearer token, and puts the [`Caller`] into the request's extensions.
 pub(crate) async fn need_token(State(service): State<Service>, mut request: Request, next: Next) -> Result<Response> {
     let token = bearer(request.headers()).ok_or_else(unknown_token)?;
     service.catch_up().await?;

@@ -99,7 +99,7 @@ pub(super) async fn frame(
     Ok(([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, "private, max-age=3600")], picture.await??).into_response())
 }
 
-/// Whatever the file holds, a browser will not run it as a page of ours.
+/// Serves a file. Whatever the file holds, a browser will not run it as a page of ours.
 pub(super) async fn send(path: &FilePath, request: Request) -> Result<Response> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let disposition = format!("attachment; filename*=UTF-8''{}", utf8_percent_encode(&name, ESCAPED));

@@ -18,7 +18,7 @@ pub(super) struct User {
     limits: Allowance,
     /// The model tokens spent today. The count survives a restart only for a user who has a quota.
     tokens_today: u64,
-    /// Measured only for a user who has a storage quota.
+    /// The bytes stored. They are measured only for a user who has a storage quota.
     stored_bytes: Option<u64>,
     tokens: Vec<Grant>,
 }
@@ -30,7 +30,7 @@ pub(super) struct Me {
     rights: Vec<Right>,
     limits: Allowance,
     tokens_today: u64,
-    /// Measured only if you have a storage quota.
+    /// The bytes that you store. They are measured only if you have a storage quota.
     stored_bytes: Option<u64>,
     largest_upload_bytes: u64,
 }

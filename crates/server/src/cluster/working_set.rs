@@ -12,7 +12,7 @@ use crate::users::Account;
 use crate::{FileAccess, Host};
 
 pub(crate) struct WorkingSet {
-    /// Uploads and outputs that its turns were given.
+    /// Uploads and outputs that the session's turns were given.
     pub(super) given: BTreeSet<PathBuf>,
     /// The session's own folder, and the folder that its last turn publishes to.
     pub(super) written: Vec<PathBuf>,

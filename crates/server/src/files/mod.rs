@@ -38,12 +38,12 @@ const WRITE_BUFFER_BYTES: usize = 1 << 20;
 
 #[derive(Debug, Serialize, ToSchema)]
 pub(crate) struct StoredFile {
-    /// Stands for it in `files`.
+    /// The id by which `files` names the file.
     id: String,
     name: String,
     /// `upload` or `output`.
     kind: &'static str,
-    /// Stands for it in a tool's arguments.
+    /// The path by which a tool's arguments name the file.
     path: String,
     url: String,
     size: u64,

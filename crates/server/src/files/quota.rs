@@ -23,7 +23,7 @@ const REUSE_FACTOR: u32 = 20;
 pub(crate) struct DiskUsage {
     /// The bytes stored, as last measured.
     stored: AtomicU64,
-    /// What has come of the uploads that are under way.
+    /// The bytes received so far of the uploads that are under way.
     arriving: AtomicU64,
     /// When the measurement expires. The lock is held while measuring.
     good_until: Mutex<Option<Instant>>,
@@ -48,7 +48,7 @@ impl Account {
         self.disk.fits(more, quota).then_some(()).ok_or_else(|| over_quota(stored, quota))
     }
 
-    /// Leaves out uploads that are under way.
+    /// Measures the bytes stored, without uploads that are under way.
     pub(crate) async fn measure_storage(&self) -> Result<u64> {
         let mut good_until = self.disk.good_until.lock().await;
         let (began, home, shared) = (Instant::now(), self.home.clone(), self.file_access.shared());

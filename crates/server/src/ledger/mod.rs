@@ -61,7 +61,7 @@ pub trait Ledger: Send + Sync {
     /// The sessions whose callback has come or is overdue, each with its user and whether all is approved.
     async fn called_back(&self) -> Result<Vec<(String, SessionId, bool)>>;
 
-    /// Leaves out those that wait for a callback.
+    /// The sessions unused since then, without those that wait for a callback.
     async fn unused_since(&self, user: &str, since: Timestamp) -> Result<Vec<SessionId>>;
     /// Removes the sessions with their idempotency keys and callbacks.
     async fn remove_sessions(&self, user: &str, sessions: &[SessionId]) -> Result<()>;

@@ -59,7 +59,7 @@ impl Service {
     }
 }
 
-/// The runs active or queued, without the one that asks to join them.
+/// The active or queued runs, without the one that asks to join them.
 struct Load {
     own: usize,
     /// The runs of each other user.

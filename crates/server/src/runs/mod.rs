@@ -152,7 +152,7 @@ impl Accepted {
         }
     }
 
-    /// Waits for its end.
+    /// Waits for the run's end, and returns its report.
     pub(crate) async fn report(&self) -> Result<Arc<Report>> {
         if let Some(run) = &self.run {
             return run.report().await;

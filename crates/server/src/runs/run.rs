@@ -28,7 +28,7 @@ pub(super) struct Feed {
     pub(super) first_seq: Option<u64>,
     /// The `seq` of the next event.
     pub(super) next_seq: u64,
-    /// What it was asked is on disk.
+    /// The run's request is on disk.
     pub(super) is_accepted: bool,
     pub(super) items: Vec<Item>,
     pub(super) progress: Option<Frame>,
@@ -90,7 +90,7 @@ impl Service {
 }
 
 impl Run {
-    /// Does as its user says.
+    /// Pauses or cancels the run, at its user's request.
     pub(crate) fn request_stop(&self, stop: Stop) {
         self.is_stopped.store(true, Ordering::Relaxed);
         match stop {
@@ -115,7 +115,7 @@ impl Run {
         self.feed.borrow().is_accepted
     }
 
-    /// The error is why it never began.
+    /// Waits until the run is accepted. The error is why it never began.
     pub(crate) async fn accepted(&self) -> Result<()> {
         let mut feed = self.feed.subscribe();
         let feed = feed.wait_for(|feed| feed.is_accepted || feed.end.is_some()).await.map_err(Problem::internal)?;

@@ -16,7 +16,7 @@ impl Service {
         }
     }
 
-    /// No restart takes the run up again. False if there is none.
+    /// Stops the session's run, so that no restart resumes it. Returns false if there is none.
     pub(crate) async fn stop(&self, account: &Account, session: &SessionId, stop: Stop) -> Result<bool> {
         if let Some(cluster) = &self.cluster {
             let has_active_run = cluster.coordinator.stop(&account.name, session, stop).await?;

@@ -15,11 +15,11 @@ use crate::problem::{Problem, Result};
 const DAY_SECONDS: i64 = 86_400;
 const MINUTE: SignedDuration = SignedDuration::from_mins(1);
 
-/// What is left out has no limit, but for storage.
+/// A user's limits. Whatever is left out is unlimited, but for storage.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Allowance {
-    /// Uploads count too.
+    /// The most runs a minute. Uploads count too.
     pub runs_per_minute: Option<u32>,
     /// The most tokens of the models' input and output, in a UTC day.
     pub tokens_per_day: Option<u32>,

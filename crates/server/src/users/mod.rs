@@ -37,7 +37,7 @@ pub enum Right {
 /// What one token stands for.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Grant {
-    /// Names the token, and is no secret.
+    /// The token's id, which is no secret.
     pub id: String,
     pub user: String,
     pub rights: Vec<Right>,

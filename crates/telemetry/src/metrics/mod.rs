@@ -15,7 +15,7 @@ use crate::fold::INTERRUPTED;
 use crate::span::{self, Span};
 use table::*;
 
-/// Stands for a tool that does not exist, and for any past the limit.
+/// The label for a tool that does not exist, and for any past the limit.
 pub(crate) const UNKNOWN: &str = "unknown";
 const MOST_TOOLS: usize = 500;
 /// A breaker is tried only when called, so one that nobody calls any more would stay open.

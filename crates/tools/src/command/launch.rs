@@ -29,7 +29,7 @@ pub(super) struct Launch {
 pub(crate) struct TempHome(Option<TempDir>);
 
 impl Launch {
-    /// This blocks.
+    /// Builds the command and its sandbox. This blocks.
     pub(super) fn prepare(definition: &Definition, args: &Value, context: &ToolContext) -> Result<Self, ToolError> {
         let Definition { params, base, domains } = definition;
         let safety = &params.safety;

@@ -29,7 +29,7 @@ pub(super) struct CallHeaders {
     pub(super) for_any_origin: HeaderMap,
     pub(super) for_own_origin: HeaderMap,
     pub(super) secrets: Secrets,
-    /// Knows the secrets too.
+    /// The call's cassette, which has been given the secrets to hide.
     pub(super) cassette: Cassette,
 }
 

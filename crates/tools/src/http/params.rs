@@ -67,7 +67,7 @@ pub enum SecretHeader {
 }
 
 impl HttpParams {
-    /// No message repeats the URL, which may hold a credential.
+    /// Parses and checks the URL. No message repeats the URL, which may hold a credential.
     pub(super) fn checked_url(&self) -> Result<Url, String> {
         let url = Url::parse(&self.url).map_err(|error| format!("`url` is not a URL ({error})"))?;
         if !matches!(url.scheme(), "http" | "https") {

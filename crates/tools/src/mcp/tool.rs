@@ -20,7 +20,7 @@ const MARGIN: Duration = Duration::from_secs(2);
 
 pub(super) struct McpTool {
     pub(super) manager: Arc<ConnectionManager>,
-    /// What the server calls it.
+    /// The server's own name for the tool.
     pub(super) own_name: String,
     pub(super) spec: ToolSpec,
     pub(super) effect: Effect,

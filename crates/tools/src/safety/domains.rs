@@ -13,7 +13,7 @@ enum Pattern {
 }
 
 impl Domains {
-    /// The error is the entry that is no host.
+    /// Parses the list. The error is the entry that is no host.
     pub(crate) fn parse(domains: &[String]) -> Result<Self, String> {
         let parse = |text: &String| {
             let name = text.strip_prefix("*.").unwrap_or(text);

@@ -53,7 +53,7 @@ impl Folder<'_> {
 }
 
 impl Entry {
-    /// What the file tools may not read is left out.
+    /// Whether a copy takes this entry. What the file tools may not read is left out.
     pub(super) fn is_copied(&self) -> bool {
         let may_open = || self.place.open().err().is_none_or(|error| error.kind() != io::ErrorKind::PermissionDenied);
         !is_git(&self.place.name) && (self.kind.is_symlink() || self.kind.is_file() && may_open())

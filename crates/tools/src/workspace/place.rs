@@ -19,7 +19,7 @@ pub(super) struct EntryHandle {
     pub(super) name: OsString,
     pub(super) is_hidden: bool,
     pub(super) allows_hard_links: bool,
-    /// Tells this session's temporary files from another's.
+    /// A hash that distinguishes this session's temporary files from another's.
     pub(super) writer: blake3::Hash,
 }
 
@@ -58,7 +58,7 @@ impl EntryHandle {
         Ok(file)
     }
 
-    /// The error's kind is `InvalidData` if the file is binary.
+    /// Reads the file as text. The error's kind is `InvalidData` if the file is binary.
     pub(super) fn load(&self) -> io::Result<LoadedFile> {
         let file = self.open()?;
         let (metadata, mut bytes) = (file.metadata()?, Vec::new());

@@ -110,7 +110,7 @@ impl TeamRun<'_> {
         format!("{reply}\n{}", prompt(&format!("team.dropped_{notice}.{language}"), &[("members", &members)]))
     }
 
-    /// What can be refused is refused before anyone is stopped.
+    /// The gates of the members to adopt. Any refusal comes before a member is stopped.
     fn gates_to_adopt(&self, names: &[String]) -> Result<Vec<Gate>, String> {
         let mut gates = Vec::<Gate>::new();
         for name in names {

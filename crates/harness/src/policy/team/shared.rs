@@ -128,7 +128,7 @@ impl TeamState {
         }
     }
 
-    /// The first ending stands.
+    /// Sets the turn's outcome, unless it has one already.
     pub(super) fn end(&mut self, outcome: Outcome) {
         self.outcome.get_or_insert(outcome);
     }

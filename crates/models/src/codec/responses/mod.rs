@@ -6,5 +6,5 @@
 pub mod decode;
 pub mod encode;
 
-/// Stands between the messages of one reply in its text.
+/// The separator between the messages of one reply in its text.
 const BETWEEN_MESSAGES: &str = "\n\n";
