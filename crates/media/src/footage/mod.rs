@@ -73,7 +73,7 @@ impl MediaEngine {
         self.open(&self.input(path, digest, job)?, job)
     }
 
-    /// Opens these files, and the footage in these folders. A file that is named here is used or refused, never skipped.
+    /// Opens these files, and the footage in these folders. A file named here is used or refused, never skipped.
     /// The paths are absolute, with links resolved.
     pub fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<Gathered> {
         let (folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.is_dir());

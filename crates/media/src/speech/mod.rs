@@ -43,7 +43,8 @@ const CACHE_KIND: &str = "transcript4";
 pub struct SpeechSettings {
     /// Started as `<worker> speech-worker`, it must call [`serve_worker`].
     pub worker: PathBuf,
-    /// A size such as `medium`, or a folder with the files of an `openai/whisper-*` model. It serves every [`AsrQuality`].
+    /// A size such as `medium`, or a folder with the files of an `openai/whisper-*` model. It serves
+    /// every [`AsrQuality`].
     pub model: Option<String>,
     /// A server takes the place of every local model.
     pub endpoint: Option<Endpoint>,
