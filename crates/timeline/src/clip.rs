@@ -1,35 +1,51 @@
-//! A part of a source, and its place on the timeline.
+//! A part of a source, and its place on the sequence.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use crate::selection::Reason;
-use crate::{Rate, Span};
+use crate::{Rate, SourceRange, Span};
 
-/// A source range, in frames at the timeline's rate.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// Names a clip through all edits. Of a clip that is split, the first part keeps it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ClipId(pub u32);
+
+/// A source range on the main track, in frames at the sequence's rate.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Clip {
-    /// An index into [`crate::Timeline::sources`].
+    /// A new clip has the default one until [`crate::Timeline::assign_ids`].
+    pub id: ClipId,
+    /// An index into [`crate::Sequence::sources`].
     pub source: usize,
     pub start: i64,
     /// The first frame that is not in it.
     pub end: i64,
     /// 2 plays it in half the time.
-    #[serde(default = "usual_speed", skip_serializing_if = "is_usual_speed")]
     pub speed: f64,
+    /// Decibels, on top of any levelling.
+    pub gain: f64,
     /// From the clip before.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dissolve: Option<Dissolve>,
-    /// Why it was chosen; empty if the user named it.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub reasons: Vec<Reason>,
-    /// Where a timeline holds several videos, which one it belongs to, counted from 1.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub short: Option<usize>,
-    /// Its edges were set by hand, so a later choice of moments keeps it as it is.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub origin: Origin,
+    /// The user set its edges or asked for it, so a generator keeps it as it is.
     pub is_pinned: bool,
+    /// `None` if nobody has listened for that.
+    pub has_speech: Option<bool>,
+    /// Why it was chosen. They are only shown.
+    pub reasons: Vec<Reason>,
+}
+
+/// Who put a clip in the cut. Chosen clips have their voices brought to one level.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Origin {
+    #[default]
+    User,
+    /// A generator chose it as good footage.
+    Chosen,
+    /// A generator took it for want of better.
+    Fallback,
 }
 
 /// A dissolve of the picture around a join. It uses frames from beyond the two clips, so no length changes and the
@@ -44,7 +60,7 @@ pub struct Dissolve {
     pub holds: bool,
 }
 
-/// A clip and the timeline frame at which it starts.
+/// A clip and the sequence frame at which it starts.
 #[derive(Debug, Clone, Copy)]
 pub struct Placed<'a> {
     pub clip: &'a Clip,
@@ -53,20 +69,38 @@ pub struct Placed<'a> {
 
 impl Clip {
     pub fn new(source: usize, frames: Range<i64>) -> Self {
-        let (start, end) = (frames.start, frames.end);
         Self {
+            id: ClipId::default(),
             source,
-            start,
-            end,
-            speed: usual_speed(),
+            start: frames.start,
+            end: frames.end,
+            speed: 1.0,
+            gain: 0.0,
             dissolve: None,
-            reasons: Vec::new(),
-            short: None,
+            origin: Origin::User,
             is_pinned: false,
+            has_speech: None,
+            reasons: Vec::new(),
         }
     }
 
-    /// How long it lasts on the timeline.
+    /// The clip as a generator that chose it for these reasons makes it.
+    #[must_use]
+    pub fn chosen_for(self, reasons: Vec<Reason>) -> Self {
+        let has_any = |wanted: &[Reason]| wanted.iter().any(|reason| reasons.contains(reason));
+        let (origin, has_speech) = match () {
+            () if reasons.is_empty() => (Origin::User, None),
+            () if has_any(&[Reason::AllThereIs, Reason::BestAvailable]) => (Origin::Fallback, None),
+            () => (Origin::Chosen, Some(has_any(&[Reason::WholeThought, Reason::SpokenPassage, Reason::Voice]))),
+        };
+        Self { origin, has_speech, reasons, ..self }
+    }
+
+    pub fn source_range(&self) -> SourceRange {
+        SourceRange { source: self.source, frames: self.start..self.end }
+    }
+
+    /// How long it lasts on the sequence.
     pub fn frames(&self) -> i64 {
         (((self.end - self.start) as f64 / self.speed).round() as i64).max((self.end - self.start).min(1))
     }
@@ -81,37 +115,29 @@ impl Clip {
         if frames == self.frames() { self.end } else { self.start + (frames as f64 * self.speed).round() as i64 }
     }
 
-    /// Whether it was chosen as good footage, and not named or changed by the user or taken for want of better.
+    /// Whether its picture was found good, and has not been changed by the user since.
     pub fn is_vouched_for(&self) -> bool {
-        !self.reasons.is_empty() && !self.is_pinned && !self.has_any([Reason::AllThereIs, Reason::BestAvailable])
+        self.origin == Origin::Chosen && !self.is_pinned
     }
 
-    /// Whether it was chosen as a moment in which nobody speaks.
-    pub fn is_known_wordless(&self) -> bool {
-        self.is_vouched_for() && !self.has_any([Reason::WholeThought, Reason::SpokenPassage, Reason::Voice])
+    pub fn runs_into(&self, next: &Self) -> bool {
+        (self.source, self.end, self.speed) == (next.source, next.start, next.speed)
     }
 
-    pub(crate) fn runs_into(&self, next: &Self) -> bool {
-        (self.source, self.end, self.speed, self.short) == (next.source, next.start, next.speed, next.short)
+    /// Whether the two could be one clip, and play the same.
+    pub(crate) fn can_join(&self, next: &Self) -> bool {
+        self.runs_into(next) && self.gain == next.gain
     }
 
-    fn has_any<const COUNT: usize>(&self, reasons: [Reason; COUNT]) -> bool {
-        reasons.iter().any(|reason| self.reasons.contains(reason))
+    pub(crate) fn pin(&mut self) {
+        (self.is_pinned, self.has_speech) = (true, None);
     }
 }
 
 impl Placed<'_> {
-    /// When this stretch of the clip's source plays on the timeline.
+    /// When this stretch of the clip's source plays on the sequence.
     pub fn when(&self, in_source: Span, rate: Rate) -> Span {
         let time = |seconds: f64| rate.time_of(self.at) + (seconds - rate.time_of(self.clip.start)) / self.clip.speed;
         Span::new(time(in_source.start), time(in_source.end))
     }
-}
-
-fn usual_speed() -> f64 {
-    1.0
-}
-
-fn is_usual_speed(speed: &f64) -> bool {
-    *speed == usual_speed()
 }

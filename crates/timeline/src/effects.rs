@@ -1,11 +1,14 @@
-//! What is done to the picture and the sound of a whole timeline.
+//! What is done to the picture and the sound of a whole sequence.
 
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, Span};
+use crate::Format;
+
+/// The loudness to which a new mix is brought.
+pub const PUBLISHING_LUFS: f64 = -14.0;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -15,8 +18,6 @@ pub struct Effects {
     pub fade_out: f64,
     pub look: Look,
     pub lut: Option<Asset>,
-    pub titles: Vec<Title>,
-    pub watermark: Option<Watermark>,
 }
 
 /// Characters, of a title or a watermark.
@@ -43,13 +44,6 @@ pub enum Look {
     BlackAndWhite,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Title {
-    pub text: String,
-    /// In the timeline's time.
-    pub span: Span,
-}
-
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Watermark {
     pub mark: Mark,
@@ -73,14 +67,17 @@ pub enum Corner {
     BottomRight,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Sound {
+pub struct AudioSettings {
     /// Bring every voice to one loudness, and the whole to the target.
     pub level: bool,
     pub denoise: bool,
     /// Leave out the footage's own sound. Music stays.
     pub mute: bool,
+    /// LUFS. A generator sets it; see [`crate::Sequence::loudness_target`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loudness: Option<f64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -107,22 +104,6 @@ pub enum Fit {
     Letterbox,
     Blur,
     Follow,
-}
-
-impl Effects {
-    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
-        self.lut.iter().chain(self.watermark.iter().filter_map(|watermark| match &watermark.mark {
-            Mark::Image(image) => Some(image),
-            Mark::Text(_) => None,
-        }))
-    }
-
-    pub fn assets_mut(&mut self) -> impl Iterator<Item = &mut Asset> {
-        self.lut.iter_mut().chain(self.watermark.iter_mut().filter_map(|watermark| match &mut watermark.mark {
-            Mark::Image(image) => Some(image),
-            Mark::Text(_) => None,
-        }))
-    }
 }
 
 impl AspectRatio {

@@ -1,8 +1,8 @@
 //! The same cut at another frame rate.
 
-use crate::{Clip, Dissolve, Format, Rate, Source, Timeline};
+use crate::{Clip, Dissolve, Format, Rate, Sequence};
 
-impl Timeline {
+impl Sequence {
     /// Each cut moves to the nearest frame of the new rate, so rounding does not add up and cuts stay on their beats.
     /// A clip too short for one frame is left out.
     pub fn at_rate(&self, rate: Rate) -> Self {
@@ -29,16 +29,22 @@ impl Timeline {
             previous = Some(clip);
             clips.push(converted);
         }
-        let source = |source: &Source| Source { frames: nearest(source.frames).max(1), ..source.clone() };
-        let (format, sources) = (Format { rate, ..self.format }, self.sources.iter().map(source).collect());
-        Self { format, sources, clips, removals: Vec::new(), spare: Vec::new(), ..self.clone() }
+        let mut converted =
+            Self { format: Format { rate, ..self.format }, clips, removals: Vec::new(), ..self.clone() };
+        converted.native_format.rate = rate;
+        converted.sources_mut().iter_mut().for_each(|source| source.frames = nearest(source.frames).max(1));
+        for footage in converted.anchored_footage_mut() {
+            footage.frames =
+                nearest(footage.frames.start)..nearest(footage.frames.end).max(nearest(footage.frames.start) + 1);
+        }
+        converted
     }
 }
 
 #[test]
 fn many_cuts_keep_their_times_and_a_source_that_runs_on_still_does() {
     let format = Format { width: 64, height: 36, rate: Rate::new(240, 1) };
-    let mut fast = Timeline::of(format, vec![Source { frames: 240_000, ..Source::default() }]);
+    let mut fast = Sequence::of(format, vec![crate::Source { frames: 240_000, ..Default::default() }]);
     fast.clips = (0..300).map(|index| Clip::new(0, index * 700 + 1..index * 700 + 122)).collect();
     fast.clips.extend([Clip::new(0, 3..125), Clip::new(0, 125..250), Clip { speed: 0.25, ..Clip::new(0, 0..480) }]);
     let slow = fast.at_rate(Rate::new(60, 1));

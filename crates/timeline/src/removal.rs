@@ -1,18 +1,17 @@
-//! What was taken out of a timeline, kept so that it can be put back.
+//! What was taken out of a sequence, kept so that it can be put back.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Clip, Placed, Timeline};
+use crate::{Clip, Edge, Placed, Sequence};
 
-/// A source range that was on the timeline.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+/// A source range that was on the sequence.
+#[derive(Debug, Clone, PartialEq)]
 pub struct Removal {
     /// What the user calls it. It stays the same while others are added and restored. A cut across several clips
     /// leaves a removal for each, all with one number.
     pub number: usize,
-    #[serde(flatten)]
     pub clip: Clip,
     pub kind: RemovalKind,
     /// What was said in the whole cut.
@@ -32,14 +31,7 @@ pub enum RemovalKind {
     Words,
 }
 
-/// A frame boundary in a source.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Edge {
-    pub source: usize,
-    pub frame: i64,
-}
-
-/// Frames of the timeline that are to go.
+/// Frames of the sequence that are to go.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cut {
     pub frames: Range<i64>,
@@ -47,10 +39,9 @@ pub struct Cut {
     pub text: String,
 }
 
-impl Timeline {
-    /// Takes out `cuts`, which are in order and do not overlap. Returns the number of the first.
-    pub fn remove(&mut self, cuts: &[Cut]) -> usize {
-        let first = self.removals.iter().map(|removal| removal.number).max().unwrap_or(0) + 1;
+impl Sequence {
+    /// Takes out `cuts`, which are in order and do not overlap. Their numbers count up from `first`.
+    pub fn remove(&mut self, cuts: &[Cut], first: usize) {
         // Each with the index of the cut that takes it.
         let mut pieces: Vec<(Clip, Option<usize>)> = Vec::new();
         for Placed { clip, at } in self.placed() {
@@ -83,7 +74,6 @@ impl Timeline {
             });
         }
         self.drop_cramped_dissolves();
-        first
     }
 
     /// Puts back the removals with these numbers: beside what they lay beside, or else in the order of the sources.
@@ -93,22 +83,22 @@ impl Timeline {
         self.removals = others;
         let mut strays = self.put_back(wanted);
         while let Some(Removal { clip, .. }) = strays.pop() {
-            let is_earlier = |other: &Clip| (other.source, other.start) < (clip.source, clip.start);
-            self.insert(self.clips.iter().rposition(is_earlier).map_or(0, |earlier| earlier + 1), clip);
+            self.insert_joining(self.place_in_source_order(&clip), clip);
             strays = self.put_back(strays);
         }
         self.drop_cramped_dissolves();
     }
 
-    /// Puts back every removal but those whose surroundings have since been cut away.
-    pub fn restore_all(&mut self) {
-        let all = std::mem::take(&mut self.removals);
-        self.removals = self.put_back(all);
+    /// Puts back the removals of these kinds, or of all, but for those whose surroundings have since been cut away.
+    pub fn restore_all(&mut self, kinds: &[RemovalKind]) {
+        let wanted = self.removals.extract_if(.., |it| kinds.is_empty() || kinds.contains(&it.kind)).collect();
+        let strays = self.put_back(wanted);
+        self.removals.extend(strays);
         self.removals.sort_by_key(|removal| removal.number);
         self.drop_cramped_dissolves();
     }
 
-    /// Returns those that have no neighbour on the timeline.
+    /// Returns those that have no neighbour on the sequence.
     fn put_back(&mut self, mut waiting: Vec<Removal>) -> Vec<Removal> {
         loop {
             // Latest first undoes them exactly. One may hang on another, so they are gone through both ways.
@@ -116,7 +106,7 @@ impl Timeline {
             let before = waiting.len();
             waiting.retain(|removal| {
                 let place = self.place_of(removal);
-                place.inspect(|index| self.insert(*index, removal.clip.clone())).is_none()
+                place.inspect(|index| self.insert_joining(*index, removal.clip.clone())).is_none()
             });
             if waiting.len() == before {
                 return waiting;
@@ -137,25 +127,20 @@ impl Timeline {
     }
 
     /// Where the source runs on, the clip becomes part of its neighbour, at the speed that that has by now.
-    fn insert(&mut self, index: usize, clip: Clip) {
+    pub(crate) fn insert_joining(&mut self, index: usize, clip: Clip) {
         let earlier = index.checked_sub(1).filter(|earlier| end_of(&self.clips[*earlier]) == start_of(&clip));
         let later = self.clips.get(index).filter(|later| start_of(later) == end_of(&clip));
         match (earlier, later) {
             (Some(earlier), later) => {
                 let joined = Clip { end: clip.end, ..self.clips[earlier].clone() };
-                let rest = later.is_some_and(|later| joined.runs_into(later)).then(|| self.clips.remove(index).end);
+                let rest = later.is_some_and(|later| joined.can_join(later)).then(|| self.clips.remove(index).end);
                 self.clips[earlier] = Clip { end: rest.unwrap_or(clip.end), ..joined };
             }
             (None, Some(later)) => {
                 self.clips[index] =
                     Clip { start: clip.start, dissolve: later.dissolve.or(clip.dissolve), ..later.clone() }
             }
-            (None, None) => {
-                let mut neighbours = self.clips.iter().take(index + 1).skip(index.saturating_sub(1));
-                let own = neighbours.clone().find(|neighbour| neighbour.short == clip.short);
-                let short = own.or(neighbours.next()).and_then(|neighbour| neighbour.short);
-                self.clips.insert(index, Clip { short, ..clip });
-            }
+            (None, None) => self.clips.insert(index, clip),
         }
     }
 

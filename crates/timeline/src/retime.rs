@@ -2,38 +2,14 @@
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use crate::{Clip, Dissolve, Placed, Sequence};
 
-use crate::{Clip, Dissolve, Placed, Timeline};
-
-/// What times count in: the `cut` as it stands, or the uncut `footage`, one file after another.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Clock {
-    #[default]
-    Cut,
-    Footage,
-}
-
-impl Timeline {
-    pub fn frames_by(&self, clock: Clock) -> i64 {
-        match clock {
-            Clock::Cut => self.frames(),
-            Clock::Footage => self.sources.iter().map(|source| source.frames).sum(),
-        }
-    }
-
+impl Sequence {
     /// The clips with each stretch at its speed. Where two stretches overlap the later one holds.
-    pub fn retimed(&self, stretches: &[(Range<i64>, f64)], clock: Clock) -> Vec<Clip> {
-        let offsets: Vec<_> =
-            self.sources.iter().scan(0, |sum, source| Some(std::mem::replace(sum, *sum + source.frames))).collect();
+    pub fn retimed(&self, stretches: &[(Range<i64>, f64)]) -> Vec<Clip> {
         let mut clips: Vec<Clip> = Vec::new();
         for Placed { clip, at } in self.placed() {
-            let in_source = |frame: i64| match clock {
-                Clock::Cut => clip.source_frame(frame.saturating_sub(at).clamp(0, clip.frames())),
-                Clock::Footage => frame.saturating_sub(offsets[clip.source]),
-            };
+            let in_source = |frame: i64| clip.source_frame(frame.saturating_sub(at).clamp(0, clip.frames()));
             let own = stretches.iter().map(|(frames, speed)| (in_source(frames.start)..in_source(frames.end), *speed));
             let own: Vec<_> = own.collect();
             let inner = own

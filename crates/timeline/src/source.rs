@@ -1,30 +1,29 @@
-//! The files that a timeline is cut from.
+//! The files that a sequence is cut from.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-/// The longest that a source or a timeline may be. Beyond it the analyses would not fit a small machine.
+use crate::Transcript;
+
+/// The longest that a source or a sequence may be. Beyond it the analyses would not fit a small machine.
 pub const LONGEST_HOURS: f64 = 12.0;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Source {
     pub path: PathBuf,
-    /// The hash of its content when it was put on the timeline.
+    /// The hash of its content when it was put on the sequence.
     pub digest: String,
     pub kind: Kind,
-    /// Its length, at the timeline's rate. A photo has the length that it is first shown for, and can be given any.
+    /// Its length, at the sequence's rate. A photo has the length that it is first shown for, and can be given any.
     pub frames: i64,
     pub has_sound: bool,
     /// The sound tracks that the user chose, counted from 0. Without a choice, those that carry speech.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tracks: Option<Vec<usize>>,
-    #[serde(rename = "companions", skip_serializing_if = "Vec::is_empty")]
     pub synced: Vec<SyncedRecording>,
     /// The ISO 639-1 code of the language that the user says is spoken in it. Without one, it is detected.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub language: Option<String>,
+    pub transcript: Transcript,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]

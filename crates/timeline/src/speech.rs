@@ -1,8 +1,27 @@
 //! What is said in a recording, and when.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::Span;
+use crate::subtitles::{CueEdit, Translation};
+
+/// What is said in a source, in the source's time, so that subtitles follow every cut. It stays while they are off.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Transcript {
+    pub phrases: Vec<Phrase>,
+    /// The subtitle file that was read. Each phrase is then a cue whose words keep the space or line break after them,
+    /// and two phrases with one span are a cue in two languages.
+    pub file: Option<PathBuf>,
+    /// Without a file, the parts that have been transcribed.
+    pub heard: Vec<Span>,
+    /// With a file, the parts of it that are known, if not all.
+    pub excerpt: Option<Vec<Span>>,
+    pub translations: Vec<Translation>,
+    /// The user's corrections, oldest first.
+    pub edits: Vec<CueEdit>,
+}
 
 /// Speech between two pauses. A cut may fall between phrases, never within one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,6 +39,15 @@ pub struct Phrase {
 pub struct Word {
     pub text: String,
     pub span: Span,
+}
+
+impl Transcript {
+    /// For a source whose sound or language has changed. A subtitle file and the user's corrections still hold.
+    pub fn forget_what_was_heard(&mut self) {
+        if self.file.is_none() {
+            (self.phrases, self.heard) = (Vec::new(), Vec::new());
+        }
+    }
 }
 
 impl Phrase {

@@ -1,1 +1,22 @@
 # Errors in reading subtitles, transcripts and timeline files.
+timeline.empty: 这样剪就一帧也不剩了；请多保留一些素材
+time.outside: 素材共 {length} 秒，{start} 秒到 {end} 秒之间没有内容；请给出范围之内的时间
+clip.unknown: 没有第 {number} 段：时间线上共 {count} 段；请在 1 到 {count} 之间选择
+clip.dropped: 第 {number} 段既要删除又要改动；请只选一种
+clip.repeated: 第 {number} 段在顺序里出现了两次；每段只写一次
+clip.none_left: 这样就一段也不剩了；请至少保留一段
+clip.emptied: 第 {number} 段会一点不剩；请少移一些，或者删掉这一段
+clip.unmoved: 第 {number} 段无法这样移动：素材到头了，或者步长不足一帧
+log.later_release: 这个会话的时间线被更新的版本编辑过；请先升级再继续
+log.unreadable: 无法读取这个会话时间线的第 {number} 个操作（{why}）；请重新指定素材，从头开始
+
+# 以下接在时间线文件的名字之后。
+otio.not_json: 不是 OpenTimelineIO 文件（{why}）
+otio.not_one_timeline: 包含的时间线不是恰好一条；请单独导出这条时间线
+otio.no_media: 没有任何片段链接到媒体文件；请链接媒体后重新导出
+otio.too_long: 超过了 {hours} 小时或 {clips} 段的上限；请拆分
+otio.beyond_file: 用到了 {name} 的 {start} 秒到 {end} 秒，但该文件没有这一段
+otio.implausible_format: 的尺寸或帧率不合常理；请重新导出
+otio.no_frame: 没有长达一帧的片段
+otio.later_release: 由更新的版本写成；请升级后再打开
+otio.damaged_metadata: 中的设置已损坏（{why}）；请重新导出，或从其 metadata 中删除 `clipwright`

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::tracks::{self, File, Item, Track};
 use super::{Details, url_of, xml};
-use crate::{Fit, Format, Kind, Rate, Timecode, Timeline, file_name};
+use crate::{Fit, Format, Kind, Rate, Sequence, Timecode, file_name};
 
 const CROSS_DISSOLVE: &str = "FxPlug:4731E73A-8DAC-4113-9A30-AE85B1761265";
 
@@ -15,13 +15,13 @@ struct Writer<'a> {
 }
 
 /// The clips make the spine, and all else is connected to the first of them.
-pub fn to_fcpxml(timeline: &Timeline, details: &Details, name: &str) -> String {
-    let (Format { width, height, rate }, tracks) = (timeline.format, tracks::of(timeline, details));
+pub fn to_fcpxml(sequence: &Sequence, details: &Details, name: &str) -> String {
+    let (Format { width, height, rate }, tracks) = (sequence.format, tracks::of(sequence, details));
     let files = tracks::files(&tracks);
     let writer =
         Writer { rate, ids: (3..).zip(&files).map(|(number, file)| (file.path, format!("r{number}"))).collect() };
     let assets: String = files.iter().map(|file| writer.asset(file)).collect();
-    let conform = if timeline.fit == Some(Fit::Follow) { "<adjust-conform type=\"fill\"/>" } else { "" };
+    let conform = if sequence.fit == Some(Fit::Follow) { "<adjust-conform type=\"fill\"/>" } else { "" };
     let mut spine = String::new();
     for item in &tracks[0].items {
         spine.extend(item.clip.dissolve.map(|dissolve| {
@@ -37,7 +37,7 @@ pub fn to_fcpxml(timeline: &Timeline, details: &Details, name: &str) -> String {
         let attributes = if is_silenced { " srcEnable=\"video\"" } else { "" };
         spine += &writer.clip(item, &writer.time(item.at), attributes, [conform, &connected]);
     }
-    let (name, frame, duration) = (xml(name), writer.time(1), writer.time(timeline.frames()));
+    let (name, frame, duration) = (xml(name), writer.time(1), writer.time(sequence.frames()));
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE fcpxml>\n<fcpxml version=\"1.8\">\n<resources>\n\
          <format id=\"r1\" frameDuration=\"{frame}\" width=\"{width}\" height=\"{height}\"/>\n\
@@ -103,7 +103,7 @@ impl Writer<'_> {
         )
     }
 
-    /// The file's own clock, this many of the timeline's frames after its start.
+    /// The file's own clock, this many of the sequence's frames after its start.
     fn time_in(&self, file: File<'_>, frames: i64) -> String {
         let Some(start) = timecode(file) else { return self.time(frames) };
         let ticks_a_second = num_integer::lcm(i64::from(start.rate.numerator), i64::from(self.rate.numerator));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Span;
-use crate::selection::Reason;
+use crate::stored::version_2::ClipFacts;
 
 /// Seconds. What is shorter comes of rounding.
 pub(super) const SLIVER: f64 = 1e-3;
@@ -23,7 +23,7 @@ pub struct Piece {
     pub speed: f64,
     /// Seconds before and after its start, and whether the piece before holds its last frame.
     pub(super) dissolve: Option<(f64, f64, bool)>,
-    pub(super) reasons: Vec<Reason>,
+    pub(super) facts: ClipFacts,
 }
 
 /// Something in a timeline file that a render of it does not have.
@@ -83,7 +83,7 @@ pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
             has_origin: available.is_some(),
             speed,
             dissolve: None,
-            reasons: Vec::deserialize(&item["metadata"]["clipwright"]["reasons"]).unwrap_or_default(),
+            facts: ClipFacts::deserialize(&item["metadata"]["clipwright"]).unwrap_or_default(),
         }),
         None if ["Track", "Sequence", "Stack", "Gap", "Filler"].contains(&schema(item)) => {}
         None => lost.push(Lost::of(Loss::Clip, item)),

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use clipwright_messages::{Message, message};
 use serde_json::{Value, json};
 
 use super::flatten::{SLIVER, children, flatten, schema};
-use super::{Details, Loss, Lost, Own, Piece, tracks};
+use super::{Details, Loss, Lost, Metadata, Piece, tracks};
 use crate::{Clip, Dissolve, Kind, LONGEST_HOURS, Rate, Source, Span, Timecode, file_name};
 
 const MOST_PIECES: usize = 20_000;
@@ -20,23 +21,23 @@ pub struct Imported {
     pub is_muted: bool,
     /// `None` if it counts in sound samples.
     pub rate: Option<Rate>,
-    pub own: Option<Own>,
+    pub own: Option<Metadata>,
     pub lost: Vec<Lost>,
 }
 
 impl Imported {
     /// The error goes on from the file's name.
-    pub fn read(text: &str) -> Result<Self, String> {
+    pub fn read(text: &str) -> Result<Self, Message> {
         let file: Value =
-            serde_json::from_str(text).map_err(|error| format!("is not an OpenTimelineIO file ({error})"))?;
+            serde_json::from_str(text).map_err(|error| message!("otio.not_json", why = error.to_string()))?;
         let otio = match (schema(&file), children(&file)) {
             ("SerializableCollection", [only]) => only,
             _ => &file,
         };
         if schema(otio) != "Timeline" {
-            return Err("does not hold exactly one timeline; export the timeline alone".to_owned());
+            return Err(message!("otio.not_one_timeline"));
         }
-        let (own, mut lost) = (Own::of(otio), Vec::new());
+        let (own, mut lost) = (Metadata::of(otio)?, Vec::new());
         let on = children(&otio["tracks"]).iter().filter(|track| track["enabled"] != false);
         let (sounds, pictures): (Vec<_>, Vec<_>) = on.partition(|track| track["kind"] == "Audio");
         let mut in_stack = |tracks: &[&Value]| {
@@ -53,16 +54,15 @@ impl Imported {
         if let Some((_, first)) = sounds.first().filter(|_| pieces.is_empty()) {
             pieces = first.clone();
         }
-        let seconds =
-            pieces.last().ok_or("has no clip with a media file; link its media and export it again")?.span.end;
+        let seconds = pieces.last().ok_or_else(|| message!("otio.no_media"))?.span.end;
         if seconds > LONGEST_HOURS * 3600.0 || pieces.len() > MOST_PIECES {
-            return Err(format!("is over the limit of {LONGEST_HOURS} hours or {MOST_PIECES} clips; split it"));
+            return Err(message!("otio.too_long", hours = LONGEST_HOURS, clips = MOST_PIECES));
         }
         for (list, what) in [("markers", Loss::Marker), ("effects", Loss::Effect)] {
             lost.extend(otio["tracks"][list].as_array().into_iter().flatten().map(|item| Lost::of(what, item)));
         }
 
-        let synced = own.iter().flat_map(|own| &own.sources).flat_map(|source| &source.synced);
+        let synced = own.iter().flat_map(|own| own.sequence.sources.iter()).flat_map(|source| &source.synced);
         let synced: Vec<_> = synced.map(|recording| file_name(&recording.path)).collect();
         let (mut music, mut others) = (None, 0);
         for (track, heard) in &sounds {
@@ -83,7 +83,7 @@ impl Imported {
             }
         }
         let is_muted = others > 0 && others == sounds.len();
-        let rate = own.as_ref().map(|own| own.format.rate).or_else(|| rate_of(otio));
+        let rate = own.as_ref().map(|own| own.sequence.format.rate).or_else(|| rate_of(otio));
         Ok(Self { pieces, music, is_muted, rate, own, lost })
     }
 
@@ -91,8 +91,8 @@ impl Imported {
     pub fn targets(&self) -> Vec<String> {
         let mut targets: Vec<_> = self.pieces.iter().chain(&self.music).map(|piece| piece.target.clone()).collect();
         let own_files = self.own.iter().flat_map(|own| {
-            let synced = own.sources.iter().flat_map(|source| &source.synced).map(|recording| &recording.path);
-            synced.chain(own.effects.assets().map(|asset| &asset.path))
+            let synced = own.sequence.sources.iter().flat_map(|source| &source.synced).map(|recording| &recording.path);
+            synced.chain(own.sequence.assets().map(|asset| &asset.path))
         });
         targets.extend(own_files.map(|path| path.to_string_lossy().into_owned()));
         let mut seen = std::collections::BTreeSet::new();
@@ -110,13 +110,13 @@ impl Imported {
 
     /// `source_of` gives the index of a piece's source, or of what fills a gap. The error names a piece that reaches
     /// beyond its file.
-    pub fn clips(
+    pub(super) fn clips(
         &mut self,
         sources: &[Source],
         details: &Details,
         rate: Rate,
         source_of: impl Fn(Option<&Piece>) -> usize,
-    ) -> Result<Vec<Clip>, String> {
+    ) -> Result<Vec<Clip>, Message> {
         let (mut clips, mut reached) = (Vec::<Clip>::new(), 0);
         for piece in &self.pieces {
             let [from, to] = [piece.span.start, piece.span.end].map(|time| rate.frame_at(time));
@@ -130,13 +130,14 @@ impl Imported {
             let spare = if source.kind == Kind::Photo { i64::MAX / 2 } else { source.frames };
             if start < 0 || start.saturating_add(frames) > spare + rate.frame_at(0.5) {
                 let Span { start, end } = Span::new(0.0, rate.time_of(frames)).shifted(piece.start);
-                return Err(format!(
-                    "uses {start:.1} s to {end:.1} s of {}, which that file does not have",
-                    file_name(&source.path)
-                ));
+                let [start, end] = [start, end].map(|time| format!("{time:.1}"));
+                return Err(message!("otio.beyond_file", start, end, name = file_name(&source.path)));
             }
-            let mut clip =
-                Clip { speed: piece.speed, reasons: piece.reasons.clone(), ..Clip::new(index, start..start + frames) };
+            let mut clip = Metadata::describe(
+                self.own.as_ref(),
+                piece.facts.clone(),
+                Clip { speed: piece.speed, ..Clip::new(index, start..start + frames) },
+            );
             if let Some((before, after, holds)) = piece.dissolve {
                 let [before, after] = [before, after].map(|seconds| rate.frame_at(seconds).max(0));
                 let room =

@@ -3,7 +3,9 @@
 mod fcpxml;
 mod flatten;
 mod import;
+mod metadata;
 mod otio;
+mod relink;
 mod tracks;
 mod xmeml;
 
@@ -12,11 +14,13 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Timecode, Timeline};
+use crate::{Sequence, Timecode};
 pub use fcpxml::to_fcpxml;
 pub use flatten::{Loss, Lost, Piece};
 pub use import::Imported;
-pub use otio::{Own, to_otio};
+pub use metadata::Metadata;
+pub use otio::to_otio;
+pub use relink::Found;
 pub use xmeml::to_xmeml;
 
 /// What other editors must be told of a file, beyond what a timeline holds.
@@ -45,16 +49,17 @@ pub enum Uncarried {
     Mix,
 }
 
-pub fn uncarried(timeline: &Timeline) -> Vec<Uncarried> {
-    let effects = &timeline.effects;
+pub fn uncarried(sequence: &Sequence) -> Vec<Uncarried> {
+    let effects = &sequence.effects;
+    let has_gain = sequence.clips.iter().any(|clip| clip.gain != 0.0);
     let all = [
-        (timeline.subtitles.is_some(), Uncarried::Subtitles),
-        (timeline.fit.is_some_and(|fit| fit != crate::Fit::Letterbox), Uncarried::Framing),
+        (sequence.subtitles().is_some(), Uncarried::Subtitles),
+        (sequence.fit.is_some_and(|fit| fit != crate::Fit::Letterbox), Uncarried::Framing),
         (effects.fade_in + effects.fade_out > 0.0, Uncarried::Fades),
         (effects.look != crate::Look::Natural || effects.lut.is_some(), Uncarried::Colour),
-        (!effects.titles.is_empty(), Uncarried::Titles),
-        (effects.watermark.is_some(), Uncarried::Watermark),
-        (timeline.needs_mastering() || timeline.sound.denoise, Uncarried::Mix),
+        (!sequence.titles().is_empty(), Uncarried::Titles),
+        (sequence.watermark().is_some(), Uncarried::Watermark),
+        (sequence.loudness_target().is_some() || sequence.audio.denoise || has_gain, Uncarried::Mix),
     ];
     all.into_iter().filter_map(|(is_used, part)| is_used.then_some(part)).collect()
 }

@@ -1,71 +1,32 @@
 //! Writes OpenTimelineIO.
 
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::tracks::{self, Item, Track};
-use super::{Details, url_of};
-use crate::subtitles::{Captions, Cue};
-use crate::{Effects, Fit, Format, Music, Rate, Sound, Source, Timeline, file_name};
-
-const FORMAT_VERSION: u32 = 1;
-
-/// What OTIO has no place for. It stands under `clipwright` in the timeline's `metadata`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Own {
-    pub version: u32,
-    pub format: Format,
-    pub fit: Option<Fit>,
-    /// `captions` go by their order.
-    pub sources: Vec<Source>,
-    pub music: Option<Music>,
-    pub effects: Effects,
-    pub sound: Sound,
-    /// Without what was cut out.
-    pub captions: Option<Captions>,
-    /// As they were rendered.
-    pub subtitles: Vec<Cue>,
-    /// Of the subtitle files that were written with it.
-    #[serde(default)]
-    pub subtitle_digests: Vec<String>,
-}
+use super::{Details, Metadata, url_of};
+use crate::stored::version_2::ClipFacts;
+use crate::subtitles::Cue;
+use crate::{Rate, Sequence, file_name};
 
 /// The first video track lists the source ranges, which count from their file's timecode.
-pub fn to_otio(timeline: &Timeline, details: &Details, name: &str, cues: &[Cue], subtitle_digests: &[String]) -> Value {
-    let Timeline { format, sources, music, fit, effects, sound, .. } = timeline.clone();
-    let own = Own {
-        version: FORMAT_VERSION,
-        format,
-        fit,
-        sources,
-        music,
-        effects,
-        sound,
-        captions: timeline.shown_subtitles(),
-        subtitles: cues.to_vec(),
-        subtitle_digests: subtitle_digests.to_vec(),
-    };
-    let tracks = tracks::of(timeline, details);
+pub fn to_otio(sequence: &Sequence, details: &Details, name: &str, cues: &[Cue], subtitle_digests: &[String]) -> Value {
+    let tracks = tracks::of(sequence, details);
     let tracks: Vec<_> =
-        tracks.iter().filter(|track| !track.items.is_empty()).map(|each| track(each, timeline)).collect();
-    json!({
+        tracks.iter().filter(|track| !track.items.is_empty()).map(|each| track(each, sequence)).collect();
+    let mut otio = json!({
         "OTIO_SCHEMA": "Timeline.1",
         "name": name,
-        "metadata": {"clipwright": own},
-        "global_start_time": time(0.0, format.rate),
+        "metadata": {},
+        "global_start_time": time(0.0, sequence.format.rate),
         "tracks": item("Stack.1", "tracks", Value::Null, json!({"children": tracks})),
-    })
+    });
+    // `json!` would copy it.
+    otio["metadata"]["clipwright"] = Metadata::stored(sequence, cues, subtitle_digests);
+    otio
 }
 
-impl Own {
-    /// `None` for a timeline that another program wrote, or a later release.
-    pub fn of(otio: &Value) -> Option<Self> {
-        Self::deserialize(otio.pointer("/metadata/clipwright")?).ok().filter(|own| own.version <= FORMAT_VERSION)
-    }
-}
-
-fn track(track: &Track<'_>, timeline: &Timeline) -> Value {
-    let rate = timeline.format.rate;
+fn track(track: &Track<'_>, sequence: &Sequence) -> Value {
+    let rate = sequence.format.rate;
     let gap = |frames: i64| (frames > 0).then(|| item("Gap.1", "", range(0.0, frames, rate), json!({})));
     let (mut children, mut reached) = (Vec::new(), 0);
     for item in &track.items {
@@ -79,7 +40,7 @@ fn track(track: &Track<'_>, timeline: &Timeline) -> Value {
         }));
         children.push(clip(item, rate));
     }
-    children.extend(gap(timeline.frames() - reached));
+    children.extend(gap(sequence.frames() - reached));
     let kind = if track.is_picture { "Video" } else { "Audio" };
     item("Track.1", &track.name, Value::Null, json!({"kind": kind, "enabled": track.is_on, "children": children}))
 }
@@ -101,7 +62,8 @@ fn clip(Item { file, clip, .. }: &Item<'_>, rate: Rate) -> Value {
         "time_scalar": clip.speed,
     });
     let effects = Vec::from_iter((clip.speed != 1.0).then_some(warp));
-    let own = json!({"media_reference": reference, "effects": effects, "metadata": {"clipwright": {"reasons": clip.reasons}}});
+    let own =
+        json!({"media_reference": reference, "effects": effects, "metadata": {"clipwright": ClipFacts::of(clip)}});
     item("Clip.1", &name, range(origin + clip.start as f64, clip.frames(), rate), own)
 }
 

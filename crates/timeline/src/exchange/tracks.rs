@@ -1,9 +1,9 @@
-//! A timeline as other editors see one: tracks of items.
+//! A sequence as other editors see one: tracks of items.
 
 use std::path::Path;
 
 use super::{Details, FileDetails};
-use crate::{Clip, Kind, Placed, SyncedRecording, Timecode, Timeline, file_name};
+use crate::{Clip, Kind, Placed, Sequence, SyncedRecording, Timecode, file_name};
 
 pub(super) const MUSIC: &str = "Music";
 
@@ -35,24 +35,24 @@ pub(super) struct File<'a> {
 }
 
 /// The first two are the clips' picture and their own sound. Companions and music follow.
-pub(super) fn of<'a>(timeline: &'a Timeline, details: &'a Details) -> Vec<Track<'a>> {
-    let own: Vec<_> = timeline.placed().map(|placed| Item::of(placed, timeline, details)).collect();
+pub(super) fn of<'a>(sequence: &'a Sequence, details: &'a Details) -> Vec<Track<'a>> {
+    let own: Vec<_> = sequence.placed().map(|placed| Item::of(placed, sequence, details)).collect();
     let sound = own.iter().filter(|item| item.file.has_sound).map(Item::without_dissolve).collect();
     let is_dubbed = |source: &crate::Source| source.synced.iter().any(|recording| recording.is_heard);
-    let is_heard = !timeline.sound.mute && !timeline.sources.iter().all(is_dubbed);
+    let is_heard = !sequence.audio.mute && !sequence.sources.iter().all(is_dubbed);
     let track = |name: &str, is_picture, is_on, items| Track { name: name.to_owned(), is_picture, is_on, items };
-    let mut tracks = vec![track("Picture", true, timeline.has_picture(), own), track("Sound", false, is_heard, sound)];
-    for (index, source) in timeline.sources.iter().enumerate() {
+    let mut tracks = vec![track("Picture", true, sequence.has_picture(), own), track("Sound", false, is_heard, sound)];
+    for (index, source) in sequence.sources.iter().enumerate() {
         for recording in &source.synced {
-            let clips = timeline.placed().filter(|placed| placed.clip.source == index);
-            let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, recording, timeline, details)).collect();
+            let clips = sequence.placed().filter(|placed| placed.clip.source == index);
+            let items: Vec<_> = clips.filter_map(|placed| Item::beside(placed, recording, sequence, details)).collect();
             let name = file_name(&recording.path);
             tracks.extend((recording.kind == Kind::Video).then(|| track(&name, true, false, items.clone())));
-            tracks.push(track(&name, false, recording.is_heard && !timeline.sound.mute, items));
+            tracks.push(track(&name, false, recording.is_heard && !sequence.audio.mute, items));
         }
     }
-    if let Some(music) = &timeline.music {
-        let (rate, total) = (timeline.format.rate, timeline.frames());
+    if let Some(music) = sequence.music() {
+        let (rate, total) = (sequence.format.rate, sequence.frames());
         let (start, length) = (rate.frame_at(music.span.start), rate.frame_at(music.span.length()).max(1));
         let details = details.get(&music.digest);
         let file = File { path: &music.path, kind: Kind::Sound, has_sound: true, frames: start + length, details };
@@ -92,11 +92,11 @@ impl<'a> Item<'a> {
         (frames as f64 / self.clip.speed).round() as i64
     }
 
-    fn of(Placed { clip, at }: Placed<'_>, timeline: &'a Timeline, details: &'a Details) -> Self {
-        let source = &timeline.sources[clip.source];
+    fn of(Placed { clip, at }: Placed<'_>, sequence: &'a Sequence, details: &'a Details) -> Self {
+        let source = &sequence.sources[clip.source];
         // A photo lasts as long as any clip needs it to.
         let frames =
-            if source.kind == Kind::Photo { source.frames.max(timeline.frames()) + clip.start } else { source.frames };
+            if source.kind == Kind::Photo { source.frames.max(sequence.frames()) + clip.start } else { source.frames };
         let details = details.get(&source.digest);
         let file = File { path: &source.path, kind: source.kind, has_sound: source.has_sound, frames, details };
         Self { file, at, clip: clip.clone() }
@@ -106,10 +106,10 @@ impl<'a> Item<'a> {
     fn beside(
         Placed { clip, at }: Placed<'_>,
         recording: &'a SyncedRecording,
-        timeline: &Timeline,
+        sequence: &Sequence,
         details: &'a Details,
     ) -> Option<Self> {
-        let rate = timeline.format.rate;
+        let rate = sequence.format.rate;
         let (offset, frames) = (rate.frame_at(recording.offset), rate.frame_at(recording.seconds));
         let (start, end) = (clip.start.max(offset), clip.end.min(offset + frames));
         let details = details.get(&recording.digest);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::tracks::{self, File, Item, Track};
 use super::{Details, url_of, xml};
-use crate::{Dissolve, Format, Kind, Rate, Timecode, Timeline, file_name};
+use crate::{Dissolve, Format, Kind, Rate, Sequence, Timecode, file_name};
 
 struct Writer<'a> {
     rate: Rate,
@@ -36,9 +36,9 @@ struct ClipId {
 }
 
 /// `None` if the format cannot hold the rate: it knows whole rates, and those 0.1% below them.
-pub fn to_xmeml(timeline: &Timeline, details: &Details, name: &str) -> Option<String> {
-    let Format { width, height, rate } = timeline.format;
-    let tracks = tracks::of(timeline, details);
+pub fn to_xmeml(sequence: &Sequence, details: &Details, name: &str) -> Option<String> {
+    let Format { width, height, rate } = sequence.format;
+    let tracks = tracks::of(sequence, details);
     let lanes = [true, false].map(|is_picture| lanes(&tracks, is_picture));
     let mut links = BTreeMap::<_, Vec<_>>::new();
     for lane in lanes.iter().flatten() {
@@ -48,7 +48,7 @@ pub fn to_xmeml(timeline: &Timeline, details: &Details, name: &str) -> Option<St
     }
     let mut writer = Writer { rate, rate_element: rate_element(rate)?, described: BTreeMap::new(), links };
     let [picture, sound] = lanes.map(|lanes| lanes.iter().map(|lane| writer.track(lane)).collect::<String>());
-    let (name, frames, rate) = (xml(name), timeline.frames(), writer.rate_element);
+    let (name, frames, rate) = (xml(name), sequence.frames(), writer.rate_element);
     Some(format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<!DOCTYPE xmeml>\n<xmeml version=\"4\">\n<sequence id=\"sequence-1\">\n\
          <name>{name}</name><duration>{frames}</duration>{rate}\n<media>\n<video>\n<format><samplecharacteristics>{rate}\

@@ -18,7 +18,7 @@ const PHOTO_MERIT: f64 = 0.12;
 
 #[derive(Debug, Clone, Default)]
 pub struct Material {
-    /// Its index on the timeline.
+    /// Its index on the sequence.
     pub source: usize,
     pub kind: Kind,
     /// No words are needed: `unheard` holds every voice, in order.
@@ -107,7 +107,7 @@ impl Material {
         ];
         let mut reasons: Vec<_> = reasons.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect();
         reasons.extend(reasons.is_empty().then_some(Reason::Variety));
-        Clip { reasons, ..Clip::new(self.source, frames) }
+        Clip::new(self.source, frames).chosen_for(reasons)
     }
 
     fn merit(&self, span: Span, flaws: &[Flawed]) -> f64 {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::moments::{FLASH_SECONDS, Moment};
 use super::{Footage, Goal};
-use crate::edit::DISSOLVE_SECONDS;
+use crate::sequence::DISSOLVE_SECONDS;
 use crate::{Clip, Dissolve, Rate, Span};
 
 // Costs, on the scale where moving an edge by a second costs 1.
@@ -55,7 +55,7 @@ pub(super) fn clips(chosen: &[Moment], footage: &[Footage], goal: &Goal) -> Vec<
     let mut clips = Vec::new();
     for (moment, layer) in chosen.iter().zip(&layers[1..]).rev() {
         let Some(Way { start, frames, .. }) = layer.get(&at) else { break };
-        clips.push(Clip { reasons: moment.reasons.clone(), ..Clip::new(moment.source, *start..start + frames) });
+        clips.push(Clip::new(moment.source, *start..start + frames).chosen_for(moment.reasons.clone()));
         at -= frames;
     }
     clips.reverse();

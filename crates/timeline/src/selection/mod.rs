@@ -23,7 +23,7 @@ pub use shorts::{Short, Wanted, shorts};
 /// A result this near the wanted length has that length.
 pub const LENGTH_TOLERANCE: f64 = 0.5;
 
-/// All that is known of one source. Its place in the list is its index on the timeline.
+/// All that is known of one source. Its place in the list is its index on the sequence.
 #[derive(Debug, Clone, Default)]
 pub struct Footage {
     /// The parts that may be used, in order.
@@ -202,7 +202,7 @@ fn all_ranges(footage: &[Footage]) -> impl Iterator<Item = (usize, Span)> {
 
 fn clips_of(parts: impl Iterator<Item = (usize, Span)>, rate: Rate, reason: Reason) -> Vec<Clip> {
     let clips = parts.map(|(index, part)| Clip::new(index, rate.frame_at(part.start)..rate.frame_at(part.end)));
-    clips.filter(|clip| clip.frames() > 0).map(|clip| Clip { reasons: vec![reason], ..clip }).collect()
+    clips.filter(|clip| clip.frames() > 0).map(|clip| clip.chosen_for(vec![reason])).collect()
 }
 
 /// From 0 to 1, for two of [`Footage::look`].

@@ -3,7 +3,7 @@
 use super::meaning::{Meaning, Topics};
 use super::thoughts::{self, Thought};
 use super::{Footage, Goal, Reason};
-use crate::edit::DISSOLVE_SECONDS;
+use crate::sequence::DISSOLVE_SECONDS;
 use crate::{Flaw, Span};
 
 /// The pause that is kept around speech: least, usual and most.

@@ -5,7 +5,7 @@ use super::typeface::is_invisible;
 use super::words::{text_of, tidy};
 use super::write::{JOINER, clock};
 use super::{Caption, Colour, Lettering, Outline, Position, Style, Typeface, needs_glyph, titles};
-use crate::{Corner, Effects, Mark, Span, Watermark};
+use crate::{Corner, Mark, Span, Title, Watermark};
 
 const FADE_SECONDS: f64 = 0.3;
 
@@ -18,12 +18,18 @@ struct Pen<'a> {
     typeface: &'a dyn Typeface,
 }
 
-/// The captions, and the titles and text watermark among `effects`.
-pub fn to_ass(captions: &[Caption], effects: &Effects, style: &Style, typeface: &dyn Typeface) -> String {
+/// An image watermark is left out.
+pub fn to_ass(
+    captions: &[Caption],
+    titles: &[Title],
+    mark: Option<&Watermark>,
+    style: &Style,
+    typeface: &dyn Typeface,
+) -> String {
     let words = captions.iter().flat_map(|caption| &caption.lines).flatten();
     let direction = Direction::of_text(words.map(|word| word.text.as_str()));
     let mut events: String = captions.iter().map(|caption| subtitle(caption, direction, style, typeface)).collect();
-    for title in titles::place(&effects.titles, !captions.is_empty(), style, typeface) {
+    for title in titles::place(titles, !captions.is_empty(), style, typeface) {
         let (across, down) = (f64::from(style.format.width) / 2.0, f64::midpoint(title.band.start, title.band.end));
         let fade = FADE_SECONDS.min(title.span.length() / 4.0) * 1000.0;
         // The first frame is often the video's cover.
@@ -38,7 +44,7 @@ pub fn to_ass(captions: &[Caption], effects: &Effects, style: &Style, typeface: 
         }
         events += &pen.event(title.span, "Title");
     }
-    if let Some(Watermark { mark: Mark::Text(text), corner }) = &effects.watermark {
+    if let Some(Watermark { mark: Mark::Text(text), corner }) = mark {
         events += &watermark(&tidy(text), *corner, style, typeface);
     }
     // Only with the encoding -1 does libass order a line as a whole, and not each run of one font and colour by itself.

@@ -1,23 +1,23 @@
-//! What the subtitles of a timeline say, and in which languages.
+//! What the subtitles of a sequence say, and in which languages.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::glossary::{Correction, Glossary};
-use super::mend::{self, Mend, SourceClock};
+use super::mend::{self, CueEdit, SourceClock};
 use super::script::Scribe;
 use super::sentences::{self, Sentence, Version};
 use super::words::{space_out, span_of, spread, text_of, tidy};
-use super::{Caption, Captions, Cue, Style, Translation, Typeface, layout};
+use super::{Caption, Cue, Style, SubtitleSettings, Translation, Typeface, layout};
 use crate::talk::Spoken;
-use crate::{Span, Timeline, Word};
+use crate::{Sequence, Source, Span, Word};
 
 #[derive(Debug, Clone, Default)]
 pub struct Dialogue {
     /// What is said in each clip, in the language spoken.
     pub said: Vec<String>,
     pub corrections: Vec<Correction>,
-    /// Those that are wanted and not yet made, in order, each with no `text`.
-    pub untranslated: Vec<Translation>,
+    /// Those that are wanted and not yet made, in order, each with its source and no `text`.
+    pub untranslated: Vec<(usize, Translation)>,
     sentences: Vec<Sentence>,
     seconds: f64,
 }
@@ -31,10 +31,10 @@ struct Translations<'a> {
 }
 
 impl Dialogue {
-    pub fn of(timeline: &Timeline) -> Self {
-        let Some(captions) = &timeline.subtitles else { return Self::default() };
-        let mut dialogue = Self { seconds: timeline.seconds(), ..Self::default() };
-        let (mut sentences, glossary) = (sentences::on(timeline, captions), Glossary::of(&captions.glossary));
+    pub fn of(sequence: &Sequence) -> Self {
+        let Some(captions) = sequence.subtitles() else { return Self::default() };
+        let mut dialogue = Self { seconds: sequence.seconds(), ..Self::default() };
+        let (mut sentences, glossary) = (sentences::on(sequence), Glossary::of(&captions.glossary));
         for sentence in &mut sentences {
             for version in &mut sentence.versions {
                 if sentence.written.is_none() {
@@ -43,33 +43,33 @@ impl Dialogue {
                 dialogue.corrections.extend(glossary.correct(&mut version.words));
             }
         }
-        dialogue.said = said_in_clips(timeline, &sentences);
-        dialogue.untranslated = translate(&mut sentences, captions);
-        let scribe = Scribe::of(captions);
+        dialogue.said = said_in_clips(sequence, &sentences);
+        dialogue.untranslated = translate(&mut sentences, captions, &Translations::of(&sequence.sources));
+        let scribe = Scribe::of(captions, &sequence.sources);
         for sentence in &mut sentences {
             let is_written = sentence.written.is_some();
             sentence.versions.iter_mut().for_each(|version| scribe.rewrite(version, is_written && version.is_original));
         }
         // Last, so that nothing rewrites what the user typed.
-        mend::apply(&captions.mends, &mut sentences, &SourceClock::of(timeline));
+        mend::apply(&mut sentences, &SourceClock::of(sequence));
         Self { sentences, ..dialogue }
     }
 
-    /// The translations that the timeline's sentences use. Of one that a cut divided, only the parts that are left.
-    pub(super) fn translations_shown(timeline: &Timeline) -> Vec<Translation> {
-        let Some(captions) = timeline.subtitles.as_ref().filter(|it| !it.translations.is_empty()) else {
+    /// The translations that the sequence's sentences use. Of one that a cut divided, only the parts that are left.
+    pub(super) fn translations_shown(sequence: &Sequence) -> Vec<(usize, Translation)> {
+        if sequence.sources.iter().all(|source| source.transcript.translations.is_empty()) {
             return Vec::new();
-        };
-        let subtitles = Some(Captions { translations: Vec::new(), ..captions.clone() });
-        let (wanted, known) = (Self::of(&Timeline { subtitles, ..timeline.clone() }), Translations::of(captions));
-        let shown = |wanted: Translation| match known.by_text.get(&(wanted.language.as_str(), wanted.said.as_str())) {
-            Some(exact) => Some((*exact).clone()),
-            None => {
-                let text = known.part_for(wanted.source, wanted.span, &wanted.language)?;
-                Some(Translation { said: String::new(), text, ..wanted })
+        }
+        let (mut untranslated, known) = (sequence.clone(), Translations::of(&sequence.sources));
+        untranslated.sources_mut().iter_mut().for_each(|source| source.transcript.translations.clear());
+        let shown = |(source, wanted): (usize, Translation)| {
+            if let Some(exact) = known.by_text.get(&(wanted.language.as_str(), wanted.said.as_str())) {
+                return Some((source, Translation { text: exact.text.clone(), ..wanted }));
             }
+            let text = known.part_for(source, wanted.span, &wanted.language)?;
+            Some((source, Translation { said: String::new(), text, ..wanted }))
         };
-        wanted.untranslated.into_iter().filter_map(shown).collect()
+        Self::of(&untranslated).untranslated.into_iter().filter_map(shown).collect()
     }
 
     /// Each sentence, or each cue of an author's, as it is shown.
@@ -84,8 +84,8 @@ impl Dialogue {
     }
 
     /// Those that make one of its cues say `text`. `None` if that lacks a line for one of the cue's languages.
-    pub fn mends(&self, cue: &Cue, text: &str, timeline: &Timeline) -> Option<Vec<Mend>> {
-        mend::of(cue, text, &self.sentences, &SourceClock::of(timeline))
+    pub fn mends(&self, cue: &Cue, text: &str, sequence: &Sequence) -> Option<Vec<(usize, CueEdit)>> {
+        mend::of(cue, text, &self.sentences, &SourceClock::of(sequence))
     }
 
     /// All that is shown.
@@ -115,8 +115,8 @@ impl Dialogue {
     }
 }
 
-fn said_in_clips(timeline: &Timeline, sentences: &[Sentence]) -> Vec<String> {
-    let starts: Vec<_> = timeline.placed().map(|placed| timeline.format.rate.time_of(placed.at)).collect();
+fn said_in_clips(sequence: &Sequence, sentences: &[Sentence]) -> Vec<String> {
+    let starts: Vec<_> = sequence.placed().map(|placed| sequence.format.rate.time_of(placed.at)).collect();
     let mut said: Vec<Vec<Word>> = vec![Vec::new(); starts.len()];
     for sentence in sentences {
         for (index, word) in sentence.versions[0].words.iter().enumerate() {
@@ -130,8 +130,12 @@ fn said_in_clips(timeline: &Timeline, sentences: &[Sentence]) -> Vec<String> {
 }
 
 /// Gives each sentence the versions that are wanted, and returns those that are lacking.
-fn translate(sentences: &mut [Sentence], captions: &Captions) -> Vec<Translation> {
-    let (known, asked) = (Translations::of(captions), captions.language.as_deref());
+fn translate(
+    sentences: &mut [Sentence],
+    captions: &SubtitleSettings,
+    known: &Translations<'_>,
+) -> Vec<(usize, Translation)> {
+    let asked = captions.language.as_deref();
     let languages = sentences.iter().flat_map(|sentence| &sentence.versions).map(|version| version.language.as_str());
     let partner =
         languages.chain(["en", "zh"]).find(|language| Some(*language) != asked).unwrap_or_default().to_owned();
@@ -155,7 +159,7 @@ fn translate(sentences: &mut [Sentence], captions: &Captions) -> Vec<Translation
             let exact = known.by_text.get(&(language, said.as_str())).map(|translation| tidy(&translation.text));
             if exact.is_none() && listed.insert((language.to_owned(), said.clone())) {
                 let (source, span, language) = (sentence.source, sentence.in_source, language.to_owned());
-                lacking.push(Translation { source, span, said: said.clone(), language, text: String::new() });
+                lacking.push((source, Translation { span, said: said.clone(), language, text: String::new() }));
             }
             let text = exact
                 .or_else(|| known.part_for(sentence.source, sentence.in_source, language))
@@ -176,13 +180,17 @@ fn translate(sentences: &mut [Sentence], captions: &Captions) -> Vec<Translation
 }
 
 impl<'a> Translations<'a> {
-    fn of(captions: &'a Captions) -> Self {
+    fn of(sources: &'a [Source]) -> Self {
         let mut known = Self::default();
-        for translation in &captions.translations {
-            let Translation { source, span, said, language, .. } = translation;
+        let all = sources
+            .iter()
+            .enumerate()
+            .flat_map(|(index, it)| it.transcript.translations.iter().map(move |it| (index, it)));
+        for (source, translation) in all {
+            let Translation { span, said, language, .. } = translation;
             known.by_text.insert((language, said), translation);
             for tenth in tenth(span.start)..=tenth(span.end) {
-                known.by_time.insert((language, *source, tenth), translation);
+                known.by_time.insert((language, source, tenth), translation);
             }
         }
         known

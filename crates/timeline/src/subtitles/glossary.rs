@@ -24,7 +24,7 @@ const LEAST_LIKENESS: f64 = 0.7;
 pub struct Correction {
     pub from: String,
     pub to: String,
-    /// Seconds into the timeline.
+    /// Seconds into the sequence.
     pub at: f64,
 }
 

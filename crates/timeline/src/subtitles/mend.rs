@@ -6,12 +6,11 @@ use super::Cue;
 use super::layout::CLOSING_STOPS;
 use super::sentences::Sentence;
 use super::words::{spread, tidy};
-use crate::{Span, Timeline, Word};
+use crate::{Sequence, Span, Word};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Mend {
-    pub source: usize,
+pub struct CueEdit {
     /// Of the words that it replaces.
     pub language: String,
     /// When those are said, in order.
@@ -19,17 +18,18 @@ pub struct Mend {
     pub text: String,
 }
 
-/// Turns the timeline's time into its sources'.
+/// Turns the sequence's time into its sources'.
 pub(super) struct SourceClock<'a> {
-    timeline: &'a Timeline,
+    sequence: &'a Sequence,
     starts: Vec<f64>,
 }
 
 /// Each mend works on what those before it left.
-pub(super) fn apply(mends: &[Mend], sentences: &mut [Sentence], clock: &SourceClock<'_>) {
-    for mend in mends {
+pub(super) fn apply(sentences: &mut [Sentence], clock: &SourceClock<'_>) {
+    let sources = clock.sequence.sources.iter().enumerate();
+    for (source, mend) in sources.flat_map(|(index, it)| it.transcript.edits.iter().map(move |edit| (index, edit))) {
         let is_in = |spans: &[Span], time: f64| spans.iter().any(|span| span.padded(1e-6).contains(time));
-        for sentence in sentences.iter_mut().filter(|sentence| sentence.source == mend.source) {
+        for sentence in sentences.iter_mut().filter(|sentence| sentence.source == source) {
             let line_break = if sentence.written.is_some() { "\n" } else { " " };
             for version in sentence.versions.iter_mut().filter(|version| version.language == mend.language) {
                 let is_replaced = |word: &Word| is_in(&mend.spans, clock.span_of(word).middle());
@@ -53,13 +53,18 @@ pub(super) fn apply(mends: &[Mend], sentences: &mut [Sentence], clock: &SourceCl
 }
 
 /// Those that make `cue` say `text`. `None` if the cue is in two languages and the text has not a line for each.
-pub(super) fn of(cue: &Cue, text: &str, sentences: &[Sentence], clock: &SourceClock<'_>) -> Option<Vec<Mend>> {
+pub(super) fn of(
+    cue: &Cue,
+    text: &str,
+    sentences: &[Sentence],
+    clock: &SourceClock<'_>,
+) -> Option<Vec<(usize, CueEdit)>> {
     let lines: Vec<_> = text.lines().map(tidy).filter(|line| !line.is_empty()).collect();
     let mend = |version: usize, old: &str, text: String| {
         let found = find(old, version, cue.span, sentences)?;
         let words: Vec<_> = found.iter().map(|(_, word)| (*word).clone()).collect();
         let (sentence, spans) = (found.first()?.0, clock.spans_of(&words));
-        Some(Mend { source: sentence.source, language: sentence.versions[version].language.clone(), spans, text })
+        Some((sentence.source, CueEdit { language: sentence.versions[version].language.clone(), spans, text }))
     };
     if let Some(whole) = mend(0, &cue.lines.concat(), lines.join("\n")) {
         return Some(vec![whole]);
@@ -88,14 +93,14 @@ fn find<'a>(shown: &str, version: usize, up: Span, sentences: &'a [Sentence]) ->
 }
 
 impl<'a> SourceClock<'a> {
-    pub(super) fn of(timeline: &'a Timeline) -> Self {
-        Self { timeline, starts: timeline.placed().map(|placed| timeline.format.rate.time_of(placed.at)).collect() }
+    pub(super) fn of(sequence: &'a Sequence) -> Self {
+        Self { sequence, starts: sequence.placed().map(|placed| sequence.format.rate.time_of(placed.at)).collect() }
     }
 
     fn span_of(&self, word: &Word) -> Span {
         let index = self.starts.partition_point(|start| *start <= word.span.middle()).saturating_sub(1);
-        let clip = &self.timeline.clips[index];
-        let time = |time: f64| self.timeline.format.rate.time_of(clip.start) + (time - self.starts[index]) * clip.speed;
+        let clip = &self.sequence.clips[index];
+        let time = |time: f64| self.sequence.format.rate.time_of(clip.start) + (time - self.starts[index]) * clip.speed;
         Span::new(time(word.span.start), time(word.span.end))
     }
 

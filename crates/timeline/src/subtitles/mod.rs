@@ -1,11 +1,10 @@
 //! Subtitles and other text on the picture.
 //!
-//! [`Captions`] hold what is said in each source. A [`Dialogue`] is what the cuts leave of that, corrected and
+//! Each source has a transcript. A [`Dialogue`] is what the cuts leave of that, corrected and
 //! translated, and is laid out as [`Caption`]s, which are written as files or as a script to burn in.
 
 mod ass;
 mod breaks;
-mod captions;
 mod dialogue;
 mod direction;
 mod glossary;
@@ -17,6 +16,7 @@ mod read;
 mod script;
 mod segments;
 mod sentences;
+mod settings;
 mod shown;
 mod style;
 mod titles;
@@ -28,23 +28,23 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Span, Word};
 pub use ass::to_ass;
-pub use captions::{
-    Captions, Colour, Delivery, FileFormat, Lettering, Origin, Position, Script, Size, Term, Translation,
-};
 pub use dialogue::Dialogue;
 pub use glossary::{Correction, read_glossary};
 pub use import::as_speech;
 pub use languages::{language_code, language_name, language_of, three_letter_code};
-pub use mend::Mend;
+pub use mend::CueEdit;
 pub use read::read_cues;
 pub use script::script_of;
+pub use settings::{
+    Colour, Delivery, FileFormat, Lettering, Position, Script, Size, SubtitleSettings, Term, Translation,
+};
 pub use style::Style;
 pub use typeface::{AnyTypeface, Outline, Typeface, needs_glyph};
 pub use write::{to_srt, to_vtt};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cue {
-    /// In the timeline's time; as read from a file, in its source's.
+    /// In the sequence's time; as read from a file, in its source's.
     #[serde(flatten)]
     pub span: Span,
     /// Once laid out, one or two.

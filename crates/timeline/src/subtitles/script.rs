@@ -6,9 +6,9 @@ use ferrous_opencc::OpenCC;
 use ferrous_opencc::config::BuiltinConfig;
 
 use super::sentences::Version;
-use super::{Captions, Script};
-use crate::is_wide;
+use super::{Script, SubtitleSettings};
 use crate::language::{is_hangul, is_kana};
+use crate::{Source, is_wide};
 
 static SIMPLIFY: LazyLock<OpenCC> = LazyLock::new(|| converter(BuiltinConfig::T2s));
 /// Also knows the forms that only Taiwan uses, and so can spoil text that is already Simplified.
@@ -36,9 +36,9 @@ pub(super) fn simplified(text: &str) -> String {
 }
 
 impl Scribe {
-    pub(super) fn of(captions: &Captions) -> Self {
-        let files = captions.speech.iter().enumerate().filter(|(source, _)| captions.is_written(*source));
-        let chinese = files.flat_map(|(_, phrases)| phrases).filter(|phrase| is_chinese(&phrase.language));
+    pub(super) fn of(captions: &SubtitleSettings, sources: &[Source]) -> Self {
+        let files = sources.iter().map(|source| &source.transcript).filter(|transcript| transcript.file.is_some());
+        let chinese = files.flat_map(|file| &file.phrases).filter(|phrase| is_chinese(&phrase.language));
         let authors = script_of(&chinese.map(|phrase| phrase.text()).collect::<String>());
         Self { wanted: captions.script.unwrap_or(authors), authors }
     }

@@ -1,9 +1,8 @@
 //! Carries what is said in the sources through the cuts.
 
-use super::Captions;
 use super::breaks::ends_sentence;
 use super::words::span_of;
-use crate::{Phrase, Placed, Rate, Span, Timeline, Word};
+use crate::{Phrase, Placed, Rate, Sequence, Span, Word};
 
 /// Seconds. A sentence goes on across a pause, or a cut within one source, that is no longer than this.
 const LONGEST_BREAK: f64 = 1.5;
@@ -14,7 +13,7 @@ pub(super) const GLIMPSE: f64 = 0.5;
 /// Speech with no punctuation is still translated in pieces.
 const MOST_WORDS: usize = 80;
 
-/// What is heard of a sentence, or of an author's cue. Times are the timeline's unless named otherwise.
+/// What is heard of a sentence, or of an author's cue. Times are the sequence's unless named otherwise.
 #[derive(Debug, Clone)]
 pub(super) struct Sentence {
     pub(super) source: usize,
@@ -48,19 +47,20 @@ impl Sentence {
     }
 }
 
-pub(super) fn on(timeline: &Timeline, captions: &Captions) -> Vec<Sentence> {
-    let (rate, placed) = (timeline.format.rate, timeline.placed().collect::<Vec<_>>());
+pub(super) fn on(sequence: &Sequence) -> Vec<Sentence> {
+    let (rate, placed) = (sequence.format.rate, sequence.placed().collect::<Vec<_>>());
+    let is_written = |source: usize| sequence.sources[source].transcript.file.is_some();
     let goes_on = |Placed { clip: a, .. }: &Placed<'_>, Placed { clip: b, .. }: &Placed<'_>| {
-        let is_near = captions.is_written(a.source) || rate.time_of(b.start - a.end) <= LONGEST_BREAK;
-        (a.source, a.short) == (b.source, b.short) && a.end <= b.start && is_near
+        let is_near = is_written(a.source) || rate.time_of(b.start - a.end) <= LONGEST_BREAK;
+        a.source == b.source && a.end <= b.start && is_near
     };
     let sentences = |clips| {
         let take = Take { clips, rate };
         let (source, used) = (take.source(), take.in_source());
-        let phrases = captions.speech.get(source).map_or(&[][..], Vec::as_slice);
+        let phrases = &sequence.sources[source].transcript.phrases;
         let phrases = &phrases[phrases.partition_point(|phrase| phrase.span.end <= used.start)..];
         let phrases = &phrases[..phrases.partition_point(|phrase| phrase.span.start < used.end)];
-        if captions.is_written(source) { take.written(phrases) } else { take.spoken(phrases) }
+        if is_written(source) { take.written(phrases) } else { take.spoken(phrases) }
     };
     placed.chunk_by(goes_on).flat_map(sentences).collect()
 }

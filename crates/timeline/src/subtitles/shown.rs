@@ -1,16 +1,22 @@
 //! Subtitles without what was cut out, for a file that goes to other people.
 
+use super::Dialogue;
 use super::sentences::{GLIMPSE, SLIGHT_CUT};
 use super::words::spread;
-use super::{Captions, Dialogue};
-use crate::{Phrase, Span, Timeline};
+use crate::{Phrase, Sequence, Span, Transcript};
 
-impl Timeline {
-    /// They give the same cues as its own, and hold no other words.
-    pub fn shown_subtitles(&self) -> Option<Captions> {
-        let mut captions = Captions { translations: Dialogue::translations_shown(self), ..self.subtitles.clone()? };
-        for source in 0..captions.speech.len() {
-            let is_written = captions.is_written(source);
+impl Sequence {
+    /// Leaves the transcripts the words that its subtitles show, which then give the same cues.
+    pub fn forget_unshown_words(&mut self) {
+        let translations = Dialogue::translations_shown(self);
+        for source in 0..self.sources.len() {
+            let mut transcript = std::mem::take(&mut self.sources_mut()[source].transcript);
+            if self.subtitles().is_none() {
+                continue;
+            }
+            let own = translations.iter().filter(|(of, _)| *of == source).map(|(_, translation)| translation.clone());
+            transcript = Transcript { translations: own.collect(), ..transcript };
+            let is_written = transcript.file.is_some();
             let used = Span::merged(self.used_of(source), if is_written { SLIGHT_CUT } else { 0.0 });
             let near = |span: Span| {
                 let later = &used[used.partition_point(|used| used.end < span.start)..];
@@ -19,7 +25,7 @@ impl Timeline {
             let is_shown = |word: Span| {
                 near(word).any(|used| used.contains(word.middle()) || is_written && used.overlap(word) >= GLIMPSE)
             };
-            captions.speech[source].retain_mut(|Phrase { words, .. }| {
+            transcript.phrases.retain_mut(|Phrase { words, .. }| {
                 words.retain(|word| is_shown(word.span));
                 !words.is_empty()
             });
@@ -27,9 +33,9 @@ impl Timeline {
                 let parts = spans.iter().flat_map(|span| near(*span).filter_map(|used| used.intersection(*span)));
                 parts.collect::<Vec<_>>()
             };
-            let words = captions.speech[source].iter().flat_map(|phrase| &phrase.words);
+            let words = transcript.phrases.iter().flat_map(|phrase| &phrase.words);
             let voice = Span::merged(words.map(|word| word.span), 1e-6);
-            for mend in captions.mends.iter_mut().filter(|mend| mend.source == source) {
+            for mend in &mut transcript.edits {
                 let mut words = spread(&mend.text, &mend.spans);
                 if words.iter().all(|word| is_shown(word.span)) {
                     continue;
@@ -41,12 +47,10 @@ impl Timeline {
                 mend.text = words.into_iter().map(|word| word.text).collect::<String>().trim_end().to_owned();
             }
             // What comes back into the cut is then listened to, or read, again.
-            if let Some(origin) = captions.origins.get_mut(source) {
-                origin.heard = shown_of(&origin.heard);
-                origin.excerpt = is_written.then(|| origin.excerpt.as_deref().map_or(used.clone(), shown_of));
-            }
+            transcript.heard = shown_of(&transcript.heard);
+            transcript.excerpt = is_written.then(|| transcript.excerpt.as_deref().map_or(used.clone(), shown_of));
+            transcript.edits.retain(|edit| !edit.spans.is_empty());
+            self.sources_mut()[source].transcript = transcript;
         }
-        captions.mends.retain(|mend| !mend.spans.is_empty());
-        Some(captions)
     }
 }

@@ -7,7 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 use super::languages::is_mostly_wide;
 use super::{Colour, Lettering, Position, Size, Typeface};
 use crate::language::is_hangul;
-use crate::{Corner, Format, Mark, Timeline, is_wide};
+use crate::{Corner, Format, Mark, Sequence, is_wide};
 
 const LATIN_LINE: usize = 42;
 const WIDE_LINE: usize = 16;
@@ -32,8 +32,8 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn of(timeline: &Timeline) -> Self {
-        let (format, captions) = (timeline.format, timeline.subtitles.as_ref());
+    pub fn of(sequence: &Sequence) -> Self {
+        let (format, captions) = (sequence.format, sequence.subtitles());
         let (lettering, colour, size, position) = captions
             .map(|captions| (captions.lettering, captions.colour, captions.size, captions.position))
             .unwrap_or_default();
@@ -45,7 +45,7 @@ impl Style {
         };
         let (em, mark_em) = (shorter_side * share, shorter_side * 0.034);
         let [mut top_margin, side_margin, mut bottom_margin] = format.margins();
-        let watermark = timeline.effects.watermark.as_ref().filter(|watermark| matches!(watermark.mark, Mark::Text(_)));
+        let watermark = sequence.watermark().filter(|watermark| matches!(watermark.mark, Mark::Text(_)));
         match watermark.map(|watermark| watermark.corner) {
             Some(Corner::TopLeft | Corner::TopRight) => top_margin += mark_em * LINE_HEIGHT,
             Some(Corner::BottomLeft | Corner::BottomRight) => bottom_margin += mark_em * LINE_HEIGHT,

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::tokens::split;
 use super::transcript::Line;
-use super::{AFTER_SPEECH, BEFORE_SPEECH, Talk, Transcript, runs_of};
-use crate::{Span, Timeline};
+use super::{AFTER_SPEECH, BEFORE_SPEECH, EditedTranscript, Talk, runs_of};
+use crate::{Sequence, Span};
 
 /// Seconds. No exported line is longer, so a longer one has had its times changed.
 const LONGEST_LINE: f64 = 60.0;
@@ -16,9 +16,7 @@ const DRIFT: f64 = 0.5;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Applied {
-    pub timeline: Timeline,
-    /// The number of the first removal.
-    pub first: usize,
+    pub sequence: Sequence,
     /// How many lines are said as they stand.
     pub recognised: usize,
     pub is_reordered: bool,
@@ -40,7 +38,7 @@ pub enum Why {
     Added,
     /// It has words that are not said there. All that is said there stays.
     Reworded,
-    /// Its speech is no longer on the timeline.
+    /// Its speech is no longer on the sequence.
     AlreadyCut,
     /// It stands in the file twice, so no line was moved.
     Repeated,
@@ -52,8 +50,14 @@ pub enum Why {
 type Words = Vec<usize>;
 
 impl Talk<'_> {
-    /// `sources` are from [`Transcript::sources_on`]. The talk must hold only what [`Transcript::heard`] says.
-    pub fn apply(&self, transcript: &Transcript, sources: &[usize]) -> Applied {
+    /// `sources` are from [`EditedTranscript::sources_on`]. The talk must hold only what [`EditedTranscript::heard`] says.
+    pub fn apply(
+        &self,
+        transcript: &EditedTranscript,
+        sources: &[usize],
+        first_number: usize,
+        may_reorder: bool,
+    ) -> Applied {
         let mut by_source: Words = (0..self.words.len()).collect();
         let key = |index: usize| (self.words[index].source, self.words[index].in_source.middle());
         by_source.sort_by(|a, b| key(*a).0.cmp(&key(*b).0).then(key(*a).1.total_cmp(&key(*b).1)));
@@ -113,32 +117,32 @@ impl Talk<'_> {
 
         let gone = runs_of(&keeper.iter().map(Option::is_none).collect::<Vec<_>>());
         let cuts = self.cuts_of(gone.into_iter().map(|run| self.with_pauses(run)));
-        let mut timeline = self.timeline.clone();
-        let first = timeline.remove(&cuts);
+        let mut sequence = self.sequence.clone();
+        sequence.remove(&cuts, first_number);
         let mut blocks = self.blocks(&keeper, &cuts.iter().map(|cut| cut.frames.clone()).collect::<Vec<_>>());
         let moved = blocks.windows(2).find(|pair| pair[0].0 > pair[1].0).map(|pair| pair[0].0.min(pair[1].0));
-        let is_fixed = shows_twice || timeline.clips.iter().any(|clip| clip.short.is_some());
+        let is_fixed = shows_twice || !may_reorder;
         if let Some(line) = moved.filter(|_| is_fixed) {
             ignore(&transcript.lines[line], Why::Unmovable);
         }
         let is_reordered = moved.is_some() && !is_fixed && ignored.iter().all(|line| line.why != Why::Repeated);
         if is_reordered {
-            let (opening, ending) = (0..blocks[0].1.start, blocks[blocks.len() - 1].1.end..timeline.frames());
+            let (opening, ending) = (0..blocks[0].1.start, blocks[blocks.len() - 1].1.end..sequence.frames());
             blocks.sort_by_key(|(line, _)| *line);
             let mut order: Vec<_> =
                 [opening].into_iter().chain(blocks.into_iter().map(|it| it.1)).chain([ending]).collect();
             order.dedup_by(|later, earlier| (earlier.end == later.start).then(|| earlier.end = later.end).is_some());
-            timeline.clips = timeline.clips_within(order);
+            sequence.clips = sequence.clips_within(order);
         }
         ignored.sort_by_key(|line| line.line);
-        Applied { timeline, first, recognised, is_reordered, ignored }
+        Applied { sequence, recognised, is_reordered, ignored }
     }
 
     /// The frames that move with each line, once `cuts` are made. Wordless footage goes with the line before it.
     fn blocks(&self, keeper: &[Option<usize>], cuts: &[Range<i64>]) -> Vec<(usize, Range<i64>)> {
         let (mut passed, mut taken) = (0, 0);
         let mut frame_at = |time: f64| {
-            let frame = self.timeline.format.rate.frame_at(time);
+            let frame = self.sequence.format.rate.frame_at(time);
             while let Some(cut) = cuts.get(passed).filter(|cut| cut.end <= frame) {
                 (passed, taken) = (passed + 1, taken + cut.end - cut.start);
             }

@@ -1,4 +1,4 @@
-//! What is said on a timeline, and the cuts that are made by it.
+//! What is said on a sequence, and the cuts that are made by it.
 
 mod edited;
 mod numerals;
@@ -10,11 +10,11 @@ mod transcript;
 
 use std::ops::Range;
 
-use crate::{Cut, Phrase, RemovalKind, Span, Timeline, join_words};
+use crate::{Cut, Phrase, RemovalKind, Sequence, Span, join_words};
 pub use edited::{Applied, Ignored, Why};
 pub use quotes::{LONGEST_QUOTE, Unsaid};
 pub use spoken::Spoken;
-pub use transcript::{Heading, Transcript, Unreadable};
+pub use transcript::{EditedTranscript, Heading, Unreadable};
 
 /// Stands for a hesitation that was heard but not spelt.
 pub const UNWRITTEN: &str = "…";
@@ -24,13 +24,13 @@ pub(crate) const AFTER_SPEECH: f64 = 0.17;
 pub(crate) const BEFORE_SPEECH: f64 = 0.12;
 /// A longer stretch between words is footage in its own right, and does not go with them.
 const LONGEST_PAUSE: f64 = 1.5;
-/// A word is on the timeline if this much of it is, or half. Its span may take in a pause or a hesitation.
+/// A word is on the sequence if this much of it is, or half. Its span may take in a pause or a hesitation.
 const LEAST_HEARD: f64 = 0.15;
 
-/// The words on a timeline, in the order in which they play.
+/// The words on a sequence, in the order in which they play.
 #[derive(Debug)]
 pub struct Talk<'a> {
-    pub(crate) timeline: &'a Timeline,
+    pub(crate) sequence: &'a Sequence,
     pub(crate) words: Vec<Said<'a>>,
     seconds: f64,
 }
@@ -39,13 +39,13 @@ pub struct Talk<'a> {
 pub(crate) struct Said<'a> {
     pub(crate) text: &'a str,
     pub(crate) language: &'a str,
-    /// On the timeline.
+    /// On the sequence.
     pub(crate) span: Span,
     pub(crate) source: usize,
     pub(crate) in_source: Span,
 }
 
-/// Words that follow each other on the timeline.
+/// Words that follow each other on the sequence.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Passage {
     pub source: usize,
@@ -55,7 +55,7 @@ pub struct Passage {
     words: Range<usize>,
 }
 
-impl Timeline {
+impl Sequence {
     /// The parts of each source to listen to. Removals do not change them, so one transcript serves a series of edits.
     pub fn heard(&self) -> Vec<Vec<Span>> {
         let mut heard = vec![Vec::new(); self.sources.len()];
@@ -68,9 +68,9 @@ impl Timeline {
 
 impl<'a> Talk<'a> {
     /// `speech` is what is said in each source.
-    pub fn on(timeline: &'a Timeline, speech: &'a [Vec<Phrase>]) -> Self {
-        let (rate, mut words) = (timeline.format.rate, Vec::<Said<'a>>::new());
-        for placed in timeline.placed() {
+    pub fn on(sequence: &'a Sequence, speech: &'a [Vec<Phrase>]) -> Self {
+        let (rate, mut words) = (sequence.format.rate, Vec::<Said<'a>>::new());
+        for placed in sequence.placed() {
             let (source, used) = (placed.clip.source, placed.clip.span(rate));
             let phrases = speech.get(source).map_or(&[][..], Vec::as_slice);
             let later = &phrases[phrases.partition_point(|phrase| phrase.span.end <= used.start)..];
@@ -88,7 +88,7 @@ impl<'a> Talk<'a> {
                 }
             }
         }
-        Self { timeline, words, seconds: timeline.seconds() }
+        Self { sequence, words, seconds: sequence.seconds() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -146,7 +146,7 @@ impl<'a> Talk<'a> {
         Span::new(start, end)
     }
 
-    /// The words that play in this span of the timeline.
+    /// The words that play in this span of the sequence.
     pub(crate) fn within(&self, span: Span) -> Range<usize> {
         let index = |time: f64| self.words.partition_point(|word| word.span.middle() < time);
         index(span.start)..index(span.end.max(span.start))
@@ -158,7 +158,7 @@ impl<'a> Talk<'a> {
 
     /// `None` if it would not take a frame.
     pub(crate) fn cut(&self, span: Span, kind: RemovalKind) -> Option<Cut> {
-        let rate = self.timeline.format.rate;
+        let rate = self.sequence.format.rate;
         let frames = rate.frame_at(span.start)..rate.frame_at(span.end);
         let text = if kind == RemovalKind::Silence { String::new() } else { self.text(self.within(span)) };
         (!frames.is_empty()).then_some(Cut { frames, kind, text })

@@ -1,13 +1,13 @@
-//! A timeline's sentences as a list to strike from.
+//! A sequence's sentences as a list to strike from.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Said, Talk};
-use crate::{Cut, Phrase, RemovalKind, Span, Timeline, Word};
+use crate::{Cut, Phrase, RemovalKind, Sequence, Span, Word};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Spoken {
-    /// On the timeline.
+    /// On the sequence.
     #[serde(flatten)]
     pub span: Span,
     pub text: String,
@@ -30,7 +30,7 @@ impl Talk<'_> {
     }
 }
 
-impl Timeline {
+impl Sequence {
     /// Those of an earlier revision's sentences that are still heard, where they now are.
     pub fn still_spoken(&self, earlier: &[Spoken]) -> Vec<Spoken> {
         let mut speech: Vec<Vec<Phrase>> = vec![Vec::new(); self.sources.len()];
@@ -55,7 +55,7 @@ impl Timeline {
             source: *source,
             in_source: *in_source,
         });
-        let talk = Talk { timeline: self, words: words.collect(), seconds: self.seconds() };
+        let talk = Talk { sequence: self, words: words.collect(), seconds: self.seconds() };
         let (rate, said) = (self.format.rate, sentences[index].span);
         let clips = self.placed().map(|placed| placed.when(placed.clip.span(rate), rate));
         let own = clips.filter(|clip| clip.overlap(said) > 1e-6).reduce(|a, b| Span::new(a.start, b.end))?;

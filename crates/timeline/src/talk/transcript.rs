@@ -9,14 +9,14 @@ use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Talk;
-use crate::{Span, Timeline};
+use crate::{Sequence, Span};
 
 const DIGEST_LETTERS: usize = 12;
 const TIME: &str = r"\d+(?::\d+){1,2}(?:[.,]\d+)?";
 
 /// A transcript as the user saved it.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Transcript {
+pub struct EditedTranscript {
     pub headings: Vec<Heading>,
     pub(super) lines: Vec<Line>,
 }
@@ -54,7 +54,7 @@ impl Talk<'_> {
     /// The text, and how many sentences it has. `heard` are the parts of each source that were listened to.
     pub fn transcript(&self, heard: &[Vec<Span>]) -> (String, usize) {
         let mut text = include_str!("../../data/transcript.txt").to_owned();
-        for (index, (source, heard)) in self.timeline.sources.iter().zip(heard).enumerate() {
+        for (index, (source, heard)) in self.sequence.sources.iter().zip(heard).enumerate() {
             let name = source.path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, " ");
             let _ = writeln!(text, "# {} = {:.DIGEST_LETTERS$} {name}", index + 1, source.digest);
             for span in heard {
@@ -65,14 +65,14 @@ impl Talk<'_> {
         let sentences = self.sentences();
         for sentence in sentences.iter().map(|words| self.passage(words.clone())) {
             let source =
-                if self.timeline.sources.len() > 1 { format!("{} @ ", sentence.source + 1) } else { String::new() };
+                if self.sequence.sources.len() > 1 { format!("{} @ ", sentence.source + 1) } else { String::new() };
             let _ = writeln!(text, "[{source}{}] {}", times(sentence.span), sentence.text);
         }
         (text, sentences.len())
     }
 }
 
-impl Transcript {
+impl EditedTranscript {
     pub fn parse(text: &str) -> Result<Self, Unreadable> {
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             let times = format!(r"({TIME})\s*[-‐-―−]+\s*({TIME})");
@@ -115,19 +115,19 @@ impl Transcript {
         }
     }
 
-    /// The index on the timeline of each heading's source, or the first heading that has none.
-    pub fn sources_on(&self, timeline: &Timeline) -> Result<Vec<usize>, &Heading> {
+    /// The index on the sequence of each heading's source, or the first heading that has none.
+    pub fn sources_on(&self, sequence: &Sequence) -> Result<Vec<usize>, &Heading> {
         let mut found = Vec::new();
         for heading in &self.headings {
-            let is_its = |index: &usize| timeline.sources[*index].digest.starts_with(&heading.digest);
-            // One file may be on the timeline twice.
-            found.push((0..timeline.sources.len()).filter(is_its).min_by_key(|it| found.contains(it)).ok_or(heading)?);
+            let is_its = |index: &usize| sequence.sources[*index].digest.starts_with(&heading.digest);
+            // One file may be on the sequence twice.
+            found.push((0..sequence.sources.len()).filter(is_its).min_by_key(|it| found.contains(it)).ok_or(heading)?);
         }
         Ok(found)
     }
 
     /// The parts of each source that it speaks for.
-    pub fn heard(&self, timeline: &Timeline, sources: &[usize]) -> Vec<Vec<Span>> {
+    pub fn heard(&self, sequence: &Sequence, sources: &[usize]) -> Vec<Vec<Span>> {
         let of_source = |(index, all): (usize, Vec<Span>)| match self
             .headings
             .iter()
@@ -138,7 +138,7 @@ impl Transcript {
             None if !self.headings.is_empty() => Vec::new(),
             _ => all,
         };
-        timeline.heard().into_iter().enumerate().map(of_source).collect()
+        sequence.heard().into_iter().enumerate().map(of_source).collect()
     }
 }
 

@@ -63,9 +63,9 @@ pub fn cuts(talk: &Talk<'_>, dead_air: &[Vec<Span>], stumbles: Stumbles) -> Vec<
     spans.into_iter().filter_map(|(span, kind)| talk.cut(span, kind)).collect()
 }
 
-/// The dead air on the timeline, less a margin beside each sound.
+/// The dead air on the sequence, less a margin beside each sound.
 fn silences(talk: &Talk<'_>, dead_air: &[Vec<Span>]) -> Vec<Span> {
-    let (timeline, rate) = (talk.timeline, talk.timeline.format.rate);
+    let (sequence, rate) = (talk.sequence, talk.sequence.format.rate);
     let in_clip = |placed: Placed<'_>| {
         let (used, dead) = (placed.clip.span(rate), dead_air.get(placed.clip.source).map_or(&[][..], Vec::as_slice));
         let later = &dead[dead.partition_point(|span| span.end <= used.start)..];
@@ -80,5 +80,5 @@ fn silences(talk: &Talk<'_>, dead_air: &[Vec<Span>]) -> Vec<Span> {
         });
         inner.filter(|span| span.length() > 0.0).collect::<Vec<_>>()
     };
-    timeline.placed().flat_map(in_clip).collect()
+    sequence.placed().flat_map(in_clip).collect()
 }

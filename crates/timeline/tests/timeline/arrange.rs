@@ -1,17 +1,17 @@
 //! Reordering and splitting clips.
 
-use clipwright_timeline::{ArrangeError, Arrangement, Clip, Dissolve, Timeline};
+use clipwright_timeline::{ArrangeError, Arrangement, Clip, Dissolve, Sequence};
 
-use crate::{NTSC, timeline};
+use crate::{NTSC, sequence};
 
 type Change = fn(&mut Arrangement<'_>) -> Result<(), ArrangeError>;
 
-fn five() -> Timeline {
-    timeline(320, 180, NTSC, &[2.0; 5])
+fn five() -> Sequence {
+    sequence(320, 180, NTSC, &[2.0; 5])
 }
 
-fn changed(timeline: &Timeline, dropped: &[i64], change: Change) -> Result<Vec<Clip>, ArrangeError> {
-    let mut arrangement = Arrangement::without(timeline, dropped.iter().copied())?;
+fn changed(sequence: &Sequence, dropped: &[i64], change: Change) -> Result<Vec<Clip>, ArrangeError> {
+    let mut arrangement = Arrangement::without(sequence, dropped.iter().copied())?;
     change(&mut arrangement).map(|()| arrangement.clips())
 }
 
@@ -40,33 +40,33 @@ fn numbers_are_those_before_any_change() {
 
 #[test]
 fn a_dissolve_stays_with_its_join_and_a_new_join_has_one_if_all_had() {
-    let (mut timeline, handled) = (five(), Dissolve { before: 4, after: 4, holds: false });
-    let dissolves = |timeline: &Timeline| {
-        let clips = changed(timeline, &[], |clips| clips.move_to(1, 3)).unwrap();
+    let (mut sequence, handled) = (five(), Dissolve { before: 4, after: 4, holds: false });
+    let dissolves = |sequence: &Sequence| {
+        let clips = changed(sequence, &[], |clips| clips.move_to(1, 3)).unwrap();
         clips.iter().map(|clip| clip.dissolve.map(|dissolve| dissolve.holds)).collect::<Vec<_>>()
     };
-    timeline.clips[1..4].iter_mut().for_each(|clip| clip.dissolve = Some(handled));
-    assert_eq!(dissolves(&timeline), [None, Some(false), None, None, None]);
-    timeline.clips[4].dissolve = Some(handled);
-    assert_eq!(dissolves(&timeline), [None, Some(false), Some(true), Some(true), Some(false)]);
+    sequence.clips[1..4].iter_mut().for_each(|clip| clip.dissolve = Some(handled));
+    assert_eq!(dissolves(&sequence), [None, Some(false), None, None, None]);
+    sequence.clips[4].dissolve = Some(handled);
+    assert_eq!(dissolves(&sequence), [None, Some(false), Some(true), Some(true), Some(false)]);
 }
 
 #[test]
 fn a_short_stays_in_one_piece() {
-    let mut timeline = five();
-    timeline.clips.iter_mut().zip([1, 1, 2, 2, 2]).for_each(|(clip, short)| clip.short = Some(short));
-    let clips = changed(&timeline, &[], |clips| clips.move_to(4, 1)).unwrap();
+    let mut sequence = five();
+    sequence.clips.iter_mut().zip([1, 1, 2, 2, 2]).for_each(|(clip, short)| clip.short = Some(short));
+    let clips = changed(&sequence, &[], |clips| clips.move_to(4, 1)).unwrap();
     assert_eq!(clips.iter().map(|clip| clip.source + 1).collect::<Vec<_>>(), [4, 3, 5, 1, 2]);
 }
 
 #[test]
 fn splitting_and_trimming_keep_the_length_the_speed_and_the_short() {
     for speed in [0.3, 1.0, 1.5, 2.0, 7.0] {
-        let mut timeline = timeline(320, 180, NTSC, &[10.0]);
-        timeline.clips[0] = Clip { speed, short: Some(1), ..Clip::new(0, 0..300) };
-        let (split, trimmed) = (timeline.split_at(|_| [0, 33, 101, 255, 300]), timeline.clips_within([5..12, 20..40]));
+        let mut sequence = sequence(320, 180, NTSC, &[10.0]);
+        sequence.clips[0] = Clip { speed, short: Some(1), ..Clip::new(0, 0..300) };
+        let (split, trimmed) = (sequence.split_at(|_| [0, 33, 101, 255, 300]), sequence.clips_within([5..12, 20..40]));
         let frames = |clips: &[Clip]| clips.iter().map(Clip::frames).sum::<i64>();
-        assert_eq!((split.len(), frames(&split)), (4, timeline.frames()), "{split:?}");
+        assert_eq!((split.len(), frames(&split)), (4, sequence.frames()), "{split:?}");
         assert!(frames(&trimmed).abs_diff(27) as f64 <= 1.0 / speed, "{trimmed:?}");
         assert!(split.iter().chain(&trimmed).all(|clip| (clip.speed, clip.short) == (speed, Some(1))));
     }

@@ -1,25 +1,25 @@
 //! Operations, time and OTIO.
 
-use clipwright_timeline::{Clip, Music, Operation, Rate, Span, Timeline};
+use clipwright_timeline::{Clip, Music, Operation, Rate, Sequence, Span};
 use serde_json::json;
 
-use crate::{NTSC, timeline};
+use crate::{NTSC, sequence};
 
 #[test]
 fn a_stretch_of_the_timeline_can_cross_sources() {
-    let timeline = timeline(640, 360, Rate::new(25, 1), &[4.0, 4.0]);
+    let sequence = sequence(640, 360, Rate::new(25, 1), &[4.0, 4.0]);
     assert_eq!(
-        timeline.clips_within([150..175, 90..110]),
+        sequence.clips_within([150..175, 90..110]),
         [Clip::new(1, 50..75), Clip::new(0, 90..100), Clip::new(1, 0..10)]
     );
 }
 
 #[test]
 fn a_trim_keeps_the_dissolves_that_it_does_not_touch() {
-    let mut timeline = timeline(640, 360, Rate::new(25, 1), &[4.0; 4]);
-    timeline.clips = timeline.dissolved();
+    let mut sequence = sequence(640, 360, Rate::new(25, 1), &[4.0; 4]);
+    sequence.clips = sequence.dissolved();
     let dissolves: Vec<_> =
-        timeline.clips_within([95..250, 300..400]).iter().map(|clip| clip.dissolve.is_some()).collect();
+        sequence.clips_within([95..250, 300..400]).iter().map(|clip| clip.dissolve.is_some()).collect();
     assert_eq!(dissolves, [false, false, true, false]);
 }
 
@@ -32,10 +32,10 @@ fn stored_operations_fold_into_the_last_revision() {
         {"op": "set_clips", "clips": [{"source": 0, "start": 25, "end": 50}, {"source": 0, "start": 50, "end": 100}]},
     ]);
     let operations: Vec<Operation> = serde_json::from_value(stored).unwrap();
-    assert_eq!(Timeline::after(operations[..1].to_vec()), None);
-    let timeline = Timeline::after(operations).unwrap();
-    assert_eq!((timeline.seconds(), timeline.runs()), (3.0, vec![Clip::new(0, 25..100)]));
-    assert!(timeline.dissolved().iter().all(|clip| clip.dissolve.is_none()), "the source runs on");
+    assert_eq!(Sequence::after(operations[..1].to_vec()), None);
+    let sequence = Sequence::after(operations).unwrap();
+    assert_eq!((sequence.seconds(), sequence.runs()), (3.0, vec![Clip::new(0, 25..100)]));
+    assert!(sequence.dissolved().iter().all(|clip| clip.dissolve.is_none()), "the source runs on");
 }
 
 #[test]
@@ -45,11 +45,11 @@ fn samples_do_not_drift_from_frames() {
 
 #[test]
 fn otio_keeps_the_exact_rate_and_all_tracks_end_together() {
-    let mut timeline = timeline(640, 360, NTSC, &[10.0, 10.0]);
-    timeline.sources[1].has_sound = false;
-    timeline.clips = timeline.dissolved();
-    timeline.music = Some(Music { path: "/m.wav".into(), digest: String::new(), span: Span::new(1.0, 9.0) });
-    let otio = clipwright_timeline::exchange::to_otio(&timeline, &Default::default(), "cut", &[], &[]);
+    let mut sequence = sequence(640, 360, NTSC, &[10.0, 10.0]);
+    sequence.sources[1].has_sound = false;
+    sequence.clips = sequence.dissolved();
+    sequence.music = Some(Music { path: "/m.wav".into(), digest: String::new(), span: Span::new(1.0, 9.0) });
+    let otio = clipwright_timeline::exchange::to_otio(&sequence, &Default::default(), "cut", &[], &[]);
     let tracks = otio["tracks"]["children"].as_array().unwrap();
     let outline = |index: usize| {
         let children = tracks[index]["children"].as_array().unwrap();

@@ -15,7 +15,7 @@ mod talk;
 mod tighten;
 mod transcript;
 
-use clipwright_timeline::{Format, Phrase, Rate, Source, Span, Timeline, Word, is_wide};
+use clipwright_timeline::{Format, Phrase, Rate, Sequence, Source, Span, Word, is_wide};
 use proptest::test_runner::{Config, RngSeed};
 
 const NTSC: Rate = Rate::new(30000, 1001);
@@ -43,7 +43,7 @@ fn phrase(start: f64, end: f64, text: &str) -> Phrase {
     Phrase { span: Span::new(start, end), language, words: texts.into_iter().enumerate().map(word).collect() }
 }
 
-fn timeline(width: u32, height: u32, rate: Rate, seconds: &[f64]) -> Timeline {
+fn sequence(width: u32, height: u32, rate: Rate, seconds: &[f64]) -> Sequence {
     let source = |(index, seconds): (usize, &f64)| Source {
         path: format!("/footage/我的 clip {index}.mp4").into(),
         digest: String::new(),
@@ -51,5 +51,5 @@ fn timeline(width: u32, height: u32, rate: Rate, seconds: &[f64]) -> Timeline {
         has_sound: true,
         ..Source::default()
     };
-    Timeline::of(Format { width, height, rate }, seconds.iter().enumerate().map(source).collect())
+    Sequence::of(Format { width, height, rate }, seconds.iter().enumerate().map(source).collect())
 }

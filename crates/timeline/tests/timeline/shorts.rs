@@ -4,11 +4,11 @@ use clipwright_timeline::selection::{Footage, Reason, Short, Wanted, shorts};
 use clipwright_timeline::talk::Talk;
 use clipwright_timeline::{Flaw, Flawed, Phrase, Span};
 
-use crate::{NTSC, phrase, timeline};
+use crate::{NTSC, phrase, sequence};
 
 fn choose(seconds: f64, footage: Footage, count: Option<usize>) -> Vec<Short> {
-    let (timeline, speech) = (timeline(640, 360, NTSC, &[seconds]), [footage.phrases.clone()]);
-    let found = shorts(&Talk::on(&timeline, &speech), &[footage], Wanted { count, shortest: 30.0, longest: 60.0 });
+    let (sequence, speech) = (sequence(640, 360, NTSC, &[seconds]), [footage.phrases.clone()]);
+    let found = shorts(&Talk::on(&sequence, &speech), &[footage], Wanted { count, shortest: 30.0, longest: 60.0 });
     assert!(found.windows(2).all(|pair| pair[0].frames.end <= pair[1].frames.start), "{found:?}");
     found
 }

@@ -7,12 +7,12 @@ mod scripts;
 mod written;
 
 use clipwright_timeline::subtitles::{
-    Caption, Captions, Cue, Dialogue, Origin, Style, Typeface, as_speech, read_cues, to_srt,
+    Caption, Cue, Dialogue, Origin, Style, SubtitleSettings, Typeface, as_speech, read_cues, to_srt,
 };
-use clipwright_timeline::{Clip, Phrase, Rate, Span, Timeline, is_wide};
+use clipwright_timeline::{Clip, Phrase, Rate, Sequence, Span, is_wide};
 use proptest::prelude::*;
 
-use crate::{phrase, seeded, timeline};
+use crate::{phrase, seeded, sequence};
 
 const RATE: Rate = Rate::new(25, 1);
 
@@ -29,8 +29,8 @@ impl Typeface for Even {
     }
 }
 
-fn lay_out(timeline: &Timeline) -> Vec<Cue> {
-    Dialogue::of(timeline).lay_out(&Style::of(timeline), &Even).iter().map(Caption::cue).collect()
+fn lay_out(sequence: &Sequence) -> Vec<Cue> {
+    Dialogue::of(sequence).lay_out(&Style::of(sequence), &Even).iter().map(Caption::cue).collect()
 }
 
 /// Each cue as `start-end line / line`.
@@ -39,28 +39,28 @@ fn listed(cues: &[Cue]) -> Vec<String> {
 }
 
 /// Ten minutes in which this is said.
-fn spoken(phrases: Vec<Phrase>) -> Timeline {
-    Timeline {
-        subtitles: Some(Captions { speech: vec![phrases], ..Captions::default() }),
-        ..timeline(1920, 1080, RATE, &[600.0])
+fn spoken(phrases: Vec<Phrase>) -> Sequence {
+    Sequence {
+        subtitles: Some(SubtitleSettings { speech: vec![phrases], ..SubtitleSettings::default() }),
+        ..sequence(1920, 1080, RATE, &[600.0])
     }
 }
 
 /// Ten minutes with this subtitle file.
-fn written(file: &str, voice: &[Span]) -> Timeline {
-    let mut timeline = spoken(as_speech(&read_cues(file).unwrap(), Span::new(0.0, 600.0), voice));
-    captions(&mut timeline).origins = vec![Origin { file: Some("a.srt".into()), ..Origin::default() }];
-    timeline
+fn written(file: &str, voice: &[Span]) -> Sequence {
+    let mut sequence = spoken(as_speech(&read_cues(file).unwrap(), Span::new(0.0, 600.0), voice));
+    captions(&mut sequence).origins = vec![Origin { file: Some("a.srt".into()), ..Origin::default() }];
+    sequence
 }
 
-fn captions(timeline: &mut Timeline) -> &mut Captions {
-    timeline.subtitles.as_mut().unwrap()
+fn captions(sequence: &mut Sequence) -> &mut SubtitleSettings {
+    sequence.subtitles.as_mut().unwrap()
 }
 
 fn cues(width: u32, height: u32, phrases: Vec<Phrase>) -> Vec<Cue> {
-    let mut timeline = timeline(width, height, RATE, &[200.0]);
-    timeline.subtitles = Some(Captions { speech: vec![phrases], ..Captions::default() });
-    lay_out(&timeline)
+    let mut sequence = sequence(width, height, RATE, &[200.0]);
+    sequence.subtitles = Some(SubtitleSettings { speech: vec![phrases], ..SubtitleSettings::default() });
+    lay_out(&sequence)
 }
 
 #[track_caller]
@@ -94,23 +94,23 @@ fn chinese_breaks_between_words_and_drops_closing_stops() {
 
 #[test]
 fn cues_follow_the_cuts() {
-    let mut timeline = timeline(1920, 1080, RATE, &[60.0]);
+    let mut sequence = sequence(1920, 1080, RATE, &[60.0]);
     let said =
         [phrase(10.2, 11.8, "This stays."), phrase(20.0, 22.0, "This goes."), phrase(40.5, 41.5, "So does this.")];
-    timeline.subtitles = Some(Captions { speech: vec![said.to_vec()], ..Captions::default() });
-    timeline.clips = vec![Clip::new(0, 250..300), Clip::new(0, 1000..1100)];
+    sequence.subtitles = Some(SubtitleSettings { speech: vec![said.to_vec()], ..SubtitleSettings::default() });
+    sequence.clips = vec![Clip::new(0, 250..300), Clip::new(0, 1000..1100)];
     assert_eq!(
-        to_srt(&lay_out(&timeline)),
+        to_srt(&lay_out(&sequence)),
         "1\n00:00:00,140 --> 00:00:02,000\nThis stays.\n\n2\n00:00:02,440 --> 00:00:03,800\nSo does this.\n\n"
     );
 }
 
 #[test]
 fn a_cue_runs_on_where_a_filler_was_cut_out() {
-    let mut timeline =
+    let mut sequence =
         spoken(vec![phrase(1.0, 2.0, "I think"), phrase(2.2, 2.8, "um,"), phrase(3.0, 4.0, "it works.")]);
-    timeline.clips = vec![Clip::new(0, 0..52), Clip::new(0, 73..150)];
-    assert_eq!(listed(&lay_out(&timeline)), ["0.94-3.46 I think it works."]);
+    sequence.clips = vec![Clip::new(0, 0..52), Clip::new(0, 73..150)];
+    assert_eq!(listed(&lay_out(&sequence)), ["0.94-3.46 I think it works."]);
 }
 
 proptest! {
@@ -128,7 +128,7 @@ proptest! {
             at += seconds + pause;
         }
         let (width, height) = if upright { (1080, 1920) } else { (1920, 1080) };
-        let widest = Style::of(&timeline(width, height, RATE, &[])).line_width();
+        let widest = Style::of(&sequence(width, height, RATE, &[])).line_width();
         let cues = cues(width, height, phrases);
         let letters = |text: String| text.replace(|character: char| !character.is_alphanumeric(), "");
         prop_assert_eq!(letters(cues.iter().flat_map(|cue| cue.lines.clone()).collect()), letters(said.iter().map(|(text, _)| text.as_str()).collect()));

@@ -11,8 +11,8 @@ const SAID: &str = "The party starts at 8:30, doesn't it? / Modern art is well-k
 
 #[test]
 fn a_quote_is_found_however_it_is_typed() {
-    let (timeline, speech) = spoken(SAID);
-    let talk = Talk::on(&timeline, &speech);
+    let (sequence, speech) = spoken(SAID);
+    let talk = Talk::on(&sequence, &speech);
     for (quote, said) in [
         ("“MODERN ART, is well known”", "Modern art is well-known."),
         ("art", "art|art"),
@@ -34,27 +34,27 @@ fn a_quote_is_found_however_it_is_typed() {
 
 #[test]
 fn what_is_not_said_gets_the_nearest_sentence() {
-    let (timeline, speech) = spoken(SAID);
+    let (sequence, speech) = spoken(SAID);
     for (quote, nearest) in [
         ("Modern science is well funded", "Modern art is well-known."),
         ("sold 52 copies", "We sold forty-two copies, 10% more."),
         ("平泽", "他在平则市上班。"),
     ] {
-        assert_eq!(Talk::on(&timeline, &speech).find(quote).unwrap_err().nearest.unwrap().text, nearest);
+        assert_eq!(Talk::on(&sequence, &speech).find(quote).unwrap_err().nearest.unwrap().text, nearest);
     }
-    assert_eq!(Talk::on(&timeline, &[]).find("anything").unwrap_err().nearest, None);
+    assert_eq!(Talk::on(&sequence, &[]).find("anything").unwrap_err().nearest, None);
 }
 
 #[test]
 fn cuts_keep_a_margin_and_a_quote_runs_across_an_earlier_cut() {
-    let (mut timeline, speech) = spoken("One red hen. / Two big old ducks. / Three geese.");
-    let talk = Talk::on(&timeline, &speech);
-    timeline.remove(&talk.cuts(&[], &talk.find("big").unwrap()));
-    let talk = Talk::on(&timeline, &speech);
-    timeline.remove(&talk.cuts(&talk.find("two old ducks").unwrap(), &[]));
+    let (mut sequence, speech) = spoken("One red hen. / Two big old ducks. / Three geese.");
+    let talk = Talk::on(&sequence, &speech);
+    sequence.remove(&talk.cuts(&[], &talk.find("big").unwrap()));
+    let talk = Talk::on(&sequence, &speech);
+    sequence.remove(&talk.cuts(&talk.find("two old ducks").unwrap(), &[]));
     let frames = |start, end| (NTSC.frame_at(start), NTSC.frame_at(end));
-    let kept: Vec<_> = timeline.clips.iter().map(|clip| (clip.start, clip.end)).collect();
+    let kept: Vec<_> = sequence.clips.iter().map(|clip| (clip.start, clip.end)).collect();
     assert_eq!(kept, [frames(2.88, 3.5), frames(4.0, 5.17)]);
-    let texts: Vec<_> = timeline.removals.iter().map(|removal| (removal.number, removal.text.as_str())).collect();
+    let texts: Vec<_> = sequence.removals.iter().map(|removal| (removal.number, removal.text.as_str())).collect();
     assert_eq!(texts, [(1, "big"), (2, "One red hen."), (3, "Three geese.")]);
 }

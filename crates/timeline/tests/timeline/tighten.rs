@@ -2,24 +2,24 @@
 
 use clipwright_timeline::talk::Talk;
 use clipwright_timeline::tighten::{Stumbles, cuts};
-use clipwright_timeline::{Clip, Cut, Operation, Phrase, Rate, RemovalKind, Span, Timeline};
+use clipwright_timeline::{Clip, Cut, Operation, Phrase, Rate, RemovalKind, Sequence, Span};
 use proptest::prelude::*;
 
-use crate::{NTSC, phrase, seeded, timeline};
+use crate::{NTSC, phrase, seeded, sequence};
 
 const ALL: Stumbles = Stumbles { fillers: true, retakes: true };
 
 /// Phrases of 2 s, half a second apart, split at each `/`.
-pub(crate) fn spoken(text: &str) -> (Timeline, Vec<Vec<Phrase>>) {
+pub(crate) fn spoken(text: &str) -> (Sequence, Vec<Vec<Phrase>>) {
     let said = |(index, text): (usize, &str)| phrase(0.5 + 2.5 * index as f64, 2.5 + 2.5 * index as f64, text.trim());
     let phrases: Vec<_> = text.split('/').enumerate().map(said).collect();
-    (timeline(640, 360, NTSC, &[0.5 + 2.5 * phrases.len() as f64]), vec![phrases])
+    (sequence(640, 360, NTSC, &[0.5 + 2.5 * phrases.len() as f64]), vec![phrases])
 }
 
 fn removed(text: &str, language: &str) -> String {
-    let (timeline, mut speech) = spoken(text);
+    let (sequence, mut speech) = spoken(text);
     speech[0].iter_mut().for_each(|phrase| phrase.language = language.to_owned());
-    cuts(&Talk::on(&timeline, &speech), &[], ALL).into_iter().map(|cut| cut.text).collect::<Vec<_>>().join("|")
+    cuts(&Talk::on(&sequence, &speech), &[], ALL).into_iter().map(|cut| cut.text).collect::<Vec<_>>().join("|")
 }
 
 fn cut(frames: std::ops::Range<i64>) -> Cut {
@@ -96,49 +96,49 @@ fn a_sentence_that_is_repeated_for_effect_stays() {
 
 #[test]
 fn a_long_silence_between_two_takes_shows_a_restart() {
-    let timeline = timeline(640, 360, NTSC, &[15.0]);
+    let sequence = sequence(640, 360, NTSC, &[15.0]);
     for (second_take, retakes) in [(5.0, 0), (9.0, 1)] {
         let speech = [[0.0, second_take].map(|start| phrase(start, start + 2.0, "We bake the bread first.")).to_vec()];
-        assert_eq!(cuts(&Talk::on(&timeline, &speech), &[], ALL).len(), retakes);
+        assert_eq!(cuts(&Talk::on(&sequence, &speech), &[], ALL).len(), retakes);
     }
 }
 
 #[test]
 fn a_pause_is_left_and_a_short_one_is_not_touched() {
-    let mut timeline = timeline(640, 360, Rate::new(100, 1), &[10.0]);
+    let mut sequence = sequence(640, 360, Rate::new(100, 1), &[10.0]);
     let dead = [vec![Span::new(0.0, 1.0), Span::new(2.0, 2.5), Span::new(4.0, 6.0), Span::new(9.0, 10.0)]];
-    let found = cuts(&Talk::on(&timeline, &[]), &dead, Stumbles::default());
+    let found = cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default());
     assert_eq!(found, [cut(0..88), cut(417..588), cut(917..1000)]);
-    timeline.remove(&found);
-    assert_eq!(cuts(&Talk::on(&timeline, &[]), &dead, Stumbles::default()), [], "a second time");
+    sequence.remove(&found);
+    assert_eq!(cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default()), [], "a second time");
 
-    timeline.restore_all();
-    timeline.clips[0].speed = 2.0;
-    assert_eq!(cuts(&Talk::on(&timeline, &[]), &dead, Stumbles::default())[1], cut(217..288));
+    sequence.restore_all();
+    sequence.clips[0].speed = 2.0;
+    assert_eq!(cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default())[1], cut(217..288));
 }
 
 #[test]
 fn a_filler_between_long_pauses_leaves_one_pause() {
-    let mut timeline = timeline(640, 360, Rate::new(100, 1), &[10.0]);
+    let mut sequence = sequence(640, 360, Rate::new(100, 1), &[10.0]);
     let speech = [vec![phrase(0.0, 2.0, "We left."), phrase(4.0, 4.5, "Um,"), phrase(8.0, 10.0, "it rained.")]];
-    let found = cuts(&Talk::on(&timeline, &speech), &[vec![Span::new(2.0, 4.0), Span::new(4.5, 8.0)]], ALL);
-    timeline.remove(&found);
-    assert_eq!(timeline.clips, [Clip::new(0, 0..217), Clip::new(0, 788..1000)]);
+    let found = cuts(&Talk::on(&sequence, &speech), &[vec![Span::new(2.0, 4.0), Span::new(4.5, 8.0)]], ALL);
+    sequence.remove(&found);
+    assert_eq!(sequence.clips, [Clip::new(0, 0..217), Clip::new(0, 788..1000)]);
 }
 
 #[test]
 fn a_removal_returns_to_its_place_after_later_cuts() {
-    let mut timeline = timeline(640, 360, NTSC, &[10.0, 10.0]);
-    assert_eq!(timeline.remove(&[cut(50..60), cut(200..210), cut(300..320)]), 1);
+    let mut sequence = sequence(640, 360, NTSC, &[10.0, 10.0]);
+    assert_eq!(sequence.remove(&[cut(50..60), cut(200..210), cut(300..320)]), 1);
     // The second source is moved to the front, and the first is cut short.
-    timeline.clips = timeline.clips_within([280..560, 0..100]);
-    let stored = serde_json::to_value(Operation::SetRemovals { removals: timeline.removals.clone() }).unwrap();
-    timeline.apply(serde_json::from_value(stored).unwrap());
-    timeline.restore_all();
-    assert_eq!(timeline.clips, [Clip::new(1, 0..300), Clip::new(0, 0..110)]);
-    assert_eq!(timeline.removals.iter().map(|removal| removal.number).collect::<Vec<_>>(), [2]);
-    timeline.restore(&[2]);
-    assert_eq!(timeline.clips[2..], [Clip::new(0, 200..210)]);
+    sequence.clips = sequence.clips_within([280..560, 0..100]);
+    let stored = serde_json::to_value(Operation::SetRemovals { removals: sequence.removals.clone() }).unwrap();
+    sequence.apply(serde_json::from_value(stored).unwrap());
+    sequence.restore_all();
+    assert_eq!(sequence.clips, [Clip::new(1, 0..300), Clip::new(0, 0..110)]);
+    assert_eq!(sequence.removals.iter().map(|removal| removal.number).collect::<Vec<_>>(), [2]);
+    sequence.restore(&[2]);
+    assert_eq!(sequence.clips[2..], [Clip::new(0, 200..210)]);
 }
 
 proptest! {
@@ -148,14 +148,14 @@ proptest! {
     fn restoring_everything_undoes_any_rounds_of_cuts(
         rounds in prop::collection::vec(prop::collection::btree_set(0..120_i64, 2..9), 1..4),
     ) {
-        let mut timeline = timeline(640, 360, NTSC, &[10.0, 10.0]);
-        timeline.clips = vec![Clip::new(1, 100..130), Clip::new(0, 50..80), Clip::new(1, 0..30), Clip::new(0, 200..290)];
-        let original = timeline.clone();
+        let mut sequence = sequence(640, 360, NTSC, &[10.0, 10.0]);
+        sequence.clips = vec![Clip::new(1, 100..130), Clip::new(0, 50..80), Clip::new(1, 0..30), Clip::new(0, 200..290)];
+        let original = sequence.clone();
         for edges in rounds {
-            let edges: Vec<_> = edges.into_iter().filter(|edge| *edge < timeline.frames()).collect();
-            timeline.remove(&edges.as_chunks().0.iter().map(|&[from, to]| cut(from..to)).collect::<Vec<_>>());
+            let edges: Vec<_> = edges.into_iter().filter(|edge| *edge < sequence.frames()).collect();
+            sequence.remove(&edges.as_chunks().0.iter().map(|&[from, to]| cut(from..to)).collect::<Vec<_>>());
         }
-        timeline.restore_all();
-        prop_assert_eq!(timeline, original);
+        sequence.restore_all();
+        prop_assert_eq!(sequence, original);
     }
 }

@@ -1,6 +1,6 @@
 //! Editing by transcript.
 
-use clipwright_timeline::talk::{Talk, Transcript, Unreadable, Why};
+use clipwright_timeline::talk::{EditedTranscript, Talk, Unreadable, Why};
 
 use crate::tighten::spoken;
 
@@ -9,11 +9,11 @@ const SAID: &str = "The cat saw the dog. / It didn't run. / 我们走吧。 / Th
 /// What is said once the exported transcript has been through `edit`, and which lines were ignored.
 #[expect(clippy::unwrap_used, reason = "a test helper")]
 fn after(edit: impl Fn(&str) -> String) -> (String, Vec<(usize, Why)>) {
-    let (timeline, speech) = spoken(SAID);
-    let talk = Talk::on(&timeline, &speech);
-    let transcript = Transcript::parse(&edit(&talk.transcript(&timeline.heard()).0)).unwrap();
+    let (sequence, speech) = spoken(SAID);
+    let talk = Talk::on(&sequence, &speech);
+    let transcript = EditedTranscript::parse(&edit(&talk.transcript(&sequence.heard()).0)).unwrap();
     let applied = talk.apply(&transcript, &vec![0; transcript.headings.len()]);
-    let (text, _) = Talk::on(&applied.timeline, &speech).transcript(&[]);
+    let (text, _) = Talk::on(&applied.sequence, &speech).transcript(&[]);
     let lines: Vec<_> = text.lines().filter_map(|line| Some(line.split_once("] ")?.1)).collect();
     (lines.join(" "), applied.ignored.iter().map(|line| (line.line, line.why)).collect())
 }
@@ -68,12 +68,12 @@ fn a_line_that_cannot_be_followed_is_listed_and_costs_no_speech() {
 
 #[test]
 fn other_files_and_other_footage_are_refused() {
-    assert_eq!(Transcript::parse("Dear Ann,\nthe cat saw the dog."), Err(Unreadable::NoLines));
-    assert_eq!(Transcript::parse(r"{\rtf1\ansi [0:01.00-0:02.00] Hello.}"), Err(Unreadable::RichText));
-    let (mut timeline, speech) = spoken(SAID);
-    timeline.sources[0].digest = "ab".repeat(32);
-    let transcript = Transcript::parse(&Talk::on(&timeline, &speech).transcript(&timeline.heard()).0).unwrap();
-    assert_eq!(transcript.sources_on(&timeline), Ok(vec![0]));
-    timeline.sources[0].digest = "cd".repeat(32);
-    assert_eq!(transcript.sources_on(&timeline).unwrap_err().name, "我的 clip 0.mp4");
+    assert_eq!(EditedTranscript::parse("Dear Ann,\nthe cat saw the dog."), Err(Unreadable::NoLines));
+    assert_eq!(EditedTranscript::parse(r"{\rtf1\ansi [0:01.00-0:02.00] Hello.}"), Err(Unreadable::RichText));
+    let (mut sequence, speech) = spoken(SAID);
+    sequence.sources[0].digest = "ab".repeat(32);
+    let transcript = EditedTranscript::parse(&Talk::on(&sequence, &speech).transcript(&sequence.heard()).0).unwrap();
+    assert_eq!(transcript.sources_on(&sequence), Ok(vec![0]));
+    sequence.sources[0].digest = "cd".repeat(32);
+    assert_eq!(transcript.sources_on(&sequence).unwrap_err().name, "我的 clip 0.mp4");
 }

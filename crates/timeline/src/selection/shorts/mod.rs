@@ -1,4 +1,4 @@
-//! Finds several passages of one timeline that each stand alone.
+//! Finds several passages of one sequence that each stand alone.
 
 mod seams;
 
@@ -32,7 +32,7 @@ pub struct Wanted {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Short {
-    /// Of the timeline.
+    /// Of the sequence.
     pub frames: Range<i64>,
     pub said: String,
     pub reasons: Vec<Reason>,
@@ -42,16 +42,16 @@ struct Setting<'a> {
     talk: &'a Talk<'a>,
     sentences: Vec<(Range<usize>, Meaning)>,
     seams: Vec<Seam>,
-    /// The worth of the timeline up to each step, and its excitement.
+    /// The worth of the sequence up to each step, and its excitement.
     sums: Vec<(f64, f64)>,
     lengths: Range<i64>,
-    /// On the timeline.
+    /// On the sequence.
     damage: Vec<Span>,
 }
 
 /// In order and not overlapping. Footage that is too short for one makes one all the same.
 pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short> {
-    let (rate, frames) = (talk.timeline.format.rate, talk.timeline.frames());
+    let (rate, frames) = (talk.sequence.format.rate, talk.sequence.frames());
     let [shortest, longest] = [wanted.shortest, wanted.longest].map(|seconds| seconds * rate.per_second());
     let lengths = (shortest.ceil().min(longest.floor()) as i64).max(1)..longest.floor() as i64 + 1;
     let topics = Topics::of(footage);
@@ -85,8 +85,8 @@ pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short
 }
 
 fn damage(talk: &Talk<'_>, footage: &[Footage]) -> Vec<Span> {
-    let (rate, mut damage) = (talk.timeline.format.rate, Vec::new());
-    for placed in talk.timeline.placed() {
+    let (rate, mut damage) = (talk.sequence.format.rate, Vec::new());
+    for placed in talk.sequence.placed() {
         let in_source = footage[placed.clip.source].picture.spans_with(Flaw::Damaged);
         let shown = in_source.filter_map(|span| span.intersection(placed.clip.span(rate)));
         damage.extend(shown.map(|span| placed.when(span, rate)));
@@ -101,10 +101,10 @@ fn whole_words_of(talk: &Talk<'_>, words: &Range<usize>) -> Vec<Word> {
 
 /// Running totals of worth and excitement. Speech is worth what it says, and other footage what it shows and sounds.
 fn sums(talk: &Talk<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meaning)]) -> Vec<(f64, f64)> {
-    let (rate, mut sums) = (talk.timeline.format.rate, vec![(0.0, 0.0)]);
+    let (rate, mut sums) = (talk.sequence.format.rate, vec![(0.0, 0.0)]);
     let spoken =
         |words: &Range<usize>| Span::new(talk.words[words.start].span.start, talk.words[words.end - 1].span.end);
-    for placed in talk.timeline.placed() {
+    for placed in talk.sequence.placed() {
         let (source, clip) = (&footage[placed.clip.source], placed.when(placed.clip.span(rate), rate));
         while (sums.len() - 1) as f64 * STEP < clip.end {
             let time = (sums.len() - 1) as f64 * STEP;
@@ -135,12 +135,12 @@ impl Setting<'_> {
     }
 
     fn span(&self, from: &Seam, to: &Seam) -> Span {
-        Span::new(self.talk.timeline.format.rate.time_of(from.start), self.talk.timeline.format.rate.time_of(to.end))
+        Span::new(self.talk.sequence.format.rate.time_of(from.start), self.talk.sequence.format.rate.time_of(to.end))
     }
 
     /// How far a short that is not long enough may run on into the pause at this seam.
     fn linger(&self, to: &Seam) -> i64 {
-        (to.start - to.end).clamp(0, self.talk.timeline.format.rate.frame_at(LONGEST_LINGER))
+        (to.start - to.end).clamp(0, self.talk.sequence.format.rate.frame_at(LONGEST_LINGER))
     }
 
     fn frames(&self, from: &Seam, to: &Seam) -> Range<i64> {

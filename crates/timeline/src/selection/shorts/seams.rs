@@ -29,7 +29,7 @@ pub(super) struct Seam {
 
 impl Setting<'_> {
     pub(super) fn seams(&self) -> Vec<Seam> {
-        let (talk, rate, mut seams) = (self.talk, self.talk.timeline.format.rate, Vec::new());
+        let (talk, rate, mut seams) = (self.talk, self.talk.sequence.format.rate, Vec::new());
         for index in 0..=self.sentences.len() {
             let (earlier, later) = (index.checked_sub(1).map(|it| &self.sentences[it]), self.sentences.get(index));
             let word = later.map_or(talk.words.len(), |(words, _)| words.start);

@@ -117,10 +117,10 @@ fn text_stays_text_in_every_format() {
     ];
     let escaped = |line: &str| line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     let block = |(index, line): (usize, &&str)| format!("\n0:{index}1 --> 0:{index}3\n{}\n", escaped(line));
-    let timeline = written(&format!("WEBVTT\n{}", lines.iter().enumerate().map(block).collect::<String>()), &[]);
-    let (cues, style) = (lay_out(&timeline), Style::of(&timeline));
+    let sequence = written(&format!("WEBVTT\n{}", lines.iter().enumerate().map(block).collect::<String>()), &[]);
+    let (cues, style) = (lay_out(&sequence), Style::of(&sequence));
     assert_eq!(cues.iter().map(|cue| cue.lines.concat()).collect::<Vec<_>>(), lines);
-    let ass = to_ass(&Dialogue::of(&timeline).lay_out(&style, &Even), &Effects::default(), &style, &Even);
+    let ass = to_ass(&Dialogue::of(&sequence).lay_out(&style, &Even), &Effects::default(), &style, &Even);
     for file in [to_srt(&cues), to_vtt(&cues), ass] {
         assert_eq!(read_cues(&file).unwrap(), cues, "{file}");
     }
@@ -128,8 +128,8 @@ fn text_stays_text_in_every_format() {
 
 #[test]
 fn a_title_is_wrapped_between_words_and_evenly() {
-    let timeline = written("0:01 --> 0:02\nA", &[]);
+    let sequence = written("0:01 --> 0:02\nA", &[]);
     let title = Title { text: "Three days on the road to the mountains".to_owned(), span: Span::new(0.0, 3.0) };
-    let script = to_ass(&[], &Effects { titles: vec![title], ..Effects::default() }, &Style::of(&timeline), &Even);
+    let script = to_ass(&[], &Effects { titles: vec![title], ..Effects::default() }, &Style::of(&sequence), &Even);
     check(&script, &["0.00-3.00 Three days on the road / to the mountains"]);
 }

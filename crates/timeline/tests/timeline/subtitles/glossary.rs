@@ -7,9 +7,9 @@ use crate::phrase;
 
 #[track_caller]
 fn check(glossary: &str, said: &str, expected: &str) {
-    let mut timeline = spoken(vec![phrase(1.0, 5.0, said)]);
-    captions(&mut timeline).glossary = read_glossary(glossary).unwrap();
-    let dialogue = Dialogue::of(&timeline);
+    let mut sequence = spoken(vec![phrase(1.0, 5.0, said)]);
+    captions(&mut sequence).glossary = read_glossary(glossary).unwrap();
+    let dialogue = Dialogue::of(&sequence);
     assert_eq!((dialogue.text().as_str(), dialogue.corrections.is_empty()), (expected, said == expected));
 }
 

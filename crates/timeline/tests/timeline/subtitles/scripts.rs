@@ -64,9 +64,9 @@ fn a_japanese_line_in_a_chinese_file_keeps_its_characters() {
 #[test]
 fn a_line_runs_the_way_of_its_language_whatever_it_opens_with() {
     let script = |cues: &str, title: &str| {
-        let timeline = written(cues, &[]);
-        let (style, titles) = (Style::of(&timeline), vec![Title { text: title.to_owned(), span: Span::new(0.0, 1.0) }]);
-        let captions = Dialogue::of(&timeline).lay_out(&style, &Even);
+        let sequence = written(cues, &[]);
+        let (style, titles) = (Style::of(&sequence), vec![Title { text: title.to_owned(), span: Span::new(0.0, 1.0) }]);
+        let captions = Dialogue::of(&sequence).lay_out(&style, &Even);
         to_ass(&captions, &Effects { titles, ..Effects::default() }, &style, &Even)
     };
     let marks = |script: &str| {

@@ -26,15 +26,15 @@ fn words_lines_and_times_stay_where_they_fit() {
 #[test]
 fn a_divided_cue_keeps_what_is_heard() {
     let file = "0:10 --> 0:18\nred tan sky fox\n\n0:20 --> 0:22\nGone\n\n0:30 --> 0:34\nFast";
-    let mut timeline = written(file, &[]);
-    timeline.clips =
+    let mut sequence = written(file, &[]);
+    sequence.clips =
         vec![Clip::new(0, 350..500), Clip { speed: 2.0, ..Clip::new(0, 700..900) }, Clip::new(0, 250..300)];
-    assert_eq!(listed(&lay_out(&timeline)), ["0.00-4.00 sky fox", "7.00-9.00 Fast", "10.00-12.00 red"]);
+    assert_eq!(listed(&lay_out(&sequence)), ["0.00-4.00 sky fox", "7.00-9.00 Fast", "10.00-12.00 red"]);
 
     // All four are said after the cut.
-    let mut timeline = written(file, &[Span::new(15.0, 17.0)]);
-    timeline.clips = vec![Clip::new(0, 350..500)];
-    assert_eq!(listed(&lay_out(&timeline)), ["0.00-4.00 red tan sky fox"]);
+    let mut sequence = written(file, &[Span::new(15.0, 17.0)]);
+    sequence.clips = vec![Clip::new(0, 350..500)];
+    assert_eq!(listed(&lay_out(&sequence)), ["0.00-4.00 red tan sky fox"]);
 }
 
 #[test]
@@ -45,9 +45,9 @@ fn the_end_of_the_footage_divides_a_cue_too() {
 
 #[test]
 fn removing_a_pause_or_a_filler_loses_no_word() {
-    let mut timeline = written("0:10 --> 0:18\nred tan sky fox", &[Span::new(10.0, 11.0), Span::new(16.0, 18.0)]);
-    timeline.clips = vec![Clip::new(0, 250..275), Clip::new(0, 400..410), Clip::new(0, 430..450)];
-    assert_eq!(listed(&lay_out(&timeline)), ["0.00-2.20 red tan sky fox"]);
+    let mut sequence = written("0:10 --> 0:18\nred tan sky fox", &[Span::new(10.0, 11.0), Span::new(16.0, 18.0)]);
+    sequence.clips = vec![Clip::new(0, 250..275), Clip::new(0, 400..410), Clip::new(0, 430..450)];
+    assert_eq!(listed(&lay_out(&sequence)), ["0.00-2.20 red tan sky fox"]);
 }
 
 #[test]
@@ -55,17 +55,17 @@ fn after_a_hundred_cuts_each_cue_starts_on_its_frame() {
     let block = |index: i64| {
         format!("{}:{:02} --> {0}:{:02}\nCue {index}\n\n", index / 12, index % 12 * 5 + 1, index % 12 * 5 + 2)
     };
-    let mut timeline = written(&(0..=100).map(block).collect::<String>(), &[]);
+    let mut sequence = written(&(0..=100).map(block).collect::<String>(), &[]);
     let rate = crate::NTSC;
-    timeline.format.rate = rate;
+    sequence.format.rate = rate;
     let clip = |index: i64| Clip {
         speed: [1.0, 1.5, 0.7][index as usize % 3],
         ..Clip::new(0, index * 150 + 7..index * 150 + 101)
     };
-    timeline.clips = (0..=100).map(clip).collect();
-    let cues = lay_out(&timeline);
+    sequence.clips = (0..=100).map(clip).collect();
+    let cues = lay_out(&sequence);
     assert_eq!(cues.len(), 101);
-    for ((index, placed), cue) in timeline.placed().enumerate().zip(&cues) {
+    for ((index, placed), cue) in sequence.placed().enumerate().zip(&cues) {
         let shown = placed.clip.source_frame(rate.frame_at(cue.span.start) - placed.at);
         assert!((rate.time_of(shown) - (index * 5 + 1) as f64).abs() <= 0.045, "{cue:?}");
     }

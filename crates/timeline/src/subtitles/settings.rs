@@ -1,23 +1,16 @@
-//! A timeline's subtitles before they are laid out: what is said, and how it is to be shown.
-
-use std::path::PathBuf;
+//! How a sequence's subtitles are shown. What they say is each source's [`crate::Transcript`].
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Mend;
-use crate::{Phrase, Source, Span};
+use crate::Span;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Captions {
-    /// What is said in each source, in the source's time, so that subtitles follow later cuts.
-    pub speech: Vec<Vec<Phrase>>,
+pub struct SubtitleSettings {
     pub delivery: Delivery,
     /// Written beside the video, besides SRT.
     pub formats: Vec<FileFormat>,
-    /// Where each source's speech came from.
-    pub origins: Vec<Origin>,
     pub lettering: Lettering,
     pub colour: Colour,
     pub size: Size,
@@ -28,30 +21,11 @@ pub struct Captions {
     /// The ISO 639-1 code of the language to show. Without one, the language spoken.
     pub language: Option<String>,
     pub bilingual: bool,
-    pub translations: Vec<Translation>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub mends: Vec<Mend>,
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Origin {
-    /// As it was then.
-    pub source: Source,
-    /// The subtitle file that was read. Each phrase is then a cue whose words keep the space or line break after them,
-    /// and two phrases with one span are a cue in two languages.
-    pub file: Option<PathBuf>,
-    /// Without a file, the parts that have been transcribed.
-    pub heard: Vec<Span>,
-    /// With one, the parts of it that are known, if not all.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub excerpt: Option<Vec<Span>>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Translation {
-    pub source: usize,
     /// In the source.
     pub span: Span,
     pub said: String,
@@ -139,13 +113,16 @@ pub struct Term {
     pub misheard: Option<String>,
 }
 
-impl Captions {
-    pub fn is_written(&self, source: usize) -> bool {
-        self.origins.get(source).is_some_and(|origin| origin.file.is_some())
-    }
-}
-
 impl FileFormat {
+    pub fn of(path: &std::path::Path) -> Option<Self> {
+        match path.extension()?.to_string_lossy().to_lowercase().as_str() {
+            "srt" => Some(Self::Srt),
+            "vtt" => Some(Self::Vtt),
+            "ass" | "ssa" => Some(Self::Ass),
+            _ => None,
+        }
+    }
+
     pub fn extension(self) -> &'static str {
         match self {
             Self::Srt => "srt",

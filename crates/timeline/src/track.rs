@@ -1,0 +1,191 @@
+//! The tracks above and below the main one. Their clips have no time of their own, only an anchor, so they follow
+//! every cut.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Asset, ClipId, Mark, Music, Placed, Sequence, SourceRange, Span, TimeRange, Watermark};
+
+/// A title that has lost most of its footage still stays up this long, to be read.
+const SHORTEST_SECONDS: f64 = 1.0;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Track {
+    pub kind: TrackKind,
+    pub clips: Vec<ConnectedClip>,
+}
+
+/// From the bottom up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TrackKind {
+    Music,
+    Watermark,
+    Titles,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ConnectedClip {
+    pub id: ClipId,
+    pub anchor: Anchor,
+    pub content: Content,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Content {
+    Music(Music),
+    Watermark(Watermark),
+    Title(String),
+}
+
+/// Times are seconds of the sequence.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "to", rename_all = "snake_case")]
+pub enum Anchor {
+    Whole,
+    /// It begins `offset` after the sequence does.
+    Start {
+        offset: f64,
+        seconds: f64,
+    },
+    /// It ends `offset` before the sequence does.
+    End {
+        offset: f64,
+        seconds: f64,
+    },
+    /// It begins with the first frame of `footage` that is in the cut, and is hidden while none is. Where that plays
+    /// twice, `clip` decides.
+    Footage {
+        clip: ClipId,
+        footage: SourceRange,
+        seconds: f64,
+    },
+}
+
+/// A title where the cut has it now.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Title {
+    pub text: String,
+    /// In the sequence's time.
+    pub span: Span,
+}
+
+impl Anchor {
+    pub fn footage(&self) -> Option<&SourceRange> {
+        if let Self::Footage { footage, .. } = self { Some(footage) } else { None }
+    }
+}
+
+impl ConnectedClip {
+    pub fn new(anchor: Anchor, content: Content) -> Self {
+        Self { id: ClipId::default(), anchor, content }
+    }
+}
+
+impl Sequence {
+    pub fn track(&self, kind: TrackKind) -> &[ConnectedClip] {
+        self.tracks.iter().find(|track| track.kind == kind).map_or(&[], |track| &track.clips)
+    }
+
+    pub fn set_track(&mut self, kind: TrackKind, clips: impl IntoIterator<Item = ConnectedClip>) {
+        self.tracks.retain(|track| track.kind != kind);
+        self.tracks.push(Track { kind, clips: clips.into_iter().collect() });
+        self.tracks.retain(|track| !track.clips.is_empty());
+        self.tracks.sort_by_key(|track| track.kind);
+    }
+
+    pub fn music(&self) -> Option<&Music> {
+        self.connected().find_map(|clip| if let Content::Music(music) = &clip.content { Some(music) } else { None })
+    }
+
+    pub fn set_music(&mut self, music: Option<Music>) {
+        self.set_whole(TrackKind::Music, music.map(Content::Music));
+    }
+
+    pub fn watermark(&self) -> Option<&Watermark> {
+        self.connected().find_map(|clip| if let Content::Watermark(mark) = &clip.content { Some(mark) } else { None })
+    }
+
+    pub fn set_watermark(&mut self, watermark: Option<Watermark>) {
+        self.set_whole(TrackKind::Watermark, watermark.map(Content::Watermark));
+    }
+
+    /// Those that show, in the order in which they were added.
+    pub fn titles(&self) -> Vec<Title> {
+        let title = |clip: &ConnectedClip| match &clip.content {
+            Content::Title(text) => Some(Title { text: text.clone(), span: self.span_of(&clip.anchor)? }),
+            Content::Music(_) | Content::Watermark(_) => None,
+        };
+        self.connected().filter_map(title).collect()
+    }
+
+    /// The LUT and the watermark's image.
+    pub fn assets(&self) -> impl Iterator<Item = &Asset> {
+        let image = self.watermark().and_then(|it| if let Mark::Image(image) = &it.mark { Some(image) } else { None });
+        self.effects.lut.iter().chain(image)
+    }
+
+    /// The anchor for this part of the sequence. Only what is said to lie at an end stays at that end.
+    pub fn anchor_for(&self, range: TimeRange) -> Option<Anchor> {
+        let span = range.resolved(self.seconds()).intersection(Span::new(0.0, self.seconds()))?;
+        Some(match range {
+            TimeRange { start: 0.0, end: None } => Anchor::Whole,
+            TimeRange { start: 0.0, end: Some(seconds @ 0.0..) } => Anchor::Start { offset: 0.0, seconds },
+            TimeRange { start: ..0.0, .. } => Anchor::End { offset: self.seconds() - span.end, seconds: span.length() },
+            _ => self.anchor_to_footage(span)?,
+        })
+    }
+
+    pub fn anchor_to_footage(&self, span: Span) -> Option<Anchor> {
+        let [from, to] = [span.start, span.end].map(|time| self.format.rate.frame_at(time));
+        let first = self.clips_within(std::iter::once(from..to.max(from + 1))).into_iter().next()?;
+        Some(Anchor::Footage { clip: first.id, footage: first.source_range(), seconds: span.length() })
+    }
+
+    /// When a clip with this anchor shows. `None` if the cut has no room or no footage for it.
+    pub fn span_of(&self, anchor: &Anchor) -> Option<Span> {
+        let (rate, whole) = (self.format.rate, Span::new(0.0, self.seconds()));
+        let span = match anchor {
+            Anchor::Whole => whole,
+            Anchor::Start { offset, seconds } => Span::new(0.0, *seconds).shifted(*offset),
+            Anchor::End { offset, seconds } => Span::new(-seconds, 0.0).shifted(whole.end - offset),
+            Anchor::Footage { clip, footage: SourceRange { source, frames }, seconds } => {
+                let shows_it = |Placed { clip, .. }: &Placed<'_>| {
+                    clip.source == *source && clip.start < frames.end && frames.start < clip.end
+                };
+                let first_of = |placed: &Placed<'_>| placed.clip.start.max(frames.start);
+                let placed = self.placed().filter(shows_it).min_by_key(|it| (first_of(it), it.clip.id != *clip))?;
+                let lost = rate.time_of(first_of(&placed) - frames.start) / placed.clip.speed;
+                let left = (seconds - lost).max(seconds.min(SHORTEST_SECONDS));
+                let start = placed.frame_of(first_of(&placed)).min(placed.at + placed.clip.frames() - 1);
+                Span::new(0.0, left).shifted(rate.time_of(start))
+            }
+        };
+        span.intersection(whole)
+    }
+
+    pub(crate) fn anchored_footage_mut(&mut self) -> impl Iterator<Item = &mut SourceRange> {
+        self.connected_mut().filter_map(|clip| match &mut clip.anchor {
+            Anchor::Footage { footage, .. } => Some(footage),
+            Anchor::Whole | Anchor::Start { .. } | Anchor::End { .. } => None,
+        })
+    }
+
+    pub(crate) fn retain_connected(&mut self, is_kept: impl Fn(&ConnectedClip) -> bool) {
+        self.tracks.iter_mut().for_each(|track| track.clips.retain(&is_kept));
+        self.tracks.retain(|track| !track.clips.is_empty());
+    }
+
+    pub(crate) fn connected(&self) -> impl Iterator<Item = &ConnectedClip> {
+        self.tracks.iter().flat_map(|track| &track.clips)
+    }
+
+    pub(crate) fn connected_mut(&mut self) -> impl Iterator<Item = &mut ConnectedClip> {
+        self.tracks.iter_mut().flat_map(|track| &mut track.clips)
+    }
+
+    fn set_whole(&mut self, kind: TrackKind, content: Option<Content>) {
+        let id = self.track(kind).first().map(|clip| clip.id).unwrap_or_default();
+        self.set_track(kind, content.map(|content| ConnectedClip { id, anchor: Anchor::Whole, content }));
+    }
+}
