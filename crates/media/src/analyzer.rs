@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::{Phrase, Picture, Source, Span};
+use clipwright_timeline::{Mood, Phrase, Picture, Source, Span};
 
 use crate::footage::{Digest, FileOrder, Gathered};
-use crate::music::{Mood, Ranking};
+use crate::music::Ranking;
 use crate::sound::AudioAnalysis;
 use crate::speech::AsrQuality;
 use crate::{Input, Job, Media, MediaEngine, Result};

@@ -1,10 +1,10 @@
 //! What a render needs of FFmpeg. Builds differ, and a user should learn that before minutes of analysis.
 
-use clipwright_timeline::Timeline;
+use clipwright_timeline::Sequence;
 
 use crate::ffmpeg::Feature::{self, Encoder, Filter};
 use crate::ffmpeg::{missing_from, require};
-use crate::render::{self, Container, Target};
+use crate::render::{self, Container, ExportTarget};
 use crate::{Job, MediaEngine, Result};
 
 pub(crate) const PICTURE_FILTERS: [Feature; 8] = [
@@ -23,10 +23,16 @@ pub(crate) const HDR_FILTERS: [Feature; 2] = [Filter("tonemap"), Filter("zscale"
 pub(crate) const MP3_ENCODER: Feature = Encoder("libmp3lame");
 
 impl MediaEngine {
-    /// Fails if this machine could not render the timeline's footage to `target`, however it is cut.
-    pub fn check_can_render(&self, timeline: &Timeline, target: Target, burns_text: bool, job: &Job) -> Result<()> {
+    /// Fails if this machine could not render the footage that the sequence shows to `target`, however it is cut.
+    pub fn check_can_render(
+        &self,
+        sequence: &Sequence,
+        target: ExportTarget,
+        burns_text: bool,
+        job: &Job,
+    ) -> Result<()> {
         let mut wanted = Vec::new();
-        if timeline.has_sound() {
+        if sequence.has_sound() {
             wanted.extend(SOUND_FEATURES);
         }
         if target.container == Container::Mp3 {
@@ -42,16 +48,20 @@ impl MediaEngine {
         if self.encoder == render::Encoder::X264 {
             wanted.push(self.encoder.feature());
         }
-        if !missing_from(&HDR_FILTERS, job)?.is_empty() && self.has_hdr(timeline, job)? {
+        if !missing_from(&HDR_FILTERS, job)?.is_empty() && self.has_hdr(sequence, job)? {
             wanted.extend(HDR_FILTERS);
         }
         require(&wanted, job)?;
         self.encoder.check(job)
     }
 
-    fn has_hdr(&self, timeline: &Timeline, job: &Job) -> Result<bool> {
-        for source in &timeline.sources {
-            if self.open_source(source, job)?.video.is_some_and(|video| video.hdr_transfer().is_some()) {
+    fn has_hdr(&self, sequence: &Sequence, job: &Job) -> Result<bool> {
+        for index in sequence.shown_sources() {
+            if self
+                .open_source(&sequence.sources[index], job)?
+                .video
+                .is_some_and(|video| video.hdr_transfer().is_some())
+            {
                 return Ok(true);
             }
         }

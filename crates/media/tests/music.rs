@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use clipwright_media::music::{Mode, Mood, Ranking, Track, compose, library_files};
+use clipwright_media::music::{Mode, Ranking, Track, compose, library_files, tempo_of};
 use clipwright_media::{Error, Input, Job, MediaEngine, Result, Settings};
+use clipwright_timeline::Mood;
 use tempfile::TempDir;
 
 const MOODS: [Mood; 5] = [Mood::Upbeat, Mood::Calm, Mood::Epic, Mood::Sad, Mood::Dark];
@@ -69,7 +70,7 @@ fn each_bed_measures_as_composed_and_suits_its_mood() {
     for (mood, bed) in MOODS.into_iter().zip(&beds) {
         let tracks = fixture.rank(&beds, mood, 15.0).unwrap().tracks;
         let track = tracks.iter().find(|track| track.path == *bed).unwrap();
-        assert!((track.bpm / mood.bpm() - 1.0).abs() < 0.005 && track.has_steady_beat(), "{track:?}");
+        assert!((track.bpm / tempo_of(mood) - 1.0).abs() < 0.005 && track.has_steady_beat(), "{track:?}");
         assert_eq!(track.mode == Mode::Major, [Mood::Upbeat, Mood::Calm].contains(&mood), "{track:?}");
         // Tempo, energy and mode hardly tell a dark bed from an epic one, so a near tie counts.
         assert!(track.score > tracks[0].score - 0.02, "{mood:?}: {tracks:#?}");
@@ -84,7 +85,7 @@ fn playing_starts_on_a_beat_past_a_faint_opening_at_any_volume() {
     let loud = fixture.filter(&bed, shaped, "loud.flac");
     let quiet = fixture.filter(&loud, "volume=-20dB", "quiet.flac");
     let tracks = fixture.rank(&[loud, quiet], Mood::Upbeat, 25.0).unwrap().tracks;
-    let beat = 60.0 / Mood::Upbeat.bpm();
+    let beat = 60.0 / tempo_of(Mood::Upbeat);
     for track in &tracks {
         assert!(track.start > 7.0 && (track.start + 25.0..41.73).contains(&track.end), "{track:?}");
         for time in [track.start, track.start + 50.0 * 60.0 / track.bpm, track.end] {

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use clipwright_timeline::Mood;
 use serde::Deserialize;
 
 use super::excerpt::Excerpt;
-use super::{Mood, embedded, ramp};
+use super::{embedded, ramp};
 
 static TARGETS: LazyLock<BTreeMap<Mood, Target>> =
     LazyLock::new(|| embedded(include_str!("../../data/music/targets.yaml")));

@@ -12,7 +12,7 @@ mod tempo;
 
 pub use compose::compose;
 pub use library::library_files;
-pub use mood::{Mode, Mood};
+pub use mood::{Mode, tempo_of};
 pub use rank::{Ranking, Track};
 pub use skip::SkipReason;
 

@@ -1,26 +1,14 @@
 //! The moods that music is chosen or composed for.
 
+use clipwright_timeline::Mood;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::compose::Style;
 
-/// How the music should feel.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Mood {
-    Upbeat,
-    Calm,
-    Epic,
-    Sad,
-    Dark,
-}
-
-impl Mood {
-    /// The tempo that the composer uses.
-    pub fn bpm(self) -> f64 {
-        Style::of(self).bpm
-    }
+/// The tempo that the composer uses, in beats a minute.
+pub fn tempo_of(mood: Mood) -> f64 {
+    Style::of(mood).bpm
 }
 
 /// Whether a piece's key is major or minor.

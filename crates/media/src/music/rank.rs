@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clipwright_messages::message;
+use clipwright_timeline::Mood;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::excerpt::Excerpt;
 use super::measure::Measurements;
-use super::{Mode, Mood, SkipReason, fit};
+use super::{Mode, SkipReason, fit};
 use crate::{Error, Input, Job, Media, MediaEngine, Result};
 
 const CACHE_KIND: &str = "music2";

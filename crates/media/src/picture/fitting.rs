@@ -1,7 +1,7 @@
 //! How a source's picture comes to fill a frame of another shape.
 
 use clipwright_timeline::camera::{Axis, Camera, Key, Take, View, Window};
-use clipwright_timeline::{Fit, Format, Kind, Span, Timeline};
+use clipwright_timeline::{Fit, Format, Kind, Sequence, Span};
 
 use super::frames::even;
 use crate::{Job, Media, MediaEngine, Result, VideoTrack};
@@ -21,18 +21,19 @@ pub(crate) struct Fitting {
 }
 
 impl MediaEngine {
-    /// For each of the timeline's sources, the camera that crops it, if one does. It is planned for all that is used of
+    /// For each of the sequence's sources, the camera that crops it, if one does. It is planned for all that is used of
     /// the source, so the picture does not jump from one decoder to the next.
-    pub fn cameras(&self, timeline: &Timeline, sources: &[Media], job: &Job) -> Result<Vec<Option<Camera>>> {
+    pub fn cameras(&self, sequence: &Sequence, sources: &[Media], job: &Job) -> Result<Vec<Option<Camera>>> {
         let camera = |(index, media): (usize, &Media)| {
-            if timeline.fit != Some(Fit::Follow) || timeline.sources[index].kind == Kind::Sound {
+            let spans = sequence.used_of(index);
+            if sequence.fit != Some(Fit::Follow) || sequence.sources[index].kind == Kind::Sound || spans.is_empty() {
                 return Ok(None);
             }
-            let (window, spans) = (window(media.picture()?, timeline.format), timeline.used_of(index));
-            if window.share >= NEARLY_ALL || spans.is_empty() {
+            let window = window(media.picture()?, sequence.format);
+            if window.share >= NEARLY_ALL {
                 return Ok(None);
             }
-            let watched = self.watch(media, &spans, timeline.format.rate, job)?;
+            let watched = self.watch(media, &spans, sequence.format.rate, job)?;
             let has_company = watched.detections.iter().any(|detection| detection.faces.len() > 1);
             let voice = if has_company { self.analyze_audio(media, job)?.voice } else { Vec::new() };
             Ok(Some(Camera::plan(&watched, &spans, &voice, window)))

@@ -30,14 +30,14 @@ pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job
         call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
     let (mut call, burn) = text.burn(call, render.folder)?;
     let mut graph = "[0]setsar=1,setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709".to_owned();
-    if let Some(Watermark { mark: Mark::Image(image), corner }) = &render.timeline.effects.watermark {
+    if let Some(Watermark { mark: Mark::Image(image), corner }) = render.sequence.watermark() {
         write_mark(image, render, format, job)?;
         call = call.args(["-i", MARK_FILE]);
         graph += &overlay(format, *corner);
     }
     graph.extend(burn.map(|filter| format!(",{filter}")));
     // The check seeks to these places, and would otherwise decode up to ten seconds to reach each.
-    let places = verify::compared(render.timeline, format).into_iter().skip(1);
+    let places = verify::compared(render.sequence, format).into_iter().skip(1);
     let keys: Vec<_> =
         places.map(|frames| format!("{:.3}", rate.time_of(frames.start - 1) - SEEK_LEAD_SECONDS)).collect();
     if !keys.is_empty() {
@@ -49,13 +49,13 @@ pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job
 
 /// Puts the encoded picture, the encoded sound and any subtitle track in one file.
 pub(super) fn mux(render: Render<'_>, sound: Option<Codec>, text: &Text, job: &Job) -> Result<PathBuf> {
-    let Render { timeline, target, folder, .. } = render;
+    let Render { sequence, target, folder, .. } = render;
     let container = if target.container == Container::Gif { Container::Mp4 } else { target.container };
     let picture = render.same_picture.map_or(folder.join(PICTURE_FILE), Path::to_owned);
     let files = [(target.has_picture.then_some(picture), 'v'), (sound.map(|codec| folder.join(codec.file())), 'a')];
     let (files, mut kinds): (Vec<_>, Vec<_>) = files.into_iter().filter_map(|(file, kind)| Some((file?, kind))).unzip();
     let mut call = files.iter().fold(Call::ffmpeg()?.works_in(folder), |call, file| call.input(file));
-    let wants_track = timeline.subtitles.as_ref().is_some_and(|captions| captions.delivery == Delivery::Track);
+    let wants_track = sequence.subtitles().is_some_and(|captions| captions.delivery == Delivery::Track);
     if wants_track && target.container.is_movie() && !text.cues.is_empty() {
         fs::write(folder.join("track.vtt"), text.file(FileFormat::Vtt)).map_err(Error::at(folder))?;
         let language = format!("language={}", text.language().unwrap_or("und"));

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::{LazyLock, mpsc};
 
-use clipwright_timeline::{Format, Rate};
+use clipwright_timeline::{Format, Preset, Rate};
 use schemars::JsonSchema;
 use serde::de::IntoDeserializer;
 use serde::{Deserialize, Serialize};
 
-use super::Preset;
 use super::preset::Encoding;
 use crate::ffmpeg::{Call, Feature, missing_from, require};
 use crate::{Error, Job, Result};
@@ -141,7 +140,7 @@ impl Setup {
 }
 
 fn filled_in(options: &str, Format { width, height, rate }: Format, preset: Preset) -> String {
-    let Encoding { x264, crf, .. } = preset.encoding();
+    let Encoding { x264, crf, .. } = Encoding::of(preset);
     let pixels_a_second = f64::from(width) * f64::from(height) / rate.time_of(1);
     let bit_rate = pixels_a_second * BITS_A_PIXEL * ((20.0 - f64::from(*crf)) / CRF_STEPS_TO_HALVE).exp2();
     options.replace("{speed}", x264).replace("{crf}", &crf.to_string()).replace("{bit_rate}", &format!("{bit_rate:.0}"))

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
 
-use clipwright_timeline::{Music, Span, Timeline};
+use clipwright_timeline::{Music, Origin, Sequence, Span};
 
 use super::meter::{Contour, Meter};
 use super::voice::{self, JOIN_FADE_SECONDS, Player, Run, ramp, scale, seconds};
@@ -41,7 +41,7 @@ pub(super) struct Mix {
 /// Where someone speaks in each source, found when it is first needed.
 struct Speakers<'a> {
     engine: &'a MediaEngine,
-    timeline: &'a Timeline,
+    sequence: &'a Sequence,
     sources: &'a [Media],
     known: BTreeMap<usize, Vec<Span>>,
 }
@@ -58,7 +58,7 @@ struct Bed<'a> {
 /// Writes [`FILE`]: first the clips, measuring them, and then the mix over it.
 pub(super) fn write(
     engine: &MediaEngine,
-    timeline: &Timeline,
+    sequence: &Sequence,
     sources: &[Media],
     folder: &Path,
     job: &Job,
@@ -66,10 +66,10 @@ pub(super) fn write(
     let path = folder.join(FILE);
     let io_error = Error::at(&path);
     let mut file = File::options().read(true).write(true).create_new(true).open(&path).map_err(&io_error)?;
-    let (runs, mut speech) = (voice::runs(timeline), Vec::new());
+    let (runs, mut speech) = (voice::runs(sequence), Vec::new());
     let (mut all_speech, mut all_sound, mut levels) = (Meter::new()?, Meter::new()?, Vec::new());
-    let mut player = Player::new(engine, timeline, sources, job).centring_voices();
-    let mut speakers = Speakers { engine, timeline, sources, known: BTreeMap::new() };
+    let mut player = Player::new(engine, sequence, sources, job).centring_voices();
+    let mut speakers = Speakers { engine, sequence, sources, known: BTreeMap::new() };
     for run in &runs {
         let spoken = speakers.during(run, job)?;
         let (mut voice, mut whole) = (Meter::new()?, Meter::new()?);
@@ -95,13 +95,13 @@ pub(super) fn write(
             .map_or(lead, |voice| voice + MUSIC_UNDER_SPEECH + rise * (MUSIC_BETWEEN_SPEECH - MUSIC_UNDER_SPEECH))
     };
     let total = runs.last().map_or(0, Run::end);
-    let mut bed = timeline.music.as_ref().map(|music| Bed::measured(engine, music, total, job)).transpose()?;
+    let mut bed = sequence.music().map(|music| Bed::measured(engine, music, total, job)).transpose()?;
 
     let (mut meter, mut contour) = (Meter::new()?, Contour::default());
     let mut buffers = [0; 2].map(|_| vec![0.0_f32; BLOCK_FRAMES * STEREO.channels]);
     file.rewind().map_err(&io_error)?;
     for (run, levels) in runs.iter().zip(levels) {
-        let gain = if timeline.sound.level { 1.0 } else { amplitude(clip_gain(run, levels, voice_level)) };
+        let gain = if sequence.audio.level { 1.0 } else { amplitude(clip_gain(run, levels, voice_level)) };
         for at in (run.start..run.end()).step_by(BLOCK_FRAMES) {
             job.check_cancelled()?;
             let count = BLOCK_FRAMES.min(run.end() - at);
@@ -117,7 +117,7 @@ pub(super) fn write(
                 });
                 block.iter_mut().zip(music).for_each(|(sample, music)| *sample += *music);
             }
-            voice::fade_ends(block, at, total, timeline);
+            voice::fade_ends(block, at, total, sequence);
             meter.add(block)?;
             contour.add(block);
             let bytes: &[u8] = bytemuck::cast_slice(block);
@@ -129,7 +129,7 @@ pub(super) fn write(
 
 /// Decibels that bring a chosen clip's voice to the common level, or keep its noise below the voices.
 fn clip_gain(run: &Run, (voice, whole): (Option<f64>, Option<f64>), voice_level: Option<f64>) -> f64 {
-    match (voice_level.filter(|_| !run.clip.reasons.is_empty()), voice, whole) {
+    match (voice_level.filter(|_| run.clip.origin != Origin::User), voice, whole) {
         (Some(common), Some(voice), _) => (common - voice).clamp(-LARGEST_VOICE_CORRECTION, LARGEST_VOICE_CORRECTION),
         (Some(common), None, Some(whole)) => (common + LOUDEST_WORDLESS_CLIP - whole).min(0.0),
         _ => 0.0,
@@ -144,12 +144,12 @@ fn distance_to(spans: &[Span], time: f64) -> f64 {
 }
 
 impl Speakers<'_> {
-    /// In the timeline's time.
+    /// In the sequence's time.
     fn during(&mut self, run: &Run, job: &Job) -> Result<Vec<Span>> {
-        let (clip, media, rate) = (&run.clip, &self.sources[run.clip.source], self.timeline.format.rate);
+        let (clip, media, rate) = (&run.clip, &self.sources[run.clip.source], self.sequence.format.rate);
         // Voice activity takes some noise for speech, so words count for more where they are known.
-        let phrases = self.timeline.subtitles.as_ref().and_then(|captions| captions.speech.get(clip.source));
-        if self.timeline.sound.mute || !media.has_sound() || (phrases.is_none() && clip.is_known_wordless()) {
+        let phrases = self.sequence.subtitles().map(|_| &self.sequence.sources[clip.source].transcript.phrases);
+        if self.sequence.audio.mute || !media.has_sound() || (phrases.is_none() && clip.has_speech == Some(false)) {
             return Ok(Vec::new());
         }
         let spoken = match (self.known.entry(clip.source), phrases) {

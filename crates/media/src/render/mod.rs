@@ -1,4 +1,4 @@
-//! Renders a timeline to a file, and checks that file.
+//! Renders a sequence to a file, and checks that file.
 
 mod encoder;
 mod fonts;
@@ -18,7 +18,7 @@ mod voice;
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::{Format, Sound, Span, Timeline};
+use clipwright_timeline::{AudioSettings, Format, Sequence, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::samples::Layout;
@@ -26,7 +26,7 @@ use crate::{Job, Media, MediaEngine, Result};
 pub use fonts::Fonts;
 pub use grade::check_lut;
 pub use hardware::Encoder;
-pub use preset::{Container, Preset, Target};
+pub use preset::{Container, ExportTarget};
 pub use text::Text;
 
 /// The comment in every render, by which it is known in a folder of footage.
@@ -39,9 +39,9 @@ const BLOCK_FRAMES: usize = 2400;
 #[derive(Clone, Copy)]
 struct Render<'a> {
     engine: &'a MediaEngine,
-    timeline: &'a Timeline,
+    sequence: &'a Sequence,
     sources: &'a [Media],
-    target: Target,
+    target: ExportTarget,
     folder: &'a Path,
     same_picture: Option<&'a Path>,
 }
@@ -78,7 +78,7 @@ pub struct Rendered {
 /// A stretch of a source whose picture or sound could not be decoded.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Damage {
-    /// An index into the timeline's sources.
+    /// An index into the sequence's sources.
     pub source: usize,
     pub span: Span,
 }
@@ -106,8 +106,9 @@ impl Check {
 
 impl MediaEngine {
     /// Equal for two renders that differ in nothing but their sound. `None` where the picture cannot be used again.
-    pub fn picture_key(&self, timeline: &Timeline, text: &Text, target: Target) -> Option<String> {
-        let silent = Timeline { music: None, sound: Sound::default(), ..timeline.clone() };
+    pub fn picture_key(&self, sequence: &Sequence, text: &Text, target: ExportTarget) -> Option<String> {
+        let mut silent = Sequence { audio: AudioSettings::default(), ..sequence.clone() };
+        silent.set_music(None);
         let all = (env!("CARGO_PKG_VERSION"), self.encoder, target.preset, silent, text.script());
         let is_video = target.has_picture && target.container.is_movie();
         is_video.then(|| blake3::hash(format!("{all:?}").as_bytes()).to_string())
@@ -119,18 +120,20 @@ impl MediaEngine {
     /// picture is copied.
     pub fn render(
         &self,
-        timeline: &Timeline,
+        sequence: &Sequence,
         text: &Text,
-        target: Target,
+        target: ExportTarget,
         same_picture: Option<&Path>,
         folder: &Path,
         job: &Job,
     ) -> Result<Rendered> {
-        let sources: Vec<_> =
-            timeline.sources.iter().map(|source| self.open_source(source, job)).collect::<Result<_>>()?;
-        let render = Render { engine: self, timeline, sources: &sources, target, folder, same_picture };
+        let mut sources = vec![Media::default(); sequence.sources.len()];
+        for index in sequence.shown_sources() {
+            sources[index] = self.open_source(&sequence.sources[index], job)?;
+        }
+        let render = Render { engine: self, sequence, sources: &sources, target, folder, same_picture };
         let encoded = render.encode(text, job)?;
-        let mut verdict = verify::check(&encoded, timeline, job)?;
+        let mut verdict = verify::check(&encoded, sequence, job)?;
         let Encoded { path, picture, sound } = encoded;
         let mut damage = picture.map(|fed| fed.damage).unwrap_or_default();
         damage.extend(sound.into_iter().flat_map(|fed| fed.damage));
@@ -138,19 +141,19 @@ impl MediaEngine {
             return Ok(Rendered { path, verdict, damage });
         }
         let gif = encoder::gif(render, job)?;
-        verdict.checks.push(verify::check_gif(&gif, timeline, job)?);
+        verdict.checks.push(verify::check_gif(&gif, sequence, job)?);
         Ok(Rendered { path: gif, verdict, damage })
     }
 }
 
 impl Render<'_> {
     fn encode(self, text: &Text, job: &Job) -> Result<Encoded> {
-        let Self { engine, timeline, sources, target, folder, same_picture } = self;
+        let Self { engine, sequence, sources, target, folder, same_picture } = self;
         let sound = |job: &Job| {
-            target.voicing().map_or(Ok(None), |voicing| sound::encode(engine, timeline, sources, voicing, folder, job))
+            target.voicing().map_or(Ok(None), |voicing| sound::encode(engine, sequence, sources, voicing, folder, job))
         };
         let (picture, sound) = match target.has_picture {
-            true if same_picture.is_some() => (Some(picture::Fed::copied(target.sized(timeline.format))), sound(job)?),
+            true if same_picture.is_some() => (Some(picture::Fed::copied(target.sized(sequence.format))), sound(job)?),
             true => job.join(|job| picture::encode(self, text, job).map(Some), sound)?,
             false => (None, sound(job)?),
         };

@@ -1,8 +1,8 @@
-//! Shares a timeline's clips out among decoders.
+//! Shares a sequence's clips out among decoders.
 
 use std::ops::Range;
 
-use clipwright_timeline::{Dissolve, Format, Kind, Span, Timeline};
+use clipwright_timeline::{Dissolve, Format, Kind, Sequence, Span};
 
 use crate::picture::DecodeRequest;
 
@@ -23,13 +23,13 @@ pub(super) struct Pass {
     pub(super) dissolve: Dissolve,
 }
 
-pub(super) fn of(timeline: &Timeline, format: Format) -> Vec<Pass> {
-    let (runs, rate) = (timeline.runs(), format.rate);
+pub(super) fn of(sequence: &Sequence, format: Format) -> Vec<Pass> {
+    let (runs, rate) = (sequence.runs(), format.rate);
     let dissolve_into =
         |index: usize| runs.get(index).and_then(|clip| clip.dissolve).filter(|_| index > 0).unwrap_or(NO_DISSOLVE);
     let mut passes: Vec<Pass> = Vec::new();
     for (index, clip) in runs.iter().enumerate() {
-        let (entering, is_video) = (dissolve_into(index), timeline.sources[clip.source].kind == Kind::Video);
+        let (entering, is_video) = (dissolve_into(index), sequence.sources[clip.source].kind == Kind::Video);
         let leaving = dissolve_into(index + 1);
         let frames = entering.before + clip.frames() + if leaving.holds { 0 } else { leaving.after };
         let start = rate.time_of(clip.start) - rate.time_of(entering.before) * clip.speed;
@@ -89,11 +89,11 @@ mod tests {
     #[test]
     fn near_clips_share_a_decoder_and_long_ones_are_divided() {
         let format = Format { width: 64, height: 36, rate: Rate::new(10, 1) };
-        let mut timeline = Timeline::of(format, vec![Source { frames: 9000, ..Source::default() }]);
-        timeline.clips = [10..30, 40..50, 200..210, 100..110, 1000..3000].map(|frames| Clip::new(0, frames)).into();
+        let mut sequence = Sequence::of(format, vec![Source { frames: 9000, ..Source::default() }]);
+        sequence.clips = [10..30, 40..50, 200..210, 100..110, 1000..3000].map(|frames| Clip::new(0, frames)).into();
         let spans = |pass: &Pass| pass.spans().iter().map(|span| (span.start, span.end)).collect::<Vec<_>>();
         assert_eq!(
-            of(&timeline, format).iter().map(spans).collect::<Vec<_>>(),
+            of(&sequence, format).iter().map(spans).collect::<Vec<_>>(),
             [
                 vec![(1.0, 3.0), (4.0, 5.0)],
                 vec![(20.0, 21.0)],

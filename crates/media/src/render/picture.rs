@@ -1,4 +1,4 @@
-//! Feeds the timeline's frames to one encoder.
+//! Feeds the sequence's frames to one encoder.
 //!
 //! At most three decoders live at once, so memory does not grow with the number of cuts, and every frame is counted, so
 //! the picture cannot drift from the sound.
@@ -11,6 +11,7 @@ use clipwright_timeline::camera::Camera;
 use clipwright_timeline::{Dissolve, Format, Kind};
 
 use super::passes::{self, NO_DISSOLVE, Pass};
+use super::preset::Encoding;
 use super::{Damage, Render, Text, encoder, grade, verify};
 use crate::ffmpeg::Call;
 use crate::picture::{Fitting, Frame, Frames, Thumbnail};
@@ -45,21 +46,21 @@ impl Fed {
 }
 
 pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> {
-    let Render { timeline, target, folder, .. } = render;
-    let (format, total) = (target.sized(timeline.format), timeline.frames());
-    let cameras = render.engine.cameras(timeline, render.sources, job)?;
-    let grade = grade::filters(&timeline.effects, folder, job)?;
+    let Render { sequence, target, folder, .. } = render;
+    let (format, total) = (target.sized(sequence.format), sequence.frames());
+    let cameras = render.engine.cameras(sequence, render.sources, job)?;
+    let grade = grade::filters(&sequence.effects, folder, job)?;
     let (complaints, missing_glyphs) = mpsc::channel();
     let mut encoder = encoder::picture(render, format, text, job)?.start_reading_log(job, move |line| {
         line.contains("failed to find any fallback") && complaints.send(line.to_owned()).is_ok()
     })?;
 
-    let stretches = verify::stretches(timeline);
+    let stretches = verify::stretches(sequence);
     let mut samples: Vec<_> = stretches.iter().map(|frames| (frames.start, Vec::new())).collect();
     let [black, mut faded, mut blended] = [BLACK; 3].map(|level| Frame::plain(format.width, format.height, level));
     let mut done = 0;
     let mut emit = |frame: &Frame| {
-        let brightness = timeline.brightness_at(done, total);
+        let brightness = sequence.brightness_at(done, total);
         let frame = if brightness < 1.0 { blend(&black, frame, brightness, &mut faded) } else { frame };
         if let Some(index) = stretches.iter().position(|frames| frames.contains(&done)) {
             samples[index].1.push(Thumbnail::of(frame));
@@ -69,7 +70,7 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
         encoder.feed(&frame.bytes)
     };
 
-    let passes = passes::of(timeline, format);
+    let passes = passes::of(sequence, format);
     let mut reels =
         passes.iter().map(|pass| Reel::open(pass, render, cameras[pass.source].as_ref(), &grade, job)).peekable();
     let (mut previous, mut damage) = (None::<Reel<'_>>, Vec::new());
@@ -100,14 +101,14 @@ pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> 
 
 impl<'a> Reel<'a> {
     fn open(pass: &Pass, render: Render<'a>, camera: Option<&Camera>, grade: &str, job: &Job) -> Result<Self> {
-        let Render { timeline, sources, target, folder, .. } = render;
+        let Render { sequence, sources, target, folder, .. } = render;
         let (media, format) = (&sources[pass.source], pass.take.format);
-        if timeline.sources[pass.source].kind == Kind::Sound {
+        if sequence.sources[pass.source].kind == Kind::Sound {
             return Ok(Self::Plain(Frame::plain(format.width, format.height, DARK_GREY)));
         }
         let fitting =
-            Fitting::new(media.picture()?, &pass.spans(), pass.take, timeline.fit.unwrap_or_default(), camera);
-        let (shortcuts, scaler) = match target.preset.encoding().is_draft {
+            Fitting::new(media.picture()?, &pass.spans(), pass.take, sequence.fit.unwrap_or_default(), camera);
+        let (shortcuts, scaler) = match Encoding::of(target.preset).is_draft {
             true => (&["-skip_loop_filter", "all"][..], "area"),
             false => (&[][..], "bicubic"),
         };

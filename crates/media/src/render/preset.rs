@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use clipwright_timeline::{Format, Rate, Timeline};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use clipwright_timeline::{Format, Preset, Rate, Sequence};
+use serde::Deserialize;
 
 use super::sound::{Codec, Voicing};
 use crate::{Error, Result};
@@ -16,22 +15,6 @@ const LONGEST_GIF_SECONDS: f64 = 120.0;
 const USUAL_SHAPES: [f64; 3] = [16.0 / 9.0, 4.0 / 3.0, 5.0 / 4.0];
 /// 48 frames a second, or its NTSC twin.
 const LOWEST_REDUCED_RATE: f64 = 47.9;
-
-/// `douyin` serves TikTok, Reels and Shorts too. `podcast` and `audio` have no picture, and only `podcast` sets the
-/// loudness. `preview` is small and quick.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Preset {
-    #[default]
-    Standard,
-    Youtube,
-    Douyin,
-    Bilibili,
-    Podcast,
-    Audio,
-    Gif,
-    Preview,
-}
 
 /// Named as its files end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -49,7 +32,7 @@ pub enum Container {
 
 /// The file that a render makes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Target {
+pub struct ExportTarget {
     pub preset: Preset,
     pub container: Container,
     pub has_picture: bool,
@@ -71,12 +54,12 @@ pub(super) struct Encoding {
     pub(super) is_draft: bool,
 }
 
-impl Preset {
-    pub(super) fn encoding(self) -> &'static Encoding {
+impl Encoding {
+    pub(super) fn of(preset: Preset) -> &'static Self {
         static ALL: LazyLock<BTreeMap<Preset, Encoding>> = LazyLock::new(|| {
             serde_saphyr::from_str(include_str!("../../data/presets.yaml")).expect("the presets are valid")
         });
-        &ALL[&self]
+        &ALL[&preset]
     }
 }
 
@@ -99,24 +82,24 @@ impl Container {
     }
 }
 
-impl Target {
+impl ExportTarget {
     /// `named` is the container that the user's name for the file asks for.
-    pub fn new(timeline: &Timeline, preset: Preset, named: Option<Container>) -> Result<Self> {
+    pub fn new(sequence: &Sequence, preset: Preset, named: Option<Container>) -> Result<Self> {
         let refuse = |why: &str| Err(Error::bad_input(why.to_owned()));
-        let container = match (preset, named, preset.encoding().container) {
+        let container = match (preset, named, Encoding::of(preset).container) {
             (Preset::Gif, ..) => Container::Gif,
             (Preset::Podcast | Preset::Audio, Some(Container::Gif), usual) => usual,
             (_, Some(named), _) => named,
-            (_, None, usual) if usual.is_movie() && !timeline.has_picture() => Container::M4a,
+            (_, None, usual) if usual.is_movie() && !sequence.has_picture() => Container::M4a,
             (_, None, usual) => usual,
         };
         let is_gif = container == Container::Gif;
-        let has_picture = timeline.has_picture() && preset != Preset::Audio && (container.is_movie() || is_gif);
+        let has_picture = sequence.has_picture() && preset != Preset::Audio && (container.is_movie() || is_gif);
         if is_gif && !has_picture {
             return refuse("the recording has no picture to make a GIF of; name a video");
-        } else if is_gif && timeline.seconds() > LONGEST_GIF_SECONDS {
+        } else if is_gif && sequence.seconds() > LONGEST_GIF_SECONDS {
             return refuse("a GIF lasts at most 2 minutes; say which part to keep");
-        } else if !has_picture && !timeline.has_sound() {
+        } else if !has_picture && !sequence.has_sound() {
             return refuse("there is no sound to export; name a file that has some, or ask for a video");
         }
         Ok(Self { preset: if is_gif { Preset::Gif } else { preset }, container, has_picture })
@@ -125,9 +108,7 @@ impl Target {
     /// The rate at which footage of this rate is encoded. Where it can, it keeps every second frame, or third, and so
     /// on, since motion judders at a rate that does not divide the footage's.
     pub fn rate_for(self, rate: Rate) -> Rate {
-        let highest = self
-            .preset
-            .encoding()
+        let highest = Encoding::of(self.preset)
             .highest_rate
             .filter(|highest| self.has_picture && rate.per_second() > f64::from(*highest));
         let Some(highest) = highest else { return rate };
@@ -138,16 +119,16 @@ impl Target {
         }
     }
 
-    /// The size at which a timeline of this format is encoded.
+    /// The size at which a sequence of this format is encoded.
     pub(super) fn sized(self, format: Format) -> Format {
-        let Encoding { shorter_side, longer_side, .. } = *self.preset.encoding();
+        let Encoding { shorter_side, longer_side, .. } = *Encoding::of(self.preset);
         let ratio = |wanted: u32, side: u32| f64::from(wanted) / f64::from(side);
         let exact = shorter_side.map(|wanted| ratio(wanted, format.width.min(format.height)));
         let at_most = longer_side.map(|most| ratio(most, format.width.max(format.height)).min(1.0));
         let scale = exact.or(at_most).unwrap_or(1.0);
         let scaled = |side: u32| {
             let pixels = f64::from(side) * scale;
-            // The timeline's sides were rounded to even numbers, and scaling must not make 1080x1922 of 9:16.
+            // The sequence's sides were rounded to even numbers, and scaling must not make 1080x1922 of 9:16.
             let mut usual = shorter_side.into_iter().flat_map(|side| USUAL_SHAPES.map(|shape| f64::from(side) * shape));
             let pixels = usual.find(|usual| (pixels / usual - 1.0).abs() < 0.01).unwrap_or(pixels);
             ((pixels / 2.0).round() as u32).max(1) * 2
@@ -158,7 +139,7 @@ impl Target {
 
     /// `None` for a file that holds no sound.
     pub(super) fn voicing(self) -> Option<Voicing> {
-        let Encoding { kbps, loudness, is_draft, .. } = *self.preset.encoding();
+        let Encoding { kbps, loudness, is_draft, .. } = *Encoding::of(self.preset);
         let coder = if is_draft { "fast" } else { "twoloop" };
         let codec = match self.container {
             Container::Gif => return None,
@@ -172,10 +153,10 @@ impl Target {
 }
 
 #[test]
-fn a_platforms_size_is_exact_though_the_timeline_was_rounded() {
-    let target = Target { preset: Preset::Douyin, container: Container::Mp4, has_picture: true };
-    for (timeline, wanted) in [((268, 478), (1080, 1920)), ((854, 480), (1920, 1080)), ((300, 600), (1080, 2160))] {
-        let sized = target.sized(Format { width: timeline.0, height: timeline.1, rate: Rate::new(30, 1) });
+fn a_platforms_size_is_exact_though_the_sequence_was_rounded() {
+    let target = ExportTarget { preset: Preset::Douyin, container: Container::Mp4, has_picture: true };
+    for (sequence, wanted) in [((268, 478), (1080, 1920)), ((854, 480), (1920, 1080)), ((300, 600), (1080, 2160))] {
+        let sized = target.sized(Format { width: sequence.0, height: sequence.1, rate: Rate::new(30, 1) });
         assert_eq!((sized.width, sized.height), wanted);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clipwright_timeline::Timeline;
+use clipwright_timeline::{PUBLISHING_LUFS, Sequence};
 
 use super::master::master;
 use super::meter::Contour;
@@ -11,7 +11,6 @@ use super::{Damage, STEREO, mix};
 use crate::ffmpeg::Call;
 use crate::{Job, Media, MediaEngine, Result};
 
-const TARGET_LUFS: f64 = -14.0;
 pub(super) const HIGHEST_TRUE_PEAK: f64 = -1.0;
 /// Room noise that is quieter than this is not raised to the target.
 const FAINTEST_AMBIENCE_LUFS: f64 = -45.0;
@@ -72,25 +71,25 @@ impl Codec {
     }
 }
 
-/// `None` if the timeline has no sound.
+/// `None` if the sequence has no sound.
 pub(super) fn encode(
     engine: &MediaEngine,
-    timeline: &Timeline,
+    sequence: &Sequence,
     sources: &[Media],
     Voicing { codec, loudness: wanted }: Voicing,
     folder: &Path,
     job: &Job,
 ) -> Result<Option<Fed>> {
-    if !timeline.has_sound() {
+    if !sequence.has_sound() {
         return Ok(None);
     }
-    if wanted.is_none() && !timeline.needs_mastering() {
+    if wanted.is_none() && sequence.loudness_target().is_none() {
         let (mut encoder, mut contour) = (encoder("pipe:0", "anull", codec, folder)?.start(job)?, Contour::default());
-        let (runs, mut player) = (voice::runs(timeline), Player::new(engine, timeline, sources, job));
+        let (runs, mut player) = (voice::runs(sequence), Player::new(engine, sequence, sources, job));
         let total = runs.last().map_or(0, Run::end);
         for run in &runs {
             player.play(run, |block, at| {
-                voice::fade_ends(block, at, total, timeline);
+                voice::fade_ends(block, at, total, sequence);
                 contour.add(block);
                 encoder.feed(bytemuck::cast_slice(block))
             })?;
@@ -98,9 +97,9 @@ pub(super) fn encode(
         encoder.finish()?;
         return Ok(Some(Fed { codec, contour, target: None, damage: player.damage }));
     }
-    let mix = mix::write(engine, timeline, sources, folder, job)?;
+    let mix = mix::write(engine, sequence, sources, folder, job)?;
     let loudness = mix.loudness.filter(|loudness| mix.has_subject || *loudness > FAINTEST_AMBIENCE_LUFS);
-    let target = wanted.unwrap_or(TARGET_LUFS);
+    let target = wanted.or(sequence.loudness_target()).unwrap_or(PUBLISHING_LUFS);
     match loudness {
         Some(loudness) => master(loudness, target, codec, folder, job)?,
         None => encoder(mix::FILE, "anull", codec, folder)?.start(job)?.finish()?,

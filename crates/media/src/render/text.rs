@@ -1,4 +1,4 @@
-//! All the text of a timeline: subtitles, titles and a text watermark.
+//! All the text of a sequence: subtitles, titles and a text watermark.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use clipwright_timeline::subtitles::{
     AnyTypeface, Caption, Cue, Delivery, Dialogue, FileFormat, Style, Typeface, three_letter_code, to_ass, to_srt,
     to_vtt,
 };
-use clipwright_timeline::{Effects, LONGEST_TEXT, Mark, Timeline};
+use clipwright_timeline::{LONGEST_TEXT, Mark, Sequence, Title, Watermark};
 
 use super::Fonts;
 use super::fonts::Missing;
@@ -18,7 +18,7 @@ const MOST_TITLES: usize = 1000;
 
 #[derive(Debug, Clone)]
 pub struct Text {
-    /// Empty if the timeline has no subtitles, or nothing is said in its clips.
+    /// Empty if the sequence has no subtitles, or nothing is said in its clips.
     pub cues: Vec<Cue>,
     /// The subtitles alone.
     ass: String,
@@ -29,27 +29,29 @@ pub struct Text {
 
 impl Text {
     /// Needs fonts only for what is burned in.
-    pub fn of(timeline: &Timeline) -> Result<Self> {
-        let (dialogue, style, no_effects) = (Dialogue::of(timeline), Style::of(timeline), Effects::default());
-        let effects = if timeline.has_picture() { &timeline.effects } else { &no_effects };
-        let delivery = timeline.subtitles.as_ref().map(|captions| captions.delivery);
-        let burns_cues = timeline.has_picture() && delivery == Some(Delivery::Burned);
-        let drawn = text_of(effects)? + &if burns_cues { dialogue.text() } else { String::new() };
+    pub fn of(sequence: &Sequence) -> Result<Self> {
+        let (dialogue, style) = (Dialogue::of(sequence), Style::of(sequence));
+        let (titles, mark) =
+            if sequence.has_picture() { (sequence.titles(), sequence.watermark()) } else { (Vec::new(), None) };
+        let delivery = sequence.subtitles().map(|captions| captions.delivery);
+        let burns_cues = sequence.has_picture() && delivery == Some(Delivery::Burned);
+        let drawn = text_of(&titles, mark)? + &if burns_cues { dialogue.text() } else { String::new() };
         let fonts = (!drawn.trim().is_empty()).then(|| Fonts::installed_for(&drawn)).transpose();
-        let fonts = fonts.map_err(|missing| cannot_draw(&missing, effects, &dialogue.lay_out(&style, &AnyTypeface)))?;
+        let fonts =
+            fonts.map_err(|missing| cannot_draw(&missing, &titles, mark, &dialogue.lay_out(&style, &AnyTypeface)))?;
         let for_cues = fonts.as_ref().filter(|_| burns_cues).map(Fonts::without_outlines);
         let typeface: &dyn Typeface = match &for_cues {
             Some(fonts) => fonts,
             None => &AnyTypeface,
         };
         let captions = dialogue.lay_out(&style, typeface);
-        let ass = to_ass(&captions, &no_effects, &style, typeface);
+        let ass = to_ass(&captions, &[], None, &style, typeface);
         let burned_captions = if burns_cues { &captions[..] } else { &[] };
         Ok(Self {
             cues: captions.iter().map(Caption::cue).collect(),
             ass,
             language: dialogue.languages().first().and_then(|language| three_letter_code(language)),
-            burned: fonts.map(|fonts| (to_ass(burned_captions, effects, &style, &fonts), fonts)),
+            burned: fonts.map(|fonts| (to_ass(burned_captions, &titles, mark, &style, &fonts), fonts)),
         })
     }
 
@@ -93,12 +95,12 @@ impl Text {
     }
 }
 
-fn text_of(effects: &Effects) -> Result<String> {
-    let mut texts: Vec<_> = effects.titles.iter().map(|title| title.text.as_str()).collect();
-    if let Some(Mark::Text(text)) = effects.watermark.as_ref().map(|watermark| &watermark.mark) {
+fn text_of(titles: &[Title], mark: Option<&Watermark>) -> Result<String> {
+    let mut texts: Vec<_> = titles.iter().map(|title| title.text.as_str()).collect();
+    if let Some(Mark::Text(text)) = mark.map(|watermark| &watermark.mark) {
         texts.push(text);
     }
-    if effects.titles.len() > MOST_TITLES || texts.iter().any(|text| text.chars().count() > LONGEST_TEXT) {
+    if titles.len() > MOST_TITLES || texts.iter().any(|text| text.chars().count() > LONGEST_TEXT) {
         return Err(Error::bad_input(format!(
             "the limit is {MOST_TITLES} titles, and {LONGEST_TEXT} characters for a title or watermark; use less text"
         )));
@@ -107,9 +109,9 @@ fn text_of(effects: &Effects) -> Result<String> {
 }
 
 /// Names the first title, watermark or subtitle that has a character for which there is no font.
-fn cannot_draw(missing: &Missing, effects: &Effects, captions: &[Caption]) -> Error {
-    let titles = effects.titles.iter().map(|title| ("the title".to_owned(), title.text.clone()));
-    let watermark = effects.watermark.iter().filter_map(|watermark| match &watermark.mark {
+fn cannot_draw(missing: &Missing, titles: &[Title], mark: Option<&Watermark>, captions: &[Caption]) -> Error {
+    let titles = titles.iter().map(|title| ("the title".to_owned(), title.text.clone()));
+    let watermark = mark.iter().filter_map(|watermark| match &watermark.mark {
         Mark::Text(text) => Some(("the watermark".to_owned(), text.clone())),
         Mark::Image(_) => None,
     });

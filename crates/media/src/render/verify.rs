@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use clipwright_messages::message;
-use clipwright_timeline::{Clip, Format, Kind, Placed, Timeline};
+use clipwright_timeline::{Clip, Format, Kind, Placed, Sequence};
 
 use super::meter::{CONTOUR_FRAMES, Heard};
 use super::sound::HIGHEST_TRUE_PEAK;
@@ -33,36 +33,36 @@ const SECONDS_A_PLACE: f64 = 10.0;
 const PLACE_SECONDS: f64 = 1.0;
 
 /// The frames that are looked at on their way to the encoder, in order.
-pub(super) fn stretches(timeline: &Timeline) -> Vec<Range<i64>> {
-    let is_chosen = timeline.clips.iter().any(Clip::is_vouched_for);
+pub(super) fn stretches(sequence: &Sequence) -> Vec<Range<i64>> {
+    let is_chosen = sequence.clips.iter().any(Clip::is_vouched_for);
     let is_whole =
-        timeline.seconds() <= if is_chosen { WHOLLY_WATCHED_HIGHLIGHT_SECONDS } else { WHOLLY_WATCHED_SECONDS };
-    if is_whole { std::iter::once(0..timeline.frames()).collect() } else { places(timeline) }
+        sequence.seconds() <= if is_chosen { WHOLLY_WATCHED_HIGHLIGHT_SECONDS } else { WHOLLY_WATCHED_SECONDS };
+    if is_whole { std::iter::once(0..sequence.frames()).collect() } else { places(sequence) }
 }
 
 /// Those of them that are decoded from the file and compared. They include the first and the last.
-pub(super) fn compared(timeline: &Timeline, format: Format) -> Vec<Range<i64>> {
-    let pixels = f64::from(format.width) * f64::from(format.height) * timeline.frames() as f64;
-    let is_brief = timeline.seconds() <= 2.0 * FEWEST_PLACES as f64 * PLACE_SECONDS;
-    if is_brief || pixels <= WHOLLY_DECODED_PIXELS { stretches(timeline) } else { places(timeline) }
+pub(super) fn compared(sequence: &Sequence, format: Format) -> Vec<Range<i64>> {
+    let pixels = f64::from(format.width) * f64::from(format.height) * sequence.frames() as f64;
+    let is_brief = sequence.seconds() <= 2.0 * FEWEST_PLACES as f64 * PLACE_SECONDS;
+    if is_brief || pixels <= WHOLLY_DECODED_PIXELS { stretches(sequence) } else { places(sequence) }
 }
 
-fn places(timeline: &Timeline) -> Vec<Range<i64>> {
-    let count = ((timeline.seconds() / SECONDS_A_PLACE).round() as i64).clamp(FEWEST_PLACES, MOST_PLACES);
-    let (total, length) = (timeline.frames(), timeline.format.rate.frame_at(PLACE_SECONDS).max(1));
+fn places(sequence: &Sequence) -> Vec<Range<i64>> {
+    let count = ((sequence.seconds() / SECONDS_A_PLACE).round() as i64).clamp(FEWEST_PLACES, MOST_PLACES);
+    let (total, length) = (sequence.frames(), sequence.format.rate.frame_at(PLACE_SECONDS).max(1));
     (0..count).map(|place| (total - length) * place / (count - 1)).map(|first| first..first + length).collect()
 }
 
-pub(super) fn check(encoded: &Encoded, timeline: &Timeline, job: &Job) -> Result<Verdict> {
+pub(super) fn check(encoded: &Encoded, sequence: &Sequence, job: &Job) -> Result<Verdict> {
     let Encoded { path, picture, sound } = encoded;
     let report = Report::of(path, job)?;
-    let mut verdict = form(encoded, &report, timeline);
+    let mut verdict = form(encoded, &report, sequence);
     if verdict.checks.iter().any(|check| !check.passed) {
         return Ok(verdict);
     }
     let media = Media::rendered(path, &report, verdict.duration);
     let (seen, heard) = job.join(
-        |job| picture.as_ref().map(|fed| watch(&media, fed, timeline, job)).transpose(),
+        |job| picture.as_ref().map(|fed| watch(&media, fed, sequence, job)).transpose(),
         |job| sound.as_ref().map(|_| Heard::in_file(path, job)).transpose(),
     )?;
     let picture_lag = seen.as_ref().map_or(0.0, |(_, lag)| *lag);
@@ -74,17 +74,17 @@ pub(super) fn check(encoded: &Encoded, timeline: &Timeline, job: &Job) -> Result
     Ok(verdict)
 }
 
-pub(super) fn check_gif(path: &Path, timeline: &Timeline, job: &Job) -> Result<Check> {
+pub(super) fn check_gif(path: &Path, sequence: &Sequence, job: &Job) -> Result<Check> {
     let gif = Media::probe(&Input { path: path.to_owned(), digest: String::new() }, job)?;
-    let (seconds, wanted) = (gif.duration, timeline.seconds());
+    let (seconds, wanted) = (gif.duration, sequence.seconds());
     Ok(Check::new("gif", (seconds - wanted).abs() < 0.25, format!("{seconds:.2} s for a timeline of {wanted:.2} s")))
 }
 
 /// What the file's header says.
-fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, timeline: &Timeline) -> Verdict {
+fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, sequence: &Sequence) -> Verdict {
     let stream = |kind: &str| report.streams.iter().find(|stream| stream.codec_type == kind);
     let length = |kind: &str| stream(kind).and_then(|stream| number(stream.duration.as_deref()));
-    let (duration, wanted) = (length("video").or(length("audio")).unwrap_or(0.0), timeline.seconds());
+    let (duration, wanted) = (length("video").or(length("audio")).unwrap_or(0.0), sequence.seconds());
 
     let form =
         stream("video").map(|video| (video.codec_name.as_str(), video.pix_fmt.as_str(), video.width, video.height));
@@ -93,7 +93,7 @@ fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, timeline: &Ti
         && sound_codec == sound.as_ref().map(|fed| fed.codec.name());
     // An MP3's header counts the padding at both ends.
     let slack = LARGEST_LAG_SECONDS * if sound_codec == Some("mp3") { 2.0 } else { 1.0 };
-    let is_whole = (picture.is_none() || (duration - wanted).abs() < timeline.format.rate.time_of(1) / 2.0 + 0.002)
+    let is_whole = (picture.is_none() || (duration - wanted).abs() < sequence.format.rate.time_of(1) / 2.0 + 0.002)
         && length("audio").is_none_or(|heard| (heard - wanted).abs() <= slack);
     let mut checks = vec![
         Check::new("format", is_well_formed, format!("{form:?} with sound {sound_codec:?}")),
@@ -106,20 +106,19 @@ fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, timeline: &Ti
 }
 
 /// The check of the picture, and how many seconds late it is at its end.
-fn watch(media: &Media, fed: &picture::Fed, timeline: &Timeline, job: &Job) -> Result<(Check, f64)> {
-    let rate = timeline.format.rate;
+fn watch(media: &Media, fed: &picture::Fed, sequence: &Sequence, job: &Job) -> Result<(Check, f64)> {
+    let rate = sequence.format.rate;
     let small = Format { width: 4 * COLUMNS as u32, height: 4 * ROWS as u32, rate };
-    let is_drawn_on =
-        timeline.subtitles.is_some() || !timeline.effects.titles.is_empty() || timeline.effects.watermark.is_some();
+    let is_drawn_on = sequence.subtitles().is_some() || !sequence.titles().is_empty() || sequence.watermark().is_some();
     let error = |fed: &Thumbnail, seen: &Thumbnail| error(fed, seen, if is_drawn_on { UNCOVERED_SHARE } else { 1.0 });
     let dead = |(first, frames): &(i64, Vec<Thumbnail>)| {
-        timeline.placed().find_map(|placed| dead_picture(placed, *first, frames, timeline))
+        sequence.placed().find_map(|placed| dead_picture(placed, *first, frames, sequence))
     };
     let fed_in = |place: Range<i64>| {
         let (first, all) = fed.samples.iter().rfind(|(first, _)| *first <= place.start)?;
         Some((&all[(place.start - first) as usize..(place.end - first) as usize], place))
     };
-    let places: Vec<_> = compared(timeline, fed.format).into_iter().filter_map(fed_in).collect();
+    let places: Vec<_> = compared(sequence, fed.format).into_iter().filter_map(fed_in).collect();
     let compare = |(fed, place): &(&[Thumbnail], Range<i64>), job: &Job| {
         let mut frames = Frames::to_measure(media, place.clone(), small, job)?;
         let look = |done: usize| {
@@ -169,12 +168,12 @@ fn dead_picture(
     Placed { clip, at }: Placed<'_>,
     first: i64,
     seen: &[Thumbnail],
-    timeline: &Timeline,
+    sequence: &Sequence,
 ) -> Option<String> {
-    let (rate, effects) = (timeline.format.rate, &timeline.effects);
+    let (rate, effects) = (sequence.format.rate, &sequence.effects);
     clip.is_vouched_for().then_some(())?;
     let from = at.max(first).max(rate.frame_at(effects.fade_in));
-    let to = (at + clip.frames()).min(timeline.frames() - rate.frame_at(effects.fade_out));
+    let to = (at + clip.frames()).min(sequence.frames() - rate.frame_at(effects.fade_out));
     let frames = seen.get((from - first) as usize..((to - first).max(0) as usize).min(seen.len()))?;
     let find = |name: &str, seconds: f64, is_dead: &dyn Fn(&[Thumbnail]) -> bool| {
         let start = frames.windows(rate.frame_at(seconds).max(2) as usize).position(is_dead)?;
@@ -182,7 +181,7 @@ fn dead_picture(
     };
     let is_black = |run: &[Thumbnail]| run.iter().all(|frame| frame.peak() < 0.025);
     let should_move =
-        clip.is_known_wordless() && clip.speed >= 1.0 && timeline.sources[clip.source].kind == Kind::Video;
+        clip.has_speech == Some(false) && clip.speed >= 1.0 && sequence.sources[clip.source].kind == Kind::Video;
     let is_frozen = |run: &[Thumbnail]| should_move && run.iter().all(|frame| frame.largest_change(&run[0]) == 0);
     find("black", BLACK_SECONDS, &is_black).or_else(|| find("frozen", FROZEN_SECONDS, &is_frozen))
 }

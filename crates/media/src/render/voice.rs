@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use clipwright_timeline::{Clip, Placed, Span, Timeline};
+use clipwright_timeline::{Clip, Placed, Sequence, Span};
 
 use super::pace::{HOP_FRAMES, Wsola};
 use super::{Damage, STEREO};
@@ -19,9 +19,9 @@ const MOST_REELS: usize = 4;
 /// A stretch in which one source runs on at one speed.
 pub(super) struct Run {
     pub(super) clip: Clip,
-    /// The timeline's picture frame at which it starts.
+    /// The sequence's picture frame at which it starts.
     at: i64,
-    /// In sound frames of the timeline.
+    /// In sound frames of the sequence.
     pub(super) start: usize,
     pub(super) frames: usize,
     /// Whether the source is cut there.
@@ -29,10 +29,10 @@ pub(super) struct Run {
     is_cut_out: bool,
 }
 
-/// Plays runs, in the timeline's order.
+/// Plays runs, in the sequence's order.
 pub(super) struct Player<'a> {
     engine: &'a MediaEngine,
-    timeline: &'a Timeline,
+    sequence: &'a Sequence,
     sources: &'a [Media],
     centres_voices: bool,
     job: &'a Job,
@@ -44,7 +44,7 @@ pub(super) struct Player<'a> {
     pub(super) damage: Vec<Damage>,
 }
 
-/// A source as the timeline's sound settings leave it.
+/// A source as the sequence's sound settings leave it.
 struct Treated {
     media: Media,
     tracks: Vec<u32>,
@@ -52,16 +52,16 @@ struct Treated {
     centring: Centring,
 }
 
-pub(super) fn runs(timeline: &Timeline) -> Vec<Run> {
-    let sample_of = |frame: i64| timeline.format.rate.sample_of(frame, STEREO.rate) as usize;
+pub(super) fn runs(sequence: &Sequence) -> Vec<Run> {
+    let sample_of = |frame: i64| sequence.format.rate.sample_of(frame, STEREO.rate) as usize;
     let mut runs: Vec<Run> = Vec::new();
-    for clip in timeline.runs() {
+    for clip in sequence.runs() {
         let at = runs.last().map_or(0, |last| last.at + last.clip.frames());
         let is_cut_in = runs.last_mut().map_or(clip.start > 0, |last| {
             last.is_cut_out = (last.clip.source, last.clip.end) != (clip.source, clip.start);
             last.is_cut_out
         });
-        let (start, is_cut_out) = (sample_of(at), clip.end < timeline.sources[clip.source].frames);
+        let (start, is_cut_out) = (sample_of(at), clip.end < sequence.sources[clip.source].frames);
         runs.push(Run { at, start, frames: sample_of(at + clip.frames()) - start, clip, is_cut_in, is_cut_out });
     }
     runs
@@ -83,9 +83,9 @@ impl Run {
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn new(engine: &'a MediaEngine, timeline: &'a Timeline, sources: &'a [Media], job: &'a Job) -> Self {
+    pub(super) fn new(engine: &'a MediaEngine, sequence: &'a Sequence, sources: &'a [Media], job: &'a Job) -> Self {
         let (treated, readers, wsola, damage) = Default::default();
-        Self { engine, timeline, sources, centres_voices: false, job, treated, readers, wsola, damage }
+        Self { engine, sequence, sources, centres_voices: false, job, treated, readers, wsola, damage }
     }
 
     /// For a new mix. A plain edit leaves the channels as they are.
@@ -93,14 +93,14 @@ impl<'a> Player<'a> {
         Self { centres_voices: true, ..self }
     }
 
-    /// Hands the run's sound to `take` in blocks, each with the timeline's sound frame at which it starts.
+    /// Hands the run's sound to `take` in blocks, each with the sequence's sound frame at which it starts.
     pub(super) fn play(&mut self, run: &Run, mut take: impl FnMut(&mut [f32], usize) -> Result<()>) -> Result<()> {
-        let (clip, rate) = (&run.clip, self.timeline.format.rate);
+        let (clip, rate) = (&run.clip, self.sequence.format.rate);
         let mut buffer = [0.0; HOP_FRAMES * STEREO.channels];
         let hops = run.frames.div_ceil(HOP_FRAMES);
         // Of equal length, so that none is too short to hide its splice.
         let hops = (0..hops).map(|hop| run.frames * hop / hops..run.frames * (hop + 1) / hops);
-        if self.timeline.sound.mute || !self.sources[clip.source].has_sound() {
+        if self.sequence.audio.mute || !self.sources[clip.source].has_sound() {
             return hops.into_iter().try_for_each(|hop| {
                 self.job.check_cancelled()?;
                 take(&mut buffer[..hop.len() * STEREO.channels], run.start + hop.start)
@@ -111,7 +111,7 @@ impl<'a> Player<'a> {
             Entry::Vacant(new) => new.insert(Treated::of(
                 &self.sources[clip.source],
                 self.engine,
-                self.timeline,
+                self.sequence,
                 self.centres_voices,
                 self.job,
             )?),
@@ -141,19 +141,19 @@ impl<'a> Player<'a> {
 }
 
 impl Treated {
-    fn of(media: &Media, engine: &MediaEngine, timeline: &Timeline, centres_voices: bool, job: &Job) -> Result<Self> {
+    fn of(media: &Media, engine: &MediaEngine, sequence: &Sequence, centres_voices: bool, job: &Job) -> Result<Self> {
         Ok(Self {
-            media: if timeline.sound.denoise { engine.denoised(media, job)? } else { media.clone() },
+            media: if sequence.audio.denoise { engine.denoised(media, job)? } else { media.clone() },
             tracks: engine.tracks_to_mix(media, job)?,
-            gains: if timeline.sound.level { engine.levelling(media, job)? } else { Gains::default() },
+            gains: if sequence.audio.level { engine.levelling(media, job)? } else { Gains::default() },
             centring: if centres_voices { engine.analyze_audio(media, job)?.centring } else { Centring::default() },
         })
     }
 }
 
-/// Applies the timeline's own fades to a block that starts at the frame `at` of `total`.
-pub(super) fn fade_ends(block: &mut [f32], at: usize, total: usize, timeline: &Timeline) {
-    let (fade_in, fade_out) = (timeline.effects.fade_in, timeline.effects.fade_out);
+/// Applies the sequence's own fades to a block that starts at the frame `at` of `total`.
+pub(super) fn fade_ends(block: &mut [f32], at: usize, total: usize, sequence: &Sequence) {
+    let (fade_in, fade_out) = (sequence.effects.fade_in, sequence.effects.fade_out);
     if seconds(at) < fade_in || seconds(total - at - block.len() / STEREO.channels) < fade_out {
         scale(block, at, |frame| ramp(frame, fade_in) * ramp(total - 1 - frame, fade_out));
     }

@@ -89,8 +89,9 @@ impl Form {
 
 #[cfg(test)]
 mod tests {
+    use clipwright_timeline::Mood;
+
     use super::*;
-    use crate::music::Mood;
 
     #[test]
     fn any_length_closes_with_a_cadence_on_a_beat() {

@@ -13,12 +13,12 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 use clipwright_messages::message;
+use clipwright_timeline::Mood;
 
 use self::arrange::Arranger;
 use self::form::Form;
 use self::mixer::Mixer;
 pub(super) use self::style::Style;
-use super::Mood;
 use crate::{Error, Job, Result};
 
 const RATE: u32 = 48_000;
@@ -28,7 +28,7 @@ const LONGEST_HOURS: f64 = 6.0;
 /// One sample of the left and one of the right channel.
 type Frame = [f32; 2];
 
-/// Writes a 48 kHz stereo WAV of exactly `seconds`, to the nearest frame, with beats at `k * 60 / mood.bpm()`.
+/// Writes a 48 kHz stereo WAV of exactly `seconds`, to the nearest frame, with beats at `k * 60 / tempo_of(mood)`.
 /// The same arguments give the same file, which appears at `path` only when whole.
 pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> Result<()> {
     if !(seconds > 0.0 && seconds <= LONGEST_HOURS * 3600.0) {

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use clipwright_timeline::Mood;
 use serde::Deserialize;
 
 use super::harmony::Chord;
 use super::pattern::Pattern;
 use super::synth::Instrument;
-use crate::music::{Mood, embedded};
+use crate::music::embedded;
 
 static STYLES: LazyLock<BTreeMap<Mood, Style>> =
     LazyLock::new(|| embedded(include_str!("../../../data/music/styles.yaml")));

@@ -1,35 +1,39 @@
 use std::process::Command;
 
-use clipwright_timeline::subtitles::{Captions, Origin, Position, as_speech, read_cues};
-use clipwright_timeline::{Corner, Format, Rate, Source, Span, Title, Watermark};
+use clipwright_timeline::subtitles::{Position, as_speech, read_cues};
+use clipwright_timeline::{Anchor, ConnectedClip, Content, Corner, Format, Rate, Source, Span, TrackKind, Transcript};
 
 use super::*;
 
-fn subtitles(file: &str) -> Captions {
-    let speech = vec![as_speech(&read_cues(file).unwrap(), Span::new(0.0, 3.0), &[])];
-    let origins = vec![Origin { file: Some("a.srt".into()), ..Origin::default() }];
-    Captions { speech, origins, ..Captions::default() }
+fn add_subtitles(sequence: &mut Sequence, file: &str) {
+    let phrases = as_speech(&read_cues(file).unwrap(), Span::new(0.0, 3.0), &[]);
+    sequence.sources_mut()[0].transcript = Transcript { phrases, file: Some("a.srt".into()), ..Transcript::default() };
+    sequence.shows_subtitles = Some(true);
+}
+
+fn set_title(sequence: &mut Sequence, text: &str, anchor: Anchor) {
+    sequence.set_track(TrackKind::Titles, [ConnectedClip::new(anchor, Content::Title(text.to_owned()))]);
 }
 
 /// The text on black at each half second, in levels of grey.
-fn frames(timeline: &Timeline) -> Vec<u8> {
-    let (folder, Format { width, height, .. }) = (tempfile::tempdir().unwrap(), timeline.format);
-    let (_, filter) = Text::of(timeline).unwrap().burn(Call::ffmpeg().unwrap(), folder.path()).unwrap();
+fn frames(sequence: &Sequence) -> Vec<u8> {
+    let (folder, Format { width, height, .. }) = (tempfile::tempdir().unwrap(), sequence.format);
+    let (_, filter) = Text::of(sequence).unwrap().burn(Call::ffmpeg().unwrap(), folder.path()).unwrap();
     let graph = format!("color=black:{width}x{height}:2:d=3,{},format=gray", filter.unwrap());
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.args(["-lavfi", &graph, "-f", "rawvideo", "-"]).current_dir(&folder).output().unwrap().stdout
 }
 
 /// The left, top, right and bottom of what is drawn in each of the frames, with the brightest level.
-fn drawn(timeline: &Timeline) -> Vec<([usize; 4], u8)> {
-    let Format { width, height, .. } = timeline.format;
+fn drawn(sequence: &Sequence) -> Vec<([usize; 4], u8)> {
+    let Format { width, height, .. } = sequence.format;
     let measure = |frame: &[u8]| {
         let lit = || (0..frame.len()).filter(|at| frame[*at] > 30);
         let (across, down) = (|at| at % width as usize, |at| at / width as usize);
         let edges = [lit().map(across).min(), lit().map(down).min(), lit().map(across).max(), lit().map(down).max()];
         (edges.map(Option::unwrap_or_default), *frame.iter().max().unwrap())
     };
-    frames(timeline).chunks((width * height) as usize).map(measure).collect()
+    frames(sequence).chunks((width * height) as usize).map(measure).collect()
 }
 
 #[test]
@@ -41,19 +45,20 @@ fn title_subtitles_and_watermark_keep_apart_and_within_the_margins() {
         (480, 480, Position::Middle, Corner::BottomRight),
     ] {
         let source = Source { frames: 6, ..Source::default() };
-        let mut timeline = Timeline::of(Format { width, height, rate: Rate::new(2, 1) }, vec![source]);
-        let text = "{\\an7} Three days on the road, 在路上的三天, to the mountains".to_owned();
-        timeline.effects.titles = vec![Title { text, span: Span::new(0.4, 1.5) }];
-        timeline.subtitles = Some(Captions { position, ..subtitles(cues) });
-        let [(_, nothing), (_, fading), (title, full), _, (cue, _), _] = drawn(&timeline)[..] else { panic!() };
+        let mut sequence = Sequence::of(Format { width, height, rate: Rate::new(2, 1) }, vec![source]);
+        let text = "{\\an7} Three days on the road, 在路上的三天, to the mountains";
+        set_title(&mut sequence, text, Anchor::Start { offset: 0.4, seconds: 1.1 });
+        add_subtitles(&mut sequence, cues);
+        sequence.subtitle_settings.position = position;
+        let [(_, nothing), (_, fading), (title, full), _, (cue, _), _] = drawn(&sequence)[..] else { panic!() };
         assert!(nothing < 30 && (40..200).contains(&fading) && full >= 235, "{nothing} {fading} {full}");
 
-        timeline.effects.watermark = Some(Watermark { mark: Mark::Text("@road 50%".to_owned()), corner });
-        let [(mark, faint), _, _, _, (both, _), _] = drawn(&timeline)[..] else { panic!() };
+        sequence.set_watermark(Some(Watermark { mark: Mark::Text("@road 50%".to_owned()), corner }));
+        let [(mark, faint), _, _, _, (both, _), _] = drawn(&sequence)[..] else { panic!() };
         let is_apart = |a: [usize; 4], b: [usize; 4]| a[3] < b[1] || b[3] < a[1];
         let tall = |edges: [usize; 4]| edges[3] - edges[1];
         assert!(is_apart(title, cue) && tall(both) > tall(cue) + tall(mark) && (100..200).contains(&faint));
-        let [top, side, bottom] = timeline.format.margins().map(|margin| margin as usize);
+        let [top, side, bottom] = sequence.format.margins().map(|margin| margin as usize);
         for edges @ [left, upper, right, lower] in [title, cue, mark, both] {
             assert!(left >= side && right <= width as usize - side, "{edges:?}");
             assert!(upper >= top && lower <= height as usize - bottom, "{edges:?}");
@@ -61,11 +66,11 @@ fn title_subtitles_and_watermark_keep_apart_and_within_the_margins() {
     }
 }
 
-fn titled(text: &str) -> Timeline {
+fn titled(text: &str) -> Sequence {
     let source = Source { frames: 6, ..Source::default() };
-    let mut timeline = Timeline::of(Format { width: 640, height: 360, rate: Rate::new(2, 1) }, vec![source]);
-    timeline.effects.titles = vec![Title { text: text.to_owned(), span: Span::new(0.0, 3.0) }];
-    timeline
+    let mut sequence = Sequence::of(Format { width: 640, height: 360, rate: Rate::new(2, 1) }, vec![source]);
+    set_title(&mut sequence, text, Anchor::Whole);
+    sequence
 }
 
 /// The widths of the runs of ink that a gap of 10 pixels parts, from left to right.
@@ -98,16 +103,16 @@ fn emoji_are_drawn_in_their_line_and_stay_characters_in_files() {
         assert!(both[2] - both[0] > right - left + 30, "{emoji}: {both:?}");
         assert!(both[3] - both[1] < bottom - top + 10, "{emoji}: {both:?}");
     }
-    let mut timeline = titled("Hello");
-    timeline.subtitles = Some(subtitles("0:01 --> 0:02\nWe won 🥳"));
-    assert!(Text::of(&timeline).unwrap().file(FileFormat::Ass).contains('🥳'));
+    let mut sequence = titled("Hello");
+    add_subtitles(&mut sequence, "0:01 --> 0:02\nWe won 🥳");
+    assert!(Text::of(&sequence).unwrap().file(FileFormat::Ass).contains('🥳'));
 }
 
 #[test]
 fn text_that_no_font_has_is_named() {
-    let mut timeline = titled("Hello");
-    timeline.subtitles = Some(subtitles("0:00 --> 0:01\nFine\n\n0:02 --> 0:03\nNot \u{10fff0} fine"));
-    let message = Text::of(&timeline).unwrap_err().to_string();
+    let mut sequence = titled("Hello");
+    add_subtitles(&mut sequence, "0:00 --> 0:01\nFine\n\n0:02 --> 0:03\nNot \u{10fff0} fine");
+    let message = Text::of(&sequence).unwrap_err().to_string();
     assert!(
         message.starts_with("cannot draw the subtitle at 0:02, \"Not \u{10fff0} fine\": no installed font"),
         "{message}"

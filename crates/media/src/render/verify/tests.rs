@@ -3,10 +3,10 @@
 use std::process::Command;
 
 use clipwright_timeline::selection::Reason;
-use clipwright_timeline::{Clip, Rate, Source};
+use clipwright_timeline::{Clip, Preset, Rate, Source};
 
 use super::*;
-use crate::render::{Preset, Render, Target, Text};
+use crate::render::{ExportTarget, Render, Text};
 use crate::speech::SpeechSettings;
 use crate::{MediaEngine, Settings};
 
@@ -33,17 +33,18 @@ fn failures(frames: Range<i64>, spoilers: &[&str]) -> Vec<Vec<String>> {
         has_sound: true,
         ..Source::default()
     };
-    let mut timeline = Timeline::of(Format { width: 320, height: 180, rate: Rate::new(25, 1) }, vec![source]);
-    timeline.clips = vec![Clip { reasons: vec![Reason::Motion], ..Clip::new(0, frames) }];
+    let mut sequence = Sequence::of(Format { width: 320, height: 180, rate: Rate::new(25, 1) }, vec![source]);
+    sequence.clips = vec![Clip::new(0, frames).chosen_for(vec![Reason::Motion])];
+    sequence.audio.loudness = Some(-14.0);
     let engine = MediaEngine::new(Settings { analyses: folder.join("analyses"), speech: SpeechSettings::default() });
-    let sources = &[engine.open_source(&timeline.sources[0], &job).unwrap()];
-    let target = Target::new(&timeline, Preset::Standard, None).unwrap();
-    let render = Render { engine: &engine, timeline: &timeline, sources, target, folder, same_picture: None };
+    let sources = &[engine.open_source(&sequence.sources[0], &job).unwrap()];
+    let target = ExportTarget::new(&sequence, Preset::Standard, None).unwrap();
+    let render = Render { engine: &engine, sequence: &sequence, sources, target, folder, same_picture: None };
     let encoded =
-        Encoded { path: folder.join("spoiled.mp4"), ..render.encode(&Text::of(&timeline).unwrap(), &job).unwrap() };
+        Encoded { path: folder.join("spoiled.mp4"), ..render.encode(&Text::of(&sequence).unwrap(), &job).unwrap() };
     let failed = |spoiler: &&str| {
         ffmpeg(folder, &format!("-i render.mp4 {spoiler} spoiled.mp4"));
-        let verdict = check(&encoded, &timeline, &job).unwrap();
+        let verdict = check(&encoded, &sequence, &job).unwrap();
         verdict.checks.into_iter().filter(|check| !check.passed).map(|check| check.name).collect()
     };
     spoilers.iter().map(failed).collect()
@@ -73,8 +74,8 @@ fn choosing_black_or_frozen_footage_is_a_fault() {
 fn a_large_picture_is_decoded_in_places_that_were_looked_at_and_that_include_both_ends() {
     let compared_in = |width: u32, seconds: i64| {
         let format = Format { width, height: width * 9 / 16, rate: Rate::new(30, 1) };
-        let timeline = Timeline::of(format, vec![Source { frames: 30 * seconds, ..Source::default() }]);
-        let (places, kept) = (compared(&timeline, format), stretches(&timeline));
+        let sequence = Sequence::of(format, vec![Source { frames: 30 * seconds, ..Source::default() }]);
+        let (places, kept) = (compared(&sequence, format), stretches(&sequence));
         assert!(places.iter().all(|it| kept.iter().any(|kept| kept.start <= it.start && it.end <= kept.end)));
         places.into_iter().map(|place| (place.start, place.end)).collect::<Vec<_>>()
     };
