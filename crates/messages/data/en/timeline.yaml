@@ -20,3 +20,16 @@ otio.implausible_format: has a size or rate that no video has; export it again
 otio.no_frame: has no clip that lasts a frame
 otio.later_release: was written by a later release; upgrade to open it
 otio.damaged_metadata: has damaged settings ({why}); export it again, or delete `clipwright` from its metadata
+
+# These say why a subtitle file or a glossary cannot be used.
+cues.none: it has no subtitles in it; give an SRT, VTT or ASS file
+cues.too_many: it has over {limit} cues; split it with the footage
+cues.too_long: the cue at {at} s has over {limit} characters; divide it
+cues.bad_times: line {line} (`{text}`) needs a start time and a later end time; correct it
+glossary.none: it has no terms in it; put one on each line
+glossary.too_many: it has over {limit} terms; keep those that the footage needs
+glossary.bad_line: line {line} is neither a term of up to {limit} characters nor `wrong = right`
+
+# These go on from the name of an edited transcript.
+transcript.rich_text: was saved as rich text; save it as plain text
+transcript.no_lines: has no line that starts with its time; export a transcript, and leave at least one of its lines

@@ -20,3 +20,16 @@ otio.implausible_format: 的尺寸或帧率不合常理；请重新导出
 otio.no_frame: 没有长达一帧的片段
 otio.later_release: 由更新的版本写成；请升级后再打开
 otio.damaged_metadata: 中的设置已损坏（{why}）；请重新导出，或从其 metadata 中删除 `clipwright`
+
+# 以下说明字幕文件或术语表为什么不能用。
+cues.none: 里面没有字幕；请提供 SRT、VTT 或 ASS 文件
+cues.too_many: 字幕超过 {limit} 条；请连同素材一起拆分
+cues.too_long: 第 {at} 秒的字幕超过 {limit} 个字符；请把它拆成几条
+cues.bad_times: 第 {line} 行（`{text}`）需要开始时间和一个更晚的结束时间；请改正
+glossary.none: 里面没有术语；请每行写一个
+glossary.too_many: 术语超过 {limit} 个；请只保留素材用得到的
+glossary.bad_line: 第 {line} 行既不是 {limit} 个字符以内的术语，也不是 `错误写法 = 正确写法`
+
+# 以下接在改过的文字稿的文件名之后。
+transcript.rich_text: 被保存成了富文本；请另存为纯文本
+transcript.no_lines: 里没有以时间开头的行；请先导出文字稿，并至少保留其中一行

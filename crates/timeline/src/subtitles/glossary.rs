@@ -4,6 +4,7 @@ mod sound;
 
 use std::collections::HashMap;
 
+use clipwright_messages::{Message, message};
 use serde::{Deserialize, Serialize};
 
 use super::Term;
@@ -45,9 +46,9 @@ struct Stretch {
 }
 
 /// One term a line, or `wrong = right`. The error names the line.
-pub fn read_glossary(text: &str) -> Result<Vec<Term>, String> {
+pub fn read_glossary(text: &str) -> Result<Vec<Term>, Message> {
     let mut terms = Vec::new();
-    for (number, line) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
+    for (number, line) in (1_usize..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
         let line = line.trim();
         let sides = ARROWS.iter().find_map(|arrow| line.split_once(arrow));
         let side = |text: &str| tidy(text).trim_matches(['"', '“', '”']).to_owned();
@@ -57,16 +58,14 @@ pub fn read_glossary(text: &str) -> Result<Vec<Term>, String> {
             None => Term { spelling: side(line), misheard: None },
         };
         if !term.is_usable() || ARROWS.iter().any(|arrow| term.spelling.contains(arrow)) {
-            return Err(format!(
-                "line {number} is neither a term of up to {LONGEST_TERM} characters nor `wrong = right`"
-            ));
+            return Err(message!("glossary.bad_line", line = number, limit = LONGEST_TERM));
         }
         terms.push(term);
         if terms.len() > MOST_TERMS {
-            return Err(format!("it has over {MOST_TERMS} terms; keep those that the footage needs"));
+            return Err(message!("glossary.too_many", limit = MOST_TERMS));
         }
     }
-    if terms.is_empty() { Err("it has no terms in it; put one on each line".to_owned()) } else { Ok(terms) }
+    if terms.is_empty() { Err(message!("glossary.none")) } else { Ok(terms) }
 }
 
 impl Term {

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use clipwright_messages::{Message, message};
 use fasrt::vtt::cue::{CueParser, CueToken, Tag};
 use regex::Regex;
 
@@ -22,7 +23,7 @@ static TIMES: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// In order and not overlapping, without markup. The error gives the line and the remedy.
-pub fn read_cues(text: &str) -> Result<Vec<Cue>, String> {
+pub fn read_cues(text: &str) -> Result<Vec<Cue>, Message> {
     // Files that were joined have a byte order mark in the middle, and some that were converted twice have two returns.
     let text = text.replace('\u{feff}', "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
     let lines: Vec<_> = text.lines().collect();
@@ -33,18 +34,18 @@ pub fn read_cues(text: &str) -> Result<Vec<Cue>, String> {
         _ => blocks(&lines, false)?,
     };
     if cues.len() > MOST_CUES {
-        return Err(format!("it has over {MOST_CUES} cues; split it with the footage"));
+        return Err(message!("cues.too_many", limit = MOST_CUES));
     }
     let cues = import::in_sequence(cues);
     match cues.iter().find(|cue| cue.lines.iter().map(|line| line.chars().count()).sum::<usize>() > LONGEST_CUE) {
-        Some(cue) => Err(format!("the cue at {:.1} s has over {LONGEST_CUE} characters; divide it", cue.span.start)),
-        None if cues.is_empty() => Err("it has no subtitles in it; give an SRT, VTT or ASS file".to_owned()),
+        Some(cue) => Err(message!("cues.too_long", at = format!("{:.1}", cue.span.start), limit = LONGEST_CUE)),
+        None if cues.is_empty() => Err(message!("cues.none")),
         None => Ok(cues),
     }
 }
 
 /// Of SRT or WebVTT. A cue runs up to the next one's number or name, so blank lines may be missing or to spare.
-fn blocks(lines: &[&str], is_vtt: bool) -> Result<Vec<Cue>, String> {
+fn blocks(lines: &[&str], is_vtt: bool) -> Result<Vec<Cue>, Message> {
     let starts = timing_lines(lines)?;
     let is_numbered = starts
         .first()
@@ -74,7 +75,7 @@ fn blocks(lines: &[&str], is_vtt: bool) -> Result<Vec<Cue>, String> {
 }
 
 /// Their indices. Amid a cue's text, `10:30 --> 11:00` is text too.
-fn timing_lines(lines: &[&str]) -> Result<Vec<usize>, String> {
+fn timing_lines(lines: &[&str]) -> Result<Vec<usize>, Message> {
     let mut starts = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let (follows_blank, follows_number) = match lines[..index] {
@@ -95,7 +96,7 @@ fn timing_lines(lines: &[&str]) -> Result<Vec<usize>, String> {
 }
 
 /// Of ASS or SSA.
-fn events(lines: &[&str]) -> Result<Vec<Cue>, String> {
+fn events(lines: &[&str]) -> Result<Vec<Cue>, Message> {
     let names = |list: &str| list.split(',').map(|name| name.trim().to_lowercase()).collect::<Vec<_>>();
     let (mut fields, mut cues) = (names(USUAL_EVENT_FIELDS), Vec::new());
     for (index, line) in lines.iter().enumerate() {
@@ -187,7 +188,7 @@ fn is_blank(line: &&str) -> bool {
     line.trim().is_empty()
 }
 
-fn bad_times(index: usize, line: &str) -> String {
-    let line: String = tidy(line).chars().take(60).collect();
-    format!("line {} (`{line}`) needs a start time and a later end time; correct it", index + 1)
+fn bad_times(index: usize, line: &str) -> Message {
+    let text: String = tidy(line).chars().take(60).collect();
+    message!("cues.bad_times", line = index + 1, text)
 }

@@ -14,7 +14,7 @@ use crate::{Cut, Phrase, RemovalKind, Sequence, Span, join_words};
 pub use edited::{Applied, Ignored, Why};
 pub use quotes::{LONGEST_QUOTE, Unsaid};
 pub use spoken::Spoken;
-pub use transcript::{EditedTranscript, Heading, Unreadable};
+pub use transcript::{EditedTranscript, Heading};
 
 /// Stands for a hesitation that was heard but not spelt.
 pub const UNWRITTEN: &str = "…";

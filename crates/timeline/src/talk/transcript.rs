@@ -5,6 +5,7 @@
 use std::fmt::Write;
 use std::sync::LazyLock;
 
+use clipwright_messages::{Message, message};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
@@ -42,14 +43,6 @@ pub(super) struct Line {
     pub(super) text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-pub enum Unreadable {
-    #[error("was saved as rich text; save it as plain text")]
-    RichText,
-    #[error("has no line that starts with its time; export a transcript, and leave at least one of its lines")]
-    NoLines,
-}
-
 impl Talk<'_> {
     /// The text, and how many sentences it has. `heard` are the parts of each source that were listened to.
     pub fn transcript(&self, heard: &[Vec<Span>]) -> (String, usize) {
@@ -73,7 +66,8 @@ impl Talk<'_> {
 }
 
 impl EditedTranscript {
-    pub fn parse(text: &str) -> Result<Self, Unreadable> {
+    /// The error goes on from the file's name.
+    pub fn parse(text: &str) -> Result<Self, Message> {
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
             let times = format!(r"({TIME})\s*[-‐-―−]+\s*({TIME})");
             [
@@ -85,7 +79,7 @@ impl EditedTranscript {
         });
         let [heading, part, stamp] = &*PATTERNS;
         if text.starts_with("{\\rtf") {
-            return Err(Unreadable::RichText);
+            return Err(message!("transcript.rich_text"));
         }
         let place = |found: &regex::Captures<'_>| {
             let source = found.get(1).and_then(|number| number.as_str().parse().ok()).unwrap_or(1);
@@ -109,7 +103,7 @@ impl EditedTranscript {
             }
         }
         if lines.iter().all(|line| line.stamp.is_none()) {
-            Err(Unreadable::NoLines)
+            Err(message!("transcript.no_lines"))
         } else {
             Ok(Self { headings, lines })
         }
