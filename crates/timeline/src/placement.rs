@@ -47,8 +47,8 @@ impl Timeline {
 impl Sequence {
     /// Keeps these frames, in this order, less those to `remove`. What two ranges share is shown once.
     pub fn trim(&mut self, keep: &[Range<i64>], remove: &[Range<i64>]) {
-        let (mut gone, mut kept) = (RangeSet::from_iter(remove.iter().cloned()), Vec::new());
-        for frames in keep {
+        let (mut gone, mut kept) = (frame_set(remove), Vec::new());
+        for frames in keep.iter().filter(|frames| !frames.is_empty()) {
             kept.extend(gone.gaps(frames));
             gone.insert(frames.clone());
         }
@@ -75,7 +75,7 @@ impl Sequence {
 
     /// Changes the clips in these frames, which are split off from the rest first.
     pub fn edit_within(&mut self, stretches: &[Range<i64>], mut edit: impl FnMut(&mut Clip)) {
-        let inside = RangeSet::from_iter(stretches.iter().cloned());
+        let inside = frame_set(stretches);
         let mut next_start = 0;
         let edges = |clip: &Clip| {
             let at = next_start;
@@ -112,7 +112,9 @@ impl Sequence {
         for clip in std::mem::take(&mut self.clips) {
             if is_kept(&clip) { self.clips.push(clip) } else { joins.push(self.clips.len()) }
         }
-        self.refit_joins(joins, all_dissolve);
+        if !joins.is_empty() {
+            self.refit_joins(joins, all_dissolve);
+        }
     }
 
     /// Gives a clip other frames of its source.
@@ -158,7 +160,8 @@ impl Sequence {
         );
         let holder = if runs_into_it.is_some() { index - 1 } else { index };
         self.clips[holder].has_speech = None;
-        self.refit_joins(index..=index + usize::from(self.clips.len() > count), all_dissolve);
+        // It makes two joins if it stands alone, moves one if it lengthens a clip, and leaves none if it fills a gap.
+        self.refit_joins(index..index + self.clips.len() + 1 - count, all_dissolve);
     }
 
     /// The value that all clips have, if they agree.
@@ -208,4 +211,8 @@ impl Sequence {
         }
         clips
     }
+}
+
+fn frame_set(stretches: &[Range<i64>]) -> RangeSet<i64> {
+    stretches.iter().filter(|frames| !frames.is_empty()).cloned().collect()
 }

@@ -33,3 +33,14 @@ glossary.bad_line: line {line} is neither a term of up to {limit} characters nor
 # These go on from the name of an edited transcript.
 transcript.rich_text: was saved as rich text; save it as plain text
 transcript.no_lines: has no line that starts with its time; export a transcript, and leave at least one of its lines
+
+# These say why a stored timeline cannot be read.
+stored.no_clip: it has no clip
+stored.no_such_footage: it names footage that the timeline does not have
+stored.no_such_item: it keeps what was not there
+stored.no_such_sequence: it changes a sequence that is not there
+stored.no_such_source: it changes a source that is not there
+stored.bad_rate: it has a frame rate that no video has
+stored.bad_times: its words and their times do not match
+stored.later_revision: it leads to a later revision
+stored.earlier_release: an earlier release added it to a later one's timeline

@@ -33,3 +33,14 @@ glossary.bad_line: 第 {line} 行既不是 {limit} 个字符以内的术语，�
 # 以下接在改过的文字稿的文件名之后。
 transcript.rich_text: 被保存成了富文本；请另存为纯文本
 transcript.no_lines: 里没有以时间开头的行；请先导出文字稿，并至少保留其中一行
+
+# 以下说明保存的时间线为什么读不出来。
+stored.no_clip: 其中没有任何片段
+stored.no_such_footage: 它引用了时间线上没有的素材
+stored.no_such_item: 它要保留的内容并不存在
+stored.no_such_sequence: 它改动的序列并不存在
+stored.no_such_source: 它改动的素材并不存在
+stored.bad_rate: 它的帧率不合常理
+stored.bad_times: 其中的文字和时间对不上
+stored.later_revision: 它指向了一个更晚的修订版本
+stored.earlier_release: 它是旧版本追加到新版本时间线上的

@@ -4,6 +4,7 @@ use clipwright_messages::{Message, message};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::stored::check::check_transcripts;
 use crate::stored::version_1;
 use crate::stored::version_2::{Change, ClipFacts, VERSION};
 use crate::subtitles::Cue;
@@ -39,15 +40,15 @@ impl Metadata {
     /// `None` for a timeline that another program wrote.
     pub fn of(otio: &Value) -> Result<Option<Self>, Message> {
         let Some(stored) = otio.pointer("/metadata/clipwright") else { return Ok(None) };
+        let unparsed = |why: serde_json::Error| Message::verbatim(why.to_string());
         let sequence = match stored["version"].as_u64() {
-            Some(1) => {
-                version_1::Layers::deserialize(stored).map(version_1::Layers::upgraded).map_err(|why| why.to_string())
-            }
+            Some(1) => version_1::Layers::deserialize(stored).map(version_1::Layers::upgraded).map_err(unparsed),
             Some(later) if later > VERSION => return Err(message!("otio.later_release")),
             _ => Change::deserialize(&stored["timeline"])
-                .map_err(|why| why.to_string())
+                .map_err(unparsed)
                 .and_then(|change| Ok(change.applied_to(None)?.sequences.swap_remove(0))),
         };
+        let sequence = sequence.and_then(|sequence| check_transcripts(&sequence).map(|()| sequence));
         Ok(Some(Self {
             sequence: sequence.map_err(|why| message!("otio.damaged_metadata", why))?,
             has_cues: stored["subtitles"].as_array().is_some_and(|cues| !cues.is_empty()),

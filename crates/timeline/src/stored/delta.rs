@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use clipwright_messages::{Message, message};
 use serde::{Deserialize, Serialize};
 
 /// The new list in runs. `None` if it has not changed.
@@ -43,13 +44,15 @@ pub(super) fn between<Item: PartialEq, Key: Hash + Eq, Stored>(
 pub(super) fn apply<Item: Clone, Stored>(
     delta: Delta<Stored>,
     list: &mut Vec<Item>,
-    restore: impl Fn(Stored, &[Item]) -> Result<Vec<Item>, String>,
-) -> Result<(), String> {
+    restore: impl Fn(Stored, &[Item]) -> Result<Vec<Item>, Message>,
+) -> Result<(), Message> {
     let Some(runs) = delta else { return Ok(()) };
     let mut new = Vec::with_capacity(list.len());
     for run in runs {
         match run {
-            Run::Keep(from, to) => new.extend_from_slice(list.get(from..to).ok_or("it keeps what was not there")?),
+            Run::Keep(from, to) => {
+                new.extend_from_slice(list.get(from..to).ok_or_else(|| message!("stored.no_such_item"))?)
+            }
             Run::Add(stored) => new.extend(restore(stored, list)?),
         }
     }

@@ -3,12 +3,13 @@
 //! An operation is a JSON object with an `op`. `version_2` is the form that is written, and `version_1` upgrades the
 //! earlier one, for logs and OTIO metadata alike.
 
+pub(crate) mod check;
 mod delta;
 mod phrases;
 pub(crate) mod version_1;
 pub(crate) mod version_2;
 
-use clipwright_messages::{Message, message};
+use clipwright_messages::{Argument, Message, message};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -58,13 +59,16 @@ impl<'a> EditLog<'a> {
         let mut state = None;
         for &index in old {
             let operation = version_1::Operation::deserialize(self.operations[index]);
-            version_1::apply(&mut state, operation.map_err(|why| unreadable(index, why))?);
+            version_1::apply(&mut state, operation.map_err(|why| unreadable(index, why.to_string()))?);
         }
         let upgraded = state.map(version_1::State::upgraded).transpose();
         let mut timeline = upgraded.map_err(|why| unreadable(old[old.len() - 1], why))?;
         for &index in new {
             let (Operation::Open(change) | Operation::Change(change)) = self.read(index)? else { continue };
             timeline = Some(change.applied_to(timeline).map_err(|why| unreadable(index, why))?);
+        }
+        if let Some((timeline, &index)) = timeline.as_ref().zip(lineage.last()) {
+            check::check_revision(timeline).map_err(|why| unreadable(index, why))?;
         }
         Ok(timeline)
     }
@@ -143,7 +147,7 @@ impl<'a> EditLog<'a> {
                 None => index,
                 Some("undo" | "redo" | "revert") => match self.read(index)? {
                     Operation::Undo { to } | Operation::Redo { to } | Operation::Revert { to } if to <= index => to,
-                    _ => return Err(unreadable(index, "it leads to a later revision")),
+                    _ => return Err(unreadable(index, message!("stored.later_revision"))),
                 },
                 Some(name) => {
                     lineage.push(index);
@@ -158,9 +162,9 @@ impl<'a> EditLog<'a> {
     fn read(&self, index: usize) -> Result<Operation, Message> {
         let operation = self.operations[index];
         match operation["version"].as_u64() {
-            Some(VERSION) => Operation::deserialize(operation).map_err(|why| unreadable(index, why)),
+            Some(VERSION) => Operation::deserialize(operation).map_err(|why| unreadable(index, why.to_string())),
             Some(later) if later > VERSION => Err(message!("log.later_release")),
-            _ => Err(unreadable(index, "an earlier release added it to a later one's timeline")),
+            _ => Err(unreadable(index, message!("stored.earlier_release"))),
         }
     }
 
@@ -179,6 +183,6 @@ fn stored(operation: &Operation) -> Value {
     value
 }
 
-fn unreadable(index: usize, why: impl ToString) -> Message {
-    message!("log.unreadable", number = index + 1, why = why.to_string())
+fn unreadable(index: usize, why: impl Into<Argument>) -> Message {
+    message!("log.unreadable", number = index + 1, why)
 }

@@ -1,6 +1,7 @@
 //! Phrases packed into two strings. As JSON objects, the words of a long recording take a hundred times the memory.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use clipwright_messages::{Message, message};
 use serde::{Deserialize, Serialize};
 
 use crate::{Phrase, Span, Word};
@@ -33,10 +34,10 @@ impl PackedPhrases {
         Self { text, times: BASE64_STANDARD.encode::<Vec<u8>>(times) }
     }
 
-    pub(super) fn unpacked(&self) -> Result<Vec<Phrase>, String> {
-        let bytes = BASE64_STANDARD.decode(&self.times).map_err(|error| error.to_string())?;
+    pub(super) fn unpacked(&self) -> Result<Vec<Phrase>, Message> {
+        let bytes = BASE64_STANDARD.decode(&self.times).map_err(|_| message!("stored.bad_times"))?;
         let mut times = bytes.as_chunks().0.iter().map(|bytes| f64::from_le_bytes(*bytes));
-        let mut next_span = || Some(Span::new(times.next()?, times.next()?)).filter(|span| span.length().is_finite());
+        let mut next_span = || Some(Span::new(times.next()?, times.next()?));
         let phrase = |packed: &str| {
             let mut parts = packed.split(WORD_SEPARATOR).map(str::to_owned);
             let (language, span) = (parts.next()?, next_span()?);
@@ -44,6 +45,6 @@ impl PackedPhrases {
             Some(Phrase { span, language, words: words.filter(|words| !words.is_empty())? })
         };
         let phrases: Option<_> = self.text.split_terminator(PHRASE_SEPARATOR).map(phrase).collect();
-        phrases.ok_or_else(|| "its words and their times do not match".to_owned())
+        phrases.ok_or_else(|| message!("stored.bad_times"))
     }
 }

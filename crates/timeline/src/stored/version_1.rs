@@ -3,9 +3,10 @@
 
 use std::path::PathBuf;
 
+use clipwright_messages::Message;
 use serde::Deserialize;
 
-use super::version_2::check;
+use super::check::check;
 use crate::selection::Reason;
 use crate::subtitles::{CueEdit, SubtitleSettings, Translation};
 use crate::{Anchor, AudioSettings, Clip, ConnectedClip, Content, Dissolve, Edge, Effects, Fit, Format, Generator};
@@ -178,7 +179,7 @@ impl State {
         self.clips = clips;
     }
 
-    pub(super) fn upgraded(self) -> Result<Timeline, String> {
+    pub(super) fn upgraded(self) -> Result<Timeline, Message> {
         let Self { layers, native_format, clips, removals, spare, uncut } = self;
         let common = Sequence { native_format, ..layers.upgraded() };
         let videos: Vec<_> = clips.chunk_by(|a, b| a.short == b.short).collect();
@@ -192,7 +193,7 @@ impl State {
             owner.into_iter().for_each(|(sequence, _)| sequence.removals.push(removal.clone()));
         }
         check(&timeline)?;
-        timeline.tidy().map_err(|empty| empty.to_string())?;
+        timeline.tidy()?;
         timeline.sequences.iter_mut().for_each(finish);
 
         let (kind, pool) = match () {

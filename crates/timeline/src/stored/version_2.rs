@@ -6,9 +6,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clipwright_messages::{Message, message};
 use serde::{Deserialize, Serialize};
 
 use super::Revision;
+use super::check::check;
 use super::delta::{self, Delta};
 use super::phrases::PackedPhrases;
 use crate::selection::Reason;
@@ -169,9 +171,11 @@ impl Change {
     }
 
     /// The error says what is wrong with the change.
-    pub(crate) fn applied_to(self, before: Option<Timeline>) -> Result<Timeline, String> {
-        let (earlier, generator) = before.map(|it| (it.sequences, it.generator)).unwrap_or_default();
-        let mut sources = earlier.first().map(|sequence| Arc::clone(&sequence.sources)).unwrap_or_default();
+    pub(crate) fn applied_to(self, before: Option<Timeline>) -> Result<Timeline, Message> {
+        let (mut earlier, generator) = before.map(|it| (it.sequences, it.generator)).unwrap_or_default();
+        // With no other holder of the sources, their transcripts are not copied to be changed.
+        let mut sources = Arc::default();
+        earlier.iter_mut().for_each(|sequence| sources = std::mem::take(&mut sequence.sources));
         if self.sources.is_some() {
             let restore =
                 |added: Vec<StoredSource>, old: &[Source]| added.into_iter().map(|it| it.restored(old)).collect();
@@ -180,28 +184,12 @@ impl Change {
         let sequence =
             |change: SequenceChange| Ok(Sequence { sources: Arc::clone(&sources), ..change.applied_to(&earlier)? });
         let timeline = Timeline {
-            sequences: self.sequences.into_iter().map(sequence).collect::<Result<_, String>>()?,
+            sequences: self.sequences.into_iter().map(sequence).collect::<Result<_, Message>>()?,
             generator: self.generator.map_or(generator, |mut stored| stored.pop().map(StoredGenerator::restored)),
             last_id: self.last_id,
         };
         check(&timeline).map(|()| timeline)
     }
-}
-
-/// What later code relies on, and a file that was changed by hand may lack.
-pub(super) fn check(timeline: &Timeline) -> Result<(), String> {
-    let first = timeline.sequences.first().ok_or("it has no sequence")?;
-    let is_sound = |it: &SourceRange| it.source < first.sources.len() && (0..it.frames.end).contains(&it.frames.start);
-    let mut clips = timeline.clips().chain(timeline.removals().map(|removal| &removal.clip));
-    let mut generated = timeline.generator.iter().flat_map(|it| it.pool.iter().chain(it.chosen.iter().cloned()));
-    let mut anchored = timeline.sequences.iter().flat_map(Sequence::connected).filter_map(|it| it.anchor.footage());
-    let rate = first.format.rate;
-    let is_whole = clips.all(|clip| is_sound(&clip.source_range()) && clip.speed > 0.0)
-        && generated.all(|range| is_sound(&range))
-        && anchored.all(is_sound)
-        && rate.numerator > 0
-        && rate.denominator > 0;
-    if is_whole { Ok(()) } else { Err("it names footage that the timeline does not have".to_owned()) }
 }
 
 impl SequenceChange {
@@ -224,10 +212,10 @@ impl SequenceChange {
         }
     }
 
-    fn applied_to(self, earlier: &[Sequence]) -> Result<Sequence, String> {
+    fn applied_to(self, earlier: &[Sequence]) -> Result<Sequence, Message> {
         let blank = || Some(Sequence::of(self.settings.as_ref()?.format, Vec::new())).filter(|_| earlier.is_empty());
         let mut sequence =
-            earlier.get(self.base).cloned().or_else(blank).ok_or("it changes a sequence that is not there")?;
+            earlier.get(self.base).cloned().or_else(blank).ok_or_else(|| message!("stored.no_such_sequence"))?;
         if let Some(Settings { format, native_format, fit, shows_subtitles, effects, audio, export }) = self.settings {
             sequence = Sequence { format, native_format, fit, shows_subtitles, effects, audio, export, ..sequence };
         }
@@ -302,7 +290,7 @@ impl StoredSource {
         }
     }
 
-    fn restored(self, earlier: &[Source]) -> Result<Source, String> {
+    fn restored(self, earlier: &[Source]) -> Result<Source, Message> {
         let Self { path, digest, kind, frames, has_sound, tracks, synced, language, transcript } = self;
         let transcript = transcript.map(|change| change.applied_to(earlier)).transpose()?.unwrap_or_default();
         Ok(Source { path, digest, kind, frames, has_sound, tracks, synced, language, transcript })
@@ -335,9 +323,9 @@ impl TranscriptChange {
         }
     }
 
-    fn applied_to(self, earlier: &[Source]) -> Result<Transcript, String> {
+    fn applied_to(self, earlier: &[Source]) -> Result<Transcript, Message> {
         let base =
-            self.base.map(|base| earlier.get(base).ok_or("it changes a source that is not there")).transpose()?;
+            self.base.map(|base| earlier.get(base).ok_or_else(|| message!("stored.no_such_source"))).transpose()?;
         let old = base.map(|source| source.transcript.clone()).unwrap_or_default();
         let mut transcript = Transcript { file: self.file, excerpt: self.excerpt, ..old };
         delta::apply(self.heard, &mut transcript.heard, |added, _| Ok(added))?;
