@@ -33,6 +33,7 @@ pub mod tighten;
 mod timecode;
 mod timeline;
 mod track;
+mod transcription;
 
 pub use arrange::Arrangement;
 pub use clip::{Clip, ClipId, Dissolve, Origin, Placed};

@@ -108,6 +108,14 @@ impl Sequence {
         runs
     }
 
+    /// The frames at which the picture jumps, with the start and the end.
+    pub(crate) fn edit_points(&self) -> Vec<i64> {
+        let joins = self.clips.iter().zip(self.placed().skip(1));
+        let jumps =
+            joins.filter(|(earlier, later)| (earlier.source, earlier.end) != (later.clip.source, later.clip.start));
+        [0].into_iter().chain(jumps.map(|(_, later)| later.at)).chain([self.frames()]).collect()
+    }
+
     /// The parts of this source that the clips use, in the source's order and time.
     pub fn used_of(&self, source: usize) -> Vec<Span> {
         let clips = self.clips.iter().filter(|clip| clip.source == source);

@@ -38,12 +38,23 @@ impl Span {
         Some(Self::new(self.start.max(other.start), self.end.min(other.end))).filter(|shared| shared.length() > 0.0)
     }
 
+    /// The shortest span that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self::new(self.start.min(other.start), self.end.max(other.end))
+    }
+
     pub fn padded(self, seconds: f64) -> Self {
         Self::new(self.start - seconds, self.end + seconds)
     }
 
     pub fn shifted(self, seconds: f64) -> Self {
         Self::new(self.start + seconds, self.end + seconds)
+    }
+
+    /// The `items`, which are in order and apart, that overlap this span or meet it.
+    pub fn touching<T>(self, items: &[T], span_of: impl Fn(&T) -> Self) -> &[T] {
+        let later = &items[items.partition_point(|item| span_of(item).end < self.start)..];
+        &later[..later.partition_point(|item| span_of(item).start <= self.end)]
     }
 
     /// Sorts the spans and joins those that are at most `gap` seconds apart.

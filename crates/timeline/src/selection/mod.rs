@@ -22,6 +22,8 @@ pub use shorts::{Short, Wanted, shorts};
 
 /// A result this near the wanted length has that length.
 pub const LENGTH_TOLERANCE: f64 = 0.5;
+/// What a second of footage gains by being favoured with a weight of 1.
+const FAVOURED_WORTH: f64 = 0.8;
 
 /// All that is known of one source. Its place in the list is its index on the sequence.
 #[derive(Debug, Clone, Default)]

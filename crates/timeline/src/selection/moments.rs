@@ -213,7 +213,8 @@ impl Setting<'_> {
             ends,
             reach,
             place: Span::default(),
-            value: 0.12 * span.length() * f64::from(is_examined) - 4.0 * flashes as f64 + 0.8 * favour,
+            value: 0.12 * span.length() * f64::from(is_examined) - 4.0 * flashes as f64
+                + super::FAVOURED_WORTH * favour,
             hook: 0.5 * self.source.motion(span) + 0.5 * peak,
             payoff: excitement,
             look: self.source.look(span),

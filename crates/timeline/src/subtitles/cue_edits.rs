@@ -4,16 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::Cue;
 use super::layout::CLOSING_STOPS;
-use super::sentences::Sentence;
-use super::words::{spread, tidy};
-use crate::{Sequence, Span, Word};
+use super::sentences::{Sentence, Version};
+use super::words::{span_of, spread, tidy};
+use crate::{Sequence, Source, Span, Word};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CueEdit {
-    /// Of the words that it replaces.
+    /// The language of the words that it replaces.
     pub language: String,
-    /// When those are said, in order.
+    /// When those words are said, in order.
     pub spans: Vec<Span>,
     pub text: String,
 }
@@ -24,35 +24,56 @@ pub(super) struct SourceClock<'a> {
     starts: Vec<f64>,
 }
 
-/// Each mend works on what those before it left.
-pub(super) fn apply(sentences: &mut [Sentence], clock: &SourceClock<'_>) {
-    let sources = clock.sequence.sources.iter().enumerate();
-    for (source, mend) in sources.flat_map(|(index, it)| it.transcript.edits.iter().map(move |edit| (index, edit))) {
-        let is_in = |spans: &[Span], time: f64| spans.iter().any(|span| span.padded(1e-6).contains(time));
-        for sentence in sentences.iter_mut().filter(|sentence| sentence.source == source) {
-            let line_break = if sentence.written.is_some() { "\n" } else { " " };
-            for version in sentence.versions.iter_mut().filter(|version| version.language == mend.language) {
-                let is_replaced = |word: &Word| is_in(&mend.spans, clock.span_of(word).middle());
-                let (first, last) =
-                    (version.words.iter().position(is_replaced), version.words.iter().rposition(is_replaced));
-                let Some((first, last)) = first.zip(last) else { continue };
-                let old = &version.words[first..=last];
-                // A later cut leaves a mend its share.
-                let (heard, mut new) = (clock.spans_of(old), spread(&mend.text, &mend.spans));
-                new.retain(|word| is_in(&heard, word.span.middle()));
-                let text: String = new.iter().map(|word| word.text.replace('\n', line_break)).collect();
-                let gap = &old[old.len() - 1].text[old[old.len() - 1].text.trim_end().len()..];
-                let voice = Span::merged(old.iter().map(|word| word.span), 1e-6);
-                let new = if new.is_empty() { Vec::new() } else { spread(&(text.trim_end().to_owned() + gap), &voice) };
-                if new.len() + version.words.len() > old.len() {
-                    version.words.splice(first..=last, new);
-                }
+/// Seconds by which times that should be equal may differ.
+const ROUNDING: f64 = 1e-6;
+
+/// Each edit works on what those before it left. A sentence that is left with no word goes.
+pub(super) fn apply(sentences: &mut Vec<Sentence>, clock: &SourceClock<'_>) {
+    for (source, Source { transcript, .. }) in clock.sequence.sources.iter().enumerate() {
+        for edit in &transcript.edits {
+            let (Some(first), Some(last)) = (edit.spans.first(), edit.spans.last()) else { continue };
+            let reach = Span::new(first.start, last.end).padded(ROUNDING);
+            // Footage that shows twice is corrected in each place.
+            for run in sentences.chunk_by_mut(|a, b| a.bounds == b.bounds).filter(|run| run[0].source == source) {
+                let near = run.iter_mut().filter(|it| it.extent.padded(ROUNDING).overlap(reach) > 0.0);
+                let versions = near.flat_map(|it| &mut it.versions).filter(|version| version.language == edit.language);
+                replace_words(versions, edit, clock);
             }
         }
     }
+    sentences.iter_mut().for_each(|sentence| sentence.versions.retain(|version| !version.words.is_empty()));
+    sentences.retain(|sentence| !sentence.versions.is_empty());
 }
 
-/// Those that make `cue` say `text`. `None` if the cue is in two languages and the text has not a line for each.
+/// A cue may hold words of several sentences. Each then gets its share of the new text.
+fn replace_words<'a>(versions: impl Iterator<Item = &'a mut Version>, edit: &CueEdit, clock: &SourceClock<'_>) {
+    let is_in = |spans: &[Span], time: f64| spans.iter().any(|span| span.padded(ROUNDING).contains(time));
+    let is_replaced = |word: &Word| is_in(&edit.spans, clock.span_of(word).middle());
+    let with_replaced = |version: &'a mut Version| {
+        let words = version.words.iter().position(is_replaced)?..version.words.iter().rposition(is_replaced)? + 1;
+        Some((version, words))
+    };
+    let places: Vec<_> = versions.filter_map(with_replaced).collect();
+    let old: Vec<_> = places.iter().flat_map(|(version, words)| &version.words[words.clone()]).cloned().collect();
+    let Some(last) = old.last() else { return };
+
+    // What a later cut took of the old words, it takes of the new.
+    let heard = clock.spans_of(&old);
+    let kept = spread(&edit.text, &edit.spans).into_iter().filter(|word| is_in(&heard, word.span.middle()));
+    let mut text = kept.map(|word| word.text).collect::<String>().trim_end().to_owned();
+    if !text.is_empty() {
+        text.push_str(&last.text[last.text.trim_end().len()..]);
+    }
+    let mut new = spread(&text, &Span::merged(old.iter().map(|word| word.span), ROUNDING));
+    for (index, (version, words)) in places.into_iter().enumerate().rev() {
+        let from = version.words[words.start].span.start;
+        let earlier = if index == 0 { 0 } else { new.partition_point(|word| word.span.middle() < from) };
+        version.words.splice(words, new.split_off(earlier));
+        version.edited.push(span_of(&old));
+    }
+}
+
+/// The edits that make `cue` say `text`. `None` if the cue is in two languages and the text has not a line for each.
 pub(super) fn of(
     cue: &Cue,
     text: &str,
@@ -60,17 +81,17 @@ pub(super) fn of(
     clock: &SourceClock<'_>,
 ) -> Option<Vec<(usize, CueEdit)>> {
     let lines: Vec<_> = text.lines().map(tidy).filter(|line| !line.is_empty()).collect();
-    let mend = |version: usize, old: &str, text: String| {
+    let edit = |version: usize, old: &str, text: String| {
         let found = find(old, version, cue.span, sentences)?;
         let words: Vec<_> = found.iter().map(|(_, word)| (*word).clone()).collect();
         let (sentence, spans) = (found.first()?.0, clock.spans_of(&words));
         Some((sentence.source, CueEdit { language: sentence.versions[version].language.clone(), spans, text }))
     };
-    if let Some(whole) = mend(0, &cue.lines.concat(), lines.join("\n")) {
+    if let Some(whole) = edit(0, &cue.lines.concat(), lines.join("\n")) {
         return Some(vec![whole]);
     }
     (lines.len() == cue.lines.len()).then_some(())?;
-    cue.lines.iter().zip(lines).enumerate().map(|(version, (old, new))| mend(version, old, new)).collect()
+    cue.lines.iter().zip(lines).enumerate().map(|(version, (old, new))| edit(version, old, new)).collect()
 }
 
 /// The words that were laid out as `shown`, nearest to when that is up.
@@ -105,6 +126,6 @@ impl<'a> SourceClock<'a> {
     }
 
     fn spans_of(&self, words: &[Word]) -> Vec<Span> {
-        Span::merged(words.iter().map(|word| self.span_of(word)), 1e-6)
+        Span::merged(words.iter().map(|word| self.span_of(word)), ROUNDING)
     }
 }

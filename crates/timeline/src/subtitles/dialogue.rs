@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rangemap::RangeMap;
+
+use super::cue_edits::{self, CueEdit, SourceClock};
 use super::glossary::{Correction, Glossary};
-use super::mend::{self, CueEdit, SourceClock};
-use super::script::Scribe;
+use super::script::ScriptConverter;
 use super::sentences::{self, Sentence, Version};
-use super::words::{space_out, span_of, spread, text_of, tidy};
+use super::words::{needs_space, space_out, span_of, spread, text_of, tidy};
 use super::{Caption, Cue, Style, SubtitleSettings, Translation, Typeface, layout};
 use crate::talk::Spoken;
-use crate::{Sequence, Source, Span, Word};
+use crate::{Sequence, Source, Span};
 
 #[derive(Debug, Clone, Default)]
 pub struct Dialogue {
@@ -26,15 +28,19 @@ pub struct Dialogue {
 #[derive(Default)]
 struct Translations<'a> {
     by_text: BTreeMap<(&'a str, &'a str), &'a Translation>,
-    /// By language, source and each tenth of a second that they last.
-    by_time: BTreeMap<(&'a str, usize, i64), &'a Translation>,
+    /// The translations by language and source, and then by each tenth of a second that they last.
+    by_time: BTreeMap<(&'a str, usize), RangeMap<i64, &'a Translation>>,
 }
 
 impl Dialogue {
     pub fn of(sequence: &Sequence) -> Self {
-        let Some(captions) = sequence.subtitles() else { return Self::default() };
+        Self::with(sequence, &Translations::of(&sequence.sources))
+    }
+
+    fn with(sequence: &Sequence, translations: &Translations<'_>) -> Self {
+        let Some(settings) = sequence.subtitles() else { return Self::default() };
         let mut dialogue = Self { seconds: sequence.seconds(), ..Self::default() };
-        let (mut sentences, glossary) = (sentences::on(sequence), Glossary::of(&captions.glossary));
+        let (mut sentences, glossary) = (sentences::on(sequence), Glossary::of(&settings.glossary));
         for sentence in &mut sentences {
             for version in &mut sentence.versions {
                 if sentence.written.is_none() {
@@ -44,14 +50,17 @@ impl Dialogue {
             }
         }
         dialogue.said = said_in_clips(sequence, &sentences);
-        dialogue.untranslated = translate(&mut sentences, captions, &Translations::of(&sequence.sources));
-        let scribe = Scribe::of(captions, &sequence.sources);
+        dialogue.untranslated = translate(&mut sentences, settings, translations);
+        let converter = ScriptConverter::of(settings, &sequence.sources);
         for sentence in &mut sentences {
             let is_written = sentence.written.is_some();
-            sentence.versions.iter_mut().for_each(|version| scribe.rewrite(version, is_written && version.is_original));
+            sentence
+                .versions
+                .iter_mut()
+                .for_each(|version| converter.rewrite(version, is_written && version.is_original));
         }
         // Last, so that nothing rewrites what the user typed.
-        mend::apply(&mut sentences, &SourceClock::of(sequence));
+        cue_edits::apply(&mut sentences, &SourceClock::of(sequence));
         Self { sentences, ..dialogue }
     }
 
@@ -60,8 +69,7 @@ impl Dialogue {
         if sequence.sources.iter().all(|source| source.transcript.translations.is_empty()) {
             return Vec::new();
         }
-        let (mut untranslated, known) = (sequence.clone(), Translations::of(&sequence.sources));
-        untranslated.sources_mut().iter_mut().for_each(|source| source.transcript.translations.clear());
+        let known = Translations::of(&sequence.sources);
         let shown = |(source, wanted): (usize, Translation)| {
             if let Some(exact) = known.by_text.get(&(wanted.language.as_str(), wanted.said.as_str())) {
                 return Some((source, Translation { text: exact.text.clone(), ..wanted }));
@@ -69,7 +77,7 @@ impl Dialogue {
             let text = known.part_for(source, wanted.span, &wanted.language)?;
             Some((source, Translation { said: String::new(), text, ..wanted }))
         };
-        Self::of(&untranslated).untranslated.into_iter().filter_map(shown).collect()
+        Self::with(sequence, &Translations::default()).untranslated.into_iter().filter_map(shown).collect()
     }
 
     /// Each sentence, or each cue of an author's, as it is shown.
@@ -85,7 +93,7 @@ impl Dialogue {
 
     /// Those that make one of its cues say `text`. `None` if that lacks a line for one of the cue's languages.
     pub fn mends(&self, cue: &Cue, text: &str, sequence: &Sequence) -> Option<Vec<(usize, CueEdit)>> {
-        mend::of(cue, text, &self.sentences, &SourceClock::of(sequence))
+        cue_edits::of(cue, text, &self.sentences, &SourceClock::of(sequence))
     }
 
     /// All that is shown.
@@ -117,32 +125,33 @@ impl Dialogue {
 
 fn said_in_clips(sequence: &Sequence, sentences: &[Sentence]) -> Vec<String> {
     let starts: Vec<_> = sequence.placed().map(|placed| sequence.format.rate.time_of(placed.at)).collect();
-    let mut said: Vec<Vec<Word>> = vec![Vec::new(); starts.len()];
+    let mut said = vec![String::new(); starts.len()];
     for sentence in sentences {
         for (index, word) in sentence.versions[0].words.iter().enumerate() {
-            let words = &mut said[starts.partition_point(|start| *start <= word.span.middle()).saturating_sub(1)];
-            words.push(word.clone());
-            let seam = words.len().saturating_sub(if index == 0 { 2 } else { 1 });
-            space_out(&mut words[seam..]);
+            let text = &mut said[starts.partition_point(|start| *start <= word.span.middle()).saturating_sub(1)];
+            if index == 0 && !text.is_empty() && needs_space(text, &word.text) {
+                text.push(' ');
+            }
+            text.push_str(&word.text);
         }
     }
-    said.iter().map(|words| text_of(words)).collect()
+    said.iter().map(|text| text.trim_end().replace('\n', " ")).collect()
 }
 
 /// Gives each sentence the versions that are wanted, and returns those that are lacking.
 fn translate(
     sentences: &mut [Sentence],
-    captions: &SubtitleSettings,
+    settings: &SubtitleSettings,
     known: &Translations<'_>,
 ) -> Vec<(usize, Translation)> {
-    let asked = captions.language.as_deref();
+    let asked = settings.language.as_deref();
     let languages = sentences.iter().flat_map(|sentence| &sentence.versions).map(|version| version.language.as_str());
     let partner =
         languages.chain(["en", "zh"]).find(|language| Some(*language) != asked).unwrap_or_default().to_owned();
     let (mut lacking, mut listed) = (Vec::new(), BTreeSet::new());
     for sentence in sentences {
         let original = &sentence.versions[0];
-        let wanted = match (asked, captions.bilingual) {
+        let wanted = match (asked, settings.bilingual) {
             (None, false) => continue,
             (None, true) => vec!["zh", "en"],
             (Some(asked), false) => vec![asked],
@@ -169,6 +178,7 @@ fn translate(
                 language: language.to_owned(),
                 words: spread(&text, &voice),
                 is_original: false,
+                edited: Vec::new(),
             };
             versions.extend(text.map(version));
         }
@@ -189,16 +199,15 @@ impl<'a> Translations<'a> {
         for (source, translation) in all {
             let Translation { span, said, language, .. } = translation;
             known.by_text.insert((language, said), translation);
-            for tenth in tenth(span.start)..=tenth(span.end) {
-                known.by_time.insert((language, source, tenth), translation);
-            }
+            let tenths = tenth(span.start)..tenth(span.end.max(span.start)) + 1;
+            known.by_time.entry((language, source)).or_default().insert(tenths, translation);
         }
         known
     }
 
     /// Until a sentence that a later cut divided is translated again, it has its share of the whole one's translation.
     fn part_for(&self, source: usize, span: Span, language: &str) -> Option<String> {
-        let whole = self.by_time.get(&(language, source, tenth(span.middle())))?;
+        let whole = self.by_time.get(&(language, source))?.get(&tenth(span.middle()))?;
         let mut words = spread(&tidy(&whole.text), &[whole.span]);
         words.retain(|word| span.contains(word.span.middle()));
         (span_of(&words).length() > 0.0).then(|| text_of(&words))

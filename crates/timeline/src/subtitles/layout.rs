@@ -1,7 +1,7 @@
 //! Makes cues of sentences, and times them for reading.
 
 use super::breaks::{self, Fits, LONGEST_SAYING, LONGEST_SECONDS, SHORTEST_SECONDS};
-use super::sentences::Sentence;
+use super::sentences::{Sentence, Version};
 use super::words::{reading_seconds, space_out, span_of, text_of};
 use super::{Caption, Style, Typeface};
 use crate::{Span, Word};
@@ -21,10 +21,9 @@ pub(super) fn lay_out(sentences: &[Sentence], total: f64, style: &Style, typefac
         let sentence = &passage[0];
         let stops = if sentence.written.is_some() { &[][..] } else { &CLOSING_STOPS };
         let fits = |line: &[Word]| style.fits(text_of(line).trim_end_matches(stops), typeface);
-        let mut own = match (&sentence.versions[..], sentence.written) {
-            ([upper, lower], _) => in_two_languages([&upper.words, &lower.words], lower.is_original, &fits),
-            ([only], Some(span)) => as_written(&only.words, span, &fits),
-            _ => as_spoken(passage, &fits),
+        let mut own = match &sentence.versions[..] {
+            [upper, lower] => bilingual([upper, lower], &fits),
+            _ => monolingual(passage, &fits),
         };
         for last in own.iter_mut().flat_map(|caption| &mut caption.lines).filter_map(|line| line.last_mut()) {
             last.text = last.text.trim_end().trim_end_matches(stops).to_owned();
@@ -37,13 +36,41 @@ pub(super) fn lay_out(sentences: &[Sentence], total: f64, style: &Style, typefac
     time_for_reading(captions, total)
 }
 
-fn as_spoken(passage: &[Sentence], fits: Fits<'_>) -> Vec<Caption> {
-    let mut words = Vec::new();
-    for version in passage.iter().flat_map(|sentence| &sentence.versions) {
-        let seam = words.len();
-        words.extend_from_slice(&version.words);
-        space_out(&mut words[seam.saturating_sub(1)..=seam]);
+/// A cue that the user corrected stays a cue of its own, with their lines. The breaks around it were the best for all
+/// the words, so they are still the best for the rest.
+fn monolingual(passage: &[Sentence], fits: Fits<'_>) -> Vec<Caption> {
+    let mut parts: Vec<(Vec<Word>, Option<Span>)> = Vec::new();
+    for (words, edited) in passage.iter().flat_map(|sentence| &sentence.versions).flat_map(Version::parts) {
+        match parts.last_mut().filter(|(_, earlier)| *earlier == edited) {
+            Some((earlier, _)) => {
+                let join = earlier.len();
+                earlier.extend_from_slice(words);
+                space_out(&mut earlier[join - 1..=join]);
+            }
+            None => parts.push((words.to_vec(), edited)),
+        }
     }
+    let captions = |(words, edited): &(Vec<Word>, Option<Span>)| match (*edited, passage[0].written) {
+        (_, Some(span)) if parts.len() == 1 => as_written(words, span, fits),
+        (Some(span), _) => as_written(words, span, fits),
+        (None, Some(_)) => breaks::into_cues(&breaks::unbreakable(words, fits), fits),
+        (None, None) => as_spoken(words, fits),
+    };
+    parts.iter().flat_map(captions).collect()
+}
+
+/// A cue that the user corrected stays a cue of its own, if both of its lines are still there.
+fn bilingual(versions: [&Version; 2], fits: Fits<'_>) -> Vec<Caption> {
+    let [upper, lower] = versions.map(|version| version.parts().collect::<Vec<_>>());
+    let is_lower_said = versions[1].is_original;
+    if !upper.iter().map(|(_, edited)| edited.is_some()).eq(lower.iter().map(|(_, edited)| edited.is_some())) {
+        return in_two_languages(versions.map(|version| &version.words[..]), is_lower_said, fits);
+    }
+    let pairs = upper.into_iter().zip(lower);
+    pairs.flat_map(|((upper, _), (lower, _))| in_two_languages([upper, lower], is_lower_said, fits)).collect()
+}
+
+fn as_spoken(words: &[Word], fits: Fits<'_>) -> Vec<Caption> {
     let stretches = words.chunk_by(|a, b| b.span.start - a.span.end <= LONGEST_PAUSE);
     stretches.flat_map(|words| breaks::into_cues(&breaks::unbreakable(words, fits), fits)).collect()
 }
@@ -92,7 +119,7 @@ fn fill(captions: &mut [Caption], span: Span) {
 fn time_for_reading(mut captions: Vec<(Caption, &Sentence)>, total: f64) -> Vec<Caption> {
     let start_of = |(caption, sentence): &(Caption, &Sentence)| match sentence.written {
         Some(_) => caption.span.start,
-        None => (caption.span.start - LEAD_IN).max(sentence.room.start),
+        None => (caption.span.start - LEAD_IN).max(sentence.bounds.start),
     };
     let mut earliest = 0.0_f64;
     for index in 0..captions.len() {
@@ -100,13 +127,13 @@ fn time_for_reading(mut captions: Vec<(Caption, &Sentence)>, total: f64) -> Vec<
             (start_of(&captions[index]).max(earliest), captions.get(index + 1).map_or(total, start_of));
         let (caption, sentence) = &mut captions[index];
         let (start, end) = if sentence.written.is_some() {
-            (start, caption.span.end.max((start + SHORTEST_SECONDS).min(sentence.room.end)).min(latest))
+            (start, caption.span.end.max((start + SHORTEST_SECONDS).min(sentence.bounds.end)).min(latest))
         } else {
             let reading: f64 = caption.lines.iter().map(|line| reading_seconds(&text_of(line))).sum();
             let wanted = (caption.span.end + LINGER).max((start + reading).min(caption.span.end + 1.0));
             // A short blank between two cues flickers.
             let wanted = if latest - wanted < LINGER { latest } else { wanted };
-            let end = wanted.min(sentence.room.end).max(start + SHORTEST_SECONDS).min(latest);
+            let end = wanted.min(sentence.bounds.end).max(start + SHORTEST_SECONDS).min(latest);
             let end = end.min(start + LONGEST_SECONDS);
             (start.min(end - SHORTEST_SECONDS).max(earliest), end)
         };

@@ -5,13 +5,13 @@
 
 mod ass;
 mod breaks;
+mod cue_edits;
 mod dialogue;
 mod direction;
 mod glossary;
 mod import;
 mod languages;
 mod layout;
-mod mend;
 mod read;
 mod script;
 mod segments;
@@ -28,11 +28,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Span, Word};
 pub use ass::to_ass;
+pub use cue_edits::CueEdit;
 pub use dialogue::Dialogue;
 pub use glossary::{Correction, read_glossary};
 pub use import::as_speech;
 pub use languages::{language_code, language_name, language_of, three_letter_code};
-pub use mend::CueEdit;
 pub use read::read_cues;
 pub use script::script_of;
 pub use settings::{

@@ -15,7 +15,7 @@ static SIMPLIFY: LazyLock<OpenCC> = LazyLock::new(|| converter(BuiltinConfig::T2
 static FROM_TRADITIONAL: LazyLock<OpenCC> = LazyLock::new(|| converter(BuiltinConfig::Tw2s));
 static TO_TRADITIONAL: LazyLock<OpenCC> = LazyLock::new(|| converter(BuiltinConfig::S2tw));
 
-pub(super) struct Scribe {
+pub(super) struct ScriptConverter {
     wanted: Script,
     /// That of the subtitle files.
     authors: Script,
@@ -35,12 +35,12 @@ pub(super) fn simplified(text: &str) -> String {
     if text.contains(is_wide) { SIMPLIFY.convert(text) } else { text.to_owned() }
 }
 
-impl Scribe {
-    pub(super) fn of(captions: &SubtitleSettings, sources: &[Source]) -> Self {
+impl ScriptConverter {
+    pub(super) fn of(settings: &SubtitleSettings, sources: &[Source]) -> Self {
         let files = sources.iter().map(|source| &source.transcript).filter(|transcript| transcript.file.is_some());
         let chinese = files.flat_map(|file| &file.phrases).filter(|phrase| is_chinese(&phrase.language));
         let authors = script_of(&chinese.map(|phrase| phrase.text()).collect::<String>());
-        Self { wanted: captions.script.unwrap_or(authors), authors }
+        Self { wanted: settings.script.unwrap_or(authors), authors }
     }
 
     pub(super) fn rewrite(&self, version: &mut Version, is_authors: bool) {

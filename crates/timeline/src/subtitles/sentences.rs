@@ -9,7 +9,7 @@ const LONGEST_BREAK: f64 = 1.5;
 /// The times of an author's words are estimates, so a cut this short is taken to have removed none of them.
 pub(super) const SLIGHT_CUT: f64 = 1.0;
 /// Seconds of an author's word that are enough to show it, however long it is meant to stay up.
-pub(super) const GLIMPSE: f64 = 0.5;
+pub(super) const LEAST_SHOWN: f64 = 0.5;
 /// Speech with no punctuation is still translated in pieces.
 const MOST_WORDS: usize = 80;
 
@@ -18,10 +18,12 @@ const MOST_WORDS: usize = 80;
 pub(super) struct Sentence {
     pub(super) source: usize,
     pub(super) in_source: Span,
+    /// The part of the source in which the words of all its versions are said.
+    pub(super) extent: Span,
     /// When its author has it up.
     pub(super) written: Option<Span>,
     /// The clips that it may stay up in.
-    pub(super) room: Span,
+    pub(super) bounds: Span,
     /// One or two, none empty.
     pub(super) versions: Vec<Version>,
 }
@@ -32,18 +34,28 @@ pub(super) struct Version {
     pub(super) language: String,
     pub(super) words: Vec<Word>,
     pub(super) is_original: bool,
+    /// When the cues that the user corrected are said, oldest first.
+    pub(super) edited: Vec<Span>,
 }
 
 /// Clips that go forwards through one source.
-struct Take<'a> {
+struct ClipRun<'a> {
     clips: &'a [Placed<'a>],
     rate: Rate,
+}
+
+impl Version {
+    /// The words in runs, with the time of the corrected cue that a run is, if it is one.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (&[Word], Option<Span>)> {
+        let edit_of = |word: &Word| self.edited.iter().rfind(|span| span.contains(word.span.middle())).copied();
+        self.words.chunk_by(move |a, b| edit_of(a) == edit_of(b)).map(move |words| (words, edit_of(&words[0])))
+    }
 }
 
 impl Sentence {
     /// Whether the two may share a cue.
     pub(super) fn runs_into(&self, next: &Self) -> bool {
-        self.room == next.room && [self, next].iter().all(|it| it.written.is_none() && it.versions.len() == 1)
+        self.bounds == next.bounds && [self, next].iter().all(|it| it.written.is_none() && it.versions.len() == 1)
     }
 }
 
@@ -55,17 +67,17 @@ pub(super) fn on(sequence: &Sequence) -> Vec<Sentence> {
         a.source == b.source && a.end <= b.start && is_near
     };
     let sentences = |clips| {
-        let take = Take { clips, rate };
-        let (source, used) = (take.source(), take.in_source());
+        let run = ClipRun { clips, rate };
+        let (source, used) = (run.source(), run.in_source());
         let phrases = &sequence.sources[source].transcript.phrases;
         let phrases = &phrases[phrases.partition_point(|phrase| phrase.span.end <= used.start)..];
         let phrases = &phrases[..phrases.partition_point(|phrase| phrase.span.start < used.end)];
-        if is_written(source) { take.written(phrases) } else { take.spoken(phrases) }
+        if is_written(source) { run.written(phrases) } else { run.spoken(phrases) }
     };
     placed.chunk_by(goes_on).flat_map(sentences).collect()
 }
 
-impl Take<'_> {
+impl ClipRun<'_> {
     fn spoken(&self, phrases: &[Phrase]) -> Vec<Sentence> {
         let words = phrases.iter().flat_map(|phrase| phrase.words.iter().map(|word| (&phrase.language, word)));
         let heard: Vec<_> = words.filter(|(_, word)| self.cut_at(word.span.middle()).is_none()).collect();
@@ -74,7 +86,10 @@ impl Take<'_> {
         });
         let sentence = |heard: &[(&String, &Word)]| {
             let words: Vec<_> = heard.iter().map(|(_, word)| (*word).clone()).collect();
-            self.sentence(None, vec![Version { language: heard[0].0.clone(), words, is_original: true }])
+            self.sentence(
+                None,
+                vec![Version { language: heard[0].0.clone(), words, is_original: true, edited: Vec::new() }],
+            )
         };
         sentences
             .flat_map(|words| words.chunks(words.len().div_ceil(words.len().div_ceil(MOST_WORDS))))
@@ -84,13 +99,14 @@ impl Take<'_> {
 
     fn written(&self, phrases: &[Phrase]) -> Vec<Sentence> {
         let is_heard =
-            |word: &Word| self.cut_at(word.span.middle()).is_none() || self.when(word.span).length() >= GLIMPSE;
+            |word: &Word| self.cut_at(word.span.middle()).is_none() || self.when(word.span).length() >= LEAST_SHOWN;
         let is_kept =
             |word: &&Word| is_heard(word) || self.cut_at(word.span.middle()).is_some_and(|cut| cut < SLIGHT_CUT);
         let version = |phrase: &Phrase| Version {
             language: phrase.language.clone(),
             words: phrase.words.iter().filter(is_kept).cloned().collect(),
             is_original: true,
+            edited: Vec::new(),
         };
         let cue = |phrases: &[Phrase]| {
             let heard = phrases.iter().filter(|phrase| phrase.words.iter().any(is_heard));
@@ -103,9 +119,10 @@ impl Take<'_> {
     /// From the source's times.
     fn sentence(&self, written: Option<Span>, mut versions: Vec<Version>) -> Sentence {
         let in_source = span_of(&versions[0].words);
+        let extent = versions.iter().map(|version| span_of(&version.words)).fold(in_source, Span::hull);
         versions.iter_mut().flat_map(|version| &mut version.words).for_each(|word| word.span = self.when(word.span));
-        let (written, room) = (written.map(|span| self.when(span)), self.when(self.in_source()));
-        Sentence { source: self.source(), in_source, written, room, versions }
+        let (written, bounds) = (written.map(|span| self.when(span)), self.when(self.in_source()));
+        Sentence { source: self.source(), in_source, extent, written, bounds, versions }
     }
 
     fn source(&self) -> usize {

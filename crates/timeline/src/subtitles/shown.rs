@@ -1,7 +1,7 @@
 //! Subtitles without what was cut out, for a file that goes to other people.
 
 use super::Dialogue;
-use super::sentences::{GLIMPSE, SLIGHT_CUT};
+use super::sentences::{LEAST_SHOWN, SLIGHT_CUT};
 use super::words::spread;
 use crate::{Phrase, Sequence, Span, Transcript};
 
@@ -18,12 +18,9 @@ impl Sequence {
             transcript = Transcript { translations: own.collect(), ..transcript };
             let is_written = transcript.file.is_some();
             let used = Span::merged(self.used_of(source), if is_written { SLIGHT_CUT } else { 0.0 });
-            let near = |span: Span| {
-                let later = &used[used.partition_point(|used| used.end < span.start)..];
-                later.iter().take_while(move |used| used.start <= span.end)
-            };
+            let near = |span: Span| span.touching(&used, |other| *other).iter();
             let is_shown = |word: Span| {
-                near(word).any(|used| used.contains(word.middle()) || is_written && used.overlap(word) >= GLIMPSE)
+                near(word).any(|used| used.contains(word.middle()) || is_written && used.overlap(word) >= LEAST_SHOWN)
             };
             transcript.phrases.retain_mut(|Phrase { words, .. }| {
                 words.retain(|word| is_shown(word.span));
@@ -35,16 +32,18 @@ impl Sequence {
             };
             let words = transcript.phrases.iter().flat_map(|phrase| &phrase.words);
             let voice = Span::merged(words.map(|word| word.span), 1e-6);
-            for mend in &mut transcript.edits {
-                let mut words = spread(&mend.text, &mend.spans);
+            for edit in &mut transcript.edits {
+                let mut words = spread(&edit.text, &edit.spans);
                 if words.iter().all(|word| is_shown(word.span)) {
                     continue;
                 }
                 // Spread over just the voice that is left, each of the words that are left is shown.
-                let voiced = |span: Span| voice.iter().filter_map(move |voice| voice.intersection(span));
-                mend.spans = shown_of(&mend.spans).into_iter().flat_map(voiced).collect();
-                words.retain(|word| mend.spans.iter().any(|span| span.contains(word.span.middle())));
-                mend.text = words.into_iter().map(|word| word.text).collect::<String>().trim_end().to_owned();
+                let voiced = |span: Span| {
+                    span.touching(&voice, |other| *other).iter().filter_map(move |voice| voice.intersection(span))
+                };
+                edit.spans = shown_of(&edit.spans).into_iter().flat_map(voiced).collect();
+                words.retain(|word| edit.spans.iter().any(|span| span.contains(word.span.middle())));
+                edit.text = words.into_iter().map(|word| word.text).collect::<String>().trim_end().to_owned();
             }
             // What comes back into the cut is then listened to, or read, again.
             transcript.heard = shown_of(&transcript.heard);

@@ -33,9 +33,9 @@ pub struct Style {
 
 impl Style {
     pub fn of(sequence: &Sequence) -> Self {
-        let (format, captions) = (sequence.format, sequence.subtitles());
-        let (lettering, colour, size, position) = captions
-            .map(|captions| (captions.lettering, captions.colour, captions.size, captions.position))
+        let (format, settings) = (sequence.format, sequence.subtitles());
+        let (lettering, colour, size, position) = settings
+            .map(|settings| (settings.lettering, settings.colour, settings.size, settings.position))
             .unwrap_or_default();
         let shorter_side = f64::from(format.width.min(format.height));
         let share = match size {

@@ -27,15 +27,17 @@ pub(super) fn spread(text: &str, voice: &[Span]) -> Vec<Word> {
 /// Puts a space after each word that has none, where its script wants one.
 pub(super) fn space_out(words: &mut [Word]) {
     for index in 1..words.len() {
-        let is_solid = words[index].text.starts_with(is_wide)
-            || words[index - 1].text.ends_with(|last: char| is_wide(last) || last.is_whitespace());
-        if !is_solid {
+        if needs_space(&words[index - 1].text, &words[index].text) {
             words[index - 1].text.push(' ');
         }
     }
 }
 
-/// On one line.
+pub(super) fn needs_space(before: &str, after: &str) -> bool {
+    !after.starts_with(is_wide) && !before.ends_with(|last: char| is_wide(last) || last.is_whitespace())
+}
+
+/// The words as one line.
 pub(super) fn text_of(words: &[Word]) -> String {
     words.iter().map(|word| word.text.as_str()).collect::<String>().trim_end().replace('\n', " ")
 }

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::slivers::shortest_piece;
 use super::tokens::split;
 use super::transcript::Line;
 use super::{AFTER_SPEECH, BEFORE_SPEECH, EditedTranscript, Talk, runs_of};
-use crate::{Sequence, Span};
+use crate::{RemovalKind, Sequence, Span};
 
 /// Seconds. No exported line is longer, so a longer one has had its times changed.
 const LONGEST_LINE: f64 = 60.0;
@@ -119,7 +120,11 @@ impl Talk<'_> {
         let cuts = self.cuts_of(gone.into_iter().map(|run| self.with_pauses(run)));
         let mut sequence = self.sequence.clone();
         sequence.remove(&cuts, first_number);
-        let mut blocks = self.blocks(&keeper, &cuts.iter().map(|cut| cut.frames.clone()).collect::<Vec<_>>());
+        let mut blocks = self.blocks(
+            &keeper,
+            &sequence.edit_points(),
+            &cuts.iter().map(|cut| cut.frames.clone()).collect::<Vec<_>>(),
+        );
         let moved = blocks.windows(2).find(|pair| pair[0].0 > pair[1].0).map(|pair| pair[0].0.min(pair[1].0));
         let is_fixed = shows_twice || !may_reorder;
         if let Some(line) = moved.filter(|_| is_fixed) {
@@ -139,7 +144,8 @@ impl Talk<'_> {
     }
 
     /// The frames that move with each line, once `cuts` are made. Wordless footage goes with the line before it.
-    fn blocks(&self, keeper: &[Option<usize>], cuts: &[Range<i64>]) -> Vec<(usize, Range<i64>)> {
+    /// The `edit_points` are those of the sequence that the cuts leave.
+    fn blocks(&self, keeper: &[Option<usize>], edit_points: &[i64], cuts: &[Range<i64>]) -> Vec<(usize, Range<i64>)> {
         let (mut passed, mut taken) = (0, 0);
         let mut frame_at = |time: f64| {
             let frame = self.sequence.format.rate.frame_at(time);
@@ -149,12 +155,25 @@ impl Talk<'_> {
             cuts.get(passed).map_or(frame, |cut| frame.min(cut.start)) - taken
         };
         let kept: Vec<_> = keeper.iter().enumerate().filter_map(|(word, line)| Some(((*line)?, word))).collect();
-        let lines = kept.chunk_by(|a, b| a.0 == b.0).map(|words| words[0]);
-        let starts: Vec<_> =
-            lines.map(|(line, word)| (line, frame_at(self.with_margins(word..word + 1).start))).collect();
-        let end = kept.last().map(|(_, word)| {
+        // An edge between two words moves to a jump nearby, so that no sliver of a clip goes with another's line.
+        let reach = self.sequence.format.rate.frame_at(shortest_piece(RemovalKind::Words));
+        let mut edge = |earlier: Option<usize>, time: f64, later: Option<usize>| {
+            let from = frame_at(earlier.map_or(0.0, |word| self.words[word].span.end.min(time)));
+            let (wanted, to) =
+                (frame_at(time), frame_at(later.map_or(self.seconds, |word| self.words[word].span.start.max(time))));
+            let near = &edit_points[edit_points.partition_point(|frame| *frame < from.max(wanted - reach))..];
+            let near = near.iter().take_while(|frame| **frame <= to.min(wanted + reach));
+            near.copied().min_by_key(|frame| frame.abs_diff(wanted)).unwrap_or(wanted)
+        };
+        let (mut starts, mut earlier) = (Vec::new(), None);
+        for words in kept.chunk_by(|a, b| a.0 == b.0) {
+            let (line, first) = words[0];
+            starts.push((line, edge(earlier, self.with_margins(first..first + 1).start, Some(first))));
+            earlier = words.last().map(|(_, word)| *word);
+        }
+        let end = earlier.map(|word| {
             let after = self.gap_before(word + 1);
-            frame_at(after.end.min(after.start + AFTER_SPEECH + BEFORE_SPEECH))
+            edge(earlier, after.end.min(after.start + AFTER_SPEECH + BEFORE_SPEECH), None)
         });
         let ends = starts.iter().skip(1).map(|(_, start)| *start).chain(end);
         starts.iter().zip(ends).map(|((line, start), end)| (*line, *start..end)).collect()

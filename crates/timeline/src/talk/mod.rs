@@ -4,6 +4,7 @@ mod edited;
 mod numerals;
 mod quotes;
 mod sentences;
+mod slivers;
 mod spoken;
 pub(crate) mod tokens;
 mod transcript;
@@ -157,7 +158,7 @@ impl<'a> Talk<'a> {
     }
 
     /// `None` if it would not take a frame.
-    pub(crate) fn cut(&self, span: Span, kind: RemovalKind) -> Option<Cut> {
+    fn cut(&self, span: Span, kind: RemovalKind) -> Option<Cut> {
         let rate = self.sequence.format.rate;
         let frames = rate.frame_at(span.start)..rate.frame_at(span.end);
         let text = if kind == RemovalKind::Silence { String::new() } else { self.text(self.within(span)) };
@@ -165,12 +166,20 @@ impl<'a> Talk<'a> {
     }
 
     fn cuts_of(&self, spans: impl Iterator<Item = Span>) -> Vec<Cut> {
-        let merged = Span::merged(spans, 0.0);
-        // The margin of a kept passage is no use once its first or last words have gone.
-        let scraps = merged.windows(2).map(|pair| Span::new(pair[0].end, pair[1].start));
-        let scraps: Vec<_> = scraps.filter(|scrap| scrap.length() < 0.4 && self.within(*scrap).is_empty()).collect();
-        let merged = Span::merged(merged.into_iter().chain(scraps), 0.0);
-        merged.into_iter().filter_map(|span| self.cut(span, RemovalKind::Words)).collect()
+        let cuts = Span::merged(spans, 0.0).into_iter().map(|span| (span, RemovalKind::Words));
+        let mut cuts = self.cuts_without_slivers(cuts.collect());
+        // Two cuts with only a sliver between them are one removal.
+        cuts.dedup_by(|later, earlier| {
+            let meets = earlier.frames.end == later.frames.start;
+            if meets {
+                earlier.frames.end = later.frames.end;
+                earlier.text = join_words(
+                    [&earlier.text, &later.text].map(String::as_str).into_iter().filter(|it| !it.is_empty()),
+                );
+            }
+            meets
+        });
+        cuts
     }
 
     fn passage(&self, words: Range<usize>) -> Passage {

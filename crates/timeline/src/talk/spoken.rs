@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Said, Talk};
-use crate::{Cut, Phrase, RemovalKind, Sequence, Span, Word};
+use crate::{Cut, Phrase, Sequence, Span, Word};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Spoken {
@@ -59,6 +59,6 @@ impl Sequence {
         let (rate, said) = (self.format.rate, sentences[index].span);
         let clips = self.placed().map(|placed| placed.when(placed.clip.span(rate), rate));
         let own = clips.filter(|clip| clip.overlap(said) > 1e-6).reduce(|a, b| Span::new(a.start, b.end))?;
-        talk.cut(talk.with_pauses(index..index + 1).intersection(own)?, RemovalKind::Words)
+        talk.cuts_of(std::iter::once(talk.with_pauses(index..index + 1).intersection(own)?)).pop()
     }
 }

@@ -11,8 +11,6 @@ const LEAST_SILENCE_SAVED: f64 = 0.25;
 const LEAST_FILLER_SAVED: f64 = 0.1;
 /// A filler glides into the word beside it, so this much of it stays rather than any of the word going.
 const UNSURE_EDGE: f64 = 0.05;
-/// Less than this, left between two cuts with no word in it, would only flash by.
-const SHORTEST_SCRAP: f64 = 0.35;
 
 /// What is to go, besides dead air.
 #[derive(Debug, Clone, Copy, Default)]
@@ -49,18 +47,7 @@ pub fn cuts(talk: &Talk<'_>, dead_air: &[Vec<Span>], stumbles: Stumbles) -> Vec<
         spans.extend(worthwhile.map(|part| (part, RemovalKind::Silence)));
     }
     spans.sort_by(|a, b| a.0.start.total_cmp(&b.0.start));
-    for index in 1..spans.len() {
-        let ((earlier, first), (later, second)) = (spans[index - 1], spans[index]);
-        let scrap = Span::new(earlier.end, later.start);
-        if scrap.length() < SHORTEST_SCRAP && talk.within(scrap).is_empty() {
-            match (first, second) {
-                (RemovalKind::Silence, RemovalKind::Silence) => {}
-                (RemovalKind::Silence, _) => spans[index].0.start = earlier.end,
-                _ => spans[index - 1].0.end = later.start,
-            }
-        }
-    }
-    spans.into_iter().filter_map(|(span, kind)| talk.cut(span, kind)).collect()
+    talk.cuts_without_slivers(spans)
 }
 
 /// The dead air on the sequence, less a margin beside each sound.

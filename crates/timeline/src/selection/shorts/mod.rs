@@ -1,12 +1,12 @@
 //! Finds several passages of one sequence that each stand alone.
 
-mod seams;
+mod boundaries;
 
 use std::ops::Range;
 
-use self::seams::Seam;
+use self::boundaries::Seam;
 use super::meaning::{Meaning, Topics};
-use super::{Footage, Reason, mean};
+use super::{FAVOURED_WORTH, Footage, Reason, mean};
 use crate::language::whole_words;
 use crate::talk::Talk;
 use crate::{Flaw, Span, Word};
@@ -119,6 +119,8 @@ fn sums(talk: &Talk<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meanin
             // A still picture under a voice is a slide.
             let is_flawed = flaws.any(|flawed| said.is_none() || flawed.flaw != Flaw::Frozen);
             let worth = said.map_or(0.05 + sight, |(_, meaning)| 0.2 + 0.7 * meaning.worth) + 0.5 * excitement;
+            let favoured = source.favoured.iter().filter(|(stretch, _)| stretch.contains(in_source.middle()));
+            let worth = worth + FAVOURED_WORTH * favoured.map(|(_, weight)| weight).sum::<f64>();
             let (worths, excitements) = sums[sums.len() - 1];
             sums.push((worths + if is_flawed { -2.0 } else { worth }, excitements + excitement));
         }
