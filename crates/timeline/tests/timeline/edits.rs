@@ -1,9 +1,9 @@
 //! Operations, time and OTIO.
 
-use clipwright_timeline::{Clip, Music, Operation, Rate, Sequence, Span};
+use clipwright_timeline::{Clip, EditLog, Music, Rate, Span};
 use serde_json::json;
 
-use crate::{NTSC, sequence};
+use crate::{NTSC, ranges, sequence};
 
 #[test]
 fn a_stretch_of_the_timeline_can_cross_sources() {
@@ -31,10 +31,10 @@ fn stored_operations_fold_into_the_last_revision() {
          "sources": [{"path": "/a.mp4", "digest": "d", "frames": 250, "has_sound": true}]},
         {"op": "set_clips", "clips": [{"source": 0, "start": 25, "end": 50}, {"source": 0, "start": 50, "end": 100}]},
     ]);
-    let operations: Vec<Operation> = serde_json::from_value(stored).unwrap();
-    assert_eq!(Sequence::after(operations[..1].to_vec()), None);
-    let sequence = Sequence::after(operations).unwrap();
-    assert_eq!((sequence.seconds(), sequence.runs()), (3.0, vec![Clip::new(0, 25..100)]));
+    let log = EditLog::new(stored.as_array().unwrap(), &[]);
+    assert_eq!(log.at(1), Ok(None));
+    let sequence = log.timeline().unwrap().unwrap().stringout();
+    assert_eq!((sequence.seconds(), ranges(&sequence.runs())), (3.0, vec![(0, 25..100)]));
     assert!(sequence.dissolved().iter().all(|clip| clip.dissolve.is_none()), "the source runs on");
 }
 
@@ -46,9 +46,9 @@ fn samples_do_not_drift_from_frames() {
 #[test]
 fn otio_keeps_the_exact_rate_and_all_tracks_end_together() {
     let mut sequence = sequence(640, 360, NTSC, &[10.0, 10.0]);
-    sequence.sources[1].has_sound = false;
+    sequence.sources_mut()[1].has_sound = false;
     sequence.clips = sequence.dissolved();
-    sequence.music = Some(Music { path: "/m.wav".into(), digest: String::new(), span: Span::new(1.0, 9.0) });
+    sequence.set_music(Some(Music { path: "/m.wav".into(), span: Span::new(1.0, 9.0), ..Music::default() }));
     let otio = clipwright_timeline::exchange::to_otio(&sequence, &Default::default(), "cut", &[], &[]);
     let tracks = otio["tracks"]["children"].as_array().unwrap();
     let outline = |index: usize| {

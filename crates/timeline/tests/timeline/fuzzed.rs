@@ -1,38 +1,57 @@
-//! Spoiled sequences and subtitle files are refused, or give what can be rendered.
+//! Spoiled logs, timeline files and subtitle files are refused, or give what can be edited and rendered.
 
 use clipwright_fuzz::fuzz;
-use clipwright_timeline::exchange::{Details, Imported, to_fcpxml, to_otio, to_xmeml};
-use clipwright_timeline::subtitles::{AnyTypeface, Dialogue, Origin, Style, SubtitleSettings, as_speech, read_cues};
-use clipwright_timeline::{Clip, Music, Sequence, Span};
+use clipwright_timeline::exchange::{Details, Found, Imported, to_fcpxml, to_xmeml};
+use clipwright_timeline::subtitles::{as_speech, read_cues};
+use clipwright_timeline::{Clip, EditLog, Span, Timeline};
+use serde_json::Value;
 
-use crate::{NTSC, phrase, sequence};
+use crate::otio::{cues, opened, written};
+use crate::stored::{GOLDEN, KINDS_OF_EDIT, edited, uncut};
+use crate::version_1::{operations, stored_file};
+use crate::{NTSC, sequence, subtitled, transcript_of};
 
-fn lay_out(sequence: &Sequence) {
-    Dialogue::of(sequence).lay_out(&Style::of(sequence), &AnyTypeface);
+fn export(timeline: &Timeline) {
+    let is_playable = |clip: &Clip| (0..clip.end).contains(&clip.start) && clip.speed.is_finite() && clip.speed > 0.0;
+    assert!(timeline.clips().all(is_playable), "a clip cannot be played");
+    for sequence in &timeline.sequences {
+        written(sequence);
+        to_fcpxml(sequence, &Details::new(), "cut");
+        to_xmeml(sequence, &Details::new(), "cut");
+    }
 }
 
 #[test]
 fn fuzzed_timelines() {
-    let mut cut = sequence(640, 360, NTSC, &[10.0, 10.0]);
-    cut.clips = vec![Clip::new(0, 30..90), Clip::new(1, 30..90), Clip { speed: 2.0, ..Clip::new(0, 120..240) }];
-    cut.clips = cut.dissolved();
-    cut.music = Some(Music { path: "/m.wav".into(), digest: String::new(), span: Span::new(1.0, 5.0) });
-    cut.subtitles =
-        Some(SubtitleSettings { speech: vec![vec![phrase(1.0, 3.0, "We left. 好")]], ..SubtitleSettings::default() });
-    let own = to_otio(&cut, &Details::new(), "cut", &[], &[]);
+    let mut cut = (0..13).fold(uncut(), |timeline, kind| edited(&timeline, kind, 0.5)).stringout();
+    cut.subtitle_settings.bilingual = true;
+    let own = written(&cut);
     let mut foreign = own.clone();
     foreign["metadata"].take();
-    fuzz(&[own.to_string(), foreign.to_string()], 1500, |text| {
-        let Ok(mut imported) = Imported::read(text) else { return };
-        imported.targets();
-        let Ok(clips) = imported.clips(&cut.sources, &Details::new(), NTSC, |_| 0) else { return };
-        let is_sound = |clip: &Clip| (0..clip.end).contains(&clip.start) && clip.speed.is_finite() && clip.speed > 0.0;
-        assert!(clips.iter().all(is_sound), "a clip cannot be played");
-        let opened = Sequence { clips, subtitles: imported.own.and_then(|own| own.captions), ..cut.clone() };
-        lay_out(&opened);
-        to_otio(&opened, &Details::new(), "cut", &[], &[]);
-        to_fcpxml(&opened, &Details::new(), "cut");
-        to_xmeml(&opened, &Details::new(), "cut");
+    let check = |text: &str| opened(text, &cut.sources, cut.format).iter().for_each(export);
+    fuzz(&[own.to_string(), foreign.to_string()], 700, check);
+
+    // The metadata alone, which most changes to a whole file would miss.
+    let old: Value = serde_json::from_str(&stored_file("out/by-hand.otio")).unwrap();
+    fuzz(&[own["metadata"].to_string(), old["metadata"].to_string()], 800, |text| {
+        let Ok(metadata) = serde_json::from_str(text) else { return };
+        let mut otio = foreign.clone();
+        otio["metadata"] = metadata;
+        check(&otio.to_string());
+    });
+}
+
+#[test]
+fn fuzzed_logs() {
+    let old = |session| operations(session).iter().map(|operation| operation.to_string() + "\n").collect();
+    let with_shorts = GOLDEN.split_inclusive('\n').take(KINDS_OF_EDIT).collect();
+    fuzz(&[GOLDEN.to_owned(), with_shorts, old("highlight"), old("by-hand"), old("shorts")], 1000, |text| {
+        let operations: Vec<Value> = text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        let log = EditLog::new(&operations, &[2, 5]);
+        log.undo_stack();
+        let Ok(Some(timeline)) = log.timeline() else { return };
+        export(&timeline);
+        (0..KINDS_OF_EDIT).for_each(|kind| _ = EditLog::change(Some(&timeline), &edited(&timeline, kind, 0.5)));
     });
 }
 
@@ -45,19 +64,21 @@ fn fuzzed_subtitles() {
          Dialogue: 0,0:00:01.00,0:00:02.00,Default,{\\k20}One,\\Ntwo {\\p1}m 0 0{\\p0}\nComment: 0,0:00:03.00,0:00:04.00,A,x\n",
     ];
     fuzz(&seeds, 3000, |text| {
-        let Ok(cues) = read_cues(text) else { return };
-        assert!(cues.iter().all(|cue| cue.span.end.is_finite() && cue.span.length() > 0.0), "a cue has no length");
-        let speech = vec![as_speech(&cues, Span::new(0.0, 10.0), &[Span::new(1.2, 3.5)])];
-        let origins = vec![Origin { file: Some("a.srt".into()), ..Origin::default() }];
-        let subtitles = Some(SubtitleSettings { speech, origins, ..SubtitleSettings::default() });
-        lay_out(&Sequence { subtitles, ..sequence(640, 360, NTSC, &[10.0]) });
+        let Ok(read) = read_cues(text) else { return };
+        assert!(read.iter().all(|cue| cue.span.end.is_finite() && cue.span.length() > 0.0), "a cue has no length");
+        let phrases = as_speech(&read, Span::new(0.0, 10.0), &[Span::new(1.2, 3.5)]);
+        let mut sequence = subtitled(sequence(640, 360, NTSC, &[10.0]), phrases);
+        transcript_of(&mut sequence).file = Some("a.srt".into());
+        cues(&sequence);
     });
 }
 
 #[test]
 fn a_clip_that_starts_past_all_numbers_is_refused() {
     let cut = sequence(640, 360, NTSC, &[10.0]);
-    let mut imported = Imported::read(&to_otio(&cut, &Details::new(), "cut", &[], &[]).to_string()).unwrap();
+    let mut imported = Imported::read(&written(&cut).to_string()).unwrap();
     imported.pieces[0].start = 1e300;
-    assert!(imported.clips(&cut.sources, &Details::new(), NTSC, |_| 0).unwrap_err().contains("does not have"));
+    let files = [(imported.pieces[0].target.clone(), cut.sources[0].clone())].into();
+    let found = Found { format: cut.format, files, black: None, details: Details::new() };
+    assert_eq!(imported.relinked(&found).unwrap_err().id(), "otio.beyond_file");
 }

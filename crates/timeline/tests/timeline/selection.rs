@@ -91,7 +91,7 @@ fn uses_flawed_footage_only_for_want_of_better_and_says_so() {
 #[test]
 fn never_pads() {
     let mut short = footage(12.0, Vec::new());
-    assert_eq!(choose(&short, goal(30.0)), [Clip { reasons: vec![Reason::AllThereIs], ..Clip::new(0, 0..360) }]);
+    assert_eq!(choose(&short, goal(30.0)), [Clip::new(0, 0..360).chosen_for(vec![Reason::AllThereIs])]);
     short.picture.flaws = vec![Flawed { flaw: Flaw::Black, span: Span::new(0.0, 4.0) }];
     assert_eq!(choose(&short, goal(30.0))[0].start, 120);
     let mut dark = footage(100.0, Vec::new());

@@ -61,3 +61,18 @@ fn footage_too_short_for_one_is_taken_whole() {
     let found = choose(13.0, lecture(12), Some(2));
     assert_eq!((found.len(), &found[0].frames, &found[0].reasons[..]), (1, &(0..390), &[Reason::AllThereIs][..]));
 }
+
+#[test]
+fn favoured_passages_are_preferred_and_disfavoured_ones_avoided() {
+    for passages in
+        [[Span::new(96.0, 156.0), Span::new(480.0, 540.0)], [Span::new(240.0, 276.0), Span::new(720.0, 756.0)]]
+    {
+        let mut lecture = lecture(900);
+        lecture.favoured = passages.map(|passage| (passage, 0.5)).to_vec();
+        for (short, passage) in choose(901.0, lecture.clone(), Some(2)).iter().zip(passages) {
+            assert!(span(short).overlap(passage) >= 30.0, "{:?} is not in {passage:?}", span(short));
+        }
+        lecture.favoured = vec![(Span::new(passages[0].end, 901.0), -1.0)];
+        assert!(choose(901.0, lecture, Some(2)).iter().all(|short| span(short).end <= passages[0].end + 1.0));
+    }
+}

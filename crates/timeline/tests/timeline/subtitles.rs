@@ -7,12 +7,12 @@ mod scripts;
 mod written;
 
 use clipwright_timeline::subtitles::{
-    Caption, Cue, Dialogue, Origin, Style, SubtitleSettings, Typeface, as_speech, read_cues, to_srt,
+    Caption, Cue, Dialogue, Style, SubtitleSettings, Typeface, as_speech, read_cues, to_srt,
 };
 use clipwright_timeline::{Clip, Phrase, Rate, Sequence, Span, is_wide};
 use proptest::prelude::*;
 
-use crate::{phrase, seeded, sequence};
+use crate::{phrase, seeded, sequence, subtitled, transcript_of};
 
 const RATE: Rate = Rate::new(25, 1);
 
@@ -40,27 +40,22 @@ fn listed(cues: &[Cue]) -> Vec<String> {
 
 /// Ten minutes in which this is said.
 fn spoken(phrases: Vec<Phrase>) -> Sequence {
-    Sequence {
-        subtitles: Some(SubtitleSettings { speech: vec![phrases], ..SubtitleSettings::default() }),
-        ..sequence(1920, 1080, RATE, &[600.0])
-    }
+    subtitled(sequence(1920, 1080, RATE, &[600.0]), phrases)
 }
 
 /// Ten minutes with this subtitle file.
 fn written(file: &str, voice: &[Span]) -> Sequence {
     let mut sequence = spoken(as_speech(&read_cues(file).unwrap(), Span::new(0.0, 600.0), voice));
-    captions(&mut sequence).origins = vec![Origin { file: Some("a.srt".into()), ..Origin::default() }];
+    transcript_of(&mut sequence).file = Some("a.srt".into());
     sequence
 }
 
-fn captions(sequence: &mut Sequence) -> &mut SubtitleSettings {
-    sequence.subtitles.as_mut().unwrap()
+fn settings(sequence: &mut Sequence) -> &mut SubtitleSettings {
+    &mut sequence.subtitle_settings
 }
 
 fn cues(width: u32, height: u32, phrases: Vec<Phrase>) -> Vec<Cue> {
-    let mut sequence = sequence(width, height, RATE, &[200.0]);
-    sequence.subtitles = Some(SubtitleSettings { speech: vec![phrases], ..SubtitleSettings::default() });
-    lay_out(&sequence)
+    lay_out(&subtitled(sequence(width, height, RATE, &[200.0]), phrases))
 }
 
 #[track_caller]
@@ -94,10 +89,9 @@ fn chinese_breaks_between_words_and_drops_closing_stops() {
 
 #[test]
 fn cues_follow_the_cuts() {
-    let mut sequence = sequence(1920, 1080, RATE, &[60.0]);
     let said =
         [phrase(10.2, 11.8, "This stays."), phrase(20.0, 22.0, "This goes."), phrase(40.5, 41.5, "So does this.")];
-    sequence.subtitles = Some(SubtitleSettings { speech: vec![said.to_vec()], ..SubtitleSettings::default() });
+    let mut sequence = spoken(said.to_vec());
     sequence.clips = vec![Clip::new(0, 250..300), Clip::new(0, 1000..1100)];
     assert_eq!(
         to_srt(&lay_out(&sequence)),

@@ -49,9 +49,9 @@ fn what_is_not_said_gets_the_nearest_sentence() {
 fn cuts_keep_a_margin_and_a_quote_runs_across_an_earlier_cut() {
     let (mut sequence, speech) = spoken("One red hen. / Two big old ducks. / Three geese.");
     let talk = Talk::on(&sequence, &speech);
-    sequence.remove(&talk.cuts(&[], &talk.find("big").unwrap()));
+    sequence.remove(&talk.cuts(&[], &talk.find("big").unwrap()), 1);
     let talk = Talk::on(&sequence, &speech);
-    sequence.remove(&talk.cuts(&talk.find("two old ducks").unwrap(), &[]));
+    sequence.remove(&talk.cuts(&talk.find("two old ducks").unwrap(), &[]), 2);
     let frames = |start, end| (NTSC.frame_at(start), NTSC.frame_at(end));
     let kept: Vec<_> = sequence.clips.iter().map(|clip| (clip.start, clip.end)).collect();
     assert_eq!(kept, [frames(2.88, 3.5), frames(4.0, 5.17)]);

@@ -2,10 +2,10 @@
 
 use clipwright_timeline::talk::Talk;
 use clipwright_timeline::tighten::{Stumbles, cuts};
-use clipwright_timeline::{Clip, Cut, Operation, Phrase, Rate, RemovalKind, Sequence, Span};
+use clipwright_timeline::{Clip, Cut, EditLog, Phrase, Rate, RemovalKind, Sequence, Span, Timeline};
 use proptest::prelude::*;
 
-use crate::{NTSC, phrase, seeded, sequence};
+use crate::{NTSC, phrase, ranges, seeded, sequence};
 
 const ALL: Stumbles = Stumbles { fillers: true, retakes: true };
 
@@ -109,10 +109,10 @@ fn a_pause_is_left_and_a_short_one_is_not_touched() {
     let dead = [vec![Span::new(0.0, 1.0), Span::new(2.0, 2.5), Span::new(4.0, 6.0), Span::new(9.0, 10.0)]];
     let found = cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default());
     assert_eq!(found, [cut(0..88), cut(417..588), cut(917..1000)]);
-    sequence.remove(&found);
+    sequence.remove(&found, 1);
     assert_eq!(cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default()), [], "a second time");
 
-    sequence.restore_all();
+    sequence.restore_all(&[]);
     sequence.clips[0].speed = 2.0;
     assert_eq!(cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default())[1], cut(217..288));
 }
@@ -122,23 +122,23 @@ fn a_filler_between_long_pauses_leaves_one_pause() {
     let mut sequence = sequence(640, 360, Rate::new(100, 1), &[10.0]);
     let speech = [vec![phrase(0.0, 2.0, "We left."), phrase(4.0, 4.5, "Um,"), phrase(8.0, 10.0, "it rained.")]];
     let found = cuts(&Talk::on(&sequence, &speech), &[vec![Span::new(2.0, 4.0), Span::new(4.5, 8.0)]], ALL);
-    sequence.remove(&found);
+    sequence.remove(&found, 1);
     assert_eq!(sequence.clips, [Clip::new(0, 0..217), Clip::new(0, 788..1000)]);
 }
 
 #[test]
 fn a_removal_returns_to_its_place_after_later_cuts() {
     let mut sequence = sequence(640, 360, NTSC, &[10.0, 10.0]);
-    assert_eq!(sequence.remove(&[cut(50..60), cut(200..210), cut(300..320)]), 1);
+    sequence.remove(&[cut(50..60), cut(200..210), cut(300..320)], 1);
     // The second source is moved to the front, and the first is cut short.
     sequence.clips = sequence.clips_within([280..560, 0..100]);
-    let stored = serde_json::to_value(Operation::SetRemovals { removals: sequence.removals.clone() }).unwrap();
-    sequence.apply(serde_json::from_value(stored).unwrap());
-    sequence.restore_all();
-    assert_eq!(sequence.clips, [Clip::new(1, 0..300), Clip::new(0, 0..110)]);
+    let stored = [EditLog::change(None, &Timeline::of(sequence))];
+    let mut sequence = EditLog::new(&stored, &[]).timeline().unwrap().unwrap().first().clone();
+    sequence.restore_all(&[]);
+    assert_eq!(ranges(&sequence.clips), [(1, 0..300), (0, 0..110)]);
     assert_eq!(sequence.removals.iter().map(|removal| removal.number).collect::<Vec<_>>(), [2]);
     sequence.restore(&[2]);
-    assert_eq!(sequence.clips[2..], [Clip::new(0, 200..210)]);
+    assert_eq!(ranges(&sequence.clips[2..]), [(0, 200..210)]);
 }
 
 proptest! {
@@ -153,9 +153,10 @@ proptest! {
         let original = sequence.clone();
         for edges in rounds {
             let edges: Vec<_> = edges.into_iter().filter(|edge| *edge < sequence.frames()).collect();
-            sequence.remove(&edges.as_chunks().0.iter().map(|&[from, to]| cut(from..to)).collect::<Vec<_>>());
+            let cuts: Vec<_> = edges.as_chunks().0.iter().map(|&[from, to]| cut(from..to)).collect();
+            sequence.remove(&cuts, sequence.removals.len() + 1);
         }
-        sequence.restore_all();
+        sequence.restore_all(&[]);
         prop_assert_eq!(sequence, original);
     }
 }

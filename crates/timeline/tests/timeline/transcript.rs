@@ -1,6 +1,6 @@
 //! Editing by transcript.
 
-use clipwright_timeline::talk::{EditedTranscript, Talk, Unreadable, Why};
+use clipwright_timeline::talk::{EditedTranscript, Talk, Why};
 
 use crate::tighten::spoken;
 
@@ -12,7 +12,7 @@ fn after(edit: impl Fn(&str) -> String) -> (String, Vec<(usize, Why)>) {
     let (sequence, speech) = spoken(SAID);
     let talk = Talk::on(&sequence, &speech);
     let transcript = EditedTranscript::parse(&edit(&talk.transcript(&sequence.heard()).0)).unwrap();
-    let applied = talk.apply(&transcript, &vec![0; transcript.headings.len()]);
+    let applied = talk.apply(&transcript, &vec![0; transcript.headings.len()], 1, true);
     let (text, _) = Talk::on(&applied.sequence, &speech).transcript(&[]);
     let lines: Vec<_> = text.lines().filter_map(|line| Some(line.split_once("] ")?.1)).collect();
     (lines.join(" "), applied.ignored.iter().map(|line| (line.line, line.why)).collect())
@@ -68,12 +68,15 @@ fn a_line_that_cannot_be_followed_is_listed_and_costs_no_speech() {
 
 #[test]
 fn other_files_and_other_footage_are_refused() {
-    assert_eq!(EditedTranscript::parse("Dear Ann,\nthe cat saw the dog."), Err(Unreadable::NoLines));
-    assert_eq!(EditedTranscript::parse(r"{\rtf1\ansi [0:01.00-0:02.00] Hello.}"), Err(Unreadable::RichText));
+    assert_eq!(EditedTranscript::parse("Dear Ann,\nthe cat saw the dog.").unwrap_err().id(), "transcript.no_lines");
+    assert_eq!(
+        EditedTranscript::parse(r"{\rtf1\ansi [0:01.00-0:02.00] Hello.}").unwrap_err().id(),
+        "transcript.rich_text"
+    );
     let (mut sequence, speech) = spoken(SAID);
-    sequence.sources[0].digest = "ab".repeat(32);
+    sequence.sources_mut()[0].digest = "ab".repeat(32);
     let transcript = EditedTranscript::parse(&Talk::on(&sequence, &speech).transcript(&sequence.heard()).0).unwrap();
     assert_eq!(transcript.sources_on(&sequence), Ok(vec![0]));
-    sequence.sources[0].digest = "cd".repeat(32);
+    sequence.sources_mut()[0].digest = "cd".repeat(32);
     assert_eq!(transcript.sources_on(&sequence).unwrap_err().name, "我的 clip 0.mp4");
 }

@@ -1,7 +1,7 @@
 //! Subtitle files, read and written.
 
 use clipwright_timeline::subtitles::{Dialogue, Style, read_cues, to_ass, to_srt, to_vtt};
-use clipwright_timeline::{Effects, Span, Title};
+use clipwright_timeline::{Span, Title};
 
 use super::{Even, lay_out, listed, written};
 
@@ -100,7 +100,7 @@ fn a_bad_file_is_refused_with_its_line() {
         ("[Events]\nDialogue: 0,0:00:01.00", "line 2"),
         (&format!("0:01 --> 0:02\n{}", "la ".repeat(700)), "over 2000"),
     ] {
-        let error = read_cues(file).unwrap_err();
+        let error = read_cues(file).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
@@ -120,7 +120,7 @@ fn text_stays_text_in_every_format() {
     let sequence = written(&format!("WEBVTT\n{}", lines.iter().enumerate().map(block).collect::<String>()), &[]);
     let (cues, style) = (lay_out(&sequence), Style::of(&sequence));
     assert_eq!(cues.iter().map(|cue| cue.lines.concat()).collect::<Vec<_>>(), lines);
-    let ass = to_ass(&Dialogue::of(&sequence).lay_out(&style, &Even), &Effects::default(), &style, &Even);
+    let ass = to_ass(&Dialogue::of(&sequence).lay_out(&style, &Even), &[], None, &style, &Even);
     for file in [to_srt(&cues), to_vtt(&cues), ass] {
         assert_eq!(read_cues(&file).unwrap(), cues, "{file}");
     }
@@ -130,6 +130,6 @@ fn text_stays_text_in_every_format() {
 fn a_title_is_wrapped_between_words_and_evenly() {
     let sequence = written("0:01 --> 0:02\nA", &[]);
     let title = Title { text: "Three days on the road to the mountains".to_owned(), span: Span::new(0.0, 3.0) };
-    let script = to_ass(&[], &Effects { titles: vec![title], ..Effects::default() }, &Style::of(&sequence), &Even);
+    let script = to_ass(&[], &[title], None, &Style::of(&sequence), &Even);
     check(&script, &["0.00-3.00 Three days on the road / to the mountains"]);
 }

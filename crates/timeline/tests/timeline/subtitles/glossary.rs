@@ -2,13 +2,13 @@
 
 use clipwright_timeline::subtitles::{Dialogue, Term, read_glossary};
 
-use super::{captions, spoken};
+use super::{settings, spoken};
 use crate::phrase;
 
 #[track_caller]
 fn check(glossary: &str, said: &str, expected: &str) {
     let mut sequence = spoken(vec![phrase(1.0, 5.0, said)]);
-    captions(&mut sequence).glossary = read_glossary(glossary).unwrap();
+    settings(&mut sequence).glossary = read_glossary(glossary).unwrap();
     let dialogue = Dialogue::of(&sequence);
     assert_eq!((dialogue.text().as_str(), dialogue.corrections.is_empty()), (expected, said == expected));
 }
@@ -47,6 +47,6 @@ fn a_glossary_file_has_a_term_or_a_correction_on_each_line() {
     let terms = read_glossary("# Names\r\n C# \r\n\r\na b=AB\r剪影＝剪映\nx\tY\t\n").unwrap();
     assert_eq!(terms, [term("C#", None), term("AB", Some("a b")), term("剪映", Some("剪影")), term("Y", Some("x"))]);
     for bad in ["a\nb =", "a\nb = c = d", &format!("a\n{}", "word ".repeat(30))] {
-        assert!(read_glossary(bad).unwrap_err().contains("line 2"), "{bad}");
+        assert!(read_glossary(bad).unwrap_err().to_string().contains("line 2"), "{bad}");
     }
 }

@@ -3,18 +3,19 @@
 use clipwright_timeline::subtitles::{Dialogue, Script, Translation, language_code, language_of, three_letter_code};
 use clipwright_timeline::{Clip, Sequence, is_wide};
 
-use super::{captions, lay_out, listed, spoken, written};
-use crate::phrase;
+use super::{lay_out, listed, settings, spoken, written};
+use crate::{phrase, transcript_of};
 
 fn wanted(sequence: &Sequence) -> Vec<String> {
-    Dialogue::of(sequence).untranslated.iter().map(|it| format!("{}: {}", it.language, it.said)).collect()
+    Dialogue::of(sequence).untranslated.iter().map(|(_, it)| format!("{}: {}", it.language, it.said)).collect()
 }
 
 fn translate(sequence: &mut Sequence, texts: &[&str]) {
     let wanted = Dialogue::of(sequence).untranslated;
     assert_eq!(wanted.len(), texts.len());
-    let made = wanted.into_iter().zip(texts).map(|(wanted, text)| Translation { text: (*text).to_owned(), ..wanted });
-    captions(sequence).translations.extend(made);
+    let made =
+        wanted.into_iter().zip(texts).map(|((_, wanted), text)| Translation { text: (*text).to_owned(), ..wanted });
+    transcript_of(sequence).translations.extend(made);
 }
 
 #[test]
@@ -22,11 +23,11 @@ fn chinese_keeps_to_one_script() {
     let mut sequence =
         written("0:01 --> 0:02\n這裡是台北\n\n0:03 --> 0:04\n我們走著去機場\n\n0:05 --> 0:06\n头发很长", &[]);
     assert_eq!(Dialogue::of(&sequence).text(), "這裡是台北 我們走著去機場 頭髮很長");
-    captions(&mut sequence).script = Some(Script::Simplified);
+    settings(&mut sequence).script = Some(Script::Simplified);
     assert_eq!(Dialogue::of(&sequence).text(), "这里是台北 我们走着去机场 头发很长");
 
     let mut sequence = spoken(vec![phrase(1.0, 3.0, "后来皇后发现了。")]);
-    captions(&mut sequence).script = Some(Script::Traditional);
+    settings(&mut sequence).script = Some(Script::Traditional);
     assert_eq!(Dialogue::of(&sequence).text(), "後來皇后發現了。");
 }
 
@@ -38,7 +39,7 @@ fn only_what_is_heard_in_another_language_is_translated_and_it_follows_the_cuts(
         phrase(30.0, 31.0, "Unused."),
     ]);
     sequence.clips = vec![Clip::new(0, 0..500)];
-    captions(&mut sequence).language = Some("zh".to_owned());
+    settings(&mut sequence).language = Some("zh".to_owned());
     assert_eq!(wanted(&sequence), ["zh: We left.", "zh: It rained."]);
     translate(&mut sequence, &["我们出发了。", "下雨了。"]);
 
@@ -54,7 +55,7 @@ fn only_what_is_heard_in_another_language_is_translated_and_it_follows_the_cuts(
 fn a_bilingual_cue_has_one_line_of_each() {
     let said = "By noon the fog had lifted, and we could see all the way to the coast of the northern island.";
     let mut sequence = spoken(vec![phrase(1.0, 8.0, said), phrase(10.0, 11.0, "到了。")]);
-    captions(&mut sequence).bilingual = true;
+    settings(&mut sequence).bilingual = true;
     translate(&mut sequence, &["到了中午雾散了，我们能一直望到北边那座岛的海岸。", "Here we are."]);
     let cues = lay_out(&sequence);
     assert!(
@@ -72,7 +73,7 @@ fn a_bilingual_file_needs_no_translation() {
     let mut sequence = written("0:10 --> 0:14\n一二三四\nred tan sky fox", &[]);
     sequence.clips = vec![Clip::new(0, 300..400)];
     assert_eq!(listed(&lay_out(&sequence)), ["0.00-2.00 三四 / sky fox"]);
-    captions(&mut sequence).language = Some("en".to_owned());
+    settings(&mut sequence).language = Some("en".to_owned());
     assert!(wanted(&sequence).is_empty());
     assert_eq!(listed(&lay_out(&sequence)), ["0.00-2.00 sky fox"]);
 }
@@ -82,7 +83,7 @@ fn a_file_may_change_language_between_cues() {
     let mut sequence =
         written("0:01 --> 0:02\n大家好\n\n0:03 --> 0:04\nOK\n\n0:05 --> 0:07\nMy name is 李明 and I cook", &[]);
     assert_eq!(listed(&lay_out(&sequence))[2], "5.00-7.00 My name is 李明 and I cook");
-    captions(&mut sequence).language = Some("zh".to_owned());
+    settings(&mut sequence).language = Some("zh".to_owned());
     assert_eq!(wanted(&sequence), ["zh: My name is 李明 and I cook"]);
 }
 

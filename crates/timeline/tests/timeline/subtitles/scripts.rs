@@ -1,7 +1,7 @@
 //! Line breaks and direction in scripts other than Latin and Chinese.
 
 use clipwright_timeline::subtitles::{Dialogue, Style, to_ass};
-use clipwright_timeline::{Effects, Span, Title};
+use clipwright_timeline::{Span, Title};
 
 use super::{Even, lay_out, written};
 
@@ -67,7 +67,7 @@ fn a_line_runs_the_way_of_its_language_whatever_it_opens_with() {
         let sequence = written(cues, &[]);
         let (style, titles) = (Style::of(&sequence), vec![Title { text: title.to_owned(), span: Span::new(0.0, 1.0) }]);
         let captions = Dialogue::of(&sequence).lay_out(&style, &Even);
-        to_ass(&captions, &Effects { titles, ..Effects::default() }, &style, &Even)
+        to_ass(&captions, &titles, None, &style, &Even)
     };
     let marks = |script: &str| {
         let name = |mark| match mark {
