@@ -10,9 +10,9 @@ use crate::{Clip, Sequence, Timeline};
 #[derive(Debug, Clone)]
 pub struct Arrangement<'a> {
     timeline: &'a Timeline,
-    /// Each with the index of its sequence.
+    /// The clips as they stood, each with the index of its sequence.
     before: Vec<(usize, &'a Clip)>,
-    /// Indices into `before`.
+    /// The new order, as indices into `before`.
     order: Vec<usize>,
     replacements: BTreeMap<usize, Clip>,
 }
@@ -20,7 +20,7 @@ pub struct Arrangement<'a> {
 type Result<T> = std::result::Result<T, Message>;
 
 impl<'a> Arrangement<'a> {
-    /// With these clips dropped.
+    /// Starts an arrangement with these clips dropped.
     pub fn without(timeline: &'a Timeline, dropped: impl IntoIterator<Item = i64>) -> Result<Self> {
         let sequences = timeline.sequences.iter().enumerate();
         let before: Vec<_> = sequences.flat_map(|(index, it)| it.clips.iter().map(move |clip| (index, clip))).collect();
@@ -59,7 +59,7 @@ impl<'a> Arrangement<'a> {
         Ok(())
     }
 
-    /// These come first, and the rest keep their order.
+    /// These clips come first, and the rest keep their order.
     pub fn lead_with(&mut self, numbers: &[i64]) -> Result<()> {
         for (led, &number) in numbers.iter().enumerate() {
             let place = self.place_of(number)?;

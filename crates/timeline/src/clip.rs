@@ -23,9 +23,9 @@ pub struct Clip {
     pub end: i64,
     /// 2 plays it in half the time.
     pub speed: f64,
-    /// Decibels, on top of any levelling.
+    /// The gain in decibels, on top of any levelling.
     pub gain: f64,
-    /// From the clip before.
+    /// The dissolve into it from the clip before.
     pub dissolve: Option<Dissolve>,
     pub origin: Origin,
     /// The user set its edges or asked for it, so a generator keeps it as it is.
@@ -105,7 +105,7 @@ impl Clip {
         (((self.end - self.start) as f64 / self.speed).round() as i64).max((self.end - self.start).min(1))
     }
 
-    /// In its source.
+    /// The clip's times in its source.
     pub fn span(&self, rate: Rate) -> Span {
         Span::new(rate.time_of(self.start), rate.time_of(self.end))
     }

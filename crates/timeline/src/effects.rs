@@ -13,14 +13,14 @@ pub const PUBLISHING_LUFS: f64 = -14.0;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Effects {
-    /// Seconds, of picture and sound alike.
+    /// The fades last these seconds, in picture and sound alike.
     pub fade_in: f64,
     pub fade_out: f64,
     pub look: Look,
     pub lut: Option<Asset>,
 }
 
-/// Characters, of a title or a watermark.
+/// The most characters in a title or a watermark.
 pub const LONGEST_TEXT: usize = 200;
 
 /// A file that an effect uses.
@@ -75,7 +75,7 @@ pub struct AudioSettings {
     pub denoise: bool,
     /// Leave out the footage's own sound. Music stays.
     pub mute: bool,
-    /// LUFS. A generator sets it; see [`crate::Sequence::loudness_target`].
+    /// The target in LUFS. A generator sets it; see [`crate::Sequence::loudness_target`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub loudness: Option<f64>,
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 pub struct ExportSettings {
     /// Never [`Preset::Preview`], which is a way to render a sequence and not a setting of it.
     pub preset: Preset,
-    /// Written beside the video, besides OTIO.
+    /// These formats are written beside the video, besides OTIO.
     pub timelines: Vec<TimelineFormat>,
 }
 

@@ -106,7 +106,7 @@ pub(crate) fn whole_words(words: &[Word]) -> Vec<Word> {
     joined
 }
 
-/// In bytes, by Unicode's rules and dictionaries. The text's end counts as one.
+/// The byte offsets at which words start, by Unicode's rules and dictionaries. The text's end counts as one.
 pub(crate) fn word_starts(text: &str) -> Vec<usize> {
     WORDS.segment_str(text).collect()
 }

@@ -13,7 +13,7 @@ pub struct Music {
     pub digest: String,
     /// The part that plays, repeated if the picture is longer.
     pub span: Span,
-    /// Decibels, on top of the level that the mix gives it.
+    /// The gain in decibels, on top of the level that the mix gives it.
     #[serde(default)]
     pub gain: f64,
     /// `None` for a track that was added by hand, which is never exchanged.

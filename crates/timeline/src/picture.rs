@@ -6,10 +6,10 @@ use crate::Span;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
-    /// In order, about a second apart.
+    /// The sampled frames, in order and about a second apart.
     pub glimpses: Vec<FrameFeatures>,
     pub flaws: Vec<Flawed>,
-    /// In order. Known only within `examined`.
+    /// The shot changes, in order. They are known only within `examined`.
     pub changes: Vec<ShotChange>,
     /// Where every frame was looked at.
     pub examined: Vec<Span>,
@@ -57,13 +57,14 @@ pub struct ShotChange {
 #[serde(rename_all = "snake_case")]
 pub enum Transition {
     Cut,
-    /// To, from or through black or white.
+    /// The picture fades to, from or through black or white.
     Fade,
     Dissolve,
 }
 
 impl Picture {
-    /// Adds what a closer look at one part found. Glimpses stay as they are, so that all parts are scored alike.
+    /// Adds what a closer look at one part found. The sampled frames stay as they are, so that all parts are scored
+    /// alike.
     pub fn learn(&mut self, closer: Self) {
         self.changes.extend(closer.changes);
         self.changes.sort_by(|a, b| a.at.total_cmp(&b.at));
@@ -81,9 +82,9 @@ impl Picture {
         self.flaws.iter().filter(move |flawed| flawed.flaw == flaw).map(|flawed| flawed.span)
     }
 
-    /// The glimpses within `span`, or the nearest one if it holds none.
+    /// The sampled frames within `span`, or the nearest one if it holds none.
     pub fn glimpses_in(&self, span: Span) -> &[FrameFeatures] {
-        let [from, to] = [span.start, span.end].map(|time| self.glimpses.partition_point(|glimpse| glimpse.at < time));
+        let [from, to] = [span.start, span.end].map(|time| self.glimpses.partition_point(|frame| frame.at < time));
         let from = if from == to { from.saturating_sub(1) } else { from };
         &self.glimpses[from..to.max(from + 1).min(self.glimpses.len())]
     }

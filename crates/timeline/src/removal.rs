@@ -31,7 +31,7 @@ pub enum RemovalKind {
     Words,
 }
 
-/// Frames of the sequence that are to go.
+/// A cut names frames of the sequence that are to go.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Cut {
     pub frames: Range<i64>,

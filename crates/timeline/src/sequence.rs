@@ -13,15 +13,15 @@ use crate::{Removal, Source, Span, Track};
 /// A dissolve lasts this long where there is footage for it.
 pub(crate) const DISSOLVE_SECONDS: f64 = 0.3;
 
-/// It holds all that a render needs.
+/// A sequence holds all that a render needs.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Sequence {
     /// The sequences of a timeline share them; see [`crate::Timeline::edit_sources`].
     pub sources: Arc<Vec<Source>>,
     pub format: Format,
-    /// The footage's own. Every aspect ratio is worked out from it, so no rounding adds up.
+    /// The footage's own format. Every aspect ratio is worked out from it, so no rounding adds up.
     pub native_format: Format,
-    /// Set once an aspect ratio or a fit has been asked for.
+    /// The fit is set once an aspect ratio or a fit has been asked for.
     pub fit: Option<Fit>,
     /// The main track. It is magnetic: each clip starts where the one before it ends, and brings its own sound.
     pub clips: Vec<Clip>,
@@ -29,7 +29,7 @@ pub struct Sequence {
     pub tracks: Vec<Track>,
     /// `None` until the user has said.
     pub shows_subtitles: Option<bool>,
-    /// They stay while the subtitles are off.
+    /// The settings stay while the subtitles are off.
     pub subtitle_settings: SubtitleSettings,
     pub effects: Effects,
     pub audio: AudioSettings,
@@ -63,7 +63,7 @@ impl Sequence {
         }
     }
 
-    /// For a sequence that stands alone, outside any timeline.
+    /// Changes the sources of a sequence that stands alone, outside any timeline.
     pub fn sources_mut(&mut self) -> &mut Vec<Source> {
         Arc::make_mut(&mut self.sources)
     }
@@ -163,7 +163,7 @@ impl Sequence {
         self.fit.is_some() || self.clips.iter().any(|clip| self.sources[clip.source].kind != Kind::Sound)
     }
 
-    /// From 0 to 1: how far this frame is out of the fade in, and not yet into the fade out.
+    /// How far this frame is out of the fade in, and not yet into the fade out, from 0 to 1.
     pub fn brightness_at(&self, frame: i64, total: i64) -> f64 {
         let risen = |frames: i64, fade: f64| if fade > 0.0 { self.format.rate.time_of(frames) / fade } else { 1.0 };
         risen(frame, self.effects.fade_in).min(risen(total - 1 - frame, self.effects.fade_out)).min(1.0)

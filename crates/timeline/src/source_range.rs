@@ -49,7 +49,7 @@ impl SourceRange {
 }
 
 impl SourceRanges {
-    /// In the order of the footage.
+    /// The ranges come in the order of the footage.
     pub fn iter(&self) -> impl Iterator<Item = SourceRange> {
         self.0.iter().map(SourceRange::between)
     }

@@ -26,11 +26,11 @@ pub struct Transcript {
 /// Speech between two pauses. A cut may fall between phrases, never within one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Phrase {
-    /// From where the voice becomes audible to where it has died away.
+    /// A phrase lasts from where the voice becomes audible to where it has died away.
     pub span: Span,
     /// An ISO 639-1 code.
     pub language: String,
-    /// In order, within `span`, never empty.
+    /// The words are in order and within `span`, and there is at least one.
     pub words: Vec<Word>,
 }
 
@@ -42,7 +42,8 @@ pub struct Word {
 }
 
 impl Transcript {
-    /// For a source whose sound or language has changed. A subtitle file and the user's corrections still hold.
+    /// Call this when the source's sound or language has changed. A subtitle file and the user's corrections still
+    /// hold.
     pub fn forget_what_was_heard(&mut self) {
         if self.file.is_none() {
             (self.phrases, self.heard) = (Vec::new(), Vec::new());

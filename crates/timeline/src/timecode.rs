@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Rate;
 
-/// That of a file's first frame.
+/// The timecode of a file's first frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Timecode {
     /// Since midnight, at `rate`.

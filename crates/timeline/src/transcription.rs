@@ -20,8 +20,8 @@ impl Transcript {
         Span::merged(self.unheard(used).into_iter().filter(has_voice).map(with_context), 0.0)
     }
 
-    /// Takes in what was `found` in these `parts`, as far as it lies in new footage. Of the earlier words, only one that
-    /// the old edge cut off gives way, to the same word heard whole.
+    /// Takes in what was `found` in these `parts`, as far as it lies in new footage. Of the earlier words, only one
+    /// that the old edge cut off gives way, to the same word heard whole.
     pub fn add_heard(&mut self, parts: &[Span], found: Vec<Phrase>) {
         let new = self.unheard(parts);
         let borders_new = |span: Span| !span.padded(WORD_REACH).touching(&new, |it| *it).is_empty();

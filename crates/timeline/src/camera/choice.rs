@@ -47,7 +47,7 @@ pub(super) struct Moment {
 }
 
 /// The faces at one moment.
-struct Cast {
+struct VisibleFaces {
     faces: Vec<(usize, Extent)>,
     talk: Talk,
 }
@@ -61,7 +61,7 @@ enum Talk {
 
 /// The cheapest run of choices that ends in this one.
 #[derive(Clone, Copy)]
-struct Way {
+struct Step {
     choice: Choice,
     total: u64,
     after: Option<Choice>,
@@ -88,10 +88,10 @@ pub(super) fn moments(detections: &[Detection], tracks: &[Track], voice: &[Span]
     let cast = |&Detection { at, .. }: &Detection| {
         near.extend(std::iter::from_fn(|| coming.next_if(|(_, track)| track.span().start <= at + PARTNER_LINGER)));
         near.retain(|(_, track)| at <= track.span().end + PARTNER_LINGER);
-        Cast::at(at, &present(at, &near), voice, window)
+        VisibleFaces::at(at, &present(at, &near), voice, window)
     };
     let casts: Vec<_> = detections.iter().map(cast).collect();
-    let moment = |((detection, cast), choice): ((&Detection, &Cast), Choice)| Moment {
+    let moment = |((detection, cast), choice): ((&Detection, &VisibleFaces), Choice)| Moment {
         at: detection.at,
         choice,
         faces: cast.faces.len(),
@@ -100,7 +100,7 @@ pub(super) fn moments(detections: &[Detection], tracks: &[Track], voice: &[Span]
     detections.iter().zip(&casts).zip(cheapest(&casts, window)).map(moment).collect()
 }
 
-/// Those of the tracks `near` whose faces are there at `time`, seen or not.
+/// The tracks among `near` whose faces are there at `time`, seen or not.
 fn present<'a>(time: f64, near: &[(usize, &'a Track)]) -> Vec<(usize, &'a Track)> {
     let is_within = |track: &Track, seconds: f64| track.span().padded(seconds).contains(time);
     let is_anyone_seen = near.iter().any(|(_, track)| is_within(track, Detection::STEP));
@@ -114,7 +114,7 @@ fn present<'a>(time: f64, near: &[(usize, &'a Track)]) -> Vec<(usize, &'a Track)
     near.iter().copied().filter(is_there).collect()
 }
 
-impl Cast {
+impl VisibleFaces {
     fn at(time: f64, tracks: &[(usize, &Track)], voice: &[Span], window: Window) -> Self {
         let mut faces: Vec<_> = tracks.iter().map(|track| (track, track.1.region_at(time))).collect();
         let largest = faces.iter().map(|(_, region)| region.height).fold(0.0, f64::max);
@@ -166,17 +166,17 @@ impl Cast {
 }
 
 /// The choice for each moment that costs least in all, changes included. Each change comes as late as it can.
-fn cheapest(casts: &[Cast], window: Window) -> Vec<Choice> {
-    let best = |ways: &[Way]| ways.iter().copied().min_by_key(|way| way.total);
-    let mut all: Vec<Vec<Way>> = Vec::with_capacity(casts.len());
+fn cheapest(casts: &[VisibleFaces], window: Window) -> Vec<Choice> {
+    let best = |ways: &[Step]| ways.iter().copied().min_by_key(|way| way.total);
+    let mut all: Vec<Vec<Step>> = Vec::with_capacity(casts.len());
     for cast in casts {
         let earlier = all.last().map_or(&[][..], Vec::as_slice);
         let way = |choice: Choice| {
-            let changing = best(earlier).map(|way| Way { total: way.total + CHANGE, ..way });
+            let changing = best(earlier).map(|way| Step { total: way.total + CHANGE, ..way });
             let staying = earlier.iter().copied().find(|way| way.choice == choice);
             let from = changing.into_iter().chain(staying).min_by_key(|way| way.total);
             let total = from.map_or(0, |way| way.total) + cast.cost(choice, window);
-            Way { choice, total, after: from.map(|way| way.choice) }
+            Step { choice, total, after: from.map(|way| way.choice) }
         };
         let singles = cast.faces.iter().map(|(track, _)| Choice::Only(*track));
         all.push([Choice::Everyone, Choice::Whole].into_iter().chain(singles).map(way).collect());

@@ -7,7 +7,7 @@ use crate::Span;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Watched {
-    /// In order, about [`Detection::STEP`] apart wherever the recording was watched.
+    /// The detections are in order, about [`Detection::STEP`] apart wherever the recording was watched.
     pub detections: Vec<Detection>,
     /// When each new shot starts, in order.
     pub cuts: Vec<f64>,
@@ -23,7 +23,7 @@ pub struct Detection {
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Face {
-    /// From the crown to the chin, and from ear to ear.
+    /// The region reaches from the crown to the chin, and from ear to ear.
     pub region: Region,
     /// How much more the mouth changes than the rest of the face, as a share of the face's contrast.
     pub mouth: f64,
@@ -52,7 +52,7 @@ impl Watched {
 }
 
 impl Detection {
-    /// Seconds.
+    /// The seconds between two frames that are looked at.
     pub const STEP: f64 = 0.2;
     const LONGEST_STEP: f64 = 1.5;
 }

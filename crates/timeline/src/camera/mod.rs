@@ -34,9 +34,9 @@ pub enum Axis {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Camera {
-    /// In order. The crop jumps only from one to the next.
+    /// The takes are in order. The crop jumps only from one to the next.
     pub takes: Vec<Take>,
-    /// In order.
+    /// What the crop follows when, in order.
     subjects: Vec<(Span, Subject)>,
 }
 
@@ -60,7 +60,7 @@ pub struct Key {
     pub middle: f64,
 }
 
-/// Seconds, by what the frame shows.
+/// The seconds of video, by what the frame shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Followed {
@@ -165,7 +165,7 @@ impl Followed {
         [("face", face), ("speaker", speaker), ("both", both), ("motion", motion), ("centre", centre), ("whole", whole)]
     }
 
-    /// With `other` added, which plays at `speed`, to the millisecond.
+    /// Adds `other`, which plays at `speed`, and rounds to the millisecond.
     pub fn and(self, other: Self, speed: f64) -> Self {
         let (own, other) = (self.named(), other.named());
         let [face, speaker, both, motion, centre, whole] =
@@ -197,7 +197,7 @@ fn during<T>(items: &[T], span: Span, time: impl Fn(&T) -> f64) -> &[T] {
     &items[from..to]
 }
 
-/// Those of `items`, which follow one another, that reach into `span` by more than a rounding error.
+/// The `items`, which follow one another, that reach into `span` by more than a rounding error.
 fn meeting<T>(items: &[T], span: Span, span_of: impl Fn(&T) -> Span) -> &[T] {
     let from = items.partition_point(|item| span_of(item).end < span.start + 1e-6);
     &items[from..items.partition_point(|item| span_of(item).start < span.end - 1e-6).max(from)]

@@ -17,7 +17,8 @@ pub struct Track {
     pub seen: Vec<(f64, Face)>,
 }
 
-/// In order of appearance. A face that is missing for more than `longest_gap` seconds starts a new track.
+/// The tracks come in order of appearance. A face that is missing for more than `longest_gap` seconds starts a new
+/// track.
 pub fn tracks(detections: &[Detection], longest_gap: f64) -> Vec<Track> {
     let (mut tracks, mut open) = (Vec::<Track>::new(), Vec::<usize>::new());
     for Detection { at, faces, .. } in detections {
@@ -43,7 +44,7 @@ pub fn tracks(detections: &[Detection], longest_gap: f64) -> Vec<Track> {
 }
 
 impl Track {
-    /// From its first detection to its last.
+    /// The time from its first detection to its last.
     pub fn span(&self) -> Span {
         Span::new(self.seen[0].0, self.seen[self.seen.len() - 1].0)
     }

@@ -65,7 +65,7 @@ impl Writer<'_> {
         )
     }
 
-    /// Their offsets count in the time of the clip that they are connected to.
+    /// The offsets of connected clips count in the time of the clip that they are connected to.
     fn connected(&self, tracks: &[Track<'_>], to: &Item<'_>) -> String {
         let offset = |item: &Item<'_>| self.time_in(to.file, to.retimed(to.clip.start) + item.at);
         let (mut text, mut above, mut below) = (String::new(), 1.., (1..).map(|lane: i32| -lane));

@@ -6,22 +6,22 @@ use serde_json::Value;
 use crate::Span;
 use crate::stored::version_2::ClipFacts;
 
-/// Seconds. What is shorter comes of rounding.
+/// A piece of fewer seconds than this comes of rounding.
 pub(super) const SLIVER: f64 = 1e-3;
 
 /// A stretch of one file.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Piece {
-    /// As the timeline gives it: a URL or a path.
+    /// The file as the timeline names it: a URL or a path.
     pub target: String,
-    /// On the timeline.
+    /// When it plays on the timeline.
     pub span: Span,
-    /// Seconds from the start of the file.
+    /// The second of the file at which it starts.
     pub start: f64,
     /// Whether the timeline says what time the file starts at. If not, `start` may count from the file's timecode.
     pub(super) has_origin: bool,
     pub speed: f64,
-    /// Seconds before and after its start, and whether the piece before holds its last frame.
+    /// The dissolve's seconds before and after its start, and whether the piece before holds its last frame.
     pub(super) dissolve: Option<(f64, f64, bool)>,
     pub(super) facts: ClipFacts,
 }
@@ -50,7 +50,7 @@ pub enum Loss {
     Marker,
 }
 
-/// In order and apart, with the item's length.
+/// The item's pieces, in order and apart, and the item's length.
 pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
     let reference = match item["media_references"].as_object() {
         Some(all) => all.get(item["active_media_reference_key"].as_str().unwrap_or_default()).unwrap_or(&Value::Null),

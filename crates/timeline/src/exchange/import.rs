@@ -13,9 +13,9 @@ const MOST_PIECES: usize = 20_000;
 
 #[derive(Debug, Clone)]
 pub struct Imported {
-    /// In order and apart; never empty. Each is shown with its own sound.
+    /// The pieces are in order and apart, and there is at least one. Each is shown with its own sound.
     pub pieces: Vec<Piece>,
-    /// Its first repeat.
+    /// The first repeat of the music.
     pub music: Option<Piece>,
     /// Whether it has sound tracks, and the picture's own sound is on none of them.
     pub is_muted: bool,
@@ -66,17 +66,17 @@ impl Imported {
         let synced: Vec<_> = synced.map(|recording| file_name(&recording.path)).collect();
         let (mut music, mut others) = (None, 0);
         for (track, heard) in &sounds {
-            let is_companion = synced.iter().any(|name| track["name"] == **name);
-            if is_companion || heard.iter().all(|piece| is_in_step(piece, &pieces)) {
+            let is_synced = synced.iter().any(|name| track["name"] == **name);
+            if is_synced || heard.iter().all(|piece| is_in_step(piece, &pieces)) {
                 continue;
             }
-            let is_bed = heard[0].span.start < SLIVER
+            let is_music = heard[0].span.start < SLIVER
                 && heard
                     .iter()
                     .all(|piece| piece.target == heard[0].target && (piece.start - heard[0].start).abs() < SLIVER)
                 && (track["name"] == tracks::MUSIC || pieces.iter().all(|piece| piece.target != heard[0].target))
                 && heard.last().is_some_and(|last| last.span.end > seconds - 1.0);
-            if is_bed && music.is_none() {
+            if is_music && music.is_none() {
                 (music, others) = (Some(heard[0].clone()), others + 1);
             } else {
                 lost.push(Lost::of(Loss::SoundTrack, track));

@@ -16,7 +16,7 @@ pub struct Metadata {
     pub sequence: Sequence,
     /// Whether it was rendered with any cue.
     pub has_cues: bool,
-    /// Of the subtitle files that were written with it.
+    /// The digests of the subtitle files that were written with it.
     pub subtitle_digests: Vec<String>,
     is_version_1: bool,
 }
@@ -62,7 +62,7 @@ impl Metadata {
         if own.is_some_and(|own| !own.is_version_1) { facts.on(clip) } else { clip.chosen_for(facts.reasons) }
     }
 
-    /// For the sequence that was read, once it has its clips.
+    /// Completes the sequence that was read, once it has its clips.
     pub(super) fn finish(own: Option<&Self>, sequence: &mut Sequence) {
         if own.is_none_or(|own| own.is_version_1) {
             version_1::finish(sequence);

@@ -27,13 +27,13 @@ pub use xmeml::to_xmeml;
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct FileDetails {
     pub timecode: Option<Timecode>,
-    /// Of all its sound tracks together.
+    /// The number of channels in all its sound tracks together.
     pub channels: usize,
-    /// Those that a render plays, counted from 0.
+    /// The channels that a render plays, counted from 0.
     pub heard_channels: Vec<usize>,
 }
 
-/// By each file's digest. One that is not listed starts at zero, and any sound of it is stereo.
+/// The details by each file's digest. One that is not listed starts at zero, and any sound of it is stereo.
 pub type Details = BTreeMap<String, FileDetails>;
 
 /// What a render has, and another editor does not get from a timeline file.
@@ -68,7 +68,7 @@ fn url_of(path: &Path) -> String {
     url::Url::from_file_path(path).map_or_else(|()| path.to_string_lossy().into_owned(), String::from)
 }
 
-/// As an element's text or an attribute's value. XML has no way to write control characters.
+/// Escapes an element's text or an attribute's value. XML has no way to write control characters.
 fn xml(text: &str) -> String {
     quick_xml::escape::escape(text.replace(char::is_control, " ")).into_owned()
 }

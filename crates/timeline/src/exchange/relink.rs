@@ -13,7 +13,8 @@ use crate::{Asset, Format, Mark, Music, Sequence, Source, Span, Timeline};
 pub struct Found {
     /// The size and rate that suit the footage.
     pub format: Format,
-    /// By their targets, with lengths at that rate. Of what is not footage, only the path and the digest count.
+    /// The files by their targets, with lengths at that rate. Of what is not footage, only the path and the digest
+    /// count.
     pub files: BTreeMap<String, Source>,
     /// A photo to show in any gaps.
     pub black: Option<Source>,

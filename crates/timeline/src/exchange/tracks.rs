@@ -13,7 +13,7 @@ pub(super) struct Track<'a> {
     pub(super) is_picture: bool,
     /// One that is off holds what the render leaves out, ready to be switched on.
     pub(super) is_on: bool,
-    /// In order, with gaps.
+    /// The items are in order, and may have gaps between them.
     pub(super) items: Vec<Item<'a>>,
 }
 
@@ -29,12 +29,12 @@ pub(super) struct File<'a> {
     pub(super) path: &'a Path,
     pub(super) kind: Kind,
     pub(super) has_sound: bool,
-    /// As far as is known.
+    /// The file's length, as far as it is known.
     pub(super) frames: i64,
     details: Option<&'a FileDetails>,
 }
 
-/// The first two are the clips' picture and their own sound. Companions and music follow.
+/// The first two are the clips' picture and their own sound. Synced recordings and music follow.
 pub(super) fn of<'a>(sequence: &'a Sequence, details: &'a Details) -> Vec<Track<'a>> {
     let own: Vec<_> = sequence.placed().map(|placed| Item::of(placed, sequence, details)).collect();
     let sound = own.iter().filter(|item| item.file.has_sound).map(Item::without_dissolve).collect();

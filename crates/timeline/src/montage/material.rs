@@ -27,7 +27,7 @@ pub struct Material {
 
 /// What footage must be, to be used.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Standard {
+pub(super) enum MinQuality {
     /// Not damaged, black, out of focus or shaken. A still scene is as good as a photo.
     Clean,
     /// Not damaged or black.
@@ -51,12 +51,12 @@ impl Material {
         self.kind == Kind::Video
     }
 
-    /// The unbroken stretches that meet the standard, in frames. A photo has one, of `photo_frames`.
-    pub(super) fn rooms(&self, standard: Standard, rate: Rate, photo_frames: i64) -> Vec<Range<i64>> {
-        let is_barred = |flawed: &&Flawed| match standard {
-            Standard::Clean => flawed.flaw != Flaw::Frozen,
-            Standard::Visible => matches!(flawed.flaw, Flaw::Black | Flaw::Damaged),
-            Standard::Any => false,
+    /// The unbroken stretches that meet that quality, in frames. A photo has one, of `photo_frames`.
+    pub(super) fn usable_ranges(&self, quality: MinQuality, rate: Rate, photo_frames: i64) -> Vec<Range<i64>> {
+        let is_barred = |flawed: &&Flawed| match quality {
+            MinQuality::Clean => flawed.flaw != Flaw::Frozen,
+            MinQuality::Visible => matches!(flawed.flaw, Flaw::Black | Flaw::Damaged),
+            MinQuality::Any => false,
         };
         let holes = || self.footage.picture.flaws.iter().filter(is_barred).map(|flawed| flawed.span);
         if self.kind == Kind::Photo {
@@ -67,17 +67,17 @@ impl Material {
         let frames = |span: Span| {
             (span.start * rate.per_second() - 1e-6).ceil() as i64..(span.end * rate.per_second() + 1e-6).floor() as i64
         };
-        let rooms = self.footage.ranges.iter().flat_map(|range| range.without(holes())).map(frames);
-        rooms.filter(|room| !room.is_empty()).collect()
+        let usable = self.footage.ranges.iter().flat_map(|range| range.without(holes())).map(frames);
+        usable.filter(|range| !range.is_empty()).collect()
     }
 
-    /// `None` if no room holds `frames`.
-    pub(super) fn best_window(&self, rooms: &[Range<i64>], frames: i64, rate: Rate) -> Option<Window> {
-        let slack = |room: &Range<i64>| room.end - room.start - frames;
-        let all_slack: i64 = rooms.iter().map(|room| slack(room).max(0)).sum();
+    /// `None` if no usable range holds `frames`.
+    pub(super) fn best_window(&self, usable: &[Range<i64>], frames: i64, rate: Rate) -> Option<Window> {
+        let slack = |range: &Range<i64>| range.end - range.start - frames;
+        let all_slack: i64 = usable.iter().map(|range| slack(range).max(0)).sum();
         let step = rate.frame_at(STEP_SECONDS).max(all_slack / MOST_STEPS).max(1) as usize;
-        let best_in = |room: &Range<i64>| {
-            let (whole, flaws) = (span_of(room, rate), &self.footage.picture.flaws);
+        let best_in = |range: &Range<i64>| {
+            let (whole, flaws) = (span_of(range, rate), &self.footage.picture.flaws);
             let flaws: Vec<_> = flaws.iter().filter(|flawed| flawed.span.overlap(whole) > 0.0).copied().collect();
             let window = |start: i64| {
                 let span = span_of(&(start..start + frames), rate);
@@ -85,13 +85,13 @@ impl Material {
                 let clearance = if self.kind == Kind::Photo { 1.0 } else { clearance };
                 Window { start, merit: self.merit(span, &flaws) - 0.1 * (1.0 - clearance) }
             };
-            let last = if self.kind == Kind::Photo { room.start } else { room.end - frames };
-            (room.start..last).step_by(step).chain([last]).map(window).min_by(Window::best_first)
+            let last = if self.kind == Kind::Photo { range.start } else { range.end - frames };
+            (range.start..last).step_by(step).chain([last]).map(window).min_by(Window::best_first)
         };
-        rooms.iter().filter(|room| slack(room) >= 0).filter_map(best_in).min_by(Window::best_first)
+        usable.iter().filter(|range| slack(range) >= 0).filter_map(best_in).min_by(Window::best_first)
     }
 
-    /// With the reasons for it.
+    /// The clip of these frames, with the reasons for it.
     pub(super) fn clip(&self, frames: Range<i64>, rate: Rate) -> Clip {
         let (footage, span) = (&self.footage, span_of(&frames, rate));
         let has_voice = footage.unheard.iter().any(|voice| voice.overlap(span) > 0.1);

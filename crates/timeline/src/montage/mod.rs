@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Clip, Rate, Span};
 pub use material::Material;
-use material::Standard;
+use material::MinQuality;
 use rhythm::Beat;
 
 const SECONDS_A_SOURCE: f64 = 2.5;
@@ -52,8 +52,8 @@ pub enum Unused {
 pub fn make(materials: &[Material], goal: &Goal) -> Montage {
     let beat = Beat::of(goal);
     let photo_frames = beat.frames_for(beat.count_in(LONGEST_PHOTO_SECONDS[usize::from(goal.seconds.is_some())]));
-    let [clean, visible, any] = [Standard::Clean, Standard::Visible, Standard::Any]
-        .map(|standard| slots::one_each(materials, standard, beat, photo_frames));
+    let [clean, visible, any] = [MinQuality::Clean, MinQuality::Visible, MinQuality::Any]
+        .map(|quality| slots::one_each(materials, quality, beat, photo_frames));
     let [clean_seconds, visible_seconds] =
         [&clean, &visible].map(|slots| goal.rate.time_of(slots.iter().map(slots::Slot::frames).sum()));
     // Flaws are put up with only where nearly all of the footage has them.
@@ -86,22 +86,22 @@ pub fn make(materials: &[Material], goal: &Goal) -> Montage {
 /// The best single part of any of `materials` that lasts `frames`, or failing that the longest. A shorter part that is
 /// clean beats a flawed one.
 pub fn best_part(materials: &[Material], frames: i64, rate: Rate) -> Option<Clip> {
-    let best_of = |standard: Standard, shortest: i64| {
+    let best_of = |quality: MinQuality, shortest: i64| {
         let part = |material: &Material| {
-            let rooms = material.rooms(standard, rate, frames);
-            let length = rooms.iter().map(|room| room.end - room.start).max()?.min(frames);
-            let window = material.best_window(&rooms, length, rate).filter(|_| length >= shortest)?;
+            let usable = material.usable_ranges(quality, rate, frames);
+            let length = usable.iter().map(|range| range.end - range.start).max()?.min(frames);
+            let window = material.best_window(&usable, length, rate).filter(|_| length >= shortest)?;
             Some((length, window.merit, material.clip(window.start..window.start + length, rate)))
         };
         materials.iter().filter_map(part).max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))
     };
     let half = (frames / 2).min(rate.frame_at(SECONDS_A_SOURCE)).max(1);
-    let tries = [(Standard::Clean, half), (Standard::Visible, half), (Standard::Any, 1)];
-    tries.into_iter().find_map(|(standard, shortest)| best_of(standard, shortest)).map(|(.., clip)| clip)
+    let tries = [(MinQuality::Clean, half), (MinQuality::Visible, half), (MinQuality::Any, 1)];
+    tries.into_iter().find_map(|(quality, shortest)| best_of(quality, shortest)).map(|(.., clip)| clip)
 }
 
-/// The parts of `clips` that have not had every frame looked at, by the index of their material. Examine them and choose
-/// again: only that shows shake, brief flaws and shot changes.
+/// The parts of `clips` that have not had every frame looked at, by the index of their material. Examine them and
+/// choose again: only that shows shake, brief flaws and shot changes.
 pub fn unexamined(materials: &[Material], clips: &[Clip], rate: Rate) -> Vec<Vec<Span>> {
     let unseen = |material: &Material| {
         let seen = || material.footage.picture.examined.iter().map(|seen| seen.padded(rate.time_of(1)));

@@ -12,7 +12,7 @@ use crate::{Clip, Rate};
 const BEATS_A_BAR: usize = 4;
 /// Without music the clips still have a rhythm, at about this tempo.
 const SILENT_BPM: f64 = 120.0;
-/// Less is gone before it is seen.
+/// A shorter clip is gone before it is seen.
 const SHORTEST_CLIP_SECONDS: f64 = 0.8;
 /// The lengths of the clips relative to each other, over and over. The last clip is as long as the first.
 const PHRASE: [f64; 4] = [1.35, 0.7, 0.7, 1.25];
@@ -34,7 +34,7 @@ pub(super) struct Beat {
 
 /// The best way found to reach some beat: its cost, and the last clip.
 #[derive(Clone, Copy, Default)]
-struct Way {
+struct Step {
     cost: f64,
     beats: usize,
     start: i64,
@@ -86,26 +86,26 @@ impl Beat {
 pub(super) fn clips(slots: &[Slot], materials: &[Material], wanted: usize, beat: Beat) -> Vec<Clip> {
     let total = wanted.min(slots.iter().map(|slot| slot.capacity(beat)).sum());
     let window =
-        |slot: &Slot, beats| materials[slot.material].best_window(&slot.rooms, beat.frames_for(beats), beat.rate);
+        |slot: &Slot, beats| materials[slot.material].best_window(&slot.usable, beat.frames_for(beats), beat.rate);
     let weight = |(index, slot): (usize, &Slot)| match window(slot, slot.least(beat)) {
         Some(Window { merit, .. }) if merit < SPOILED_MERIT => SPOILED_WEIGHT,
         _ => PHRASE[if index + 1 == slots.len() { 0 } else { index % PHRASE.len() }],
     };
     let ideals = shares(slots, &slots.iter().enumerate().map(weight).collect::<Vec<_>>(), total, beat);
 
-    let (mut layers, mut expected) = (vec![BTreeMap::from([(0, Way::default())])], 0.0);
+    let (mut layers, mut expected) = (vec![BTreeMap::from([(0, Step::default())])], 0.0);
     for (slot, ideal) in slots.iter().zip(ideals) {
         expected += ideal;
         let near = ideal.round() as usize;
         let lengths = near.saturating_sub(DRIFT_BEATS).max(slot.least(beat).min(total))..=near + DRIFT_BEATS;
-        let mut layer: BTreeMap<usize, Way> = BTreeMap::new();
+        let mut layer: BTreeMap<usize, Step> = BTreeMap::new();
         for (beats, Window { start, merit }) in lengths.map_while(|beats| Some((beats, window(slot, beats)?))) {
             for (before, way) in layers.last().into_iter().flatten() {
                 let (at, off_phrase) = (before + beats, (beats as f64 / ideal).ln().powi(2));
                 let cost = way.cost + OFF_PHRASE_COST * off_phrase + BEAT_OF_BAR_COST[at % BEATS_A_BAR] - merit;
                 let is_near = (at as f64 - expected).abs() <= DRIFT_BEATS as f64;
                 if is_near && layer.get(&at).is_none_or(|rival| cost < rival.cost) {
-                    layer.insert(at, Way { cost, beats, start });
+                    layer.insert(at, Step { cost, beats, start });
                 }
             }
         }
@@ -113,7 +113,7 @@ pub(super) fn clips(slots: &[Slot], materials: &[Material], wanted: usize, beat:
     }
     let (mut at, mut clips) = (total, Vec::new());
     for (slot, layer) in slots.iter().zip(&layers[1..]).rev() {
-        let Some(Way { beats, start, .. }) = layer.get(&at) else { break };
+        let Some(Step { beats, start, .. }) = layer.get(&at) else { break };
         let frames = beat.frame_of(at) - beat.frame_of(at - beats);
         clips.push(materials[slot.material].clip(*start..start + frames, beat.rate));
         at -= beats;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Range;
 
-use super::material::{Material, Standard, span_of};
+use super::material::{Material, MinQuality, span_of};
 use super::rhythm::Beat;
 use crate::selection::look_alike;
 
@@ -17,17 +17,17 @@ const SAMENESS_COST: f64 = 0.3;
 pub(super) struct Slot {
     /// An index into the materials.
     pub(super) material: usize,
-    /// In order. Each holds a beat at least.
-    pub(super) rooms: Vec<Range<i64>>,
+    /// The frames that it may use, in order. Each range holds a beat at least.
+    pub(super) usable: Vec<Range<i64>>,
 }
 
-/// A slot for each source that has a beat of picture which meets the standard.
-pub(super) fn one_each(materials: &[Material], standard: Standard, beat: Beat, photo_frames: i64) -> Vec<Slot> {
+/// A slot for each source that has a beat of picture which meets that quality.
+pub(super) fn one_each(materials: &[Material], quality: MinQuality, beat: Beat, photo_frames: i64) -> Vec<Slot> {
     let slot = |(index, material): (usize, &Material)| {
-        let mut slot = Slot { material: index, rooms: material.rooms(standard, beat.rate, photo_frames) };
+        let mut slot = Slot { material: index, usable: material.usable_ranges(quality, beat.rate, photo_frames) };
         let least = slot.capacity(beat).clamp(1, beat.shortest_clip());
-        slot.rooms.retain(|room| beat.count_within(room) >= least);
-        (material.has_picture() && !slot.rooms.is_empty()).then_some(slot)
+        slot.usable.retain(|range| beat.count_within(range) >= least);
+        (material.has_picture() && !slot.usable.is_empty()).then_some(slot)
     };
     materials.iter().enumerate().filter_map(slot).collect()
 }
@@ -36,7 +36,7 @@ pub(super) fn materials_of(slots: &[Slot]) -> BTreeSet<usize> {
     slots.iter().map(|slot| slot.material).collect()
 }
 
-/// As many as `beats` have room for: the best, and of a burst of like shots not all.
+/// Keeps as many slots as `beats` have room for: the best, and of a burst of like shots not all.
 pub(super) fn best(slots: Vec<Slot>, materials: &[Material], beats: usize, beat: Beat) -> Vec<Slot> {
     if slots.iter().map(|slot| slot.least(beat)).sum::<usize>() <= beats {
         return slots;
@@ -44,7 +44,7 @@ pub(super) fn best(slots: Vec<Slot>, materials: &[Material], beats: usize, beat:
     let rate = beat.rate;
     let judged = |slot: Slot| {
         let (material, frames) = (&materials[slot.material], beat.frames_for(slot.least(beat)));
-        let window = material.best_window(&slot.rooms, frames, rate)?;
+        let window = material.best_window(&slot.usable, frames, rate)?;
         let look = material.footage.look(span_of(&(window.start..window.start + frames), rate));
         Some(Candidate { slot, merit: window.merit, look, sameness: 0.0 })
     };
@@ -85,7 +85,7 @@ pub(super) fn divided(mut slots: Vec<Slot>, materials: &[Material], beats: usize
             slots.push(second);
         }
     }
-    slots.sort_by_key(|slot| (slot.material, slot.rooms[0].start));
+    slots.sort_by_key(|slot| (slot.material, slot.usable[0].start));
     slots
 }
 
@@ -104,12 +104,12 @@ impl Candidate {
 
 impl Slot {
     pub(super) fn frames(&self) -> i64 {
-        self.rooms.iter().map(|room| room.end - room.start).sum()
+        self.usable.iter().map(|range| range.end - range.start).sum()
     }
 
     /// The most beats that its clip can last.
     pub(super) fn capacity(&self, beat: Beat) -> usize {
-        self.rooms.iter().map(|room| beat.count_within(room)).max().unwrap_or(0)
+        self.usable.iter().map(|range| beat.count_within(range)).max().unwrap_or(0)
     }
 
     /// The fewest.
@@ -117,26 +117,26 @@ impl Slot {
         self.capacity(beat).min(beat.shortest_clip())
     }
 
-    /// Between two rooms if there are several.
+    /// The split falls between two usable ranges if there are several.
     fn halves(&self, beat: Beat) -> Option<[Self; 2]> {
-        let rooms = match &self.rooms[..] {
+        let usable = match &self.usable[..] {
             [only] => {
                 let half = beat.count_within(only) / 2;
                 let middle = only.start + beat.frames_for(half);
                 (half >= 2 * beat.shortest_clip())
-                    .then(|| [only.start..middle, middle..only.end].map(|room| vec![room]))?
+                    .then(|| [only.start..middle, middle..only.end].map(|range| vec![range]))?
             }
-            rooms => {
-                let middles = rooms.iter().scan(0, |before, room| {
-                    *before += room.end - room.start;
-                    Some(*before - (room.end - room.start) / 2)
+            usable => {
+                let middles = usable.iter().scan(0, |before, range| {
+                    *before += range.end - range.start;
+                    Some(*before - (range.end - range.start) / 2)
                 });
                 let half = self.frames() / 2;
                 let (first, second) =
-                    rooms.split_at(middles.take_while(|at| *at < half).count().clamp(1, rooms.len() - 1));
+                    usable.split_at(middles.take_while(|at| *at < half).count().clamp(1, usable.len() - 1));
                 [first.to_vec(), second.to_vec()]
             }
         };
-        Some(rooms.map(|rooms| Self { material: self.material, rooms }))
+        Some(usable.map(|usable| Self { material: self.material, usable }))
     }
 }

@@ -17,7 +17,7 @@ const DRIFT_SECONDS: f64 = 2.5;
 
 /// The best way found to reach some length: its cost, and the last clip's frames.
 #[derive(Clone, Copy)]
-struct Way {
+struct Step {
     cost: f64,
     start: i64,
     frames: i64,
@@ -26,20 +26,20 @@ struct Way {
 /// Picks every clip's edges together, by least cost over the running length.
 pub(super) fn clips(chosen: &[Moment], footage: &[Footage], goal: &Goal) -> Vec<Clip> {
     let rate = goal.rate;
-    let mut layers = vec![BTreeMap::from([(0, Way { cost: 0.0, start: 0, frames: 0 })])];
+    let mut layers = vec![BTreeMap::from([(0, Step { cost: 0.0, start: 0, frames: 0 })])];
     let mut expected = expected_joins(chosen, goal.seconds).into_iter();
     for index in 0..chosen.len() {
         let options = options(chosen, index, &footage[chosen[index].source], rate);
         let wants_beat =
             index + 1 < chosen.len() && (chosen[index].meaning.is_none() || chosen[index + 1].meaning.is_none());
-        let mut layer: BTreeMap<i64, Way> = BTreeMap::new();
+        let mut layer: BTreeMap<i64, Step> = BTreeMap::new();
         for (before, way) in &layers[index] {
             for option in options.values() {
                 let at = before + option.frames;
                 let is_off_beat = wants_beat && goal.bpm.is_some_and(|bpm| !is_on_beat(at, bpm, rate));
                 let cost = way.cost + option.cost + OFF_BEAT_COST * f64::from(is_off_beat);
                 if layer.get(&at).is_none_or(|rival| cost < rival.cost) {
-                    layer.insert(at, Way { cost, ..*option });
+                    layer.insert(at, Step { cost, ..*option });
                 }
             }
         }
@@ -49,12 +49,12 @@ pub(super) fn clips(chosen: &[Moment], footage: &[Footage], goal: &Goal) -> Vec<
         layer.retain(|at, _| drift(*at) <= least + DRIFT_SECONDS);
         layers.push(layer);
     }
-    let total = |(at, way): &(&i64, &Way)| way.cost + MISSED_SECOND_COST * (rate.time_of(**at) - goal.seconds).abs();
+    let total = |(at, way): &(&i64, &Step)| way.cost + MISSED_SECOND_COST * (rate.time_of(**at) - goal.seconds).abs();
     let best = layers.last().and_then(|layer| layer.iter().min_by(|a, b| total(a).total_cmp(&total(b))));
     let mut at = best.map_or(0, |(at, _)| *at);
     let mut clips = Vec::new();
     for (moment, layer) in chosen.iter().zip(&layers[1..]).rev() {
-        let Some(Way { start, frames, .. }) = layer.get(&at) else { break };
+        let Some(Step { start, frames, .. }) = layer.get(&at) else { break };
         clips.push(Clip::new(moment.source, *start..start + frames).chosen_for(moment.reasons.clone()));
         at -= frames;
     }
@@ -76,7 +76,7 @@ fn expected_joins(chosen: &[Moment], wanted: f64) -> Vec<f64> {
 }
 
 /// For each length that the moment can have, its best edges.
-fn options(chosen: &[Moment], index: usize, source: &Footage, rate: Rate) -> BTreeMap<i64, Way> {
+fn options(chosen: &[Moment], index: usize, source: &Footage, rate: Rate) -> BTreeMap<i64, Step> {
     let moment = &chosen[index];
     let neighbour = |other: Option<usize>| chosen.get(other?).filter(|other| other.source == moment.source);
     // Neighbours share the footage between them, so that none is shown twice.
@@ -97,10 +97,10 @@ fn options(chosen: &[Moment], index: usize, source: &Footage, rate: Rate) -> BTr
         frames.map(|frame| (frame, cost(rate.time_of(frame)))).collect()
     };
     let ends = edges(moment.ends, moment.span.end, -FLASH_SECONDS);
-    let mut options: BTreeMap<i64, Way> = BTreeMap::new();
+    let mut options: BTreeMap<i64, Step> = BTreeMap::new();
     for (start, start_cost) in edges(moment.starts, moment.span.start, FLASH_SECONDS) {
         for (end, end_cost) in &ends {
-            let way = Way { cost: start_cost + end_cost, start, frames: (end - start).max(1) };
+            let way = Step { cost: start_cost + end_cost, start, frames: (end - start).max(1) };
             if options.get(&way.frames).is_none_or(|rival| way.cost < rival.cost) {
                 options.insert(way.frames, way);
             }

@@ -19,12 +19,12 @@ pub(super) struct Topics {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Meaning {
     pub(super) terms: BTreeSet<String>,
-    /// From 0 to 1, with 0.5 for an ordinary phrase: how much its terms recur elsewhere.
+    /// How much its terms recur elsewhere, from 0 to 1. An ordinary phrase has 0.5.
     pub(super) centrality: f64,
     pub(super) has_feeling: bool,
     pub(super) opens: bool,
     pub(super) concludes: bool,
-    /// From -1, for talk that is worse than none, to 1.
+    /// The worth runs from -1, for talk that is worse than none, to 1.
     pub(super) worth: f64,
 }
 
@@ -74,7 +74,7 @@ impl Topics {
 }
 
 impl Meaning {
-    /// From 0 to 1: how much of the shorter one is said again in the other.
+    /// How much of the shorter one is said again in the other, from 0 to 1.
     pub(super) fn likeness(&self, other: &Self) -> f64 {
         self.terms.intersection(&other.terms).count() as f64 / self.terms.len().min(other.terms.len()).max(2) as f64
     }

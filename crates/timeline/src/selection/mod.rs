@@ -34,7 +34,7 @@ pub struct Footage {
     pub phrases: Vec<Phrase>,
     /// What sounds like a calm voice, but gave no words.
     pub unheard: Vec<Span>,
-    /// From 0 to 1, one value each `excitement_step` seconds. Empty without sound.
+    /// A value from 0 to 1 for each `excitement_step` seconds. It is empty without sound.
     pub excitement: Vec<f32>,
     pub excitement_step: f64,
     /// Stretches that someone who understands them wants in (up to 1) or out (down to -1).
@@ -63,7 +63,7 @@ pub struct Selection {
 pub struct Strong {
     #[serde(flatten)]
     pub span: Span,
-    /// At most about 1.
+    /// The score is at most about 1.
     pub score: f64,
     pub reasons: Vec<Reason>,
 }
@@ -107,8 +107,9 @@ pub fn select(footage: &[Footage], goal: &Goal) -> Selection {
         return Selection { clips, to_examine: Vec::new() };
     }
     let to_examine = footage.iter().enumerate().flat_map(|(index, source)| {
-        let rooms = chosen.iter().filter(|moment| moment.source == index).map(|moment| moment.reach);
-        let unseen = rooms.flat_map(|room| room.without(source.picture.examined.iter().map(|seen| seen.padded(1e-3))));
+        let reaches = chosen.iter().filter(|moment| moment.source == index).map(|moment| moment.reach);
+        let unseen =
+            reaches.flat_map(|reach| reach.without(source.picture.examined.iter().map(|seen| seen.padded(1e-3))));
         Span::merged(unseen, 0.0).into_iter().map(move |span| (index, span))
     });
     Selection { to_examine: to_examine.collect(), clips: fit::clips(&chosen, footage, goal) }
@@ -143,19 +144,19 @@ impl Footage {
     }
 
     pub(crate) fn beauty(&self, span: Span) -> f64 {
-        let glimpses = self.picture.glimpses_in(span).iter();
-        mean(glimpses.map(|seen| 0.35 * seen.sharpness + 0.3 * seen.exposure + 0.2 * seen.motion + 0.15 * seen.colour))
+        let features = self.picture.glimpses_in(span).iter();
+        mean(features.map(|seen| 0.35 * seen.sharpness + 0.3 * seen.exposure + 0.2 * seen.motion + 0.15 * seen.colour))
     }
 
     pub(crate) fn motion(&self, span: Span) -> f64 {
-        mean(self.picture.glimpses_in(span).iter().map(|glimpse| glimpse.motion))
+        mean(self.picture.glimpses_in(span).iter().map(|frame| frame.motion))
     }
 
-    /// Empty without a picture.
+    /// The mean of the frames' thumbnails, which is empty without a picture.
     pub(crate) fn look(&self, span: Span) -> Vec<f64> {
-        let glimpses = self.picture.glimpses_in(span);
-        let cells = glimpses.first().map_or(0, |glimpse| glimpse.look.len());
-        (0..cells).map(|cell| mean(glimpses.iter().map(|glimpse| f64::from(glimpse.look[cell])))).collect()
+        let features = self.picture.glimpses_in(span);
+        let cells = features.first().map_or(0, |frame| frame.look.len());
+        (0..cells).map(|cell| mean(features.iter().map(|frame| f64::from(frame.look[cell])))).collect()
     }
 
     /// Flaws that spoil a stretch with speech in it. A still picture under a voice is a slide, not a fault.
@@ -173,7 +174,8 @@ impl Footage {
     }
 }
 
-/// For footage no longer than the goal: all of it, less any damage and the long flawed stretches in which nobody speaks.
+/// Footage no longer than the goal is taken whole, less any damage and the long flawed stretches in which nobody
+/// speaks.
 fn all_that_is_usable(footage: &[Footage], rate: Rate) -> Vec<Clip> {
     let clean = footage.iter().enumerate().flat_map(|(index, source)| {
         let wordless =
@@ -187,7 +189,7 @@ fn all_that_is_usable(footage: &[Footage], rate: Rate) -> Vec<Clip> {
     if clips.is_empty() { clips_of(all_ranges(footage), rate, Reason::AllThereIs) } else { clips }
 }
 
-/// For footage with no candidate in it, such as a black screen.
+/// Footage with no candidate in it, such as a black screen, gives its opening.
 fn opening(footage: &[Footage], goal: &Goal) -> Vec<Clip> {
     let mut left = goal.seconds;
     let parts = all_ranges(footage).map(|(index, range)| {
@@ -207,7 +209,7 @@ fn clips_of(parts: impl Iterator<Item = (usize, Span)>, rate: Rate, reason: Reas
     clips.filter(|clip| clip.frames() > 0).map(|clip| clip.chosen_for(vec![reason])).collect()
 }
 
-/// From 0 to 1, for two of [`Footage::look`].
+/// How alike two of [`Footage::look`] are, from 0 to 1.
 pub(crate) fn look_alike(a: &[f64], b: &[f64]) -> f64 {
     let distance = mean(a.iter().zip(b).map(|(a, b)| (a - b).abs()));
     if a.is_empty() || b.is_empty() { 0.0 } else { (1.0 - distance / 16.0).max(0.0) }

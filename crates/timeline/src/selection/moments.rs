@@ -34,7 +34,7 @@ pub(super) struct Moment {
     /// Where it lies in all of the footage, from 0 to 1.
     pub(super) place: Span,
     pub(super) value: f64,
-    /// From 0 to 1: how well it would open the highlight, and close it.
+    /// How well it would open the highlight, and close it, from 0 to 1.
     pub(super) hook: f64,
     pub(super) payoff: f64,
     pub(super) look: Vec<f64>,
@@ -52,7 +52,7 @@ pub(super) fn list(footage: &[Footage], goal: &Goal) -> Vec<Moment> {
     for (index, source) in footage.iter().enumerate() {
         let mut thoughts = thoughts::list(source, longest).peekable();
         for range in &source.ranges {
-            let setting = Setting { index, source, range: *range, goal };
+            let setting = UsableRange { index, source, range: *range, goal };
             let mut found = setting.wordless();
             while let Some(thought) = thoughts.next_if(|thought| thought.span.start < range.end) {
                 found.extend(setting.spoken(&thought, &topics));
@@ -76,14 +76,14 @@ impl Moment {
 }
 
 /// One usable range of one source.
-struct Setting<'a> {
+struct UsableRange<'a> {
     index: usize,
     source: &'a Footage,
     range: Span,
     goal: &'a Goal,
 }
 
-impl Setting<'_> {
+impl UsableRange<'_> {
     fn spoken(&self, thought: &Thought<'_>, topics: &Topics) -> Option<Moment> {
         let (speech, [least, usual, most]) = (thought.span, PADDING);
         let is_damaged = self.source.picture.spans_with(Flaw::Damaged).any(|damage| damage.overlap(speech) > 0.0);
@@ -98,14 +98,14 @@ impl Setting<'_> {
         let is_flawed = self.source.flaws_under_speech().any(|flawed| flawed.overlap(speech) > 0.0);
         let clean =
             free.without(self.source.flaws_under_speech()).into_iter().find(|part| part.contains(speech.middle()));
-        let room = clean.filter(|_| !is_flawed).unwrap_or(free);
-        let within = |time: f64| time.clamp(room.start, room.end);
+        let bounds = clean.filter(|_| !is_flawed).unwrap_or(free);
+        let within = |time: f64| time.clamp(bounds.start, bounds.end);
 
         let is_lively = |seconds: &f64| {
             self.source.excitement_in(Span::new(0.0, 0.5).shifted(speech.end + seconds - 0.5)).0 >= EXCITING
         };
         let halves = (1..).map(|count| f64::from(count) * 0.5).take_while(|seconds| *seconds <= LONGEST_REACTION);
-        let reaction = halves.take_while(|seconds| speech.end + seconds <= room.end).take_while(is_lively).last();
+        let reaction = halves.take_while(|seconds| speech.end + seconds <= bounds.end).take_while(is_lively).last();
         let tail = reaction.filter(|seconds| *seconds >= 1.0);
         let span = Span::new(within(speech.start - usual), within(speech.end + tail.unwrap_or(usual)));
         let starts = Span::new(within(speech.start - most), within(speech.start - least));
@@ -146,39 +146,39 @@ impl Setting<'_> {
         for stretch in free {
             let clean = stretch.without(flaws.iter().map(|flawed| flawed.span));
             let spoiled = stretch.without(clean.iter().copied());
-            for (room, is_flawed) in
-                clean.iter().map(|room| (*room, false)).chain(spoiled.iter().map(|room| (*room, true)))
+            for (bounds, is_flawed) in
+                clean.iter().map(|bounds| (*bounds, false)).chain(spoiled.iter().map(|bounds| (*bounds, true)))
             {
-                moments.extend(self.windows(room).into_iter().map(|span| self.scene(span, room, is_flawed)));
+                moments.extend(self.windows(bounds).into_iter().map(|span| self.scene(span, bounds, is_flawed)));
             }
         }
         moments
     }
 
-    /// Windows of a short and a long kind, every half second or more, from one end of the room to the other.
-    fn windows(&self, room: Span) -> Vec<Span> {
-        let lengths = [SHORT_WORDLESS, 4.0].map(|seconds| seconds.min(room.length()).min(self.goal.seconds));
+    /// Windows of a short and a long kind, every half second or more, from one end of the bounds to the other.
+    fn windows(&self, bounds: Span) -> Vec<Span> {
+        let lengths = [SHORT_WORDLESS, 4.0].map(|seconds| seconds.min(bounds.length()).min(self.goal.seconds));
         let mut windows = Vec::new();
         for length in lengths.into_iter().filter(|length| *length >= SHORTEST_WORDLESS.min(self.goal.seconds)) {
-            let slack = room.length() - length;
+            let slack = bounds.length() - length;
             let steps = slack.ceil();
-            let start = |step: u32| room.start + slack * f64::from(step) / steps.max(1.0);
+            let start = |step: u32| bounds.start + slack * f64::from(step) / steps.max(1.0);
             windows.extend((0..=steps as u32).map(|step| Span::new(start(step), start(step) + length)));
         }
         windows.dedup();
         windows
     }
 
-    fn scene(&self, span: Span, room: Span, is_flawed: bool) -> Moment {
+    fn scene(&self, span: Span, bounds: Span, is_flawed: bool) -> Moment {
         let inward = ((span.length() - SHORTEST_WORDLESS) / 2.0).clamp(0.0, PLAY * 0.7);
         let outward = if is_flawed { PADDING[2] } else { PLAY };
-        let starts = Span::new((span.start - outward).max(room.start).min(span.start), span.start + inward);
-        let ends = Span::new(span.end - inward, (span.end + outward).min(room.end).max(span.end));
+        let starts = Span::new((span.start - outward).max(bounds.start).min(span.start), span.start + inward);
+        let ends = Span::new(span.end - inward, (span.end + outward).min(bounds.end).max(span.end));
         let mut moment = self.moment(span, starts, ends);
         let (excitement, _) = self.source.excitement_in(span);
         let strength = 0.05 + 0.45 * self.source.beauty(span) + 0.25 * self.source.motion(span) + 0.3 * excitement;
         // A quiet pause in talk is dead air, whatever it looks like, and a voice without words is talk that was missed.
-        let is_dead_air = room.length() < LONGEST_PAUSE && excitement < EXCITING && self.source.speaks_near(room);
+        let is_dead_air = bounds.length() < LONGEST_PAUSE && excitement < EXCITING && self.source.speaks_near(bounds);
         let unheard: f64 = self.source.unheard.iter().map(|voice| voice.overlap(span)).sum();
         let scrappy = (SHORT_WORDLESS.min(self.goal.seconds) - span.length()).max(0.0);
         moment.value += strength * span.length() * f64::from(!is_dead_air) - scrappy - 1.5 * unheard;
@@ -205,7 +205,7 @@ impl Setting<'_> {
         // What is known to be good beats what only seems so, and so choosing again settles.
         let is_examined = picture.examined.iter().any(|seen| seen.overlap(reach) > reach.length() - 1e-3);
         let (excitement, peak) = self.source.excitement_in(span);
-        let favour: f64 = self.source.favoured.iter().map(|(stretch, weight)| stretch.overlap(span) * weight).sum();
+        let favoured: f64 = self.source.favoured.iter().map(|(stretch, weight)| stretch.overlap(span) * weight).sum();
         Moment {
             source: self.index,
             span,
@@ -214,12 +214,12 @@ impl Setting<'_> {
             reach,
             place: Span::default(),
             value: 0.12 * span.length() * f64::from(is_examined) - 4.0 * flashes as f64
-                + super::FAVOURED_WORTH * favour,
+                + super::FAVOURED_WORTH * favoured,
             hook: 0.5 * self.source.motion(span) + 0.5 * peak,
             payoff: excitement,
             look: self.source.look(span),
             meaning: None,
-            reasons: (favour > 0.3 * span.length()).then_some(Reason::Favoured).into_iter().collect(),
+            reasons: (favoured > 0.3 * span.length()).then_some(Reason::Favoured).into_iter().collect(),
         }
     }
 

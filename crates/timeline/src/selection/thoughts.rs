@@ -8,14 +8,14 @@ use crate::{Span, Word};
 const GOOD_PAUSE: f64 = 0.4;
 /// No clip runs through a pause this long, or twice this long within a sentence.
 const LONG_PAUSE: f64 = 1.5;
-/// Seconds.
+/// Few sentences last more seconds than this.
 const LONGEST_USUAL_SENTENCE: f64 = 25.0;
 
 /// Consecutive phrases.
 #[derive(Debug)]
 pub(super) struct Thought<'a> {
     pub(super) span: Span,
-    /// From the speech before it to the speech after it.
+    /// The time from the speech before it to the speech after it.
     pub(super) quiet: Span,
     /// Whole words.
     pub(super) words: Vec<Word>,
@@ -28,13 +28,13 @@ pub(super) struct Thought<'a> {
 
 /// Whisper sometimes leaves a whole recording unpunctuated, and then pauses are all there is to go by.
 #[derive(Clone, Copy)]
-enum Marks {
+enum Punctuation {
     Usual,
     Scarce,
 }
 
 /// Speech that is never cut into.
-struct Unit<'a> {
+struct Utterance<'a> {
     span: Span,
     words: Vec<Word>,
     language: &'a str,
@@ -42,12 +42,15 @@ struct Unit<'a> {
 
 /// Every run of phrases that lasts up to `longest` seconds.
 pub(super) fn list(footage: &Footage, longest: f64) -> impl Iterator<Item = Thought<'_>> {
-    let units: Vec<Unit<'_>> = (footage.phrases.iter())
+    let units: Vec<Utterance<'_>> = (footage.phrases.iter())
         .flat_map(|phrase| {
-            split(Unit { span: phrase.span, words: whole_words(&phrase.words), language: &phrase.language }, longest)
+            split(
+                Utterance { span: phrase.span, words: whole_words(&phrase.words), language: &phrase.language },
+                longest,
+            )
         })
         .collect();
-    let marks = Marks::of(&units);
+    let marks = Punctuation::of(&units);
     (0..units.len()).flat_map(move |first| {
         let reachable = (first..units.len()).take_while(|last| {
             let is_joined = *last == first || {
@@ -61,7 +64,7 @@ pub(super) fn list(footage: &Footage, longest: f64) -> impl Iterator<Item = Thou
     })
 }
 
-fn thought<'a>(units: &[Unit<'a>], first: usize, last: usize, marks: Marks) -> Thought<'a> {
+fn thought<'a>(units: &[Utterance<'a>], first: usize, last: usize, marks: Punctuation) -> Thought<'a> {
     let span = Span::new(units[first].span.start, units[last].span.end);
     let before = first.checked_sub(1).map(|index| &units[index]);
     let quiet = Span::new(
@@ -100,8 +103,8 @@ fn thought<'a>(units: &[Unit<'a>], first: usize, last: usize, marks: Marks) -> T
     }
 }
 
-impl Marks {
-    fn of(units: &[Unit<'_>]) -> Self {
+impl Punctuation {
+    fn of(units: &[Utterance<'_>]) -> Self {
         let words = units.iter().flat_map(|unit| &unit.words);
         let sentences = words.filter(|word| closure(&word.text) == Closure::Sentence).count();
         let seconds: f64 = units.iter().map(|unit| unit.span.length()).sum();
@@ -109,7 +112,7 @@ impl Marks {
     }
 
     /// How finished the speech is where one unit gives way to the next. `None` is the edge of the recording.
-    fn closure_between(self, earlier: Option<&Unit<'_>>, later: Option<&Unit<'_>>) -> Closure {
+    fn closure_between(self, earlier: Option<&Utterance<'_>>, later: Option<&Utterance<'_>>) -> Closure {
         let Some(word) = earlier.and_then(|unit| unit.words.last()) else { return Closure::Sentence };
         let pause = earlier.zip(later).map_or(f64::INFINITY, |(earlier, later)| later.span.start - earlier.span.end);
         let next = later.and_then(|unit| unit.words.first());
@@ -124,7 +127,7 @@ impl Marks {
 }
 
 /// Speech that runs on without a pause can only be cut between words: at its strongest punctuation, near the middle.
-fn split(mut unit: Unit<'_>, longest: f64) -> Vec<Unit<'_>> {
+fn split(mut unit: Utterance<'_>, longest: f64) -> Vec<Utterance<'_>> {
     let rank = |at: &usize| {
         let word = &unit.words[at - 1];
         (closure(&word.text), -((word.span.end - unit.span.middle()).abs() * 1000.0) as i64)
@@ -133,7 +136,7 @@ fn split(mut unit: Unit<'_>, longest: f64) -> Vec<Unit<'_>> {
         return vec![unit];
     };
     let words = unit.words.split_off(at);
-    let later = Unit { span: Span::new(words[0].span.start, unit.span.end), words, language: unit.language };
+    let later = Utterance { span: Span::new(words[0].span.start, unit.span.end), words, language: unit.language };
     unit.span.end = unit.words[at - 1].span.end.min(later.span.start);
     [unit, later].into_iter().flat_map(|half| split(half, longest)).collect()
 }

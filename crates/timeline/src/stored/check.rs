@@ -18,7 +18,7 @@ pub(super) fn check(timeline: &Timeline) -> Result<(), Message> {
     require(generated.all(|range| has_footage(first, &range)), "stored.no_such_footage")
 }
 
-/// For the revision that a log ends in. OTIO metadata has no clips, since the file's tracks hold them.
+/// Checks the revision that a log ends in. OTIO metadata has no clips, since the file's tracks hold them.
 pub(super) fn check_revision(timeline: &Timeline) -> Result<(), Message> {
     require(timeline.sequences.iter().all(|sequence| !sequence.clips.is_empty()), "stored.no_clip")?;
     check_transcripts(timeline.first())

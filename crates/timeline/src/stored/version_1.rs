@@ -13,7 +13,7 @@ use crate::{Anchor, AudioSettings, Clip, ConnectedClip, Content, Dissolve, Edge,
 use crate::{GeneratorKind, Kind, Music, MusicChoice, Origin, PUBLISHING_LUFS, Phrase, Removal, RemovalKind, Sequence};
 use crate::{Source, SourceRange, Span, SyncedRecording, Timeline, Title, TrackKind, Transcript, Watermark};
 
-/// Seconds within which a title counts as touching an end of the video, or the title before it.
+/// Within these seconds a title counts as touching an end of the video, or the title before it.
 const TOUCHING: f64 = 0.05;
 
 #[derive(Deserialize)]
@@ -33,7 +33,7 @@ pub(super) enum Operation {
     RemoveMusic,
 }
 
-/// All but the clips. OTIO metadata held just this.
+/// All of a timeline but its clips. OTIO metadata held just this.
 #[derive(Debug, Clone, Deserialize)]
 pub(crate) struct Layers {
     format: Format,
@@ -118,7 +118,7 @@ pub(super) struct OldSubtitles {
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 struct OldOrigin {
-    /// As it was when it was transcribed.
+    /// The source as it was when it was transcribed.
     source: OldSource,
     file: Option<PathBuf>,
     heard: Vec<Span>,

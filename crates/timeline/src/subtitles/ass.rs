@@ -1,4 +1,5 @@
-//! ASS, to burn in and for other programs. Every run of text names its font, so that what is drawn is what was measured.
+//! ASS, to burn in and for other programs. Every run of text names its font, so that what is drawn is what was
+//! measured.
 
 use super::direction::{Brackets, Direction, has_right_to_left};
 use super::typeface::is_invisible;
@@ -10,7 +11,7 @@ use crate::{Corner, Mark, Span, Title, Watermark};
 const FADE_SECONDS: f64 = 0.3;
 
 /// Writes the text of one event.
-struct Pen<'a> {
+struct EventWriter<'a> {
     text: String,
     em: f64,
     family: &'a str,
@@ -35,14 +36,14 @@ pub fn to_ass(
         // The first frame is often the video's cover.
         let fade_in = if title.span.start > 0.0 { fade } else { 0.0 };
         let codes = format!("\\pos({across:.0},{down:.0})\\fad({fade_in:.0},{fade:.0})\\bord{:.2}", title.em * 0.05);
-        let mut pen = Pen::new(title.em, typeface);
-        pen.code(&codes);
+        let mut writer = EventWriter::new(title.em, typeface);
+        writer.code(&codes);
         let direction = Direction::of_text(title.lines.iter().map(String::as_str));
         for (index, line) in title.lines.iter().enumerate() {
-            pen.start_line(index, line, direction);
-            pen.write(line);
+            writer.start_line(index, line, direction);
+            writer.write(line);
         }
-        events += &pen.event(title.span, "Title");
+        events += &writer.event(title.span, "Title");
     }
     if let Some(Watermark { mark: Mark::Text(text), corner }) = mark {
         events += &watermark(&tidy(text), *corner, style, typeface);
@@ -98,21 +99,21 @@ fn header(style: &Style, typeface: &dyn Typeface, encoding: i8) -> String {
 fn subtitle(caption: &Caption, direction: Direction, style: &Style, typeface: &dyn Typeface) -> String {
     let light = if matches!(style.colour, Colour::White | Colour::Black) { Colour::Yellow } else { style.colour };
     let [plain, lit] = [Colour::White, light].map(|colour| format!("\\1c&H{}&", blue_green_red(colour)));
-    let mut pen = Pen::new(style.em, typeface);
+    let mut writer = EventWriter::new(style.em, typeface);
     for (index, line) in caption.lines.iter().enumerate() {
-        pen.start_line(index, &text_of(line), direction);
+        writer.start_line(index, &text_of(line), direction);
         for word in line {
             let [on, off] = [word.span.start, word.span.end].map(|time| ((time - caption.span.start) * 1000.0) as u32);
             match style.lettering {
-                Lettering::WordByWord if off == 0 => pen.code(&plain),
-                Lettering::WordByWord if on == 0 => pen.code(&format!("{lit}\\t({off},{off},{plain})")),
-                Lettering::WordByWord => pen.code(&format!("{plain}\\t({on},{on},{lit})\\t({off},{off},{plain})")),
+                Lettering::WordByWord if off == 0 => writer.code(&plain),
+                Lettering::WordByWord if on == 0 => writer.code(&format!("{lit}\\t({off},{off},{plain})")),
+                Lettering::WordByWord => writer.code(&format!("{plain}\\t({on},{on},{lit})\\t({off},{off},{plain})")),
                 _ => {}
             }
-            pen.write(&word.text.replace('\n', " "));
+            writer.write(&word.text.replace('\n', " "));
         }
     }
-    pen.event(caption.span, "Default")
+    writer.event(caption.span, "Default")
 }
 
 fn watermark(text: &str, corner: Corner, style: &Style, typeface: &dyn Typeface) -> String {
@@ -125,11 +126,11 @@ fn watermark(text: &str, corner: Corner, style: &Style, typeface: &dyn Typeface)
         Corner::BottomLeft => (1, left, bottom),
         Corner::BottomRight => (3, right, bottom),
     };
-    let mut pen = Pen::new(style.mark_em.min(style.room_across() / typeface.width(text)), typeface);
-    pen.code(&format!("\\an{place}\\pos({across:.0},{down:.0})"));
-    pen.start_line(0, text, Direction::of_text([text]));
-    pen.write(text);
-    pen.event(ALWAYS, "Mark")
+    let mut writer = EventWriter::new(style.mark_em.min(style.text_width() / typeface.width(text)), typeface);
+    writer.code(&format!("\\an{place}\\pos({across:.0},{down:.0})"));
+    writer.start_line(0, text, Direction::of_text([text]));
+    writer.write(text);
+    writer.event(ALWAYS, "Mark")
 }
 
 fn blue_green_red(colour: Colour) -> &'static str {
@@ -146,7 +147,7 @@ fn blue_green_red(colour: Colour) -> &'static str {
     }
 }
 
-impl<'a> Pen<'a> {
+impl<'a> EventWriter<'a> {
     fn new(em: f64, typeface: &'a dyn Typeface) -> Self {
         Self { text: String::new(), em, family: "", brackets: Brackets::default(), typeface }
     }

@@ -8,7 +8,7 @@ use crate::{Word, is_wide};
 
 pub(super) const SHORTEST_SECONDS: f64 = 5.0 / 6.0;
 pub(super) const LONGEST_SECONDS: f64 = 7.0;
-/// Of the words in one cue, which comes up a little before them and stays a little after.
+/// The most seconds of speech in one cue, which comes up a little before them and stays a little after.
 pub(super) const LONGEST_SAYING: f64 = LONGEST_SECONDS - 0.36;
 
 /// Whether these words go on one line.
@@ -61,7 +61,8 @@ pub(super) fn fewest_lines(words: &[Word], fits: Fits<'_>) -> usize {
     lines
 }
 
-/// Exactly `count` lines of about one length. That is at least [`fewest_lines`], and at most one for each word.
+/// Makes exactly `count` lines of about one length. The count is at least [`fewest_lines`], and at most one for each
+/// word.
 pub(super) fn into_even_lines<'a>(words: &'a [Word], count: usize, fits: Fits<'_>) -> Vec<&'a [Word]> {
     let breaks = costs(words);
     let length = |words: &[Word]| words.iter().map(|word| word.text.chars().count()).sum::<usize>() as f64;
@@ -115,7 +116,7 @@ fn lines_at(words: &[Word], split: usize) -> Vec<Vec<Word>> {
     [&words[..split], &words[split..]].into_iter().filter(|line| !line.is_empty()).map(<[Word]>::to_vec).collect()
 }
 
-/// Of a break after each word.
+/// The cost of a break after each word.
 fn costs(words: &[Word]) -> Vec<f64> {
     words.windows(2).map(|pair| cost(&pair[0], &pair[1])).chain([0.0]).collect()
 }

@@ -18,7 +18,7 @@ pub struct Dialogue {
     /// What is said in each clip, in the language spoken.
     pub said: Vec<String>,
     pub corrections: Vec<Correction>,
-    /// Those that are wanted and not yet made, in order, each with its source and no `text`.
+    /// The translations that are wanted and not yet made, in order, each with its source and no `text`.
     pub untranslated: Vec<(usize, Translation)>,
     sentences: Vec<Sentence>,
     seconds: f64,
@@ -59,7 +59,7 @@ impl Dialogue {
                 .iter_mut()
                 .for_each(|version| converter.rewrite(version, is_written && version.is_original));
         }
-        // Last, so that nothing rewrites what the user typed.
+        // The user's edits come last, so that nothing rewrites what the user typed.
         cue_edits::apply(&mut sentences, &SourceClock::of(sequence));
         Self { sentences, ..dialogue }
     }
@@ -91,17 +91,17 @@ impl Dialogue {
         self.sentences.iter().map(spoken).collect()
     }
 
-    /// Those that make one of its cues say `text`. `None` if that lacks a line for one of the cue's languages.
+    /// The edits that make one of its cues say `text`. `None` if that lacks a line for one of the cue's languages.
     pub fn mends(&self, cue: &Cue, text: &str, sequence: &Sequence) -> Option<Vec<(usize, CueEdit)>> {
         cue_edits::of(cue, text, &self.sentences, &SourceClock::of(sequence))
     }
 
-    /// All that is shown.
+    /// All the text that is shown.
     pub fn text(&self) -> String {
         self.versions().map(|version| text_of(&version.words)).collect::<Vec<_>>().join(" ")
     }
 
-    /// Those shown, the commonest first.
+    /// The languages shown, the commonest first.
     pub fn languages(&self) -> Vec<String> {
         let mut counts: Vec<(&String, usize)> = Vec::new();
         for version in self.versions() {

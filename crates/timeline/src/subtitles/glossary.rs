@@ -25,7 +25,7 @@ const LEAST_LIKENESS: f64 = 0.7;
 pub struct Correction {
     pub from: String,
     pub to: String,
-    /// Seconds into the sequence.
+    /// The second of the sequence at which it is said.
     pub at: f64,
 }
 
@@ -128,7 +128,7 @@ impl Glossary {
         corrections
     }
 
-    /// Those that start with the first word and run over no punctuation, the shortest first.
+    /// The stretches that start with the first word and run over no punctuation, the shortest first.
     fn stretches(&self, words: &[Word]) -> Vec<Stretch> {
         let open =
             words.iter().take(self.most_words).take_while(|word| closure(word.text.trim_end()) == Closure::Nothing);
@@ -167,7 +167,7 @@ impl Glossary {
     }
 }
 
-/// From 0 to 1, of two that have one outline.
+/// How alike two texts with the same consonants sound, from 0 to 1.
 fn likeness(text: &str, spelling: &str, is_inside_sentence: bool) -> f64 {
     let (heard, term) = (key(text), key(spelling));
     let letters = term.chars().count();

@@ -5,15 +5,15 @@ use super::words::{reading_seconds, spread};
 use super::{Cue, language_of};
 use crate::{Phrase, Span, Word};
 
-/// Seconds. A cue that would be up for less before the next one covers it is shown together with that one.
+/// A cue that would be up for fewer seconds before the next one covers it is shown together with that one.
 const LEAST_ALONE: f64 = 0.5;
 /// Rolling captions have cues this short, in which a line moves up.
 const FLASH: f64 = 0.05;
 /// Voice activity that is less than this share of a cue's reading time has missed the voice.
 const LEAST_VOICE: f64 = 0.4;
-/// Seconds that a cue may outlast the footage with all of its words said.
+/// A cue may outlast the footage by this many seconds with all of its words said.
 const LONGEST_LINGER: f64 = 1.0;
-/// Words.
+/// Up to this many Latin words amid Chinese are not another language.
 const LONGEST_REMARK: usize = 2;
 
 /// The cues that lie within `whole`, with their words shared out over the `voice` that is heard while each is up. Both
@@ -40,7 +40,7 @@ pub fn as_speech(cues: &[Cue], whole: Span, voice: &[Span]) -> Vec<Phrase> {
     cues.iter().flat_map(|cue| versions(cue).into_iter().filter_map(|text| phrase(cue, text))).collect()
 }
 
-/// Without the words that are said beyond the footage.
+/// The cue's words with their times, less those that are said beyond the footage.
 fn timed(text: &str, cue: Span, whole: Span, voice: &[Span]) -> Vec<Word> {
     let span = cue.intersection(whole).unwrap_or(cue);
     let later = &voice[voice.partition_point(|voice| voice.end <= span.start)..];

@@ -15,12 +15,12 @@ pub fn language_code(name: &str) -> Option<&'static str> {
     find(&name).or_else(|| isolang::languages().find(is_named))?.to_639_1()
 }
 
-/// In English.
+/// The language's name in English.
 pub fn language_name(code: &str) -> &str {
     find(code).map_or(code, |language| language.to_name())
 }
 
-/// As ISO 639-2 has it, for the tag of a track.
+/// The code as ISO 639-2 has it, for the tag of a track.
 pub fn three_letter_code(code: &str) -> Option<&'static str> {
     find(code).map(|language| language.to_639_3())
 }

@@ -14,7 +14,7 @@ const LINGER: f64 = 0.3;
 /// Chinese subtitles leave these out at the end of a line, unless an author put them there.
 pub(super) const CLOSING_STOPS: [char; 4] = ['，', '。', '、', '；'];
 
-/// In order and not overlapping. None runs across a change of scene unless it is too short to read otherwise.
+/// The cues are in order and apart. None runs across a change of scene unless it is too short to read otherwise.
 pub(super) fn lay_out(sentences: &[Sentence], total: f64, style: &Style, typeface: &dyn Typeface) -> Vec<Caption> {
     let mut captions = Vec::new();
     for passage in sentences.chunk_by(Sentence::runs_into) {
@@ -87,7 +87,7 @@ fn as_written(words: &[Word], span: Span, fits: Fits<'_>) -> Vec<Caption> {
     }
 }
 
-/// One line of each. The line that is said gives the times.
+/// Each cue has one line of each language. The line that is said gives the times.
 fn in_two_languages(versions: [&[Word]; 2], is_lower_said: bool, fits: Fits<'_>) -> Vec<Caption> {
     let (pieces, said) = (versions.map(|words| breaks::unbreakable(words, fits)), usize::from(is_lower_said));
     let whole = span_of(&pieces[said]);

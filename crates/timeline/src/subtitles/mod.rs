@@ -44,10 +44,10 @@ pub use write::{to_srt, to_vtt};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Cue {
-    /// In the sequence's time; as read from a file, in its source's.
+    /// When it is up, in the sequence's time. A cue that was read from a file is in its source's time.
     #[serde(flatten)]
     pub span: Span,
-    /// Once laid out, one or two.
+    /// A cue that has been laid out has one or two lines.
     pub lines: Vec<String>,
 }
 

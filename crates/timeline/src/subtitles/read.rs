@@ -22,7 +22,7 @@ static TIMES: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^\s*(-?\d+\s*[:：][\d:：,，.\s]*?)\s*(?:[-–—]+\s*>|→)\s*(\S*)").expect("the pattern is valid")
 });
 
-/// In order and not overlapping, without markup. The error gives the line and the remedy.
+/// The cues are in order, do not overlap and have no markup. The error gives the line and the remedy.
 pub fn read_cues(text: &str) -> Result<Vec<Cue>, Message> {
     // Files that were joined have a byte order mark in the middle, and some that were converted twice have two returns.
     let text = text.replace('\u{feff}', "").replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
@@ -44,7 +44,8 @@ pub fn read_cues(text: &str) -> Result<Vec<Cue>, Message> {
     }
 }
 
-/// Of SRT or WebVTT. A cue runs up to the next one's number or name, so blank lines may be missing or to spare.
+/// Reads the cues of SRT or WebVTT. A cue runs up to the next one's number or name, so blank lines may be missing or to
+/// spare.
 fn blocks(lines: &[&str], is_vtt: bool) -> Result<Vec<Cue>, Message> {
     let starts = timing_lines(lines)?;
     let is_numbered = starts
@@ -74,7 +75,7 @@ fn blocks(lines: &[&str], is_vtt: bool) -> Result<Vec<Cue>, Message> {
     starts.iter().enumerate().map(cue).collect()
 }
 
-/// Their indices. Amid a cue's text, `10:30 --> 11:00` is text too.
+/// The indices of the lines that time a cue. Amid a cue's text, `10:30 --> 11:00` is text too.
 fn timing_lines(lines: &[&str]) -> Result<Vec<usize>, Message> {
     let mut starts = Vec::new();
     for (index, line) in lines.iter().enumerate() {
@@ -95,7 +96,7 @@ fn timing_lines(lines: &[&str]) -> Result<Vec<usize>, Message> {
     Ok(starts)
 }
 
-/// Of ASS or SSA.
+/// Reads the cues of ASS or SSA.
 fn events(lines: &[&str]) -> Result<Vec<Cue>, Message> {
     let names = |list: &str| list.split(',').map(|name| name.trim().to_lowercase()).collect::<Vec<_>>();
     let (mut fields, mut cues) = (names(USUAL_EVENT_FIELDS), Vec::new());
@@ -116,7 +117,7 @@ fn events(lines: &[&str]) -> Result<Vec<Cue>, Message> {
     Ok(cues)
 }
 
-/// Without tags.
+/// An SRT cue's text, without tags.
 fn srt_text(body: &str) -> String {
     // The parser would take the middle of "a<b and c>d" for a bold tag. A tag has only attributes after its name.
     static TAG_OR_STRAY: LazyLock<Regex> = LazyLock::new(|| {
@@ -131,12 +132,13 @@ fn srt_text(body: &str) -> String {
     fasrt::srt::text::PlainText::new(&body).normalize().to_owned()
 }
 
-/// Without tags, and without the readings that ruby puts above the text.
+/// A WebVTT cue's text, without tags and without the readings that ruby puts above the text.
 fn vtt_text(body: &str) -> String {
     // A `<` that opens no tag should have been escaped, and was meant as text.
     static STRAY: LazyLock<Regex> = LazyLock::new(|| {
         let styles = format!(r"</?(?:[biucv]|ruby|rt|lang|font)(?:\.[^\s<>]*)?{ATTRIBUTES}>|<font\s+\w+\s*=[^<>]*>");
-        // Only these two take free text. Within a word, as in "u<v and w>x", a speaker's name has no small first letter.
+        // Only these two take free text. Within a word, as in "u<v and w>x", a speaker's name has no small first
+        // letter.
         let annotated = r"\B<v[.\s][^<>]*>|<v(?:\.[^\s<>]*)?\s+(?-i:[^a-z\s<>])[^<>]*>|<lang(?:\.[^\s<>]*)?\s+[\w-]+>";
         Regex::new(&format!(r"(?i){styles}|{annotated}|<\d+:[\d:.]+>|<br\s*/?>|\{{\\an\d\}}|<"))
             .expect("the pattern is valid")

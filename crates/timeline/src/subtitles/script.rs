@@ -17,7 +17,7 @@ static TO_TRADITIONAL: LazyLock<OpenCC> = LazyLock::new(|| converter(BuiltinConf
 
 pub(super) struct ScriptConverter {
     wanted: Script,
-    /// That of the subtitle files.
+    /// The script of the subtitle files.
     authors: Script,
 }
 

@@ -4,11 +4,11 @@ use super::breaks::ends_sentence;
 use super::words::span_of;
 use crate::{Phrase, Placed, Rate, Sequence, Span, Word};
 
-/// Seconds. A sentence goes on across a pause, or a cut within one source, that is no longer than this.
+/// A sentence goes on across a pause, or a cut within one source, of up to this many seconds.
 const LONGEST_BREAK: f64 = 1.5;
 /// The times of an author's words are estimates, so a cut this short is taken to have removed none of them.
 pub(super) const SLIGHT_CUT: f64 = 1.0;
-/// Seconds of an author's word that are enough to show it, however long it is meant to stay up.
+/// This many seconds of an author's word are enough to show it, however long it is meant to stay up.
 pub(super) const LEAST_SHOWN: f64 = 0.5;
 /// Speech with no punctuation is still translated in pieces.
 const MOST_WORDS: usize = 80;
@@ -22,9 +22,9 @@ pub(super) struct Sentence {
     pub(super) extent: Span,
     /// When its author has it up.
     pub(super) written: Option<Span>,
-    /// The clips that it may stay up in.
+    /// The time of the clips that it may stay up in.
     pub(super) bounds: Span,
-    /// One or two, none empty.
+    /// It has one or two versions, and none is empty.
     pub(super) versions: Vec<Version>,
 }
 
@@ -116,7 +116,7 @@ impl ClipRun<'_> {
         phrases.chunk_by(|a, b| a.span == b.span).filter_map(cue).collect()
     }
 
-    /// From the source's times.
+    /// Makes a sentence of words that are still in the source's time.
     fn sentence(&self, written: Option<Span>, mut versions: Vec<Version>) -> Sentence {
         let in_source = span_of(&versions[0].words);
         let extent = versions.iter().map(|version| span_of(&version.words)).fold(in_source, Span::hull);

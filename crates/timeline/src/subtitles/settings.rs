@@ -9,13 +9,13 @@ use crate::Span;
 #[serde(default)]
 pub struct SubtitleSettings {
     pub delivery: Delivery,
-    /// Written beside the video, besides SRT.
+    /// These formats are written beside the video, besides SRT.
     pub formats: Vec<FileFormat>,
     pub lettering: Lettering,
     pub colour: Colour,
     pub size: Size,
     pub position: Position,
-    /// Without one, that of the subtitle files, or else Simplified.
+    /// Without a choice, Chinese is in the script of the subtitle files, or else Simplified.
     pub script: Option<Script>,
     pub glossary: Vec<Term>,
     /// The ISO 639-1 code of the language to show. Without one, the language spoken.
@@ -26,10 +26,10 @@ pub struct SubtitleSettings {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Translation {
-    /// In the source.
+    /// When the sentence is said in the source.
     pub span: Span,
     pub said: String,
-    /// Of `text`.
+    /// The language of `text`.
     pub language: String,
     pub text: String,
 }

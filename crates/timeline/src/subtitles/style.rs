@@ -11,9 +11,9 @@ use crate::{Corner, Format, Mark, Sequence, is_wide};
 
 const LATIN_LINE: usize = 42;
 const WIDE_LINE: usize = 16;
-/// In ems, of all but the tallest fonts.
+/// The height of a line in ems, in all but the tallest fonts.
 pub(super) const LINE_HEIGHT: f64 = 1.5;
-/// In ems: two lines, with their box.
+/// The height in ems of two lines, with their box.
 const CUE_HEIGHT: f64 = 2.0 * LINE_HEIGHT + 0.5;
 
 /// Lengths are in pixels.
@@ -26,7 +26,7 @@ pub struct Style {
     pub em: f64,
     pub mark_em: f64,
     pub side_margin: f64,
-    /// Of subtitles and titles, which also keep clear of a text watermark.
+    /// The margins of subtitles and titles, which also keep clear of a text watermark.
     pub top_margin: f64,
     pub bottom_margin: f64,
 }
@@ -56,16 +56,16 @@ impl Style {
 
     /// The widest line that fits, in ems.
     pub fn line_width(&self) -> f64 {
-        self.room_across() / self.em - 2.0 * self.padding()
+        self.text_width() / self.em - 2.0 * self.padding()
     }
 
     /// The rows of pixels that subtitles can reach.
     pub fn band(&self) -> Range<f64> {
-        let (room, height) = (self.room_down(), CUE_HEIGHT * self.em);
+        let (rows, height) = (self.text_rows(), CUE_HEIGHT * self.em);
         let top = match self.position {
-            Position::Bottom => room.end - height,
+            Position::Bottom => rows.end - height,
             Position::Middle => (f64::from(self.format.height) - height) / 2.0,
-            Position::Top => room.start,
+            Position::Top => rows.start,
         };
         top..top + height
     }
@@ -79,16 +79,16 @@ impl Style {
         is_short && typeface.width(line) <= self.line_width()
     }
 
-    /// In ems, from the letters to the edge of their box.
+    /// The distance in ems from the letters to the edge of their box.
     pub(super) fn padding(&self) -> f64 {
         if self.lettering == Lettering::Boxed { 0.22 } else { 0.0 }
     }
 
-    pub(super) fn room_across(&self) -> f64 {
+    pub(super) fn text_width(&self) -> f64 {
         f64::from(self.format.width) - 2.0 * self.side_margin
     }
 
-    pub(super) fn room_down(&self) -> Range<f64> {
+    pub(super) fn text_rows(&self) -> Range<f64> {
         self.top_margin..f64::from(self.format.height) - self.bottom_margin
     }
 }

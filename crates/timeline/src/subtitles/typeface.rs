@@ -11,7 +11,7 @@ const KEYCAP: char = '\u{20e3}';
 
 /// The fonts at hand.
 pub trait Typeface {
-    /// In ems.
+    /// The width of the text in ems.
     fn width(&self, text: &str) -> f64;
     /// The family that draws this character, and its line height in ems.
     fn family(&self, character: char) -> (&str, f64);
@@ -32,7 +32,7 @@ pub struct Outline {
     pub contours: Vec<Vec<[f64; 2]>>,
 }
 
-/// For text that a player draws, in a font of its own choosing.
+/// The typeface for text that a player draws, in a font of its own choosing.
 #[derive(Debug, Clone, Copy)]
 pub struct AnyTypeface;
 

@@ -60,7 +60,7 @@ pub(super) fn tidy(line: &str) -> String {
     words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// At spaces, and around each Chinese character. Punctuation stays with its word.
+/// Splits the text at spaces, and around each Chinese character. Punctuation stays with its word.
 fn split(text: &str) -> Vec<&str> {
     let (mut words, mut start) = (Vec::new(), 0);
     let (mut last_letter, mut previous) = (None, ' ');

@@ -10,7 +10,7 @@ use super::transcript::Line;
 use super::{AFTER_SPEECH, BEFORE_SPEECH, EditedTranscript, Talk, runs_of};
 use crate::{RemovalKind, Sequence, Span};
 
-/// Seconds. No exported line is longer, so a longer one has had its times changed.
+/// No exported line lasts more seconds, so a longer one has had its times changed.
 const LONGEST_LINE: f64 = 60.0;
 /// How far the edges of a line may lie from those of its words, if these had to be recognised again.
 const DRIFT: f64 = 0.5;
@@ -26,7 +26,7 @@ pub struct Applied {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Ignored {
-    /// In the file, from 1.
+    /// The line's number in the file, from 1.
     pub line: usize,
     pub text: String,
     pub why: Why,
@@ -51,7 +51,8 @@ pub enum Why {
 type Words = Vec<usize>;
 
 impl Talk<'_> {
-    /// `sources` are from [`EditedTranscript::sources_on`]. The talk must hold only what [`EditedTranscript::heard`] says.
+    /// `sources` are from [`EditedTranscript::sources_on`]. The talk must hold only what [`EditedTranscript::heard`]
+    /// says.
     pub fn apply(
         &self,
         transcript: &EditedTranscript,
@@ -179,16 +180,16 @@ impl Talk<'_> {
         starts.iter().zip(ends).map(|((line, start), end)| (*line, *start..end)).collect()
     }
 
-    /// Those of `words` that spell `text`, with as few cuts between them as can be. `None` if none do.
+    /// The `words` that spell `text`, with as few cuts between them as can be. `None` if none do.
     fn spelling(&self, words: &[usize], text: &str) -> Option<Words> {
         let (said, typed) = (self.tokens(words.iter().copied()), split(text));
         if typed.len() > said.len() {
             return None;
         }
         // For each count of typed tokens: the fewest cuts that spell them, with the last token kept or cut, and how.
-        type Way = Option<(usize, Words)>;
-        let better = |a: Way, b: Way| a.into_iter().chain(b).min_by_key(|way| way.0);
-        let mut ways: Vec<(Way, Way)> = vec![(None, None); typed.len() + 1];
+        type Alignment = Option<(usize, Words)>;
+        let better = |a: Alignment, b: Alignment| a.into_iter().chain(b).min_by_key(|way| way.0);
+        let mut ways: Vec<(Alignment, Alignment)> = vec![(None, None); typed.len() + 1];
         ways[0].0 = Some((0, Vec::new()));
         for token in &said {
             for count in (0..=typed.len()).rev() {

@@ -20,7 +20,7 @@ pub use transcript::{EditedTranscript, Heading};
 /// Stands for a hesitation that was heard but not spelt.
 pub const UNWRITTEN: &str = "…";
 
-/// Seconds that a cut leaves after speech and before it. Together they make a natural pause.
+/// A cut leaves these seconds after speech and before it. Together they make a natural pause.
 pub(crate) const AFTER_SPEECH: f64 = 0.17;
 pub(crate) const BEFORE_SPEECH: f64 = 0.12;
 /// A longer stretch between words is footage in its own right, and does not go with them.
@@ -32,15 +32,15 @@ const LEAST_HEARD: f64 = 0.15;
 #[derive(Debug)]
 pub struct Talk<'a> {
     pub(crate) sequence: &'a Sequence,
-    pub(crate) words: Vec<Said<'a>>,
+    pub(crate) words: Vec<PlacedWord<'a>>,
     seconds: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Said<'a> {
+pub(crate) struct PlacedWord<'a> {
     pub(crate) text: &'a str,
     pub(crate) language: &'a str,
-    /// On the sequence.
+    /// When it is said on the sequence.
     pub(crate) span: Span,
     pub(crate) source: usize,
     pub(crate) in_source: Span,
@@ -50,7 +50,7 @@ pub(crate) struct Said<'a> {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Passage {
     pub source: usize,
-    /// In that source.
+    /// When it is said in that source.
     pub span: Span,
     pub text: String,
     words: Range<usize>,
@@ -70,7 +70,7 @@ impl Sequence {
 impl<'a> Talk<'a> {
     /// `speech` is what is said in each source.
     pub fn on(sequence: &'a Sequence, speech: &'a [Vec<Phrase>]) -> Self {
-        let (rate, mut words) = (sequence.format.rate, Vec::<Said<'a>>::new());
+        let (rate, mut words) = (sequence.format.rate, Vec::<PlacedWord<'a>>::new());
         for placed in sequence.placed() {
             let (source, used) = (placed.clip.source, placed.clip.span(rate));
             let phrases = speech.get(source).map_or(&[][..], Vec::as_slice);
@@ -82,9 +82,13 @@ impl<'a> Talk<'a> {
                     let (span, in_source) = (placed.when(part, rate), word.span);
                     match words.last_mut().filter(|last| (last.source, last.in_source) == (source, in_source)) {
                         Some(split) => split.span.end = span.end,
-                        None => {
-                            words.push(Said { text: &word.text, language: &phrase.language, span, source, in_source })
-                        }
+                        None => words.push(PlacedWord {
+                            text: &word.text,
+                            language: &phrase.language,
+                            span,
+                            source,
+                            in_source,
+                        }),
                     }
                 }
             }
@@ -110,7 +114,7 @@ impl<'a> Talk<'a> {
         Span::new(start, self.words.get(index).map_or(self.seconds, |word| word.span.start).max(start))
     }
 
-    /// Seconds; endless before the first word and after the last.
+    /// The seconds of quiet before this word. They are endless before the first word and after the last.
     pub(crate) fn pause_before(&self, index: usize) -> f64 {
         if (1..self.words.len()).contains(&index) { self.gap_before(index).length() } else { f64::INFINITY }
     }

@@ -6,7 +6,7 @@ use super::numerals::in_digits;
 use super::tokens::{Token, sound, split};
 use super::{Passage, Talk};
 
-/// In characters. Finding one takes time in proportion to its length.
+/// The most characters in a quote. Finding one takes time in proportion to its length.
 pub const LONGEST_QUOTE: usize = 2000;
 /// One letter in so many may be wrong, not counting the first few.
 const LETTERS_A_MISTAKE: usize = 5;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Talk;
 use crate::language::{Closure, LISTS, bare, closure};
 
-/// Seconds. Whisper leaves out full stops, so a pause this long ends a sentence that does not plainly go on...
+/// Whisper leaves out full stops, so a pause of these seconds ends a sentence that does not plainly go on...
 const FINAL_PAUSE: f64 = 0.7;
 /// ...and one this long ends any line.
 const BREAKING_PAUSE: f64 = 3.0;

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Said, Talk};
+use super::{PlacedWord, Talk};
 use crate::{Cut, Phrase, Sequence, Span, Word};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Spoken {
-    /// On the sequence.
+    /// When it is said on the sequence.
     #[serde(flatten)]
     pub span: Span,
     pub text: String,
@@ -31,7 +31,7 @@ impl Talk<'_> {
 }
 
 impl Sequence {
-    /// Those of an earlier revision's sentences that are still heard, where they now are.
+    /// The sentences of an earlier revision that are still heard, where they now are.
     pub fn still_spoken(&self, earlier: &[Spoken]) -> Vec<Spoken> {
         let mut speech: Vec<Vec<Phrase>> = vec![Vec::new(); self.sources.len()];
         for Spoken { text, source, in_source, .. } in earlier.iter().filter(|it| it.source < self.sources.len()) {
@@ -39,8 +39,12 @@ impl Sequence {
             speech[*source].push(Phrase { span: *in_source, language: String::new(), words });
         }
         speech.iter_mut().for_each(|phrases| phrases.sort_by(|a, b| a.span.start.total_cmp(&b.span.start)));
-        let spoken =
-            |Said { text, span, source, in_source, .. }| Spoken { span, text: text.to_owned(), source, in_source };
+        let spoken = |PlacedWord { text, span, source, in_source, .. }| Spoken {
+            span,
+            text: text.to_owned(),
+            source,
+            in_source,
+        };
         Talk::on(self, &speech).words.into_iter().map(spoken).collect()
     }
 
@@ -48,7 +52,7 @@ impl Sequence {
     /// nothing.
     pub fn cut_of_sentence(&self, sentences: &[Spoken], at: f64) -> Option<Cut> {
         let index = sentences.iter().position(|sentence| sentence.span.contains(at))?;
-        let words = sentences.iter().map(|Spoken { span, text, source, in_source }| Said {
+        let words = sentences.iter().map(|Spoken { span, text, source, in_source }| PlacedWord {
             text,
             language: "",
             span: *span,

@@ -36,7 +36,7 @@ pub struct Heading {
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Line {
-    /// In the file, from 1.
+    /// The line's number in the file, from 1.
     pub(super) number: usize,
     /// The number of a heading, and a time in that source.
     pub(super) stamp: Option<(usize, Span)>,

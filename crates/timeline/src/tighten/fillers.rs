@@ -3,11 +3,11 @@
 use crate::language::{Closure, LISTS, closure};
 use crate::talk::{Talk, UNWRITTEN};
 
-/// Seconds. Voice activity has no shorter ones.
+/// Voice activity shows no pause of fewer seconds.
 const PAUSE: f64 = 0.1;
 const MOST_WORDS: usize = 5;
 
-/// For each word, whether it is one.
+/// For each word, whether it is a filler.
 pub(super) fn find(talk: &Talk<'_>) -> Vec<bool> {
     let words = &talk.words;
     let spellings: Vec<_> = words.iter().map(|word| spelling(word.text)).collect();

@@ -6,7 +6,7 @@ mod retakes;
 use crate::talk::{AFTER_SPEECH, BEFORE_SPEECH, Talk, runs_of};
 use crate::{Cut, Placed, RemovalKind, Span};
 
-/// Seconds. A jump in the picture is not worth less.
+/// A jump in the picture must save at least these seconds.
 const LEAST_SILENCE_SAVED: f64 = 0.25;
 const LEAST_FILLER_SAVED: f64 = 0.1;
 /// A filler glides into the word beside it, so this much of it stays rather than any of the word going.
@@ -19,7 +19,7 @@ pub struct Stumbles {
     pub retakes: bool,
 }
 
-/// In order. `dead_air` is that of each source, and empty where it is to stay.
+/// The cuts are in order. `dead_air` is that of each source, and empty where it is to stay.
 pub fn cuts(talk: &Talk<'_>, dead_air: &[Vec<Span>], stumbles: Stumbles) -> Vec<Cut> {
     let is_filler = fillers::find(talk);
     let is_retake = if stumbles.retakes { retakes::find(talk, &is_filler) } else { vec![false; is_filler.len()] };

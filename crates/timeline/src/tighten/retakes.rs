@@ -9,14 +9,14 @@ use crate::language::{Closure, LISTS, closure};
 use crate::talk::Talk;
 use crate::talk::tokens::{Token, sound, split};
 
-/// Seconds: the least that shows a fresh start, and the most that lies between two takes.
+/// The fewest seconds of pause that show a fresh start, and the most that lies between two takes.
 const PAUSE: f64 = 0.1;
 const LONGEST_WAIT: f64 = 20.0;
-/// Seconds. A pause this long ends a sentence that has no mark...
+/// A pause of these seconds ends a sentence that has no mark...
 const CLOSING_PAUSE: f64 = 0.4;
 /// ...and nobody waits this long for effect.
 const RESTART_PAUSE: f64 = 5.0;
-/// In tokens.
+/// The most tokens in a take.
 const LONGEST_TAKE: usize = 80;
 const MISPLACED_TOKENS: usize = 4;
 /// In different words, of which a Chinese character is a little over half. People repeat less than this for effect.

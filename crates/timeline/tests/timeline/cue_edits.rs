@@ -3,7 +3,9 @@
 use clipwright_timeline::subtitles::{AnyTypeface, Dialogue, Style, Translation, as_speech, read_cues};
 use clipwright_timeline::{Clip, GeneratorKind, Phrase, Rate, Sequence, Span, Timeline, Word};
 
-use crate::{subtitled, transcript_of};
+use proptest::prelude::*;
+
+use crate::{seeded, subtitled, transcript_of};
 
 /// A word each 0.3 s.
 fn phrase(start: f64, text: &str) -> Phrase {
@@ -143,4 +145,28 @@ fn a_correction_outlasts_subtitles_being_off_new_hearing_and_shorts() {
     });
     timeline.make_shorts([75..150, 150..250], GeneratorKind::Shorts { shortest: 3.0, longest: 4.0 });
     assert_eq!(timeline.sequences.iter().map(shown).collect::<Vec<_>>(), [["Play it|once more."], ["Good bye."]]);
+}
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn any_correction_changes_its_own_cue_alone_and_survives_otio(
+        said in "([a-z]{2,9}[,.]? ){8,40}end|([天气很好我们去公园][，。]?){10,50}",
+        text in "[A-Z]{1,9}( [A-Z]{1,9}){0,2}(\n[A-Z]{1,9})?|[港口早市]{1,9}(\n[港口早市]{1,9})?",
+        index: prop::sample::Index,
+        speed in prop::sample::select(vec![1.0, 1.5]),
+    ) {
+        let seconds = said.chars().count() as f64 * if said.is_ascii() { 0.07 } else { 0.2 };
+        let blank = crate::sequence(1280, 720, Rate::new(25, 1), &[40.0]);
+        let mut sequence = subtitled(blank, vec![crate::phrase(1.0, 1.0 + seconds, &said)]);
+        sequence.clips = vec![Clip::new(0, 0..60), Clip { speed, ..Clip::new(0, 70..1000) }];
+        let mut expected = shown(&sequence);
+        let index = index.index(expected.len());
+        correct(&mut sequence, index, &text).unwrap();
+        expected[index] = text.replace('\n', "|");
+        prop_assert_eq!(&shown(&sequence), &expected);
+        let reopened = crate::otio::opened(&crate::otio::written(&sequence).to_string(), &sequence.sources, sequence.format);
+        prop_assert_eq!(shown(reopened.unwrap().first()), expected);
+    }
 }

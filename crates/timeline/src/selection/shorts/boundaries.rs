@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{EXCITING, Setting, whole_words_of};
+use super::{EXCITING, Search, whole_words_of};
 use crate::Span;
 use crate::language::{LISTS, bare};
 use crate::selection::meaning::Meaning;
@@ -14,7 +14,7 @@ const LONGEST_REACTION: f64 = 2.5;
 
 /// A place where one short may end and another begin.
 #[derive(Debug, Default)]
-pub(super) struct Seam {
+pub(super) struct Boundary {
     /// When the one would end, and the other start.
     pub(super) end: i64,
     pub(super) start: i64,
@@ -27,9 +27,9 @@ pub(super) struct Seam {
     pub(super) has_reaction: bool,
 }
 
-impl Setting<'_> {
-    pub(super) fn seams(&self) -> Vec<Seam> {
-        let (talk, rate, mut seams) = (self.talk, self.talk.sequence.format.rate, Vec::new());
+impl Search<'_> {
+    pub(super) fn boundaries(&self) -> Vec<Boundary> {
+        let (talk, rate, mut boundaries) = (self.talk, self.talk.sequence.format.rate, Vec::new());
         for index in 0..=self.sentences.len() {
             let (earlier, later) = (index.checked_sub(1).map(|it| &self.sentences[it]), self.sentences.get(index));
             let word = later.map_or(talk.words.len(), |(words, _)| words.start);
@@ -46,7 +46,7 @@ impl Setting<'_> {
             let (opening, dangles) = later.map_or((0.0, false), |(words, meaning)| self.opening(words, meaning));
             let asks = earlier.is_some_and(|(words, _)| talk.words[words.end - 1].text.contains(['?', '？']));
             let concludes = earlier.is_some_and(|(_, meaning)| meaning.concludes) || reaction.is_some();
-            let seam = Seam {
+            let boundary = Boundary {
                 end: rate.frame_at(end),
                 start: rate.frame_at(start),
                 closing: pause + 0.15 * f64::from(concludes) - 0.2 * f64::from(asks) - 0.05 * f64::from(dangles),
@@ -56,7 +56,7 @@ impl Setting<'_> {
                 has_reaction: reaction.is_some(),
             };
             if gap.length() <= LONGEST_PAUSE && !talk.is_empty() {
-                seams.push(seam);
+                boundaries.push(boundary);
                 continue;
             }
             let stride = (self.lengths.end - self.lengths.start).min(self.lengths.start / 15).max(1) as usize;
@@ -66,17 +66,18 @@ impl Setting<'_> {
                 stride
             };
             let first = if earlier.is_some() {
-                Seam { start: seam.end, opening: 0.0, dangles: false, ..seam }
+                Boundary { start: boundary.end, opening: 0.0, dangles: false, ..boundary }
             } else {
-                Seam::default()
+                Boundary::default()
             };
-            let last = Seam { end: seam.start, closing: 0.0, breaks_off: false, has_reaction: false, ..seam };
+            let last =
+                Boundary { end: boundary.start, closing: 0.0, breaks_off: false, has_reaction: false, ..boundary };
             let between = (first.end..last.start).step_by(stride).skip(1);
-            seams.push(first);
-            seams.extend(between.map(|frame| Seam { end: frame, start: frame, ..Seam::default() }));
-            seams.push(if later.is_some() { last } else { Seam { opening: 0.0, ..last } });
+            boundaries.push(first);
+            boundaries.extend(between.map(|frame| Boundary { end: frame, start: frame, ..Boundary::default() }));
+            boundaries.push(if later.is_some() { last } else { Boundary { opening: 0.0, ..last } });
         }
-        seams
+        boundaries
     }
 
     /// What a short gains by opening on this sentence, and whether it then leans on what came before.

@@ -4,52 +4,52 @@ mod boundaries;
 
 use std::ops::Range;
 
-use self::boundaries::Seam;
+use self::boundaries::Boundary;
 use super::meaning::{Meaning, Topics};
 use super::{FAVOURED_WORTH, Footage, Reason, mean};
 use crate::language::whole_words;
 use crate::talk::Talk;
 use crate::{Flaw, Span, Word};
 
-/// Unless a count is asked for.
+/// The most shorts, unless a count is asked for.
 const MOST_SHORTS: usize = 10;
-/// Seconds for which the footage is given one worth.
+/// The footage is scored in steps of these seconds.
 const STEP: f64 = 0.25;
 const EXCITING: f64 = 0.5;
-/// Seconds.
+/// A short may run on into a pause for these seconds.
 const LONGEST_LINGER: f64 = 1.5;
 /// A short stands well alone from this share of the best one's score.
 const GOOD_SHARE: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Wanted {
-    /// Without one, as many as are good.
+    /// Without a count, there are as many as are good.
     pub count: Option<usize>,
-    /// Seconds.
+    /// The lengths are in seconds.
     pub shortest: f64,
     pub longest: f64,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Short {
-    /// Of the sequence.
+    /// Its frames on the sequence.
     pub frames: Range<i64>,
     pub said: String,
     pub reasons: Vec<Reason>,
 }
 
-struct Setting<'a> {
+struct Search<'a> {
     talk: &'a Talk<'a>,
     sentences: Vec<(Range<usize>, Meaning)>,
-    seams: Vec<Seam>,
+    boundaries: Vec<Boundary>,
     /// The worth of the sequence up to each step, and its excitement.
     sums: Vec<(f64, f64)>,
     lengths: Range<i64>,
-    /// On the sequence.
+    /// When damaged footage plays on the sequence.
     damage: Vec<Span>,
 }
 
-/// In order and not overlapping. Footage that is too short for one makes one all the same.
+/// The shorts are in order and do not overlap. Footage that is too short for one makes one all the same.
 pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short> {
     let (rate, frames) = (talk.sequence.format.rate, talk.sequence.frames());
     let [shortest, longest] = [wanted.shortest, wanted.longest].map(|seconds| seconds * rate.per_second());
@@ -61,23 +61,25 @@ pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short
     };
     let sentences: Vec<_> = talk.sentences().into_iter().map(meant).collect();
     let (sums, damage) = (sums(talk, footage, &sentences), damage(talk, footage));
-    let mut setting = Setting { talk, sums, sentences, seams: Vec::new(), lengths, damage };
-    setting.seams = setting.seams();
+    let mut search = Search { talk, sums, sentences, boundaries: Vec::new(), lengths, damage };
+    search.boundaries = search.boundaries();
 
-    let is_whole = |from: &Seam, to: &Seam| setting.damage.iter().all(|it| it.overlap(setting.span(from, to)) == 0.0);
-    let stands_alone =
-        |from: &Seam, to: &Seam| !from.dangles && !to.breaks_off && setting.score(from, to) > 0.0 && is_whole(from, to);
-    let mut chosen = setting.best(1, &stands_alone);
-    if let Some(best) = chosen.first().map(|(from, to)| setting.score(from, to)) {
+    let is_whole =
+        |from: &Boundary, to: &Boundary| search.damage.iter().all(|it| it.overlap(search.span(from, to)) == 0.0);
+    let stands_alone = |from: &Boundary, to: &Boundary| {
+        !from.dangles && !to.breaks_off && search.score(from, to) > 0.0 && is_whole(from, to)
+    };
+    let mut chosen = search.best(1, &stands_alone);
+    if let Some(best) = chosen.first().map(|(from, to)| search.score(from, to)) {
         let least = if wanted.count.is_some() { 0.0 } else { GOOD_SHARE * best };
-        let is_good = |from: &Seam, to: &Seam| stands_alone(from, to) && setting.score(from, to) >= least;
-        chosen = setting.best(wanted.count.unwrap_or(MOST_SHORTS), &is_good);
-        return chosen.into_iter().map(|(from, to)| setting.short(from, to)).collect();
+        let is_good = |from: &Boundary, to: &Boundary| stands_alone(from, to) && search.score(from, to) >= least;
+        chosen = search.best(wanted.count.unwrap_or(MOST_SHORTS), &is_good);
+        return chosen.into_iter().map(|(from, to)| search.short(from, to)).collect();
     }
-    let best = setting.best(1, &is_whole).pop().or_else(|| setting.best(1, &|_, _| true).pop());
+    let best = search.best(1, &is_whole).pop().or_else(|| search.best(1, &|_, _| true).pop());
     let (frames, reason) = match best {
-        Some((from, to)) => (setting.frames(from, to), Reason::BestAvailable),
-        None if frames < setting.lengths.end => (0..frames, Reason::AllThereIs),
+        Some((from, to)) => (search.frames(from, to), Reason::BestAvailable),
+        None if frames < search.lengths.end => (0..frames, Reason::AllThereIs),
         None => return Vec::new(),
     };
     let said = talk.text(talk.within(Span::new(rate.time_of(frames.start), rate.time_of(frames.end))));
@@ -113,8 +115,8 @@ fn sums(talk: &Talk<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meanin
             let next = sentences.partition_point(|(words, _)| spoken(words).end + 0.4 < time);
             let said = sentences.get(next).filter(|(words, _)| spoken(words).start - 0.4 < time);
             let (excitement, _) = source.excitement_in(in_source);
-            let glimpses = source.picture.glimpses_in(in_source).iter();
-            let sight = mean(glimpses.map(|seen| 0.3 * seen.motion + 0.05 * (seen.sharpness + seen.exposure)));
+            let features = source.picture.glimpses_in(in_source).iter();
+            let sight = mean(features.map(|frame| 0.3 * frame.motion + 0.05 * (frame.sharpness + frame.exposure)));
             let mut flaws = source.picture.flaws.iter().filter(|flawed| flawed.span.contains(in_source.middle()));
             // A still picture under a voice is a slide.
             let is_flawed = flaws.any(|flawed| said.is_none() || flawed.flaw != Flaw::Frozen);
@@ -128,7 +130,7 @@ fn sums(talk: &Talk<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meanin
     sums
 }
 
-impl Setting<'_> {
+impl Search<'_> {
     /// The mean worth and excitement.
     fn means(&self, span: Span) -> (f64, f64) {
         let [from, to] = [span.start, span.end].map(|time| ((time / STEP).round() as usize).min(self.sums.len() - 1));
@@ -136,38 +138,38 @@ impl Setting<'_> {
         ((self.sums[to].0 - self.sums[from].0) / steps, (self.sums[to].1 - self.sums[from].1) / steps)
     }
 
-    fn span(&self, from: &Seam, to: &Seam) -> Span {
+    fn span(&self, from: &Boundary, to: &Boundary) -> Span {
         Span::new(self.talk.sequence.format.rate.time_of(from.start), self.talk.sequence.format.rate.time_of(to.end))
     }
 
-    /// How far a short that is not long enough may run on into the pause at this seam.
-    fn linger(&self, to: &Seam) -> i64 {
+    /// How far a short that is not long enough may run on into the pause at this boundary.
+    fn linger(&self, to: &Boundary) -> i64 {
         (to.start - to.end).clamp(0, self.talk.sequence.format.rate.frame_at(LONGEST_LINGER))
     }
 
-    fn frames(&self, from: &Seam, to: &Seam) -> Range<i64> {
+    fn frames(&self, from: &Boundary, to: &Boundary) -> Range<i64> {
         from.start..to.end.max(from.start + self.lengths.start)
     }
 
-    fn score(&self, from: &Seam, to: &Seam) -> f64 {
+    fn score(&self, from: &Boundary, to: &Boundary) -> f64 {
         let (worth, _) = self.means(self.span(from, to));
         let broken = f64::from(from.dangles) + f64::from(to.breaks_off);
         worth + worth.abs() * (from.opening + to.closing - 0.4 * broken)
     }
 
-    /// As many as are allowed and fit, up to `most`, with the best total score.
-    fn best(&self, most: usize, is_allowed: &dyn Fn(&Seam, &Seam) -> bool) -> Vec<(&Seam, &Seam)> {
-        let seams = &self.seams;
-        // For each count and seam: the best total up to there, and the seams of its last short.
-        let mut totals = vec![vec![Some((0.0, 0, 0)); seams.len()]];
+    /// Chooses as many shorts as are allowed and fit, up to `most`, with the best total score.
+    fn best(&self, most: usize, is_allowed: &dyn Fn(&Boundary, &Boundary) -> bool) -> Vec<(&Boundary, &Boundary)> {
+        let boundaries = &self.boundaries;
+        // For each count and boundary: the best total up to there, and the boundaries of its last short.
+        let mut totals = vec![vec![Some((0.0, 0, 0)); boundaries.len()]];
         while totals.len() <= most {
             let (fewer, mut row) = (&totals[totals.len() - 1], Vec::<Option<(f64, usize, usize)>>::new());
-            for (last, to) in seams.iter().enumerate() {
-                let reach = |length: i64| seams[..last].partition_point(|from| to.end - from.start >= length);
+            for (last, to) in boundaries.iter().enumerate() {
+                let reach = |length: i64| boundaries[..last].partition_point(|from| to.end - from.start >= length);
                 let allowed = (reach(self.lengths.end)..reach(self.lengths.start - self.linger(to)))
-                    .filter(|it| is_allowed(&seams[*it], to));
-                let ways =
-                    allowed.filter_map(|first| Some((fewer[first]?.0 + self.score(&seams[first], to), first, last)));
+                    .filter(|it| is_allowed(&boundaries[*it], to));
+                let ways = allowed
+                    .filter_map(|first| Some((fewer[first]?.0 + self.score(&boundaries[first], to), first, last)));
                 row.push(ways.chain(row.last().copied().flatten()).max_by(|a, b| a.0.total_cmp(&b.0)));
             }
             if row.last().copied().flatten().is_none() {
@@ -175,16 +177,16 @@ impl Setting<'_> {
             }
             totals.push(row);
         }
-        let (mut chosen, mut until) = (Vec::new(), seams.len() - 1);
+        let (mut chosen, mut until) = (Vec::new(), boundaries.len() - 1);
         for row in totals[1..].iter().rev() {
             let Some((_, first, last)) = row[until] else { break };
-            chosen.insert(0, (&seams[first], &seams[last]));
+            chosen.insert(0, (&boundaries[first], &boundaries[last]));
             until = first;
         }
         chosen
     }
 
-    fn short(&self, from: &Seam, to: &Seam) -> Short {
+    fn short(&self, from: &Boundary, to: &Boundary) -> Short {
         let words = self.talk.within(self.span(from, to));
         let own = self.sentences.iter().filter(|(sentence, _)| words.contains(&sentence.start));
         let meanings: Vec<_> = own.map(|(_, meaning)| meaning).collect();
