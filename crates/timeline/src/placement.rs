@@ -5,7 +5,7 @@ use std::ops::Range;
 use clipwright_messages::{Message, message};
 use rangemap::RangeSet;
 
-use crate::{Clip, Kind, Sequence, SourceRange, SourceRanges, Timeline};
+use crate::{Clip, Dissolve, Kind, Sequence, SourceRange, SourceRanges, Timeline};
 
 /// Seconds.
 const LONGEST_PHOTO: f64 = 60.0;
@@ -92,6 +92,7 @@ impl Sequence {
                 edit(clip);
             }
         }
+        self.shorten_dissolves_to_clips();
     }
 
     /// A generator then keeps these frames as they are.
@@ -182,6 +183,18 @@ impl Sequence {
             self.clips[join].dissolve = holding[join].dissolve.filter(|_| dissolves && join > 0);
         }
         self.drop_cramped_dissolves();
+    }
+
+    /// A split within a dissolve leaves a part that is shorter than that.
+    fn shorten_dissolves_to_clips(&mut self) {
+        let mut free_before = 0;
+        for clip in &mut self.clips {
+            let frames = clip.frames();
+            let shortened =
+                |it: Dissolve| Dissolve { before: it.before.min(free_before), after: it.after.min(frames), ..it };
+            clip.dissolve = clip.dissolve.map(shortened).filter(|it| it.before + it.after > 0);
+            free_before = frames - clip.dissolve.map_or(0, |dissolve| dissolve.after);
+        }
     }
 
     /// The clips split at the frames of their source that `cuts` gives for each, in order. What plays stays the same.

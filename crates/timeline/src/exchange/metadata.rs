@@ -4,7 +4,7 @@ use clipwright_messages::{Message, message};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::stored::check::check_transcripts;
+use crate::stored::check::check_times;
 use crate::stored::version_1;
 use crate::stored::version_2::{Change, ClipFacts, VERSION};
 use crate::subtitles::Cue;
@@ -48,7 +48,7 @@ impl Metadata {
                 .map_err(unparsed)
                 .and_then(|change| Ok(change.applied_to(None)?.sequences.swap_remove(0))),
         };
-        let sequence = sequence.and_then(|sequence| check_transcripts(&sequence).map(|()| sequence));
+        let sequence = sequence.and_then(|sequence| check_times(std::slice::from_ref(&sequence)).map(|()| sequence));
         Ok(Some(Self {
             sequence: sequence.map_err(|why| message!("otio.damaged_metadata", why))?,
             has_cues: stored["subtitles"].as_array().is_some_and(|cues| !cues.is_empty()),

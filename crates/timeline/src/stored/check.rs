@@ -2,7 +2,7 @@
 
 use clipwright_messages::{Message, message};
 
-use crate::{Anchor, Clip, Sequence, SourceRange, Span, Timeline, Transcript};
+use crate::{Anchor, Clip, Sequence, SourceRange, Timeline, Transcript};
 
 /// These bounds lie far beyond any real timeline, and keep sums of frames and samples from overflowing.
 const MOST_FRAMES: i64 = 1 << 28;
@@ -21,7 +21,7 @@ pub(super) fn check(timeline: &Timeline) -> Result<(), Message> {
 /// Checks the revision that a log ends in. OTIO metadata has no clips, since the file's tracks hold them.
 pub(super) fn check_revision(timeline: &Timeline) -> Result<(), Message> {
     require(timeline.sequences.iter().all(|sequence| !sequence.clips.is_empty()), "stored.no_clip")?;
-    check_transcripts(timeline.first())
+    check_times(&timeline.sequences)
 }
 
 fn check_sequence(sequence: &Sequence) -> Result<(), Message> {
@@ -44,16 +44,23 @@ fn check_sequence(sequence: &Sequence) -> Result<(), Message> {
 }
 
 /// This reads every word, so it is done once for a revision and not for each operation.
-pub(crate) fn check_transcripts(sequence: &Sequence) -> Result<(), Message> {
+pub(crate) fn check_times(sequences: &[Sequence]) -> Result<(), Message> {
+    let is_time = |seconds: f64| seconds.abs() < MOST_SECONDS;
+    let sources = &sequences[0].sources;
+    let mut music = sequences.iter().filter_map(Sequence::music);
+    let mut synced = sources.iter().flat_map(|source| &source.synced);
+    let has_timed_sound = synced.all(|it| is_time(it.offset) && is_time(it.seconds))
+        && music.all(|it| is_time(it.span.start) && is_time(it.span.end));
+    require(has_timed_sound, "stored.no_such_footage")?;
     let is_timed = |Transcript { phrases, heard, excerpt, translations, edits, .. }: &Transcript| {
         let words = phrases.iter().flat_map(|phrase| &phrase.words).map(|word| &word.span);
         let mut spans = (phrases.iter().map(|phrase| &phrase.span).chain(words))
             .chain(heard.iter().chain(excerpt.iter().flatten()))
             .chain(translations.iter().map(|translation| &translation.span))
             .chain(edits.iter().flat_map(|edit| &edit.spans));
-        spans.all(|Span { start, end }| start.abs() < MOST_SECONDS && end.abs() < MOST_SECONDS)
+        spans.all(|span| is_time(span.start) && is_time(span.end))
     };
-    require(sequence.sources.iter().all(|source| is_timed(&source.transcript)), "stored.bad_times")
+    require(sources.iter().all(|source| is_timed(&source.transcript)), "stored.bad_times")
 }
 
 fn has_footage(sequence: &Sequence, SourceRange { source, frames }: &SourceRange) -> bool {

@@ -101,15 +101,17 @@ fn another_programs_file_is_a_plain_cut() {
 
 #[test]
 fn what_cannot_be_opened_is_refused_with_the_cause() {
+    let music_end = "/metadata/clipwright/timeline/sequences/0/tracks/0/clips/0/content/music/span/end";
     for (field, value, error) in [
         ("/metadata/clipwright/version", json!(3), "otio.later_release"),
         ("/metadata/clipwright/timeline/sequences", json!([]), "otio.damaged_metadata"),
         ("/metadata/clipwright/timeline", json!(null), "otio.damaged_metadata"),
         ("/metadata/clipwright/timeline/sequences/0/settings/format/width", json!(0), "otio.implausible_format"),
         ("/tracks/children/0/children/0/source_range/start_time/value", json!(500), "otio.beyond_file"),
+        (music_end, json!(1e300), "otio.damaged_metadata"),
         ("/tracks/children", json!([]), "otio.no_media"),
     ] {
-        let mut otio = written(uncut().first());
+        let mut otio = written(edited(&uncut(), 8, 0.5).first());
         *otio.pointer_mut(field).unwrap() = value;
         assert_eq!(reopened(&otio).unwrap_err().id(), error, "{field}");
     }

@@ -137,3 +137,12 @@ fn cuts_move_to_the_nearest_beats_and_the_length_stays() {
     assert_eq!(on_beats(&clips, &[0..21], 100), [(0, 10..31), (1, 80..99), (2, 40..60)], "the first is pinned");
     assert_eq!(on_beats(&[(0, 0..21), (1, 0..19)], &[], 21), [(0, 0..16), (1, 0..24)], "it is too short to grow");
 }
+
+#[test]
+fn a_split_within_a_dissolve_shortens_it() {
+    let mut timeline = timeline(&[(0, 0..50), (1, 0..50)]);
+    timeline.set_dissolves(true);
+    timeline.sequences[0].edit_within(&[52..70], |clip| clip.gain = -6.0);
+    let lengths: Vec<_> = timeline.clips().map(|clip| clip.dissolve.map(|dissolve| dissolve.after)).collect();
+    assert_eq!(lengths, [None, Some(2), None, None]);
+}
