@@ -129,9 +129,7 @@ impl Imported {
             let start = if source.kind == Kind::Photo { 0 } else { rate.frame_at(seconds) };
             let spare = if source.kind == Kind::Photo { i64::MAX / 2 } else { source.frames };
             if start < 0 || start.saturating_add(frames) > spare + rate.frame_at(0.5) {
-                let Span { start, end } = Span::new(0.0, rate.time_of(frames)).shifted(piece.start);
-                let [start, end] = [start, end].map(|time| format!("{time:.1}"));
-                return Err(message!("otio.beyond_file", start, end, name = file_name(&source.path)));
+                return Err(beyond_file(Span::new(0.0, rate.time_of(frames)).shifted(piece.start), &source.path));
             }
             let mut clip = Metadata::describe(
                 self.own.as_ref(),
@@ -156,6 +154,11 @@ impl Imported {
         let ends = [0.0].into_iter().chain(self.pieces.iter().map(|piece| piece.span.end));
         self.pieces.iter().zip(ends).any(|(piece, reached)| piece.span.start - reached > 1e-6)
     }
+}
+
+pub(super) fn beyond_file(used: Span, path: &Path) -> Message {
+    let [start, end] = [used.start, used.end].map(|time| format!("{time:.1}"));
+    message!("otio.beyond_file", start, end, name = file_name(path))
 }
 
 /// Some programs count a clip from the camera's timecode, and give its file no range, or one from zero.

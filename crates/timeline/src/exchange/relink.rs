@@ -5,7 +5,9 @@ use std::path::Path;
 
 use clipwright_messages::{Message, message};
 
+use super::import::beyond_file;
 use super::{Details, Imported, Metadata, Piece};
+use crate::stored::check::is_time;
 use crate::{Asset, Format, Mark, Music, Sequence, Source, Span, Timeline};
 
 /// The files that a timeline file names, as they are on this machine.
@@ -52,6 +54,9 @@ impl Imported {
         }
         *sequence.sources_mut() = sources;
         self.relink_layers(&mut sequence, found);
+        if let Some(music) = sequence.music().filter(|music| !is_time(music.span.start)) {
+            return Err(beyond_file(music.span, &music.path));
+        }
         Metadata::finish(self.own.as_ref(), &mut sequence);
         let mut timeline = Timeline::of(sequence);
         timeline.retain_sources(|source| is_linked.get(source).is_none_or(|is_linked| *is_linked));

@@ -45,7 +45,6 @@ fn check_sequence(sequence: &Sequence) -> Result<(), Message> {
 
 /// This reads every word, so it is done once for a revision and not for each operation.
 pub(crate) fn check_times(sequences: &[Sequence]) -> Result<(), Message> {
-    let is_time = |seconds: f64| seconds.abs() < MOST_SECONDS;
     let sources = &sequences[0].sources;
     let mut music = sequences.iter().filter_map(Sequence::music);
     let mut synced = sources.iter().flat_map(|source| &source.synced);
@@ -61,6 +60,10 @@ pub(crate) fn check_times(sequences: &[Sequence]) -> Result<(), Message> {
         spans.all(|span| is_time(span.start) && is_time(span.end))
     };
     require(sources.iter().all(|source| is_timed(&source.transcript)), "stored.bad_times")
+}
+
+pub(crate) fn is_time(seconds: f64) -> bool {
+    seconds.abs() < MOST_SECONDS
 }
 
 fn has_footage(sequence: &Sequence, SourceRange { source, frames }: &SourceRange) -> bool {

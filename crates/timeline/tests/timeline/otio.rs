@@ -109,9 +109,12 @@ fn what_cannot_be_opened_is_refused_with_the_cause() {
         ("/metadata/clipwright/timeline/sequences/0/settings/format/width", json!(0), "otio.implausible_format"),
         ("/tracks/children/0/children/0/source_range/start_time/value", json!(500), "otio.beyond_file"),
         (music_end, json!(1e300), "otio.damaged_metadata"),
+        ("/tracks/children/2/children/0/source_range/start_time/value", json!(1e9), "otio.beyond_file"),
         ("/tracks/children", json!([]), "otio.no_media"),
     ] {
-        let mut otio = written(edited(&uncut(), 8, 0.5).first());
+        let mut sequence = edited(&uncut(), 8, 0.5).stringout();
+        sequence.trim(&[0..20, 20..50], &[]);
+        let mut otio = written(&sequence);
         *otio.pointer_mut(field).unwrap() = value;
         assert_eq!(reopened(&otio).unwrap_err().id(), error, "{field}");
     }
