@@ -54,7 +54,7 @@ impl Imported {
         }
         *sequence.sources_mut() = sources;
         self.relink_layers(&mut sequence, found);
-        if let Some(music) = sequence.music().filter(|music| !is_time(music.span.start)) {
+        if let Some(music) = sequence.music().filter(|music| !is_time(music.span.start) || !is_time(music.span.end)) {
             return Err(beyond_file(music.span, &music.path));
         }
         Metadata::finish(self.own.as_ref(), &mut sequence);
