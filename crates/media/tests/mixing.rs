@@ -1,14 +1,15 @@
-//! The sound of a render: joins, speed, fades, levelling, denoising and mastering.
+//! The sound of a render: joins, speed, fades, gains, levelling, denoising and mastering.
 #![expect(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
 mod kit;
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use clipwright_media::footage::common_format;
-use clipwright_media::render::{Container, ExportTarget, Rendered, Text};
+use clipwright_media::render::{Container, ExportTarget, Rendered, Text, Verdict};
 use clipwright_media::{Job, Media};
-use clipwright_timeline::{Clip, Music, Preset, Sequence, Span};
+use clipwright_timeline::{Clip, Music, Origin, Preset, Sequence, Span};
 use kit::Kit;
 
 const RATE: f64 = 48_000.0;
@@ -27,13 +28,20 @@ fn sequence_of(files: &[Media]) -> Sequence {
 /// Through a WAV file, which must pass its checks.
 #[track_caller]
 fn render(kit: &Kit, sequence: &Sequence) -> Sound {
-    let (folder, text) = (tempfile::tempdir().unwrap(), Text::of(sequence).unwrap());
-    let target = ExportTarget::new(sequence, Preset::Audio, Some(Container::Wav)).unwrap();
-    let Rendered { path, verdict, .. } =
-        kit.engine().render(sequence, &text, target, None, folder.path(), &Job::unwatched()).unwrap();
-    assert!(verdict.checks.iter().all(|check| check.passed), "{verdict:?}");
+    let folder = tempfile::tempdir().unwrap();
+    let (path, _) = export(kit, sequence, Container::Wav, folder.path());
     let samples = hound::WavReader::open(path).unwrap().into_samples::<i16>();
     Sound(samples.step_by(2).map(|sample| f32::from(sample.unwrap()) / 32768.0).collect())
+}
+
+#[track_caller]
+fn export(kit: &Kit, sequence: &Sequence, container: Container, folder: &Path) -> (PathBuf, Verdict) {
+    let text = Text::of(sequence).unwrap();
+    let target = ExportTarget::new(sequence, Preset::Audio, Some(container)).unwrap();
+    let Rendered { path, verdict, .. } =
+        kit.engine().render(sequence, &text, target, None, folder, &Job::unwatched()).unwrap();
+    assert!(verdict.checks.iter().all(|check| check.passed), "{verdict:?}");
+    (path, verdict)
 }
 
 impl Sound {
@@ -72,6 +80,17 @@ impl Sound {
 
 fn tone(kit: &Kit, seconds: u32) -> Media {
     kit.ffmpeg(&format!("-f lavfi -i aevalsrc=0.1414*sin(2*PI*400*t):s=48000:d={seconds} tone.wav"))
+}
+
+/// The music is higher than anything in a voice, so it can be measured alone.
+fn high_music(kit: &Kit) -> Music {
+    let tone = kit.ffmpeg("-f lavfi -i sine=15000:r=48000:d=10 high.wav").input;
+    Music { path: tone.path, digest: tone.digest, span: Span::new(0.0, 10.0), ..Music::default() }
+}
+
+#[track_caller]
+fn assert_near(found: f64, wanted: f64, within: f64) {
+    assert!((found - wanted).abs() <= within, "{found} is not {wanted}");
 }
 
 #[test]
@@ -117,15 +136,8 @@ fn music_ducks_where_the_speech_now_is_and_leads_when_that_is_muted() {
     let kit = Kit::new();
     kit.say("said.wav", TALK);
     let voice = kit.ffmpeg("-i said.wav -af adelay=8000,apad=whole_dur=20 late.wav");
-    // The music is higher than anything in the voice, so it can be measured alone.
-    let tone = kit.ffmpeg("-f lavfi -i sine=15000:r=48000:d=10 high.wav").input;
     let mut sequence = sequence_of(&[voice]);
-    sequence.set_music(Some(Music {
-        path: tone.path,
-        digest: tone.digest,
-        span: Span::new(0.0, 10.0),
-        ..Music::default()
-    }));
+    sequence.set_music(Some(high_music(&kit)));
     sequence.clips[0].speed = 2.0;
     let ducking = |sound: Sound| {
         let music = |at: f64| sound.level_of_tone(15_000.0, at..at + 1.0);
@@ -212,4 +224,90 @@ fn a_long_mix_reaches_its_loudness_from_a_rehearsal() {
     assert!(sequence.seconds() > 125.0);
     // One channel of two.
     assert!((render(&kit, &sequence).loudness(0.0..125.0) + 17.0).abs() < 0.8);
+}
+
+#[test]
+fn a_gain_changes_its_clip_alone_and_without_a_click() {
+    let kit = Kit::new();
+    // Every join falls on a crest of the wave.
+    let mut sequence = sequence_of(&[kit.ffmpeg("-f lavfi -i aevalsrc=0.1414*cos(2*PI*100*t):s=48000:d=5 low.wav")]);
+    let clip = |(second, gain): (i64, f64)| Clip { gain, ..Clip::new(0, 50 * second..50 * (second + 1)) };
+    sequence.clips = (0..).zip([0.0, -12.0, 0.0, -100.0, 0.0]).map(clip).collect();
+    for (loudness, third, own_level) in [(None, 0.0, -20.0), (None, 6.0, -20.0), (Some(-23.0), 6.0, -24.0)] {
+        (sequence.audio.loudness, sequence.clips[2].gain) = (loudness, third);
+        let sound = render(&kit, &sequence);
+        let level = |second: f64| sound.level(second + 0.1..second + 0.9);
+        assert_near(level(0.0), own_level, if loudness.is_some() { 1.0 } else { 0.1 });
+        for (second, gain) in [(1.0, -12.0), (2.0, third), (4.0, 0.0)] {
+            assert_near(level(second) - level(0.0), gain, 0.1);
+        }
+        assert!(sound.during(3.001..3.999).iter().all(|sample| *sample == 0.0));
+        let steps = sound.during(0.1..4.9).windows(2).map(|pair| (pair[1] - pair[0]).abs());
+        assert!(steps.fold(0.0, f32::max) < 0.005, "the wave's own steps are up to 0.004");
+    }
+}
+
+#[test]
+fn a_clips_gain_comes_on_top_of_matching_and_levelling_and_leaves_the_music() {
+    let kit = Kit::new();
+    kit.say("said.wav", TALK);
+    let loud = kit.ffmpeg("-i said.wav -af apad=whole_dur=10 -t 10 loud.wav");
+    let mut sequence = sequence_of(&[loud, kit.ffmpeg("-i loud.wav -af volume=-8dB soft.wav")]);
+    sequence.clips = [(0, 0..400), (1, 0..400)].map(|(source, frames)| Clip::new(source, frames)).into();
+    sequence.clips.iter_mut().for_each(|clip| clip.origin = Origin::Chosen);
+    sequence.set_music(Some(high_music(&kit)));
+    // At this loudness the limiter has nothing to do.
+    sequence.audio.loudness = Some(-28.0);
+    for levels in [false, true] {
+        (sequence.audio.level, sequence.clips[1].gain) = (levels, 0.0);
+        let before = render(&kit, &sequence);
+        assert_near(before.loudness(8.2..12.0), before.loudness(0.2..4.0), 1.5);
+        sequence.clips[1].gain = -5.0;
+        let after = render(&kit, &sequence);
+        assert_near(after.loudness(8.2..12.0) - before.loudness(8.2..12.0), -5.0, 0.3);
+        assert_near(after.loudness(0.2..4.0), before.loudness(0.2..4.0), 0.05);
+        for seconds in [1.0..2.0, 7.0..7.5, 9.0..10.0] {
+            assert_near(after.level_of_tone(15e3, seconds.clone()), before.level_of_tone(15e3, seconds), 0.05);
+        }
+    }
+}
+
+#[test]
+fn the_musics_gain_is_heard_though_nothing_else_plays() {
+    let kit = Kit::new();
+    let (mut sequence, music) = (sequence_of(&[tone(&kit, 3)]), high_music(&kit));
+    sequence.audio.mute = true;
+    let [usual, quieter, louder, faint, silent] = [0.0, -9.0, 4.0, -58.0, -100.0].map(|gain| {
+        sequence.set_music(Some(Music { gain, ..music.clone() }));
+        render(&kit, &sequence)
+    });
+    for (sound, gain) in [(quieter, -9.0), (louder, 4.0), (faint, -58.0)] {
+        assert_near(sound.level(0.5..1.5) - usual.level(0.5..1.5), gain, 0.5);
+    }
+    assert!(silent.0.iter().all(|sample| *sample == 0.0));
+}
+
+#[test]
+fn a_raised_gain_does_not_clip() {
+    let kit = Kit::new();
+    kit.say("said.wav", TALK);
+    let mut sequence = sequence_of(&[kit.ffmpeg("-i said.wav -t 3 short.wav")]);
+    for (loudness, container) in [(None, Container::Wav), (None, Container::M4a), (Some(-14.0), Container::M4a)] {
+        let [usual, raised] = [0.0, 24.0].map(|gain| {
+            (sequence.audio.loudness, sequence.clips[0].gain) = (loudness, gain);
+            export(&kit, &sequence, container, tempfile::tempdir().unwrap().path()).1
+        });
+        assert!(raised.true_peak.unwrap() <= -1.0, "{raised:?}");
+        assert!(raised.loudness.unwrap() > usual.loudness.unwrap() + 1.0, "{usual:?} {raised:?}");
+    }
+}
+
+#[test]
+fn a_source_that_no_clip_uses_may_be_missing() {
+    let kit = Kit::new();
+    let mut sequence = sequence_of(&[tone(&kit, 1), kit.ffmpeg("-i tone.wav gone.wav")]);
+    sequence.clips.pop();
+    sequence.sources_mut()[1].digest = "never opened".to_owned();
+    std::fs::remove_file(&sequence.sources[1].path).unwrap();
+    assert_eq!(render(&kit, &sequence).0.len(), 48_000);
 }

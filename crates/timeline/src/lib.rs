@@ -16,6 +16,7 @@ pub mod montage;
 mod music;
 mod picture;
 mod placement;
+pub mod plan;
 mod rate;
 mod rate_change;
 mod removal;

@@ -1,7 +1,10 @@
 //! How a source's picture comes to fill a frame of another shape.
 
+use std::collections::BTreeMap;
+
 use clipwright_timeline::camera::{Axis, Camera, Key, Take, View, Window};
-use clipwright_timeline::{Fit, Format, Kind, Sequence, Span};
+use clipwright_timeline::plan::followed_spans;
+use clipwright_timeline::{Fit, Format, Sequence, Span};
 
 use super::frames::even;
 use crate::{Job, Media, MediaEngine, Result, VideoTrack};
@@ -21,22 +24,29 @@ pub(crate) struct Fitting {
 }
 
 impl MediaEngine {
-    /// For each of the sequence's sources, the camera that crops it, if one does. It is planned for all that is used of
-    /// the source, so the picture does not jump from one decoder to the next.
+    /// For each of the sequence's sources, the camera that crops it, if one does. Only the shown `sources` are read.
     pub fn cameras(&self, sequence: &Sequence, sources: &[Media], job: &Job) -> Result<Vec<Option<Camera>>> {
+        self.cameras_over(&followed_spans(sequence), sequence.format, sources, job)
+    }
+
+    /// `followed` has the spans to plan each camera over, by source.
+    pub(crate) fn cameras_over(
+        &self,
+        followed: &BTreeMap<usize, Vec<Span>>,
+        format: Format,
+        sources: &[Media],
+        job: &Job,
+    ) -> Result<Vec<Option<Camera>>> {
         let camera = |(index, media): (usize, &Media)| {
-            let spans = sequence.used_of(index);
-            if sequence.fit != Some(Fit::Follow) || sequence.sources[index].kind == Kind::Sound || spans.is_empty() {
-                return Ok(None);
-            }
-            let window = window(media.picture()?, sequence.format);
+            let Some(spans) = followed.get(&index) else { return Ok(None) };
+            let window = window(media.picture()?, format);
             if window.share >= NEARLY_ALL {
                 return Ok(None);
             }
-            let watched = self.watch(media, &spans, sequence.format.rate, job)?;
+            let watched = self.watch(media, spans, format.rate, job)?;
             let has_company = watched.detections.iter().any(|detection| detection.faces.len() > 1);
             let voice = if has_company { self.analyze_audio(media, job)?.voice } else { Vec::new() };
-            Ok(Some(Camera::plan(&watched, &spans, &voice, window)))
+            Ok(Some(Camera::plan(&watched, spans, &voice, window)))
         };
         sources.iter().enumerate().map(camera).collect()
     }
@@ -47,11 +57,11 @@ impl Fitting {
     pub(crate) fn new(
         video: &VideoTrack,
         spans: &[Span],
-        take: super::DecodeRequest,
+        request: super::DecodeRequest,
         fit: Fit,
         camera: Option<&Camera>,
     ) -> Self {
-        let format = take.format;
+        let format = request.format;
         match fit {
             Fit::Letterbox => Self::between_bars(video, format),
             Fit::Blur => Self::over_blur(video, format),
@@ -59,7 +69,11 @@ impl Fitting {
                 let shown = spans.first().zip(spans.last()).map(|(first, last)| Span::new(first.start, last.end));
                 let shown = shown.unwrap_or_default();
                 let takes = camera.map_or(&[][..], |camera| camera.takes_in(shown));
-                Self::following(video, Script { takes, shown, frame: take.time_of(1) - take.start }, format)
+                Self::following(
+                    video,
+                    CropExpressions { takes, shown, frame: request.time_of(1) - request.start },
+                    format,
+                )
             }
         }
     }
@@ -91,12 +105,12 @@ impl Fitting {
         Self { surround, ..bars }
     }
 
-    fn following(video: &VideoTrack, script: Script<'_>, format: Format) -> Self {
+    fn following(video: &VideoTrack, expressions: CropExpressions<'_>, format: Format) -> Self {
         let Format { width, height, .. } = format;
-        let (crop, whole) = (crop(video, format, &script.middle()), Self::over_blur(video, format));
-        match script.takes.iter().filter(|take| take.view == View::Whole).count() {
+        let (crop, whole) = (crop(video, format, &expressions.middle()), Self::over_blur(video, format));
+        match expressions.takes.iter().filter(|take| take.view == View::Whole).count() {
             0 => Self { crop, width, height, surround: String::new() },
-            all if all == script.takes.len() => whole,
+            all if all == expressions.takes.len() => whole,
             // Both pictures are made of every frame: an overlay that is starved of one holds all of the other in memory.
             _ => {
                 let scale = (f64::from(width.min(height)) / f64::from(video.width.min(video.height))).min(1.0);
@@ -107,7 +121,7 @@ impl Fitting {
                     whole.width,
                     whole.height,
                     whole.surround,
-                    script.is_whole(),
+                    expressions.is_whole(),
                 );
                 Self { crop: String::new(), width: kept_width, height: kept_height, surround }
             }
@@ -117,14 +131,14 @@ impl Fitting {
 
 /// Takes, as FFmpeg expressions of the time from the start of `shown`.
 #[derive(Clone, Copy)]
-struct Script<'a> {
+struct CropExpressions<'a> {
     takes: &'a [Take],
     shown: Span,
     /// The source's seconds from one frame to the next.
     frame: f64,
 }
 
-impl Script<'_> {
+impl CropExpressions<'_> {
     fn middle(self) -> String {
         let mut pieces = Vec::new();
         for take in self.takes {
@@ -159,7 +173,7 @@ fn window(video: &VideoTrack, format: Format) -> Window {
     Window::between(video.aspect_ratio(), f64::from(format.width) / f64::from(format.height))
 }
 
-/// In shares, since the pixels may not be square. It moves by single pixels, or a slow pan would stutter.
+/// The crop is given in shares, since the pixels may not be square. It moves by single pixels, or a slow pan would stutter.
 fn crop(video: &VideoTrack, format: Format, middle: &str) -> String {
     let (Window { axis, share }, shape) = (window(video, format), video.aspect_ratio());
     // The shares are of the picture with the bars that it gets if it changes its shape in mid-file.

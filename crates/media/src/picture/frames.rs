@@ -144,6 +144,11 @@ impl<'a> Frames<'a> {
         Ok(&self.frame)
     }
 
+    /// The frame that [`Self::next_frame`] gave last.
+    pub(crate) fn current(&self) -> &Frame {
+        &self.frame
+    }
+
     /// Stops the decoder, and gives the damage that it met, in the source's time.
     pub(crate) fn damage(self) -> Vec<Span> {
         let Self { media, process, entries, request, .. } = self;

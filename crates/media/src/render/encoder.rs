@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::subtitles::{Delivery, FileFormat};
-use clipwright_timeline::{Asset, Corner, Format, Mark, Watermark};
+use clipwright_timeline::subtitles::FileFormat;
+use clipwright_timeline::{Asset, Corner, Format};
 
 use super::sound::Codec;
-use super::{Container, MADE_WITH, Render, Text, verify};
+use super::{Container, MADE_WITH, Render, verify};
 use crate::ffmpeg::Call;
 use crate::{Error, Input, Job, Result};
 
@@ -17,27 +17,27 @@ const MARK_FILE: &str = "mark.png";
 const SEEK_LEAD_SECONDS: f64 = 0.25;
 /// A GIF counts in hundredths of a second, and each frame lasts 8 of them.
 const GIF_RATE: f64 = 12.5;
-/// Of the picture's shorter side.
+/// The mark's largest size, as shares of the picture's shorter side.
 const MARK_WIDTH: f64 = 0.26;
 const MARK_HEIGHT: f64 = 0.14;
 
 /// Reads raw frames, and draws the text and the mark over them.
-pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job) -> Result<Call> {
+pub(super) fn picture(render: Render<'_>, format: Format, job: &Job) -> Result<Call> {
     let Format { width, height, rate } = format;
     let encoder = render.engine.encoder.set_up(format, render.target.preset, job)?;
     let call = Call::ffmpeg()?.works_in(render.folder).args(["-v", "warning", "-f", "rawvideo", "-pix_fmt", "yuv420p"]);
     let call =
         call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
-    let (mut call, burn) = text.burn(call, render.folder)?;
+    let (mut call, burn) = render.text.burn(render.plan, call, render.folder)?;
     let mut graph = "[0]setsar=1,setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709".to_owned();
-    if let Some(Watermark { mark: Mark::Image(image), corner }) = render.sequence.watermark() {
-        write_mark(image, render, format, job)?;
+    if let Some((image, corner, opacity)) = render.plan.image_overlay() {
+        write_mark(image, opacity, render, format, job)?;
         call = call.args(["-i", MARK_FILE]);
-        graph += &overlay(format, *corner);
+        graph += &overlay(format, corner);
     }
     graph.extend(burn.map(|filter| format!(",{filter}")));
     // The check seeks to these places, and would otherwise decode up to ten seconds to reach each.
-    let places = verify::compared(render.sequence, format).into_iter().skip(1);
+    let places = verify::compared(render.plan, format).into_iter().skip(1);
     let keys: Vec<_> =
         places.map(|frames| format!("{:.3}", rate.time_of(frames.start - 1) - SEEK_LEAD_SECONDS)).collect();
     if !keys.is_empty() {
@@ -48,15 +48,14 @@ pub(super) fn picture(render: Render<'_>, format: Format, text: &Text, job: &Job
 }
 
 /// Puts the encoded picture, the encoded sound and any subtitle track in one file.
-pub(super) fn mux(render: Render<'_>, sound: Option<Codec>, text: &Text, job: &Job) -> Result<PathBuf> {
-    let Render { sequence, target, folder, .. } = render;
+pub(super) fn mux(render: Render<'_>, sound: Option<Codec>, job: &Job) -> Result<PathBuf> {
+    let Render { plan, text, target, folder, .. } = render;
     let container = if target.container == Container::Gif { Container::Mp4 } else { target.container };
     let picture = render.same_picture.map_or(folder.join(PICTURE_FILE), Path::to_owned);
     let files = [(target.has_picture.then_some(picture), 'v'), (sound.map(|codec| folder.join(codec.file())), 'a')];
     let (files, mut kinds): (Vec<_>, Vec<_>) = files.into_iter().filter_map(|(file, kind)| Some((file?, kind))).unzip();
     let mut call = files.iter().fold(Call::ffmpeg()?.works_in(folder), |call, file| call.input(file));
-    let wants_track = sequence.subtitles().is_some_and(|captions| captions.delivery == Delivery::Track);
-    if wants_track && target.container.is_movie() && !text.cues.is_empty() {
+    if plan.has_subtitle_track && target.container.is_movie() && !text.cues.is_empty() {
         fs::write(folder.join("track.vtt"), text.file(FileFormat::Vtt)).map_err(Error::at(folder))?;
         let language = format!("language={}", text.language().unwrap_or("und"));
         call = call.args(["-f", "webvtt", "-i", "track.vtt", "-c:s", "mov_text", "-metadata:s:s", &language]);
@@ -74,7 +73,7 @@ pub(super) fn mux(render: Render<'_>, sound: Option<Codec>, text: &Text, job: &J
     Ok(folder.join(name))
 }
 
-/// In two passes, so that the frames need not wait in memory for their palette.
+/// Makes the GIF in two passes, so that the frames need not wait in memory for their palette.
 pub(super) fn gif(render: Render<'_>, job: &Job) -> Result<PathBuf> {
     let start = || Ok::<_, Error>(Call::ffmpeg()?.works_in(render.folder).input(&render.folder.join(PICTURE_FILE)));
     let frames = format!("fps={GIF_RATE}:eof_action=pass,scale=in_color_matrix=bt709:in_range=tv,format=bgra");
@@ -84,13 +83,13 @@ pub(super) fn gif(render: Render<'_>, job: &Job) -> Result<PathBuf> {
     Ok(render.folder.join("render.gif"))
 }
 
-/// At its size in the picture, and slightly transparent. Of a moving image, its first frame.
-fn write_mark(image: &Asset, render: Render<'_>, format: Format, job: &Job) -> Result<()> {
+/// Writes the image at its size in the picture. Of a moving image it takes the first frame.
+fn write_mark(image: &Asset, opacity: f64, render: Render<'_>, format: Format, job: &Job) -> Result<()> {
     let media = render.engine.open(&Input { path: image.path.clone(), digest: image.digest.clone() }, job)?;
     let unit = f64::from(format.width.min(format.height));
     let [width, height] = [MARK_WIDTH, MARK_HEIGHT].map(|share| (unit * share).round().max(2.0));
     let filters = format!(
-        "scale={width}:{height}:force_original_aspect_ratio=decrease:force_divisible_by=2,format=rgba,colorchannelmixer=aa=0.85"
+        "scale={width}:{height}:force_original_aspect_ratio=decrease:force_divisible_by=2,format=rgba,colorchannelmixer=aa={opacity}"
     );
     let call = Call::ffmpeg()?.works_in(render.folder);
     let call = match media.photo {

@@ -5,6 +5,7 @@ mod emoji;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use clipwright_messages::{Message, message};
 use clipwright_timeline::is_wide;
 use clipwright_timeline::subtitles::{self, Outline, Typeface, language_of, needs_glyph, script_of};
 use fontdb::{Database, FaceInfo, Family, Query, Source, Style, Weight};
@@ -23,7 +24,7 @@ pub struct Fonts {
     faces: Vec<Face>,
     /// For each character: which face draws it, and its width in ems.
     glyphs: BTreeMap<char, (usize, f64)>,
-    /// Of the emoji whose font has only bitmaps.
+    /// The outlines of the emoji whose font has only bitmaps.
     outlines: BTreeMap<char, Outline>,
 }
 
@@ -35,7 +36,7 @@ pub(super) struct Missing(Vec<char>);
 struct Face {
     family: String,
     path: PathBuf,
-    /// In ems.
+    /// The line height in ems.
     line_height: f64,
 }
 
@@ -65,13 +66,13 @@ impl Fonts {
         Self::from_database(&installed, text)
     }
 
-    /// Those that the renderer needs.
+    /// The font files that the renderer needs.
     pub(super) fn files(&self) -> BTreeSet<&PathBuf> {
         let letters = self.glyphs.iter().filter(|(character, _)| !self.outlines.contains_key(character));
         letters.map(|(_, (face, _))| &self.faces[*face].path).collect()
     }
 
-    /// For a subtitle file, in which an emoji must stay a character.
+    /// The fonts for a subtitle file, in which an emoji must stay a character.
     pub(super) fn without_outlines(&self) -> Self {
         Self { outlines: BTreeMap::new(), ..self.clone() }
     }
@@ -156,29 +157,32 @@ impl Preferences {
 }
 
 impl Missing {
-    /// Those of them that are in `text`, if any are.
+    /// The missing characters that are in `text`, if any are.
     pub(super) fn within(&self, text: &str) -> Option<Self> {
         let own: Vec<_> = self.0.iter().copied().filter(|character| text.contains(*character)).collect();
         (!own.is_empty()).then_some(Self(own))
     }
 
     /// Names the font for the first of them, and quotes those that it would bring.
-    pub(super) fn message(&self) -> String {
+    pub(super) fn message(&self) -> Message {
         let characters = || self.0.iter().copied().filter(|character| *character != ' ');
         let remedy = remedy_for(characters().next().unwrap_or(' '));
         let sample: String = characters().filter(|it| remedy_for(*it) == remedy).take(MOST_QUOTED).collect();
-        format!("no installed font has \"{sample}\"; {remedy}")
+        message!("render.font.missing", sample, remedy)
     }
 }
 
-fn remedy_for(character: char) -> String {
+fn remedy_for(character: char) -> Message {
     let (font, package) = match script(character) {
-        _ if is_emoji(character) => ("the newest Noto Color Emoji".to_owned(), "fonts-noto-color-emoji"),
+        _ if is_emoji(character) => return message!("render.font.install_emoji"),
         script if script == Script::Hangul || is_wide(character) => ("Noto Sans CJK".to_owned(), "fonts-noto-cjk"),
-        Script::Unknown => return format!("remove U+{:04X}, which is no standard character", u32::from(character)),
+        Script::Unknown => {
+            let code = format!("U+{:04X}", u32::from(character));
+            return message!("render.font.remove", code);
+        }
         script => (noto_family(script).unwrap_or("Noto Sans".to_owned()), "fonts-noto-core"),
     };
-    format!("install {font} (Debian: {package})")
+    message!("render.font.install", font, package)
 }
 
 /// The character's width in ems and, if the font has only a bitmap of it, its outline. `None` if it cannot be drawn.
@@ -268,7 +272,7 @@ mod tests {
             ("Hi 🥳", "🥳", "install the newest Noto Color Emoji (Debian: fonts-noto-color-emoji)"),
             ("Hi กข", "กข", "install Noto Sans Thai (Debian: fonts-noto-core)"),
         ] {
-            let message = Fonts::from_database(&latin_only, text).unwrap_err().message();
+            let message = Fonts::from_database(&latin_only, text).unwrap_err().message().to_string();
             assert_eq!(message, format!("no installed font has \"{lacking}\"; {remedy}"));
         }
     }

@@ -5,7 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use clipwright_timeline::{Effects, Look};
+use clipwright_messages::message;
+use clipwright_timeline::Look;
+use clipwright_timeline::plan::Grade;
 
 use crate::ffmpeg::Call;
 use crate::{Error, Job, Result};
@@ -13,30 +15,29 @@ use crate::{Error, Job, Result};
 /// A cube of 129 points a side, the largest in use, takes about half of this.
 const LARGEST_LUT_BYTES: u64 = 128 << 20;
 
-/// The filters, which work on RGB and run in `folder`; empty if there are none.
-pub(super) fn filters(effects: &Effects, folder: &Path, job: &Job) -> Result<String> {
+/// The filters, which work on RGB and run in `folder`; empty if there are none. `number` tells a render's grades apart.
+pub(super) fn filters(grade: &Grade, number: usize, folder: &Path, job: &Job) -> Result<String> {
     static LOOKS: LazyLock<BTreeMap<Look, String>> =
         LazyLock::new(|| serde_saphyr::from_str(include_str!("../../data/looks.yaml")).expect("the looks are valid"));
-    let lut = effects.lut.as_ref().map(|lut| lut_filter(&lut.path, folder, job)).transpose()?;
-    let look = Some(LOOKS[&effects.look].clone()).filter(|look| !look.is_empty());
+    let lut = grade.lut.as_ref().map(|lut| lut_filter(&lut.path, number, folder, job)).transpose()?;
+    let look = Some(LOOKS[&grade.look].clone()).filter(|look| !look.is_empty());
     Ok(lut.into_iter().chain(look).collect::<Vec<_>>().join(","))
 }
 
 /// Refuses a file that FFmpeg cannot use as a LUT.
 pub fn check_lut(path: &Path, job: &Job) -> Result<()> {
     let folder = tempfile::tempdir().map_err(Error::at(&std::env::temp_dir()))?;
-    lut_filter(path, folder.path(), job).map(|_| ())
+    lut_filter(path, 0, folder.path(), job).map(|_| ())
 }
 
 /// The LUT is copied under a name of ours, since a filter names its file inside the graph.
-fn lut_filter(path: &Path, folder: &Path, job: &Job) -> Result<String> {
-    let refuse =
-        || Error::bad_input(format!("{} is not a LUT that can be read; name a .cube or .3dl file", path.display()));
+fn lut_filter(path: &Path, number: usize, folder: &Path, job: &Job) -> Result<String> {
+    let refuse = || Error::bad_input(message!("render.not_a_lut", path));
     if fs::metadata(path).map_err(Error::at(path))?.len() > LARGEST_LUT_BYTES {
         return Err(refuse());
     }
     let is_3dl = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("3dl"));
-    let name = if is_3dl { "lut.3dl" } else { "lut.cube" };
+    let name = format!("lut{number}.{}", if is_3dl { "3dl" } else { "cube" });
     let bytes = fs::read(path).map_err(Error::at(path))?;
     // FFmpeg reads only lines that it knows, and knows none that is indented or follows a byte order mark.
     let text = String::from_utf8_lossy(&bytes);

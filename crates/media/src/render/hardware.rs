@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::{LazyLock, mpsc};
 
+use clipwright_messages::{Message, message};
 use clipwright_timeline::{Format, Preset, Rate};
 use schemars::JsonSchema;
 use serde::de::IntoDeserializer;
@@ -18,17 +19,14 @@ const BITS_A_PIXEL: f64 = 0.2;
 /// The bit rate halves for each of these steps of CRF.
 const CRF_STEPS_TO_HALVE: f64 = 6.0;
 
-/// Words in FFmpeg's complaint, and what they mean. Any other complaint is passed on with no guess at its cause.
+/// Words in FFmpeg's complaint, and the id of what they mean. Any other complaint is passed on with no guess at its cause.
 const DIAGNOSES: [(&str, &str); 5] = [
-    (
-        "Cannot load lib",
-        "its driver's library was not found: install the driver, or add its folder to the library path",
-    ),
-    ("Driver does not support", "its driver is too old for this FFmpeg: update the driver"),
-    ("CUDA_ERROR_NO_DEVICE", "the driver sees no card"),
-    ("CUDA_ERROR_OPERATING_SYSTEM", "the driver was denied something, perhaps by Clipwright's sandbox"),
-    // The driver would run this itself, but a confined process cannot gain root's rights.
-    ("CUDA_ERROR_UNKNOWN", "if /dev/nvidia-uvm does not exist, run `nvidia-modprobe -u -c 0`"),
+    ("Cannot load lib", "render.encoder.no_library"),
+    ("Driver does not support", "render.encoder.old_driver"),
+    ("CUDA_ERROR_NO_DEVICE", "render.encoder.no_card"),
+    ("CUDA_ERROR_OPERATING_SYSTEM", "render.encoder.denied"),
+    // The driver would run the remedy itself, but a confined process cannot gain root's rights.
+    ("CUDA_ERROR_UNKNOWN", "render.encoder.no_device_file"),
 ];
 
 /// An H.264 encoder. All but `x264` need a graphics card or Apple's chips.
@@ -81,10 +79,7 @@ impl Encoder {
             return require(&[self.feature()], job).map(|()| setup(&options[0]));
         }
         if !missing_from(&[self.feature()], job)?.is_empty() {
-            let name = self.name();
-            return Err(Error::unavailable(format!(
-                "the encoder {name} needs {codec}, which this FFmpeg was built without; choose x264, or a build that has it"
-            )));
+            return Err(Error::unavailable(message!("render.encoder.not_built", name = self.name(), codec)));
         }
         let mut complaint = String::new();
         for setup in options.iter().map(|options| setup(options)) {
@@ -97,12 +92,13 @@ impl Encoder {
     }
 
     fn refusal(self, Format { width, height, .. }: Format, complaint: &str) -> Error {
-        let diagnosis = DIAGNOSES.iter().find(|(sign, _)| complaint.contains(sign));
-        let diagnosis = diagnosis.map(|(_, meaning)| format!("{meaning}; or ")).unwrap_or_default();
         let name = self.name();
-        Error::unavailable(format!(
-            "the encoder {name} does not work here at {width}x{height} ({complaint}); {diagnosis}choose x264"
-        ))
+        Error::unavailable(match DIAGNOSES.iter().find(|(sign, _)| complaint.contains(sign)) {
+            Some((_, id)) => {
+                message!("render.encoder.fails_because", name, width, height, complaint, why = Message::new(*id))
+            }
+            None => message!("render.encoder.fails", name, width, height, complaint),
+        })
     }
 
     fn usage(self) -> &'static Usage {

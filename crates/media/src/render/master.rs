@@ -7,13 +7,15 @@ use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::meter::{Heard, Meter};
-use super::sound::{Codec, HIGHEST_TRUE_PEAK, encoder};
+use super::meter::{Measurement, Meter, SILENCE_LUFS};
+use super::sound::{Codec, HIGHEST_TRUE_PEAK, encoder, filtered};
 use super::{STEREO, mix};
 use crate::samples::amplitude;
 use crate::{Error, Job, Result};
 
 const MOST_ATTEMPTS: usize = 6;
+/// The limiter's ceiling leaves a decibel for the peaks that encoding adds.
+const FIRST_CEILING: f64 = HIGHEST_TRUE_PEAK - 1.0;
 const EXCERPT: &str = "excerpt.f32";
 /// An excerpt is this many single seconds, evenly spread over a mix that is at least `REHEARSED_SECONDS` long.
 const EXCERPT_SECONDS: u64 = 30;
@@ -24,38 +26,63 @@ const UNHEARD_PEAKS: f64 = 0.5;
 const CLOSE: f64 = 0.5;
 const CLOSE_WHEN_LONG: f64 = 0.8;
 
-/// Decibels.
+/// The master gain and the limiter's ceiling, in decibels.
 #[derive(Clone, Copy)]
 struct Setting {
     gain: f64,
     ceiling: f64,
 }
 
-struct Desk<'a> {
-    codec: Codec,
-    folder: &'a Path,
-    job: &'a Job,
+/// Encodes [`mix::FILE`] through the limiter.
+pub(super) struct Mastering<'a> {
+    pub(super) codec: Codec,
+    pub(super) folder: &'a Path,
+    pub(super) job: &'a Job,
 }
 
-pub(super) fn master(mix_loudness: f64, target: f64, codec: Codec, folder: &Path, job: &Job) -> Result<()> {
-    let desk = Desk { codec, folder, job };
-    let guess = Setting { gain: target - mix_loudness + 0.2, ceiling: HIGHEST_TRUE_PEAK - 1.0 };
-    let Some(excerpt_loudness) = write_excerpt(folder)? else {
-        return desk.settle(mix::FILE, guess, target, CLOSE).map(drop);
-    };
-    let guess = Setting { ceiling: guess.ceiling - UNHEARD_PEAKS, ..guess };
-    let rehearsed = desk.settle(EXCERPT, guess, target + excerpt_loudness - mix_loudness, CLOSE / 2.0)?;
-    desk.settle(mix::FILE, rehearsed, target, CLOSE_WHEN_LONG).map(drop)
-}
+impl Mastering<'_> {
+    /// Uses the gain that brings `reference`, which has this `loudness`, to the target. Returns the loudness that the
+    /// encoded mix should then have.
+    pub(super) fn master(&self, reference: &str, loudness: f64, target: f64) -> Result<f64> {
+        let setting = self.reach(reference, loudness, target)?;
+        if reference == mix::FILE {
+            return Ok(target);
+        }
+        // How much of a raised gain the limiter takes back can only be measured.
+        let limited = self.settle(mix::FILE, setting, None)?;
+        let (without_gains, with_gains) = self.job.join(
+            |job| self.loudness_after_limiter(reference, setting, job),
+            |job| self.loudness_after_limiter(mix::FILE, limited, job),
+        )?;
+        Ok(target + with_gains - without_gains)
+    }
 
-impl Desk<'_> {
-    /// Encodes `input` until it is `within` so many LU of the target, and returns the setting that did it.
-    fn settle(&self, input: &str, mut setting: Setting, target: f64, within: f64) -> Result<Setting> {
+    /// Keeps the mix's level, and only holds its true peak down.
+    pub(super) fn limit(&self) -> Result<()> {
+        self.settle(mix::FILE, Setting { gain: 0.0, ceiling: FIRST_CEILING }, None).map(drop)
+    }
+
+    /// Encodes `input`, which has this `loudness`, at the target.
+    fn reach(&self, input: &str, loudness: f64, target: f64) -> Result<Setting> {
+        let guess = Setting { gain: target - loudness + 0.2, ceiling: FIRST_CEILING };
+        let Some(excerpt_loudness) = write_excerpt(input, self.folder)? else {
+            return self.settle(input, guess, Some((target, CLOSE)));
+        };
+        let guess = Setting { ceiling: guess.ceiling - UNHEARD_PEAKS, ..guess };
+        let rehearsed = self.settle(EXCERPT, guess, Some((target + excerpt_loudness - loudness, CLOSE / 2.0)))?;
+        self.settle(input, rehearsed, Some((target, CLOSE_WHEN_LONG)))
+    }
+
+    /// Encodes `input` until its peak is low enough, and returns the setting that did it. `goal` is a loudness and the
+    /// LU by which it may be missed; without one the gain stays.
+    fn settle(&self, input: &str, mut setting: Setting, goal: Option<(f64, f64)>) -> Result<Setting> {
         let mut previous: Option<(f64, f64)> = None;
         for _ in 0..MOST_ATTEMPTS {
-            let heard = self.attempt(input, setting)?;
-            let Some(loudness) = heard.loudness else { break };
-            let (shortfall, excess) = (target - loudness, heard.true_peak - (HIGHEST_TRUE_PEAK - 0.15));
+            encoder(input, &setting.filters(), self.codec, self.folder)?.start(self.job)?.finish()?;
+            let measured = Measurement::of_file(&self.folder.join(self.codec.file()), self.job)?;
+            let loudness = measured.loudness.unwrap_or(SILENCE_LUFS);
+            let (target, within) = goal.filter(|_| measured.loudness.is_some()).unwrap_or((loudness, 0.0));
+            let (shortfall, excess) = (target - loudness, measured.true_peak - (HIGHEST_TRUE_PEAK - 0.15));
             if shortfall.abs() <= within && excess <= 0.0 {
                 break;
             }
@@ -68,21 +95,26 @@ impl Desk<'_> {
         Ok(setting)
     }
 
-    fn attempt(&self, input: &str, Setting { gain, ceiling }: Setting) -> Result<Heard> {
-        // Oversampled, so that the limiter sees the peaks between samples.
-        let (limit, rate) = (amplitude(ceiling).max(0.0625), STEREO.rate);
-        let graph = format!(
-            "volume={gain:.2}dB,aresample={},alimiter=limit={limit:.4}:attack=3:release=60:level=0:latency=1,aresample={rate}",
-            rate * 4
-        );
-        encoder(input, &graph, self.codec, self.folder)?.start(self.job)?.finish()?;
-        Heard::in_file(&self.folder.join(self.codec.file()), self.job)
+    fn loudness_after_limiter(&self, input: &str, setting: Setting, job: &Job) -> Result<f64> {
+        let measured = Measurement::of_output(filtered(input, &setting.filters(), self.folder)?, job)?;
+        Ok(measured.loudness.unwrap_or(SILENCE_LUFS))
     }
 }
 
-/// Returns its loudness; `None` if the mix is short or the excerpt silent.
-fn write_excerpt(folder: &Path) -> Result<Option<f64>> {
-    let (path, second) = (folder.join(mix::FILE), STEREO.rate as usize * STEREO.channels);
+impl Setting {
+    /// The limiter is oversampled, so that it sees the peaks between samples.
+    fn filters(self) -> String {
+        let (gain, limit, rate) = (self.gain, amplitude(self.ceiling).max(0.0625), STEREO.rate);
+        format!(
+            "volume={gain:.2}dB,aresample={},alimiter=limit={limit:.4}:attack=3:release=60:level=0:latency=1,aresample={rate}",
+            rate * 4
+        )
+    }
+}
+
+/// Returns the excerpt's loudness; `None` if the mix is short or the excerpt silent.
+fn write_excerpt(input: &str, folder: &Path) -> Result<Option<f64>> {
+    let (path, second) = (folder.join(input), STEREO.rate as usize * STEREO.channels);
     let (io_error, second_bytes) = (Error::at(&path), (second * size_of::<f32>()) as u64);
     let mut file = File::open(&path).map_err(&io_error)?;
     let seconds = file.metadata().map_err(&io_error)?.len() / second_bytes;

@@ -2,12 +2,15 @@
 
 use std::path::Path;
 
+use clipwright_messages::message;
 use ebur128::{EbuR128, Mode};
 
 use super::{BLOCK_FRAMES, STEREO};
 use crate::ffmpeg::Call;
 use crate::{Error, Job, Result};
 
+/// BS.1770 takes whatever is quieter for silence.
+pub(super) const SILENCE_LUFS: f64 = -70.0;
 /// Five milliseconds.
 pub(super) const CONTOUR_FRAMES: usize = 240;
 /// A contour keeps its first minute whole, and then this many steps of each minute.
@@ -26,9 +29,9 @@ pub(super) struct Contour {
     steps: usize,
 }
 
-/// An encoded file's sound, decoded again.
+/// What a meter finds in a whole sound.
 #[derive(Debug)]
-pub(super) struct Heard {
+pub(super) struct Measurement {
     /// LUFS; `None` for silence.
     pub(super) loudness: Option<f64>,
     /// dBTP.
@@ -70,11 +73,16 @@ impl Contour {
     }
 }
 
-impl Heard {
+impl Measurement {
     /// Follows the file's timestamps as a player does, so a late start shows.
-    pub(super) fn in_file(path: &Path, job: &Job) -> Result<Self> {
+    pub(super) fn of_file(path: &Path, job: &Job) -> Result<Self> {
         let timed = "aresample=async=1:min_hard_comp=0.005:first_pts=0";
-        let mut process = Call::ffmpeg()?.input(path).args(["-vn", "-af", timed, "-f", "f32le", "-"]).start(job)?;
+        Self::of_output(Call::ffmpeg()?.input(path).args(["-vn", "-af", timed]), job)
+    }
+
+    /// Measures the sound of a call that has no output yet.
+    pub(super) fn of_output(call: Call, job: &Job) -> Result<Self> {
+        let mut process = call.args(["-f", "f32le", "-"]).start(job)?;
         let (mut meter, mut contour) = (Meter::with(Mode::I | Mode::TRUE_PEAK)?, Contour::default());
         let mut block = vec![0.0_f32; BLOCK_FRAMES * STEREO.channels];
         while let count @ 1.. = process.fill(bytemuck::cast_slice_mut(&mut block))? / size_of::<f32>() {
@@ -89,5 +97,5 @@ impl Heard {
 }
 
 fn meter_error(error: ebur128::Error) -> Error {
-    Error::failed(format!("cannot measure loudness: {error}"))
+    Error::failed(message!("render.cannot_measure", error = error.to_string()))
 }

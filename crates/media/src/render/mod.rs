@@ -1,16 +1,19 @@
 //! Renders a sequence to a file, and checks that file.
 
+mod decoders;
 mod encoder;
 mod fonts;
+mod gain;
 mod grade;
 mod hardware;
 mod master;
 mod meter;
 mod mix;
+mod music;
 mod pace;
-mod passes;
 mod picture;
 mod preset;
+mod schedule;
 mod sound;
 mod text;
 mod verify;
@@ -18,7 +21,8 @@ mod voice;
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::{AudioSettings, Format, Sequence, Span};
+use clipwright_timeline::plan::RenderPlan;
+use clipwright_timeline::{Format, Sequence, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::samples::Layout;
@@ -39,7 +43,9 @@ const BLOCK_FRAMES: usize = 2400;
 #[derive(Clone, Copy)]
 struct Render<'a> {
     engine: &'a MediaEngine,
-    sequence: &'a Sequence,
+    plan: &'a RenderPlan,
+    text: &'a Text,
+    /// The opened sources. One that the plan does not show is `Media::default()`.
     sources: &'a [Media],
     target: ExportTarget,
     folder: &'a Path,
@@ -49,8 +55,8 @@ struct Render<'a> {
 /// An encoded file, and what went into it.
 struct Encoded {
     path: PathBuf,
-    picture: Option<picture::Fed>,
-    sound: Option<sound::Fed>,
+    picture: Option<picture::EncodedPicture>,
+    sound: Option<sound::EncodedSound>,
 }
 
 /// What was measured in a rendered file.
@@ -105,13 +111,13 @@ impl Check {
 }
 
 impl MediaEngine {
-    /// Equal for two renders that differ in nothing but their sound. `None` where the picture cannot be used again.
+    /// The key is equal for two renders that show the same frames. `None` where the picture cannot be used again.
     pub fn picture_key(&self, sequence: &Sequence, text: &Text, target: ExportTarget) -> Option<String> {
-        let mut silent = Sequence { audio: AudioSettings::default(), ..sequence.clone() };
-        silent.set_music(None);
-        let all = (env!("CARGO_PKG_VERSION"), self.encoder, target.preset, silent, text.script());
-        let is_video = target.has_picture && target.container.is_movie();
-        is_video.then(|| blake3::hash(format!("{all:?}").as_bytes()).to_string())
+        (target.has_picture && target.container.is_movie()).then(|| {
+            let segments: Vec<_> = text.plan(sequence).segments.into_iter().map(|segment| segment.key).collect();
+            let all = serde_json::json!([env!("CARGO_PKG_VERSION"), self.encoder, target.preset, segments]);
+            blake3::hash(all.to_string().as_bytes()).to_string()
+        })
     }
 
     /// Renders into `folder`, which is empty and the caller's to remove.
@@ -131,33 +137,55 @@ impl MediaEngine {
         for index in sequence.shown_sources() {
             sources[index] = self.open_source(&sequence.sources[index], job)?;
         }
-        let render = Render { engine: self, sequence, sources: &sources, target, folder, same_picture };
-        let encoded = render.encode(text, job)?;
-        let mut verdict = verify::check(&encoded, sequence, job)?;
+        let plan = &text.plan(sequence);
+        let render = Render { engine: self, plan, text, sources: &sources, target, folder, same_picture };
+        let encoded = render.encode(job)?;
+        let mut verdict = verify::check(&encoded, plan, job)?;
         let Encoded { path, picture, sound } = encoded;
-        let mut damage = picture.map(|fed| fed.damage).unwrap_or_default();
-        damage.extend(sound.into_iter().flat_map(|fed| fed.damage));
+        let mut damage = picture.map(|picture| picture.damage).unwrap_or_default();
+        damage.extend(sound.into_iter().flat_map(|sound| sound.damage));
         if target.container != Container::Gif {
             return Ok(Rendered { path, verdict, damage });
         }
         let gif = encoder::gif(render, job)?;
-        verdict.checks.push(verify::check_gif(&gif, sequence, job)?);
+        verdict.checks.push(verify::check_gif(&gif, plan, job)?);
         Ok(Rendered { path: gif, verdict, damage })
     }
 }
 
 impl Render<'_> {
-    fn encode(self, text: &Text, job: &Job) -> Result<Encoded> {
-        let Self { engine, sequence, sources, target, folder, same_picture } = self;
-        let sound = |job: &Job| {
-            target.voicing().map_or(Ok(None), |voicing| sound::encode(engine, sequence, sources, voicing, folder, job))
-        };
+    fn encode(self, job: &Job) -> Result<Encoded> {
+        let Self { plan, target, same_picture, .. } = self;
+        let audio = plan.audio.as_ref().zip(target.audio_encoding());
+        let sound = |job: &Job| audio.map(|(graph, encoding)| sound::encode(self, graph, encoding, job)).transpose();
         let (picture, sound) = match target.has_picture {
-            true if same_picture.is_some() => (Some(picture::Fed::copied(target.sized(sequence.format))), sound(job)?),
-            true => job.join(|job| picture::encode(self, text, job).map(Some), sound)?,
+            true if same_picture.is_some() => {
+                (Some(picture::EncodedPicture::copied(target.sized(plan.format))), sound(job)?)
+            }
+            true => job.join(|job| picture::encode(self, job).map(Some), sound)?,
             false => (None, sound(job)?),
         };
-        let path = encoder::mux(self, sound.as_ref().map(|sound| sound.codec), text, job)?;
+        let path = encoder::mux(self, sound.as_ref().map(|sound| sound.codec), job)?;
         Ok(Encoded { path, picture, sound })
     }
+}
+
+#[test]
+fn a_picture_is_used_again_only_if_its_frames_and_its_encoding_are_the_same() {
+    use clipwright_timeline::{Look, Preset, Rate, Source};
+
+    let engine = MediaEngine::new(crate::Settings { analyses: PathBuf::new(), speech: Default::default() });
+    let key = |sequence: &Sequence, preset| {
+        let target = ExportTarget::new(sequence, preset, None).unwrap();
+        engine.picture_key(sequence, &Text::of(sequence).unwrap(), target)
+    };
+    let source = Source { frames: 100, has_sound: true, ..Source::default() };
+    let mut sequence = Sequence::of(Format { width: 64, height: 36, rate: Rate::new(25, 1) }, vec![source]);
+    let first = key(&sequence, Preset::Standard);
+    (sequence.clips[0].gain, sequence.audio.level) = (-6.0, true);
+    assert!(first.is_some() && first == key(&sequence, Preset::Standard));
+    assert_ne!(first, key(&sequence, Preset::Preview));
+    assert_eq!(key(&sequence, Preset::Audio), None);
+    sequence.effects.look = Look::Warm;
+    assert_ne!(first, key(&sequence, Preset::Standard));
 }

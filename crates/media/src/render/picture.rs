@@ -1,29 +1,21 @@
-//! Feeds the sequence's frames to one encoder.
+//! Composites the plan's layers, and feeds the frames to one encoder, which draws the image and the text over them.
 //!
-//! At most three decoders live at once, so memory does not grow with the number of cuts, and every frame is counted, so
-//! the picture cannot drift from the sound.
+//! Every frame is counted, so the picture cannot drift from the sound.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 use std::sync::mpsc;
 
 use clipwright_messages::message;
-use clipwright_timeline::camera::Camera;
-use clipwright_timeline::{Dissolve, Format, Kind};
+use clipwright_timeline::Format;
+use clipwright_timeline::plan::{LayerContent, RenderPlan, Segment};
 
-use super::passes::{self, NO_DISSOLVE, Pass};
-use super::preset::Encoding;
-use super::{Damage, Render, Text, encoder, grade, verify};
-use crate::ffmpeg::Call;
-use crate::picture::{Fitting, Frame, Frames, Thumbnail};
+use super::decoders::Decoders;
+use super::{Damage, Render, encoder, verify};
+use crate::picture::{Frame, Thumbnail};
 use crate::{Job, Result};
 
-const MOST_DECODER_THREADS: usize = 16;
-const BLACK: u8 = 16;
-/// What a recording with no picture shows.
-const DARK_GREY: u8 = 36;
-
 /// What the encoder was given, to check the result against.
-pub(super) struct Fed {
+pub(super) struct EncodedPicture {
     pub(super) format: Format,
     /// The stretches that are checked: the first frame of each, and its frames without text or marks.
     pub(super) samples: Vec<(i64, Vec<Thumbnail>)>,
@@ -32,123 +24,81 @@ pub(super) struct Fed {
     pub(super) damage: Vec<Damage>,
 }
 
-/// The frames that a pass shows. After the last it holds that one.
-enum Reel<'a> {
-    Decoded { frames: Box<Frames<'a>>, next: i64, shown: std::iter::Flatten<std::vec::IntoIter<Range<i64>>> },
-    Plain(Frame),
+struct Compositor {
+    /// The frame of each solid layer, by its luma.
+    solids: BTreeMap<u8, Frame>,
+    canvas: Frame,
 }
 
-impl Fed {
-    /// For a picture that has been checked before.
+impl EncodedPicture {
+    /// A copied picture has been checked before, so nothing is kept of it.
     pub(super) fn copied(format: Format) -> Self {
         Self { format, samples: Vec::new(), missing_glyphs: Vec::new(), damage: Vec::new() }
     }
 }
 
-pub(super) fn encode(render: Render<'_>, text: &Text, job: &Job) -> Result<Fed> {
-    let Render { sequence, target, folder, .. } = render;
-    let (format, total) = (target.sized(sequence.format), sequence.frames());
-    let cameras = render.engine.cameras(sequence, render.sources, job)?;
-    let grade = grade::filters(&sequence.effects, folder, job)?;
+pub(super) fn encode(render: Render<'_>, job: &Job) -> Result<EncodedPicture> {
+    let (plan, format) = (render.plan, render.target.sized(render.plan.format));
+    let (mut decoders, mut compositor) = (Decoders::new(render, format, job)?, Compositor::new(plan, format));
     let (complaints, missing_glyphs) = mpsc::channel();
-    let mut encoder = encoder::picture(render, format, text, job)?.start_reading_log(job, move |line| {
+    let mut encoder = encoder::picture(render, format, job)?.start_reading_log(job, move |line| {
         line.contains("failed to find any fallback") && complaints.send(line.to_owned()).is_ok()
     })?;
-
-    let stretches = verify::stretches(sequence);
+    let stretches = verify::stretches(plan);
     let mut samples: Vec<_> = stretches.iter().map(|frames| (frames.start, Vec::new())).collect();
-    let [black, mut faded, mut blended] = [BLACK; 3].map(|level| Frame::plain(format.width, format.height, level));
-    let mut done = 0;
-    let mut emit = |frame: &Frame| {
-        let brightness = sequence.brightness_at(done, total);
-        let frame = if brightness < 1.0 { blend(&black, frame, brightness, &mut faded) } else { frame };
-        if let Some(index) = stretches.iter().position(|frames| frames.contains(&done)) {
-            samples[index].1.push(Thumbnail::of(frame));
-        }
-        done += 1;
-        job.report(message!("stage.rendering"), done as f64, total as f64);
-        encoder.feed(&frame.bytes)
-    };
-
-    let passes = passes::of(sequence, format);
-    let mut reels =
-        passes.iter().map(|pass| Reel::open(pass, render, cameras[pass.source].as_ref(), &grade, job)).peekable();
-    let (mut previous, mut damage) = (None::<Reel<'_>>, Vec::new());
-    for (index, pass) in passes.iter().enumerate() {
-        let Some(mut current) = reels.next().transpose()? else { break };
-        let overlap = pass.dissolve.before + pass.dissolve.after;
-        if let Some(mut previous) = previous.take() {
-            for step in 1..=overlap {
-                let share = step as f64 / (overlap + 1) as f64;
-                emit(blend(previous.next_frame()?, current.next_frame()?, share, &mut blended))?;
+    for segment in &plan.segments {
+        for number in segment.frames.clone() {
+            decoders.advance_to(number)?;
+            let frame = compositor.composite(segment, number, &decoders);
+            if let Some(index) = stretches.iter().position(|frames| frames.contains(&number)) {
+                samples[index].1.push(Thumbnail::of(frame));
             }
-            damage.extend(previous.damage(&passes[index - 1]));
+            job.report(message!("stage.rendering"), (number + 1) as f64, plan.frames as f64);
+            encoder.feed(&frame.bytes)?;
         }
-        // Starts the next decoder now, so that the encoder never waits for it.
-        reels.peek();
-        let Dissolve { before, after, holds } = passes.get(index + 1).map_or(NO_DISSOLVE, |next| next.dissolve);
-        for _ in 0..pass.frames() - overlap - before - if holds { 0 } else { after } {
-            emit(current.next_frame()?)?;
-        }
-        previous = Some(current);
     }
-    if let (Some(reel), Some(pass)) = (previous, passes.last()) {
-        damage.extend(reel.damage(pass));
-    }
+    let damage = decoders.finish();
     encoder.finish()?;
-    Ok(Fed { format, samples, missing_glyphs: missing_glyphs.try_iter().collect(), damage })
+    Ok(EncodedPicture { format, samples, missing_glyphs: missing_glyphs.try_iter().collect(), damage })
 }
 
-impl<'a> Reel<'a> {
-    fn open(pass: &Pass, render: Render<'a>, camera: Option<&Camera>, grade: &str, job: &Job) -> Result<Self> {
-        let Render { sequence, sources, target, folder, .. } = render;
-        let (media, format) = (&sources[pass.source], pass.take.format);
-        if sequence.sources[pass.source].kind == Kind::Sound {
-            return Ok(Self::Plain(Frame::plain(format.width, format.height, DARK_GREY)));
-        }
-        let fitting =
-            Fitting::new(media.picture()?, &pass.spans(), pass.take, sequence.fit.unwrap_or_default(), camera);
-        let (shortcuts, scaler) = match Encoding::of(target.preset).is_draft {
-            true => (&["-skip_loop_filter", "all"][..], "area"),
-            false => (&[][..], "bicubic"),
-        };
-        let mut call = Call::ffmpeg()?.works_in(folder).args(shortcuts);
-        // Unless it has more to do than the encoder, half of the cores keep it ahead, and more only add overhead.
-        let video = media.picture()?;
-        if video.width * video.height <= format.width * format.height && pass.take.speed <= 1.0 {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            call = call.args(["-threads", &cores.div_ceil(2).min(MOST_DECODER_THREADS).to_string()]);
-        }
-        let frames = Box::new(Frames::to_render(call, media, pass.take, &fitting, grade, scaler, job)?);
-        Ok(Self::Decoded { frames, next: 0, shown: pass.shown.clone().into_iter().flatten() })
-    }
-
-    fn damage(self, pass: &Pass) -> Vec<Damage> {
-        match self {
-            Self::Plain(_) => Vec::new(),
-            Self::Decoded { frames, .. } => Damage::within(pass.source, frames.damage().into_iter(), &pass.spans()),
-        }
-    }
-
-    fn next_frame(&mut self) -> Result<&Frame> {
-        match self {
-            Self::Plain(frame) => Ok(frame),
-            Self::Decoded { frames, next, shown } => {
-                let wanted = shown.next().unwrap_or(*next);
-                for _ in std::mem::replace(next, wanted + 1)..wanted {
-                    frames.next_frame()?;
-                }
-                frames.next_frame()
+impl Compositor {
+    fn new(plan: &RenderPlan, Format { width, height, .. }: Format) -> Self {
+        let mut solids = BTreeMap::new();
+        for layer in plan.segments.iter().flat_map(|segment| &segment.layers) {
+            if let LayerContent::Solid { luma } = layer.content {
+                solids.entry(luma).or_insert_with(|| Frame::plain(width, height, luma));
             }
         }
+        Self { solids, canvas: Frame::new(width, height) }
+    }
+
+    /// A frame with one layer is that layer's own, and is not copied.
+    fn composite<'a>(&'a mut self, segment: &Segment, frame: i64, decoders: &'a Decoders<'_>) -> &'a Frame {
+        let Self { solids, canvas } = self;
+        let solids = &*solids;
+        let layers = segment.layers.iter().filter_map(|layer| {
+            let picture = match &layer.content {
+                LayerContent::Footage(footage) => decoders.picture_of(footage),
+                LayerContent::Solid { luma } => &solids[luma],
+                LayerContent::Image { .. } => return None,
+            };
+            Some((picture, layer.opacity.at(frame, &segment.frames)))
+        });
+        let mut layers = layers.peekable();
+        let (bottom, _) = layers.next().expect("a segment has an opaque layer");
+        if layers.peek().is_none() {
+            return bottom;
+        }
+        canvas.bytes.copy_from_slice(&bottom.bytes);
+        layers.for_each(|(picture, opacity)| blend(canvas, picture, opacity));
+        canvas
     }
 }
 
-/// `share` is that of `to`.
-fn blend<'a>(from: &Frame, to: &Frame, share: f64, blended: &'a mut Frame) -> &'a Frame {
-    let weight = (share * 256.0).round() as u16;
-    for ((out, from), to) in blended.bytes.iter_mut().zip(&from.bytes).zip(&to.bytes) {
-        *out = ((u16::from(*from) * (256 - weight) + u16::from(*to) * weight + 128) >> 8) as u8;
+fn blend(canvas: &mut Frame, layer: &Frame, opacity: f64) {
+    let weight = (opacity * 256.0).round() as u16;
+    for (under, over) in canvas.bytes.iter_mut().zip(&layer.bytes) {
+        *under = ((u16::from(*under) * (256 - weight) + u16::from(*over) * weight + 128) >> 8) as u8;
     }
-    blended
 }

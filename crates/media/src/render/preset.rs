@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use clipwright_messages::message;
 use clipwright_timeline::{Format, Preset, Rate, Sequence};
 use serde::Deserialize;
 
-use super::sound::{Codec, Voicing};
+use super::sound::{AudioEncoding, Codec};
 use crate::{Error, Result};
 
 const LONGEST_GIF_SECONDS: f64 = 120.0;
@@ -16,7 +17,7 @@ const USUAL_SHAPES: [f64; 3] = [16.0 / 9.0, 4.0 / 3.0, 5.0 / 4.0];
 /// 48 frames a second, or its NTSC twin.
 const LOWEST_REDUCED_RATE: f64 = 47.9;
 
-/// Named as its files end.
+/// A container is named as its files end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Container {
@@ -85,7 +86,6 @@ impl Container {
 impl ExportTarget {
     /// `named` is the container that the user's name for the file asks for.
     pub fn new(sequence: &Sequence, preset: Preset, named: Option<Container>) -> Result<Self> {
-        let refuse = |why: &str| Err(Error::bad_input(why.to_owned()));
         let container = match (preset, named, Encoding::of(preset).container) {
             (Preset::Gif, ..) => Container::Gif,
             (Preset::Podcast | Preset::Audio, Some(Container::Gif), usual) => usual,
@@ -96,11 +96,11 @@ impl ExportTarget {
         let is_gif = container == Container::Gif;
         let has_picture = sequence.has_picture() && preset != Preset::Audio && (container.is_movie() || is_gif);
         if is_gif && !has_picture {
-            return refuse("the recording has no picture to make a GIF of; name a video");
+            return Err(Error::bad_input(message!("render.gif.no_picture")));
         } else if is_gif && sequence.seconds() > LONGEST_GIF_SECONDS {
-            return refuse("a GIF lasts at most 2 minutes; say which part to keep");
+            return Err(Error::bad_input(message!("render.gif.too_long", minutes = LONGEST_GIF_SECONDS / 60.0)));
         } else if !has_picture && !sequence.has_sound() {
-            return refuse("there is no sound to export; name a file that has some, or ask for a video");
+            return Err(Error::bad_input(message!("render.no_sound")));
         }
         Ok(Self { preset: if is_gif { Preset::Gif } else { preset }, container, has_picture })
     }
@@ -138,7 +138,7 @@ impl ExportTarget {
     }
 
     /// `None` for a file that holds no sound.
-    pub(super) fn voicing(self) -> Option<Voicing> {
+    pub(super) fn audio_encoding(self) -> Option<AudioEncoding> {
         let Encoding { kbps, loudness, is_draft, .. } = *Encoding::of(self.preset);
         let coder = if is_draft { "fast" } else { "twoloop" };
         let codec = match self.container {
@@ -148,7 +148,7 @@ impl ExportTarget {
             Container::Flac => Codec::Flac,
             Container::Mp4 | Container::M4v | Container::Mov | Container::M4a => Codec::Aac { kbps, coder },
         };
-        Some(Voicing { codec, loudness })
+        Some(AudioEncoding { codec, loudness })
     }
 }
 

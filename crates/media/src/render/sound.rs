@@ -1,24 +1,27 @@
 //! Encodes the sound: as it is for a plain edit, mastered for a new mix.
 
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use clipwright_timeline::{PUBLISHING_LUFS, Sequence};
+use clipwright_timeline::plan::AudioGraph;
 
-use super::master::master;
+use super::gain::{ClipGains, fade_ends, sample_range};
+use super::master::Mastering;
 use super::meter::Contour;
-use super::voice::{self, Player, Run};
-use super::{Damage, STEREO, mix};
+use super::voice::Player;
+use super::{Damage, Render, STEREO, mix};
 use crate::ffmpeg::Call;
-use crate::{Job, Media, MediaEngine, Result};
+use crate::{Error, Job, Result};
 
 pub(super) const HIGHEST_TRUE_PEAK: f64 = -1.0;
 /// Room noise that is quieter than this is not raised to the target.
 const FAINTEST_AMBIENCE_LUFS: f64 = -45.0;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Voicing {
+pub(super) struct AudioEncoding {
     pub(super) codec: Codec,
-    /// LUFS to master to, even if the sound is no new mix.
+    /// The LUFS to master to, even if the sound is no new mix.
     pub(super) loudness: Option<f64>,
 }
 
@@ -31,16 +34,25 @@ pub(super) enum Codec {
 }
 
 /// What the encoder was given, to check the result against.
-pub(super) struct Fed {
+pub(super) struct EncodedSound {
     pub(super) codec: Codec,
     pub(super) contour: Contour,
-    /// LUFS, if it was mastered.
-    pub(super) target: Option<f64>,
+    pub(super) level: Level,
     pub(super) damage: Vec<Damage>,
 }
 
+/// What was done to the level of the whole sound.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Level {
+    Unchanged,
+    /// Only the true peak was held down.
+    Limited,
+    /// The sound was limited and should have this loudness, in LUFS.
+    Mastered(f64),
+}
+
 impl Codec {
-    /// What it is written to, in the render's folder.
+    /// The file that the sound is written to, in the render's folder.
     pub(super) fn file(self) -> &'static str {
         match self {
             Self::Aac { .. } => "sound.m4a",
@@ -50,7 +62,7 @@ impl Codec {
         }
     }
 
-    /// As FFmpeg reports it.
+    /// The codec's name as FFmpeg reports it.
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Aac { .. } => "aac",
@@ -71,48 +83,78 @@ impl Codec {
     }
 }
 
-/// `None` if the sequence has no sound.
 pub(super) fn encode(
-    engine: &MediaEngine,
-    sequence: &Sequence,
-    sources: &[Media],
-    Voicing { codec, loudness: wanted }: Voicing,
-    folder: &Path,
+    render: Render<'_>,
+    graph: &AudioGraph,
+    encoding: AudioEncoding,
     job: &Job,
-) -> Result<Option<Fed>> {
-    if !sequence.has_sound() {
-        return Ok(None);
-    }
-    if wanted.is_none() && sequence.loudness_target().is_none() {
-        let (mut encoder, mut contour) = (encoder("pipe:0", "anull", codec, folder)?.start(job)?, Contour::default());
-        let (runs, mut player) = (voice::runs(sequence), Player::new(engine, sequence, sources, job));
-        let total = runs.last().map_or(0, Run::end);
-        for run in &runs {
-            player.play(run, |block, at| {
-                voice::fade_ends(block, at, total, sequence);
-                contour.add(block);
-                encoder.feed(bytemuck::cast_slice(block))
-            })?;
-        }
-        encoder.finish()?;
-        return Ok(Some(Fed { codec, contour, target: None, damage: player.damage }));
-    }
-    let mix = mix::write(engine, sequence, sources, folder, job)?;
+) -> Result<EncodedSound> {
+    let (codec, folder) = (encoding.codec, render.folder);
+    let mastering = Mastering { codec, folder, job };
+    let is_raised = graph.amplitudes().any(|amplitude| amplitude > 1.0);
+    let Some(target) = encoding.loudness.or(graph.loudness) else {
+        return if is_raised {
+            encode_raised(render, graph, &mastering)
+        } else {
+            encode_plain(render, graph, codec, job)
+        };
+    };
+    let mix = mix::write(render, graph, job)?;
     let loudness = mix.loudness.filter(|loudness| mix.has_subject || *loudness > FAINTEST_AMBIENCE_LUFS);
-    let target = wanted.or(sequence.loudness_target()).unwrap_or(PUBLISHING_LUFS);
-    match loudness {
-        Some(loudness) => master(loudness, target, codec, folder, job)?,
-        None => encoder(mix::FILE, "anull", codec, folder)?.start(job)?.finish()?,
+    let level = match loudness {
+        Some(loudness) => Level::Mastered(mastering.master(mix.reference, loudness, target)?),
+        None if is_raised => mastering.limit().map(|()| Level::Limited)?,
+        None => encoder(mix::FILE, "anull", codec, folder)?.start(job)?.finish().map(|()| Level::Unchanged)?,
+    };
+    Ok(EncodedSound { codec, contour: mix.contour, level, damage: mix.damage })
+}
+
+/// Streams a plain edit to the encoder.
+fn encode_plain(render: Render<'_>, graph: &AudioGraph, codec: Codec, job: &Job) -> Result<EncodedSound> {
+    let mut encoder = encoder("pipe:0", "anull", codec, render.folder)?.start(job)?;
+    let (contour, damage) = play_plain(render, graph, job, |bytes| encoder.feed(bytes))?;
+    encoder.finish()?;
+    Ok(EncodedSound { codec, contour, level: Level::Unchanged, damage })
+}
+
+/// A plain edit with a raised gain goes through a file, since limiting it can take several attempts.
+fn encode_raised(render: Render<'_>, graph: &AudioGraph, mastering: &Mastering<'_>) -> Result<EncodedSound> {
+    let path = render.folder.join(mix::FILE);
+    let io_error = Error::at(&path);
+    let mut file = BufWriter::new(File::create(&path).map_err(&io_error)?);
+    let (contour, damage) = play_plain(render, graph, mastering.job, |bytes| file.write_all(bytes).map_err(&io_error))?;
+    file.flush().map_err(&io_error)?;
+    mastering.limit()?;
+    Ok(EncodedSound { codec: mastering.codec, contour, level: Level::Limited, damage })
+}
+
+/// Hands the clips to `take` as raw samples, with their gains and the fades.
+fn play_plain(
+    render: Render<'_>,
+    graph: &AudioGraph,
+    job: &Job,
+    mut take: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<(Contour, Vec<Damage>)> {
+    let rate = render.plan.format.rate;
+    let (gains, total) = (ClipGains::of(graph, rate), sample_range(&(0..render.plan.frames), rate).end);
+    let (mut player, mut contour) = (Player::new(render, graph, job), Contour::default());
+    for clip in &graph.clips {
+        player.play(clip, |block, at| {
+            gains.apply(block, at);
+            fade_ends(block, at, total, graph);
+            contour.add(block);
+            take(bytemuck::cast_slice(block))
+        })?;
     }
-    Ok(Some(Fed { codec, contour: mix.contour, target: loudness.map(|_| target), damage: mix.damage }))
+    Ok((contour, player.damage))
 }
 
 pub(super) fn encoder(input: &str, graph: &str, codec: Codec, folder: &Path) -> Result<Call> {
+    Ok(filtered(input, graph, folder)?.args(codec.options().split(' ')).args([codec.file()]))
+}
+
+/// A call that runs raw samples through the filter graph, and still needs its output.
+pub(super) fn filtered(input: &str, graph: &str, folder: &Path) -> Result<Call> {
     let raw = ["-f", "f32le", "-ar", &STEREO.rate.to_string(), "-ac", &STEREO.channels.to_string(), "-i", input];
-    Ok(Call::ffmpeg()?
-        .works_in(folder)
-        .args(raw)
-        .args(["-af", graph])
-        .args(codec.options().split(' '))
-        .args([codec.file()]))
+    Ok(Call::ffmpeg()?.works_in(folder).args(raw).args(["-af", graph]))
 }

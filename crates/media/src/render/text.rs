@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 
+use clipwright_messages::message;
+use clipwright_timeline::plan::{BurnedText, RenderPlan, compile_with};
 use clipwright_timeline::subtitles::{
-    AnyTypeface, Caption, Cue, Delivery, Dialogue, FileFormat, Style, Typeface, three_letter_code, to_ass, to_srt,
-    to_vtt,
+    AnyTypeface, Caption, Cue, Dialogue, FileFormat, Style, Typeface, three_letter_code, to_ass, to_srt, to_vtt,
 };
-use clipwright_timeline::{LONGEST_TEXT, Mark, Sequence, Title, Watermark};
+use clipwright_timeline::{LONGEST_TEXT, Mark, Sequence};
 
 use super::Fonts;
 use super::fonts::Missing;
@@ -20,39 +21,26 @@ const MOST_TITLES: usize = 1000;
 pub struct Text {
     /// Empty if the sequence has no subtitles, or nothing is said in its clips.
     pub cues: Vec<Cue>,
-    /// The subtitles alone.
-    ass: String,
     language: Option<&'static str>,
-    /// An ASS script, and the fonts that it names.
-    burned: Option<(String, Fonts)>,
+    /// The fonts that draw what is burned in, if anything is.
+    fonts: Option<Fonts>,
+    /// ASS needs the time of every word, which is too large to keep. It is made anew from this, whose sources are shared.
+    sequence: Sequence,
 }
 
 impl Text {
     /// Needs fonts only for what is burned in.
     pub fn of(sequence: &Sequence) -> Result<Self> {
-        let (dialogue, style) = (Dialogue::of(sequence), Style::of(sequence));
-        let (titles, mark) =
-            if sequence.has_picture() { (sequence.titles(), sequence.watermark()) } else { (Vec::new(), None) };
-        let delivery = sequence.subtitles().map(|captions| captions.delivery);
-        let burns_cues = sequence.has_picture() && delivery == Some(Delivery::Burned);
-        let drawn = text_of(&titles, mark)? + &if burns_cues { dialogue.text() } else { String::new() };
+        let (dialogue, style, burned) = (Dialogue::of(sequence), Style::of(sequence), BurnedText::of(sequence));
+        let drawn =
+            titles_and_watermark(&burned)? + &if burned.has_subtitles { dialogue.text() } else { String::new() };
         let fonts = (!drawn.trim().is_empty()).then(|| Fonts::installed_for(&drawn)).transpose();
-        let fonts =
-            fonts.map_err(|missing| cannot_draw(&missing, &titles, mark, &dialogue.lay_out(&style, &AnyTypeface)))?;
-        let for_cues = fonts.as_ref().filter(|_| burns_cues).map(Fonts::without_outlines);
-        let typeface: &dyn Typeface = match &for_cues {
-            Some(fonts) => fonts,
-            None => &AnyTypeface,
-        };
-        let captions = dialogue.lay_out(&style, typeface);
-        let ass = to_ass(&captions, &[], None, &style, typeface);
-        let burned_captions = if burns_cues { &captions[..] } else { &[] };
-        Ok(Self {
-            cues: captions.iter().map(Caption::cue).collect(),
-            ass,
-            language: dialogue.languages().first().and_then(|language| three_letter_code(language)),
-            burned: fonts.map(|fonts| (to_ass(burned_captions, &titles, mark, &style, &fonts), fonts)),
-        })
+        let fonts = fonts.map_err(|missing| cannot_draw(&missing, &burned, &dialogue.lay_out(&style, &AnyTypeface)))?;
+        let captions = dialogue.lay_out(&style, typeface(fonts.as_ref().filter(|_| burned.has_subtitles)));
+        let language = dialogue.languages().first().and_then(|language| three_letter_code(language));
+        drop(dialogue);
+        let cues = captions.into_iter().map(|caption| caption.cue()).collect();
+        Ok(Self { cues, language, fonts, sequence: sequence.clone() })
     }
 
     /// The subtitles, without titles or watermark.
@@ -60,7 +48,7 @@ impl Text {
         match format {
             FileFormat::Srt => to_srt(&self.cues),
             FileFormat::Vtt => to_vtt(&self.cues),
-            FileFormat::Ass => self.ass.clone(),
+            FileFormat::Ass => self.ass_file(),
         }
     }
 
@@ -69,14 +57,14 @@ impl Text {
         self.language
     }
 
-    /// What is burned in.
-    pub(super) fn script(&self) -> Option<&str> {
-        self.burned.as_ref().map(|(script, _)| script.as_str())
+    /// The sequence's plan, with its text laid out in these fonts.
+    pub(super) fn plan(&self, sequence: &Sequence) -> RenderPlan {
+        compile_with(sequence, typeface(self.fonts.as_ref()))
     }
 
     /// Writes fonts and script into `folder`, where the call works, and gives the filter if anything is burned in.
-    pub(super) fn burn(&self, call: Call, folder: &Path) -> Result<(Call, Option<String>)> {
-        let Some((script, fonts)) = &self.burned else { return Ok((call, None)) };
+    pub(super) fn burn(&self, plan: &RenderPlan, call: Call, folder: &Path) -> Result<(Call, Option<String>)> {
+        let (Some(track), Some(fonts)) = (&plan.text, &self.fonts) else { return Ok((call, None)) };
         let write = || {
             fs::create_dir_all(folder.join("fonts"))?;
             for (number, file) in fonts.files().into_iter().enumerate() {
@@ -88,40 +76,55 @@ impl Text {
             }
             // With no system fonts to fall back on, what is drawn is what was measured.
             fs::write(folder.join("fonts.conf"), "<fontconfig><cachedir>font-cache</cachedir></fontconfig>")?;
-            fs::write(folder.join("burned.ass"), script)
+            fs::write(folder.join("burned.ass"), track.script())
         };
         write().map_err(Error::at(folder))?;
         Ok((call.env("FONTCONFIG_FILE", &folder.join("fonts.conf")), Some("ass=burned.ass:fontsdir=fonts".to_owned())))
     }
+
+    fn ass_file(&self) -> String {
+        let fonts = self.fonts.as_ref().filter(|_| BurnedText::of(&self.sequence).has_subtitles);
+        let (fonts, style) = (fonts.map(Fonts::without_outlines), Style::of(&self.sequence));
+        let captions = Dialogue::of(&self.sequence).lay_out(&style, typeface(fonts.as_ref()));
+        to_ass(&captions, &[], None, &style, typeface(fonts.as_ref()))
+    }
 }
 
-fn text_of(titles: &[Title], mark: Option<&Watermark>) -> Result<String> {
-    let mut texts: Vec<_> = titles.iter().map(|title| title.text.as_str()).collect();
-    if let Some(Mark::Text(text)) = mark.map(|watermark| &watermark.mark) {
-        texts.push(text);
+fn typeface(fonts: Option<&Fonts>) -> &dyn Typeface {
+    match fonts {
+        Some(fonts) => fonts,
+        None => &AnyTypeface,
     }
-    if titles.len() > MOST_TITLES || texts.iter().any(|text| text.chars().count() > LONGEST_TEXT) {
-        return Err(Error::bad_input(format!(
-            "the limit is {MOST_TITLES} titles, and {LONGEST_TEXT} characters for a title or watermark; use less text"
+}
+
+fn watermark_text<'a>(burned: &BurnedText<'a>) -> Option<&'a str> {
+    if let Mark::Text(text) = &burned.watermark?.mark { Some(text) } else { None }
+}
+
+fn titles_and_watermark(burned: &BurnedText<'_>) -> Result<String> {
+    let texts: Vec<_> = burned.titles.iter().map(|title| title.text.as_str()).chain(watermark_text(burned)).collect();
+    if burned.titles.len() > MOST_TITLES || texts.iter().any(|text| text.chars().count() > LONGEST_TEXT) {
+        return Err(Error::bad_input(message!(
+            "render.text.too_much",
+            titles = MOST_TITLES,
+            characters = LONGEST_TEXT
         )));
     }
     Ok(texts.concat())
 }
 
 /// Names the first title, watermark or subtitle that has a character for which there is no font.
-fn cannot_draw(missing: &Missing, titles: &[Title], mark: Option<&Watermark>, captions: &[Caption]) -> Error {
-    let titles = titles.iter().map(|title| ("the title".to_owned(), title.text.clone()));
-    let watermark = mark.iter().filter_map(|watermark| match &watermark.mark {
-        Mark::Text(text) => Some(("the watermark".to_owned(), text.clone())),
-        Mark::Image(_) => None,
-    });
+fn cannot_draw(missing: &Missing, burned: &BurnedText<'_>, captions: &[Caption]) -> Error {
+    let titles = burned.titles.iter().map(|title| (message!("render.text.title"), title.text.clone()));
+    let watermark = watermark_text(burned).map(|text| (message!("render.text.watermark"), text.to_owned()));
     let cues = captions.iter().map(Caption::cue).map(|Cue { span, lines }| {
         let seconds = span.start as u64;
-        (format!("the subtitle at {}:{:02}", seconds / 60, seconds % 60), lines.join(" "))
+        let time = format!("{}:{:02}", seconds / 60, seconds % 60);
+        (message!("render.text.subtitle", time), lines.join(" "))
     });
     let named = titles.chain(watermark).chain(cues).find_map(|(what, text)| {
-        let text = text.replace('\n', " ");
-        Some(format!("cannot draw {what}, \"{text}\": {}", missing.within(&text)?.message()))
+        let (why, text) = (missing.within(&text)?.message(), text.replace('\n', " "));
+        Some(message!("render.text.cannot_draw", what, text, why))
     });
     Error::unavailable(named.unwrap_or_else(|| missing.message()))
 }

@@ -1,7 +1,9 @@
 use std::process::Command;
 
 use clipwright_timeline::subtitles::{Position, as_speech, read_cues};
-use clipwright_timeline::{Anchor, ConnectedClip, Content, Corner, Format, Rate, Source, Span, TrackKind, Transcript};
+use clipwright_timeline::{
+    Anchor, ConnectedClip, Content, Corner, Format, Rate, Source, Span, TrackKind, Transcript, Watermark,
+};
 
 use super::*;
 
@@ -18,7 +20,8 @@ fn set_title(sequence: &mut Sequence, text: &str, anchor: Anchor) {
 /// The text on black at each half second, in levels of grey.
 fn frames(sequence: &Sequence) -> Vec<u8> {
     let (folder, Format { width, height, .. }) = (tempfile::tempdir().unwrap(), sequence.format);
-    let (_, filter) = Text::of(sequence).unwrap().burn(Call::ffmpeg().unwrap(), folder.path()).unwrap();
+    let text = Text::of(sequence).unwrap();
+    let (_, filter) = text.burn(&text.plan(sequence), Call::ffmpeg().unwrap(), folder.path()).unwrap();
     let graph = format!("color=black:{width}x{height}:2:d=3,{},format=gray", filter.unwrap());
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.args(["-lavfi", &graph, "-f", "rawvideo", "-"]).current_dir(&folder).output().unwrap().stdout

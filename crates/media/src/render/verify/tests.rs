@@ -2,8 +2,9 @@
 
 use std::process::Command;
 
+use clipwright_timeline::plan::compile;
 use clipwright_timeline::selection::Reason;
-use clipwright_timeline::{Clip, Preset, Rate, Source};
+use clipwright_timeline::{Clip, Preset, Sequence, Source};
 
 use super::*;
 use crate::render::{ExportTarget, Render, Text};
@@ -19,7 +20,7 @@ fn ffmpeg(folder: &Path, arguments: &str) {
 
 /// Renders these frames of a video whose seconds 6 to 7 are black and whose seconds 8 to 12 stand still, as if they had
 /// been chosen, and returns the checks that fail after each way of spoiling the file.
-fn failures(frames: Range<i64>, spoilers: &[&str]) -> Vec<Vec<String>> {
+fn failures(frames: Range<i64>, gain: f64, spoilers: &[&str]) -> Vec<Vec<String>> {
     let (folder, job) = (tempfile::tempdir().unwrap(), Job::unwatched());
     let folder = folder.path();
     let picture =
@@ -34,17 +35,18 @@ fn failures(frames: Range<i64>, spoilers: &[&str]) -> Vec<Vec<String>> {
         ..Source::default()
     };
     let mut sequence = Sequence::of(Format { width: 320, height: 180, rate: Rate::new(25, 1) }, vec![source]);
-    sequence.clips = vec![Clip::new(0, frames).chosen_for(vec![Reason::Motion])];
+    sequence.clips = vec![Clip { gain, ..Clip::new(0, frames) }.chosen_for(vec![Reason::Motion])];
     sequence.audio.loudness = Some(-14.0);
     let engine = MediaEngine::new(Settings { analyses: folder.join("analyses"), speech: SpeechSettings::default() });
     let sources = &[engine.open_source(&sequence.sources[0], &job).unwrap()];
     let target = ExportTarget::new(&sequence, Preset::Standard, None).unwrap();
-    let render = Render { engine: &engine, sequence: &sequence, sources, target, folder, same_picture: None };
-    let encoded =
-        Encoded { path: folder.join("spoiled.mp4"), ..render.encode(&Text::of(&sequence).unwrap(), &job).unwrap() };
+    let text = &Text::of(&sequence).unwrap();
+    let plan = &text.plan(&sequence);
+    let render = Render { engine: &engine, plan, text, sources, target, folder, same_picture: None };
+    let encoded = Encoded { path: folder.join("spoiled.mp4"), ..render.encode(&job).unwrap() };
     let failed = |spoiler: &&str| {
         ffmpeg(folder, &format!("-i render.mp4 {spoiler} spoiled.mp4"));
-        let verdict = check(&encoded, &sequence, &job).unwrap();
+        let verdict = check(&encoded, plan, &job).unwrap();
         verdict.checks.into_iter().filter(|check| !check.passed).map(|check| check.name).collect()
     };
     spoilers.iter().map(failed).collect()
@@ -61,21 +63,27 @@ fn each_fault_fails_its_own_check() {
         ("-c:a copy -vf drawbox=c=black:t=fill:enable=between(t\\,2\\,2.5)", &["picture"]),
         ("-c:a copy -vf trim=end=1,tpad=stop=100:stop_mode=clone", &["picture"]),
     ];
-    assert_eq!(failures(0..125, &cases.map(|(spoiler, _)| spoiler)), cases.map(|(_, failed)| failed));
+    assert_eq!(failures(0..125, 0.0, &cases.map(|(spoiler, _)| spoiler)), cases.map(|(_, failed)| failed));
+}
+
+#[test]
+fn the_loudness_check_expects_the_users_gain() {
+    let spoilers = ["-c copy", "-c:v copy -af volume=8dB -t 5"];
+    assert_eq!(failures(0..125, -8.0, &spoilers), [&[][..], &["loudness"]]);
 }
 
 #[test]
 fn choosing_black_or_frozen_footage_is_a_fault() {
-    assert_eq!(failures(125..190, &["-c copy"]), [["picture"]]);
-    assert_eq!(failures(190..300, &["-c copy"]), [["picture"]]);
+    assert_eq!(failures(125..190, 0.0, &["-c copy"]), [["picture"]]);
+    assert_eq!(failures(190..300, 0.0, &["-c copy"]), [["picture"]]);
 }
 
 #[test]
 fn a_large_picture_is_decoded_in_places_that_were_looked_at_and_that_include_both_ends() {
     let compared_in = |width: u32, seconds: i64| {
         let format = Format { width, height: width * 9 / 16, rate: Rate::new(30, 1) };
-        let sequence = Sequence::of(format, vec![Source { frames: 30 * seconds, ..Source::default() }]);
-        let (places, kept) = (compared(&sequence, format), stretches(&sequence));
+        let plan = compile(&Sequence::of(format, vec![Source { frames: 30 * seconds, ..Source::default() }]));
+        let (places, kept) = (compared(&plan, format), stretches(&plan));
         assert!(places.iter().all(|it| kept.iter().any(|kept| kept.start <= it.start && it.end <= kept.end)));
         places.into_iter().map(|place| (place.start, place.end)).collect::<Vec<_>>()
     };
