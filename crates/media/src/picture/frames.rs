@@ -119,10 +119,15 @@ impl<'a> Frames<'a> {
         Self::to_render(Call::ffmpeg()?, media, DecodeRequest::of(frames, format), &fitting, "", "bicubic", job)
     }
 
-    /// Decodes small frames, with shortcuts that do not show at that size.
+    /// Decodes small frames, with shortcuts that seldom show at that size.
     pub(crate) fn to_measure(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
         let call = Call::ffmpeg()?.args(["-skip_loop_filter", "all"]);
         Self::decode(call, media, DecodeRequest::of(frames, format), &shrink(media.picture()?, format), job)
+    }
+
+    /// Decodes small frames without shortcuts, whose errors can add up from one key frame to the next.
+    pub(crate) fn to_measure_exactly(media: &'a Media, frames: Range<i64>, format: Format, job: &Job) -> Result<Self> {
+        Self::decode(Call::ffmpeg()?, media, DecodeRequest::of(frames, format), &shrink(media.picture()?, format), job)
     }
 
     pub(crate) fn next_frame(&mut self) -> Result<&Frame> {

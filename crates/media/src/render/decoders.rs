@@ -92,7 +92,7 @@ impl<'a> Decoders<'a> {
             false => (&[][..], "bicubic"),
         };
         let mut call = Call::ffmpeg()?.works_in(folder).args(shortcuts);
-        // Unless a decoder has more to do than the encoder, half of the cores keep it ahead, and more only add overhead.
+        // Unless a decoder has more to do than the encoder, half of the cores keep it ahead; more only add overhead.
         if video.width * video.height <= format.width * format.height && request.speed <= 1.0 {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
             call = call.args(["-threads", &cores.div_ceil(2).min(MOST_THREADS).to_string()]);

@@ -19,7 +19,7 @@ const BITS_A_PIXEL: f64 = 0.2;
 /// The bit rate halves for each of these steps of CRF.
 const CRF_STEPS_TO_HALVE: f64 = 6.0;
 
-/// Words in FFmpeg's complaint, and the id of what they mean. Any other complaint is passed on with no guess at its cause.
+/// Words in FFmpeg's complaint, and the id of what they mean. For any other complaint no cause is guessed.
 const DIAGNOSES: [(&str, &str); 5] = [
     ("Cannot load lib", "render.encoder.no_library"),
     ("Driver does not support", "render.encoder.old_driver"),

@@ -24,7 +24,7 @@ pub struct Text {
     language: Option<&'static str>,
     /// The fonts that draw what is burned in, if anything is.
     fonts: Option<Fonts>,
-    /// ASS needs the time of every word, which is too large to keep. It is made anew from this, whose sources are shared.
+    /// ASS needs the time of every word, which is too large to keep. It is made anew from the sequence.
     sequence: Sequence,
 }
 

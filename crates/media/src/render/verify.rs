@@ -131,13 +131,23 @@ fn watch(media: &Media, encoded: &EncodedPicture, plan: &RenderPlan, job: &Job) 
     };
     let places: Vec<_> = compared(plan, encoded.format).into_iter().filter_map(sampled_in).collect();
     let compare = |(input, place): &(&[Thumbnail], Range<i64>), job: &Job| {
-        let mut frames = Frames::to_measure(media, place.clone(), small, job)?;
-        let look = |done: usize| {
-            job.report(message!("stage.checking"), done as f64, input.len() as f64);
-            frames.next_frame().map(Thumbnail::of)
+        let look_at = |mut frames: Frames<'_>| {
+            let look = |done: usize| {
+                job.report(message!("stage.checking"), done as f64, input.len() as f64);
+                frames.next_frame().map(Thumbnail::of)
+            };
+            (0..input.len()).map(look).collect::<Result<Vec<_>>>()
         };
-        let seen: Vec<_> = (0..input.len()).map(look).collect::<Result<_>>()?;
-        let unlike = input.iter().zip(&seen).position(|(input, seen)| error(input, seen) > LARGEST_PICTURE_ERROR);
+        let first_unlike = |seen: &[Thumbnail]| {
+            input.iter().zip(seen).position(|(input, seen)| error(input, seen) > LARGEST_PICTURE_ERROR)
+        };
+        let mut seen = look_at(Frames::to_measure(media, place.clone(), small, job)?)?;
+        let mut unlike = first_unlike(&seen);
+        if unlike.is_some() {
+            // The difference may be the quick decoder's own.
+            seen = look_at(Frames::to_measure_exactly(media, place.clone(), small, job)?)?;
+            unlike = first_unlike(&seen);
+        }
         let unlike_at = unlike.map(|frame| rate.time_of(place.start + frame as i64));
         Ok::<_, Error>((unlike_at, lag(input, &seen, rate.frame_at(0.2), error)))
     };

@@ -51,7 +51,7 @@ enum LayerKey<'a> {
     },
 }
 
-/// Among several faces the crop goes to the one that speaks, so it depends on which recordings the source's voice is in.
+/// Among several faces the crop goes to the one that speaks, so it depends on the recordings that are heard.
 #[derive(Serialize)]
 struct CropKey<'a> {
     spans: &'a [Span],

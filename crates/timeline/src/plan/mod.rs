@@ -11,7 +11,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::subtitles::{AnyTypeface, Delivery, Typeface};
-use crate::{Asset, Clip, Corner, Fit, Format, Kind, Placed, Sequence, Span};
+use crate::{Asset, Corner, Fit, Format, Kind, Placed, Sequence, Span};
 pub use audio::{AudioClip, AudioGraph, Ducking, Gain, MusicTrack};
 pub use key::ContentKey;
 pub use picture::{Footage, Grade, Layer, LayerContent, Opacity};
@@ -106,7 +106,7 @@ impl RenderPlan {
 /// would change the picture's keys and what voice matching measures.
 fn joined_whatever_the_gain(sequence: &Sequence) -> Sequence {
     let mut joined = sequence.clone();
-    joined.clips.iter_mut().for_each(|clip: &mut Clip| clip.gain = 0.0);
+    joined.clips.iter_mut().for_each(|clip| clip.gain = 0.0);
     joined.clips = joined.runs();
     joined
 }

@@ -1,7 +1,9 @@
 use super::*;
 use crate::selection::Reason;
 use crate::subtitles::{Colour, Lettering, as_speech, read_cues};
-use crate::{Anchor, ClipId, ConnectedClip, Content, Dissolve, Look, Mark, Music, Rate, Source, TrackKind, Watermark};
+use crate::{
+    Anchor, Clip, ClipId, ConnectedClip, Content, Dissolve, Look, Mark, Music, Rate, Source, TrackKind, Watermark,
+};
 
 type Change = (&'static str, fn(&mut Sequence));
 
