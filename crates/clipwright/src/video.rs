@@ -18,7 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use clipwright_editor::{Editing, Job, Within};
-use clipwright_editor::{ExportReminder, system_prompt};
+use clipwright_editor::{ExportReminder, Services, system_prompt};
 use clipwright_harness::policy::Workflow;
 pub use clipwright_media::doctor::{Finding, Health};
 pub use clipwright_media::render::Encoder;
@@ -146,7 +146,11 @@ impl Credentials for KeyVariable {
 
 /// The cues of a subtitle file, for [`Knowledge::add`](crate::memory::Knowledge::add).
 pub fn read_transcript(text: &str) -> Result<Vec<(f64, String)>, String> {
-    Ok(clipwright_editor::read_cues(text)?.into_iter().map(|cue| (cue.span.start, cue.lines.join("\n"))).collect())
+    Ok(clipwright_editor::read_cues(text)
+        .map_err(|why| why.to_string())?
+        .into_iter()
+        .map(|cue| (cue.span.start, cue.lines.join("\n")))
+        .collect())
 }
 
 pub(crate) fn toolset(params: VideoParams, context: &BuildContext<'_>) -> Result<Toolset, String> {
@@ -155,8 +159,8 @@ pub(crate) fn toolset(params: VideoParams, context: &BuildContext<'_>) -> Result
         params.transcription.map(TranscriptionParams::endpoint).transpose()?.filter(|_| params.whisper_model.is_none());
     let embedder = params.embeddings.unwrap_or_default().build(context.folder)?;
     let engine = context.catalogue.engine(params.whisper_model, endpoint, context.folder);
-    let tools = clipwright_editor::tools(engine.encoding_with(params.encoder.unwrap_or_default()), embedder)
-        .map_err(|error| error.to_string())?;
+    let services = Services::new(engine.encoding_with(params.encoder.unwrap_or_default()), embedder);
+    let tools = clipwright_editor::tools(&services).map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));
     Ok(Toolset {
         tools,

@@ -75,8 +75,8 @@ impl Host for VideoHost {
         digests_in(history).iter().map(|digest| clipwright_media::analysis_tag(digest)).collect()
     }
 
-    fn timeline(&self, history: &History) -> Option<serde_json::Value> {
-        serde_json::to_value(Overview::of(history)?).ok()
+    fn timeline(&self, history: &History) -> Result<Option<serde_json::Value>> {
+        Ok(Overview::of(history)?.map(|overview| json!(overview)))
     }
 
     fn frame(&self, home: &Path, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {

@@ -10,14 +10,15 @@ system: |
   - If no tool can do a part of the request, do the rest and say plainly which part was not done.
   - Reply briefly in the user's language: what you did, and the files that export_video reported.
 
-brief.system: |
-  You turn a video editing request into a brief. Fill in only what the request says, and leave the rest null or empty.
-  Wishes about which moments a highlight should hold are served later, and need no field.
-  Quote in "unsupported" each part that the brief cannot hold, such as a question, an effect that it does not list,
-  or different times for different files. Never drop a part in silence.
-brief.request: |
+commands.system: |
+  You turn a video editing request into commands. Give only what the request says, and leave other arguments null or
+  empty. Their order does not matter. Opening the files, passing them to the commands and exporting are done for you.
+  Wishes about which moments a highlight should hold are served later, and need no command.
+  Quote in "unsupported" each part that no command can hold, such as a question or an effect that is not listed. Never
+  drop a part in silence.
+commands.request: |
   Files: {files}
-  The brief so far, which this request changes: {earlier}
+  The cut so far, which this request changes: {cut}
 
   Request: {text}
 

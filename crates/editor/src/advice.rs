@@ -5,37 +5,29 @@ use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use clipwright_harness::policy::{Earlier, Filled, Results};
+use clipwright_harness::policy::{Filled, Results};
 use clipwright_harness::{
     Gate, Hook, Message, Outcome, Request, Role, Stage, Subject, ToolCall, Turn, Verdict, async_trait, fill,
 };
-use clipwright_timeline::{Span, file_name};
+use clipwright_messages::message;
+use clipwright_timeline::{Span, Timeline, file_name};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::order::Draft;
-use crate::plan::SUBTITLES;
-use crate::preferences::wishes_of;
-use crate::request::is_withdrawal;
-use crate::tools::ToTranslate;
+use crate::EditRequest;
+use crate::commands::{
+    AnalyzeVideo, Command, Commands, ConcatVideos, GenerateSubtitles, SelectSegments, SetSpokenLanguage,
+};
+use crate::commands::{ToTranslate, TrimVideo, WeightedRange};
+use crate::edit_request::{Session, log_of};
+use crate::preferences::{self, settings_in};
+use crate::request::{is_withdrawal, language_of};
 use crate::translate::translate;
-use crate::wording::Wording;
-use crate::{Brief, How, Order};
 
 /// Over all files.
 const MOST_CANDIDATES: usize = 36;
 const MOST_SHEETS: usize = 12;
-
-/// A stretch of a source that should, or should not, be in the highlight.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct WeightedRange {
-    pub source: PathBuf,
-    #[serde(flatten)]
-    pub span: Span,
-    /// From -1, leave it out, to 1, keep it.
-    pub weight: f64,
-}
 
 /// Sends a model back, once, that has changed the timeline and calls that done.
 #[derive(Debug, Clone, Copy)]
@@ -43,7 +35,7 @@ pub struct ExportReminder;
 
 #[derive(Deserialize, JsonSchema)]
 struct Form {
-    brief: Brief,
+    commands: Commands,
     unsupported: Vec<String>,
 }
 
@@ -70,62 +62,76 @@ pub fn system_prompt() -> String {
     prompt("system", &[])
 }
 
-pub(crate) async fn fill_order(earlier: Earlier<Order>, gate: &Gate) -> Filled<Order> {
-    let draft = Draft::new(gate.request(), earlier);
-    let files = draft.files().iter().map(file_name).collect::<Vec<_>>().join(", ");
-    let asked = prompt(
-        "brief.request",
-        &[("files", &files), ("earlier", &json!(draft.earlier_brief())), ("text", &gate.request().text)],
-    ) + &beyond_the_rules(gate);
+pub(crate) async fn read_request(gate: &Gate) -> Filled<EditRequest> {
+    let (session, text) = (Session::new(gate.request(), gate.earlier_turns()), &gate.request().text);
+    let (files, cut) = (session.file_names().join(", "), json!(session.timeline.iter().flatten().next().map(describe)));
+    let asked =
+        prompt("commands.request", &[("files", &files), ("cut", &cut), ("text", text)]) + &beyond_the_rules(gate);
     let accept = |form: Form| {
-        let ranges = || form.brief.keep.iter().chain(&form.brief.remove);
-        if form.brief.length.is_some_and(|seconds| seconds < 1.0) {
-            Err("length is in seconds, and at least 1".to_owned())
-        } else if ranges()
-            .any(|range| range.end.is_some_and(|end| end <= range.start && (end < 0.0) == (range.start < 0.0)))
-        {
+        let is_backwards = |it: &clipwright_timeline::TimeRange| {
+            it.end.is_some_and(|end| end <= it.start && (end < 0.0) == (it.start < 0.0))
+        };
+        if form.commands.any(|highlight: &SelectSegments| highlight.duration.is_some_and(|seconds| seconds < 1.0)) {
+            Err("duration is in seconds, and at least 1".to_owned())
+        } else if form.commands.any(|trim: &TrimVideo| trim.keep.iter().chain(&trim.remove).any(is_backwards)) {
             Err("a range must end after it starts".to_owned())
         } else {
             Ok(form)
         }
     };
-    let system = prompt("brief.system", &[]);
+    let system = prompt("commands.system", &[]);
     match gate.fill_in((Role::Plan, "brief", &system), &mut vec![Message::user(asked)], accept).await {
-        Ok(Form { mut brief, unsupported }) if unsupported.is_empty() => {
-            brief.highlight |= brief.length.is_some() && !brief.montage;
-            brief.music = brief.music.or((brief.mood.is_some() || brief.other_music).then_some(true));
-            let Some(mut order) = draft.order(brief) else { return Filled::NoFit };
-            let unread = order.preferences.iter_mut().filter(|heeded| heeded.how == How::Unread);
-            unread.for_each(|heeded| heeded.how = How::PassedOn);
-            Filled::Brief(order)
+        Ok(Form { commands, unsupported }) if unsupported.is_empty() => {
+            let Some(mut request) = session.request_of(language_of(text), commands) else { return Filled::NoFit };
+            let unread = request.preferences.iter_mut().filter(|it| it.outcome == preferences::Outcome::Unread);
+            unread.for_each(|preference| preference.outcome = preferences::Outcome::PassedOn);
+            Filled::Brief(request)
         }
         Ok(_) => Filled::NoFit,
         Err(fault) => Filled::Fault(fault),
     }
 }
 
+/// Enough for a model to read a follow-up against.
+fn describe(timeline: &Timeline) -> Value {
+    let cut = timeline.first();
+    json!({
+        "seconds": timeline.longest_seconds().round(),
+        "clips": timeline.clips().count(),
+        "made_as": timeline.generator.as_ref().map(|generator| generator.kind),
+        "subtitles": cut.subtitles().is_some(),
+        "music": cut.music().map(|music| music.choice.as_ref().map_or(json!(true), |choice| json!(choice.mood))),
+    })
+}
+
 /// What the memory recalled, less the preferences that code applies.
 fn beyond_the_rules(gate: &Gate) -> String {
-    let recalled = gate.request().recalled.iter().filter(|recalled| wishes_of(recalled).is_empty());
+    let recalled = gate.request().recalled.iter().filter(|recalled| settings_in(recalled).is_empty());
     Request { recalled: recalled.cloned().collect(), ..Request::default() }.recalled_for_a_model()
 }
 
 /// If anything fails here the rules choose alone, and the plan meets the same failure in its own steps.
-pub(crate) async fn rank_moments(order: Order, gate: &Gate) -> Order {
-    let is_open = order.brief.clone().with_defaults().highlight && order.favoured.is_empty();
-    if !is_open || order.footage.is_empty() || order.footage.len() > MOST_CANDIDATES || order.is_on_timeline {
-        return order;
+pub(crate) async fn rank_moments(mut request: EditRequest, gate: &Gate) -> EditRequest {
+    let timeline = request.earlier.and_then(|_| log_of(gate.earlier_turns()).timeline().ok()?);
+    let sources = timeline.iter().flat_map(Timeline::sources).map(|source| source.path.clone());
+    let footage: Vec<_> =
+        request.commands.get::<ConcatVideos>().map_or_else(|| sources.collect(), |it| it.video_paths.clone());
+    let is_open =
+        request.commands.any(|highlight: &SelectSegments| highlight.favour.is_empty()) && request.refusal.is_none();
+    if !is_open || footage.is_empty() || footage.len() > MOST_CANDIDATES {
+        return request;
     }
     let shows_sheets =
-        order.footage.len() <= MOST_SHEETS && gate.model_info(Role::Plan).is_some_and(|model| model.takes_images);
+        footage.len() <= MOST_SHEETS && gate.model_info(Role::Plan).is_some_and(|model| model.takes_images);
     let (mut candidates, mut images) = (Vec::new(), Vec::new());
-    for source in &order.footage {
-        let mut args = json!({"video_path": source, "count": (MOST_CANDIDATES / order.footage.len()).max(2), "contact_sheet": shows_sheets});
-        if let Some(language) = &order.brief.spoken_language {
+    for source in &footage {
+        let mut args = json!({"video_path": source, "count": (MOST_CANDIDATES / footage.len()).max(2), "contact_sheet": shows_sheets});
+        let known = timeline.iter().flat_map(Timeline::sources).find_map(|source| source.language.as_ref());
+        if let Some(language) = request.commands.get::<SetSpokenLanguage>().map(|spoken| &spoken.language).or(known) {
             args["spoken_language"] = json!(language);
         }
-        let result = gate.call(ToolCall { tool: "analyze_video".to_owned(), args }).await.value;
-        let Ok(found) = Vec::<Candidate>::deserialize(&result.data["highlights"]) else { return order };
+        let result = gate.call(ToolCall { tool: AnalyzeVideo::NAME.to_owned(), args }).await.value;
+        let Ok(found) = Vec::<Candidate>::deserialize(&result.data["highlights"]) else { return request };
         candidates.extend(found.into_iter().map(|candidate| (source, candidate)));
         images.extend(result.images);
     }
@@ -162,18 +168,20 @@ pub(crate) async fn rank_moments(order: Order, gate: &Gate) -> Order {
         _ => gate.fill_in((Role::Plan, "rank", &system), &mut vec![Message::User { text, images }], accept).await,
     };
     match favoured {
-        Ok(favoured) => Order { favoured, ..order },
-        Err(fault) => Order { ranking_fault: Some(fault.output), ..order },
+        Ok(favoured) => request.commands.entry::<SelectSegments>().favour = favoured,
+        Err(fault) => request.ranking_fault = Some(fault.output),
     }
+    request
 }
 
 /// What the subtitles step left to translate. With no model the user is asked, before anything is rendered.
-pub(crate) async fn translations(order: &Order, results: &Results, gate: &Gate) -> Result<Value, Outcome> {
-    let found =
-        results.get(SUBTITLES).and_then(|result| Vec::<ToTranslate>::deserialize(&result.data["to_translate"]).ok());
-    let (wanted, wording) = (found.unwrap_or_default(), Wording::of(order.brief.language));
+pub(crate) async fn translations(request: &EditRequest, results: &Results, gate: &Gate) -> Result<Value, Outcome> {
+    let found = results
+        .get(GenerateSubtitles::NAME)
+        .and_then(|result| Vec::<ToTranslate>::deserialize(&result.data["to_translate"]).ok());
+    let wanted = found.unwrap_or_default();
     if !wanted.is_empty() && gate.model_info(Role::Act).is_none() {
-        while !is_withdrawal(&gate.ask(&wording.say("ask.translator", &[])).await) {}
+        while !is_withdrawal(&gate.ask(&message!("ask.translator").in_language(request.language)).await) {}
         return Ok(json!({"translations": null}));
     }
     Ok(json!({"translations": translate(&wanted, gate).await?}))

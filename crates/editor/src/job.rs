@@ -6,13 +6,16 @@ use std::sync::Arc;
 use clipwright_harness::{Attachment, Error, Request, Result, ToolCall};
 use clipwright_media::render::Container;
 use clipwright_media::{check_limits, check_sizes};
+use clipwright_messages::{Language, Message, message};
+use clipwright_timeline::TimelineFormat;
 use clipwright_timeline::exchange::Imported;
+use clipwright_timeline::subtitles::FileFormat;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::given::Kinds;
-use crate::output::{Destination, Remedy, subtitle_format};
-use crate::wishes::TimelineFormat;
+use crate::inputs::Kinds;
+use crate::language::language_of_text;
+use crate::output::{Destination, Remedy};
 
 const LONGEST_REQUEST_CHARACTERS: usize = 20_000;
 
@@ -78,15 +81,15 @@ impl Job {
             && self.folder.join(text).is_file()
             && !self.footage.iter().all(|path| is_there(path))
         {
-            return Err(Error::BadInput(format!("{text} is a file; put the request first, and the files after it")));
+            return Err(refusal(&message!("request.is_file", text), Language::of_locale()));
         }
-        self.assemble(within_limit(text)?, &self.footage, Remedy::RenameOrOverwrite)
+        self.assemble(within_limit(text)?, &self.footage, Remedy::RenameOrOverwrite, language_of_text(text))
     }
 
     /// The same for a user who has no way to ask that a file be replaced.
     pub fn request_replacing_nothing(self, text: &str) -> Result<Request> {
         let job = Self { overwrite: false, ..self };
-        job.assemble(within_limit(text)?, &job.footage, Remedy::Rename)
+        job.assemble(within_limit(text)?, &job.footage, Remedy::Rename, language_of_text(text))
     }
 
     /// A request that runs one tool. Whatever file its arguments name, the user has named.
@@ -101,22 +104,28 @@ impl Job {
         let replacements =
             replacements.filter(|file| file.as_str().is_some_and(|file| self.folder.join(file).exists()));
         let paths: Vec<_> = paths.chain(replacements).filter_map(Value::as_str).map(PathBuf::from).collect();
-        let request = job.assemble(&format!("{} {}", call.tool, call.args), &paths, Remedy::RenameOrOverwrite)?;
+        let request = job.assemble(
+            &format!("{} {}", call.tool, call.args),
+            &paths,
+            Remedy::RenameOrOverwrite,
+            Language::of_locale(),
+        )?;
         Ok(Request { call: Some(call), ..request })
     }
 
-    fn assemble(&self, text: &str, inputs: &[PathBuf], remedy: Remedy) -> Result<Request> {
+    fn assemble(&self, text: &str, inputs: &[PathBuf], remedy: Remedy, language: Language) -> Result<Request> {
+        let refuse = |why: Message| refusal(&why, language);
         inputs.iter().chain(&self.music).try_for_each(|path| self.within.check(&self.folder.join(path)))?;
-        let mut files = attach(inputs.iter().map(|path| self.folder.join(path)).collect())?;
+        let mut files = attach(inputs.iter().map(|path| self.folder.join(path)).collect(), language)?;
         let footage: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         for timeline in footage.iter().filter(|path| TimelineFormat::of(path) == Some(TimelineFormat::Otio)) {
-            files.extend(media_of(timeline, &self.within)?);
+            files.extend(media_of(timeline, &self.within, language)?);
         }
-        let music = self.music.as_ref().map(|path| Attachment::new(&self.folder.join(path))).transpose()?;
+        let music = self.music.as_ref().map(|path| attachment(&self.folder.join(path), language)).transpose()?;
         files.extend(music.clone());
-        let destination = self.destination(inputs.first())?;
+        let destination = self.destination(inputs.first()).map_err(refuse)?;
         for path in [destination.video.clone(), destination.beside("otio")] {
-            destination.check_free(&path, &files, remedy).map_err(Error::BadInput)?;
+            destination.check_free(&path, &files, remedy).map_err(refuse)?;
         }
         let kinds = Kinds::of(&footage);
         let options = Options { footage, kinds, music: music.map(|music| music.path), destination: Some(destination) };
@@ -129,7 +138,7 @@ impl Job {
         })
     }
 
-    fn destination(&self, first_input: Option<&PathBuf>) -> Result<Destination> {
+    fn destination(&self, first_input: Option<&PathBuf>) -> Result<Destination, Message> {
         let named = self.output.as_deref().unwrap_or(Path::new("output/"));
         let path = self.folder.join(named);
         if path.is_dir() || named.to_string_lossy().ends_with(std::path::is_separator) {
@@ -138,49 +147,56 @@ impl Job {
         let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
         if Container::of(&path).is_some()
             || TimelineFormat::of(&path).is_some()
-            || subtitle_format(&path).is_some()
+            || FileFormat::of(&path).is_some()
             || is_text
         {
             return Ok(Destination { video: path, is_named: true, overwrite: self.overwrite });
         }
         let known = Container::ALL.map(Container::extension).join(", .");
-        Err(Error::BadInput(format!(
-            "cannot write {}; end its name in one of .{known}, or in / for a folder",
-            named.display()
-        )))
+        Err(message!("output.unknown_kind", path = named, known))
     }
+}
+
+fn refusal(why: &Message, language: Language) -> Error {
+    Error::BadInput(why.in_language(language))
 }
 
 fn within_limit(text: &str) -> Result<&str> {
     if text.chars().count() > LONGEST_REQUEST_CHARACTERS {
-        return Err(Error::BadInput(format!(
-            "the request is over {LONGEST_REQUEST_CHARACTERS} characters; shorten it"
-        )));
+        return Err(refusal(&message!("request.too_long", most = LONGEST_REQUEST_CHARACTERS), language_of_text(text)));
     }
     Ok(text)
 }
 
 /// Naming a timeline names the files that it is made of. Those that are missing are told when it is opened.
-fn media_of(timeline: &Path, within: &Within) -> Result<Vec<Attachment>> {
-    let text = crate::text::read(timeline).map_err(|error| Error::BadInput(error.to_string()))?;
-    let imported = Imported::read(&text).map_err(|why| Error::BadInput(format!("{} {why}", timeline.display())))?;
-    let (targets, folder) = (imported.targets(), timeline.parent().unwrap_or(timeline));
+fn media_of(path: &Path, within: &Within, language: Language) -> Result<Vec<Attachment>> {
+    let text = clipwright_media::read_text(path).map_err(|error| refusal(&error.message(), language))?;
+    let imported = Imported::read(&text).map_err(|why| refusal(&message!("file.refused", path, why), language))?;
+    let (targets, folder) = (imported.targets(), path.parent().unwrap_or(path));
     let found = targets.iter().filter_map(|target| {
         Imported::places(target, folder).into_iter().find(|place| within.check(place).is_ok() && place.is_file())
     });
-    attach(found.collect())
+    attach(found.collect(), language)
 }
 
 /// What is past a limit is refused before anything is hashed.
-fn attach(paths: Vec<PathBuf>) -> Result<Vec<Attachment>> {
+fn attach(paths: Vec<PathBuf>, language: Language) -> Result<Vec<Attachment>> {
     let is_file = |path: &&PathBuf| path.is_file();
     let within_limits = check_sizes(&paths).and_then(|()| {
         paths.iter().filter(is_file).try_for_each(|path| check_limits(path, &clipwright_media::Job::unwatched()))
     });
     if let Err(clipwright_media::Error::BadInput(why)) = within_limits {
-        return Err(Error::BadInput(why.to_string()));
+        return Err(refusal(&why, language));
     }
-    paths.iter().map(|path| Attachment::new(path)).collect()
+    paths.iter().map(|path| attachment(path, language)).collect()
+}
+
+fn attachment(path: &Path, language: Language) -> Result<Attachment> {
+    if path.try_exists().is_ok_and(|exists| !exists) {
+        Err(refusal(&message!("file.missing", path), language))
+    } else {
+        Attachment::new(path)
+    }
 }
 
 impl Options {

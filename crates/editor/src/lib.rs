@@ -1,12 +1,17 @@
-//! The video trade: the one crate that knows both the harness and the media.
+//! Video editing for an agent: the one crate that knows both the harness and the media.
 //!
-//! [`Job`] makes a request, [`Editing`] turns it into a brief and a plan, and [`tools`] carry the plan out.
+//! [`Job`] makes a request of a user's words and files. [`Editing`] reads it as commands and plans them, and [`tools`]
+//! are those commands, which change the session's timeline.
 
 mod advice;
-mod brief;
-mod given;
+mod commands;
+mod context;
+mod defaults;
+mod edit_request;
+mod inputs;
 mod job;
-mod order;
+mod language;
+mod limits;
 mod output;
 mod overview;
 mod plan;
@@ -14,26 +19,19 @@ mod preferences;
 mod receipt;
 mod reply;
 mod request;
-mod standing;
-mod text;
-mod tools;
+mod target;
 mod translate;
-pub mod wishes;
-mod wording;
 
-use clipwright_harness::policy::{Earlier, Filled, Plan, Results, Step, Templates};
+use clipwright_harness::policy::{Filled, Plan, Results, Step, Templates};
 use clipwright_harness::{Gate, Outcome, Request, ToolError, Turn, async_trait};
 
-pub use advice::{ExportReminder, WeightedRange, system_prompt};
-pub use brief::{Brief, Language, Range};
+pub use advice::{ExportReminder, system_prompt};
 pub use clipwright_timeline::subtitles::read_cues;
-pub use given::Given;
+pub use commands::{is_hand_edit, tools};
+pub use context::Services;
+pub use edit_request::{EditRequest, log_of};
 pub use job::{Job, Within};
-pub use order::Order;
-pub use overview::{Overview, thumbnail};
-pub use preferences::{Heeded, How};
-pub use standing::{Choice, LastCut, Tempo};
-pub use tools::{is_hand_edit, tools};
+pub use overview::{Overview, rendered_video, thumbnail};
 
 /// The templates of the `workflow` policy for video.
 #[derive(Debug, Clone, Copy, Default)]
@@ -41,39 +39,35 @@ pub struct Editing;
 
 #[async_trait]
 impl Templates for Editing {
-    type Brief = Order;
+    type Brief = EditRequest;
 
-    fn brief(&self, request: &Request, answers: &[String], earlier: Earlier<Order>) -> Result<Order, String> {
-        Order::read(request, answers, earlier)
+    fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<EditRequest, String> {
+        edit_request::Session::new(request, earlier).read(answers)
     }
 
-    async fn fill(&self, earlier: Earlier<Order>, gate: &Gate) -> Filled<Order> {
-        advice::fill_order(earlier, gate).await
+    async fn fill(&self, gate: &Gate) -> Filled<EditRequest> {
+        advice::read_request(gate).await
     }
 
-    async fn refine(&self, order: Order, gate: &Gate) -> Order {
-        advice::rank_moments(order, gate).await
+    async fn refine(&self, request: EditRequest, gate: &Gate) -> EditRequest {
+        advice::rank_moments(request, gate).await
     }
 
-    fn plan(&self, order: &Order) -> Result<Plan, String> {
-        plan::for_order(order)
+    fn plan(&self, request: &EditRequest) -> Result<Plan, String> {
+        request.refusal.clone().map_or_else(|| Ok(plan::of(&request.commands)), Err)
     }
 
     async fn think(
         &self,
-        order: &Order,
+        request: &EditRequest,
         _: &Step,
         results: &Results,
         gate: &Gate,
     ) -> Result<serde_json::Value, Outcome> {
-        advice::translations(order, results, gate).await
+        advice::translations(request, results, gate).await
     }
 
-    fn carried_out(order: Order, turn: &Turn) -> Order {
-        Order { last_cut: LastCut::of(turn), ..order }
-    }
-
-    fn reply(&self, order: &Order, results: &Results, model_fault: Option<&str>) -> Result<String, ToolError> {
-        reply::write(order, results, model_fault).map_err(ToolError::failed)
+    fn reply(&self, request: &EditRequest, results: &Results, model_fault: Option<&str>) -> Result<String, ToolError> {
+        reply::write(request, results, model_fault).map_err(ToolError::failed)
     }
 }

@@ -1,4 +1,4 @@
-//! Publishes a render and its companions: each whole or not at all, and never over what is not ours.
+//! Publishes a render and its sidecars: each whole or not at all, and never over what is not ours.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::{Attachment, SessionId, digest_of};
 use clipwright_media::render::Container;
 use clipwright_media::{Error, Job, Result};
-use clipwright_timeline::subtitles::FileFormat;
+use clipwright_messages::{Message, message};
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, PersistError};
 
@@ -82,21 +82,18 @@ impl Destination {
     }
 
     /// The error says why `path` may not be written.
-    pub(crate) fn check_free(&self, path: &Path, sources: &[Attachment], remedy: Remedy) -> Result<(), String> {
-        let shown = path.display();
+    pub(crate) fn check_free(&self, path: &Path, sources: &[Attachment], remedy: Remedy) -> Result<(), Message> {
         if path.canonicalize().is_ok_and(|real| sources.iter().any(|source| source.path == real)) {
-            Err(format!("{shown} is a source, and a source is never replaced; choose another output name"))
+            Err(message!("output.is_source", path))
         } else if path.is_dir() {
-            Err(format!("{shown} is a folder; choose another output name"))
+            Err(message!("output.is_folder", path))
         } else if path.symlink_metadata().is_ok() && !self.overwrite {
             Err(match remedy {
-                Remedy::RenameOrOverwrite => {
-                    format!("{shown} already exists; choose another output name, or pass --overwrite")
-                }
-                Remedy::Rename => format!("{shown} already exists; choose another output name"),
+                Remedy::RenameOrOverwrite => message!("output.exists.overwrite", path),
+                Remedy::Rename => message!("output.exists", path),
             })
         } else if let Some(file) = path.ancestors().skip(1).find(|ancestor| ancestor.is_file()) {
-            Err(format!("{} is not a folder; choose another output name", file.display()))
+            Err(message!("output.not_a_folder", path = file))
         } else {
             Ok(())
         }
@@ -137,7 +134,7 @@ impl Publisher<'_> {
         let is_ours =
             published.iter().any(|(path, digest)| path == target && digest_of(target).is_ok_and(|now| now == *digest));
         let allowed = Destination { overwrite: self.destination.overwrite || is_ours, ..self.destination.clone() };
-        allowed.check_free(target, self.sources, Remedy::RenameOrOverwrite).map_err(Error::bad_input)?;
+        allowed.check_free(target, self.sources, Remedy::RenameOrOverwrite).map_err(Error::BadInput)?;
         Ok(allowed.overwrite)
     }
 
@@ -147,15 +144,6 @@ impl Publisher<'_> {
 
     fn folder(&self) -> &Path {
         self.destination.video.parent().unwrap_or(Path::new("."))
-    }
-}
-
-pub(crate) fn subtitle_format(path: &Path) -> Option<FileFormat> {
-    match path.extension()?.to_string_lossy().to_lowercase().as_str() {
-        "srt" => Some(FileFormat::Srt),
-        "vtt" => Some(FileFormat::Vtt),
-        "ass" | "ssa" => Some(FileFormat::Ass),
-        _ => None,
     }
 }
 

@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use clipwright_harness::{Error, History, Payload, Result, Turn};
+use clipwright_harness::{Error, History, Payload, Result, ToolCall, ToolResult, Turn};
 use clipwright_media::render::Text;
 use clipwright_media::{Input, Job, MediaEngine, contact_sheet};
+use clipwright_messages::{Language, Message, message};
 use clipwright_timeline::selection::Reason;
 use clipwright_timeline::subtitles::{Cue, Dialogue};
 use clipwright_timeline::talk::Spoken;
-use clipwright_timeline::{Kind, Placed, Span, Timeline, file_name};
+use clipwright_timeline::{ClipId, GeneratorKind, Kind, Placed, Revision, Source, Span, Timeline, file_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Language;
-use crate::tools::{Listed, timeline_after};
-use crate::wording::Wording;
+use crate::commands::{Command, ExportVideo, ListSentences, Listed};
+use crate::edit_request::log_of;
+use crate::reply::{tenths, why_chosen};
 
-/// Times are seconds.
+/// Times are seconds, and count through any shorts one after another.
 #[derive(Debug, Serialize)]
 pub struct Overview {
     duration: f64,
@@ -32,8 +33,9 @@ pub struct Overview {
     is_out_of_date: bool,
     /// The arguments of `export_video` that render it as it last was.
     render_args: Value,
-    /// The revision before the latest edit by hand that still stands, for `revert_timeline`.
-    undo_to: Option<usize>,
+    /// The revisions that `undo_edit` and `redo_edit` lead to.
+    undo_to: Option<Revision>,
+    redo_to: Option<Revision>,
 }
 
 #[derive(Debug, Serialize)]
@@ -46,6 +48,7 @@ struct ShownSource {
 
 #[derive(Debug, Serialize)]
 struct ShownClip {
+    id: ClipId,
     source: usize,
     /// In the source.
     #[serde(flatten)]
@@ -59,123 +62,138 @@ struct ShownClip {
     why: BTreeMap<&'static str, String>,
 }
 
-/// What the turns have left.
-#[derive(Default)]
-struct Trail {
-    operations: Vec<Value>,
-    /// The revision and the arguments of the latest render.
-    rendered: Option<(usize, Value)>,
-    listed: Option<Vec<Spoken>>,
-    undoable: Vec<usize>,
-}
-
 impl Overview {
-    pub fn of(history: &History) -> Option<Self> {
-        let Trail { operations, rendered, listed, undoable } = Trail::of(history);
-        let timeline = timeline_after(&operations)?;
-        let (rate, (revision, args)) = (timeline.format.rate, rendered.unwrap_or_default());
-        let source = |source: &clipwright_timeline::Source| ShownSource {
-            name: file_name(&source.path),
-            digest: source.digest.clone(),
-            kind: source.kind,
-            duration: rate.time_of(source.frames),
+    /// `None` until the session has a timeline.
+    pub fn of(history: &History) -> Result<Option<Self>> {
+        let turns = history.turns();
+        let log = log_of(&turns);
+        let Some(timeline) = log.timeline().map_err(refused)? else { return Ok(None) };
+        let (rate, format, stack) = (timeline.rate(), timeline.first().format, log.undo_stack());
+        let after = |index: usize| log_of(&turns[..=index]).timeline().ok().flatten();
+        let latest = |wanted: &dyn Fn(&ToolCall, &ToolResult) -> bool| {
+            let found = |(index, turn)| {
+                Some((index, exchanges(turn).into_iter().rfind(|(call, result)| wanted(call, result))?))
+            };
+            turns.iter().enumerate().rev().find_map(found)
         };
-        let sentences = match timeline.subtitles {
-            Some(_) => Some(Dialogue::of(&timeline).spoken()),
-            None => listed.map(|listed| timeline.still_spoken(&listed)),
+        let rendered =
+            latest(&|_, result| result.artifacts.iter().any(|made| ["video", "audio"].contains(&made.kind.as_str())));
+        let is_as_rendered = rendered.is_some_and(|(index, (_, result))| {
+            let mut later = turns[index].results().skip_while(|other| !std::ptr::eq(*other, result)).skip(1);
+            later.all(|other| other.operations.is_empty())
+                && after(index).is_some_and(|then| then.sequences == timeline.sequences)
+        });
+        let listed = latest(&|call, result| {
+            call.tool == ListSentences::NAME
+                && result.error.is_none()
+                && (call.args["video_path"].is_null() || !result.operations.is_empty())
+        });
+        let has_these_sources =
+            |then: Timeline| then.sources().iter().zip(timeline.sources()).all(|(a, b)| a.digest == b.digest);
+        let listed = listed.filter(|(index, _)| after(*index).is_some_and(has_these_sources));
+        let listed = listed.and_then(|(_, (_, result))| Listed::deserialize(&result.data).ok());
+        let sentences = timeline.sequences.iter().map(|sequence| match sequence.subtitles() {
+            Some(_) => Some(Dialogue::of(sequence).spoken()),
+            None => listed.as_ref().map(|listed| sequence.still_spoken(&listed.sentences)),
+        });
+        let source = |Source { path, digest, kind, frames, .. }: &Source| ShownSource {
+            name: file_name(path),
+            digest: digest.clone(),
+            kind: *kind,
+            duration: rate.time_of(*frames),
         };
-        let kept_args = ["preset", "timelines"].into_iter().filter_map(|name| Some((name, args.get(name)?.clone())));
-        Some(Self {
-            duration: timeline.seconds(),
-            width: timeline.format.width,
-            height: timeline.format.height,
-            sources: timeline.sources.iter().map(source).collect(),
-            clips: timeline.placed().map(|placed| ShownClip::of(placed, &timeline)).collect(),
-            sentences,
+        let has_shorts = matches!(timeline.generator.as_ref().map(|it| it.kind), Some(GeneratorKind::Shorts { .. }));
+        let (mut clips, mut cues) = (Vec::new(), Vec::new());
+        for (number, (start, sequence)) in (1..).zip(timeline.placed_sequences()) {
+            let placed = sequence.placed().map(|placed| Placed { at: start + placed.at, ..placed });
+            clips.extend(placed.map(|placed| ShownClip::of(placed, has_shorts.then_some(number), &timeline)));
             // A missing font is told when it is rendered.
-            cues: Text::of(&timeline).map(|text| text.cues).unwrap_or_default(),
-            has_music: timeline.music.is_some(),
-            is_out_of_date: timeline_after(&operations[..revision]).as_ref() != Some(&timeline),
-            render_args: kept_args.collect(),
-            undo_to: undoable.last().copied(),
-        })
+            let own = Text::of(sequence).map(|text| text.cues).unwrap_or_default();
+            cues.extend(own.into_iter().map(|cue| Cue { span: cue.span.shifted(rate.time_of(start)), ..cue }));
+        }
+        let kept_arg = |name: &'static str| Some((name, rendered?.1.0.args.get(name)?.clone()));
+        Ok(Some(Self {
+            duration: timeline.seconds(),
+            width: format.width,
+            height: format.height,
+            sources: timeline.sources().iter().map(source).collect(),
+            clips,
+            sentences: sentences.collect::<Option<Vec<_>>>().map(|each| Listed::through(&timeline, each)),
+            cues,
+            has_music: timeline.first().music().is_some(),
+            is_out_of_date: !is_as_rendered,
+            render_args: ["preset", "timelines"].into_iter().filter_map(kept_arg).collect(),
+            undo_to: stack.undo.last().copied(),
+            redo_to: stack.redo.last().copied(),
+        }))
     }
 }
 
 /// A small JPEG of a source of the session's timeline. It takes no turn among the tools, so no render delays it.
 pub fn thumbnail(engine: &MediaEngine, history: &History, source: usize, at: f64) -> Result<Vec<u8>> {
-    let refused = |why: String| Error::BadInput(why);
-    let timeline = timeline_after(&Trail::of(history).operations);
-    let timeline = timeline.ok_or_else(|| refused("the session has no timeline yet".to_owned()))?;
-    let count = timeline.sources.len();
-    let found = timeline.sources.get(source);
-    let found =
-        found.ok_or_else(|| refused(format!("there is no source {source}; the timeline has {count}, from 0")))?;
-    let (name, seconds) = (file_name(&found.path), timeline.format.rate.time_of(found.frames));
+    let timeline = log_of(&history.turns())
+        .timeline()
+        .and_then(|it| it.ok_or_else(|| message!("timeline.none")))
+        .map_err(refused)?;
+    let count = timeline.sources().len();
+    let found = timeline.sources().get(source).ok_or_else(|| refused(message!("frame.no_source", source, count)))?;
+    let (name, seconds) = (file_name(&found.path), timeline.rate().time_of(found.frames));
     if !(at >= 0.0 && (at <= seconds || found.kind == Kind::Photo)) {
-        return Err(refused(format!("{name} has no frame at {at} s; name a time from 0 to {seconds:.1}")));
+        return Err(refused(message!("frame.outside", name, at, length = tenths(seconds))));
     }
     // A link that has since taken its place may lead anywhere.
     if found.path.canonicalize().ok().as_ref() != Some(&found.path) {
-        return Err(refused(format!("{name} is no longer where it was; put it back")));
+        return Err(refused(message!("frame.moved", name)));
     }
     let (input, job) = (Input { path: found.path.clone(), digest: found.digest.clone() }, Job::unwatched());
     let picture = engine.open(&input, &job).and_then(|media| contact_sheet(&media, &[at.min(seconds)], &job));
-    picture.map_err(|error| refused(error.to_string()))
+    picture.map_err(|error| refused(error.message()))
 }
 
 impl ShownClip {
-    fn of(Placed { clip, at }: Placed<'_>, timeline: &Timeline) -> Self {
-        let rate = timeline.format.rate;
-        let why = |(code, language)| {
-            let wording = Wording::of(language);
-            (code, wording.list(clip.reasons.iter().map(|reason| wording.name("reason", reason, &[]))))
-        };
+    fn of(Placed { clip, at }: Placed<'_>, short: Option<usize>, timeline: &Timeline) -> Self {
+        let (rate, why) = (timeline.rate(), Message::verbatim(why_chosen(&clip.reasons)));
         Self {
+            id: clip.id,
             source: clip.source,
             span: clip.span(rate),
             at: rate.time_of(at),
             duration: rate.time_of(clip.frames()),
-            short: clip.short,
+            short,
             is_pinned: clip.is_pinned,
             reasons: clip.reasons.clone(),
-            why: [("en", Language::English), ("zh", Language::Chinese)].into_iter().map(why).collect(),
+            why: Language::ALL.into_iter().map(|language| (language.code(), why.in_language(language))).collect(),
         }
     }
 }
 
-impl Trail {
-    fn of(history: &History) -> Self {
-        let mut trail = Self::default();
-        history.turns().iter().filter(|turn| !turn.request.dry_run).for_each(|turn| trail.follow(turn));
-        trail
-    }
+/// The arguments of a turn's last export.
+pub(crate) fn last_export(turn: &Turn) -> Option<&Value> {
+    exchanges(turn).into_iter().rfind(|(call, _)| call.tool == ExportVideo::NAME).map(|(call, _)| &call.args)
+}
 
-    fn follow(&mut self, turn: &Turn) {
-        let (before, stands, mut calls) = (self.operations.len(), turn.operations().next().is_some(), BTreeMap::new());
-        for event in &turn.events {
-            match &event.payload {
-                Payload::ToolCall { id, call, .. } => _ = calls.insert(*id, call),
-                Payload::ToolResult { id, result } if stands || result.operations.is_empty() => {
-                    if result.operations.iter().any(|operation| operation["op"] == "open") {
-                        self.listed = None;
-                    }
-                    self.operations.extend(result.operations.iter().cloned());
-                    let Some(call) = calls.get(id) else { continue };
-                    if call.tool == "list_sentences" {
-                        self.listed = Listed::deserialize(&result.data).ok().map(|listed| listed.sentences);
-                    } else if result.artifacts.iter().any(|made| ["video", "audio"].contains(&made.kind.as_str())) {
-                        self.rendered = Some((self.operations.len(), call.args.clone()));
-                    }
-                }
-                _ => {}
-            }
-        }
-        match turn.request.call.as_ref().map(|call| call.tool.as_str()) {
-            _ if !stands => {}
-            Some("revert_timeline") => _ = self.undoable.pop(),
-            Some(_) if before > 0 => self.undoable.push(before),
-            _ => self.undoable.clear(),
+/// The calls that a turn made on the session's own timeline, and not on a team member's branch, with their results.
+fn exchanges(turn: &Turn) -> Vec<(&ToolCall, &ToolResult)> {
+    let (mut calls, mut answered) = (BTreeMap::new(), Vec::new());
+    for event in &turn.events {
+        match &event.payload {
+            Payload::ToolCall { id, call, branch: None, .. } => _ = calls.insert(id, call),
+            Payload::ToolResult { id, result } => answered.extend(calls.remove(id).map(|call| (call, result))),
+            _ => {}
         }
     }
+    answered
+}
+
+fn refused(why: Message) -> Error {
+    Error::BadInput(why.in_language(Language::of_locale()))
+}
+
+/// The latest video that was rendered from the timeline as it now stands.
+pub fn rendered_video(turns: &[Turn]) -> Option<&std::path::Path> {
+    let now = log_of(turns).timeline().ok()??;
+    turns.iter().enumerate().rev().find_map(|(index, turn)| {
+        let video = turn.results().flat_map(|result| &result.artifacts).find(|artifact| artifact.kind == "video")?;
+        (log_of(&turns[..=index]).timeline().ok()??.sequences == now.sequences).then_some(video.path.as_path())
+    })
 }

@@ -1,175 +1,239 @@
-//! The user's standing preferences: what the rules read in one, and how they fill what a request leaves open.
-
-mod room;
+//! The user's standing preferences. Each is some default commands, which fill what a request leaves open.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
-use clipwright_harness::{MemoryKind, Recollection};
-use clipwright_media::render::Preset;
+use clipwright_harness::{MemoryKind, Recollection, Request};
+use clipwright_media::render::Container;
 use clipwright_memory::{Meaning, Trade};
+use clipwright_timeline::{Preset, Timeline};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-pub(crate) use self::room::Room;
-use self::room::TABLE;
-use crate::request::{Reading, read};
-use crate::wishes::{CaptionWishes, SoundWishes};
-use crate::{Brief, Editing, Order, plan};
+use crate::Editing;
+use crate::commands::{AddEffects, AdjustSound, Commands, ExportTranscript, ExportVideo, GenerateSubtitles};
+use crate::commands::{RecommendBgm, ReframeVideo, RemoveLayers, SelectSegments, SelectShorts, SetLength};
+use crate::inputs::Inputs;
+use crate::job::Options;
+use crate::request::{Situation, parse};
 
-const GLOSSARY: &str = "/captions/glossary";
+const GLOSSARY: &str = "generate_subtitles.glossary";
+/// The tools that a request can ask for or refuse, each with the argument of `remove_layers` that refuses it.
+const LAYERS: [(&str, &str); 3] =
+    [("generate_subtitles", "subtitles"), ("recommend_bgm", "music"), ("add_transitions", "transitions")];
 
-/// The value of each field of a brief that is set, by its JSON pointer. Each term of the glossary is a field.
+/// `tool.argument` and its value, or `tool` and whether it is wanted. Each term of a glossary is a setting.
 type Settings = BTreeMap<String, Value>;
 
 /// What became of a preference in one turn.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Heeded {
-    pub text: String,
-    pub how: How,
+pub(crate) struct AppliedPreference {
+    pub(crate) text: String,
+    pub(crate) outcome: Outcome,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum How {
+pub(crate) enum Outcome {
     Applied,
     /// The request or a newer preference overrides the rest.
     InPart,
     /// The rules cannot read it.
     Unread,
-    /// The rules cannot read it, and the model that filled the brief was told it.
+    /// The rules cannot read it, and the model that read the request was told it.
     PassedOn,
 }
 
+/// See `data/preferences.yaml`.
+#[derive(Deserialize)]
+struct Table {
+    sound: Vec<String>,
+    picture: Vec<String>,
+    styles: Vec<String>,
+    adding: Vec<String>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
+    serde_saphyr::from_str(include_str!("../data/preferences.yaml")).expect("the built-in table is valid")
+});
+
 impl Trade for Editing {
-    fn meaning(&self, wish: &str) -> Meaning {
-        let Reading { mut brief, doubts } = read(wish, &[]);
-        if !TABLE.adding.iter().any(|word| wish.to_lowercase().contains(word)) {
-            brief.subtitles.take_if(|is_on| *is_on && brief.captions != CaptionWishes::default());
-            brief.music.take_if(|_| brief.mood.is_some());
-        }
+    fn meaning(&self, text: &str) -> Meaning {
+        let parsed = parse(text, &[], Situation::default());
+        let mut commands = parsed.commands();
         // A length is that of highlights, and asks for none. A logo is a file of one request.
-        brief.highlight &= brief.length.is_none();
-        brief.effects.watermark.take_if(|is_on| {
-            *is_on && brief.effects.watermark_corner.is_some() && brief.effects.watermark_text.is_none()
-        });
-        let needs_a_logo = brief.effects.watermark == Some(true) && brief.effects.watermark_text.is_none();
-        brief.export.render.take_if(|renders| *renders);
-        let settings = settings_of(&brief);
+        if let Some(length) = commands.take::<SetLength>() {
+            commands.entry::<SelectSegments>().duration = length.seconds;
+        }
+        commands.get_mut::<ExportVideo>().into_iter().for_each(|export| _ = export.render.take_if(|renders| *renders));
+        let mut needs_a_logo = false;
+        if let Some(effects) = commands.get_mut::<AddEffects>().filter(|effects| effects.watermark_text.is_none()) {
+            needs_a_logo = effects.watermark == Some(true) && effects.watermark_corner.is_none();
+            effects.watermark.take_if(|is_on| *is_on);
+        }
+        let mut settings = settings_of(&commands);
+        if !TABLE.adding.iter().any(|word| text.to_lowercase().contains(word)) {
+            let styled: Vec<_> = settings.keys().filter_map(|key| Some(key.split_once('.')?.0.to_owned())).collect();
+            settings.retain(|key, _| !styled.contains(key));
+        }
+        let is_lasting =
+            |key: &String| [&TABLE.sound, &TABLE.picture, &TABLE.styles].iter().any(|group| is_in(group, key));
         match () {
-            () if !doubts.is_empty() || settings.is_empty() => Meaning::Unknown,
-            () if !needs_a_logo && settings.keys().all(|field| Room::ALL.has(field)) => Meaning::Lasting(settings),
+            () if !parsed.errors.is_empty() || settings.is_empty() && !needs_a_logo => Meaning::Unknown,
+            () if !needs_a_logo && settings.keys().all(is_lasting) => Meaning::Lasting(settings),
             () => Meaning::Job,
         }
     }
 
-    fn asks_for_work(&self, wish: &str) -> bool {
-        let Reading { brief, doubts } = read(wish, &[]);
-        doubts.is_empty() && brief.asks_for_work()
+    fn asks_for_work(&self, text: &str) -> bool {
+        let parsed = parse(text, &[], Situation::default());
+        parsed.errors.is_empty() && parsed.commands().asks_for_work()
     }
 }
 
-impl Order {
-    /// `recalled` has the oldest first. A preference counts as applied only if the plan differs without it.
-    pub(crate) fn preferring(self, recalled: &[Recollection], room: Room) -> Self {
-        let asked = Self { preferred: Settings::new(), preferences: Vec::new(), ..self };
-        let preferences = recalled.iter().filter(|recalled| recalled.kind == MemoryKind::Preference);
-        let wishes: Vec<_> = preferences.map(|preference| (preference, wishes_of(preference))).collect();
-        let without = |left_out: &dyn Fn(usize) -> bool| {
-            let others = wishes.iter().enumerate().filter(|(index, _)| !left_out(*index));
-            asked.filled(others.flat_map(|(_, (_, settings))| settings.clone()).collect(), room)
+/// The request's commands with the recalled preferences, as `complete` finishes them. A preference counts as applied
+/// only if the commands differ without it.
+pub(crate) fn apply(
+    asked: &Commands,
+    request: &Request,
+    inputs: &Inputs,
+    timeline: Option<&Timeline>,
+    complete: impl Fn(Commands, &dyn Fn(&mut Commands)) -> Commands,
+) -> (Commands, Vec<AppliedPreference>) {
+    let recalled = request.recalled.iter().filter(|recalled| recalled.kind == MemoryKind::Preference);
+    let all: Vec<_> = recalled.map(|preference| (preference, settings_in(preference))).collect();
+    let without = |left_out: Option<usize>| {
+        let others = all.iter().enumerate().filter(|(index, _)| Some(*index) != left_out);
+        let preferred =
+            open_ones(others.flat_map(|(_, (_, own))| own.clone()).collect(), asked, request, inputs, timeline);
+        let (styles, jobs): (Settings, Settings) =
+            preferred.clone().into_iter().partition(|(key, _)| is_in(&TABLE.styles, key));
+        let mut commands = asked.clone();
+        jobs.iter().for_each(|(key, value)| set(&mut commands, key, value));
+        let style = |commands: &mut Commands| {
+            let present: Vec<_> = commands.iter().map(|command| format!("{}.", command.name())).collect();
+            styles.iter().filter(|(key, _)| is_in(&present, key)).for_each(|(key, value)| set(commands, key, value));
         };
-        let steps = |order: &Self| plan::for_order(order).ok().map(|plan| json!(plan.steps));
-        let mut order = if wishes.is_empty() { asked.clone() } else { without(&|_| false) };
-        let has_music = order.brief.clone().with_defaults().music == Some(true);
-        for (index, (preference, settings)) in wishes.iter().enumerate() {
-            let standing = settings_of(&order.brief);
-            let how = match settings.iter().all(|(field, value)| standing.get(field) == Some(value)) {
-                _ if settings.is_empty() => How::Unread,
-                // The mood that it names may be the usual one.
-                true if settings.contains_key("/mood") && order.preferred.contains_key("/mood") && has_music => {
-                    How::Applied
-                }
-                _ if steps(&without(&|other| other == index)) == steps(&order) => continue,
-                true => How::Applied,
-                false => How::InPart,
-            };
-            order.preferences.push(Heeded { text: preference.text.clone(), how });
-        }
-        order
-    }
-
-    /// The brief as the requests alone made it, so that a preference which is forgotten does not live on in a session.
-    pub(crate) fn as_asked(&self) -> Brief {
-        let (mut brief, unset) = (json!(self.brief), json!(Brief::default()));
-        for (field, value) in &self.preferred {
-            match brief.pointer_mut(if field.starts_with(GLOSSARY) { GLOSSARY } else { field }) {
-                Some(Value::Array(terms)) if field.starts_with(GLOSSARY) => terms.retain(|term| term != value),
-                Some(set) => *set = unset.pointer(field).cloned().unwrap_or_default(),
-                None => {}
+        (complete(commands, &style), preferred)
+    };
+    let ((commands, preferred), said, mut applied) = (without(None), settings_of(asked), Vec::new());
+    for (index, (preference, own)) in all.iter().enumerate() {
+        let outcome = match own.iter().all(|(key, value)| preferred.get(key).or(said.get(key)) == Some(value)) {
+            _ if own.is_empty() => Outcome::Unread,
+            // The mood that it names may be the usual one.
+            true if own.keys().any(|key| key.ends_with(".mood") && preferred.contains_key(key))
+                && commands.has::<RecommendBgm>() =>
+            {
+                Outcome::Applied
             }
-        }
-        serde_json::from_value(brief).unwrap_or_else(|_| self.brief.clone())
+            _ if without(Some(index)).0 == commands => continue,
+            true => Outcome::Applied,
+            false => Outcome::InPart,
+        };
+        applied.push(AppliedPreference { text: preference.text.clone(), outcome });
     }
-
-    fn filled(&self, mut wished: Settings, room: Room) -> Self {
-        let (asked, said) = (&self.brief, settings_of(&self.brief));
-        let will_have = |field: &str| said.get(field).or(wished.get(field)).is_some_and(|value| *value != false);
-        let is_reshaped =
-            asked.reshapes() || will_have("/shape") || wished.get("/export/preset") == Some(&json!(Preset::Douyin));
-        let is_marked = will_have("/effects/watermark");
-        wished.retain(|field, _| match field.as_str() {
-            _ if !room.has(field) => false,
-            "/mood" if room.mood => true,
-            _ if said.contains_key(field) => false,
-            "/length" => asked.highlight,
-            "/shape" => asked.export.preset != Some(Preset::Douyin),
-            "/fit" => is_reshaped,
-            "/effects/watermark_corner" => is_marked,
-            "/effects/watermark_text" => is_marked && self.given.logos.is_empty(),
-            "/captions/language" | "/captions/bilingual" => {
-                asked.captions.language.is_none() && asked.captions.bilingual.is_none()
-            }
-            "/sound/mute" => asked.sound == SoundWishes::default(),
-            _ => true,
-        });
-        let mut brief = json!(asked);
-        for (field, value) in &wished {
-            match brief.pointer_mut(if field.starts_with(GLOSSARY) { GLOSSARY } else { field }) {
-                Some(Value::Array(terms)) if field.starts_with(GLOSSARY) => terms.push(value.clone()),
-                Some(unset) => *unset = value.clone(),
-                None => {}
-            }
-        }
-        serde_json::from_value(brief)
-            .map_or_else(|_| self.clone(), |brief| Self { brief, preferred: wished, ..self.clone() })
-    }
+    (commands, applied)
 }
 
 /// Empty if the rules cannot apply it.
-pub(crate) fn wishes_of(recalled: &Recollection) -> Settings {
-    match Editing.meaning(&recalled.gist) {
-        Meaning::Lasting(settings) => settings,
-        Meaning::Job | Meaning::Unknown => Settings::new(),
-    }
+pub(crate) fn settings_in(recalled: &Recollection) -> Settings {
+    if let Meaning::Lasting(settings) = Editing.meaning(&recalled.gist) { settings } else { Settings::new() }
 }
 
-fn settings_of(brief: &Brief) -> Settings {
-    fn differences(field: String, value: &Value, unset: &Value) -> Vec<(String, Value)> {
-        match value {
-            _ if value == unset => Vec::new(),
-            Value::Object(fields) if unset.is_object() => fields
-                .iter()
-                .flat_map(|(name, value)| differences(format!("{field}/{name}"), value, &unset[name]))
-                .collect(),
-            Value::Array(terms) if field == GLOSSARY => {
-                terms.iter().map(|term| (format!("{field}/{}", term["spelling"]), term.clone())).collect()
+/// A timeline stays as the user has seen it, so only the style of what is new on it is open. For an edit from the footage,
+/// a preference must not turn a transcript into a video, or reframe a recording.
+fn open_ones(
+    mut preferred: Settings,
+    asked: &Commands,
+    request: &Request,
+    inputs: &Inputs,
+    timeline: Option<&Timeline>,
+) -> Settings {
+    let export = asked.get::<ExportVideo>().cloned().unwrap_or_default();
+    let output = Options::of(request).destination.filter(|it| it.is_named).map(|it| Container::of(&it.video));
+    let renders =
+        asked.iter().filter(|command| command.is_work()).count() > usize::from(asked.has::<ExportTranscript>());
+    let is_edit = renders && output != Some(None) && (export.render != Some(false) || !export.timelines.is_empty());
+    let is_fresh = is_edit && !inputs.footage.is_empty();
+    let is_movie = output.flatten().is_none_or(Container::is_movie)
+        && !matches!(export.preset, Some(Preset::Audio | Preset::Podcast));
+
+    let (said, cut) = (settings_of(asked), timeline.map(Timeline::first));
+    let will_have = |key: &str| said.get(key).or(preferred.get(key)).is_some_and(|value| *value != false);
+    let is_for_phones = export
+        .preset
+        .map_or(preferred.get("export_video.preset") == Some(&json!(Preset::Douyin)), |it| it == Preset::Douyin);
+    let is_reshaped =
+        asked.has::<ReframeVideo>() || asked.has::<SelectShorts>() || is_for_phones || will_have("reframe_video.shape");
+    let is_marked = will_have("add_effects.watermark");
+    preferred.retain(|key, _| {
+        let is_open = match key.split('.').next() {
+            _ if !is_in(&TABLE.styles, key) => {
+                is_fresh && (is_in(&TABLE.sound, key) || is_movie && !inputs.is_all_sound)
             }
-            _ => vec![(field, value.clone())],
+            Some("generate_subtitles") => cut.is_none_or(|cut| {
+                cut.shows_subtitles.is_none()
+                    || cut.subtitles().is_none() && cut.subtitle_settings == Default::default()
+            }),
+            Some("recommend_bgm") => cut.is_none_or(|cut| cut.music().is_none()),
+            _ => cut.is_none(),
+        };
+        is_open
+            && !said.contains_key(key)
+            && match key.as_str() {
+                "select_segments.duration" => !asked.has::<SetLength>(),
+                "reframe_video.shape" => export.preset != Some(Preset::Douyin),
+                "reframe_video.fit" => is_reshaped,
+                "add_effects.watermark_corner" => is_marked,
+                "add_effects.watermark_text" => is_marked && !said.contains_key("add_effects.watermark_path"),
+                "generate_subtitles.language" | "generate_subtitles.bilingual" => {
+                    !asked.any(|it: &GenerateSubtitles| it.language.is_some() || it.bilingual.is_some())
+                }
+                "adjust_sound.mute" => !asked.has::<AdjustSound>(),
+                _ => true,
+            }
+    });
+    preferred
+}
+
+fn settings_of(commands: &Commands) -> Settings {
+    let mut settings = Settings::new();
+    let removed = json!(commands.get::<RemoveLayers>());
+    settings.extend(
+        LAYERS.iter().filter(|(_, layer)| removed[layer] == true).map(|(tool, _)| ((*tool).to_owned(), false.into())),
+    );
+    for (tool, args) in commands.iter().map(|it| (it.name(), it.args())).filter(|(tool, _)| *tool != "remove_layers") {
+        let is_asked_for = LAYERS.iter().any(|(layer, _)| *layer == tool)
+            || args.is_empty() && !["add_effects", "export_video"].contains(&tool);
+        settings.extend(is_asked_for.then(|| (tool.to_owned(), true.into())));
+        for (key, value) in args.into_iter().map(|(name, value)| (format!("{tool}.{name}"), value)) {
+            match value {
+                Value::Array(terms) if key == GLOSSARY => {
+                    settings.extend(terms.into_iter().map(|it| (format!("{key}.{}", it["spelling"]), it)))
+                }
+                value => _ = settings.insert(key, value),
+            }
         }
     }
-    let unset = Brief { language: brief.language, ..Brief::default() };
-    differences(String::new(), &json!(brief), &json!(unset)).into_iter().collect()
+    settings
 }
 
-#[cfg(test)]
-mod tests;
+fn set(commands: &mut Commands, key: &str, value: &Value) {
+    match (key.split_once('.'), LAYERS.iter().find(|(tool, _)| *tool == key)) {
+        _ if key.starts_with(GLOSSARY) => {
+            commands
+                .entry::<GenerateSubtitles>()
+                .glossary
+                .get_or_insert_default()
+                .extend(serde_json::from_value(value.clone()).ok());
+        }
+        (Some((tool, argument)), _) => commands.set(tool, Some((argument, value))),
+        (None, Some((_, layer))) if *value == false => commands.set("remove_layers", Some((layer, &true.into()))),
+        (None, _) => commands.set(key, None),
+    }
+}
+
+/// An entry that ends in `.` or `_` stands for all that begin with it.
+fn is_in(group: &[String], key: &str) -> bool {
+    group.iter().any(|entry| key == entry || entry.ends_with(['.', '_']) && key.starts_with(entry))
+}

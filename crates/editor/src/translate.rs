@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use crate::tools::{ToTranslate, is_translation};
+use crate::commands::{ToTranslate, is_translation};
 
 /// In one request, so that the reply fits a small model's limits.
 const MOST_SENTENCES: usize = 40;

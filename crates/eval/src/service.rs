@@ -95,9 +95,9 @@ impl Service {
     async fn with_files(&self, mut reply: Reply, session: &str, folder: &Path) -> Result<Reply, String> {
         let id_of = |path: &Path| (path.parent().map(name_of).unwrap_or_default(), name_of(path));
         let ids: Vec<_> = reply.artifacts.iter().map(|artifact| id_of(&artifact.path)).collect();
-        self.left.borrow_mut().extend(ids.iter().map(|(shelf, name)| self.url_of(["files", shelf, name])));
-        for (artifact, (shelf, name)) in reply.artifacts.iter_mut().zip(ids) {
-            let output = folder.join("output").join(shelf);
+        self.left.borrow_mut().extend(ids.iter().map(|(folder_id, name)| self.url_of(["files", folder_id, name])));
+        for (artifact, (folder_id, name)) in reply.artifacts.iter_mut().zip(ids) {
+            let output = folder.join("output").join(folder_id);
             artifact.path = output.join(&name);
             let request = self.request(Method::GET, self.url_of(["agent", "sessions", session, "artifacts", &name]));
             let mut response = request.await?.send().await.map_err(|error| cause_of(&error))?;

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use clipwright_timeline::{Mood, Phrase, Picture, Source, Span};
+use clipwright_timeline::camera::Camera;
+use clipwright_timeline::{Mood, Phrase, Picture, Sequence, Source, Span};
 
 use crate::footage::{Digest, FileOrder, Gathered};
 use crate::music::Ranking;
-use crate::sound::AudioAnalysis;
+use crate::sound::{AudioAnalysis, Search, SyncGroup};
 use crate::speech::AsrQuality;
 use crate::{Input, Job, Media, MediaEngine, Result};
 
@@ -33,6 +34,8 @@ pub trait Analyzer: Send + Sync {
     fn rank_music(&self, files: &[Input], mood: Mood, seconds: f64, job: &Job) -> Result<Ranking>;
     fn alternative_tracks(&self, media: &Media, job: &Job) -> Result<Vec<usize>>;
     fn heard_channels(&self, media: &Media, job: &Job) -> Result<Vec<usize>>;
+    fn align(&self, files: &[Media], search: Search, job: &Job) -> Result<Vec<SyncGroup>>;
+    fn cameras(&self, sequence: &Sequence, sources: &[Media], job: &Job) -> Result<Vec<Option<Camera>>>;
 }
 
 impl Analyzer for MediaEngine {
@@ -96,5 +99,13 @@ impl Analyzer for MediaEngine {
 
     fn heard_channels(&self, media: &Media, job: &Job) -> Result<Vec<usize>> {
         Self::heard_channels(self, media, job)
+    }
+
+    fn align(&self, files: &[Media], search: Search, job: &Job) -> Result<Vec<SyncGroup>> {
+        Self::align(self, files, search, job)
+    }
+
+    fn cameras(&self, sequence: &Sequence, sources: &[Media], job: &Job) -> Result<Vec<Option<Camera>>> {
+        Self::cameras(self, sequence, sources, job)
     }
 }

@@ -48,8 +48,8 @@ pub trait Host: Send + Sync {
     }
 
     /// The session's edit as the studio shows it, if it has one.
-    fn timeline(&self, _history: &History) -> Option<Value> {
-        None
+    fn timeline(&self, _history: &History) -> Result<Option<Value>> {
+        Ok(None)
     }
 
     /// A small JPEG of one of the timeline's sources, at this many seconds.

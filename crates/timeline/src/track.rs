@@ -82,6 +82,18 @@ impl ConnectedClip {
     }
 }
 
+impl crate::Timeline {
+    /// The texts of the titles that no sequence has the footage or the room for.
+    pub fn hidden_titles(&self) -> Vec<String> {
+        let shown: Vec<_> = self.sequences.iter().flat_map(Sequence::titles).map(|title| title.text).collect();
+        let texts = self
+            .first()
+            .connected()
+            .filter_map(|it| if let Content::Title(text) = &it.content { Some(text) } else { None });
+        texts.filter(|text| !shown.contains(text)).cloned().collect()
+    }
+}
+
 impl Sequence {
     pub fn track(&self, kind: TrackKind) -> &[ConnectedClip] {
         self.tracks.iter().find(|track| track.kind == kind).map_or(&[], |track| &track.clips)

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use clipwright::{Error, ErrorKind, Report, Result, Status};
+use clipwright::video::Job;
+use clipwright::{Error, ErrorKind, Report, Result, Status, ToolCall};
+use clipwright_editor::rendered_video;
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -16,6 +18,7 @@ const HELP: &str = "\
 Say what you want, or answer a question. Ctrl-C stops a turn.
   /add FILE   attach a file to your next message
   /undo       take back the last turn; files that it wrote stay
+  /redo       bring back an edit that /undo took back
   /resume     go on with a turn that was stopped or failed
   /quit       leave, as Ctrl-D does";
 
@@ -81,6 +84,7 @@ impl Conversation<'_> {
                 self.files.push(path);
             }
             "/undo" => self.undo(&chat).await?,
+            "/redo" => self.move_in_history("redo_edit").await?,
             "/resume" => self.show(&self.runner.resume(None).await?),
             _ if command.starts_with('/') && !command[1..].contains('/') => note(HELP),
             _ if chat.question().await?.is_some() => self.show(&self.runner.resume(Some(line.to_owned())).await?),
@@ -98,21 +102,34 @@ impl Conversation<'_> {
         Ok(())
     }
 
+    /// An edit is undone on the timeline, so that it can be redone. Any other turn is taken out of the conversation.
     async fn undo(&mut self, chat: &clipwright::Chat) -> Result<()> {
+        let is_edit =
+            |turn: &clipwright::Turn| turn.operations().next().is_some() && Job::of(&turn.request).footage.is_empty();
+        if self.runner.agent.tools.spec("undo_edit").is_ok() && chat.last_turn().await?.as_ref().is_some_and(is_edit) {
+            return self.move_in_history("undo_edit").await;
+        }
         let undone = chat.undo().await?;
         // Its files go with the next message instead.
-        (self.files, self.music) = match clipwright::video::Job::of(&undone.request) {
+        (self.files, self.music) = match Job::of(&undone.request) {
             job if job.footage.is_empty() => (std::mem::take(&mut self.files), self.music.take()),
             job => (job.footage, job.music),
         };
         say(format_args!("Took back: {}", undone.request.text));
-        let earlier = chat.last_turn().await?;
-        let video = earlier
-            .iter()
-            .flat_map(|turn| turn.results())
-            .flat_map(|result| &result.artifacts)
-            .find(|artifact| artifact.kind == "video");
-        video.inspect(|video| say(format_args!("Back at {}", video.path.display())));
+        self.show_video().await
+    }
+
+    async fn move_in_history(&self, tool: &str) -> Result<()> {
+        let (call, cancel) = (ToolCall { tool: tool.to_owned(), args: serde_json::json!({}) }, cancel_on_signal());
+        let request = self.app.request(&self.runner.agent, UserInput::Call(call), &self.turn, &cancel).await?;
+        let Some(request) = request else { return Ok(()) };
+        self.show(&self.runner.run(request, cancel).await?);
+        self.show_video().await
+    }
+
+    async fn show_video(&self) -> Result<()> {
+        let turns = self.runner.agent.store.history(&self.runner.session).await?.turns();
+        rendered_video(&turns).inspect(|video| say(format_args!("Back at {}", video.display())));
         Ok(())
     }
 

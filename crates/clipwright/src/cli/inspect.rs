@@ -1,6 +1,6 @@
 //! The commands that change nothing: `plan`, `config`, `tools` and `doctor`.
 
-use clipwright::policy::{Templates, Workflow};
+use clipwright::policy::Templates;
 use clipwright::video::{Editing, Health};
 use clipwright::{Error, Result};
 use serde_json::{Value, json};
@@ -38,21 +38,18 @@ impl App {
             return Ok(Exit::Done);
         };
         notices.iter().for_each(note);
-        let workflow = Workflow(Editing);
-        let order = match workflow.brief(&request, &[], &[]) {
-            Ok(order) => order,
+        let brief = match Editing.brief(&request, &[], &[]) {
+            Ok(brief) => brief,
             Err(question) => {
                 say(if self.json { json!({"status": "waiting", "output": question}).to_string() } else { question });
                 return Ok(Exit::Waiting);
             }
         };
-        let plan = workflow.0.plan(&order).map_err(Error::BadInput)?;
+        let plan = Editing.plan(&brief).map_err(Error::BadInput)?;
         if self.json {
-            say(json!({"status": "planned", "brief": order, "steps": plan.steps}));
+            say(json!({"status": "planned", "brief": brief, "steps": plan.steps}));
             return Ok(Exit::Done);
         }
-        say("Brief");
-        said_fields(&json!(order)).for_each(|field| say(format_args!("  {field}")));
         say("Plan");
         plan.to_string().lines().for_each(|line| say(format_args!("  {line}")));
         Ok(Exit::Done)
@@ -109,17 +106,4 @@ impl App {
         }
         Ok(if findings.iter().any(|finding| finding.health == Health::Missing) { Exit::Failed } else { Exit::Done })
     }
-}
-
-/// The fields of an object that say something, as `name: value`.
-fn said_fields(object: &Value) -> impl Iterator<Item = String> {
-    let fields = object.as_object().into_iter().flatten();
-    let said = |(name, value): (&String, &Value)| match value {
-        Value::Object(_) => {
-            let inner: Vec<_> = said_fields(value).collect();
-            (!inner.is_empty()).then(|| format!("{name}: {{{}}}", inner.join(", ")))
-        }
-        _ => (![Value::Null, json!([]), json!(false), json!(0)].contains(value)).then(|| format!("{name}: {value}")),
-    };
-    fields.filter_map(said).collect::<Vec<_>>().into_iter()
 }

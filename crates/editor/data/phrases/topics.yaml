@@ -17,3 +17,9 @@ enclosed: >-
 
 # No topic holds one of these: "the part about 10 seconds in", "讲美食的视频里最精彩的部分".
 no_topic: '^天$ | ^\d+\s*(?:s\b|sec|min|:) | \d\s*[秒分] | 的视频 | 剪成 | 剪出 | 精彩'
+
+# A clause that holds this counts its times in the uncut footage.
+original: '\b(?:original|source|raw|uncut)\b | 原[视視]频 | 原片 | 原素材 | 原始'
+
+# A clause that holds this wants a part in the cut, and not that part alone.
+includes: '\binclud(?:e|es|ed|ing)\b | \bmake\s+sure\b | \bensure\b | 包[含括] | 要有 | 得有 | 加[进進]'

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::DoubtKind;
+use super::ParseErrorKind;
 use super::subject::{Choice, Feature};
 use super::word::{Span, Verb, Word};
-use crate::brief;
+use clipwright_timeline::TimeRange;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Clause {
@@ -112,15 +112,15 @@ impl Clause {
         self.take(|word| if let Word::Topic(topic) = word { Some(topic) } else { None })
     }
 
-    pub fn take_ranges(&mut self) -> Vec<brief::Range> {
+    pub fn take_ranges(&mut self) -> Vec<TimeRange> {
         self.take(|word| if let Word::Range(range, _) = word { Some(range) } else { None })
     }
 
     /// Places that count from the start, as those of removals and sound tracks do.
-    pub fn take_numbers(&mut self) -> Result<Vec<usize>, DoubtKind> {
+    pub fn take_numbers(&mut self) -> Result<Vec<usize>, ParseErrorKind> {
         let places =
             self.take(|word| if let Word::Nth(place) = word { Some(usize::try_from(place).ok()) } else { None });
         let numbers: Option<Vec<usize>> = places.into_iter().collect();
-        numbers.filter(|numbers| !numbers.is_empty()).ok_or(DoubtKind::NotUnderstood)
+        numbers.filter(|numbers| !numbers.is_empty()).ok_or(ParseErrorKind::NotUnderstood)
     }
 }

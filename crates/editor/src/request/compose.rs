@@ -1,48 +1,50 @@
-//! Puts the clauses' wishes together, and finds those that cannot all be granted.
+//! Puts the clauses' intents together, and finds those that cannot all be granted.
 
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
-use clipwright_media::render::Preset;
 use clipwright_timeline::AspectRatio;
+use clipwright_timeline::Preset;
 use clipwright_timeline::subtitles::Delivery;
 
 use super::clause::Clause;
-use super::jobs::Wishes;
+use super::intent::{Intent, Switch};
+use super::jobs::Intents;
 use super::subject::Choice;
-use super::wish::{self, Switch, Wish};
-use super::{Doubt, DoubtKind, Framing, Reading};
-use crate::brief::Range;
-use crate::wishes::Transcript;
+use super::{Framing, ParseError, ParseErrorKind, Parsed, Situation};
+use crate::commands::AnyCommand;
+use crate::request::intent::Transcript;
+use clipwright_timeline::TimeRange;
 
 /// `meanings` has one entry for each of `clauses`.
-pub(super) fn reading(request: &str, clauses: &[Clause], mut meanings: Vec<Wishes>, framing: Framing) -> Reading {
+pub(super) fn parsed(request: &str, clauses: &[Clause], mut meanings: Vec<Intents>, situation: Situation) -> Parsed {
     prefer_a_preview(&mut meanings);
-    doubt_contradictions(&mut meanings);
-    doubt_crossed_bounds(&mut meanings);
-    doubt_unexplained(&mut meanings, &Wish::SomeCut, is_a_cut);
-    doubt_unexplained(&mut meanings, &Wish::Switch(Switch::Render, false), is_another_file);
-    doubt_needless_fit(&mut meanings, framing);
-    let brief = wish::brief(&wishes(&meanings).collect::<Vec<_>>());
-    Reading { brief, doubts: doubts(request, clauses, &meanings) }
+    reject_contradictions(&mut meanings);
+    reject_crossed_bounds(&mut meanings);
+    read_shorter(&mut meanings, situation.has_cut);
+    reject_unexplained(&mut meanings, &Intent::SomeCut, is_a_cut);
+    reject_unexplained(&mut meanings, &Intent::Switch(Switch::Render, false), is_another_file);
+    reject_needless_fit(&mut meanings, situation.framing);
+    let errors = errors(request, clauses, &meanings);
+    Parsed { intents: meanings.into_iter().flatten().flatten().collect(), errors, ..Parsed::default() }
 }
 
-fn wishes(meanings: &[Wishes]) -> impl Iterator<Item = &Wish> {
+fn intents(meanings: &[Intents]) -> impl Iterator<Item = &Intent> {
     meanings.iter().flatten().flatten()
 }
 
 /// A preview of a video for some platform is a preview, in that platform's shape.
-fn prefer_a_preview(meanings: &mut [Wishes]) {
-    const PREVIEW: Wish = Wish::Choose(Choice::Preset(Preset::Preview));
-    if !wishes(meanings).any(|wish| *wish == PREVIEW) {
+fn prefer_a_preview(meanings: &mut [Intents]) {
+    const PREVIEW: Intent = Intent::Choose(Choice::Preset(Preset::Preview));
+    if !intents(meanings).any(|intent| *intent == PREVIEW) {
         return;
     }
-    for wish in meanings.iter_mut().flatten().flatten() {
-        match wish {
-            Wish::Choose(Choice::Preset(Preset::Douyin)) => {
-                *wish = Wish::Choose(Choice::AspectRatio(AspectRatio::Vertical)).usually()
+    for intent in meanings.iter_mut().flatten().flatten() {
+        match intent {
+            Intent::Choose(Choice::Preset(Preset::Douyin)) => {
+                *intent = Intent::Choose(Choice::AspectRatio(AspectRatio::Vertical)).usually()
             }
-            Wish::Choose(Choice::Preset(Preset::Youtube | Preset::Bilibili)) => *wish = PREVIEW,
+            Intent::Choose(Choice::Preset(Preset::Youtube | Preset::Bilibili)) => *intent = PREVIEW,
             _ => {}
         }
     }
@@ -56,123 +58,159 @@ enum Setting {
     IsShorts,
     Switch(Switch),
     Choice(Discriminant<Choice>),
-    Value(Discriminant<Wish>),
+    Value(Discriminant<Intent>),
     Range(u64, Option<u64>),
     Speed(Option<(u64, Option<u64>)>),
     Words(String),
 }
 
-/// Each setting that a wish decides, with a wish that stands for its answer.
-fn settings(wish: &Wish) -> Vec<(Setting, Wish)> {
-    let bits = |range: Range| (range.start.to_bits(), range.end.map(f64::to_bits));
-    let own = |setting| vec![(setting, wish.clone())];
-    let value = (Setting::Value(discriminant(wish)), wish.clone());
-    let cuts = (Setting::Cutting, Wish::Highlight);
-    let music = (Setting::Switch(Switch::Music), Wish::Switch(Switch::Music, true));
-    match wish {
-        Wish::Highlight => vec![cuts],
-        Wish::NoCut => own(Setting::Cutting),
-        Wish::Length(_) => vec![cuts, value, (Setting::IsShorts, Wish::Highlight)],
-        Wish::Montage => vec![(Setting::IsShorts, Wish::Highlight)],
-        Wish::Shorts => own(Setting::IsShorts),
-        Wish::Keep(range) | Wish::Remove(range) => own(Setting::Range(bits(*range).0, bits(*range).1)),
-        Wish::KeepWords(words) | Wish::RemoveWords(words) | Wish::KeepTopic(words) | Wish::RemoveTopic(words) => {
-            own(Setting::Words(words.clone()))
-        }
-        Wish::Switch(switch, _) => own(Setting::Switch(*switch)),
-        Wish::OtherMusic => vec![music],
-        Wish::Mood(_) => vec![music, value],
-        Wish::Choose(Choice::Format(_) | Choice::Timeline(_)) => vec![],
-        Wish::Choose(choice) => own(Setting::Choice(discriminant(choice))),
-        Wish::Speed(speed) => own(Setting::Speed(speed.range.map(bits))),
-        Wish::ShortsCount(_) | Wish::Shortest(_) | Wish::Longest(_) | Wish::Tracks(_) => vec![value],
-        Wish::FadeIn(_) | Wish::FadeOut(_) | Wish::WatermarkText(_) | Wish::Transcript(_) => vec![value],
-        Wish::Join | Wish::SomeCut | Wish::Usually(_) | Wish::Restore(_) | Wish::Term(_) | Wish::Clip(_) => vec![],
-        Wish::Title(_) | Wish::NoTitles | Wish::LengthIsLimit | Wish::RemoveFill => vec![],
+/// Each setting that an intent decides, with an intent that stands for its answer.
+fn settings(intent: &Intent) -> Vec<(Setting, Intent)> {
+    let bits = |range: TimeRange| (range.start.to_bits(), range.end.map(f64::to_bits));
+    let own = |setting| vec![(setting, intent.clone())];
+    let value = (Setting::Value(discriminant(intent)), intent.clone());
+    let cuts = (Setting::Cutting, Intent::Highlight);
+    let music = (Setting::Switch(Switch::Music), Intent::Switch(Switch::Music, true));
+    match intent {
+        Intent::Highlight => vec![cuts],
+        Intent::NoCut => own(Setting::Cutting),
+        Intent::Length(_) => vec![cuts, value, (Setting::IsShorts, Intent::Highlight)],
+        Intent::Montage => vec![(Setting::IsShorts, Intent::Highlight)],
+        Intent::Shorts => own(Setting::IsShorts),
+        Intent::Keep(range) | Intent::Remove(range) => own(Setting::Range(bits(*range).0, bits(*range).1)),
+        Intent::KeepWords(words)
+        | Intent::RemoveWords(words)
+        | Intent::KeepTopic(words)
+        | Intent::RemoveTopic(words) => own(Setting::Words(words.clone())),
+        Intent::Switch(switch, _) => own(Setting::Switch(*switch)),
+        Intent::OtherMusic => vec![music],
+        Intent::Mood(_) => vec![music, value],
+        Intent::Choose(Choice::Format(_) | Choice::Timeline(_)) => vec![],
+        Intent::Choose(choice) => own(Setting::Choice(discriminant(choice))),
+        Intent::Speed(speed) => own(Setting::Speed(speed.range.map(bits))),
+        Intent::ShortsCount(_) | Intent::Shortest(_) | Intent::Longest(_) | Intent::Tracks(_) => vec![value],
+        Intent::FadeIn(_) | Intent::FadeOut(_) | Intent::WatermarkText(_) | Intent::Transcript(_) => vec![value],
+        Intent::Join
+        | Intent::SomeCut
+        | Intent::Usually(_)
+        | Intent::Restore(_)
+        | Intent::Term(_)
+        | Intent::Clip(_) => vec![],
+        Intent::Title(_) | Intent::NoTitles | Intent::LengthIsLimit | Intent::RemoveFill => vec![],
+        Intent::Command(_) | Intent::Shorter | Intent::TimesOfTheOriginal => vec![],
     }
 }
 
-fn doubt_contradictions(meanings: &mut [Wishes]) {
+/// Whether the later one decides a setting of the earlier one's otherwise.
+pub(super) fn overrides(later: &Intent, earlier: &Intent) -> bool {
+    let decided = settings(earlier.stated());
+    settings(later.stated())
+        .iter()
+        .any(|(setting, value)| decided.iter().any(|(own, other)| own == setting && other != value))
+}
+
+/// "Shorter" is a length only for a cut that there is, and that nothing else in the request shortens.
+fn read_shorter(meanings: &mut [Intents], has_cut: bool) {
+    if !has_cut || intents(meanings).any(|intent| is_a_cut(intent.stated())) {
+        meanings
+            .iter_mut()
+            .flatten()
+            .flatten()
+            .filter(|it| **it == Intent::Shorter)
+            .for_each(|it| *it = Intent::SomeCut);
+    }
+}
+
+fn reject_contradictions(meanings: &mut [Intents]) {
     // `None` marks a setting with two values.
     let mut values = HashMap::new();
-    for (setting, value) in wishes(meanings).flat_map(settings) {
+    for (setting, value) in intents(meanings).flat_map(settings) {
         values.entry(setting).or_insert_with(|| Some(value.clone())).take_if(|agreed| *agreed != value);
     }
-    doubt(meanings, DoubtKind::Contradiction, |wish| {
-        settings(wish).iter().any(|(setting, _)| values[setting].is_none())
+    reject(meanings, ParseErrorKind::Contradiction, |intent| {
+        settings(intent).iter().any(|(setting, _)| values[setting].is_none())
     });
 }
 
 /// "At least a minute and under 30 seconds".
-fn doubt_crossed_bounds(meanings: &mut [Wishes]) {
-    let shortest = wishes(meanings).find_map(|wish| if let Wish::Shortest(bound) = wish { Some(*bound) } else { None });
-    if wishes(meanings)
-        .any(|wish| matches!((wish, shortest), (Wish::Longest(longest), Some(shortest)) if *longest < shortest))
+fn reject_crossed_bounds(meanings: &mut [Intents]) {
+    let shortest =
+        intents(meanings).find_map(|intent| if let Intent::Shortest(bound) = intent { Some(*bound) } else { None });
+    if intents(meanings)
+        .any(|intent| matches!((intent, shortest), (Intent::Longest(longest), Some(shortest)) if *longest < shortest))
     {
-        doubt(meanings, DoubtKind::Contradiction, |wish| matches!(wish, Wish::Shortest(_) | Wish::Longest(_)));
+        reject(meanings, ParseErrorKind::Contradiction, |intent| {
+            matches!(intent, Intent::Shortest(_) | Intent::Longest(_))
+        });
     }
 }
 
 /// "Trim it and add subtitles" would come back untrimmed, and "no video" as nothing at all.
-fn doubt_unexplained(meanings: &mut [Wishes], vague: &Wish, explains: fn(&Wish) -> bool) {
+fn reject_unexplained(meanings: &mut [Intents], vague: &Intent, explains: fn(&Intent) -> bool) {
     let is_explained_in_a_doubt =
-        meanings.iter().any(|meaning| meaning.as_ref().is_err_and(|kind| *kind != DoubtKind::NotUnderstood));
-    let is_explained = wishes(meanings).any(|wish| explains(wish.stated()));
+        meanings.iter().any(|meaning| meaning.as_ref().is_err_and(|kind| *kind != ParseErrorKind::NotUnderstood));
+    let is_explained = intents(meanings).any(|intent| explains(intent.stated()));
     if !is_explained_in_a_doubt && !is_explained {
-        doubt(meanings, DoubtKind::NotUnderstood, |wish| wish == vague);
+        reject(meanings, ParseErrorKind::NotUnderstood, |intent| intent == vague);
     }
 }
 
 /// A fit says how footage fills a frame of another shape. It neither blurs a background nor crops away the bars that
 /// are in the footage.
-fn doubt_needless_fit(meanings: &mut [Wishes], framing: Framing) {
-    let reshapes = wishes(meanings).any(|wish| {
-        matches!(wish.stated(), Wish::Shorts | Wish::Choose(Choice::AspectRatio(_) | Choice::Preset(Preset::Douyin)))
+fn reject_needless_fit(meanings: &mut [Intents], framing: Framing) {
+    let reshapes = intents(meanings).any(|intent| {
+        matches!(
+            intent.stated(),
+            Intent::Shorts | Intent::Choose(Choice::AspectRatio(_) | Choice::Preset(Preset::Douyin))
+        )
     });
-    doubt(meanings, DoubtKind::NeedsShape, |wish| match wish.stated() {
+    reject(meanings, ParseErrorKind::NeedsShape, |intent| match intent.stated() {
         // A new shape would leave the footage's own bars in.
-        Wish::RemoveFill => framing != Framing::Chosen,
-        Wish::Choose(Choice::Fit(_)) => framing == Framing::Own && !reshapes,
+        Intent::RemoveFill => framing != Framing::Chosen,
+        Intent::Choose(Choice::Fit(_)) => framing == Framing::Own && !reshapes,
         _ => false,
     });
 }
 
-fn is_a_cut(wish: &Wish) -> bool {
-    use Wish::*;
-    matches!(wish, Highlight | Length(_) | Keep(_) | Remove(_) | KeepWords(_) | RemoveWords(_) | Shorts | Clip(_))
-        || matches!(wish, Switch(self::Switch::Silences | self::Switch::Fillers | self::Switch::Retakes, true))
-        || matches!(wish, KeepTopic(_) | RemoveTopic(_))
-        || *wish == Transcript(self::Transcript::Apply)
+fn is_a_cut(intent: &Intent) -> bool {
+    use Intent::*;
+    matches!(intent, Highlight | Length(_) | Keep(_) | Remove(_) | KeepWords(_) | RemoveWords(_) | Shorts | Clip(_))
+        || matches!(intent, Switch(self::Switch::Silences | self::Switch::Fillers | self::Switch::Retakes, true))
+        || matches!(
+            intent,
+            KeepTopic(_) | RemoveTopic(_) | Command(AnyCommand::SetLength(_) | AnyCommand::RemoveSources(_))
+        )
+        || *intent == Transcript(self::Transcript::Apply)
 }
 
-fn is_another_file(wish: &Wish) -> bool {
+fn is_another_file(intent: &Intent) -> bool {
     matches!(
-        wish,
-        Wish::Transcript(Transcript::Export)
-            | Wish::Choose(Choice::Timeline(_) | Choice::Format(_) | Choice::Delivery(Delivery::File))
-            | Wish::Choose(Choice::Preset(Preset::Audio | Preset::Podcast))
+        intent,
+        Intent::Transcript(Transcript::Export)
+            | Intent::Choose(Choice::Timeline(_) | Choice::Format(_) | Choice::Delivery(Delivery::File))
+            | Intent::Choose(Choice::Preset(Preset::Audio | Preset::Podcast))
     )
 }
 
-fn doubt(meanings: &mut [Wishes], kind: DoubtKind, is_doubtful: impl Fn(&Wish) -> bool) {
+fn reject(meanings: &mut [Intents], kind: ParseErrorKind, is_doubtful: impl Fn(&Intent) -> bool) {
     for meaning in meanings.iter_mut().filter(|meaning| meaning.iter().flatten().any(&is_doubtful)) {
         *meaning = Err(kind);
     }
 }
 
-fn doubts(request: &str, clauses: &[Clause], meanings: &[Wishes]) -> Vec<Doubt> {
-    let mut found: Vec<(std::ops::Range<usize>, DoubtKind)> = Vec::new();
+fn errors(request: &str, clauses: &[Clause], meanings: &[Intents]) -> Vec<ParseError> {
+    let mut found: Vec<(std::ops::Range<usize>, ParseErrorKind)> = Vec::new();
     for (clause, meaning) in clauses.iter().zip(meanings) {
         let Err(kind) = *meaning else { continue };
         match found.last_mut() {
             // Where we did not know the words, our split between them was a guess.
-            Some((typed, DoubtKind::NotUnderstood))
-                if kind == DoubtKind::NotUnderstood && typed.end >= clause.typed.start =>
+            Some((typed, ParseErrorKind::NotUnderstood))
+                if kind == ParseErrorKind::NotUnderstood && typed.end >= clause.typed.start =>
             {
                 typed.end = clause.typed.end;
             }
             _ => found.push((clause.typed.clone(), kind)),
         }
     }
-    found.into_iter().map(|(typed, kind)| Doubt { clause: request[typed].trim().to_owned(), kind }).collect()
+    found.into_iter().map(|(typed, kind)| ParseError { clause: request[typed].trim().to_owned(), kind }).collect()
 }

@@ -1,20 +1,20 @@
-//! Reads a request in Chinese or English into a [`Brief`], with no model.
+//! Reads a request in Chinese or English into commands, with no model.
 //!
-//! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `topics`, `lexer`), runs of them
-//! are folded into times, ranges and values (`fold`), the result is split into clauses (`clauses`, `ellipsis`,
-//! `scope`), each clause is read by the `jobs`, and their wishes are put together (`compose`, `wish`). A clause is
-//! understood whole or becomes a [`Doubt`].
+//! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `topics`, `lexer`), runs
+//! of them are folded into times, ranges and values (`fold`), the result is split into clauses (`clauses`, `ellipsis`,
+//! `scope`), each clause is read by the `jobs`, and their intents are put together (`compose`, `intent`). A clause is
+//! understood whole or becomes a [`ParseError`].
 //!
-//! A new wording is an entry in a table. A new job is a `Feature` or `Choice` with its phrases, a function in `jobs`
-//! that turns it into a `Wish`, the field of the brief that `wish` sets, and its line in `update`.
+//! A new wording is an entry in a table, and a new command's wordings go in `commands.yaml`.
 
+mod answer;
 mod clause;
 mod clauses;
 mod compose;
 mod ellipsis;
 mod file_names;
 mod fold;
-mod follow_up;
+mod intent;
 mod jobs;
 mod lexer;
 mod phrases;
@@ -25,33 +25,42 @@ mod subject;
 mod tests;
 mod text;
 mod topics;
-mod update;
-mod wish;
 mod word;
 
-use serde::{Deserialize, Serialize};
+use clipwright_messages::Language;
+use serde::Serialize;
 
-pub(crate) use self::follow_up::{is_withdrawal, read_answer};
+pub(crate) use self::answer::{is_withdrawal, parse_answer};
+use self::intent::Intent;
 use self::word::{Token, Verb, Word};
-use crate::brief::{Brief, Language};
+use crate::commands::Commands;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Reading {
-    /// What the clauses without doubt said.
-    pub brief: Brief,
-    pub doubts: Vec<Doubt>,
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Parsed {
+    pub language: Language,
+    /// Those of the clauses that were understood.
+    intents: Vec<Intent>,
+    pub errors: Vec<ParseError>,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Doubt {
+/// What a request is read against.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Situation {
+    pub framing: Framing,
+    /// Whether the session has a timeline.
+    pub has_cut: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct ParseError {
     /// Exactly as typed, to be quoted in a question.
     pub clause: String,
-    pub kind: DoubtKind,
+    pub kind: ParseErrorKind,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum DoubtKind {
+pub(crate) enum ParseErrorKind {
     NotUnderstood,
     /// Two lengths, two moods, subtitles and no subtitles. Each clause involved is a doubt.
     Contradiction,
@@ -64,23 +73,25 @@ pub(crate) enum DoubtKind {
 }
 
 /// How the footage fills the frame before a request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(crate) enum Framing {
     /// One recording, in its own shape.
     Own,
     /// Several, whose shapes may differ.
     Mixed,
     /// An earlier turn may have fitted it to another shape.
+    #[default]
     Chosen,
 }
 
-/// `file_names` are the attached files; a mention of one means what its extension says.
-pub(crate) fn read(request: &str, file_names: &[&str]) -> Reading {
-    read_for(Framing::Chosen, request, file_names)
+impl Parsed {
+    pub(crate) fn commands(&self) -> Commands {
+        intent::commands(&self.intents)
+    }
 }
 
-/// As [`read`], where it is known how the footage is framed.
-pub(crate) fn read_for(framing: Framing, request: &str, file_names: &[&str]) -> Reading {
+/// `file_names` are the attached files; a mention of one means what its extension says.
+pub(crate) fn parse(request: &str, file_names: &[&str], situation: Situation) -> Parsed {
     let mut tokens = lexer::lex(request, file_names);
     let mut words = tokens.iter().map(|token| token.word).filter(|word| *word != Word::Filler && !word.separates());
     if let (Some(Word::Text(whole)), None) = (words.next(), words.next()) {
@@ -92,10 +103,13 @@ pub(crate) fn read_for(framing: Framing, request: &str, file_names: &[&str]) -> 
     {
         clauses.remove(0);
     }
-    let meanings = clauses.iter().map(|clause| jobs::meaning(clause, jobs::Source { request, file_names }));
-    let mut reading = compose::reading(request, &clauses, meanings.collect(), framing);
-    reading.brief.language = language(request, &tokens);
-    reading
+    let source = jobs::Source { request, file_names, has_cut: situation.has_cut };
+    let meanings = clauses.iter().map(|clause| jobs::meaning(clause, source)).collect();
+    Parsed { language: language(request, &tokens), ..compose::parsed(request, &clauses, meanings, situation) }
+}
+
+pub(crate) fn language_of(request: &str) -> Language {
+    language(request, &lexer::lex(request, &[]))
 }
 
 /// Nouns and units are borrowed freely ("加个bgm"), so the words around them decide.

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Bound;
 use std::sync::LazyLock;
 
-use clipwright_media::music::Mood;
+use clipwright_timeline::Mood;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{from_value, json};
+use serde_json::{Value, from_value, json};
 
 use super::subject::Feature;
 use super::word::{MoodUse, Verb, Word};
@@ -23,6 +23,8 @@ const JOB_TABLES: [&str; 7] = [
     include_str!("../../data/phrases/jobs/effects.yaml"),
     include_str!("../../data/phrases/jobs/output.yaml"),
 ];
+
+static COMMANDS: LazyLock<Vec<Wordings>> = LazyLock::new(|| parse(include_str!("../../data/phrases/commands.yaml")));
 
 static DICTIONARY: LazyLock<BTreeMap<String, Vec<Word>>> = LazyLock::new(|| entries().into_iter().collect());
 
@@ -48,7 +50,23 @@ pub(super) fn entries() -> Vec<(String, Vec<Word>)> {
         let words: Vec<Word> = names.split(' ').map(named).collect();
         entries.extend(phrases(&list).map(|phrase| (phrase, words.clone())));
     }
+    for (index, Wordings { en, zh, .. }) in COMMANDS.iter().enumerate() {
+        entries.extend(phrases(en).chain(phrases(zh)).map(|phrase| (phrase, vec![Word::Command(index)])));
+    }
     entries
+}
+
+/// The tool and arguments that a [`Word::Command`] stands for.
+pub(super) fn command_of(index: usize) -> &'static Value {
+    &COMMANDS[index].call
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Wordings {
+    call: Value,
+    en: String,
+    zh: String,
 }
 
 fn parse<T: DeserializeOwned>(yaml: &str) -> T {

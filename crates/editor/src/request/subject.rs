@@ -1,11 +1,11 @@
 //! What a request can be about, besides times: things that the result has or lacks, and choices among values.
 
-use clipwright_media::render::Preset;
+use clipwright_timeline::Preset;
 use clipwright_timeline::subtitles::{Colour, Delivery, FileFormat, Lettering, Position, Script, Size};
 use clipwright_timeline::{AspectRatio, Corner, Fit, Look};
 use serde::Deserialize;
 
-use crate::wishes::TimelineFormat;
+use clipwright_timeline::TimelineFormat;
 
 /// Something that the result has or lacks, or that is done to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
@@ -88,6 +88,7 @@ pub(super) enum Choice {
     Language(LanguageCode),
     Corner(Corner),
 
+    #[serde(rename = "shape")]
     AspectRatio(AspectRatio),
     Fit(Fit),
     Look(Look),

@@ -50,6 +50,11 @@ pub(super) fn find(request: &str, quotations: &[Quotation], is_known: impl Fn(Ra
     topics
 }
 
+/// Whether the text has a match of the pattern with this name.
+pub(super) fn holds(pattern: &str, text: &str) -> bool {
+    PATTERNS[pattern].is_match(text)
+}
+
 /// Whether any part of it lies in one of them.
 pub(super) fn is_quoted(text: &Quotation, quotations: &[Quotation]) -> bool {
     quotations.iter().any(|other| other.whole.start < text.whole.end && text.whole.start < other.whole.end)

@@ -26,4 +26,4 @@ pub use router::{Route, Router, Template};
 pub use sub_agent::{SubAgent, SubAgentParams};
 pub use team::{Team, TeamParams, TeamRole};
 pub(crate) use workflow::BRIEF;
-pub use workflow::{Earlier, Filled, Templates, Workflow};
+pub use workflow::{Filled, Templates, Workflow};

@@ -2,7 +2,6 @@
 
 use async_trait::async_trait;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Effort, Execution, Plan, Results, Step, Template, execute};
@@ -13,18 +12,14 @@ pub(crate) const BRIEF: &str = "brief";
 /// A trade's knowledge. What takes no gate is a pure function.
 #[async_trait]
 pub trait Templates: Send + Sync {
-    type Brief: Serialize + DeserializeOwned + Clone + Send + Sync;
+    type Brief: Serialize + Clone + Send + Sync;
 
-    /// Reads the request by rules, or returns a question for the user. `answers` are those to the questions so far.
-    fn brief(
-        &self,
-        request: &Request,
-        answers: &[String],
-        earlier: Earlier<Self::Brief>,
-    ) -> Result<Self::Brief, String>;
+    /// Reads the request by rules, or returns a question for the user. `answers` are those to the questions so far, and
+    /// `earlier` the turns before it.
+    fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<Self::Brief, String>;
 
     /// Has a model read the request.
-    async fn fill(&self, _earlier: Earlier<Self::Brief>, _gate: &Gate) -> Filled<Self::Brief> {
+    async fn fill(&self, _gate: &Gate) -> Filled<Self::Brief> {
         Filled::NoFit
     }
 
@@ -48,29 +43,8 @@ pub trait Templates: Send + Sync {
         Err(Outcome::failed(format!("the template cannot do its step {}", step.id), Failure::of(ErrorKind::Failed)))
     }
 
-    /// The brief as later turns get it, with whatever they need of the `turn` that carried it out.
-    fn carried_out(brief: Self::Brief, _turn: &Turn) -> Self::Brief {
-        brief
-    }
-
     /// `model_fault` says why the agent's model had no part in the work.
     fn reply(&self, brief: &Self::Brief, results: &Results, model_fault: Option<&str>) -> Result<String, ToolError>;
-}
-
-/// What the session's state comes from.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Earlier<Brief> {
-    /// No work has been finished. These requests, the latest first, had files.
-    Files(Vec<Request>),
-    Brief(Brief),
-    /// Calls that followed no brief, such as a model's or the user's own.
-    FreeWork {
-        /// The last one that was carried out before them.
-        brief: Option<Brief>,
-        /// The session's operations up to the end of that brief's turn, and those of the calls.
-        before: Vec<Value>,
-        since: Vec<Value>,
-    },
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -102,39 +76,16 @@ impl<T: Templates> Template for Workflow<T> {
             Filled::Fault(outcome) if outcome.failure.is_some_and(|failure| failure.kind == ErrorKind::Unavailable) => {
                 true
             }
-            Filled::NoFit | Filled::Fault(_) => self.brief(gate.request(), &[], gate.earlier_turns()).is_ok(),
+            Filled::NoFit | Filled::Fault(_) => self.0.brief(gate.request(), &[], gate.earlier_turns()).is_ok(),
         };
         if fits { Some(self.serve(filled, gate).await) } else { None }
     }
 }
 
 impl<T: Templates> Workflow<T> {
-    /// What the rules make of a request that follows these turns: a brief, or a question for the user.
-    pub fn brief(&self, request: &Request, answers: &[String], earlier_turns: &[Turn]) -> Result<T::Brief, String> {
-        self.0.brief(request, answers, Self::earlier(earlier_turns))
-    }
-
-    fn earlier(turns: &[Turn]) -> Earlier<T::Brief> {
-        let turns: Vec<_> = turns.iter().filter(|turn| !turn.request.dry_run).collect();
-        let last = turns.iter().enumerate().rev().find_map(|(index, turn)| {
-            let brief = turn.noted(BRIEF).filter(|_| turn.is_completed())?;
-            Some((index + 1, T::carried_out(serde_json::from_value(brief.clone()).ok()?, turn)))
-        });
-        let (briefed, later) = turns.split_at(last.as_ref().map_or(0, |(count, _)| *count));
-        let operations = |turns: &[&Turn]| turns.iter().flat_map(|turn| turn.operations()).cloned().collect::<Vec<_>>();
-        match (last.map(|(_, brief)| brief), operations(later)) {
-            (brief, since) if !since.is_empty() => Earlier::FreeWork { brief, before: operations(briefed), since },
-            (Some(brief), _) => Earlier::Brief(brief),
-            (None, _) => {
-                let requests = turns.iter().rev().map(|turn| &turn.request);
-                Earlier::Files(requests.filter(|request| !request.files.is_empty()).cloned().collect())
-            }
-        }
-    }
-
     async fn fill(&self, gate: &Gate) -> Filled<T::Brief> {
         match gate.model_info(Role::Plan) {
-            Some(_) => self.0.fill(Self::earlier(gate.earlier_turns()), gate).await,
+            Some(_) => self.0.fill(gate).await,
             None => Filled::NoFit,
         }
     }
@@ -200,7 +151,7 @@ impl<T: Templates> Workflow<T> {
     async fn by_rules(&self, model_fault: Option<&str>, gate: &Gate) -> T::Brief {
         let mut answers = Vec::new();
         loop {
-            match self.brief(gate.request(), &answers, gate.earlier_turns()) {
+            match self.0.brief(gate.request(), &answers, gate.earlier_turns()) {
                 Ok(brief) => return brief,
                 Err(question) => {
                     let cause = model_fault.map(|fault| format!("\n({fault})")).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use clipwright_harness::policy::{Earlier, Plan, Results, Step, Templates, Test, Workflow, output_of};
+use clipwright_harness::policy::{Plan, Results, Step, Templates, Test, Workflow, output_of};
 use clipwright_harness::store::Store;
 use clipwright_harness::*;
 use schemars::JsonSchema;
@@ -146,10 +146,17 @@ pub fn checkout(item: &str) -> Plan {
 impl Templates for Orders {
     type Brief = String;
 
-    fn brief(&self, request: &Request, answers: &[String], earlier: Earlier<String>) -> Result<String, String> {
-        match (answers.last().unwrap_or(&request.text).as_str(), earlier) {
+    fn brief(
+        &self,
+        request: &Request,
+        answers: &[String],
+        earlier: &[clipwright_harness::Turn],
+    ) -> Result<String, String> {
+        let item =
+            earlier.iter().rev().filter(|turn| turn.is_completed()).find_map(|turn| turn.noted("brief")?.as_str());
+        match (answers.last().unwrap_or(&request.text).as_str(), item) {
             ("", _) => Err("Which item?".to_owned()),
-            ("again", Earlier::Brief(item)) => Ok(item),
+            ("again", Some(item)) => Ok(item.to_owned()),
             (item, _) => Ok(item.to_owned()),
         }
     }

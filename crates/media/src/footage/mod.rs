@@ -25,6 +25,7 @@ pub use format::common_format;
 pub enum FileOrder {
     #[default]
     Given,
+    #[serde(rename = "captured")]
     CaptureTime,
 }
 

@@ -16,7 +16,7 @@ mod voice;
 use clipwright_timeline::Span;
 use serde::{Deserialize, Serialize};
 
-pub use self::align::{Folded, Search};
+pub use self::align::{Search, SyncGroup};
 pub use self::centring::Centring;
 pub(crate) use self::channels::choose_downmix;
 pub(crate) use self::frames::decibels;

@@ -102,5 +102,5 @@ pub(super) async fn timeline(
     Path(SessionPath { id }): Path<SessionPath>,
 ) -> Result<Json<Option<Value>>> {
     let history = caller.account.history(&id).await?;
-    Ok(Json(tokio::task::spawn_blocking(move || service.host.timeline(&history)).await?))
+    Ok(Json(tokio::task::spawn_blocking(move || service.host.timeline(&history)).await??))
 }

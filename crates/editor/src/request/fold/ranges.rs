@@ -1,9 +1,9 @@
 //! Folds times and the words around them into ranges. A time that is left over is a length.
 
 use super::{Replacement, rewrite};
-use crate::brief;
 use crate::request::word::Word::{self, *};
 use crate::request::word::{self, RangeForm, Token, Verb};
+use clipwright_timeline::TimeRange;
 
 pub(super) fn fold(tokens: &[Token]) -> Vec<Token> {
     let tokens = rewrite(&rewrite(tokens, borrowed_unit), |before, rest| {
@@ -181,7 +181,7 @@ fn leftover(before: &[Word], rest: &[Word]) -> Replacement {
 }
 
 fn range(start: f64, end: Option<f64>, form: RangeForm) -> Word {
-    if end.is_some_and(|end| (0.0..=start).contains(&end)) { BadTime } else { Range(brief::Range { start, end }, form) }
+    if end.is_some_and(|end| (0.0..=start).contains(&end)) { BadTime } else { Range(TimeRange { start, end }, form) }
 }
 
 /// Passes over each of `optional` that is there, in order.

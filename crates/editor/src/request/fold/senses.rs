@@ -4,8 +4,8 @@ use super::{REACH, Replacement, ahead, behind, rewrite};
 use crate::request::subject::{Choice as C, Feature as F};
 use crate::request::word::Word::{self, *};
 use crate::request::word::{self, Token, Verb as V};
-use clipwright_media::render::Preset;
 use clipwright_timeline::AspectRatio;
+use clipwright_timeline::Preset;
 use clipwright_timeline::subtitles::{Delivery, Position, Size};
 
 pub(super) fn choose(tokens: &[Token]) -> Vec<Token> {

@@ -1,14 +1,14 @@
 //! Highlights, joins, music, and whether there are subtitles and transitions at all.
 
-use super::Wishes;
+use super::Intents;
 use super::cuts::{lengths, ranges};
-use crate::request::DoubtKind::{BadTime, NotUnderstood};
+use crate::request::ParseErrorKind::{BadTime, NotUnderstood};
 use crate::request::clause::Clause;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::Feature;
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{MoodUse, Verb, Word};
 
-pub(super) fn read(clause: &Clause) -> Wishes {
+pub(super) fn read(clause: &Clause) -> Intents {
     if has_stray_word(clause) {
         return Err(NotUnderstood);
     }
@@ -68,18 +68,19 @@ fn has_stray_word(clause: &Clause) -> bool {
     clause.has_any(is_stray) || clause.words.windows(2).any(is_stray_pair)
 }
 
-fn bare_verb(clause: &Clause) -> Wishes {
+fn bare_verb(clause: &Clause) -> Intents {
     match (clause.main_verb(), clause.verbs.contains(&Verb::Not)) {
-        (Some(Verb::Cut | Verb::Trim | Verb::Edit | Verb::Shorten | Verb::Remove), true) => Ok(vec![Wish::NoCut]),
-        (Some(Verb::Cut | Verb::Trim | Verb::Shorten), false) => Ok(vec![Wish::SomeCut]),
-        (Some(Verb::Extract), false) if clause.has(Word::Video) => Ok(vec![Wish::Switch(Switch::Render, true)]),
-        (Some(Verb::Extract), false) => Ok(vec![Wish::Switch(Switch::Render, true).usually()]),
+        (Some(Verb::Cut | Verb::Trim | Verb::Edit | Verb::Shorten | Verb::Remove), true) => Ok(vec![Intent::NoCut]),
+        (Some(Verb::Cut | Verb::Trim), false) => Ok(vec![Intent::SomeCut]),
+        (Some(Verb::Shorten), false) => Ok(vec![Intent::Shorter]),
+        (Some(Verb::Extract), false) if clause.has(Word::Video) => Ok(vec![Intent::Switch(Switch::Render, true)]),
+        (Some(Verb::Extract), false) => Ok(vec![Intent::Switch(Switch::Render, true).usually()]),
         (None | Some(Verb::Keep | Verb::Make | Verb::Edit), false) | (Some(Verb::Change), true) => Ok(vec![]),
         _ => Err(NotUnderstood),
     }
 }
 
-fn features(clause: &Clause) -> Wishes {
+fn features(clause: &Clause) -> Intents {
     if !clause.has_any(Word::is_feature) {
         return Ok(vec![]);
     }
@@ -106,20 +107,20 @@ fn features(clause: &Clause) -> Wishes {
     }
     let (adds, replaces) = (clause.verbs.contains(&Verb::Add), clause.verbs.contains(&Verb::Change));
     let stands_alone = clause.words.iter().filter(|word| word.is_feature()).count() == 1;
-    let wish = |word: &Word| match word {
-        Word::Feature(Feature::Subtitles) => Some(Ok(Wish::Switch(Switch::Subtitles, wanted))),
-        Word::Feature(Feature::Music) if swaps_the_music => Some(Ok(Wish::OtherMusic)),
-        Word::Feature(Feature::OtherMusic) => Some(if wanted { Ok(Wish::OtherMusic) } else { Err(NotUnderstood) }),
-        Word::Feature(Feature::Music) => Some(Ok(Wish::Switch(Switch::Music, wanted))),
+    let intent = |word: &Word| match word {
+        Word::Feature(Feature::Subtitles) => Some(Ok(Intent::Switch(Switch::Subtitles, wanted))),
+        Word::Feature(Feature::Music) if swaps_the_music => Some(Ok(Intent::OtherMusic)),
+        Word::Feature(Feature::OtherMusic) => Some(if wanted { Ok(Intent::OtherMusic) } else { Err(NotUnderstood) }),
+        Word::Feature(Feature::Music) => Some(Ok(Intent::Switch(Switch::Music, wanted))),
         Word::Feature(Feature::Transitions) if replaces => None,
-        Word::Feature(Feature::Transitions) => Some(Ok(Wish::Switch(Switch::Transitions, wanted))),
-        Word::Feature(Feature::HardCuts) => Some(Ok(Wish::Switch(Switch::Transitions, !wanted))),
+        Word::Feature(Feature::Transitions) => Some(Ok(Intent::Switch(Switch::Transitions, wanted))),
+        Word::Feature(Feature::HardCuts) => Some(Ok(Intent::Switch(Switch::Transitions, !wanted))),
         Word::Feature(Feature::OriginalSound | Feature::Voice) if !wanted || replaces || adds && stands_alone => {
             Some(Err(NotUnderstood))
         }
         _ => None,
     };
-    clause.words.iter().filter_map(wish).collect()
+    clause.words.iter().filter_map(intent).collect()
 }
 
 /// "A highlight", "into 30 seconds", "a 30-second video".
@@ -132,7 +133,7 @@ pub(super) fn describes_the_result(clause: &Clause) -> bool {
             .any(|pair| matches!(pair, [Word::Into, Word::Time(_)] | [Word::Time(_), Word::Video]))
 }
 
-fn moods(clause: &Clause) -> Wishes {
+fn moods(clause: &Clause) -> Intents {
     let used = |usage| {
         let mood = move |word: &Word| {
             if let Word::Mood(mood, found) = *word
@@ -143,7 +144,7 @@ fn moods(clause: &Clause) -> Wishes {
                 None
             }
         };
-        clause.words.iter().filter_map(mood).map(Wish::Mood).collect::<Vec<_>>()
+        clause.words.iter().filter_map(mood).map(Intent::Mood).collect::<Vec<_>>()
     };
     let (mut plain, of_music, praise) = (used(MoodUse::Always), used(MoodUse::OfMusic), used(MoodUse::Praise));
     if plain.is_empty() && of_music.is_empty() && praise.is_empty() {
@@ -162,17 +163,17 @@ fn moods(clause: &Clause) -> Wishes {
     Ok(if has_music && plain.is_empty() { [of_music, praise].concat().into_iter().take(1).collect() } else { plain })
 }
 
-fn whole_video(clause: &Clause) -> Wishes {
+fn whole_video(clause: &Clause) -> Intents {
     let has_feature = clause.has_any(Word::is_feature);
     let is_refused = clause.is_negative() && !has_feature;
-    let wish = |word: &Word| match word {
+    let intent = |word: &Word| match word {
         Word::Highlight | Word::Join | Word::Short if is_refused => Some(Err(NotUnderstood)),
-        Word::Highlight => Some(Ok(Wish::Highlight)),
-        Word::Join => Some(Ok(Wish::Join)),
-        Word::Short => Some(Ok(Wish::SomeCut)),
-        Word::Rest if is_refused => Some(Ok(Wish::SomeCut)),
+        Word::Highlight => Some(Ok(Intent::Highlight)),
+        Word::Join => Some(Ok(Intent::Join)),
+        Word::Short => Some(Ok(Intent::Shorter)),
+        Word::Rest if is_refused => Some(Ok(Intent::SomeCut)),
         Word::Rest if has_feature => Some(Err(NotUnderstood)),
         _ => None,
     };
-    clause.words.iter().filter_map(wish).collect()
+    clause.words.iter().filter_map(intent).collect()
 }

@@ -2,14 +2,14 @@
 
 use clipwright_timeline::subtitles::{Colour, Delivery, Lettering, Position, Script, Size, Term};
 
-use super::{Context, Wishes};
-use crate::request::DoubtKind::{self, NotUnderstood};
+use super::{Context, Intents};
+use crate::request::ParseErrorKind::{self, NotUnderstood};
 use crate::request::clause::Clause;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature, LanguageCode};
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{FileKind, Verb, Word};
 
-pub(super) fn read(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn read(clause: &mut Clause, context: &Context) -> Intents {
     let has_a_list = context.source.file_names.iter().any(|name| FileKind::of(name) == FileKind::Transcript);
     let is_listed = has_a_list && clause.has(Word::Given) && clause.has(Word::Feature(Feature::Glossary));
     if is_listed && !clause.is_negative() && !clause.has_any(|word| matches!(word, Word::Text(_) | Word::Term { .. })) {
@@ -32,7 +32,7 @@ pub(super) fn read(clause: &mut Clause, context: &Context) -> Wishes {
         return Err(NotUnderstood);
     }
 
-    let mut wishes = vec![Wish::Switch(Switch::Subtitles, true)];
+    let mut intents = vec![Intent::Switch(Switch::Subtitles, true)];
     if clause.is_negative() {
         // "Remove the yellow subtitles" may mean the subtitles or their colour.
         let removes_a_colour =
@@ -40,11 +40,11 @@ pub(super) fn read(clause: &mut Clause, context: &Context) -> Wishes {
         if translates || !terms.is_empty() || removes_a_colour {
             return Err(NotUnderstood);
         }
-        wishes.extend(is_bilingual.then_some(Wish::Switch(Switch::Bilingual, false)));
+        intents.extend(is_bilingual.then_some(Intent::Switch(Switch::Bilingual, false)));
         for choice in choices.into_iter().filter(|choice| !is_bilingual || !matches!(choice, Choice::Language(_))) {
-            wishes.push(Wish::Choose(other_than(choice).ok_or(NotUnderstood)?).usually());
+            intents.push(Intent::Choose(other_than(choice).ok_or(NotUnderstood)?).usually());
         }
-        return Ok(wishes);
+        return Ok(intents);
     }
 
     let is_alone = clause.take(|word| (word == Word::Solely).then_some(())).pop().is_some();
@@ -54,31 +54,31 @@ pub(super) fn read(clause: &mut Clause, context: &Context) -> Wishes {
             Choice::Language(code) if !languages.contains(&code) => languages.push(code),
             Choice::Language(_) => {}
             Choice::Format(_) | Choice::Delivery(Delivery::File) if is_alone => {
-                wishes.extend([choice, Choice::Delivery(Delivery::File)].map(Wish::Choose));
-                wishes.push(Wish::Switch(Switch::Render, false).usually());
+                intents.extend([choice, Choice::Delivery(Delivery::File)].map(Intent::Choose));
+                intents.push(Intent::Switch(Switch::Render, false).usually());
             }
             // "Burn them in and give me the subtitle file too".
-            Choice::Delivery(Delivery::File) => wishes.push(Wish::Choose(choice).usually()),
-            _ => wishes.push(Wish::Choose(choice)),
+            Choice::Delivery(Delivery::File) => intents.push(Intent::Choose(choice).usually()),
+            _ => intents.push(Intent::Choose(choice)),
         }
     }
-    let names_a_script = wishes.iter().any(|wish| matches!(wish, Wish::Choose(Choice::Script(_))));
+    let names_a_script = intents.iter().any(|intent| matches!(intent, Intent::Choose(Choice::Script(_))));
     match languages[..] {
         [] if translates && !is_bilingual && !names_a_script => return Err(NotUnderstood),
         [] => {}
         [code] => {
-            wishes.push(Wish::Choose(Choice::Language(code)));
-            wishes.extend(is_alone.then_some(Wish::Switch(Switch::Bilingual, false)));
+            intents.push(Intent::Choose(Choice::Language(code)));
+            intents.extend(is_alone.then_some(Intent::Switch(Switch::Bilingual, false)));
         }
-        [first, second] => wishes.extend(both_languages(first, second)?),
+        [first, second] => intents.extend(both_languages(first, second)?),
         _ => return Err(NotUnderstood),
     }
-    wishes.extend(is_bilingual.then_some(Wish::Switch(Switch::Bilingual, true)));
-    wishes.extend(terms.into_iter().map(Wish::Term));
-    Ok(wishes)
+    intents.extend(is_bilingual.then_some(Intent::Switch(Switch::Bilingual, true)));
+    intents.extend(terms.into_iter().map(Intent::Term));
+    Ok(intents)
 }
 
-fn glossary(clause: &mut Clause, context: &Context) -> Result<Vec<Term>, DoubtKind> {
+fn glossary(clause: &mut Clause, context: &Context) -> Result<Vec<Term>, ParseErrorKind> {
     let mut terms = clause.take(|word| match word {
         Word::Term { spelling, misheard } => {
             Some(Term { spelling: context.text(spelling), misheard: Some(context.text(misheard)) })
@@ -120,14 +120,14 @@ fn other_than(choice: Choice) -> Option<Choice> {
 }
 
 /// One of the two is taken to be spoken: Chinese if it is named, else English.
-fn both_languages(first: LanguageCode, second: LanguageCode) -> Wishes {
+fn both_languages(first: LanguageCode, second: LanguageCode) -> Intents {
     let spoken = [LanguageCode::CHINESE, LanguageCode::ENGLISH];
-    let mut wishes = vec![Wish::Switch(Switch::Bilingual, true)];
+    let mut intents = vec![Intent::Switch(Switch::Bilingual, true)];
     match (spoken.contains(&first), spoken.contains(&second)) {
         (true, true) => {}
-        (true, false) => wishes.push(Wish::Choose(Choice::Language(second))),
-        (false, true) => wishes.push(Wish::Choose(Choice::Language(first))),
+        (true, false) => intents.push(Intent::Choose(Choice::Language(second))),
+        (false, true) => intents.push(Intent::Choose(Choice::Language(first))),
         (false, false) => return Err(NotUnderstood),
     }
-    Ok(wishes)
+    Ok(intents)
 }

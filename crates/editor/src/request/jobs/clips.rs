@@ -1,14 +1,14 @@
 //! Montages, and changes to numbered clips.
 
-use super::{Context, Wishes};
-use crate::request::DoubtKind::NotUnderstood;
+use super::{Context, Intents};
+use crate::commands::ClipChange;
+use crate::request::ParseErrorKind::NotUnderstood;
 use crate::request::clause::Clause;
+use crate::request::intent::Intent;
 use crate::request::subject::Feature;
-use crate::request::wish::Wish;
 use crate::request::word::{FileKind, Verb, Word};
-use crate::wishes::ClipChange;
 
-pub(super) fn montage(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn montage(clause: &mut Clause, _: &Context) -> Intents {
     if !clause.take_feature(Feature::Montage) {
         return Ok(vec![]);
     }
@@ -19,15 +19,15 @@ pub(super) fn montage(clause: &mut Clause, _: &Context) -> Wishes {
     clause.verbs.retain(|verb| !matches!(verb, Verb::Cut | Verb::Trim | Verb::Edit | Verb::Add));
     // So that a time beside it is read as a length.
     clause.words.push(Word::Highlight);
-    Ok(vec![Wish::Montage])
+    Ok(vec![Intent::Montage])
 }
 
-pub(super) fn changes(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn changes(clause: &mut Clause, context: &Context) -> Intents {
     let is_negated = clause.verbs.contains(&Verb::Not);
     if clause.take_feature(Feature::Reverse) {
         clause.discard(&[Word::Feature(Feature::Order)]);
         let is_plain = !clause.is_negative() && !is_negated;
-        return if is_plain { Ok(vec![Wish::Clip(ClipChange::Reverse)]) } else { Err(NotUnderstood) };
+        return if is_plain { Ok(vec![Intent::Clip(ClipChange::Reverse)]) } else { Err(NotUnderstood) };
     }
     if !clause.has_any(|word| matches!(word, Word::Nth(_))) {
         return Ok(vec![]);
@@ -57,7 +57,7 @@ pub(super) fn changes(clause: &mut Clause, context: &Context) -> Wishes {
         Some(clips) if orders => vec![ClipChange::Order { clips }],
         _ => vec![single_change(&words, verb, swaps, context).ok_or(NotUnderstood)?],
     };
-    Ok(changes.into_iter().map(Wish::Clip).collect())
+    Ok(changes.into_iter().map(Intent::Clip).collect())
 }
 
 fn single_change(words: &[Word], verb: Option<Verb>, swaps: bool, context: &Context) -> Option<ClipChange> {
@@ -69,19 +69,19 @@ fn single_change(words: &[Word], verb: Option<Verb>, swaps: bool, context: &Cont
     Some(match words[..] {
         [Nth(clip), Nth(with)] if swaps => ClipChange::Swap { clip, with },
         [Nth(clip), File(index, _)] | [File(index, _), Nth(clip)] if replaces => {
-            ClipChange::Replace { clip, file: Some(context.source.file_names[index].to_owned()) }
+            ClipChange::Replace { clip, file: Some(context.source.file_names[index].into()) }
         }
         [Nth(clip), Unattached(name)] | [Unattached(name), Nth(clip)] if replaces => {
-            ClipChange::Replace { clip, file: Some(context.text(name)) }
+            ClipChange::Replace { clip, file: Some(context.text(name).into()) }
         }
         [Nth(clip), Text(name)] if replaces => {
             let name = context.text(name);
             let is_a_file = FileKind::is_extension(name.rsplit_once('.')?.1);
-            ClipChange::Replace { clip, file: Some(is_a_file.then_some(name)?) }
+            ClipChange::Replace { clip, file: Some(is_a_file.then_some(name)?.into()) }
         }
         [Nth(clip), Attached] | [Nth(clip), Attached, Image] | [Attached, Nth(clip)] if replaces => {
             let [file] = context.source.file_names else { return None };
-            ClipChange::Replace { clip, file: Some((*file).to_owned()) }
+            ClipChange::Replace { clip, file: Some(file.into()) }
         }
         [Nth(clip)] | [Nth(clip), Other] if replaces => ClipChange::Replace { clip, file: None },
         _ if !moves => return None,

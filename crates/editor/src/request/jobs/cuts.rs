@@ -1,21 +1,21 @@
 //! Lengths, and ranges to keep or remove.
 
-use super::Wishes;
-use crate::request::DoubtKind::{self, BadTime, KeepOrRemove, NotUnderstood};
+use super::Intents;
+use crate::request::ParseErrorKind::{self, BadTime, KeepOrRemove, NotUnderstood};
 use crate::request::clause::Clause;
-use crate::request::wish::Wish;
+use crate::request::intent::Intent;
 use crate::request::word::{Bound, RangeForm, Time, Verb, Word};
 
-pub(super) fn lengths(clause: &Clause) -> Wishes {
+pub(super) fn lengths(clause: &Clause) -> Intents {
     let verb = clause.main_verb();
     let is_highlight = clause.has(Word::Highlight);
     let shrinks = is_highlight || clause.has(Word::Short) || matches!(verb, Some(Verb::Shorten | Verb::Change));
     let has_feature = clause.has_any(Word::is_feature);
     let is_refused = clause.is_negative() && !has_feature;
-    let mut wishes = Vec::new();
+    let mut intents = Vec::new();
     for (index, word) in clause.words.iter().enumerate() {
         let (before, after) = (&clause.words[..index], &clause.words[index + 1..]);
-        wishes.push(Wish::Length(match *word {
+        intents.push(Intent::Length(match *word {
             Word::Descent { to, changes_unit } => {
                 let resizes = changes_unit && matches!(verb, Some(Verb::Cut | Verb::Trim | Verb::Edit | Verb::Make));
                 if !is_refused && (shrinks || resizes) { to } else { return Err(BadTime) }
@@ -27,16 +27,16 @@ pub(super) fn lengths(clause: &Clause) -> Wishes {
         }));
     }
     if verb == Some(Verb::Change) {
-        wishes.drain(..wishes.len().saturating_sub(1));
+        intents.drain(..intents.len().saturating_sub(1));
     }
-    if !wishes.is_empty() && clause.has_any(|word| matches!(word, Word::Time(Time { bound: Some(Bound::AtMost), .. })))
+    if !intents.is_empty() && clause.has_any(|word| matches!(word, Word::Time(Time { bound: Some(Bound::AtMost), .. })))
     {
-        wishes.push(Wish::LengthIsLimit);
+        intents.push(Intent::LengthIsLimit);
     }
-    Ok(wishes)
+    Ok(intents)
 }
 
-fn length_of(time: Time) -> Result<f64, DoubtKind> {
+fn length_of(time: Time) -> Result<f64, ParseErrorKind> {
     match time {
         Time { bound: Some(Bound::AtLeast), .. } => Err(NotUnderstood),
         Time { is_position: true, .. } | Time { seconds: 0.0, .. } => Err(BadTime),
@@ -45,7 +45,7 @@ fn length_of(time: Time) -> Result<f64, DoubtKind> {
 }
 
 /// With no highlight named, a time may also be a place to cut at, or an amount to cut by.
-fn lone_length(time: Time, verb: Option<Verb>, before: &[Word], after: &[Word]) -> Result<f64, DoubtKind> {
+fn lone_length(time: Time, verb: Option<Verb>, before: &[Word], after: &[Word]) -> Result<f64, ParseErrorKind> {
     let is_target = matches!(before, [.., Word::Into | Word::To]) || matches!(after, [Word::Video | Word::Part, ..]);
     match verb {
         Some(Verb::Keep | Verb::Extract) if time.unit.is_none() || before.last() == Some(&Word::To) => Err(BadTime),
@@ -57,7 +57,7 @@ fn lone_length(time: Time, verb: Option<Verb>, before: &[Word], after: &[Word]) 
     }
 }
 
-pub(super) fn ranges(clause: &Clause) -> Wishes {
+pub(super) fn ranges(clause: &Clause) -> Intents {
     let has_length = clause.has_any(|word| matches!(word, Word::Time(_)));
     let is_highlight = clause.has(Word::Highlight);
     let verb = clause.main_verb();
@@ -66,19 +66,19 @@ pub(super) fn ranges(clause: &Clause) -> Wishes {
     let may_set_length = !has_length && is_highlight;
     let keeps_edges = keeps_ranges(clause, has_length || is_highlight, RangeForm::Edge);
     let keeps_others = keeps_ranges(clause, has_length || is_highlight, RangeForm::Positions);
-    let wish = |word: &Word| {
+    let intent = |word: &Word| {
         let Word::Range(range, form) = *word else { return None };
         Some(match (form, range.end) {
-            (RangeForm::Amounts, Some(longest)) if sets_length => Ok(Wish::Length((range.start + longest) / 2.0)),
+            (RangeForm::Amounts, Some(longest)) if sets_length => Ok(Intent::Length((range.start + longest) / 2.0)),
             (RangeForm::Amounts, _) if may_set_length => Err(BadTime),
             _ => (if form == RangeForm::Edge { keeps_edges } else { keeps_others })
-                .map(|keeps| if keeps { Wish::Keep(range) } else { Wish::Remove(range) }),
+                .map(|keeps| if keeps { Intent::Keep(range) } else { Intent::Remove(range) }),
         })
     };
-    clause.words.iter().filter_map(wish).collect()
+    clause.words.iter().filter_map(intent).collect()
 }
 
-fn keeps_ranges(clause: &Clause, feeds_a_highlight: bool, form: RangeForm) -> Result<bool, DoubtKind> {
+fn keeps_ranges(clause: &Clause, feeds_a_highlight: bool, form: RangeForm) -> Result<bool, ParseErrorKind> {
     let is_destination = clause.words.windows(2).any(|pair| matches!(pair, [Word::To | Word::Into, Word::Range(..)]));
     match (clause.main_verb(), clause.verbs.contains(&Verb::Not)) {
         (None | Some(Verb::Keep), true) | (Some(Verb::Remove | Verb::Off), false) => Ok(false),

@@ -1,21 +1,21 @@
 //! Speed, fades and colour.
 
-use clipwright_media::music::Mood;
 use clipwright_timeline::Look;
+use clipwright_timeline::Mood;
 
-use super::{Context, Wishes};
-use crate::request::DoubtKind::{BadTime, NotUnderstood};
+use super::{Context, Intents};
+use crate::commands::Speed;
+use crate::request::ParseErrorKind::{BadTime, NotUnderstood};
 use crate::request::clause::Clause;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{MoodUse, Verb, Word};
-use crate::wishes::Speed;
 
 const FASTER: f64 = 1.5;
 const SLOWER: f64 = 0.75;
 const FADE_SECONDS: f64 = 1.0;
 
-pub(super) fn speed(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn speed(clause: &mut Clause, _: &Context) -> Intents {
     let factors = clause.take(|word| if let Word::Choice(Choice::Factor(factor)) = word { Some(factor) } else { None });
     let [is_named, faster, slower] =
         [Feature::Speed, Feature::Faster, Feature::Slower].map(|it| clause.take_feature(it));
@@ -44,19 +44,19 @@ pub(super) fn speed(clause: &mut Clause, _: &Context) -> Wishes {
     clause.discard(&[Word::Part]);
     // The "slow" of "slow the end to half speed".
     clause.words.retain(|word| factor >= 1.0 || *word != Word::Mood(Mood::Calm, MoodUse::OfMusic));
-    let at_speed = |range| Wish::Speed(Speed { factor, range });
+    let at_speed = |range| Intent::Speed(Speed { factor, range, target: None });
     Ok(match clause.main_verb() {
         _ if ranges.is_empty() && (factors.is_empty() || clause.is_negative()) => vec![at_speed(None).usually()],
         _ if ranges.is_empty() => vec![at_speed(None)],
         Some(Verb::Keep | Verb::Extract) if factor != 1.0 => {
-            ranges.into_iter().map(Wish::Keep).chain([at_speed(None)]).collect()
+            ranges.into_iter().map(Intent::Keep).chain([at_speed(None)]).collect()
         }
         Some(Verb::Cut | Verb::Trim) => return Err(NotUnderstood),
         _ => ranges.into_iter().map(Some).map(at_speed).collect(),
     })
 }
 
-pub(super) fn fades(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn fades(clause: &mut Clause, _: &Context) -> Intents {
     let named = clause.take(|word| match word {
         Word::Feature(fade @ (Feature::Fade | Feature::FadeIn | Feature::FadeOut)) => Some(fade),
         _ => None,
@@ -99,36 +99,37 @@ pub(super) fn fades(clause: &mut Clause, _: &Context) -> Wishes {
         [first, second] if fades_in && fades_out && named[0] != Feature::FadeOut => (first, second),
         _ => return Err(BadTime),
     };
-    let wishes = fades_in.then_some(Wish::FadeIn(first)).into_iter().chain(fades_out.then_some(Wish::FadeOut(second)));
+    let intents =
+        fades_in.then_some(Intent::FadeIn(first)).into_iter().chain(fades_out.then_some(Intent::FadeOut(second)));
     // "Add fades, but no fade in".
-    Ok(wishes
-        .map(|wish| {
+    Ok(intents
+        .map(|intent| {
             if lengths.is_empty() && (is_open || !clause.is_negative() && named.len() > 1) {
-                wish.usually()
+                intent.usually()
             } else {
-                wish
+                intent
             }
         })
         .collect())
 }
 
-pub(super) fn look(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn look(clause: &mut Clause, context: &Context) -> Intents {
     let looks = clause.take_choices(|choice| matches!(choice, Choice::Look(_)));
     let (is_named, has_lut) = (clause.take_feature(Feature::Filter), clause.take_feature(Feature::Lut));
-    let mut wishes = Vec::from_iter(has_lut.then_some(Wish::Switch(Switch::Lut, !clause.is_negative())));
+    let mut intents = Vec::from_iter(has_lut.then_some(Intent::Switch(Switch::Lut, !clause.is_negative())));
     if looks.is_empty() && (!is_named || has_lut) {
-        return Ok(wishes);
+        return Ok(intents);
     }
     // "Black and white subtitles", "vintage music", "it is too bright".
     if clause.has_any(|word| word.is_feature() && !word.acts_alone() || word == Word::Too) && !clause.is_negative() {
         return Err(NotUnderstood);
     }
     if context.refuses_choices || is_named && clause.is_negative() {
-        wishes.push(Wish::Choose(Choice::Look(Look::Natural)).usually());
+        intents.push(Intent::Choose(Choice::Look(Look::Natural)).usually());
     } else if looks.is_empty() || clause.is_negative() {
         return Err(NotUnderstood);
     } else {
-        wishes.extend(looks.into_iter().map(Wish::Choose));
+        intents.extend(looks.into_iter().map(Intent::Choose));
     }
-    Ok(wishes)
+    Ok(intents)
 }

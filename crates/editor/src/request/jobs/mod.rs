@@ -4,6 +4,7 @@
 mod basics;
 mod captions;
 mod clips;
+mod commands;
 mod cuts;
 mod effects;
 mod output;
@@ -12,24 +13,31 @@ mod shorts;
 mod sound;
 mod speech;
 
-pub(super) use self::overlays::TITLE_SECONDS;
-use super::DoubtKind::{self, NotUnderstood};
+use clipwright_timeline::Clock;
+
+use super::ParseErrorKind::{self, NotUnderstood};
 use super::clause::Clause;
+use super::intent::Intent;
 use super::subject::Feature;
-use super::wish::Wish;
 use super::word::{Span, Verb, Word};
 
-pub(super) type Wishes = Result<Vec<Wish>, DoubtKind>;
+pub(super) type Intents = Result<Vec<Intent>, ParseErrorKind>;
 
 /// What words point into.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
     pub request: &'a str,
     pub file_names: &'a [&'a str],
+    /// Whether there is a cut for the request to change.
+    pub has_cut: bool,
 }
 
 struct Context<'a> {
     source: Source<'a>,
+    /// The clause's own text.
+    typed: &'a str,
+    /// What its times count in.
+    clock: Clock,
     /// "Not vertical" refuses a choice, and "remove the pauses for TikTok" does not.
     refuses_choices: bool,
 }
@@ -40,7 +48,7 @@ impl Context<'_> {
     }
 }
 
-type Job = fn(&mut Clause, &Context) -> Wishes;
+type Job = fn(&mut Clause, &Context) -> Intents;
 
 /// These cover the whole result or take their own times, so none may be left: we cannot honour "mute 10 seconds".
 const EDITS: [Job; 13] = [
@@ -62,7 +70,7 @@ const EDITS: [Job; 13] = [
 /// These say what kind of thing to make, and leave the verb to the rest of the clause: "a GIF of the first 5 seconds".
 const PRODUCTS: [Job; 4] = [shorts::read, clips::montage, output::frame, output::export];
 
-pub(super) fn meaning(clause: &Clause, source: Source) -> Wishes {
+pub(super) fn meaning(clause: &Clause, source: Source) -> Intents {
     let negations = clause.verbs.iter().filter(|verb| **verb == Verb::Not).count();
     if clause.has(Word::Unknown) || clause.has_unclear_scope || negations > 1 {
         return Err(NotUnderstood);
@@ -72,38 +80,45 @@ pub(super) fn meaning(clause: &Clause, source: Source) -> Wishes {
         let names_a_file = clause.has_any(|word| matches!(word, Word::Unattached(_)));
         return if names_a_file { Err(NotUnderstood) } else { Ok(vec![]) };
     }
+    let names_more = clause.has_any(|word| word.is_object() && !matches!(word, Word::Choice(_)) && !word.acts_alone());
+    let refuses_choices = clause.is_negative() && !names_more && !clause.has(Word::Into);
+    let typed = &source.request[clause.typed.clone()];
+    let clock = if source.has_cut && super::topics::holds("original", typed) { Clock::Footage } else { Clock::Request };
+    let context = Context { source, typed, clock, refuses_choices };
+    if let Some(commands) = commands::read(clause, &context) {
+        return commands;
+    }
     // "Speed up the part about food" names no part to keep or remove.
     if clause.has_any(|word| matches!(word, Word::Topic(_))) && clause.has_any(Word::is_work) {
         return Err(NotUnderstood);
     }
-    let names_more = clause.has_any(|word| word.is_object() && !matches!(word, Word::Choice(_)) && !word.acts_alone());
-    let context = Context { source, refuses_choices: clause.is_negative() && !names_more && !clause.has(Word::Into) };
 
     let mut rest = clause.clone();
     if clause.is_negative() && clause.has_any(|word| word.is_item() && !word.is_feature()) {
         rest.discard(&[Word::Flaw]);
     }
     let word_count = rest.words.len();
-    let mut wishes = Vec::new();
+    let mut intents = Vec::new();
     for job in EDITS {
-        wishes.extend(job(&mut rest, &context)?);
+        intents.extend(job(&mut rest, &context)?);
     }
-    wishes.extend(sound::read(&mut rest, clause)?);
+    intents.extend(sound::read(&mut rest, clause)?);
     let edits = rest.words.len() < word_count;
     let before_products = rest.words.len();
     for job in PRODUCTS {
-        wishes.extend(job(&mut rest, &context)?);
+        intents.extend(job(&mut rest, &context)?);
     }
     let is_product = rest.words.len() < before_products;
     if edits || is_product {
         settle(&mut rest, edits, is_product)?;
     }
-    wishes.extend(basics::read(&rest)?);
-    Ok(wishes)
+    intents.extend(basics::read(&rest)?);
+    intents.extend((clock == Clock::Footage && clause.has_any(Word::is_range)).then_some(Intent::TimesOfTheOriginal));
+    Ok(intents)
 }
 
 /// Takes the verbs that the jobs have answered, and the words that go with any job.
-fn settle(rest: &mut Clause, edits: bool, is_product: bool) -> Result<(), DoubtKind> {
+fn settle(rest: &mut Clause, edits: bool, is_product: bool) -> Result<(), ParseErrorKind> {
     rest.discard(&[
         Word::Back,
         Word::Piece,

@@ -1,23 +1,23 @@
 //! The frame's shape, and the files to write.
 
-use clipwright_media::render::Preset;
+use clipwright_timeline::Preset;
 use clipwright_timeline::{AspectRatio, Fit};
 
-use super::{Context, Wishes};
-use crate::request::DoubtKind::NotUnderstood;
+use super::{Context, Intents};
+use crate::request::ParseErrorKind::NotUnderstood;
 use crate::request::clause::Clause;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{Verb, Word};
-use crate::wishes::TimelineFormat;
+use clipwright_timeline::TimelineFormat;
 
-pub(super) fn frame(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn frame(clause: &mut Clause, context: &Context) -> Intents {
     let choices = clause.take_choices(|choice| matches!(choice, Choice::AspectRatio(_) | Choice::Fit(_)));
     let has_preset = clause.has_any(|word| matches!(word, Word::Choice(Choice::Preset(_))));
     let crops = clause.take_feature(Feature::Crop);
     if crops && choices.is_empty() && !has_preset {
         return if context.refuses_choices {
-            Ok(vec![Wish::Choose(Choice::Fit(Fit::Blur)).usually()])
+            Ok(vec![Intent::Choose(Choice::Fit(Fit::Blur)).usually()])
         } else {
             Err(NotUnderstood)
         };
@@ -32,26 +32,26 @@ pub(super) fn frame(clause: &mut Clause, context: &Context) -> Wishes {
         }
         clause.verbs.retain(|verb| !matches!(verb, Verb::Add | Verb::Change));
     }
-    let wish = |choice| {
+    let intent = |choice| {
         let other = match choice {
-            _ if !context.refuses_choices => return Ok(Wish::Choose(choice)),
+            _ if !context.refuses_choices => return Ok(Intent::Choose(choice)),
             Choice::AspectRatio(AspectRatio::Source | AspectRatio::Wide) => return Err(NotUnderstood),
             Choice::AspectRatio(_) => Choice::AspectRatio(AspectRatio::Source),
             Choice::Fit(Fit::Follow) => Choice::Fit(Fit::Blur),
             _ => Choice::Fit(Fit::Follow),
         };
-        Ok(Wish::Choose(other).usually())
+        Ok(Intent::Choose(other).usually())
     };
     let removes = context.refuses_choices && !clause.verbs.contains(&Verb::Not);
     let removes_fill =
         removes && choices.iter().any(|choice| matches!(choice, Choice::Fit(Fit::Letterbox | Fit::Blur)));
-    choices.into_iter().map(wish).chain(removes_fill.then_some(Ok(Wish::RemoveFill))).collect()
+    choices.into_iter().map(intent).chain(removes_fill.then_some(Ok(Intent::RemoveFill))).collect()
 }
 
-pub(super) fn export(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn export(clause: &mut Clause, context: &Context) -> Intents {
     let choices = clause.take_choices(|choice| matches!(choice, Choice::Preset(_) | Choice::Timeline(_)));
     let (renders, names_a_timeline) = (clause.take_feature(Feature::Render), clause.take_feature(Feature::Timeline));
-    let mut wishes = Vec::from_iter(renders.then_some(Wish::Switch(Switch::Render, !context.refuses_choices)));
+    let mut intents = Vec::from_iter(renders.then_some(Intent::Switch(Switch::Render, !context.refuses_choices)));
     if names_a_timeline && (clause.is_negative() || clause.has_any(|word| word.is_feature() && !word.acts_alone())) {
         return Err(NotUnderstood);
     }
@@ -59,15 +59,15 @@ pub(super) fn export(clause: &mut Clause, context: &Context) -> Wishes {
     if names_a_timeline && !renders && !writes_a_timeline {
         let is_read = clause.has(Word::Given) || !choices.is_empty();
         let usual = if is_read {
-            Wish::Switch(Switch::Render, true)
+            Intent::Switch(Switch::Render, true)
         } else {
-            Wish::Choose(Choice::Timeline(TimelineFormat::Otio))
+            Intent::Choose(Choice::Timeline(TimelineFormat::Otio))
         };
-        wishes.push(usual.usually());
+        intents.push(usual.usually());
     }
     if (names_a_timeline || writes_a_timeline) && clause.has(Word::Solely) {
         clause.discard(&[Word::Solely]);
-        wishes.push(Wish::Switch(Switch::Render, false).usually());
+        intents.push(Intent::Switch(Switch::Render, false).usually());
     }
     if writes_a_timeline || names_a_timeline {
         // "So that I can finish it in Premiere".
@@ -79,15 +79,15 @@ pub(super) fn export(clause: &mut Clause, context: &Context) -> Wishes {
         clause.verbs.retain(|verb| !matches!(verb, Verb::Add | Verb::Change));
     }
     for choice in choices {
-        wishes.push(match choice {
+        intents.push(match choice {
             // The OTIO of "render the OTIO" is read, not written.
             Choice::Timeline(TimelineFormat::Otio) if renders => continue,
-            _ if !context.refuses_choices => Wish::Choose(choice),
+            _ if !context.refuses_choices => Intent::Choose(choice),
             Choice::Preset(preset) if preset != Preset::Standard => {
-                Wish::Choose(Choice::Preset(Preset::Standard)).usually()
+                Intent::Choose(Choice::Preset(Preset::Standard)).usually()
             }
             _ => return Err(NotUnderstood),
         });
     }
-    Ok(wishes)
+    Ok(intents)
 }

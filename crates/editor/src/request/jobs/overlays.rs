@@ -1,17 +1,15 @@
 //! Titles and the watermark.
 
-use super::{Context, Wishes};
-use crate::brief::Range;
-use crate::request::DoubtKind::{self, NotUnderstood};
+use super::{Context, Intents};
+use crate::commands::{NewTitle, TITLE_SECONDS};
+use crate::request::ParseErrorKind::{self, NotUnderstood};
 use crate::request::clause::Clause;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{Span, Verb, Word};
-use crate::wishes::TitleWish;
+use clipwright_timeline::TimeRange;
 
-pub(in crate::request) const TITLE_SECONDS: f64 = 3.0;
-
-pub(super) fn titles(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn titles(clause: &mut Clause, context: &Context) -> Intents {
     // `Add a clip saying "hello"` asks for footage.
     let quotes_footage = clause.has_any(|word| matches!(word, Word::Says | Word::Said))
         && clause.has_any(|word| matches!(word, Word::Video | Word::Videos | Word::Piece | Word::Image | Word::Part));
@@ -27,19 +25,19 @@ pub(super) fn titles(clause: &mut Clause, context: &Context) -> Wishes {
     let texts = wording(clause)?;
     if clause.is_negative() {
         // Titles go all together or not at all.
-        return if texts.is_empty() { Ok(vec![Wish::NoTitles.usually()]) } else { Err(NotUnderstood) };
+        return if texts.is_empty() { Ok(vec![Intent::NoTitles.usually()]) } else { Err(NotUnderstood) };
     }
     let [text] = texts[..] else { return Err(NotUnderstood) };
-    let lasting = |start: f64, seconds: f64| Some(Range { start, end: Some(start + seconds) });
+    let lasting = |start: f64, seconds: f64| Some(TimeRange { start, end: Some(start + seconds) });
     let is_placed = clause.has(Word::At) && !clause.has(Word::Start) && !clause.has(Word::End);
     let at_end = clause.has(Word::End) || clause.has(Word::Last);
     let times = clause.take(|word| if let Word::Time(time) = word { Some(time) } else { None });
     let range = match (&clause.take_ranges()[..], &times[..]) {
-        ([], []) if at_end => Some(Range { start: -TITLE_SECONDS, end: None }),
+        ([], []) if at_end => Some(TimeRange { start: -TITLE_SECONDS, end: None }),
         ([], []) => None,
         ([range], []) => Some(*range),
         ([], [time]) if is_placed || time.is_position || time.unit.is_none() => lasting(time.seconds, TITLE_SECONDS),
-        ([], [time]) if time.seconds > 0.0 && at_end => Some(Range { start: -time.seconds, end: None }),
+        ([], [time]) if time.seconds > 0.0 && at_end => Some(TimeRange { start: -time.seconds, end: None }),
         ([], [time]) if time.seconds > 0.0 => lasting(0.0, time.seconds),
         ([], [start, length]) if (is_placed || start.is_position) && length.unit.is_some() && length.seconds > 0.0 => {
             lasting(start.seconds, length.seconds)
@@ -47,10 +45,10 @@ pub(super) fn titles(clause: &mut Clause, context: &Context) -> Wishes {
         _ => return Err(NotUnderstood),
     };
     clause.discard(&[Word::Start, Word::End, Word::First, Word::Last, Word::Other, Word::Feature(Feature::Order)]);
-    Ok(vec![Wish::Title(TitleWish { text: context.text(text), range })])
+    Ok(vec![Intent::Title(NewTitle { text: context.text(text), range })])
 }
 
-pub(super) fn watermark(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn watermark(clause: &mut Clause, context: &Context) -> Intents {
     if !clause.take_feature(Feature::Watermark) {
         return Ok(vec![]);
     }
@@ -59,7 +57,7 @@ pub(super) fn watermark(clause: &mut Clause, context: &Context) -> Wishes {
     if clause.is_negative() {
         // "Not in the top left" does not say where.
         let is_plain = corners.is_empty() || !clause.verbs.contains(&Verb::Not);
-        return if is_plain { Ok(vec![Wish::Switch(Switch::Watermark, false)]) } else { Err(NotUnderstood) };
+        return if is_plain { Ok(vec![Intent::Switch(Switch::Watermark, false)]) } else { Err(NotUnderstood) };
     }
     if corners.is_empty() && texts.is_empty() {
         match clause.main_verb() {
@@ -69,16 +67,16 @@ pub(super) fn watermark(clause: &mut Clause, context: &Context) -> Wishes {
             _ => {}
         }
     }
-    let texts = texts.into_iter().map(|text| Wish::WatermarkText(context.text(text)));
-    Ok([Wish::Switch(Switch::Watermark, true)]
+    let texts = texts.into_iter().map(|text| Intent::WatermarkText(context.text(text)));
+    Ok([Intent::Switch(Switch::Watermark, true)]
         .into_iter()
         .chain(texts)
-        .chain(corners.into_iter().map(Wish::Choose))
+        .chain(corners.into_iter().map(Intent::Choose))
         .collect())
 }
 
 /// The texts to show. Their colour, size, place and fades cannot be chosen.
-fn wording(clause: &mut Clause) -> Result<Vec<Span>, DoubtKind> {
+fn wording(clause: &mut Clause) -> Result<Vec<Span>, ParseErrorKind> {
     clause.discard(&[Word::Writing, Word::Says, Word::Said]);
     let texts = clause.take(|word| match word {
         Word::Text(text) | Word::Term { spelling: text, .. } => Some(text),

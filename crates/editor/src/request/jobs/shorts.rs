@@ -1,14 +1,14 @@
 //! Several short videos, with their count and lengths.
 
-use super::{Context, Wishes};
-use crate::request::DoubtKind::{BadTime, NotUnderstood};
+use super::{Context, Intents};
+use crate::commands::SelectShorts;
+use crate::request::ParseErrorKind::{BadTime, NotUnderstood};
 use crate::request::clause::Clause;
+use crate::request::intent::Intent;
 use crate::request::subject::Feature;
-use crate::request::wish::Wish;
 use crate::request::word::{Bound, RangeForm, Verb, Word};
-use crate::wishes::Shorts;
 
-pub(super) fn read(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn read(clause: &mut Clause, _: &Context) -> Intents {
     if !clause.take_feature(Feature::Shorts) {
         return Ok(vec![]);
     }
@@ -19,18 +19,22 @@ pub(super) fn read(clause: &mut Clause, _: &Context) -> Wishes {
     if clause.is_negative() && !clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
         return Err(NotUnderstood);
     }
-    let mut wishes = vec![Wish::Shorts];
+    let mut intents = vec![Intent::Shorts];
     for word in std::mem::take(&mut clause.words) {
         match word {
-            Word::Count(count) => wishes.push(Wish::ShortsCount(count)),
+            Word::Count(count) => intents.push(Intent::ShortsCount(count)),
             Word::Time(time) if time.is_position || time.seconds == 0.0 => return Err(BadTime),
-            Word::Time(time) => wishes.extend(match time.bound {
-                Some(Bound::AtMost) => vec![Wish::Longest(time.seconds)],
-                Some(Bound::AtLeast) => vec![Wish::Shortest(time.seconds)],
-                None => vec![Wish::Shortest(time.seconds * Shorts::SHORTEST_SHARE), Wish::Longest(time.seconds)],
+            Word::Time(time) => intents.extend(match time.bound {
+                Some(Bound::AtMost) => vec![Intent::Longest(time.seconds)],
+                Some(Bound::AtLeast) => vec![Intent::Shortest(time.seconds)],
+                None => {
+                    vec![Intent::Shortest(time.seconds * SelectShorts::SHORTEST_SHARE), Intent::Longest(time.seconds)]
+                }
             }),
             Word::Range(range, RangeForm::Amounts) => {
-                wishes.extend(range.end.into_iter().flat_map(|end| [Wish::Shortest(range.start), Wish::Longest(end)]));
+                intents.extend(
+                    range.end.into_iter().flat_map(|end| [Intent::Shortest(range.start), Intent::Longest(end)]),
+                );
             }
             Word::Highlight | Word::Best | Word::Part | Word::Short | Word::Into | Word::OutOf | Word::Videos => {}
             _ => clause.words.push(word),
@@ -39,5 +43,5 @@ pub(super) fn read(clause: &mut Clause, _: &Context) -> Wishes {
     // What is left names the footage to draw from.
     clause.words.push(Word::Video);
     clause.verbs.retain(|verb| !matches!(verb, Verb::Cut | Verb::Trim | Verb::Edit | Verb::Shorten | Verb::Extract));
-    Ok(wishes)
+    Ok(intents)
 }

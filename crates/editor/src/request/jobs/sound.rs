@@ -1,19 +1,19 @@
 //! The footage's own sound: its loudness, noise and tracks.
 
-use clipwright_media::render::Preset;
+use clipwright_timeline::Preset;
 
-use super::{Context, Wishes, speech};
-use crate::request::DoubtKind::NotUnderstood;
+use super::{Context, Intents, speech};
+use crate::request::ParseErrorKind::NotUnderstood;
 use crate::request::clause::Clause;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{Verb, Word};
 
 const SOUND: Word = Word::Feature(Feature::OriginalSound);
 const MUSIC: Word = Word::Feature(Feature::Music);
 const VOICE: Word = Word::Feature(Feature::Voice);
 
-pub(super) fn tracks(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn tracks(clause: &mut Clause, _: &Context) -> Intents {
     let tracks = match (clause.take_feature(Feature::AllTracks), clause.take_feature(Feature::Track)) {
         (false, false) => return Ok(vec![]),
         (true, _) => Vec::new(),
@@ -23,22 +23,22 @@ pub(super) fn tracks(clause: &mut Clause, _: &Context) -> Wishes {
     if clause.is_negative() || clause.has(Word::Feature(Feature::Mute)) {
         return Err(NotUnderstood);
     }
-    Ok(vec![Wish::Tracks(tracks)])
+    Ok(vec![Intent::Tracks(tracks)])
 }
 
 /// `whole` is the clause before any job took its words.
-pub(super) fn read(clause: &mut Clause, whole: &Clause) -> Wishes {
+pub(super) fn read(clause: &mut Clause, whole: &Clause) -> Intents {
     let wanted = !clause.is_negative();
-    let mut wishes = Vec::new();
+    let mut intents = Vec::new();
     for (feature, switch) in
         [(Feature::Level, Switch::Level), (Feature::Denoise, Switch::Denoise), (Feature::Align, Switch::Align)]
     {
-        wishes.extend(clause.take_feature(feature).then_some(Wish::Switch(switch, wanted)));
+        intents.extend(clause.take_feature(feature).then_some(Intent::Switch(switch, wanted)));
     }
     if clause.take_feature(Feature::Noise) {
-        wishes.push(Wish::Switch(Switch::Denoise, speech::wants_it_gone(clause)?));
+        intents.push(Intent::Switch(Switch::Denoise, speech::wants_it_gone(clause)?));
     }
-    if !wishes.is_empty() {
+    if !intents.is_empty() {
         clause.discard(&[SOUND, VOICE]);
         // "Sync the subtitles", "level the music".
         if clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
@@ -51,34 +51,34 @@ pub(super) fn read(clause: &mut Clause, whole: &Clause) -> Wishes {
         if clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
             return Err(NotUnderstood);
         }
-        wishes.extend(names_the_music.then_some(Wish::Switch(Switch::Music, !wanted)));
-        wishes.extend((names_the_sound || !names_the_music).then_some(Wish::Switch(Switch::Mute, wanted)));
+        intents.extend(names_the_music.then_some(Intent::Switch(Switch::Music, !wanted)));
+        intents.extend((names_the_sound || !names_the_music).then_some(Intent::Switch(Switch::Mute, wanted)));
     } else if clause.has(SOUND) {
         // "Perfect audio" does not say how.
         if whole.verbs.is_empty() && whole.words == [SOUND] && whole.link != Some(Word::And) {
             return Err(NotUnderstood);
         }
-        wishes.extend(original_sound(clause, whole));
+        intents.extend(original_sound(clause, whole));
     }
-    Ok(wishes)
+    Ok(intents)
 }
 
 /// Leaves the word in the clause where it asks for nothing, as in "add music over the original sound".
-fn original_sound(clause: &mut Clause, whole: &Clause) -> Option<Wish> {
+fn original_sound(clause: &mut Clause, whole: &Clause) -> Option<Intent> {
     let is_alone = whole.words.iter().all(|word| *word == SOUND || !word.is_feature());
     let is_audio_file =
         clause.has_any(|word| matches!(word, Word::Choice(Choice::Preset(Preset::Audio | Preset::Podcast))));
-    let wish = match clause.main_verb() {
+    let intent = match clause.main_verb() {
         _ if is_audio_file => None,
         Some(Verb::Change) if clause.has(MUSIC) && !clause.is_negative() => {
             clause.verbs.clear();
-            Some(Wish::Switch(Switch::Mute, true))
+            Some(Intent::Switch(Switch::Mute, true))
         }
         _ if !is_alone => return None,
-        _ if clause.is_negative() => Some(Wish::Switch(Switch::Mute, true)),
-        Some(Verb::Extract) => Some(Wish::Choose(Choice::Preset(Preset::Audio)).usually()),
-        Some(Verb::Keep | Verb::Remove | Verb::Off) => Some(Wish::Switch(Switch::Mute, false)),
-        _ if clause.has(Word::Back) || clause.has(Word::On) => Some(Wish::Switch(Switch::Mute, false)),
+        _ if clause.is_negative() => Some(Intent::Switch(Switch::Mute, true)),
+        Some(Verb::Extract) => Some(Intent::Choose(Choice::Preset(Preset::Audio)).usually()),
+        Some(Verb::Keep | Verb::Remove | Verb::Off) => Some(Intent::Switch(Switch::Mute, false)),
+        _ if clause.has(Word::Back) || clause.has(Word::On) => Some(Intent::Switch(Switch::Mute, false)),
         _ => return None,
     };
     if is_audio_file {
@@ -86,5 +86,5 @@ fn original_sound(clause: &mut Clause, whole: &Clause) -> Option<Wish> {
     } else {
         clause.discard(&[SOUND]);
     }
-    wish
+    intent
 }

@@ -1,12 +1,12 @@
 //! Edits by what is said: tightening, restoring, quoted words and transcripts.
 
-use super::{Context, Wishes};
-use crate::request::DoubtKind::{self, KeepOrRemove, NotUnderstood};
+use super::{Context, Intents};
+use crate::request::ParseErrorKind::{self, KeepOrRemove, NotUnderstood};
 use crate::request::clause::Clause;
+use crate::request::intent::Transcript;
+use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
-use crate::request::wish::{Switch, Wish};
 use crate::request::word::{Verb, Word};
-use crate::wishes::Transcript;
 
 const NUISANCES: [(Feature, Switch); 3] =
     [(Feature::Silences, Switch::Silences), (Feature::Fillers, Switch::Fillers), (Feature::Retakes, Switch::Retakes)];
@@ -22,29 +22,29 @@ const SURROUNDINGS: [Word; 7] = [
     Word::Feature(Feature::Voice),
 ];
 
-pub(super) fn language(clause: &mut Clause, _: &Context) -> Wishes {
-    Ok(clause.take_choices(|choice| matches!(choice, Choice::Spoken(_))).into_iter().map(Wish::Choose).collect())
+pub(super) fn language(clause: &mut Clause, _: &Context) -> Intents {
+    Ok(clause.take_choices(|choice| matches!(choice, Choice::Spoken(_))).into_iter().map(Intent::Choose).collect())
 }
 
-pub(super) fn tighten(clause: &mut Clause, _: &Context) -> Wishes {
-    let mut wishes = Vec::new();
+pub(super) fn tighten(clause: &mut Clause, _: &Context) -> Intents {
+    let mut intents = Vec::new();
     for (feature, switch) in NUISANCES {
         if clause.take_feature(feature) {
-            wishes.push(Wish::Switch(switch, wants_it_gone(clause)?));
+            intents.push(Intent::Switch(switch, wants_it_gone(clause)?));
         }
     }
-    if clause.take_feature(Feature::Tighten) && wishes.is_empty() {
-        wishes.extend(NUISANCES.map(|(_, switch)| Wish::Switch(switch, !clause.is_negative()).usually()));
+    if clause.take_feature(Feature::Tighten) && intents.is_empty() {
+        intents.extend(NUISANCES.map(|(_, switch)| Intent::Switch(switch, !clause.is_negative()).usually()));
     }
-    if !wishes.is_empty() {
+    if !intents.is_empty() {
         clause.discard(&SURROUNDINGS);
         clause.discard(&[Word::Short, Word::Dismiss]);
     }
-    Ok(wishes)
+    Ok(intents)
 }
 
 /// Of a nuisance.
-pub(super) fn wants_it_gone(clause: &Clause) -> Result<bool, DoubtKind> {
+pub(super) fn wants_it_gone(clause: &Clause) -> Result<bool, ParseErrorKind> {
     let is_negated = clause.verbs.contains(&Verb::Not);
     match clause.main_verb() {
         _ if clause.has(Word::Dismiss) => Ok(false),
@@ -56,7 +56,7 @@ pub(super) fn wants_it_gone(clause: &Clause) -> Result<bool, DoubtKind> {
     }
 }
 
-pub(super) fn restore(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn restore(clause: &mut Clause, _: &Context) -> Intents {
     let is_numbered = clause.has_any(|word| matches!(word, Word::Nth(_)));
     let restores = clause.has(Word::Back) || clause.has(Word::Removal) && clause.main_verb() == Some(Verb::Keep);
     let numbers = if clause.take_feature(Feature::RestoreAll) {
@@ -72,10 +72,10 @@ pub(super) fn restore(clause: &mut Clause, _: &Context) -> Wishes {
     // "Put back pause 3".
     clause.words.retain(|word| !word.is_nuisance());
     clause.discard(&[Word::Removal, Word::Mark, Word::Sentence]);
-    Ok(vec![Wish::Restore(numbers)])
+    Ok(vec![Intent::Restore(numbers)])
 }
 
-pub(super) fn words(clause: &mut Clause, context: &Context) -> Wishes {
+pub(super) fn words(clause: &mut Clause, context: &Context) -> Intents {
     let (texts, topics) = (clause.take_texts(), clause.take_topics());
     if texts.is_empty() && topics.is_empty() {
         return Ok(vec![]);
@@ -98,12 +98,12 @@ pub(super) fn words(clause: &mut Clause, context: &Context) -> Wishes {
         _ => return Err(NotUnderstood),
     };
     let [of_words, of_topic] =
-        if keeps { [Wish::KeepWords, Wish::KeepTopic] } else { [Wish::RemoveWords, Wish::RemoveTopic] };
+        if keeps { [Intent::KeepWords, Intent::KeepTopic] } else { [Intent::RemoveWords, Intent::RemoveTopic] };
     let quoted = texts.into_iter().map(|text| of_words(context.text(text)));
     Ok(quoted.chain(topics.into_iter().map(|topic| of_topic(context.text(topic)))).collect())
 }
 
-pub(super) fn transcript(clause: &mut Clause, _: &Context) -> Wishes {
+pub(super) fn transcript(clause: &mut Clause, _: &Context) -> Intents {
     if !clause.take_feature(Feature::Transcript) {
         return Ok(vec![]);
     }
@@ -112,5 +112,9 @@ pub(super) fn transcript(clause: &mut Clause, _: &Context) -> Wishes {
     if clause.is_negative() || clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
         return Err(NotUnderstood);
     }
-    Ok(vec![if applies { Wish::Transcript(Transcript::Apply) } else { Wish::Transcript(Transcript::Export).usually() }])
+    Ok(vec![if applies {
+        Intent::Transcript(Transcript::Apply)
+    } else {
+        Intent::Transcript(Transcript::Export).usually()
+    }])
 }

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::brief::{Brief, Range};
-use crate::request::{DoubtKind, Reading};
-use crate::wishes::{CaptionWishes, ClipChange, EffectWishes, ExportWishes, Shorts, SoundWishes, Tighten};
+use crate::commands::{CaptionWishes, ClipChange, EffectWishes, ExportWishes, Shorts, SoundWishes, Tighten};
+use crate::request::{ParseErrorKind, Parsed};
 
-pub(super) fn describe(Reading { brief, doubts }: &Reading) -> String {
+pub(super) fn describe(Parsed { brief, errors }: &Parsed) -> String {
     let mut parts = cuts(brief);
     parts.extend(speech(brief));
     parts.extend(brief.clips.iter().map(clip));
@@ -22,13 +22,13 @@ pub(super) fn describe(Reading { brief, doubts }: &Reading) -> String {
     parts.extend(sound(&brief.sound));
     parts.extend(effects(&brief.effects));
     parts.extend(export(&brief.export));
-    parts.extend(doubts.iter().map(|doubt| {
+    parts.extend(errors.iter().map(|doubt| {
         let kind = match doubt.kind {
-            DoubtKind::NotUnderstood => "unknown",
-            DoubtKind::Contradiction => "contradiction",
-            DoubtKind::BadTime => "bad time",
-            DoubtKind::KeepOrRemove => "keep or remove",
-            DoubtKind::NeedsShape => "needs a shape",
+            ParseErrorKind::NotUnderstood => "unknown",
+            ParseErrorKind::Contradiction => "contradiction",
+            ParseErrorKind::BadTime => "bad time",
+            ParseErrorKind::KeepOrRemove => "keep or remove",
+            ParseErrorKind::NeedsShape => "needs a shape",
         };
         format!("{kind} «{}»", doubt.clause)
     }));

@@ -10,7 +10,7 @@ use clipwright_fuzz::fuzz;
 
 use self::describe::describe;
 use super::*;
-use crate::brief::Range;
+use clipwright_timeline::TimeRange;
 
 const ENGLISH: &str = concat!(include_str!("en.txt"), include_str!("en-jobs.txt"));
 const CHINESE: &str = concat!(include_str!("zh.txt"), include_str!("zh-jobs.txt"));
@@ -70,14 +70,14 @@ fn this_one_is_the_only_attached_file() {
     ] {
         assert_eq!(describe(&read(request, &["sea.jpg"])), "replace 2 sea.jpg", "{request}");
         for files in [&[][..], &["sea.jpg", "b.mp4"]] {
-            assert!(!read(request, files).doubts.is_empty(), "{request}");
+            assert!(!read(request, files).errors.is_empty(), "{request}");
         }
     }
 }
 
 #[test]
 fn a_glossary_that_is_not_attached_is_asked_about() {
-    assert!(!read("add subtitles using this glossary", &["b.mp4"]).doubts.is_empty());
+    assert!(!read("add subtitles using this glossary", &["b.mp4"]).errors.is_empty());
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn fuzzed_times() {
 fn check_soundness(request: &str, answer: &str) {
     let reading = read(request, &FILES);
     assert!(
-        reading.doubts.iter().all(|doubt| !doubt.clause.is_empty() && request.contains(&doubt.clause)),
+        reading.errors.iter().all(|doubt| !doubt.clause.is_empty() && request.contains(&doubt.clause)),
         "a doubt quotes what was not typed: {request}"
     );
     let Brief { length, keep, remove, .. } = read_answer(Framing::Chosen, &reading, answer, &FILES).brief;
@@ -166,7 +166,7 @@ fn check_soundness(request: &str, answer: &str) {
         length.is_none_or(|length| length.is_finite() && length > 0.0),
         "a length that no video can have is read from: {request} >> {answer}"
     );
-    let is_sound = |range: &Range| {
+    let is_sound = |range: &TimeRange| {
         range.start.is_finite() && range.end.is_none_or(|end| end.is_finite() && (end < 0.0 || end > range.start))
     };
     assert!(
@@ -219,12 +219,12 @@ fn check<'a>(cases: impl Iterator<Item = (&'a str, &'a str)>, language: Option<L
     assert!(misses.is_empty(), "\n{misses}");
 }
 
-fn converse(turns: &str) -> Reading {
+fn converse(turns: &str) -> Parsed {
     if let Some((earlier, answer)) = turns.rsplit_once(" >> ") {
         read_answer(Framing::Chosen, &converse(earlier), answer, &FILES)
     } else if let Some((earlier, request)) = turns.rsplit_once(" ++ ") {
-        let Reading { brief, doubts } = read(request, &FILES);
-        Reading { brief: converse(earlier).brief.updated_by(brief), doubts }
+        let Parsed { brief, errors } = read(request, &FILES);
+        Parsed { brief: converse(earlier).brief.updated_by(brief), errors }
     } else {
         read(turns, &FILES)
     }

@@ -3,13 +3,13 @@
 mod file;
 mod parts;
 
-use clipwright_media::music::Mood;
+use clipwright_timeline::Mood;
 use serde::Deserialize;
 
 pub(super) use self::file::FileKind;
 pub(super) use self::parts::{Bound, MoodUse, RangeForm, Span, Time, Verb};
 use super::subject::{Choice, Feature};
-use crate::brief::Range;
+use clipwright_timeline::TimeRange;
 
 /// A meaning, and the bytes of the request that carry it.
 #[derive(Debug, Clone)]
@@ -161,6 +161,9 @@ pub(super) enum Word {
     /// Of shorts.
     #[serde(skip)]
     Count(usize),
+    /// By its place in `commands.yaml`.
+    #[serde(skip)]
+    Command(usize),
     #[serde(skip)]
     Choice(Choice),
     #[serde(skip)]
@@ -177,7 +180,7 @@ pub(super) enum Word {
     #[serde(skip)]
     Time(Time),
     #[serde(skip)]
-    Range(Range, RangeForm),
+    Range(TimeRange, RangeForm),
     /// "From 5 minutes to 30 seconds": the new length, or a range typed backwards.
     #[serde(skip)]
     Descent {
@@ -206,6 +209,7 @@ impl Word {
         match self {
             Self::Feature(feature) => feature.is_action(),
             Self::Choice(choice) => choice.stands_alone(),
+            Self::Command(_) => true,
             _ => false,
         }
     }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use realfft::RealFftPlanner;
 
 use self::envelope::BandEnvelope;
-pub use self::multicam::Folded;
+pub use self::multicam::SyncGroup;
 use crate::{Job, Media, MediaEngine, Result};
 
 /// Each file is compared with this many of the longest, and as many of those just longer than itself.
@@ -25,7 +25,7 @@ const ENOUGH_SHARED_SECONDS: f64 = 20.0;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Search {
     /// The files may well be unrelated: short ones are skipped, and only a clear correlation is followed up.
-    InCase,
+    Opportunistic,
     /// The user says that they belong together.
     Thorough,
 }
@@ -39,7 +39,7 @@ struct ClockMap {
 
 impl MediaEngine {
     /// Each group of two or more simultaneous recordings among `files`, with the cameras that show it.
-    pub fn align(&self, files: &[Media], search: Search, job: &Job) -> Result<Vec<Folded>> {
+    pub fn align(&self, files: &[Media], search: Search, job: &Job) -> Result<Vec<SyncGroup>> {
         let shortest = if search == Search::Thorough { 2.0 } else { 8.0 };
         let mut order: Vec<_> =
             (0..files.len()).filter(|file| files[*file].has_sound() && files[*file].duration >= shortest).collect();

@@ -26,7 +26,7 @@ const MISSED_SHARE: f64 = 0.1;
 
 /// One event. Files are counted as they were given, and spans are in each file's own time.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Folded {
+pub struct SyncGroup {
     pub files: Vec<usize>,
     /// The files that are seen, the best first, each with the recordings synced to it.
     pub sources: Vec<(usize, Vec<SyncedRecording>)>,
@@ -53,7 +53,7 @@ impl MediaEngine {
         files: &[Media],
         group: impl Iterator<Item = (usize, ClockMap)>,
         job: &Job,
-    ) -> Result<Folded> {
+    ) -> Result<SyncGroup> {
         let recording = |(file, clock): (usize, ClockMap)| {
             let (media, analysis) = (&files[file], self.analyze_audio(&files[file], job)?);
             let (span, snr) = (clock.span(Span::new(0.0, media.duration)), snr(&analysis.levels));
@@ -61,7 +61,8 @@ impl MediaEngine {
         };
         let all: Vec<_> = group.map(recording).collect::<Result<_>>()?;
         let microphones = distinct_microphones(&all);
-        let mut folded = Folded { files: all.iter().map(|recording| recording.file).collect(), ..Folded::default() };
+        let mut folded =
+            SyncGroup { files: all.iter().map(|recording| recording.file).collect(), ..SyncGroup::default() };
         let mut shown: Vec<(&Recording, Span)> = Vec::new();
         for camera in best_first(&all) {
             let mut parts = camera.span.without(shown.iter().map(|(_, part)| *part));

@@ -1,0 +1,219 @@
+//! `analyze_video`, and the evidence that other tools share with it.
+
+mod faces;
+
+use std::path::PathBuf;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use clipwright_harness::{Effect, Image, Output};
+use clipwright_media::emotion::{EventKind, Liveliness};
+use clipwright_media::sound::AudioAnalysis;
+use clipwright_media::speech::AsrQuality;
+use clipwright_media::{Job, Media, contact_sheet};
+use clipwright_timeline::selection::{Footage, Strong, settled, strongest};
+use clipwright_timeline::{Flawed, Picture, Rate, Span, Transition};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::spoken_language::spoken_code;
+use super::view::said_in;
+use super::{Command, Context, Edit, Result, Stage};
+use faces::Faces;
+
+const DEFAULT_HIGHLIGHTS: usize = 10;
+const CALM_EXCITEMENT: f64 = 0.35;
+const MOST_ENERGY_STEPS: usize = 300;
+/// The steps in which moments of a recording with no picture are timed.
+const SOUND_RATE: Rate = Rate::new(30, 1);
+const ENERGY_NOT_FEELINGS: &str = "This measures the energy of voice and picture, and sounds that are like laughter \
+                                   or applause. It does not measure feelings.";
+
+/// Measures a video, and lists its strongest moments, its shots, its faces or its energy. Changes nothing.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AnalyzeVideo {
+    pub(crate) video_path: PathBuf,
+    #[serde(default)]
+    analysis_type: AnalysisType,
+    /// How many moments to list; 10 by default.
+    #[schemars(range(min = 1, max = 64))]
+    count: Option<usize>,
+    /// Also show a frame of each of the first `count` moments, scenes, face tracks or events, in rows.
+    #[serde(default)]
+    contact_sheet: bool,
+    /// The ISO 639-1 code of the language that is spoken, if the user says which.
+    spoken_language: Option<String>,
+}
+
+/// `highlight` scores moments by picture, sound and speech. `scene` finds cuts, fades and dissolves in every frame.
+/// `face` tracks faces. `emotion` measures the energy of voice and picture and finds laughter and applause; it knows
+/// nothing of feelings. `highlight` and `emotion` also take a recording with no picture.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum AnalysisType {
+    #[default]
+    Highlight,
+    Scene,
+    Face,
+    Emotion,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Analysis {
+    duration: f64,
+    /// None of these without a picture.
+    width: Option<u32>,
+    height: Option<u32>,
+    fps: Option<f64>,
+    /// From the analyses that look for them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flaws: Option<Vec<Flawed>>,
+    #[serde(flatten)]
+    found: Found,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Found {
+    Highlights {
+        loudness: Option<f64>,
+        speech_seconds: f64,
+        languages: Vec<String>,
+        highlights: Vec<Highlight>,
+    },
+    Scenes {
+        scenes: Vec<Scene>,
+    },
+    Faces(Faces),
+    Energy {
+        measures: &'static str,
+        #[serde(flatten)]
+        liveliness: Liveliness,
+    },
+}
+
+#[derive(Serialize)]
+struct Highlight {
+    #[serde(flatten)]
+    moment: Strong,
+    /// From the quick speech model.
+    said: String,
+}
+
+#[derive(Serialize)]
+struct Scene {
+    #[serde(flatten)]
+    span: Span,
+    /// How it begins; the first has none.
+    transition: Option<Transition>,
+}
+
+impl Command for AnalyzeVideo {
+    const NAME: &'static str = "analyze_video";
+    const EFFECT: Effect = Effect::Reads;
+    const ONLY_READS: bool = true;
+    type Data = Analysis;
+
+    fn stage(&self) -> Stage {
+        Stage::Prepare
+    }
+
+    fn run(self, _: &mut Edit, context: &Context) -> Result<Output<Analysis>> {
+        let mut media = context.open(&self.video_path)?;
+        media.set_spoken_language(self.spoken_language.as_deref().map_or(Ok(None), spoken_code)?);
+        let (video, duration) = (media.video.as_ref(), media.duration);
+        let (whole, count) = (vec![Span::new(0.0, duration)], self.count.unwrap_or(DEFAULT_HIGHLIGHTS));
+        let (summary, flaws, found) = match self.analysis_type {
+            AnalysisType::Scene => {
+                let picture = context.engine.shots(&media, &context.job)?;
+                let scenes = scenes(&picture, whole[0]);
+                (format!("{} scene(s)", scenes.len()), Some(picture.flaws), Found::Scenes { scenes })
+            }
+            AnalysisType::Face => {
+                let faces = Faces::of(&media, context)?;
+                (faces.summary(), None, Found::Faces(faces))
+            }
+            AnalysisType::Emotion => {
+                let liveliness = context.engine.liveliness(&media, MOST_ENERGY_STEPS, &context.job)?;
+                let [laughter, applause] = [EventKind::Laughter, EventKind::Applause]
+                    .map(|kind| liveliness.events.iter().filter(|event| event.kind == kind).count());
+                let found = Found::Energy { measures: ENERGY_NOT_FEELINGS, liveliness };
+                (format!("laughter {laughter} time(s), applause {applause} time(s)"), None, found)
+            }
+            AnalysisType::Highlight => {
+                let footage = gather(context, &media, whole)?;
+                let moments = strongest(&footage, video.map_or(SOUND_RATE, |video| video.rate), count).into_iter();
+                let highlights =
+                    moments.map(|moment| Highlight { said: said_in(&footage.phrases, moment.span), moment }).collect();
+                let speech_seconds = footage.phrases.iter().fold(0.0, |sum, phrase| sum + phrase.span.length());
+                let mut languages: Vec<_> = footage.phrases.iter().map(|phrase| phrase.language.clone()).collect();
+                languages.sort();
+                languages.dedup();
+                let loudness = context.analyzer.analyze_audio(&media, &context.job)?.loudness;
+                let found = Found::Highlights { loudness, speech_seconds, languages, highlights };
+                (format!("{speech_seconds:.0} s of speech"), video.map(|_| footage.picture.flaws), found)
+            }
+        };
+        let size = video.map_or("of sound".to_owned(), |video| format!("at {}x{}", video.width, video.height));
+        let flawed = flaws.as_ref().map(|flaws| format!(", {} flawed stretch(es)", flaws.len())).unwrap_or_default();
+        let mut content = format!("{duration:.1} s {size}: {summary}{flawed}.");
+        if let Found::Energy { measures, .. } = found {
+            content = format!("{content} {measures}");
+        }
+        let shown: Vec<_> = found.spans().into_iter().take(count).map(Span::middle).collect();
+        let has_sheet = self.contact_sheet && video.is_some() && !shown.is_empty();
+        let sheet = has_sheet.then(|| contact_sheet(&media, &shown, &context.job)).transpose()?;
+        let (width, height) = video.map(|video| (video.width, video.height)).unzip();
+        let fps = video.map(|video| video.rate.per_second());
+        let image = |jpeg| Image { media_type: "image/jpeg".to_owned(), base64: BASE64_STANDARD.encode(jpeg) };
+        let analysis = Analysis { duration, width, height, fps, flaws, found };
+        Ok(Output { images: sheet.into_iter().map(image).collect(), ..Output::new(content, analysis) })
+    }
+}
+
+impl Found {
+    fn spans(&self) -> Vec<Span> {
+        match self {
+            Self::Highlights { highlights, .. } => highlights.iter().map(|found| found.moment.span).collect(),
+            Self::Scenes { scenes } => scenes.iter().map(|scene| scene.span).collect(),
+            Self::Faces(faces) => faces.tracks.iter().map(|track| track.span).collect(),
+            Self::Energy { liveliness, .. } => liveliness.events.iter().map(|event| event.span).collect(),
+        }
+    }
+}
+
+/// The cheap look at these ranges of a source: key frames, sound and a rough transcript.
+pub(super) fn gather(context: &Context, media: &Media, ranges: Vec<Span>) -> Result<Footage> {
+    let engine = &*context.analyzer;
+    // Where there is no picture, no closer look is needed.
+    let nothing_to_see = Picture { examined: vec![Span::new(0.0, f64::MAX)], ..Picture::default() };
+    let look = |job: &Job| if media.video.is_some() { engine.survey(media, job) } else { Ok(nothing_to_see) };
+    // A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.
+    let is_whole = matches!(ranges[..], [only] if only.length() > media.duration - 0.1);
+    let heard = if is_whole { &[Span::new(0.0, media.duration)] } else { ranges.as_slice() };
+    // Whisper takes the cores that the look leaves free.
+    let listen =
+        |job: &Job| Ok((engine.analyze_audio(media, job)?, engine.transcribe(media, heard, AsrQuality::Rough, job)?));
+    let ((hearing, phrases), mut picture) = context.job.join(listen, look)?;
+    picture.add_damage(&hearing.damage);
+    let phrases = settled(phrases, &hearing.levels, AudioAnalysis::STEP);
+    let (excitement, excitement_step) = (hearing.excitement, AudioAnalysis::STEP);
+    let mut footage = Footage { ranges, picture, phrases, excitement, excitement_step, ..Footage::default() };
+    // Where nobody speaks at all, or it is loud, voice activity is more often music or noise.
+    let wordless = Span::new(0.0, media.duration).without(footage.phrases.iter().map(|phrase| phrase.span));
+    let is_unheard = |voice: &Span| {
+        let gap = wordless.get(wordless.partition_point(|gap| gap.end < voice.middle()));
+        gap.is_some_and(|gap| gap.contains(voice.middle())) && footage.excitement_in(*voice).0 < CALM_EXCITEMENT
+    };
+    let unheard = hearing.voice.into_iter().filter(|_| !footage.phrases.is_empty()).filter(is_unheard).collect();
+    footage.unheard = unheard;
+    Ok(footage)
+}
+
+fn scenes(picture: &Picture, whole: Span) -> Vec<Scene> {
+    let starts = [(whole.start, None)]
+        .into_iter()
+        .chain(picture.changes.iter().map(|change| (change.at, Some(change.transition))));
+    let ends = picture.changes.iter().map(|change| change.at).chain([whole.end]);
+    starts.zip(ends).map(|((start, transition), end)| Scene { span: Span::new(start, end), transition }).collect()
+}

@@ -1,0 +1,199 @@
+//! `select_segments`: chooses, looks closely at the choice, and chooses again until it holds.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clipwright_harness::Output;
+use clipwright_messages::{Message, message};
+use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE, Selection, select};
+use clipwright_timeline::{Clip, Flaw, Flawed, GeneratorKind, Kind, Offer, Sequence, Span, Timeline};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::analyze::gather;
+use super::view::said_in;
+use super::{ArrangeClips, Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
+use crate::reply::tenths;
+
+pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
+/// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
+pub(super) const SEEN_WEIGHT: f64 = 0.25;
+/// If the choice is still changing after this many close looks, all of the footage is examined.
+const MOST_LOOKS: usize = 12;
+const SHORTEST_FLAW_TO_MENTION: f64 = 3.0;
+const MOST_FLAWS_TO_MENTION: usize = 6;
+
+/// Cuts the timeline down to its best moments: strong, varied, whole thoughts, in order, with a reason for each.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct SelectSegments {
+    /// Seconds. By default 30, or half of the footage if that is less. More than the timeline has draws on what an
+    /// earlier choice passed over.
+    #[schemars(range(min = 1))]
+    pub(crate) duration: Option<f64>,
+    /// Land wordless cuts on beats of this tempo, the first of which falls on the first frame.
+    #[schemars(range(min = 20, max = 400))]
+    pub(crate) bpm: Option<f64>,
+    /// Dissolve at the joins. By default as an earlier choice did, or else true.
+    pub(crate) dissolve: Option<bool>,
+    /// Stretches to prefer or avoid. The rules of a good cut still hold.
+    pub(crate) favour: Vec<WeightedRange>,
+}
+
+/// A stretch of a source that should, or should not, be in the highlight.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct WeightedRange {
+    pub(crate) source: PathBuf,
+    #[serde(flatten)]
+    pub(crate) span: Span,
+    /// From -1, leave it out, to 1, keep it.
+    pub(crate) weight: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Selected {
+    /// For each clip, from the quick speech model.
+    said: Vec<String>,
+    left_out: Vec<LeftOut>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct LeftOut {
+    source: PathBuf,
+    #[serde(flatten)]
+    flawed: Flawed,
+}
+
+impl Command for SelectSegments {
+    const NAME: &'static str = "select_segments";
+    const TAKES_VIDEO: bool = true;
+    type Data = Selected;
+
+    fn stage(&self) -> Stage {
+        Stage::Choose
+    }
+
+    fn run(mut self, edit: &mut Edit, context: &Context) -> Result<Output<Selected>> {
+        let timeline = edit.timeline()?;
+        let earlier = timeline.generator.clone().filter(|generator| generator.kind == GeneratorKind::Highlight);
+        let pooled = timeline.pool().iter().map(|range| range.span(timeline.rate()).length()).sum::<f64>();
+        let seconds = self.duration.unwrap_or((pooled / 2.0).round().clamp(1.0, DEFAULT_HIGHLIGHT_SECONDS));
+        self.dissolve = self.dissolve.or(earlier.as_ref().map(|generator| generator.dissolves));
+        self.bpm = self.bpm.or(earlier.as_ref().and_then(|it| it.bpm).filter(|_| timeline.first().music().is_some()));
+
+        let offer = timeline.offer(GeneratorKind::Highlight, seconds);
+        let (offered, had_all) = (offer.from.clips.iter().map(Clip::source_range), timeline.pool());
+        let has_more = !had_all.without(offered.chain(timeline.shown().iter())).is_empty();
+        let mut footage = self.choose(offer, timeline, context)?;
+        // Whole thoughts from the clips that there were may not add up to the new length.
+        if has_more && timeline.seconds() < seconds - LENGTH_TOLERANCE {
+            footage.extend(self.choose(timeline.offer_to_add(seconds), timeline, context)?);
+        }
+        let cut = timeline.first();
+        let said = |clip: &Clip| footage.get(&clip.source).map(|own| said_in(&own.phrases, clip.span(cut.format.rate)));
+        let said = cut.clips.iter().map(|clip| said(clip).unwrap_or_default()).collect();
+        Ok(Output::new("", Selected { said, left_out: left_out(&footage, cut) }))
+    }
+
+    fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+        let Selected { said, left_out } = Selected::deserialize(data)?;
+        tell_shortfall(self.duration, reply);
+        // The subtitles come from the better model.
+        let subtitled = reply.data::<GenerateSubtitles>().map(|it| it.said).filter(|own| own.len() == said.len());
+        tell_moments(&subtitled.unwrap_or(said), reply);
+        let mut flaws: Vec<_> = left_out.iter().enumerate().collect();
+        flaws.sort_by(|(_, LeftOut { flawed: a, .. }), (_, LeftOut { flawed: b, .. })| {
+            a.flaw.cmp(&b.flaw).then(b.span.length().total_cmp(&a.span.length()))
+        });
+        flaws.truncate(MOST_FLAWS_TO_MENTION);
+        flaws.sort_by_key(|(position, _)| *position);
+        let parts = flaws.iter().map(|(_, LeftOut { source, flawed })| {
+            message!(
+                "remark",
+                subject = reply.place(source, flawed.span),
+                remark = Message::of_variant("flaw", &flawed.flaw)
+            )
+        });
+        reply.say_list("left_out", parts.collect::<Vec<_>>());
+        Ok(())
+    }
+}
+
+impl SelectSegments {
+    /// Gives what was found in each source that was on offer.
+    fn choose(&self, offer: Offer, timeline: &mut Timeline, context: &Context) -> Result<BTreeMap<usize, Footage>> {
+        let (all, rate) = (context.sources(&offer.from)?, timeline.rate());
+        // The choice counts the sources in the order in which the timeline shows them.
+        let shown = offer.from.shown_sources();
+        let gather = |index: &usize| {
+            let (media, mut footage) = (&all[*index], gather(context, &all[*index], offer.from.used_of(*index))?);
+            if media.kind() != Kind::Video {
+                footage.picture.examined.clone_from(&footage.ranges);
+            }
+            footage.favoured.extend(offer.seen.spans_of(*index, rate).into_iter().map(|span| (span, SEEN_WEIGHT)));
+            for WeightedRange { source, span, weight } in &self.favour {
+                let is_own = context.readable(source)? == media.input.path;
+                footage.favoured.extend(is_own.then_some((*span, weight.clamp(-1.0, 1.0))));
+            }
+            Ok(footage)
+        };
+        let mut footage: Vec<_> = shown.iter().map(gather).collect::<Result<_>>()?;
+        let (bpm, dissolves) = (self.bpm.map(|bpm| offer.bpm_for(bpm)), self.dissolve.unwrap_or(true));
+        let goal = Goal { seconds: offer.seconds, rate, bpm, dissolves };
+
+        let mut selection = if footage.is_empty() { Selection::default() } else { select(&footage, &goal) };
+        for look in 0..=MOST_LOOKS {
+            if selection.to_examine.is_empty() {
+                break;
+            }
+            for (index, source) in footage.iter_mut().enumerate() {
+                let shortlist = selection.to_examine.iter().filter(|(of, _)| *of == index).map(|(_, span)| *span);
+                let everything = source.ranges.iter().flat_map(|range| range.without(source.picture.examined.clone()));
+                let spans: Vec<_> = if look < MOST_LOOKS { shortlist.collect() } else { everything.collect() };
+                if !spans.is_empty() {
+                    source.picture.learn(context.analyzer.examine(&all[shown[index]], &spans, &context.job)?);
+                }
+            }
+            selection = select(&footage, &goal);
+        }
+        let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
+        timeline.choose(offer, clips, self.bpm, dissolves);
+        Ok(shown.into_iter().zip(footage).collect())
+    }
+}
+
+pub(super) fn tell_shortfall(wanted: Option<f64>, reply: &mut Reply<'_>) {
+    let Some(wanted) = wanted.filter(|wanted| reply.cut.duration < wanted - LENGTH_TOLERANCE) else { return };
+    let (seconds, wanted) = (tenths(reply.cut.duration), (wanted * 10.0).round() / 10.0);
+    reply.say(match reply.request.earlier {
+        Some(_) => message!("short.of_the_cut", seconds, wanted),
+        None => message!("short", seconds, wanted),
+    });
+}
+
+/// Clips that a first request goes on to rearrange are listed once, after that.
+pub(super) fn tell_moments(said: &[String], reply: &mut Reply<'_>) {
+    if reply.request.earlier.is_some() || !reply.request.commands.has::<ArrangeClips>() {
+        reply.say_clips(message!("moments"), said);
+    }
+}
+
+/// The flawed stretches that no clip uses.
+fn left_out(footage: &BTreeMap<usize, Footage>, cut: &Sequence) -> Vec<LeftOut> {
+    let mut parts = Vec::new();
+    for (&index, source) in footage {
+        let (used, path) = (cut.used_of(index), &cut.sources[index].path);
+        for Flawed { flaw, span } in source.picture.flaws.iter().copied() {
+            // A still picture under speech is no flaw.
+            let spoken = source.phrases.iter().filter(|_| flaw == Flaw::Frozen).map(|phrase| phrase.span);
+            // Damage looks frozen or black too, and is named only as what it is.
+            let damaged = source.picture.spans_with(Flaw::Damaged).filter(|_| flaw != Flaw::Damaged);
+            let unused = span.without(used.iter().copied().chain(spoken).chain(damaged));
+            let offered = unused.iter().flat_map(|span| source.ranges.iter().filter_map(|it| it.intersection(*span)));
+            let long = offered.filter(|span: &Span| flaw == Flaw::Damaged || span.length() >= SHORTEST_FLAW_TO_MENTION);
+            parts.extend(long.map(|span| LeftOut { source: path.clone(), flawed: Flawed { flaw, span } }));
+        }
+    }
+    parts
+}

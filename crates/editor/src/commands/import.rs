@@ -1,0 +1,109 @@
+//! `open_timeline`.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clipwright_harness::Output;
+use clipwright_media::Error;
+use clipwright_media::footage::FileOrder;
+use clipwright_messages::{Message, message};
+use clipwright_timeline::exchange::{Found, Imported, Lost};
+use clipwright_timeline::{Kind, Source, file_name};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Command, Context, Edit, Reply, Result, Stage, sidecars};
+use crate::context::timeline_of;
+
+/// Starts a timeline from an OpenTimelineIO (.otio) file, and names what in it cannot be rendered.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OpenTimeline {
+    pub(crate) timeline_path: PathBuf,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Opened {
+    pub(crate) lost: Vec<Lost>,
+}
+
+impl Command for OpenTimeline {
+    const NAME: &'static str = "open_timeline";
+    type Data = Opened;
+
+    fn stage(&self) -> Stage {
+        Stage::Open
+    }
+
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Opened>> {
+        let path = &context.readable(&self.timeline_path)?;
+        let refuse = |why| message!("file.refused", path, why);
+        let mut imported = Imported::read(&clipwright_media::read_text(path)?).map_err(refuse)?;
+        let places = locate(&imported, path, context).map_err(refuse)?;
+        let mut seen = std::collections::BTreeSet::new();
+        let footage = imported.pieces.iter().map(|piece| places[&piece.target].clone());
+        let footage: Vec<_> = footage.filter(|file| seen.insert(file.clone())).collect();
+        let media = context.gather(&footage, FileOrder::Given)?.media;
+        let uncut = timeline_of(&media)?.stringout();
+        imported.music.as_ref().map(|music| context.open(&places[&music.target])).transpose()?;
+        let file = |(target, place): (String, PathBuf)| match uncut.sources.iter().find(|source| source.path == place) {
+            Some(source) => Ok((target, source.clone())),
+            None => context
+                .input(&place)
+                .map(|it| (target, Source { path: it.path, digest: it.digest, ..Source::default() })),
+        };
+        let found = Found {
+            format: uncut.format,
+            files: places.into_iter().map(file).collect::<Result<_>>()?,
+            black: imported.has_gaps().then(|| black(context)).transpose()?,
+            details: sidecars::details(&uncut, &media, false, context)?,
+        };
+        edit.open(imported.relinked(&found).map_err(refuse)?);
+        Ok(Output::new(
+            format!("{} thing(s) in it cannot be rendered.", imported.lost.len()),
+            Opened { lost: imported.lost },
+        ))
+    }
+
+    fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+        reply.footage = reply.cut.duration;
+        let lost = Opened::deserialize(data)?.lost.into_iter();
+        reply.say_list("lost", lost.map(|lost| Message::of_variant("loss", &lost.what).with("name", lost.name)));
+        Ok(())
+    }
+}
+
+/// A file that the user named stands in for one of the same name.
+fn locate(imported: &Imported, timeline: &Path, context: &Context) -> Result<BTreeMap<String, PathBuf>, Message> {
+    let (mut found, mut missing) = (BTreeMap::new(), Vec::new());
+    for target in imported.targets() {
+        let places = Imported::places(&target, timeline.parent().unwrap_or(timeline));
+        let name = file_name(&places[1]);
+        let named = context.call.attachments().iter().flat_map(|file| [file.path.clone(), file.path.join(&name)]);
+        let candidates = places.into_iter().chain(named.filter(|path| file_name(path) == name));
+        match candidates.filter_map(|place| context.call.readable(&place).ok()).find(|place| place.is_file()) {
+            Some(place) => drop(found.insert(target, place)),
+            None => missing.push(name),
+        }
+    }
+    if missing.is_empty() {
+        return Ok(found);
+    }
+    missing.truncate(10);
+    Err(message!("timeline.media_missing", names = missing.join(", ")))
+}
+
+/// A photo to show in the gaps.
+fn black(context: &Context) -> Result<Source> {
+    const SIDE: u32 = 16;
+    const HEADER_BYTES: u32 = 54;
+    let pixels = SIDE * SIDE * 3;
+    let header = [HEADER_BYTES + pixels, 0, HEADER_BYTES, 40, SIDE, SIDE, 1 | 24 << 16, 0, pixels, 0, 0, 0, 0];
+    let bitmap = [b"BM".as_slice(), header.map(u32::to_le_bytes).as_flattened(), &vec![0; pixels as usize]].concat();
+    let path = context.call.folder().join("black.bmp");
+    fs::write(&path, bitmap).map_err(Error::at(&path))?;
+    let input = context.input(&path)?;
+    Ok(Source { path: input.path, digest: input.digest, kind: Kind::Photo, frames: 1, ..Source::default() })
+}

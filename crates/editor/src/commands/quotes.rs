@@ -1,0 +1,163 @@
+//! `edit_by_words`, and the cutting that `edit_by_topic` shares with it.
+
+use std::path::PathBuf;
+
+use clipwright_harness::Output;
+use clipwright_media::speech::AsrQuality;
+use clipwright_messages::message;
+use clipwright_timeline::talk::{LONGEST_QUOTE, Passage, Talk};
+use clipwright_timeline::{Cut, Phrase, RemovalKind, Span, Timeline, join_words};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::removals::Removed;
+use super::{Command, Context, Edit, Reply, Result, Stage, topics};
+use crate::reply::{quote, tenths};
+
+const MOST_QUOTES: usize = 200;
+
+/// Keeps or removes what is said, by quoting it. Punctuation, case and small mistakes do not matter. A quote counts
+/// wherever it is said.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct EditByWords {
+    /// Keep only these words, in the order in which they are said.
+    pub(crate) keep: Vec<String>,
+    /// Leave these words out.
+    pub(crate) remove: Vec<String>,
+}
+
+/// What to look for in what is said.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject<'a> {
+    Quote(&'a str),
+    Topic(&'a str),
+}
+
+/// A stretch of one source in which a subject comes up.
+pub(crate) struct Mention {
+    pub(crate) source: usize,
+    pub(crate) span: Span,
+    /// A quote's words, or a topic's sentences.
+    pub(super) parts: Vec<(String, Span)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Quoted {
+    matches: Vec<Match>,
+    removed: Vec<Removed>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Match {
+    quote: String,
+    is_kept: bool,
+    source: PathBuf,
+    /// In the source.
+    #[serde(flatten)]
+    span: Span,
+    said: String,
+}
+
+impl Command for EditByWords {
+    const NAME: &'static str = "edit_by_words";
+    const TAKES_VIDEO: bool = true;
+    type Data = Quoted;
+
+    fn stage(&self) -> Stage {
+        Stage::Words
+    }
+
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Quoted>> {
+        let quotes: Vec<_> = self.keep.iter().chain(&self.remove).collect();
+        if quotes.is_empty() || !quotes.iter().all(|quote| quote.contains(char::is_alphanumeric)) {
+            return Err(message!("quote.empty").into());
+        }
+        if quotes.len() > MOST_QUOTES || quotes.iter().any(|quote| quote.chars().count() > LONGEST_QUOTE) {
+            return Err(message!("quote.limit", most = MOST_QUOTES, characters = LONGEST_QUOTE).into());
+        }
+        let timeline = edit.timeline()?;
+        let speech = context.speech(&timeline.stringout(), AsrQuality::Fine)?;
+        cut(
+            timeline,
+            &speech,
+            [&self.keep, &self.remove].map(|all| all.iter().map(|it| Subject::Quote(it)).collect()),
+            context,
+        )
+    }
+
+    fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+        tell(data, reply)
+    }
+}
+
+impl Subject<'_> {
+    /// It is an error if it never comes up.
+    pub(crate) fn find(self, talk: &Talk<'_>, context: &Context) -> Result<Vec<Mention>> {
+        let quote = match self {
+            Self::Quote(quote) => quote,
+            Self::Topic(topic) => return topics::find(topic, &talk.spoken(), context),
+        };
+        let mention = |Passage { source, span, text, .. }| Mention { source, span, parts: vec![(text, span)] };
+        let quote = quote.split_whitespace().collect::<Vec<_>>().join(" ");
+        match talk.find(&quote).map_err(|unsaid| unsaid.nearest) {
+            Ok(passages) => Ok(passages.into_iter().map(mention).collect()),
+            Err(Some(it)) => Err(message!("quote.unsaid", quote, nearest = it.text, at = tenths(it.span.start)).into()),
+            Err(None) => Err(message!("quote.no_speech", quote).into()),
+        }
+    }
+}
+
+impl Mention {
+    fn passages_in(&self, talk: &Talk<'_>) -> Vec<Passage> {
+        let is_here =
+            |passage: &Passage, span: Span| passage.source == self.source && span.contains(passage.span.middle());
+        let found = self.parts.iter().map(|(text, span)| (talk.find(text).unwrap_or_default(), *span));
+        found.flat_map(|(all, span)| all.into_iter().filter(move |passage| is_here(passage, span))).collect()
+    }
+}
+
+/// Leaves the first subjects, or everything if there are none, less the second.
+pub(super) fn cut(
+    timeline: &mut Timeline,
+    speech: &[Vec<Phrase>],
+    subjects: [Vec<Subject<'_>>; 2],
+    context: &Context,
+) -> Result<Output<Quoted>> {
+    let all = timeline.stringout();
+    let (talk, mut mentions, mut matches) = (Talk::on(&all, speech), [Vec::new(), Vec::new()], Vec::new());
+    for ((subjects, found), is_kept) in subjects.into_iter().zip(&mut mentions).zip([true, false]) {
+        for subject @ (Subject::Quote(asked) | Subject::Topic(asked)) in subjects {
+            context.job.check_cancelled()?;
+            for mention in subject.find(&talk, context)? {
+                let (source, span) = (all.sources[mention.source].path.clone(), mention.span);
+                let said = join_words(mention.parts.iter().map(|(text, _)| text.as_str()));
+                matches.push(Match { quote: asked.to_owned(), is_kept, source, span, said });
+                found.push(mention);
+            }
+        }
+    }
+    let first = timeline.next_removal_number();
+    timeline.remove(|_, sequence| {
+        let talk = Talk::on(sequence, speech);
+        let [keep, remove] =
+            mentions.each_ref().map(|all| all.iter().flat_map(|it| it.passages_in(&talk)).collect::<Vec<_>>());
+        match keep.is_empty() && !mentions[0].is_empty() {
+            // A short that has none of what is to be kept goes.
+            true => vec![Cut { frames: 0..sequence.frames(), kind: RemovalKind::Words, text: String::new() }],
+            false => talk.cuts(&keep, &remove),
+        }
+    });
+    let removed = Removed::since(first, timeline);
+    Ok(Output::new(format!("{} match(es). {}", matches.len(), Removed::summary(&removed)), Quoted { matches, removed }))
+}
+
+pub(super) fn tell(data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+    let Quoted { matches, removed } = Quoted::deserialize(data)?;
+    let kept = matches.iter().filter(|found| found.is_kept);
+    let parts = kept.map(|it| message!("match", place = reply.place(&it.source, it.span), quote = quote(&it.said)));
+    reply.say_list("trimmed", parts.collect::<Vec<_>>());
+    Removed::tell(&removed, reply);
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! `edit_by_topic`.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use clipwright_harness::{Output, ToolError};
+use clipwright_media::speech::AsrQuality;
+use clipwright_memory::similarity;
+use clipwright_messages::message;
+use clipwright_timeline::Span;
+use clipwright_timeline::talk::Spoken;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::quotes::{self, Mention, Quoted, Subject};
+use super::{Command, Context, Edit, Reply, Result, Stage, transcribe};
+use crate::reply::tenths;
+
+const MOST_TOPICS: usize = 20;
+const LONGEST_TOPIC_CHARACTERS: usize = 200;
+const SENTENCES_A_REPORT: usize = 64;
+/// The fit from which a sentence is about a topic.
+const LEAST_FIT: f32 = 0.18;
+/// Shares of the best fit: what a stretch needs at its peak, and at its edges.
+const PEAK: f32 = 0.55;
+const EDGE: f32 = 0.35;
+
+/// Keeps or removes where a topic is talked about, found by meaning and in any language. For exact words use
+/// edit_by_words.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct EditByTopic {
+    /// Keep only the talk about these, such as "food".
+    pub(crate) keep: Vec<String>,
+    /// Leave out the talk about these.
+    pub(crate) remove: Vec<String>,
+    /// The footage's subtitles, to read in place of listening.
+    pub(crate) subtitle_paths: Vec<PathBuf>,
+}
+
+impl Command for EditByTopic {
+    const NAME: &'static str = "edit_by_topic";
+    const TAKES_VIDEO: bool = true;
+    type Data = Quoted;
+
+    fn stage(&self) -> Stage {
+        Stage::Words
+    }
+
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Quoted>> {
+        let topics = [&self.keep[..], &self.remove].concat();
+        let is_usable =
+            |it: &String| it.contains(char::is_alphanumeric) && it.chars().count() <= LONGEST_TOPIC_CHARACTERS;
+        if !(1..=MOST_TOPICS).contains(&topics.len()) || !topics.iter().all(is_usable) {
+            return Err(message!("topic.limit", most = MOST_TOPICS, characters = LONGEST_TOPIC_CHARACTERS).into());
+        }
+        let timeline = edit.timeline()?;
+        let speech = if self.subtitle_paths.is_empty() {
+            context.speech(&timeline.stringout(), AsrQuality::Fine)?
+        } else {
+            transcribe::cover(timeline, &self.subtitle_paths, context)?;
+            timeline.sources().iter().map(|source| source.transcript.phrases.clone()).collect()
+        };
+        let subjects = [&self.keep, &self.remove].map(|all| all.iter().map(|it| Subject::Topic(it)).collect());
+        quotes::cut(timeline, &speech, subjects, context)
+    }
+
+    fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+        quotes::tell(data, reply)
+    }
+}
+
+pub(super) fn find(topic: &str, sentences: &[Spoken], context: &Context) -> Result<Vec<Mention>> {
+    let fits = fits(context, topic, sentences)?;
+    let (nearest, _) =
+        sentences.iter().zip(&fits).max_by(|a, b| a.1.total_cmp(b.1)).ok_or_else(|| message!("topic.no_speech"))?;
+    let runs_on = |a: &Spoken, b: &Spoken| a.source == b.source && a.in_source.start < b.in_source.start;
+    let mention = |said: &[Spoken]| Mention {
+        source: said[0].source,
+        span: Span::new(said[0].in_source.start, said[said.len() - 1].in_source.end),
+        parts: said.iter().map(|sentence| (sentence.text.clone(), sentence.in_source)).collect(),
+    };
+    let found: Vec<_> =
+        stretches(&fits).into_iter().flat_map(|it| sentences[it].chunk_by(runs_on)).map(mention).collect();
+    if found.is_empty() {
+        let topic = topic.split_whitespace().collect::<Vec<_>>().join(" ");
+        return Err(
+            message!("topic.unsaid", topic, nearest = &nearest.text, at = tenths(nearest.in_source.start)).into()
+        );
+    }
+    Ok(found)
+}
+
+/// How much nearer each sentence is to the topic than to topics at large. A greeting is a little like them all.
+fn fits(context: &Context, topic: &str, sentences: &[Spoken]) -> Result<Vec<f32>> {
+    if sentences.is_empty() {
+        return Ok(Vec::new());
+    }
+    context.job.wait_for_cores()?;
+    let embed = |texts: &[String]| context.embedder.embed_sentences(texts, &context.job).map_err(ToolError::from);
+    let everyday = embed(&Vec::from_iter(include_str!("../../data/everyday-topics.txt").lines().map(str::to_owned)))?;
+    let (topic, mut said) =
+        (embed(&[topic.to_owned()])?.concat(), context.sentence_vectors.lock().unwrap_or_else(|it| it.into_inner()));
+    let new: Vec<_> = sentences.iter().map(|it| it.text.clone()).filter(|text| !said.contains_key(text)).collect();
+    for (done, some) in new.chunks(SENTENCES_A_REPORT).enumerate() {
+        context.job.report(message!("stage.finding_topic"), (done * SENTENCES_A_REPORT) as f64, new.len() as f64);
+        said.extend(some.iter().cloned().zip(embed(some)?));
+    }
+    let usual =
+        |sentence: &[f32]| everyday.iter().map(|it| similarity(it, sentence)).sum::<f32>() / everyday.len() as f32;
+    Ok(sentences.iter().map(|it| similarity(&topic, &said[&it.text]) - usual(&said[&it.text])).collect())
+}
+
+/// The runs of sentences that fit. One that does not, such as "It was so good", stays between two that do.
+fn stretches(fits: &[f32]) -> Vec<Range<usize>> {
+    let best = fits.iter().copied().fold(0.0, f32::max);
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for index in (0..fits.len()).filter(|index| fits[*index] >= EDGE * best) {
+        match runs.last_mut().filter(|run| index <= run.end + 1) {
+            Some(run) => run.end = index + 1,
+            None => runs.push(index..index + 1),
+        }
+    }
+    runs.retain(|run| fits[run.clone()].iter().any(|fit| *fit >= (PEAK * best).max(LEAST_FIT)));
+    runs
+}
+
+#[test]
+fn a_stretch_bridges_one_sentence_and_needs_a_peak() {
+    assert_eq!(stretches(&[0.0, 0.5, 0.1, 0.3, 0.0, 0.05, 0.25, 0.0, 0.0, 0.45]), [1..4, 9..10]);
+    assert!(stretches(&[0.0, 0.15, 0.1]).is_empty());
+}

@@ -1,0 +1,113 @@
+//! `undo_edit`, `redo_edit` and `revert_timeline`.
+
+use clipwright_harness::Output;
+use clipwright_messages::message;
+use clipwright_timeline::{EditLog, Revision};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Command, Context, Edit, Reply, Result, Stage};
+
+/// Takes back all that the last request or call by hand changed on the timeline.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct UndoEdit {
+    /// How many to take back; 1 by default.
+    #[schemars(range(min = 1))]
+    pub(crate) steps: Option<usize>,
+}
+
+/// Brings back what undo_edit took back.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct RedoEdit {
+    #[schemars(range(min = 1))]
+    pub(crate) steps: Option<usize>,
+}
+
+/// Makes the timeline what it was at an earlier revision.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RevertTimeline {
+    /// How many of the session's operations had been made by then.
+    revision: usize,
+}
+
+impl Command for UndoEdit {
+    const NAME: &'static str = "undo_edit";
+    const IS_QUICK: bool = true;
+    type Data = ();
+
+    fn stage(&self) -> Stage {
+        Stage::Open
+    }
+
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
+        let (stack, steps) = (context.log().undo_stack().undo, self.steps.unwrap_or(1));
+        match stack.len() {
+            0 => Err(message!("undo.nothing").into()),
+            count if count < steps => Err(message!("undo.too_many", count).into()),
+            _ => stack
+                .iter()
+                .rev()
+                .take(steps)
+                .try_fold(Output::new("", ()), |_, to| go(*to, EditLog::undo, edit, context)),
+        }
+    }
+
+    fn reply(&self, _: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+        reply.say(
+            self.steps.filter(|steps| *steps > 1).map_or(message!("undone"), |count| message!("undone.several", count)),
+        );
+        Ok(())
+    }
+}
+
+impl Command for RedoEdit {
+    const NAME: &'static str = "redo_edit";
+    const IS_QUICK: bool = true;
+    type Data = ();
+
+    fn stage(&self) -> Stage {
+        Stage::Open
+    }
+
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
+        let (stack, steps) = (context.log().undo_stack().redo, self.steps.unwrap_or(1));
+        if stack.len() < steps {
+            return Err(message!("redo.nothing").into());
+        }
+        stack.iter().rev().take(steps).try_fold(Output::new("", ()), |_, to| go(*to, EditLog::redo, edit, context))
+    }
+
+    fn reply(&self, _: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
+        reply.say(message!("redone"));
+        Ok(())
+    }
+}
+
+impl Command for RevertTimeline {
+    const NAME: &'static str = "revert_timeline";
+    const IS_QUICK: bool = true;
+    type Data = ();
+
+    fn stage(&self) -> Stage {
+        Stage::Open
+    }
+
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
+        let is_an_undo = context.log().undo_stack().undo.last() == Some(&self.revision);
+        go(self.revision, if is_an_undo { EditLog::undo } else { EditLog::revert }, edit, context)
+    }
+}
+
+fn go(revision: Revision, operation: fn(Revision) -> Value, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
+    let log = context.log();
+    let timeline = log.at(revision)?.filter(|_| revision <= log.latest());
+    edit.jump(
+        operation(revision),
+        timeline.ok_or_else(|| message!("revision.unknown", revision, latest = log.latest()))?,
+    );
+    Ok(Output::new("", ()))
+}

@@ -1,0 +1,181 @@
+//! A request, understood: the commands that it comes to on the timeline that there is.
+
+use clipwright_harness::{Request, Turn};
+use clipwright_messages::{Language, Message, message};
+use clipwright_timeline::{EditLog, Timeline, file_name};
+use serde::{Deserialize, Serialize};
+
+use crate::commands::{AlignRecordings, Commands, ExportVideo, RecommendBgm, RedoEdit, TrimVideo, UndoEdit};
+use crate::inputs::{Files, Inputs};
+use crate::language::has_words;
+use crate::preferences::{self, AppliedPreference};
+use crate::request::{Framing, ParseError, Situation, parse, parse_answer};
+use crate::{defaults, limits};
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct EditRequest {
+    /// That of the request, and so of the reply.
+    pub(crate) language: Language,
+    /// In the order in which they run, with their files, the preferences and the defaults.
+    pub(crate) commands: Commands,
+    /// Those that the reply names.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) preferences: Vec<AppliedPreference>,
+    /// The cut that it changes. `None` if it starts one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) earlier: Option<EarlierCut>,
+    /// Why the model did not rank the moments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) ranking_fault: Option<String>,
+    /// What the user must change before it can be planned.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) refusal: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct EarlierCut {
+    pub(crate) seconds: f64,
+    pub(crate) has_several_files: bool,
+}
+
+/// All that a request is read against.
+pub(crate) struct Session<'a> {
+    request: &'a Request,
+    turns: &'a [Turn],
+    log: EditLog<'a>,
+    pub(crate) timeline: Result<Option<Timeline>, Message>,
+    files: Files,
+}
+
+/// The operations that these turns have left.
+pub fn log_of(turns: &[Turn]) -> EditLog<'_> {
+    let mut log = EditLog::default();
+    turns.iter().for_each(|turn| log.push_turn(turn.operations()));
+    log
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(request: &'a Request, turns: &'a [Turn]) -> Self {
+        let log = log_of(turns);
+        let timeline = log.timeline();
+        let files = Files::of(request, if timeline == Ok(None) { turns } else { &[] });
+        Self { request, turns, log, timeline, files }
+    }
+
+    /// All that the request could speak of.
+    pub(crate) fn file_names(&self) -> Vec<String> {
+        let sources = self.timeline.iter().flatten().flat_map(Timeline::sources).map(|source| &source.path);
+        self.files.all.iter().chain(sources.filter(|_| self.files.all.is_empty())).map(file_name).collect()
+    }
+
+    /// By the rules. The error is a question for the user.
+    pub(crate) fn read(&self, answers: &[String]) -> Result<EditRequest, String> {
+        let (text, situation, mut names) = (&self.request.text, self.situation(), self.file_names());
+        let read_with = |names: &[String]| {
+            let names: Vec<_> = names.iter().map(String::as_str).collect();
+            answers
+                .iter()
+                .fold(parse(text, &names, situation), |parsed, answer| parse_answer(&parsed, answer, &names, situation))
+        };
+        let mut parsed = read_with(&names);
+        // Among several recordings, names can only give their order. Any other use of them is asked about.
+        let commands = parsed.commands();
+        let mut footage = Inputs::of(&self.files, &commands, situation.has_cut).footage;
+        footage.retain(|path| !self.files.kinds.is_sound(path) || !commands.has::<RecommendBgm>());
+        let mut footage: Vec<_> =
+            if self.files.all.is_empty() { names.clone() } else { footage.iter().map(file_name).collect() };
+        let is_plain =
+            !commands.has::<TrimVideo>() && footage.iter().all(|name| crate::inputs::mention(text, name).is_some());
+        footage.dedup();
+        if footage.len() > 1 && !is_plain && !commands.any(|align: &AlignRecordings| align.required) {
+            names.retain(|name| !footage.contains(name));
+            parsed = read_with(&names);
+        }
+
+        let language = if parsed.language == Language::English && !has_words(text) {
+            self.earlier_language()
+        } else {
+            parsed.language
+        };
+        if !parsed.errors.is_empty() {
+            return Err(question(&parsed.errors, language));
+        }
+        self.request_of(language, parsed.commands()).ok_or_else(|| message!("ask.what").in_language(language))
+    }
+
+    /// A request that names footage to edit starts afresh, and any other goes on from the timeline. `None` if it asks for
+    /// nothing.
+    pub(crate) fn request_of(&self, language: Language, mut commands: Commands) -> Option<EditRequest> {
+        let inputs = Inputs::of(&self.files, &commands, self.timeline != Ok(None));
+        inputs.give_to(&mut commands);
+        let timeline = if inputs.starts_afresh() { Ok(None) } else { self.timeline_for(&commands) };
+        let asks_for_work = match &timeline {
+            Ok(None) => commands.asks_for_work() || !inputs.timelines.is_empty(),
+            _ => commands.iter().next().is_some(),
+        };
+        asks_for_work.then_some(())?;
+        let mut request = EditRequest { language, ..EditRequest::default() };
+        let planned = timeline.and_then(|timeline| {
+            inputs.check(&commands, timeline.is_some())?;
+            request.earlier = timeline.as_ref().map(|timeline| EarlierCut {
+                seconds: timeline.longest_seconds(),
+                has_several_files: timeline.stringout().shown_sources().len() > 1,
+            });
+            if let Some(export) = self.export_of_version_1().filter(|_| timeline.is_some()) {
+                commands.entry::<ExportVideo>().preset =
+                    commands.get::<ExportVideo>().and_then(|it| it.preset).or(export.preset);
+            }
+            let complete = |commands: Commands, styles: &dyn Fn(&mut Commands)| {
+                defaults::complete(commands, styles, &inputs, timeline.as_ref())
+            };
+            (request.commands, request.preferences) =
+                preferences::apply(&commands, self.request, &inputs, timeline.as_ref(), complete);
+            limits::check(&request.commands)
+        });
+        Some(EditRequest { refusal: planned.err().map(|why| why.in_language(language)), ..request })
+    }
+
+    /// The timeline that the rest of the request works on, once any undo or redo in it has been done.
+    fn timeline_for(&self, commands: &Commands) -> Result<Option<Timeline>, Message> {
+        let stack = self.log.undo_stack();
+        let undone = commands.get::<UndoEdit>().map(|undo| (stack.undo, undo.steps));
+        let moved = undone.or(commands.get::<RedoEdit>().map(|redo| (stack.redo, redo.steps)));
+        let revision = moved.and_then(|(stack, steps)| stack.into_iter().nth_back(steps.unwrap_or(1).checked_sub(1)?));
+        revision.map_or_else(|| self.timeline.clone(), |revision| self.log.at(revision))
+    }
+
+    /// Version 1 kept no export settings on the timeline, so they are those of its last export.
+    fn export_of_version_1(&self) -> Option<ExportVideo> {
+        let turns = self.turns.iter().enumerate().rev().filter(|(_, turn)| turn.is_completed());
+        let (index, args) =
+            turns.filter_map(|(index, turn)| Some((index, crate::overview::last_export(turn)?))).next()?;
+        let export =
+            ExportVideo::deserialize(args).ok().filter(|_| log_of(&self.turns[..=index]).is_all_version_1())?;
+        export.preset.is_some_and(|preset| preset != clipwright_timeline::Preset::Preview).then_some(export)
+    }
+
+    fn situation(&self) -> Situation {
+        let inputs = Inputs::of(&self.files, &Commands::default(), false);
+        let pictures = inputs.footage.iter().filter(|path| !self.files.kinds.is_sound(path)).count();
+        let framing = match self.timeline.as_ref().ok().and_then(Option::as_ref).filter(|_| pictures == 0) {
+            _ if !inputs.timelines.is_empty() => Framing::Chosen,
+            // A follow-up can take off the bars that mixed shapes brought.
+            Some(timeline) if timeline.first().fit.is_some() || timeline.sources().len() > 1 => Framing::Chosen,
+            None if pictures > 1 || inputs.has_folder => Framing::Mixed,
+            _ => Framing::Own,
+        };
+        Situation { framing, has_cut: self.timeline != Ok(None) }
+    }
+
+    /// That of the latest request that had words, or else the locale's.
+    fn earlier_language(&self) -> Language {
+        let said =
+            self.turns.iter().rev().find_map(|turn| Language::deserialize(&turn.noted("brief")?["language"]).ok());
+        said.unwrap_or_else(Language::of_locale)
+    }
+}
+
+fn question(errors: &[ParseError], language: Language) -> String {
+    let lines = errors.iter().map(|error| Message::of_variant("unparsed", &error.kind).with("clause", &error.clause));
+    lines.chain([message!("ask.reword")]).map(|line| line.in_language(language)).collect::<Vec<_>>().join("\n")
+}
