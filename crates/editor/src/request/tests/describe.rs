@@ -1,68 +1,104 @@
-//! A reading in a few words, as the tables and the manual give it.
+//! A parsed request in a few words, as the tables and the manual give it.
 
+use clipwright_timeline::{Clock, TimeRange};
 use serde::Serialize;
 
-use crate::brief::{Brief, Range};
-use crate::commands::{CaptionWishes, ClipChange, EffectWishes, ExportWishes, Shorts, SoundWishes, Tighten};
+use crate::commands::*;
 use crate::request::{ParseErrorKind, Parsed};
+use crate::target::Target;
 
-pub(super) fn describe(Parsed { brief, errors }: &Parsed) -> String {
-    let mut parts = cuts(brief);
-    parts.extend(speech(brief));
-    parts.extend(brief.clips.iter().map(clip));
-    parts.extend(switch("subtitles", brief.subtitles).map(|name| name + &captions(&brief.captions)));
-    let mood = brief.mood.map(|mood| name(mood) + " ").unwrap_or_default();
-    assert!(brief.music == Some(true) || mood.is_empty());
-    assert!(brief.subtitles.is_some() || brief.captions == CaptionWishes::default());
-    parts.extend(switch(&format!("{mood}music"), brief.music));
-    parts.extend(brief.other_music.then(|| "another piece".to_owned()));
-    parts.extend(switch("transitions", brief.transitions));
-    parts.extend(brief.shape.map(|shape| format!("shape {}", name(shape))));
-    parts.extend(brief.fit.map(|fit| format!("fit {}", name(fit))));
-    parts.extend(sound(&brief.sound));
-    parts.extend(effects(&brief.effects));
-    parts.extend(export(&brief.export));
-    parts.extend(errors.iter().map(|doubt| {
-        let kind = match doubt.kind {
-            ParseErrorKind::NotUnderstood => "unknown",
-            ParseErrorKind::Contradiction => "contradiction",
-            ParseErrorKind::BadTime => "bad time",
-            ParseErrorKind::KeepOrRemove => "keep or remove",
-            ParseErrorKind::NeedsShape => "needs a shape",
+pub(super) fn describe(parsed: &Parsed) -> String {
+    let commands = parsed.commands();
+    let mut commands: Vec<_> = commands.iter().collect();
+    commands.sort_by_key(|command| ORDER.split_whitespace().position(|name| name == command.name()));
+    let mut parts: Vec<_> = commands.into_iter().flat_map(command).collect();
+    // One command takes off all the layers, but each is listed where its own command would be.
+    let is_layer = |part: &String| LAYERS.iter().position(|name| part.split(' ').take(2).any(|word| word == *name));
+    parts.chunk_by_mut(|a, b| is_layer(a).and(is_layer(b)).is_some()).for_each(|layers| layers.sort_by_key(is_layer));
+    parts.extend(parsed.errors.iter().map(|error| {
+        let kind = match error.kind {
+            ParseErrorKind::NotUnderstood => "unknown".to_owned(),
+            ParseErrorKind::NeedsShape => "needs a shape".to_owned(),
+            kind => name(kind).replace('-', " "),
         };
-        format!("{kind} «{}»", doubt.clause)
+        format!("{kind} «{}»", error.clause)
     }));
     if parts.is_empty() { "nothing".to_owned() } else { parts.join(", ") }
 }
 
-fn cuts(brief: &Brief) -> Vec<String> {
-    let length = brief.length.map(|seconds| format!("{seconds} s ")).unwrap_or_default();
-    assert!(brief.highlight || brief.montage || length.is_empty());
-    let mut parts = Vec::from_iter(brief.highlight.then(|| format!("{length}highlight")));
-    parts.extend(brief.montage.then(|| format!("{length}montage")));
-    parts.extend(brief.shorts.map(|Shorts { count, shortest, longest }| {
-        let lengths = shortest.or(longest).map(|_| format!(" of {}..{} s", shown(shortest), shown(longest)));
-        format!("{} shorts{}", shown(count), shown(lengths)).trim().to_owned()
-    }));
-    parts.extend(brief.keep.iter().map(|kept| format!("keep {}", range(kept))));
-    parts.extend(brief.remove.iter().map(|removed| format!("remove {}", range(removed))));
-    parts.extend(brief.join.then(|| "join".to_owned()));
-    parts
+/// Commands are listed in this order, after any that it lacks.
+const ORDER: &str = "set_length select_segments make_montage select_shorts trim_video concat_videos tighten
+    set_spoken_language restore_removals edit_by_words edit_by_topic export_transcript apply_transcript arrange_clips
+    generate_subtitles recommend_bgm add_transitions remove_layers reframe_video adjust_sound align_recordings
+    add_effects export_video";
+const LAYERS: [&str; 4] = ["subtitles", "music", "piece", "transitions"];
+
+fn command(command: &AnyCommand) -> Vec<String> {
+    use AnyCommand as C;
+    let length = |seconds: Option<f64>| around("", seconds, " s ");
+    let part = match command {
+        C::UndoEdit(it) => format!("undo{}", around(" ", it.steps, "")),
+        C::RedoEdit(it) => format!("redo{}", around(" ", it.steps, "")),
+        C::AddSources(it) => format!("add {}{}", files(&it.video_paths), around(" after ", it.after, "")),
+        C::RemoveSources(it) => format!("remove {}", files(&it.files)),
+        C::IncludeFootage(it) => format!("include {}", target(&it.target)),
+        C::SetLength(it) => match it.by.or(it.factor.map(|factor| factor - 1.0)) {
+            Some(change) if it.seconds.is_none() => {
+                format!("{}{}", length(it.by.map(f64::abs)), if change < 0.0 { "shorter" } else { "longer" })
+            }
+            _ => format!("{}highlight", length(it.seconds)),
+        },
+        C::SelectSegments(it) => format!("{}highlight", length(it.duration)),
+        C::MakeMontage(it) => format!("{}montage", length(it.duration)),
+        C::SelectShorts(SelectShorts { count, shortest, longest }) => {
+            let lengths = shortest.or(*longest).map(|_| format!("{}..{}", shown(*shortest), shown(*longest)));
+            format!("{}shorts{}", around("", *count, " "), around(" of ", lengths, " s"))
+        }
+        C::TrimVideo(it) => return keep_and_remove(&it.keep, &it.remove, |part| range(part, it.clock)),
+        C::ConcatVideos(_) => "join".to_owned(),
+        C::Tighten(it) => {
+            let kinds = [("silences", it.silences), ("fillers", it.fillers), ("retakes", it.retakes)];
+            let kind = |(name, cuts): (_, Option<_>)| Some(format!("{} {name}", if cuts? { "cut" } else { "keep" }));
+            return kinds.into_iter().filter_map(kind).collect();
+        }
+        C::SetSpokenLanguage(it) => format!("speech in {}", it.language),
+        C::RestoreRemovals(it) => format!("restore {}", numbered(&it.numbers)),
+        C::EditByWords(it) => return keep_and_remove(&it.keep, &it.remove, |words| format!("‹{words}›")),
+        C::EditByTopic(it) => return keep_and_remove(&it.keep, &it.remove, |topic| format!("talk of ‹{topic}›")),
+        C::ExportTranscript(_) => "export transcript".to_owned(),
+        C::ApplyTranscript(_) => "apply transcript".to_owned(),
+        C::ArrangeClips(it) => return it.changes.iter().map(clip).collect(),
+        C::GenerateSubtitles(it) => subtitles(it),
+        C::RecommendBgm(it) => {
+            let music = format!("{}music", around("", it.mood.map(name), " "));
+            return given([Some(music), switch("another piece", (it.variation > 0).then_some(true))]);
+        }
+        C::AddTransitions(_) => "transitions".to_owned(),
+        C::RemoveLayers(it) => {
+            let layers = [("subtitles", it.subtitles), ("music", it.music), ("transitions", it.transitions)];
+            return given(layers.map(|(name, goes)| switch(name, goes.then_some(false))));
+        }
+        C::ReframeVideo(it) => {
+            return given([labelled("shape", it.shape.map(name)), labelled("fit", it.fit.map(name))]);
+        }
+        C::AdjustSound(it) => {
+            let tracks = labelled("tracks", it.tracks.as_deref().map(numbered));
+            return given([switch("level", it.level), switch("denoise", it.denoise), switch("mute", it.mute), tracks]);
+        }
+        C::AlignRecordings(it) => shown(switch("align", Some(it.required))),
+        C::AddEffects(it) => return effects(it),
+        C::ExportVideo(it) => {
+            let (preset, timelines) = (labelled("as", it.preset.map(name)), it.timelines.iter().map(name));
+            return preset.into_iter().chain(timelines).chain(switch("render", it.render)).collect();
+        }
+        other => format!("{} {}", other.name(), serde_json::Value::from(other.args())),
+    };
+    vec![part]
 }
 
-fn speech(brief: &Brief) -> Vec<String> {
-    let Tighten { silences, fillers, retakes } = brief.tighten;
-    let removals = [("silences", silences), ("fillers", fillers), ("retakes", retakes)].into_iter();
-    let mut parts: Vec<_> =
-        removals.filter_map(|(name, cuts)| Some(format!("{} {name}", if cuts? { "cut" } else { "keep" }))).collect();
-    parts.extend(brief.spoken_language.as_ref().map(|code| format!("speech in {code}")));
-    parts.extend(brief.restore.as_ref().map(|numbers| format!("restore {}", numbered(numbers))));
-    parts.extend(brief.keep_words.iter().map(|words| format!("keep ‹{words}›")));
-    parts.extend(brief.remove_words.iter().map(|words| format!("remove ‹{words}›")));
-    parts.extend(brief.keep_topics.iter().map(|topic| format!("keep talk of ‹{topic}›")));
-    parts.extend(brief.remove_topics.iter().map(|topic| format!("remove talk of ‹{topic}›")));
-    parts.extend(brief.transcript.map(|transcript| format!("{} transcript", name(transcript))));
-    parts
+fn keep_and_remove<T>(keep: &[T], remove: &[T], show: impl Fn(&T) -> String) -> Vec<String> {
+    let kept = keep.iter().map(|part| format!("keep {}", show(part)));
+    kept.chain(remove.iter().map(|part| format!("remove {}", show(part)))).collect()
 }
 
 fn clip(change: &ClipChange) -> String {
@@ -72,69 +108,87 @@ fn clip(change: &ClipChange) -> String {
         ClipChange::Swap { clip, with } => format!("swap {clip} {with}"),
         ClipChange::Order { clips } => format!("order {}", numbered(clips)),
         ClipChange::Reverse => "reverse".to_owned(),
-        ClipChange::Replace { clip, file } => format!("replace {clip} {}", shown(file.as_ref())).trim().to_owned(),
+        ClipChange::Replace { clip, file } => {
+            format!("replace {clip}{}", around(" ", file.as_ref().map(|file| file.display()), ""))
+        }
     }
 }
 
-fn captions(captions: &CaptionWishes) -> String {
-    let CaptionWishes { style, colour, size, position, delivery, formats, script, glossary, language, bilingual } =
-        captions;
-    let chosen = [style.map(name), colour.map(name), size.map(name), position.map(name), delivery.map(name)];
-    let mut parts: Vec<_> = chosen.into_iter().flatten().chain(formats.iter().map(name)).collect();
-    parts.extend([script.map(name), language.clone(), switch("bilingual", *bilingual)].into_iter().flatten());
-    parts.extend(glossary.iter().map(|term| {
-        format!("{}‹{}›", shown(term.misheard.as_ref().map(|misheard| format!("‹{misheard}›→"))), term.spelling)
-    }));
-    if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(" ")) }
+fn target(target: &Target) -> String {
+    match target {
+        Target::Everything => "everything".to_owned(),
+        Target::Clip { clip } => format!("clip {clip}"),
+        Target::Range { range: part, clock } => range(part, *clock),
+        Target::File { file, range: part } => {
+            format!("{}{}", around("", part.map(|part| range(&part, Clock::Cut)), " of "), file.display())
+        }
+        Target::Words { quote } => format!("‹{quote}›"),
+        Target::Topic { topic } => format!("talk of ‹{topic}›"),
+    }
 }
 
-fn sound(SoundWishes { level, denoise, mute, tracks, align }: &SoundWishes) -> impl Iterator<Item = String> {
-    let tracks = tracks.as_ref().map(|tracks| format!("tracks {}", numbered(tracks)));
-    [switch("level", *level), switch("denoise", *denoise), switch("mute", *mute), tracks, switch("align", *align)]
-        .into_iter()
-        .flatten()
+fn subtitles(it: &GenerateSubtitles) -> String {
+    let mut parts = given([
+        it.style.map(name),
+        it.colour.map(name),
+        it.size.map(name),
+        it.position.map(name),
+        it.delivery.map(name),
+    ]);
+    parts.extend(it.formats.iter().flatten().map(name));
+    parts.extend(given([it.script.map(name), it.language.clone(), switch("bilingual", it.bilingual)]));
+    let terms = it.glossary.iter().flatten();
+    parts.extend(terms.map(|term| format!("{}‹{}›", around("‹", term.misheard.as_ref(), "›→"), term.spelling)));
+    if parts.is_empty() { "subtitles".to_owned() } else { format!("subtitles ({})", parts.join(" ")) }
 }
 
-fn effects(effects: &EffectWishes) -> Vec<String> {
-    let EffectWishes { speed, fade_in, fade_out, look, lut, titles, watermark, watermark_text, watermark_corner } =
-        effects;
-    let during = |part: Option<Range>| shown(part.map(|part| format!(" {}", range(&part))));
-    let mut parts: Vec<_> = speed.iter().map(|speed| format!("{}x{}", speed.factor, during(speed.range))).collect();
-    parts.extend(fade_in.map(|seconds| format!("fade in {seconds}")));
-    parts.extend(fade_out.map(|seconds| format!("fade out {seconds}")));
-    parts.extend(look.map(|look| format!("{} look", name(look))));
-    parts.extend(switch("lut", *lut));
-    parts.extend(titles.as_ref().filter(|titles| titles.is_empty()).map(|_| "no titles".to_owned()));
-    parts.extend(titles.iter().flatten().map(|title| format!("title ‹{}›{}", title.text, during(title.range))));
-    let text = shown(watermark_text.as_ref().map(|text| format!(" ‹{text}›")));
-    let corner = shown(watermark_corner.map(|corner| format!(" {}", name(corner))));
-    parts.extend(switch("watermark", *watermark).map(|name| format!("{name}{text}{corner}")));
+fn effects(it: &AddEffects) -> Vec<String> {
+    let during = |part: Option<TimeRange>| around(" ", part.map(|part| range(&part, it.clock)), "");
+    let mut parts: Vec<_> = it.speed.iter().map(|speed| format!("{}x{}", speed.factor, during(speed.range))).collect();
+    parts.extend(given([labelled("fade in", it.fade_in), labelled("fade out", it.fade_out)]));
+    parts.extend(it.look.map(|look| format!("{} look", name(look))));
+    parts.extend(switch("lut", it.lut));
+    parts.extend(it.titles.as_ref().filter(|titles| titles.is_empty()).map(|_| "no titles".to_owned()));
+    parts.extend(it.titles.iter().flatten().map(|title| format!("title ‹{}›{}", title.text, during(title.range))));
+    let (text, corner) =
+        (around(" ‹", it.watermark_text.as_ref(), "›"), around(" ", it.watermark_corner.map(name), ""));
+    parts.extend(switch("watermark", it.watermark).map(|name| format!("{name}{text}{corner}")));
     parts
 }
 
-fn export(ExportWishes { preset, timelines, render }: &ExportWishes) -> impl Iterator<Item = String> {
-    let preset = preset.map(|preset| format!("as {}", name(preset)));
-    preset.into_iter().chain(timelines.iter().map(name)).chain(switch("render", *render))
+fn range(range: &TimeRange, clock: Clock) -> String {
+    format!("{}..{}{}", range.start, shown(range.end), if clock == Clock::Footage { " of the original" } else { "" })
 }
 
-fn range(range: &Range) -> String {
-    format!("{}..{}", range.start, shown(range.end))
+fn files(paths: &[std::path::PathBuf]) -> String {
+    let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+    if names.is_empty() { "the attached".to_owned() } else { names.join(" ") }
+}
+
+fn numbered(numbers: &[impl ToString]) -> String {
+    let numbers: Vec<_> = numbers.iter().map(ToString::to_string).collect();
+    if numbers.is_empty() { "all".to_owned() } else { numbers.join(" ") }
+}
+
+fn given<const N: usize>(parts: [Option<String>; N]) -> Vec<String> {
+    parts.into_iter().flatten().collect()
 }
 
 fn switch(name: &str, wanted: Option<bool>) -> Option<String> {
     Some(format!("{}{name}", if wanted? { "" } else { "no " }))
 }
 
-fn numbered(numbers: &[impl ToString]) -> String {
-    if numbers.is_empty() {
-        "all".to_owned()
-    } else {
-        numbers.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
-    }
+fn labelled(label: &str, value: Option<impl ToString>) -> Option<String> {
+    Some(format!("{label} {}", value?.to_string()))
+}
+
+/// Empty if there is no value.
+fn around(before: &str, value: Option<impl ToString>, after: &str) -> String {
+    value.map(|value| format!("{before}{}{after}", value.to_string())).unwrap_or_default()
 }
 
 fn shown(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
+    around("", value, "")
 }
 
 fn name(value: impl Serialize) -> String {

@@ -1,19 +1,21 @@
 //! The tables beside this file hold one case a line: `request => what it means`.
 //!
-//! `>>` precedes an answer to our question, `++` a further request, and `\n` is a line break.
+//! `>>` precedes an answer to our question, and `\n` is a line break.
 
 mod describe;
 
 use std::collections::BTreeMap;
 
 use clipwright_fuzz::fuzz;
+use clipwright_timeline::TimeRange;
 
 use self::describe::describe;
 use super::*;
-use clipwright_timeline::TimeRange;
+use crate::commands::{MakeMontage, SelectSegments, SetLength, TrimVideo};
 
 const ENGLISH: &str = concat!(include_str!("en.txt"), include_str!("en-jobs.txt"));
 const CHINESE: &str = concat!(include_str!("zh.txt"), include_str!("zh-jobs.txt"));
+const FIRST: Situation = Situation { framing: Framing::Chosen, has_cut: false };
 const FILES: [&str; 11] = [
     "vlog.mp4",
     "clips/No Music 2.MOV",
@@ -30,17 +32,17 @@ const FILES: [&str; 11] = [
 
 #[test]
 fn english_requests() {
-    check(cases(ENGLISH), Some(Language::English));
+    check(cases(ENGLISH), Some(Language::English), FIRST);
 }
 
 #[test]
 fn chinese_requests() {
-    check(cases(CHINESE), Some(Language::Chinese));
+    check(cases(CHINESE), Some(Language::Chinese), FIRST);
 }
 
 #[test]
-fn answers_and_further_requests() {
-    check(cases(include_str!("turns.txt")), None);
+fn answers() {
+    check(cases(include_str!("turns.txt")), None, FIRST);
 }
 
 #[test]
@@ -49,12 +51,12 @@ fn the_manual_is_right() {
     let rows = manual.lines().filter_map(|line| line.strip_prefix("| `")?.strip_suffix(" |")?.split_once("` | "));
     let examples: Vec<_> = rows.collect();
     assert!(examples.len() > 20);
-    check(examples.into_iter(), None);
+    check(examples.into_iter(), None, FIRST);
 }
 
 #[test]
 fn a_short_answer_keeps_the_language() {
-    assert_eq!(converse("剪成30 >> 30s").brief.language, Language::Chinese);
+    assert_eq!(converse("剪成30 >> 30s", FIRST).language, Language::Chinese);
 }
 
 #[test]
@@ -68,16 +70,16 @@ fn this_one_is_the_only_attached_file() {
         "把第2段换成这张照片",
         "用这个替换第2段",
     ] {
-        assert_eq!(describe(&read(request, &["sea.jpg"])), "replace 2 sea.jpg", "{request}");
+        assert_eq!(describe(&parse(request, &["sea.jpg"], FIRST)), "replace 2 sea.jpg", "{request}");
         for files in [&[][..], &["sea.jpg", "b.mp4"]] {
-            assert!(!read(request, files).errors.is_empty(), "{request}");
+            assert!(!parse(request, files, FIRST).errors.is_empty(), "{request}");
         }
     }
 }
 
 #[test]
 fn a_glossary_that_is_not_attached_is_asked_about() {
-    assert!(!read("add subtitles using this glossary", &["b.mp4"]).errors.is_empty());
+    assert!(!parse("add subtitles using this glossary", &["b.mp4"], FIRST).errors.is_empty());
 }
 
 #[test]
@@ -94,7 +96,7 @@ fn no_phrase_has_two_meanings_or_a_spelling_that_cannot_match() {
 }
 
 #[test]
-fn an_unknown_word_outside_a_remark_is_quoted_in_a_doubt_or_kept_as_text() {
+fn an_unknown_word_outside_a_remark_is_quoted_in_an_error_or_kept_as_text() {
     let mut random = fastrand::Rng::with_seed(1);
     let has_remark = |request| {
         lexer::lex(request, &FILES).iter().any(|token| matches!(token.word, Word::Introduces | Word::Because))
@@ -104,13 +106,13 @@ fn an_unknown_word_outside_a_remark_is_quoted_in_a_doubt_or_kept_as_text() {
             let places: Vec<usize> = request.char_indices().map(|(offset, _)| offset).chain([request.len()]).collect();
             let (head, tail) = request.split_at(places[random.usize(..places.len())]);
             let request = format!("{head} {stranger} {tail}");
-            assert!(describe(&read(&request, &FILES)).contains(stranger), "{request}");
+            assert!(describe(&parse(&request, &FILES, FIRST)).contains(stranger), "{request}");
         }
     }
 }
 
 #[test]
-fn shuffled_fragments_give_sound_briefs_and_true_quotes() {
+fn shuffled_fragments_give_sound_commands_and_true_quotes() {
     let mut random = fastrand::Rng::with_seed(2);
     let fragments: Vec<&str> = cases(ENGLISH)
         .chain(cases(CHINESE))
@@ -134,7 +136,7 @@ fn fuzzed_requests() {
     fuzz(&seeds.into_iter().map(|(request, _)| request).collect::<Vec<_>>(), 3000, |text| {
         let (request, answer) = text.split_once(" >> ").unwrap_or((text, "keep"));
         check_soundness(request, answer);
-        converse(text);
+        converse(text, FIRST);
     });
 }
 
@@ -156,16 +158,22 @@ fn fuzzed_times() {
 }
 
 fn check_soundness(request: &str, answer: &str) {
-    let reading = read(request, &FILES);
+    let parsed = parse(request, &FILES, FIRST);
     assert!(
-        reading.errors.iter().all(|doubt| !doubt.clause.is_empty() && request.contains(&doubt.clause)),
-        "a doubt quotes what was not typed: {request}"
+        parsed.errors.iter().all(|error| !error.clause.is_empty() && request.contains(&error.clause)),
+        "an error quotes what was not typed: {request}"
     );
-    let Brief { length, keep, remove, .. } = read_answer(Framing::Chosen, &reading, answer, &FILES).brief;
+    let commands = parse_answer(&parsed, answer, &FILES, FIRST).commands();
+    let lengths = [
+        commands.get::<SetLength>().and_then(|it| it.seconds),
+        commands.get::<SelectSegments>().and_then(|it| it.duration),
+        commands.get::<MakeMontage>().and_then(|it| it.duration),
+    ];
     assert!(
-        length.is_none_or(|length| length.is_finite() && length > 0.0),
+        lengths.into_iter().flatten().all(|length| length.is_finite() && length > 0.0),
         "a length that no video can have is read from: {request} >> {answer}"
     );
+    let TrimVideo { keep, remove, .. } = commands.get().cloned().unwrap_or_default();
     let is_sound = |range: &TimeRange| {
         range.start.is_finite() && range.end.is_none_or(|end| end.is_finite() && (end < 0.0 || end > range.start))
     };
@@ -207,25 +215,21 @@ fn cases(table: &str) -> impl Iterator<Item = (&str, &str)> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| line.split_once(" => ").unwrap())
 }
 
-fn check<'a>(cases: impl Iterator<Item = (&'a str, &'a str)>, language: Option<Language>) {
+fn check<'a>(cases: impl Iterator<Item = (&'a str, &'a str)>, language: Option<Language>, situation: Situation) {
     let mut misses = String::new();
     for (request, expected) in cases {
-        let reading = converse(&request.replace("\\n", "\n"));
-        let found = describe(&reading);
-        if found != expected || language.is_some_and(|language| language != reading.brief.language) {
-            misses += &format!("{request}\n  expected {expected}\n     found {found} ({:?})\n", reading.brief.language);
+        let parsed = converse(&request.replace("\\n", "\n"), situation);
+        let found = describe(&parsed);
+        if found != expected || language.is_some_and(|language| language != parsed.language) {
+            misses += &format!("{request}\n  expected {expected}\n     found {found} ({:?})\n", parsed.language);
         }
     }
     assert!(misses.is_empty(), "\n{misses}");
 }
 
-fn converse(turns: &str) -> Parsed {
-    if let Some((earlier, answer)) = turns.rsplit_once(" >> ") {
-        read_answer(Framing::Chosen, &converse(earlier), answer, &FILES)
-    } else if let Some((earlier, request)) = turns.rsplit_once(" ++ ") {
-        let Parsed { brief, errors } = read(request, &FILES);
-        Parsed { brief: converse(earlier).brief.updated_by(brief), errors }
-    } else {
-        read(turns, &FILES)
+fn converse(turns: &str, situation: Situation) -> Parsed {
+    match turns.rsplit_once(" >> ") {
+        Some((earlier, answer)) => parse_answer(&converse(earlier, situation), answer, &FILES, situation),
+        None => parse(turns, &FILES, situation),
     }
 }
