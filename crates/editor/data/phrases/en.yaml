@@ -29,7 +29,7 @@ verbs:
   instead_of: instead of, rather than
   make: (make|keep|get) (it|this|that|the video|the length|the whole thing), limit, cap, fit, (should|must) be,
     (needs|has) to be, (make sure|ensure|so) (that|) (its|it is|the video is)
-  change: change, replace, set, adjust, extend
+  change: change, replace, set, adjust
   shorten: shorten, shortened, reduce, shrink, compress, squeeze, (cut|trim|edit|bring|get) down, pare, boil, whittle
   cut: cut, cutting, snip, slice
   trim: trim, trimming, trimmed
@@ -78,7 +78,8 @@ words:
     glue, together, back to back, end to end, one after (another|the other), into (one|a single) (video|file|clip),
     (one|a single) (video|file|clip) (out of|from) (these|them|all|both|the clips)
   best: best, most (interesting|exciting|important)
-  short: short, (not|nothing) too long, shorter, brief, down, (way|much|a bit|) too long
+  short: short, (not|nothing) too long, (much|way|slightly|even|) shorter, brief, down, (way|much|a bit|) too long
+  longer: (much|way|slightly|even|) longer, lengthen, extend, (way|much|a bit|) too short
   part: part, parts, section, sections, segment, segments, portion, bit, piece, range, chunk, stretch, excerpt, snippet
   rest: the rest, everything else, anything else, the remainder
   video: (original|source|raw|) (video|vid|vlog|clip|footage|film|movie|recording|file), original, version, result,
@@ -114,6 +115,7 @@ words:
   before: before, prior to
   onwards: onward, onwards
   mark: mark
+  steps: step, steps, changes, edits, requests, actions
   half: and a half
 
   at_most: or (less|under|shorter), under, within, below, max, maximum, at most, tops, (no|not|nothing) (more|longer) than,

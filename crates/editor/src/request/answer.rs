@@ -8,7 +8,6 @@ use super::jobs::{self, Intents, Source};
 use super::subject::Feature;
 use super::word::{Span, Token, Verb, Word};
 use super::{Framing, ParseError, ParseErrorKind, Parsed, Situation, clauses, compose, language, lexer};
-use crate::commands::{ExportVideo, ReframeVideo, SelectShorts};
 
 /// The footage's length is not known here, so times from its end are placed in footage longer than any real one.
 const FAR_END: f64 = 1e9;
@@ -40,11 +39,7 @@ pub(crate) fn parse_answer(earlier: &Parsed, answer: &str, file_names: &[&str], 
             jobs::meaning(clause, Source { request: &text, file_names, has_cut: situation.has_cut })
         });
     }
-    let asked = earlier.commands();
-    let is_for_phones = asked.any(|it: &ExportVideo| it.preset == Some(clipwright_timeline::Preset::Douyin));
-    if situation.framing == Framing::Own
-        && (asked.has::<ReframeVideo>() || asked.has::<SelectShorts>() || is_for_phones)
-    {
+    if situation.framing == Framing::Own && earlier.intents.iter().any(Intent::reshapes) {
         situation.framing = Framing::Mixed;
     }
     let Parsed { intents: answered, errors, .. } = compose::parsed(answer, &clauses, meanings, situation);
@@ -76,7 +71,7 @@ struct Question {
     /// What an unparsed clause was about, if a bare value can mend it: the title that lacked its text.
     subject: Option<Feature>,
     /// What was asked for in words that we did not know, in lower case.
-    unknown_wishes: String,
+    unknown_text: String,
 }
 
 impl Question {
@@ -90,7 +85,7 @@ impl Question {
                     question.subject.or(subjects.into_iter().find(|subject| clause.has(Word::Feature(*subject))));
                 match error.kind {
                     ParseErrorKind::NotUnderstood | ParseErrorKind::NeedsShape if !clause.is_negative() => {
-                        question.unknown_wishes += &error.clause[clause.typed.clone()].to_lowercase();
+                        question.unknown_text += &error.clause[clause.typed.clone()].to_lowercase();
                     }
                     ParseErrorKind::KeepOrRemove => {
                         question.undecided.extend(clause.words.iter().filter(|word| word.is_range()));
@@ -144,7 +139,7 @@ impl Question {
             .iter()
             .take_while(|token| token.typed.end <= clause.typed.end)
             .filter(|token| token.word == Word::Unknown)
-            .all(|token| self.unknown_wishes.contains(&answer[token.typed.clone()].to_lowercase()));
+            .all(|token| self.unknown_text.contains(&answer[token.typed.clone()].to_lowercase()));
         let refuses = clause.is_negative() || clause.has(Word::Dismiss);
         refuses
             && repeats_the_question

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use clipwright_timeline::TimeRange;
+
 use super::ParseErrorKind;
 use super::subject::{Choice, Feature};
 use super::word::{Span, Verb, Word};
-use clipwright_timeline::TimeRange;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Clause {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::clause::{Clause, Opening};
 use super::word::{Token, Verb, Word};
-use super::{ellipsis, fold, scope};
+use super::{ellipsis, fold, scope, topics};
 
 pub(super) fn split(tokens: &[Token], request: &str) -> Vec<Clause> {
     let (lexed, tokens) = (tokens, fold::all(tokens));
@@ -18,6 +18,11 @@ pub(super) fn split(tokens: &[Token], request: &str) -> Vec<Clause> {
         let own = &lexed[lexed.partition_point(|token| token.typed.start < clause.typed.start)..];
         if let Some(first) = own.iter().find(|token| token.word != Word::Filler && !token.word.separates()) {
             clause.opening = Opening::of(first.word, &request[first.typed.clone()]);
+        }
+        // "Make sure it has" adds a range, and as a verb it reaches the rest of a list.
+        let wants_a_range = clause.main_verb().is_none() && clause.has_any(Word::is_range) && !clause.is_negative();
+        if wants_a_range && topics::holds("includes", &request[clause.typed.clone()]) {
+            clause.verbs.push(Verb::Add);
         }
     }
     let mut clauses = ellipsis::join(splitter.clauses);

@@ -1,28 +1,28 @@
-//! Puts the clauses' intents together, and finds those that cannot all be granted.
+//! Puts the clauses' intents together, and finds those that conflict or lack something.
 
 use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 
-use clipwright_timeline::AspectRatio;
-use clipwright_timeline::Preset;
 use clipwright_timeline::subtitles::Delivery;
+use clipwright_timeline::{AspectRatio, Preset, TimeRange};
 
 use super::clause::Clause;
-use super::intent::{Intent, Switch};
+use super::intent::{Intent, Switch, Transcript};
 use super::jobs::Intents;
 use super::subject::Choice;
 use super::{Framing, ParseError, ParseErrorKind, Parsed, Situation};
 use crate::commands::AnyCommand;
-use crate::request::intent::Transcript;
-use clipwright_timeline::TimeRange;
 
 /// `meanings` has one entry for each of `clauses`.
 pub(super) fn parsed(request: &str, clauses: &[Clause], mut meanings: Vec<Intents>, situation: Situation) -> Parsed {
     prefer_a_preview(&mut meanings);
     reject_contradictions(&mut meanings);
     reject_crossed_bounds(&mut meanings);
-    read_shorter(&mut meanings, situation.has_cut);
-    reject_unexplained(&mut meanings, &Intent::SomeCut, is_a_cut);
+    settle_resizing(&mut meanings, situation.has_cut);
+    if !situation.has_cut {
+        reject_follow_ups(&mut meanings);
+    }
+    reject_unexplained(&mut meanings, &Intent::SomeCut, |it| is_a_cut(it) || matches!(it, Intent::LengthFactor(..1.0)));
     reject_unexplained(&mut meanings, &Intent::Switch(Switch::Render, false), is_another_file);
     reject_needless_fit(&mut meanings, situation.framing);
     let errors = errors(request, clauses, &meanings);
@@ -90,14 +90,9 @@ fn settings(intent: &Intent) -> Vec<(Setting, Intent)> {
         Intent::Speed(speed) => own(Setting::Speed(speed.range.map(bits))),
         Intent::ShortsCount(_) | Intent::Shortest(_) | Intent::Longest(_) | Intent::Tracks(_) => vec![value],
         Intent::FadeIn(_) | Intent::FadeOut(_) | Intent::WatermarkText(_) | Intent::Transcript(_) => vec![value],
-        Intent::Join
-        | Intent::SomeCut
-        | Intent::Usually(_)
-        | Intent::Restore(_)
-        | Intent::Term(_)
-        | Intent::Clip(_) => vec![],
-        Intent::Title(_) | Intent::NoTitles | Intent::LengthIsLimit | Intent::RemoveFill => vec![],
-        Intent::Command(_) | Intent::Shorter | Intent::TimesOfTheOriginal => vec![],
+        Intent::LengthBy(_) | Intent::LengthFactor(_) => vec![value],
+        Intent::Command(AnyCommand::UndoEdit(_) | AnyCommand::RedoEdit(_)) => vec![value],
+        _ => vec![],
     }
 }
 
@@ -109,16 +104,32 @@ pub(super) fn overrides(later: &Intent, earlier: &Intent) -> bool {
         .any(|(setting, value)| decided.iter().any(|(own, other)| own == setting && other != value))
 }
 
-/// "Shorter" is a length only for a cut that there is, and that nothing else in the request shortens.
-fn read_shorter(meanings: &mut [Intents], has_cut: bool) {
-    if !has_cut || intents(meanings).any(|intent| is_a_cut(intent.stated())) {
-        meanings
-            .iter_mut()
-            .flatten()
-            .flatten()
-            .filter(|it| **it == Intent::Shorter)
-            .for_each(|it| *it = Intent::SomeCut);
+/// "Shorter" and "longer" change the length of a cut that there is, unless another clause says how.
+fn settle_resizing(meanings: &mut [Intents], has_cut: bool) {
+    let shortens = intents(meanings).any(|intent| is_a_cut(intent.stated()));
+    let lengthens = intents(meanings).any(|intent| {
+        use {AnyCommand::*, Intent::*};
+        matches!(intent, Length(_) | LengthBy(_) | Restore(_) | Command(AddSources(_) | IncludeFootage(_)))
+    });
+    for meaning in meanings.iter_mut().flatten() {
+        meaning.retain(|intent| !matches!(intent, Intent::LengthFactor(1.0..) if lengthens));
+        for intent in meaning.iter_mut().filter(|intent| matches!(intent, Intent::LengthFactor(..1.0))) {
+            if shortens || !has_cut {
+                *intent = Intent::SomeCut;
+            }
+        }
     }
+}
+
+/// A first request has no cut to change, and what it includes must be in a choice of moments.
+fn reject_follow_ups(meanings: &mut [Intents]) {
+    use {AnyCommand::*, Intent::*};
+    let chooses = intents(meanings).any(|intent| matches!(intent, Highlight | Length(_) | Montage));
+    reject(meanings, ParseErrorKind::NotUnderstood, |intent| match intent {
+        LengthBy(_) | LengthFactor(_) | Command(UndoEdit(_) | RedoEdit(_)) => true,
+        Command(IncludeFootage(_)) => !chooses,
+        _ => false,
+    });
 }
 
 fn reject_contradictions(meanings: &mut [Intents]) {
@@ -147,10 +158,10 @@ fn reject_crossed_bounds(meanings: &mut [Intents]) {
 
 /// "Trim it and add subtitles" would come back untrimmed, and "no video" as nothing at all.
 fn reject_unexplained(meanings: &mut [Intents], vague: &Intent, explains: fn(&Intent) -> bool) {
-    let is_explained_in_a_doubt =
+    let is_explained_in_an_error =
         meanings.iter().any(|meaning| meaning.as_ref().is_err_and(|kind| *kind != ParseErrorKind::NotUnderstood));
     let is_explained = intents(meanings).any(|intent| explains(intent.stated()));
-    if !is_explained_in_a_doubt && !is_explained {
+    if !is_explained_in_an_error && !is_explained {
         reject(meanings, ParseErrorKind::NotUnderstood, |intent| intent == vague);
     }
 }
@@ -158,12 +169,7 @@ fn reject_unexplained(meanings: &mut [Intents], vague: &Intent, explains: fn(&In
 /// A fit says how footage fills a frame of another shape. It neither blurs a background nor crops away the bars that
 /// are in the footage.
 fn reject_needless_fit(meanings: &mut [Intents], framing: Framing) {
-    let reshapes = intents(meanings).any(|intent| {
-        matches!(
-            intent.stated(),
-            Intent::Shorts | Intent::Choose(Choice::AspectRatio(_) | Choice::Preset(Preset::Douyin))
-        )
-    });
+    let reshapes = intents(meanings).any(Intent::reshapes);
     reject(meanings, ParseErrorKind::NeedsShape, |intent| match intent.stated() {
         // A new shape would leave the footage's own bars in.
         Intent::RemoveFill => framing != Framing::Chosen,
@@ -174,12 +180,9 @@ fn reject_needless_fit(meanings: &mut [Intents], framing: Framing) {
 
 fn is_a_cut(intent: &Intent) -> bool {
     use Intent::*;
-    matches!(intent, Highlight | Length(_) | Keep(_) | Remove(_) | KeepWords(_) | RemoveWords(_) | Shorts | Clip(_))
+    matches!(intent, Highlight | Length(_) | LengthBy(_) | Shorts | Clip(_) | Command(AnyCommand::RemoveSources(_)))
+        || matches!(intent, Keep(_) | Remove(_) | KeepWords(_) | RemoveWords(_) | KeepTopic(_) | RemoveTopic(_))
         || matches!(intent, Switch(self::Switch::Silences | self::Switch::Fillers | self::Switch::Retakes, true))
-        || matches!(
-            intent,
-            KeepTopic(_) | RemoveTopic(_) | Command(AnyCommand::SetLength(_) | AnyCommand::RemoveSources(_))
-        )
         || *intent == Transcript(self::Transcript::Apply)
 }
 
@@ -192,8 +195,8 @@ fn is_another_file(intent: &Intent) -> bool {
     )
 }
 
-fn reject(meanings: &mut [Intents], kind: ParseErrorKind, is_doubtful: impl Fn(&Intent) -> bool) {
-    for meaning in meanings.iter_mut().filter(|meaning| meaning.iter().flatten().any(&is_doubtful)) {
+fn reject(meanings: &mut [Intents], kind: ParseErrorKind, is_faulty: impl Fn(&Intent) -> bool) {
+    for meaning in meanings.iter_mut().filter(|meaning| meaning.iter().flatten().any(&is_faulty)) {
         *meaning = Err(kind);
     }
 }

@@ -70,10 +70,10 @@ fn belong_together(earlier: &Clause, later: &Clause) -> bool {
         lacks_text && later.has_any(is_text) && holds_only(later, &|word| is_text(word) || is_time(word))
             || is_timed && holds_only(later, &|word| is_shown(word) || matches!(word, Word::Start | Word::End))
     } else if names(earlier, &[Fade, FadeIn, FadeOut]) {
-        let is_brief = |word| matches!(word, Word::Time(time) if time.seconds <= LONGEST_FADE);
+        let is_short = |word| matches!(word, Word::Time(time) if time.seconds <= LONGEST_FADE);
         (is_aside || later.link.is_none() || later.has(Word::Each))
             && !earlier.has_any(is_time)
-            && holds_only(later, &is_brief)
+            && holds_only(later, &is_short)
     } else if is_speed(earlier) {
         !earlier.has_any(is_factor) && holds_only(later, &is_factor)
             || is_listed
@@ -112,7 +112,7 @@ pub(super) fn lend_subjects(clauses: &mut [Clause]) {
     let mut subject = None;
     let mut follows_a_title = false;
     for clause in clauses {
-        let names_nothing = !clause.has_any(|word| word.is_feature() && !word.acts_alone());
+        let names_nothing = !clause.has_any(Word::is_property);
         let has = |test: fn(Word) -> bool| clause.has_any(test);
         let is_length = |word| matches!(word, Word::Time(_) | Word::Range(_, RangeForm::Amounts) | Word::Count(_));
         let is_cut = matches!(clause.main_verb(), Some(Verb::Keep | Verb::Extract)) && has(Word::is_range)
@@ -123,7 +123,7 @@ pub(super) fn lend_subjects(clauses: &mut [Clause]) {
             // "Make the video smaller" is not about them.
             Some(Feature::Subtitles) if has(Word::is_detail) && !clause.has(Word::Video) => subject,
             None if has(Word::is_detail) && clause.has(Word::Writing) => Some(Feature::Subtitles),
-            _ if follows_a_title && clause.verbs.is_empty() && has(|word| matches!(word, Word::Text(_))) => subject,
+            _ if follows_a_title && clause.verbs.is_empty() && has(Word::is_text) => subject,
             _ if has_shorts && has(is_length) && !is_cut && !clause.has(Word::Highlight) => Some(Feature::Shorts),
             _ => None,
         };
@@ -133,7 +133,7 @@ pub(super) fn lend_subjects(clauses: &mut [Clause]) {
             Word::Feature(feature @ (Feature::Subtitles | Feature::Title | Feature::Watermark)) => Some(*feature),
             Word::Feature(Feature::Translate | Feature::Bilingual) => Some(Feature::Subtitles),
             Word::Choice(Choice::Style(_) | Choice::Format(_) | Choice::Delivery(_)) => Some(Feature::Subtitles),
-            Word::Writing if clause.has_any(|word| matches!(word, Word::Text(_))) => Some(Feature::Title),
+            Word::Writing if clause.has_any(Word::is_text) => Some(Feature::Title),
             _ => None,
         });
         subject = named.or(subject);

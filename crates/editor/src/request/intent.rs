@@ -1,22 +1,10 @@
 //! One thing that a clause asks for, and its place among the request's commands.
 
-use clipwright_media::footage::FileOrder;
 use clipwright_timeline::subtitles::Term;
 use clipwright_timeline::{Clock, Mood, Preset, TimeRange};
 
 use super::subject::{Choice, LanguageCode};
-use crate::commands::{
-    AddEffects, AddTransitions, AdjustSound, AlignRecordings, AnyCommand, ApplyTranscript, ArrangeClips,
-};
-use crate::commands::{
-    ClipChange, Commands, ConcatVideos, DETECTED_LANGUAGE, EditByTopic, EditByWords, ExportTranscript,
-};
-use crate::commands::{
-    ExportVideo, GenerateSubtitles, MakeMontage, NewTitle, RecommendBgm, ReframeVideo, RemoveLayers,
-};
-use crate::commands::{
-    RestoreRemovals, SelectSegments, SelectShorts, SetLength, SetSpokenLanguage, Speed, Tighten, TrimVideo,
-};
+use crate::commands::*;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) enum Intent {
@@ -25,6 +13,10 @@ pub(super) enum Intent {
     Highlight,
     Length(f64),
     LengthIsLimit,
+    /// Seconds to add, or if negative to take off.
+    LengthBy(f64),
+    /// "Shorter" or "longer", unless another clause says how.
+    LengthFactor(f64),
     Keep(TimeRange),
     Remove(TimeRange),
     Join,
@@ -32,8 +24,6 @@ pub(super) enum Intent {
     Mood(Mood),
     /// "Trim it", "drop the rest": another clause must say what to cut.
     SomeCut,
-    /// "Make it shorter", unless another clause says how.
-    Shorter,
     /// "Of the original".
     TimesOfTheOriginal,
     /// "Don't cut anything".
@@ -42,7 +32,7 @@ pub(super) enum Intent {
     RemoveFill,
     Switch(Switch, bool),
     Choose(Choice),
-    /// Granted first, so that any other intent overrides it: "tighten it up but keep the ums".
+    /// Applied first, so that any other intent overrides it: "tighten it up but keep the ums".
     Usually(Box<Intent>),
     /// An empty list means all.
     Restore(Vec<usize>),
@@ -102,6 +92,10 @@ impl Intent {
     pub fn stated(&self) -> &Self {
         if let Self::Usually(usual) = self { usual } else { self }
     }
+
+    pub fn reshapes(&self) -> bool {
+        matches!(self.stated(), Self::Shorts | Self::Choose(Choice::AspectRatio(_) | Choice::Preset(Preset::Douyin)))
+    }
 }
 
 pub(super) fn commands(intents: &[Intent]) -> Commands {
@@ -134,11 +128,9 @@ pub(super) fn commands(intents: &[Intent]) -> Commands {
         }
     }
     place_the_length(&mut commands);
-    commands
-        .take::<RemoveLayers>()
-        .filter(|it| *it != RemoveLayers::default())
-        .into_iter()
-        .for_each(|it| commands.push(it));
+    if commands.get() == Some(&RemoveLayers::default()) {
+        commands.take::<RemoveLayers>();
+    }
     if intents.contains(&Intent::TimesOfTheOriginal) {
         commands.get_mut::<TrimVideo>().into_iter().for_each(|trim| trim.clock = Clock::Footage);
         commands.get_mut::<AddEffects>().into_iter().for_each(|effects| effects.clock = Clock::Footage);
@@ -172,19 +164,15 @@ fn place_the_length(commands: &mut Commands) {
 
 fn apply(commands: &mut Commands, intent: Intent) {
     match intent {
-        Intent::Command(AnyCommand::SetLength(length)) => {
-            let earlier = commands.entry::<SetLength>();
-            *earlier =
-                SetLength { seconds: length.seconds.or(earlier.seconds), by: length.by.or(earlier.by), ..length };
-        }
         Intent::Command(command) => commands.push(command),
         Intent::Highlight => _ = commands.entry::<SelectSegments>(),
         Intent::Length(seconds) => commands.entry::<SetLength>().seconds = Some(seconds),
         Intent::LengthIsLimit => commands.entry::<SetLength>().is_limit = true,
-        Intent::Shorter => commands.entry::<SetLength>().factor = Some(SetLength::SHORTER),
+        Intent::LengthBy(seconds) => commands.entry::<SetLength>().by = Some(seconds),
+        Intent::LengthFactor(factor) => commands.entry::<SetLength>().factor = Some(factor),
         Intent::Keep(range) => commands.entry::<TrimVideo>().keep.push(range),
         Intent::Remove(range) => commands.entry::<TrimVideo>().remove.push(range),
-        Intent::Join => commands.entry::<ConcatVideos>().order = FileOrder::Given,
+        Intent::Join => _ = commands.entry::<ConcatVideos>(),
         Intent::OtherMusic => commands.entry::<RecommendBgm>().variation = 1,
         Intent::Mood(mood) => commands.entry::<RecommendBgm>().mood = Some(mood),
         Intent::SomeCut | Intent::NoCut | Intent::RemoveFill | Intent::TimesOfTheOriginal => {}
@@ -232,7 +220,7 @@ fn apply(commands: &mut Commands, intent: Intent) {
 
 fn turn(commands: &mut Commands, switch: Switch, is_on: bool) {
     /// Leaves either the command that adds a layer, or none.
-    fn layer<C: crate::commands::Variant>(commands: &mut Commands, is_on: bool) -> &mut RemoveLayers {
+    fn layer<C: Variant>(commands: &mut Commands, is_on: bool) -> &mut RemoveLayers {
         if is_on {
             _ = commands.entry::<C>()
         } else {

@@ -62,7 +62,7 @@ pub(crate) struct ParseError {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ParseErrorKind {
     NotUnderstood,
-    /// Two lengths, two moods, subtitles and no subtitles. Each clause involved is a doubt.
+    /// Two lengths, two moods, subtitles and no subtitles. Each clause involved is an error.
     Contradiction,
     /// A range that ends before it starts, 00:75, a length of zero, a number with no unit.
     BadTime,

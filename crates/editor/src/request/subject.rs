@@ -1,11 +1,8 @@
 //! What a request can be about, besides times: things that the result has or lacks, and choices among values.
 
-use clipwright_timeline::Preset;
 use clipwright_timeline::subtitles::{Colour, Delivery, FileFormat, Lettering, Position, Script, Size};
-use clipwright_timeline::{AspectRatio, Corner, Fit, Look};
+use clipwright_timeline::{AspectRatio, Corner, Fit, Look, Preset, TimelineFormat};
 use serde::Deserialize;
-
-use clipwright_timeline::TimelineFormat;
 
 /// Something that the result has or lacks, or that is done to it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

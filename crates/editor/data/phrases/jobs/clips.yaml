@@ -39,7 +39,8 @@ en:
   change swap: swap, switch, exchange, swap around, trade
   swap: (switch|swap|trade) places
   order: order, reorder, re order, rearrange, arrange, sequence, (start|open|begin|lead) with
-  add end: (end|finish|close) (with|on)
+  add end: (end|finish|close) (with|on), append
+  add start: prepend
   reverse: (reverse|flip|invert) (the|their|) (clip|clips|) order, reverse the (clips|photos|shots|sequence),
     (reverse|reversed|opposite) order, order reversed
   other: something else, another, another (one|moment|shot|clip|part), (a|) different (one|moment|shot|clip|part),
@@ -62,7 +63,9 @@ zh:
   nth=1: 第一(个|段|条|支)
   from_last: 倒数
   add: 移, 移动, 挪, 摆
-  add to: 提到, 排到, 排在, 放在, 调到, 换到
+  add to: 提到, 排到, 排在, 放在, 调到, 换到, 接到, 接在
+  highlight short: (精华|高光|集锦)再短
+  add start: 最前面(加|加上|插入|放)
   first: 最前
   swap: 对调, 对换, 互换, 交换, 调换, (对调|互换|交换|调换|换)(一下|下|个|)(位置|顺序)
   order: 顺序, 排序, 排列, 重排, 次序

@@ -14,6 +14,8 @@ en:
   filler: tighten (it|this|) (up|) by, annoying, distracting, (so|) (it|that it) flows (better|), (it|this) drags (a bit|), every time, whenever, everywhere, every (instance|mention|occurrence) of, (so|so that) i can (edit|read|fix|review|check) (it|them|the text), (to|for me to) (edit|read|review) (it|) (later|myself), accordingly, according to, based on, apply (it|that), i (ramble|waffle) (a bit|a lot|on|), (it|this|the pacing) (drags|is slow|feels slow|is sluggish), i keep, (make it|make this) (snappier|tighter) by
   add back: restore, bring back, put back, reinstate, undelete, recover, uncut, re add, readd
   remove back: undo, revert
+  remove back count=2: undo (that|it|) twice
+  change back: go back to
   back: i needed number, back, back in, (shouldnt|should not) have been (cut|removed|deleted), (was|were) (cut|removed|deleted) by mistake
   removal: removal, removals, deletion, deletions, (item|items|entry|entries)
   removal back: (restore|undo) (cut|cuts|number|numbers|the cut|the cuts)

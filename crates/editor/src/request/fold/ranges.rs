@@ -1,9 +1,10 @@
 //! Folds times and the words around them into ranges. A time that is left over is a length.
 
+use clipwright_timeline::TimeRange;
+
 use super::{Replacement, rewrite};
 use crate::request::word::Word::{self, *};
 use crate::request::word::{self, RangeForm, Token, Verb};
-use clipwright_timeline::TimeRange;
 
 pub(super) fn fold(tokens: &[Token]) -> Vec<Token> {
     let tokens = rewrite(&rewrite(tokens, borrowed_unit), |before, rest| {
@@ -167,6 +168,8 @@ fn leftover(before: &[Word], rest: &[Word]) -> Replacement {
     match rest {
         [Dash, Time(_), ..] => Some((1, vec![])),
         [Dash, ..] => Some((1, vec![Comma])),
+        // "Put intro.mp4 first, then ...".
+        [First | Last, Comma, ..] if matches!(before, [.., Verb(Verb::Want | Verb::Add), Video]) => None,
         [First | Last | Onwards, Verb(_) | Comma | Join, ..]
             if !matches!(before, [.., At | From | To | Nth(_)] | [.., Nth(_), Verb(_)]) =>
         {

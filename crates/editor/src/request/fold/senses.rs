@@ -4,9 +4,8 @@ use super::{REACH, Replacement, ahead, behind, rewrite};
 use crate::request::subject::{Choice as C, Feature as F};
 use crate::request::word::Word::{self, *};
 use crate::request::word::{self, Token, Verb as V};
-use clipwright_timeline::AspectRatio;
-use clipwright_timeline::Preset;
 use clipwright_timeline::subtitles::{Delivery, Position, Size};
+use clipwright_timeline::{AspectRatio, Preset};
 
 pub(super) fn choose(tokens: &[Token]) -> Vec<Token> {
     let tokens = rewrite(tokens, |before, rest| sense(before, rest).or_else(|| ratio(before, rest)));
@@ -48,6 +47,12 @@ fn sense(before: &[Word], rest: &[Word]) -> Replacement {
         {
             return Some((2, vec![]));
         }
+        // Files in a list share their verb and their place: "add a.mp4 and b.mp4 at the end".
+        ([.., first], [And | AndNoun | Comma, second, ..])
+            if is_footage(*first) && is_footage(*second) && near.clone().all(|word| word != Join) =>
+        {
+            return Some((1, vec![]));
+        }
         // These join nouns alone, so a negation reaches across them: "不要字幕和降噪".
         (_, [AndNoun, next, ..])
             if next.acts_alone()
@@ -61,6 +66,10 @@ fn sense(before: &[Word], rest: &[Word]) -> Replacement {
         _ => return None,
     };
     Some((1, vec![word]))
+}
+
+fn is_footage(word: Word) -> bool {
+    matches!(word, File(_, word::FileKind::Footage | word::FileKind::Image) | Unattached(_))
 }
 
 /// "9:16" is a shape, unless it is where something starts or ends.

@@ -1,5 +1,5 @@
 //! Finds the user's own text where no quotation marks surround it. Where its end is unclear the words are left as they
-//! are, and the clause becomes a doubt.
+//! are, and the clause becomes a parse error.
 
 use crate::request::subject::{Choice, Feature};
 use crate::request::word::{Span, Token, Verb, Word};

@@ -1,4 +1,4 @@
-//! Folds runs of words into one value: a speed, a spelling, a count of shorts, or the new value of "from this to that".
+//! Folds runs of words into one value: a speed, a spelling, a count, or the new value of "from this to that".
 
 use super::{Replacement, ahead, behind, rewrite};
 use crate::request::subject::{Choice as C, Feature as F};
@@ -7,7 +7,10 @@ use crate::request::word::{Token, Verb as V};
 
 pub(super) fn fold(tokens: &[Token]) -> Vec<Token> {
     let tokens = rewrite(tokens, |before, rest| {
-        factor(before, rest).or_else(|| term(before, rest)).or_else(|| shorts(before, rest))
+        steps(before, rest)
+            .or_else(|| factor(before, rest))
+            .or_else(|| term(before, rest))
+            .or_else(|| shorts(before, rest))
     });
     let tokens = rewrite(&tokens, |before, rest| old_value(before, rest).or_else(|| two_languages(rest)));
     // "做成GIF" names no length to make it into.
@@ -17,6 +20,21 @@ pub(super) fn fold(tokens: &[Token]) -> Vec<Token> {
         }
         _ => None,
     })
+}
+
+/// The count of "undo the last 2 changes", "go back a step" and "撤销两步".
+fn steps(before: &[Word], rest: &[Word]) -> Replacement {
+    let undoes = behind(before).any(|word| matches!(word, Back | Command(_)));
+    let (length, count) = match *rest {
+        [Steps, ..] => return Some((1, vec![Unknown])),
+        _ if !undoes => return None,
+        [First | Last, Number(count), Steps, ..] => (3, count),
+        [Number(count), Steps, ..] => (2, count),
+        [Number(count), Times] if matches!(before, [.., Back | Command(_)]) => (2, count),
+        [A, Steps, ..] => (2, 1.0),
+        _ => return None,
+    };
+    (count >= 1.0 && count.fract() == 0.0).then(|| (length, vec![Count(count as usize)]))
 }
 
 /// "2x", "x2", "speed 1.5", "20% faster".

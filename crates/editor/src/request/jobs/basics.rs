@@ -2,6 +2,7 @@
 
 use super::Intents;
 use super::cuts::{lengths, ranges};
+use crate::commands::SetLength;
 use crate::request::ParseErrorKind::{BadTime, NotUnderstood};
 use crate::request::clause::Clause;
 use crate::request::intent::{Intent, Switch};
@@ -24,6 +25,8 @@ pub(super) fn read(clause: &Clause) -> Intents {
     }
     Ok([features(clause)?, moods(clause)?, lengths(clause)?, ranges(clause)?, whole_video(clause)?].concat())
 }
+
+const SHORTER: Intent = Intent::LengthFactor(SetLength::SHORTER);
 
 const PLAIN_FEATURES: [Feature; 7] = [
     Feature::Subtitles,
@@ -72,7 +75,7 @@ fn bare_verb(clause: &Clause) -> Intents {
     match (clause.main_verb(), clause.verbs.contains(&Verb::Not)) {
         (Some(Verb::Cut | Verb::Trim | Verb::Edit | Verb::Shorten | Verb::Remove), true) => Ok(vec![Intent::NoCut]),
         (Some(Verb::Cut | Verb::Trim), false) => Ok(vec![Intent::SomeCut]),
-        (Some(Verb::Shorten), false) => Ok(vec![Intent::Shorter]),
+        (Some(Verb::Shorten), false) => Ok(vec![SHORTER]),
         (Some(Verb::Extract), false) if clause.has(Word::Video) => Ok(vec![Intent::Switch(Switch::Render, true)]),
         (Some(Verb::Extract), false) => Ok(vec![Intent::Switch(Switch::Render, true).usually()]),
         (None | Some(Verb::Keep | Verb::Make | Verb::Edit), false) | (Some(Verb::Change), true) => Ok(vec![]),
@@ -85,7 +88,7 @@ fn features(clause: &Clause) -> Intents {
         return Ok(vec![]);
     }
     let describes_the_result = describes_the_result(clause);
-    let has_length = clause.has_any(|word| matches!(word, Word::Time(_)));
+    let has_length = clause.has_any(Word::is_time);
     let names_the_change =
         clause.has_any(|word| matches!(word, Word::Mood(..) | Word::Feature(Feature::HardCuts | Feature::OtherMusic)));
     let mut features = clause.words.iter().filter(|word| word.is_feature());
@@ -135,16 +138,11 @@ pub(super) fn describes_the_result(clause: &Clause) -> bool {
 
 fn moods(clause: &Clause) -> Intents {
     let used = |usage| {
-        let mood = move |word: &Word| {
-            if let Word::Mood(mood, found) = *word
-                && found == usage
-            {
-                Some(mood)
-            } else {
-                None
-            }
+        let mood = |word: &Word| match *word {
+            Word::Mood(mood, found) if found == usage => Some(Intent::Mood(mood)),
+            _ => None,
         };
-        clause.words.iter().filter_map(mood).map(Intent::Mood).collect::<Vec<_>>()
+        clause.words.iter().filter_map(mood).collect::<Vec<_>>()
     };
     let (mut plain, of_music, praise) = (used(MoodUse::Always), used(MoodUse::OfMusic), used(MoodUse::Praise));
     if plain.is_empty() && of_music.is_empty() && praise.is_empty() {
@@ -170,7 +168,7 @@ fn whole_video(clause: &Clause) -> Intents {
         Word::Highlight | Word::Join | Word::Short if is_refused => Some(Err(NotUnderstood)),
         Word::Highlight => Some(Ok(Intent::Highlight)),
         Word::Join => Some(Ok(Intent::Join)),
-        Word::Short => Some(Ok(Intent::Shorter)),
+        Word::Short => Some(Ok(SHORTER)),
         Word::Rest if is_refused => Some(Ok(Intent::SomeCut)),
         Word::Rest if has_feature => Some(Err(NotUnderstood)),
         _ => None,

@@ -27,7 +27,7 @@ pub(super) fn read(clause: &mut Clause, context: &Context) -> Intents {
     let is_named = clause.take_feature(Feature::Subtitles) || translates || is_bilingual || !terms.is_empty();
     clause.discard(&[Word::Writing, Word::Feature(Feature::Voice), Word::Feature(Feature::Transcript)]);
     // "Chinese music", "a big logo".
-    let describes_another = clause.has_any(|word| word.is_feature() && !word.acts_alone());
+    let describes_another = clause.has_any(Word::is_property);
     if !is_named && (describes_another || !choices.iter().copied().any(implies_subtitles)) {
         return Err(NotUnderstood);
     }

@@ -1,5 +1,5 @@
 //! Commands that need no grammar of their own: those of `data/phrases/commands.yaml`, whose slots the rest of the clause
-//! fills, and those that name files or bring footage in.
+//! fills, and those that undo, change the length, name files or bring footage in.
 
 use std::path::PathBuf;
 
@@ -8,105 +8,141 @@ use clipwright_timeline::Clock;
 use serde_json::{Value, json};
 
 use super::{Context, Intents};
-use crate::commands::{AddSources, AnyCommand, IncludeFootage, RemoveSources, SetLength, UndoEdit};
+use crate::commands::{AddSources, AnyCommand, IncludeFootage, RedoEdit, RemoveSources, SetLength, UndoEdit};
 use crate::inputs::mention;
 use crate::request::ParseErrorKind::NotUnderstood;
 use crate::request::clause::Clause;
 use crate::request::intent::Intent;
 use crate::request::phrases::command_of;
+use crate::request::subject::Feature;
 use crate::request::topics::holds;
-use crate::request::word::{FileKind, Verb, Word};
+use crate::request::word::{FileKind, RangeForm, Time, Verb, Word};
 use crate::target::Target;
 
-type Job = fn(&mut Clause, &Context) -> Option<Vec<AnyCommand>>;
+type Job = fn(&mut Clause, &Context) -> Option<Vec<Intent>>;
 
 /// `None` if the clause is for the other jobs.
 pub(super) fn read(clause: &Clause, context: &Context) -> Option<Intents> {
-    let commands = [listed as Job, undo, shorter_by, include, sources].into_iter().find_map(|job| {
+    use Word::*;
+    let intents = [listed as Job, undo, resize, include, sources].into_iter().find_map(|job| {
         let mut rest = clause.clone();
-        let commands = job(&mut rest, context)?;
-        let is_glue = |word: &Word| {
-            matches!(
-                word,
-                Word::Video | Word::Part | Word::To | Word::Into | Word::At | Word::From | Word::OutOf | Word::Too
-            )
-        };
-        rest.words.iter().all(is_glue).then_some(commands)
+        let intents = job(&mut rest, context)?;
+        rest.discard(&[Video, Part, To, Into, At, From, OutOf, Too]);
+        rest.words.is_empty().then_some(intents)
     });
-    let is_unread = clause.has_any(|word| matches!(word, Word::Command(_)));
-    commands.map(|all| Ok(all.into_iter().map(Intent::Command).collect())).or(is_unread.then_some(Err(NotUnderstood)))
+    let is_unread = clause.has_any(|word| matches!(word, Command(_) | Longer));
+    intents.map(Ok).or(is_unread.then_some(Err(NotUnderstood)))
 }
 
-fn listed(clause: &mut Clause, context: &Context) -> Option<Vec<AnyCommand>> {
+fn only(command: impl Into<AnyCommand>) -> Vec<Intent> {
+    vec![Intent::Command(command.into())]
+}
+
+fn listed(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
     let named = clause.take(|word| if let Word::Command(index) = word { Some(command_of(index)) } else { None });
-    // "The music is too loud, turn it down" names one command twice.
-    let mut call = named
-        .last()
-        .filter(|last| named.iter().all(|it| it["tool"] == last["tool"]) && !clause.is_negative())?
-        .to_owned()
-        .clone();
+    let mut call = Value::clone(named.last()?);
+    // A clause may name one command twice, but not two.
+    if clause.is_negative() || named.iter().any(|other| other["tool"] != call["tool"]) {
+        return None;
+    }
     for value in call["args"].as_object_mut()?.values_mut() {
         if let Some(slot) = value.as_str().and_then(|text| text.strip_prefix('$')) {
             *value = fill(slot, clause, context)?;
         }
     }
     call["args"].as_object_mut()?.retain(|_, value| !value.is_null());
-    Some(vec![serde_json::from_value(call).ok()?])
+    serde_json::from_value::<AnyCommand>(call).ok().map(only)
 }
 
 /// Takes the slot's value out of the clause; null if it has none. `None` if it has several.
 fn fill(slot: &str, clause: &mut Clause, context: &Context) -> Option<Value> {
-    let is_new_length = clause.words.windows(2).any(|pair| matches!(pair, [Word::To | Word::Into, Word::Time(_)]));
-    let values: Vec<_> = match slot {
-        "amount" | "length" if is_new_length == (slot == "length") => {
-            take_amounts(clause).into_iter().map(Value::from).collect()
-        }
+    let values = match slot {
+        "count" => clause.take(|word| if let Word::Count(count) = word { Some(json!(count)) } else { None }),
         "target" => take_targets(clause, context, context.clock).iter().map(|target| json!(target)).collect(),
         _ => Vec::new(),
     };
     (values.len() < 2).then(|| values.into_iter().next().unwrap_or_default())
 }
 
-/// A bare "undo". With an object it takes that off: "undo the fade".
-fn undo(clause: &mut Clause, _: &Context) -> Option<Vec<AnyCommand>> {
-    let is_bare = clause.verbs.last() == Some(&Verb::Remove) && clause.is_negative() && clause.words == [Word::Back];
-    clause.words.clear();
-    is_bare.then(|| vec![UndoEdit::default().into()])
+/// A bare "undo" or "恢复". With an object they take it off or put it back: "undo the fade".
+fn undo(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
+    let steps = match std::mem::take(&mut clause.words)[..] {
+        [Word::Back] => None,
+        [Word::Back, Word::Count(count)] => Some(count),
+        _ => return None,
+    };
+    match clause.main_verb()? {
+        _ if clause.verbs.contains(&Verb::Not) || holds("everything", context.typed) => None,
+        Verb::Remove => Some(only(UndoEdit { steps })),
+        _ => holds("redo", context.typed).then(|| only(RedoEdit { steps })),
+    }
 }
 
-/// "5 seconds shorter", "缩短5秒".
-fn shorter_by(clause: &mut Clause, context: &Context) -> Option<Vec<AnyCommand>> {
-    let shortens = clause.has(Word::Short) || clause.main_verb() == Some(Verb::Shorten);
-    let is_new_length = clause.has_any(|word| matches!(word, Word::To | Word::Into | Word::At | Word::Video));
-    (context.source.has_cut && shortens && !is_new_length && !clause.is_negative()).then_some(())?;
-    clause.discard(&[Word::Short]);
-    let [seconds] = take_amounts(clause)[..] else { return None };
-    Some(vec![SetLength { by: Some(-seconds), ..SetLength::default() }.into()])
+/// "Longer", "5 seconds shorter", "加长到40秒". The other jobs read a bare "shorter", which a first request may hold too.
+fn resize(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
+    use Word::*;
+    let grows =
+        clause.has(Longer) || clause.main_verb() == Some(self::Verb::Add) && matches!(clause.words[..], [Time(_)]);
+    let shrinks = clause.has(Short) || clause.main_verb() == Some(self::Verb::Shorten);
+    if grows == shrinks || clause.is_negative() {
+        return None;
+    }
+    let has_pair = |test: fn(&[Word]) -> bool| clause.words.windows(2).any(test);
+    let is_new_length = has_pair(|pair| matches!(pair, [To | Into | At, Time(_)] | [Time(_), Video | Highlight]))
+        || has_pair(|pair| matches!(pair, [Short, Time(_)])) && !holds("shorter_by", context.typed);
+    let length = clause.words.len();
+    if context.source.has_cut && holds("present_cut", context.typed) {
+        clause.discard(&[Highlight, Feature(self::Feature::Montage), Feature(self::Feature::Shorts)]);
+    }
+    let names_the_cut = clause.words.len() < length;
+    clause.discard(&[Short, Longer]);
+    Some(vec![match take_amounts(clause)[..] {
+        [seconds] if is_new_length => (grows || names_the_cut).then_some(Intent::Length(seconds))?,
+        [seconds] => Intent::LengthBy(if grows { seconds } else { -seconds }),
+        [] if grows => Intent::LengthFactor(SetLength::SHORTER.recip()),
+        [] if names_the_cut => Intent::LengthFactor(SetLength::SHORTER),
+        _ => return None,
+    }])
 }
 
 /// "Include 0:49 to 0:54". Only the original has what is not in the cut, so the times are its own.
-fn include(clause: &mut Clause, context: &Context) -> Option<Vec<AnyCommand>> {
-    let is_plain = holds("includes", context.typed) || clause.has(Word::Back);
+fn include(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
+    let is_explicit = holds("includes", context.typed) || clause.has(Word::Back);
     let is_spoken =
         clause.has_any(|word| matches!(word, Word::Says | Word::Said | Word::Sentence | Word::Part | Word::Topic(_)));
-    let brings_in = is_plain && (is_spoken || clause.has_any(Word::is_range))
-        || clause.main_verb() == Some(Verb::Add) && clause.has_any(Word::is_range);
-    (brings_in && !clause.is_negative() && !clause.has_any(|word| matches!(word, Word::Nth(_)))).then_some(())?;
-    (is_plain || !clause.has_any(|word| matches!(word, Word::Text(_)))).then_some(())?;
+    let is_at_an_end = clause.has_any(|word| matches!(word, Word::Range(_, RangeForm::Edge)));
+    let brings_in = match clause.main_verb() {
+        _ if clause.is_negative() || holds("only", context.typed) => false,
+        None | Some(Verb::Add | Verb::Keep) if is_explicit => is_spoken || clause.has_any(Word::is_range),
+        // An added text is a title, and "add 5 seconds at the end" names no part of the footage.
+        Some(Verb::Add) if clause.has_any(Word::is_text) => false,
+        Some(Verb::Add) if is_at_an_end => context.clock == Clock::Footage,
+        Some(Verb::Add) => clause.has_any(Word::is_range),
+        _ => false,
+    };
+    if !brings_in || clause.has_any(|word| matches!(word, Word::Nth(_))) || holds("moves", context.typed) {
+        return None;
+    }
     let targets = take_targets(clause, context, Clock::Footage);
     clause.discard(&[Word::Back]);
-    (!targets.is_empty()).then(|| targets.into_iter().map(|target| IncludeFootage { target }.into()).collect())
+    (!targets.is_empty()).then(|| targets.into_iter().flat_map(|target| only(IncludeFootage { target })).collect())
 }
 
 /// "Add outro.mp4 at the end", "remove b.mp4".
-fn sources(clause: &mut Clause, context: &Context) -> Option<Vec<AnyCommand>> {
+fn sources(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
     let files = take_files(clause, context);
     let has_footage = clause.has_any(|word| matches!(word, Word::Video | Word::Videos | Word::Piece));
     clause.discard(&[Word::Videos, Word::Image, Word::Piece, Word::Attached]);
     if clause.is_negative() {
-        return (!files.is_empty() && !clause.has(Word::Part)).then(|| vec![RemoveSources { files }.into()]);
+        let is_whole = !files.is_empty() && !clause.has(Word::Part) && !clause.verbs.contains(&Verb::InsteadOf);
+        return is_whole.then(|| only(RemoveSources { files }));
     }
-    clause.words.retain(|word| !matches!(word, Word::Video | Word::To | Word::Into | Word::At));
+    // "Put clip 3 first" moves that clip.
+    if files.is_empty() && matches!(clause.words[..], [Word::Nth(_), ..]) {
+        return None;
+    }
+    clause.discard(&[Word::Video, Word::To, Word::Into, Word::At, Word::Too]);
+    clause.words.dedup();
     let after = match std::mem::take(&mut clause.words)[..] {
         [] => None,
         [Word::Start | Word::First] => Some(0),
@@ -115,14 +151,17 @@ fn sources(clause: &mut Clause, context: &Context) -> Option<Vec<AnyCommand>> {
         [Word::Before, Word::Nth(clip)] | [Word::Nth(clip), Word::First | Word::Earlier] => Some(clip - 1),
         _ => return None,
     };
-    let adds = clause.main_verb() == Some(Verb::Add)
-        || after.is_some() && clause.main_verb().is_none() && !clause.verbs.is_empty();
-    // A bare "add logo.png" may ask for a watermark.
-    let is_footage = after.is_some() || has_footage || files.iter().any(|name| Named::of(name) != Named::Photo);
-    let is_attached =
-        context.source.has_cut && !context.source.file_names.is_empty() && (has_footage || after.is_some());
-    (adds && is_footage && (!files.is_empty() || is_attached))
-        .then(|| vec![AddSources { video_paths: files, after }.into()])
+    let adds = match clause.main_verb() {
+        None => after.is_some() && !(files.is_empty() && clause.verbs.is_empty()),
+        verb => verb == Some(Verb::Add) && !holds("moves", context.typed),
+    };
+    let is_footage = if files.is_empty() {
+        context.source.has_cut && !context.source.file_names.is_empty() && (has_footage || after.is_some())
+    } else {
+        // A bare "add logo.png" may ask for a watermark.
+        after.is_some() || has_footage || files.iter().any(|name| Named::of(name) != Named::Photo)
+    };
+    (adds && is_footage).then(|| only(AddSources { video_paths: files, after }))
 }
 
 /// The videos and photos that the clause names, in order.
@@ -144,12 +183,9 @@ fn take_files(clause: &mut Clause, context: &Context) -> Vec<PathBuf> {
 }
 
 fn take_amounts(clause: &mut Clause) -> Vec<f64> {
-    clause.take(|word| {
-        if let Word::Time(time) = word {
-            (!time.is_position && time.bound.is_none()).then_some(time.seconds)
-        } else {
-            None
-        }
+    clause.take(|word| match word {
+        Word::Time(Time { seconds, is_position: false, bound: None, .. }) if seconds > 0.0 => Some(seconds),
+        _ => None,
     })
 }
 

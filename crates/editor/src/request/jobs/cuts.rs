@@ -58,7 +58,7 @@ fn lone_length(time: Time, verb: Option<Verb>, before: &[Word], after: &[Word]) 
 }
 
 pub(super) fn ranges(clause: &Clause) -> Intents {
-    let has_length = clause.has_any(|word| matches!(word, Word::Time(_)));
+    let has_length = clause.has_any(Word::is_time);
     let is_highlight = clause.has(Word::Highlight);
     let verb = clause.main_verb();
     let is_target = clause.has(Word::Into) && !is_highlight && verb != Some(Verb::Trim);

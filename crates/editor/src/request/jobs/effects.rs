@@ -1,7 +1,6 @@
 //! Speed, fades and colour.
 
-use clipwright_timeline::Look;
-use clipwright_timeline::Mood;
+use clipwright_timeline::{Look, Mood};
 
 use super::{Context, Intents};
 use crate::commands::Speed;
@@ -23,7 +22,7 @@ pub(super) fn speed(clause: &mut Clause, _: &Context) -> Intents {
         return Ok(vec![]);
     }
     // "Speed up the pauses", "字幕放大两倍".
-    if clause.has_any(|word| word.is_feature() && !word.acts_alone() || word.is_detail()) || faster && slower {
+    if clause.has_any(|word| word.is_property() || word.is_detail()) || faster && slower {
         return Err(NotUnderstood);
     }
     let keeps_it = matches!(clause.main_verb(), Some(Verb::Keep)) || clause.has(Word::Back);
@@ -82,7 +81,7 @@ pub(super) fn fades(clause: &mut Clause, _: &Context) -> Intents {
             Word::Start | Word::End | Word::Last | Word::BothEnds | Word::Short | Word::Feature(Feature::Order) => {}
             // A fade takes the picture and all the sound, and not the music or a title alone.
             Word::Between | Word::Videos | Word::Piece => return Err(NotUnderstood),
-            word if word.is_feature() && !word.acts_alone() => return Err(NotUnderstood),
+            word if word.is_property() => return Err(NotUnderstood),
             word => clause.words.push(word),
         }
     }
@@ -121,7 +120,7 @@ pub(super) fn look(clause: &mut Clause, context: &Context) -> Intents {
         return Ok(intents);
     }
     // "Black and white subtitles", "vintage music", "it is too bright".
-    if clause.has_any(|word| word.is_feature() && !word.acts_alone() || word == Word::Too) && !clause.is_negative() {
+    if clause.has_any(|word| word.is_property() || word == Word::Too) && !clause.is_negative() {
         return Err(NotUnderstood);
     }
     if context.refuses_choices || is_named && clause.is_negative() {

@@ -1,5 +1,5 @@
 //! What one clause asks for. Each job takes its own words out of the clause, and `basics` reads what is left. A word
-//! that none of them has a use for puts the whole clause in doubt.
+//! that none of them has a use for makes the whole clause a parse error.
 
 mod basics;
 mod captions;
@@ -129,7 +129,7 @@ fn settle(rest: &mut Clause, edits: bool, is_product: bool) -> Result<(), ParseE
         Word::Given,
         Word::Aspect,
     ]);
-    let has_length = rest.has_any(|word| matches!(word, Word::Time(_)));
+    let has_length = rest.has_any(Word::is_time);
     let is_partial = rest.has_any(Word::is_range) || has_length && !is_product && !basics::describes_the_result(rest);
     // "A sad title" asks for no music, and "never mind the watermark" for no watermark.
     let has_loose_mood = rest.has_any(|word| matches!(word, Word::Mood(..)))

@@ -1,7 +1,6 @@
 //! The frame's shape, and the files to write.
 
-use clipwright_timeline::Preset;
-use clipwright_timeline::{AspectRatio, Fit};
+use clipwright_timeline::{AspectRatio, Fit, Preset, TimelineFormat};
 
 use super::{Context, Intents};
 use crate::request::ParseErrorKind::NotUnderstood;
@@ -9,7 +8,6 @@ use crate::request::clause::Clause;
 use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
 use crate::request::word::{Verb, Word};
-use clipwright_timeline::TimelineFormat;
 
 pub(super) fn frame(clause: &mut Clause, context: &Context) -> Intents {
     let choices = clause.take_choices(|choice| matches!(choice, Choice::AspectRatio(_) | Choice::Fit(_)));
@@ -52,7 +50,7 @@ pub(super) fn export(clause: &mut Clause, context: &Context) -> Intents {
     let choices = clause.take_choices(|choice| matches!(choice, Choice::Preset(_) | Choice::Timeline(_)));
     let (renders, names_a_timeline) = (clause.take_feature(Feature::Render), clause.take_feature(Feature::Timeline));
     let mut intents = Vec::from_iter(renders.then_some(Intent::Switch(Switch::Render, !context.refuses_choices)));
-    if names_a_timeline && (clause.is_negative() || clause.has_any(|word| word.is_feature() && !word.acts_alone())) {
+    if names_a_timeline && (clause.is_negative() || clause.has_any(Word::is_property)) {
         return Err(NotUnderstood);
     }
     let writes_a_timeline = choices.iter().any(|choice| matches!(choice, Choice::Timeline(_)));

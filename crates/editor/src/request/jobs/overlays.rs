@@ -1,5 +1,7 @@
 //! Titles and the watermark.
 
+use clipwright_timeline::TimeRange;
+
 use super::{Context, Intents};
 use crate::commands::{NewTitle, TITLE_SECONDS};
 use crate::request::ParseErrorKind::{self, NotUnderstood};
@@ -7,7 +9,6 @@ use crate::request::clause::Clause;
 use crate::request::intent::{Intent, Switch};
 use crate::request::subject::{Choice, Feature};
 use crate::request::word::{Span, Verb, Word};
-use clipwright_timeline::TimeRange;
 
 pub(super) fn titles(clause: &mut Clause, context: &Context) -> Intents {
     // `Add a clip saying "hello"` asks for footage.
@@ -15,7 +16,7 @@ pub(super) fn titles(clause: &mut Clause, context: &Context) -> Intents {
         && clause.has_any(|word| matches!(word, Word::Video | Word::Videos | Word::Piece | Word::Image | Word::Part));
     let is_of_speech = clause.has(Word::Back) || clause.has(Word::Sentence) || quotes_footage;
     let adds_text = (clause.has(Word::Writing) || clause.main_verb() == Some(Verb::Add) && !is_of_speech)
-        && clause.has_any(|word| matches!(word, Word::Text(_)))
+        && clause.has_any(Word::is_text)
         && matches!(clause.main_verb(), None | Some(Verb::Add))
         && !clause.is_negative()
         && !clause.has_any(Word::is_feature);

@@ -16,7 +16,7 @@ pub(super) fn read(clause: &mut Clause, _: &Context) -> Intents {
     if clause.has(Word::Into) {
         clause.verbs.retain(|verb| *verb != Verb::Remove);
     }
-    if clause.is_negative() && !clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
+    if clause.is_negative() && !clause.has_any(Word::is_property) {
         return Err(NotUnderstood);
     }
     let mut intents = vec![Intent::Shorts];

@@ -41,14 +41,14 @@ pub(super) fn read(clause: &mut Clause, whole: &Clause) -> Intents {
     if !intents.is_empty() {
         clause.discard(&[SOUND, VOICE]);
         // "Sync the subtitles", "level the music".
-        if clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
+        if clause.has_any(Word::is_property) {
             return Err(NotUnderstood);
         }
     }
     if clause.take_feature(Feature::Mute) {
         let names_the_sound = clause.take_feature(Feature::OriginalSound);
         let names_the_music = clause.take_feature(Feature::Music);
-        if clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
+        if clause.has_any(Word::is_property) {
             return Err(NotUnderstood);
         }
         intents.extend(names_the_music.then_some(Intent::Switch(Switch::Music, !wanted)));

@@ -3,8 +3,7 @@
 use super::{Context, Intents};
 use crate::request::ParseErrorKind::{self, KeepOrRemove, NotUnderstood};
 use crate::request::clause::Clause;
-use crate::request::intent::Transcript;
-use crate::request::intent::{Intent, Switch};
+use crate::request::intent::{Intent, Switch, Transcript};
 use crate::request::subject::{Choice, Feature};
 use crate::request::word::{Verb, Word};
 
@@ -87,7 +86,7 @@ pub(super) fn words(clause: &mut Clause, context: &Context) -> Intents {
         clause.has(Word::From) && !clause.has(Word::Video) && !clause.has(Word::Feature(Feature::Transcript));
     clause.discard(&SURROUNDINGS);
     clause.discard(&[Word::Mark, Word::Writing, Word::Feature(Feature::Transcript)]);
-    if is_open || starts_there || clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
+    if is_open || starts_there || clause.has_any(Word::is_property) {
         return Err(NotUnderstood);
     }
     let keeps = match (clause.main_verb(), clause.verbs.contains(&Verb::Not)) {
@@ -109,7 +108,7 @@ pub(super) fn transcript(clause: &mut Clause, _: &Context) -> Intents {
     }
     clause.discard(&[Word::Writing, Word::Feature(Feature::OriginalSound), Word::Feature(Feature::Voice)]);
     let applies = clause.has(Word::Given) || matches!(clause.main_verb(), Some(Verb::Cut | Verb::Trim | Verb::Edit));
-    if clause.is_negative() || clause.has_any(|word| word.is_feature() && !word.acts_alone()) {
+    if clause.is_negative() || clause.has_any(Word::is_property) {
         return Err(NotUnderstood);
     }
     Ok(vec![if applies {

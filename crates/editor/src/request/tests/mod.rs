@@ -16,6 +16,8 @@ use crate::commands::{MakeMontage, SelectSegments, SetLength, TrimVideo};
 const ENGLISH: &str = concat!(include_str!("en.txt"), include_str!("en-jobs.txt"));
 const CHINESE: &str = concat!(include_str!("zh.txt"), include_str!("zh-jobs.txt"));
 const FIRST: Situation = Situation { framing: Framing::Chosen, has_cut: false };
+const FOLLOW_UP: Situation = Situation { has_cut: true, ..FIRST };
+const FOLLOW_UPS: &str = include_str!("follow-ups.txt");
 const FILES: [&str; 11] = [
     "vlog.mp4",
     "clips/No Music 2.MOV",
@@ -46,12 +48,25 @@ fn answers() {
 }
 
 #[test]
+fn follow_ups() {
+    check(cases(FOLLOW_UPS), None, FOLLOW_UP);
+}
+
+#[test]
+fn what_a_first_request_means_it_also_means_as_a_follow_up() {
+    let is_settled = |(request, meaning): &(&str, &str)| !meaning.contains('«') && !topics::holds("original", request);
+    check(cases(ENGLISH).chain(cases(CHINESE)).filter(is_settled), None, FOLLOW_UP);
+}
+
+#[test]
 fn the_manual_is_right() {
     let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/requests.md")).unwrap();
-    let rows = manual.lines().filter_map(|line| line.strip_prefix("| `")?.strip_suffix(" |")?.split_once("` | "));
-    let examples: Vec<_> = rows.collect();
-    assert!(examples.len() > 20);
-    check(examples.into_iter(), None, FIRST);
+    let (first_requests, follow_ups) = manual.split_once("\n## Changing a result").unwrap();
+    for (text, situation) in [(first_requests, FIRST), (follow_ups, FOLLOW_UP)] {
+        let rows = text.lines().filter_map(|line| line.strip_prefix("| `")?.strip_suffix(" |")?.split_once("` | "));
+        assert!(rows.clone().count() > 10);
+        check(rows, None, situation);
+    }
 }
 
 #[test]
@@ -116,6 +131,7 @@ fn shuffled_fragments_give_sound_commands_and_true_quotes() {
     let mut random = fastrand::Rng::with_seed(2);
     let fragments: Vec<&str> = cases(ENGLISH)
         .chain(cases(CHINESE))
+        .chain(cases(FOLLOW_UPS))
         .flat_map(|(request, _)| lexer::lex(request, &FILES).into_iter().map(move |token| &request[token.typed]))
         .chain(["ﷺ", "İ", "½", "㎳", "\0", "e\u{301}", ":", "1e999", "99999999999999999999"])
         .collect();
@@ -132,7 +148,7 @@ fn shuffled_fragments_give_sound_commands_and_true_quotes() {
 
 #[test]
 fn fuzzed_requests() {
-    let seeds: Vec<_> = cases(ENGLISH).chain(cases(CHINESE)).chain(cases(include_str!("turns.txt"))).collect();
+    let seeds: Vec<_> = [ENGLISH, CHINESE, FOLLOW_UPS, include_str!("turns.txt")].into_iter().flat_map(cases).collect();
     fuzz(&seeds.into_iter().map(|(request, _)| request).collect::<Vec<_>>(), 3000, |text| {
         let (request, answer) = text.split_once(" >> ").unwrap_or((text, "keep"));
         check_soundness(request, answer);
@@ -158,12 +174,14 @@ fn fuzzed_times() {
 }
 
 fn check_soundness(request: &str, answer: &str) {
-    let parsed = parse(request, &FILES, FIRST);
+    // Each situation gets half of the requests.
+    let situation = [FIRST, FOLLOW_UP][request.len() % 2];
+    let parsed = parse(request, &FILES, situation);
     assert!(
         parsed.errors.iter().all(|error| !error.clause.is_empty() && request.contains(&error.clause)),
         "an error quotes what was not typed: {request}"
     );
-    let commands = parse_answer(&parsed, answer, &FILES, FIRST).commands();
+    let commands = parse_answer(&parsed, answer, &FILES, situation).commands();
     let lengths = [
         commands.get::<SetLength>().and_then(|it| it.seconds),
         commands.get::<SelectSegments>().and_then(|it| it.duration),

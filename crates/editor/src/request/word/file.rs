@@ -1,5 +1,7 @@
 //! What the mention of an attached file means.
 
+use clipwright_media::Named;
+
 use super::Word;
 use crate::request::subject::Feature;
 
@@ -17,7 +19,7 @@ pub(in crate::request) enum FileKind {
 impl FileKind {
     pub fn of(name: &str) -> Self {
         match name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default().as_str() {
-            "png" | "jpg" | "jpeg" | "webp" | "heic" | "heif" | "bmp" | "tif" | "tiff" => Self::Image,
+            _ if Named::of(name.as_ref()) == Named::Photo => Self::Image,
             "srt" | "vtt" | "ass" | "ssa" => Self::Subtitles,
             "txt" | "md" => Self::Transcript,
             "cube" | "3dl" => Self::Lut,
@@ -27,10 +29,8 @@ impl FileKind {
     }
 
     pub fn is_extension(extension: &str) -> bool {
-        const OF_FOOTAGE: &str =
-            "mp4 m4v mov mkv webm avi wmv flv mpg mpeg mts m2ts ts mxf 3gp gif mp3 m4a wav flac aac ogg opus aiff wma";
-        Self::of(&format!(".{extension}")) != Self::Footage
-            || OF_FOOTAGE.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+        let name = format!("name.{extension}");
+        Self::of(&name) != Self::Footage || Named::of(name.as_ref()) != Named::Other
     }
 
     pub fn words(self) -> Vec<Word> {

@@ -3,13 +3,12 @@
 mod file;
 mod parts;
 
-use clipwright_timeline::Mood;
+use clipwright_timeline::{Mood, TimeRange};
 use serde::Deserialize;
 
 pub(super) use self::file::FileKind;
 pub(super) use self::parts::{Bound, MoodUse, RangeForm, Span, Time, Verb};
 use super::subject::{Choice, Feature};
-use clipwright_timeline::TimeRange;
 
 /// A meaning, and the bytes of the request that carry it.
 #[derive(Debug, Clone)]
@@ -32,6 +31,7 @@ pub(super) enum Word {
     Join,
     /// Wants less, without saying how much.
     Short,
+    Longer,
     /// A piece of the footage, which only a time can pick out.
     Part,
     /// Whatever the other clauses did not name.
@@ -132,6 +132,8 @@ pub(super) enum Word {
     Several,
     Th,
     FromLast,
+    /// What undo and redo count: "the last 2 changes".
+    Steps,
 
     #[serde(skip)]
     Text(Span),
@@ -158,7 +160,7 @@ pub(super) enum Word {
     /// Counted from 1; -1 is the last.
     #[serde(skip)]
     Nth(i64),
-    /// Of shorts.
+    /// Of shorts, or of steps to undo.
     #[serde(skip)]
     Count(usize),
     /// By its place in `commands.yaml`.
@@ -214,6 +216,19 @@ impl Word {
         }
     }
 
+    /// It names something that the result has or lacks, and needs a verb: "subtitles", but not "denoise".
+    pub fn is_property(self) -> bool {
+        self.is_feature() && !self.acts_alone()
+    }
+
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::Time(_))
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Text(_))
+    }
+
     /// It asks for something other than a cut or a kind of output.
     pub fn is_work(self) -> bool {
         self.is_feature() && !self.is_nuisance() || matches!(self, Self::Choice(Choice::Factor(_) | Choice::Look(_)))
@@ -234,7 +249,8 @@ impl Word {
     }
 
     pub fn is_content(self) -> bool {
-        self.is_object() || matches!(self, Self::Mood(..) | Self::Choice(_) | Self::Unknown | Self::Short)
+        self.is_object()
+            || matches!(self, Self::Mood(..) | Self::Choice(_) | Self::Unknown | Self::Short | Self::Longer)
     }
 
     /// A faulty range counts, so that its clause has the same bounds as a sound one.
