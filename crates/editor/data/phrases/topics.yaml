@@ -1,5 +1,4 @@
-# Regular expressions, which ignore case and white space: how a part of the footage is named by what it is about, and
-# wordings that change the sense of a clause.
+# How a part of the footage is named by what it is about. These are regular expressions that ignore case and white space.
 
 # The topic follows. It runs to a punctuation mark, or to a `link` after which all words are known.
 lead: >-
@@ -18,29 +17,3 @@ enclosed: >-
 
 # No topic holds one of these: "the part about 10 seconds in", "讲美食的视频里最精彩的部分".
 no_topic: '^天$ | ^\d+\s*(?:s\b|sec|min|:) | \d\s*[秒分] | 的视频 | 剪成 | 剪出 | 精彩'
-
-# A clause that holds this counts its times in the uncut footage.
-original: '\b(?:original|source|raw|uncut)\b | 原[视視]频 | 原片 | 原素材 | 原始'
-
-# A clause that holds this wants a part in the cut, and not that part alone.
-includes: >-
-  \binclud(?:e|es|ed|ing)\b | \bmake\s+sure\b | \bensure\b | \bput\b.*\bin\s*$ | \balso\b.*\boriginal\b
-  | 包[含括] | 要有 | 得有 | 加[进進] | 原[片视視].*也
-
-# Unless it also holds this.
-only: '\b(?:only|just)\b | [只仅僅]'
-
-# A file in a clause that holds this is in the cut already, so it is not to be added.
-moves: '\b(?:moved?|shift)\b | [移挪] | [调調换換]到'
-
-# With nothing to restore named, this is the opposite of undo, as in a program's menu.
-redo: 恢[复復]
-
-# "Undo everything" is more than one step.
-everything: '\b(?:all|everything)\b | 全 | 所有'
-
-# The time after "shorter" is the difference, and not the new length.
-shorter_by: '\bby\b | 短[了个個]?\s*(?:\d|[一二两三四五六七八九十半]+[秒分])'
-
-# Beside "shorter" or "longer", this means the cut that there is, and asks for no new one.
-present_cut: '\b(?:the|this|my)\s(?:highlight|montage|slideshow|teaser|shorts) | [短长長](?:一?[点點些]|\s*\d) | 太[短长長] | [缩縮]短 | 加[长長]'

@@ -11,8 +11,8 @@ use super::quotes::Quotation;
 const LONGEST_TOPIC_BYTES: usize = 200;
 
 static PATTERNS: LazyLock<BTreeMap<String, Regex>> = LazyLock::new(|| {
-    let sources: BTreeMap<String, String> =
-        serde_saphyr::from_str(include_str!("../../data/phrases/topics.yaml")).expect("the built-in phrases are valid");
+    let yaml = concat!(include_str!("../../data/phrases/topics.yaml"), include_str!("../../data/phrases/cues.yaml"));
+    let sources: BTreeMap<String, String> = serde_saphyr::from_str(yaml).expect("the built-in phrases are valid");
     let compile = |source| Regex::new(&format!("(?ix){source}")).expect("the built-in patterns are valid");
     sources.into_iter().map(|(name, source)| (name, compile(source))).collect()
 });
@@ -50,7 +50,7 @@ pub(super) fn find(request: &str, quotations: &[Quotation], is_known: impl Fn(Ra
     topics
 }
 
-/// Whether the text has a match of the pattern with this name.
+/// Whether the text has a match of the pattern with this name in `cues.yaml`.
 pub(super) fn holds(pattern: &str, text: &str) -> bool {
     PATTERNS[pattern].is_match(text)
 }
