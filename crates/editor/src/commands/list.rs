@@ -1,11 +1,11 @@
 //! The commands of one request.
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::{AnyCommand, Command, NAMES, Stage, Variant};
 
-#[derive(Debug, Clone, Default, PartialEq, Deserialize, schemars::JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub(crate) struct Commands(Vec<AnyCommand>);
 
 impl Commands {
@@ -74,12 +74,6 @@ impl Commands {
             let is_last = self.0[index + 1..].iter().all(|later| later.name() != command.name());
             (if is_last { command.name().to_owned() } else { format!("{}_{}", command.name(), index + 1) }, command)
         })
-    }
-}
-
-impl Serialize for Commands {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|command| json!({"tool": command.name(), "args": command.args()})))
     }
 }
 
