@@ -56,4 +56,4 @@ pub use speech::{Phrase, Transcript, Word, is_wide, join_words};
 pub use stored::{EditLog, Revision, UndoStack};
 pub use timecode::Timecode;
 pub use timeline::Timeline;
-pub use track::{Anchor, ConnectedClip, Content, Title, Track, TrackKind};
+pub use track::{Anchor, AnchorPart, ConnectedClip, Content, Title, Track, TrackKind};

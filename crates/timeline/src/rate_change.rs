@@ -33,10 +33,11 @@ impl Sequence {
             Self { format: Format { rate, ..self.format }, clips, removals: Vec::new(), ..self.clone() };
         converted.native_format.rate = rate;
         converted.sources_mut().iter_mut().for_each(|source| source.frames = nearest(source.frames).max(1));
-        for footage in converted.anchored_footage_mut() {
+        converted.follow_anchors(|footage| {
             footage.frames =
                 nearest(footage.frames.start)..nearest(footage.frames.end).max(nearest(footage.frames.start) + 1);
-        }
+            true
+        });
         converted
     }
 }

@@ -137,8 +137,7 @@ impl Timeline {
                 removal.precedes.take_if(|edge| !follow(&mut edge.source));
                 follow(&mut removal.clip.source)
             });
-            sequence.retain_connected(|it| it.anchor.footage().is_none_or(|footage| is_kept(footage.source)));
-            sequence.anchored_footage_mut().for_each(|footage| _ = follow(&mut footage.source));
+            sequence.follow_anchors(|footage| follow(&mut footage.source));
         }
         self.generator.iter_mut().for_each(|generator| generator.follow_sources(follow));
     }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Asset, ClipId, Mark, Music, Placed, Sequence, SourceRange, Span, TimeRange, Watermark};
+use crate::{Asset, Clip, ClipId, Mark, Music, Placed, Sequence, SourceRange, Span, TimeRange, Watermark};
 
 /// A title that has lost most of its footage still stays up this long, to be read.
 const SHORTEST_SECONDS: f64 = 1.0;
@@ -53,13 +53,21 @@ pub enum Anchor {
         offset: f64,
         seconds: f64,
     },
-    /// It begins with the first frame of `footage` that is in the cut, and is hidden while none is. Where that plays
-    /// twice, `clip` decides.
+    /// It begins with the first frame of `parts` that is in the cut, and is hidden while none is.
     Footage {
-        clip: ClipId,
-        footage: SourceRange,
+        parts: Vec<AnchorPart>,
         seconds: f64,
     },
+}
+
+/// The footage of one of the clips that a connected clip was put over.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct AnchorPart {
+    /// Where the footage plays twice, this clip decides.
+    pub clip: ClipId,
+    pub footage: SourceRange,
+    /// The seconds of the connected clip that lay before it.
+    pub offset: f64,
 }
 
 /// A title where the cut has it now.
@@ -71,8 +79,9 @@ pub struct Title {
 }
 
 impl Anchor {
-    pub fn footage(&self) -> Option<&SourceRange> {
-        if let Self::Footage { footage, .. } = self { Some(footage) } else { None }
+    pub fn footage(&self) -> impl Iterator<Item = &SourceRange> {
+        let parts = if let Self::Footage { parts, .. } = self { &parts[..] } else { &[] };
+        parts.iter().map(|part| &part.footage)
     }
 }
 
@@ -150,37 +159,48 @@ impl Sequence {
 
     pub fn anchor_to_footage(&self, span: Span) -> Option<Anchor> {
         let [from, to] = [span.start, span.end].map(|time| self.format.rate.frame_at(time));
-        let first = self.clips_within(std::iter::once(from..to.max(from + 1))).into_iter().next()?;
-        Some(Anchor::Footage { clip: first.id, footage: first.source_range(), seconds: span.length() })
+        let part = |at: &mut i64, clip: Clip| {
+            let offset = self.format.rate.time_of(std::mem::replace(at, *at + clip.frames()));
+            Some(AnchorPart { clip: clip.id, footage: clip.source_range(), offset })
+        };
+        let parts: Vec<_> = self.clips_within(std::iter::once(from..to.max(from + 1))).into_iter().scan(0, part).collect();
+        (!parts.is_empty()).then_some(Anchor::Footage { parts, seconds: span.length() })
     }
 
     /// When a clip with this anchor shows. `None` if the cut has no room or no footage for it.
     pub fn span_of(&self, anchor: &Anchor) -> Option<Span> {
-        let (rate, whole) = (self.format.rate, Span::new(0.0, self.seconds()));
+        let whole = Span::new(0.0, self.seconds());
         let span = match anchor {
             Anchor::Whole => whole,
             Anchor::Start { offset, seconds } => Span::new(0.0, *seconds).shifted(*offset),
             Anchor::End { offset, seconds } => Span::new(-seconds, 0.0).shifted(whole.end - offset),
-            Anchor::Footage { clip, footage: SourceRange { source, frames }, seconds } => {
-                let shows_it = |Placed { clip, .. }: &Placed<'_>| {
-                    clip.source == *source && clip.start < frames.end && frames.start < clip.end
-                };
-                let first_of = |placed: &Placed<'_>| placed.clip.start.max(frames.start);
-                let placed = self.placed().filter(shows_it).min_by_key(|it| (first_of(it), it.clip.id != *clip))?;
-                let lost = rate.time_of(first_of(&placed) - frames.start) / placed.clip.speed;
-                let left = (seconds - lost).max(seconds.min(SHORTEST_SECONDS));
-                let start = placed.frame_of(first_of(&placed)).min(placed.at + placed.clip.frames() - 1);
-                Span::new(0.0, left).shifted(rate.time_of(start))
-            }
+            Anchor::Footage { parts, seconds } => parts.iter().find_map(|part| self.span_from(part, *seconds))?,
         };
         span.intersection(whole)
     }
 
-    pub(crate) fn anchored_footage_mut(&mut self) -> impl Iterator<Item = &mut SourceRange> {
-        self.connected_mut().filter_map(|clip| match &mut clip.anchor {
-            Anchor::Footage { footage, .. } => Some(footage),
-            Anchor::Whole | Anchor::Start { .. } | Anchor::End { .. } => None,
-        })
+    /// What is left of `seconds` from the first frame of this part that is in the cut.
+    fn span_from(&self, AnchorPart { clip, footage, offset }: &AnchorPart, seconds: f64) -> Option<Span> {
+        let (rate, SourceRange { source, frames }) = (self.format.rate, footage);
+        let shows_it = |Placed { clip, .. }: &Placed<'_>| {
+            clip.source == *source && clip.start < frames.end && frames.start < clip.end
+        };
+        let first_of = |placed: &Placed<'_>| placed.clip.start.max(frames.start);
+        let placed = self.placed().filter(shows_it).min_by_key(|it| (first_of(it), it.clip.id != *clip))?;
+        let lost = offset + rate.time_of(first_of(&placed) - frames.start) / placed.clip.speed;
+        let left = (seconds - lost).max(seconds.min(SHORTEST_SECONDS));
+        let start = placed.frame_of(first_of(&placed)).min(placed.at + placed.clip.frames() - 1);
+        Some(Span::new(0.0, left).shifted(rate.time_of(start)))
+    }
+
+    /// `follow` changes the footage of an anchor, or says that it has gone. A clip that has none left goes too.
+    pub(crate) fn follow_anchors(&mut self, follow: impl Fn(&mut SourceRange) -> bool) {
+        for clip in self.connected_mut() {
+            if let Anchor::Footage { parts, .. } = &mut clip.anchor {
+                parts.retain_mut(|part| follow(&mut part.footage));
+            }
+        }
+        self.retain_connected(|clip| !matches!(&clip.anchor, Anchor::Footage { parts, .. } if parts.is_empty()));
     }
 
     pub(crate) fn retain_connected(&mut self, is_kept: impl Fn(&ConnectedClip) -> bool) {

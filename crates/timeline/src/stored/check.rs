@@ -33,7 +33,7 @@ fn check_sequence(sequence: &Sequence) -> Result<(), Message> {
     };
     let mut clips = sequence.clips.iter().chain(sequence.removals.iter().map(|removal| &removal.clip));
     let mut edges = sequence.removals.iter().flat_map(|removal| removal.follows.iter().chain(&removal.precedes));
-    let mut anchored = sequence.connected().map(|clip| &clip.anchor).filter_map(Anchor::footage);
+    let mut anchored = sequence.connected().map(|clip| &clip.anchor).flat_map(Anchor::footage);
     let is_whole = clips.all(has_clip)
         && edges.all(|edge| edge.source < sequence.sources.len())
         && anchored.all(|range| has_footage(sequence, range))

@@ -46,6 +46,16 @@ fn a_title_follows_its_footage() {
 }
 
 #[test]
+fn a_title_over_a_join_stays_while_either_clip_does() {
+    assert_eq!(after(3.0, Some(6.0), |it| it.clips.swap(0, 1)), "7.0-10.0");
+    assert_eq!(after(3.0, Some(6.0), |it| drop(it.clips.remove(0))), "0.0-2.0");
+    assert_eq!(after(3.0, Some(6.0), |it| drop(it.clips.drain(..2))), "");
+    let mut timeline = titled(3.0, Some(6.0));
+    timeline.retain_sources(|source| source != 0);
+    assert_eq!(shown(timeline.first()), "0.0-2.0");
+}
+
+#[test]
 fn a_title_comes_back_with_its_footage() {
     let mut timeline = titled(5.0, Some(7.0));
     timeline.nudge(2, 3.0, 0.0).unwrap();
