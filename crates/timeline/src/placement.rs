@@ -56,20 +56,14 @@ impl Sequence {
     }
 
     /// Lengthens the cut to `frames` with the footage that follows its last clip, and then with that before its first,
-    /// as far as there is any that it does not show.
+    /// as far as there is any that it does not show. Pinned clips and photos, such as an outro, grow only after that.
     pub fn extend_to(&mut self, frames: i64) {
-        for (index, is_forwards) in [(self.clips.len() - 1, true), (0, false)] {
-            let clip = &self.clips[index];
-            let wanted = ((frames - self.frames()).max(0) as f64 * clip.speed).round() as i64;
-            let others = self.clips.iter().filter(|other| other.source == clip.source);
-            let range = if is_forwards {
-                let next = others.map(|other| other.start).filter(|start| *start >= clip.end).min();
-                clip.start..(clip.end + wanted).min(next.unwrap_or(self.last_frame_of(clip.source))).max(clip.end)
-            } else {
-                let previous = others.map(|other| other.end).filter(|end| *end <= clip.start).max();
-                (clip.start - wanted).max(previous.unwrap_or(0))..clip.end
-            };
-            self.trim_clip(index, range);
+        for (takes_any, is_forwards) in [(false, true), (false, false), (true, true), (true, false)] {
+            let may_grow = |clip: &Clip| takes_any || !clip.is_pinned && self.sources[clip.source].kind != Kind::Photo;
+            let mut clips = self.clips.iter();
+            if let Some(index) = if is_forwards { clips.rposition(may_grow) } else { clips.position(may_grow) } {
+                self.extend_clip(index, is_forwards, frames);
+            }
         }
     }
 
@@ -146,6 +140,36 @@ impl Sequence {
         if source.kind == Kind::Photo { self.format.rate.frame_at(LONGEST_PHOTO) } else { source.frames }
     }
 
+    /// Until the sequence has `frames`. What was removed stays out, so the footage beyond that makes clips of its own.
+    fn extend_clip(&mut self, mut index: usize, is_forwards: bool, frames: i64) {
+        let clip = self.clips[index].clone();
+        let others = self.clips.iter().filter(|other| other.source == clip.source);
+        let reach = if is_forwards {
+            let next = others.map(|other| other.start).filter(|start| *start >= clip.end).min();
+            clip.end..next.unwrap_or(self.last_frame_of(clip.source))
+        } else {
+            others.map(|other| other.end).filter(|end| *end <= clip.start).max().unwrap_or(0)..clip.start
+        };
+        let reach = SourceRanges::from_iter([SourceRange { source: clip.source, frames: reach }]);
+        let mut free: Vec<_> = reach.without(self.removals.iter().map(|it| it.clip.source_range())).iter().collect();
+        if !is_forwards {
+            free.reverse();
+        }
+        for Range { start, end } in free.into_iter().map(|free| free.frames) {
+            let wanted = (((frames - self.frames()) as f64 * clip.speed).round() as i64).min(end - start);
+            let (start, end) = if is_forwards { (start, start + wanted) } else { (end - wanted, end) };
+            if wanted <= 0 {
+                break;
+            } else if start == clip.end || end == clip.start {
+                self.trim_clip(index, start.min(clip.start)..end.max(clip.end));
+            } else {
+                index += usize::from(is_forwards);
+                let new = Clip { speed: clip.speed, gain: clip.gain, ..Clip::new(clip.source, start..end) };
+                self.insert_clips(index, vec![new]);
+            }
+        }
+    }
+
     fn insert_in_source_order(&mut self, footage: &SourceRange) {
         let SourceRange { source, frames } = footage;
         self.forget_removals_of(footage);
@@ -168,12 +192,6 @@ impl Sequence {
     /// The value that all clips have, if they agree.
     pub(crate) fn common(&self, value: impl Fn(&Clip) -> f64) -> Option<f64> {
         self.clips.first().map(&value).filter(|first| self.clips.iter().all(|clip| value(clip) == *first))
-    }
-
-    /// Restoring what the cut has taken back would show it twice.
-    fn forget_removals_of(&mut self, SourceRange { source, frames }: &SourceRange) {
-        self.removals
-            .retain(|it| it.clip.source != *source || it.clip.end <= frames.start || frames.end <= it.clip.start);
     }
 
     /// The frames beyond a new edge have not been found clean, and may not exist, so a dissolve there shows none.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Clip, Edge, Placed, Sequence};
+use crate::{Clip, Edge, Placed, Sequence, SourceRange};
 
 /// A source range that was on the sequence.
 #[derive(Debug, Clone, PartialEq)]
@@ -96,6 +96,22 @@ impl Sequence {
         self.removals.extend(strays);
         self.removals.sort_by_key(|removal| removal.number);
         self.drop_cramped_dissolves();
+    }
+
+    /// Restoring what the cut has taken back would show it twice. The rest of a removal can still be restored.
+    pub(crate) fn forget_removals_of(&mut self, SourceRange { source, frames }: &SourceRange) {
+        for removal in std::mem::take(&mut self.removals) {
+            let old = &removal.clip;
+            if old.source != *source || old.end <= frames.start || frames.end <= old.start {
+                self.removals.push(removal);
+                continue;
+            }
+            let head = Clip { end: frames.start, ..old.clone() };
+            let tail = Clip { start: frames.end, dissolve: None, ..old.clone() };
+            let head = Removal { precedes: Some(end_of(&head)), clip: head, ..removal.clone() };
+            let tail = Removal { follows: Some(start_of(&tail)), clip: tail, ..removal };
+            self.removals.extend([head, tail].into_iter().filter(|rest| rest.clip.start < rest.clip.end));
+        }
     }
 
     /// Returns those that have no neighbour on the sequence.

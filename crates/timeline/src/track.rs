@@ -163,7 +163,8 @@ impl Sequence {
             let offset = self.format.rate.time_of(std::mem::replace(at, *at + clip.frames()));
             Some(AnchorPart { clip: clip.id, footage: clip.source_range(), offset })
         };
-        let parts: Vec<_> = self.clips_within(std::iter::once(from..to.max(from + 1))).into_iter().scan(0, part).collect();
+        let parts: Vec<_> =
+            self.clips_within(std::iter::once(from..to.max(from + 1))).into_iter().scan(0, part).collect();
         (!parts.is_empty()).then_some(Anchor::Footage { parts, seconds: span.length() })
     }
 
