@@ -1,16 +1,19 @@
 //! What a request leaves unsaid: the commands that its own imply, and the generators that must run again.
 
 use clipwright_media::music::tempo_of;
-use clipwright_timeline::{AspectRatio, Clock, GeneratorKind, Mood, Preset, RemovalKind, Timeline};
+use clipwright_timeline::{AspectRatio, Clock, GeneratorKind, Mood, Preset, RemovalKind, TimeRange, Timeline};
 
 use crate::commands::{AddAudio, AddEffects, AddSources, AddTransitions, AlignRecordings, AnalyzeVideo, AnyCommand};
 use crate::commands::{
     Commands, ConcatVideos, DEFAULT_HIGHLIGHT_SECONDS, ExportTranscript, ExportVideo, GenerateSubtitles,
 };
-use crate::commands::{IncludeFootage, MakeMontage, RecommendBgm, ReframeVideo, RemoveLayers, RestoreRemovals};
+use crate::commands::{MakeMontage, RecommendBgm, ReframeVideo, RemoveLayers, RestoreRemovals};
 use crate::commands::{SelectSegments, SelectShorts, SetLength, Speed, Stage, Tighten, TranslateSubtitles, TrimVideo};
 use crate::inputs::Inputs;
 use crate::limits::LONGEST_MONTAGE;
+
+/// A range of this many times a highlight's length cannot be meant as a part of it.
+const FAR_LONGER: f64 = 1.5;
 
 /// Sorted by stage. `styles` gives subtitles and music the user's preferred style, once it is known whether there are any.
 pub(crate) fn complete(
@@ -36,11 +39,17 @@ pub(crate) fn complete(
         commands.entry::<ExportVideo>();
     }
     // In a first request, clip numbers can only be those of the clips that it chooses.
-    commands.sort(|it| if it.stage() == Stage::Arrange && timeline.is_none() { Stage::Adjust } else { it.stage() });
+    // Shorts are chosen at the speed at which they will play.
+    let has_shorts = commands.has::<SelectShorts>();
+    commands.sort(|it| match it.stage() {
+        Stage::Arrange if timeline.is_none() => Stage::Adjust,
+        Stage::Prepare if has_shorts => Stage::Words,
+        stage => stage,
+    });
     commands
 }
 
-fn chooses(commands: &Commands) -> bool {
+pub(crate) fn chooses(commands: &Commands) -> bool {
     commands.has::<SelectSegments>() || commands.has::<MakeMontage>()
 }
 
@@ -59,7 +68,7 @@ fn restore_what_is_to_be_kept(commands: &mut Commands, has_cut: bool) {
     }
 }
 
-/// A new length is met in the way in which the cut was made, and footage that comes in leaves the length as it was.
+/// A new length is met in the way in which the cut was made. A new choice keeps the length, unless one is asked for.
 fn meet_the_length(commands: &mut Commands, timeline: Option<&Timeline>) {
     let Some(timeline) = timeline else {
         if let Some(seconds) = commands.get::<SetLength>().and_then(|length| length.seconds) {
@@ -72,14 +81,17 @@ fn meet_the_length(commands: &mut Commands, timeline: Option<&Timeline>) {
         commands.take::<SetLength>();
         commands.push(command);
     }
-    let (kind, is_one_choice) = (kind_of(Some(timeline)), !chooses(commands) && !commands.has::<SelectShorts>());
+    let kind = kind_of(Some(timeline));
     if let Some(GeneratorKind::Shorts { shortest, longest }) = kind {
         return cut_shorts_as_before(commands, timeline, shortest, longest);
     }
-    match kind.filter(|_| is_one_choice && commands.has::<IncludeFootage>()) {
-        Some(GeneratorKind::Highlight) => commands.push(SelectSegments::default()),
-        Some(_) => commands.push(MakeMontage::default()),
-        None => {}
+    // "Only use the first two minutes" is far more than a highlight has, and so says what to choose from.
+    let is_far_longer =
+        |range: &TimeRange| range.end.is_some_and(|end| end - range.start >= FAR_LONGER * timeline.seconds());
+    let is_highlight = kind == Some(GeneratorKind::Highlight) && !commands.has::<MakeMontage>();
+    if let Some(trim) = commands.get_mut::<TrimVideo>().filter(|it| is_highlight && it.keep.iter().any(is_far_longer)) {
+        trim.clock = Clock::Footage;
+        commands.entry::<SelectSegments>();
     }
     let present = kind.map(|_| timeline.seconds().max(1.0));
     commands.get_mut::<SelectSegments>().into_iter().for_each(|it| it.duration = it.duration.or(present));
@@ -146,8 +158,8 @@ fn count_times_as_seen(commands: &mut Commands) {
 
 /// A choice of moments has to know the speed and the transitions of the result.
 fn prepare_the_choice(commands: &mut Commands) {
-    if let Some(effects) =
-        commands.get::<AddEffects>().filter(|it| chooses(commands) && it.speed.iter().any(Speed::is_overall))
+    let is_chosen = chooses(commands) || commands.has::<SelectShorts>();
+    if let Some(effects) = commands.get::<AddEffects>().filter(|it| is_chosen && it.speed.iter().any(Speed::is_overall))
     {
         let (overall, partial) = effects.speed.iter().cloned().partition(Speed::is_overall);
         let rest = AddEffects { speed: partial, ..effects.clone() };
@@ -165,7 +177,12 @@ fn prepare_the_choice(commands: &mut Commands) {
 
 /// Music that was composed is composed again to end with a changed cut, and a library's is chosen again with the moments.
 fn fit_the_music(commands: &mut Commands, timeline: Option<&Timeline>) {
-    let earlier = timeline.and_then(|timeline| timeline.first().music()?.choice.clone());
+    let playing = timeline.and_then(|timeline| timeline.first().music());
+    let mut earlier = playing.and_then(|music| music.choice.clone());
+    // A single track has no other mood to offer.
+    if commands.any(|music: &RecommendBgm| music.mood.is_some() && music.library.is_none()) {
+        earlier.take_if(|choice| choice.library.as_ref() == playing.map(|music| &music.path));
+    }
     let is_chosen_again = chooses(commands) || commands.has::<SelectShorts>();
     let changes_length = commands.iter().any(|it| (Stage::Arrange..=Stage::Choose).contains(&it.stage()))
         || commands.any(|effects: &AddEffects| !effects.speed.is_empty());

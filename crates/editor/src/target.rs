@@ -44,12 +44,9 @@ impl Target {
 
     /// Words and topics are looked for in all of the footage, in the quick transcript that a generator has made of it.
     pub(crate) fn in_the_footage(&self, timeline: &Timeline, context: &Context) -> Result<Located> {
-        self.locate(
-            timeline,
-            &Sequence::of(timeline.first().format, timeline.sources().to_vec()),
-            AsrQuality::Rough,
-            context,
-        )
+        let mut footage = Sequence::of(timeline.first().format, timeline.sources().to_vec());
+        footage.clips.retain(|clip| timeline.sources()[clip.source].path.exists());
+        self.locate(timeline, &footage, AsrQuality::Rough, context)
     }
 
     /// What is said is looked for in `searched`.

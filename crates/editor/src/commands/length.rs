@@ -3,14 +3,18 @@
 use clipwright_harness::Output;
 use clipwright_messages::message;
 use clipwright_timeline::selection::LENGTH_TOLERANCE;
-use clipwright_timeline::{GeneratorKind, Timeline};
+use clipwright_timeline::{Clip, GeneratorKind, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{AnyCommand, Command, Context, Edit, MakeMontage, Reply, Result, SelectSegments, SelectShorts, Stage};
+use crate::defaults::chooses;
 use crate::reply::tenths;
 use crate::target::Target;
+
+/// Footage that a request includes pushes other moments out, unless the pinned clips would then fill more of the cut.
+const MOST_PINNED_SHARE: f64 = 2.0 / 3.0;
 
 /// Makes the result shorter or longer, in the way in which it was made. A highlight, a montage or shorts are chosen
 /// again around what the user has changed. A plain cut gets shorter as a highlight, and longer with the footage around it.
@@ -52,9 +56,13 @@ impl SetLength {
         let duration = Some(if self.is_limit { seconds.min(now).max(1.0) } else { seconds });
         Some(match timeline.generator.as_ref().map(|generator| generator.kind) {
             Some(GeneratorKind::Shorts { .. }) => {
+                // An intro or an outro counts towards the length.
+                let footage = timeline.footage_for_shorts().shown_sources();
+                let added = timeline.first().clips.iter().filter(|clip| !footage.contains(&clip.source));
+                let longest = seconds - timeline.rate().time_of(added.map(Clip::frames).sum());
                 // With a higher limit alone, the same shorts could come again.
-                let shortest = (!self.is_limit && seconds > now).then_some(seconds * SelectShorts::SHORTEST_SHARE);
-                SelectShorts { count: Some(timeline.sequences.len()), shortest, longest: Some(seconds) }.into()
+                let shortest = (!self.is_limit && seconds > now).then_some(longest * SelectShorts::SHORTEST_SHARE);
+                SelectShorts { count: Some(timeline.sequences.len()), shortest, longest: Some(longest) }.into()
             }
             Some(GeneratorKind::Montage) => MakeMontage { duration, ..MakeMontage::default() }.into(),
             None if seconds > now + LENGTH_TOLERANCE && !self.is_limit => return None,
@@ -117,19 +125,34 @@ impl Command for IncludeFootage {
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Included>> {
         let timeline = edit.timeline()?;
         let footage = self.target.in_the_footage(timeline, context)?.footage;
+        let seconds = timeline.seconds();
         timeline.insert_footage(&footage);
         timeline.sequences.iter_mut().for_each(|sequence| sequence.pin(&sequence.frames_showing(&footage)));
         let part = |range: clipwright_timeline::SourceRange| super::footage_notes::FilePart {
             path: timeline.sources()[range.source].path.clone(),
             span: range.span(timeline.rate()),
         };
-        Ok(Output::new("", Included { included: footage.iter().map(part).collect() }))
+        let included = footage.iter().map(part).collect();
+        let pinned = timeline.rate().time_of(timeline.clips().filter(|it| it.is_pinned).map(Clip::frames).sum());
+        let kind = timeline.generator.as_ref().map(|generator| generator.kind);
+        // A request that chooses again anyway has a length of its own.
+        if context.planned.as_ref().is_some_and(|request| !chooses(&request.commands))
+            && matches!(kind, Some(GeneratorKind::Highlight | GeneratorKind::Montage))
+            && timeline.seconds() > seconds + LENGTH_TOLERANCE
+            && pinned <= seconds * MOST_PINNED_SHARE
+        {
+            SetLength { seconds: Some(seconds), ..SetLength::default() }.run(edit, context)?;
+        }
+        Ok(Output::new("", Included { included }))
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
         let parts: Vec<_> =
             Included::deserialize(data)?.included.iter().map(|it| reply.place(&it.path, it.span)).collect();
         reply.say_list("included", parts);
+        if !chooses(&reply.request.commands) && reply.cut.is_whole() {
+            reply.say_clips(message!("arranged"), &[]);
+        }
         Ok(())
     }
 }

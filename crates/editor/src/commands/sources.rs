@@ -15,6 +15,7 @@ use super::montage::blur_behind_other_orientations;
 use super::{AlignRecordings, Command, Context, Edit, ExportVideo, Reply, Result, Stage};
 use crate::context::{is_called, timeline_of};
 use crate::reply::remark;
+use crate::target::Target;
 
 /// More files than this are counted, and not named.
 const MOST_NAMED_FILES: usize = 20;
@@ -120,19 +121,19 @@ impl Command for AddSources {
         let paths = self.video_paths.iter().map(|name| context.find_file(name, timeline.sources()));
         let gathered = context.gather(&paths.collect::<Result<Vec<_>>>()?, FileOrder::Given)?;
         let is_montage = timeline.generator.as_ref().is_some_and(|it| it.kind == GeneratorKind::Montage);
+        let after = self.after.filter(|after| ![0, -1].contains(after));
+        let after = after.map(|clip| Target::Clip { clip }.in_the_cut(timeline, context)).transpose()?;
         let mut clips = Vec::new();
         for media in &gathered.media {
             let source = add_source(media, timeline)?;
             clips
                 .push(Clip { is_pinned: self.after.is_some() || !is_montage, ..timeline.first().whole(source).clip() });
         }
-        let within = self.after.filter(|after| ![0, -1].contains(after)).map(|after| timeline.find_clip(after));
-        let within = within.transpose()?.map(|(sequence, placed)| (sequence, placed.clip.id));
         for (index, sequence) in timeline.sequences.iter_mut().enumerate() {
-            let place = match within {
+            let place = match &after {
                 None => Some(if self.after == Some(0) { 0 } else { sequence.clips.len() }),
-                Some((own, id)) => {
-                    sequence.clips.iter().position(|clip| own == index && clip.id == id).map(|at| at + 1)
+                Some(clip) => {
+                    clip.frames[index].last().map(|it| sequence.placed().filter(|clip| clip.at < it.end).count())
                 }
             };
             place.inspect(|place| sequence.insert_clips(*place, clips.clone()));

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::view::ClipView;
 use super::{Command, Context, Edit, Reply, Result, Stage, TimelineView};
+use crate::defaults::chooses;
 use crate::reply::clock;
 use crate::target::locate_range;
 
@@ -95,6 +96,13 @@ impl Command for TrimVideo {
                 [&keep, &remove].map(|parts| parts.iter().flat_map(|it| it.frames[index].clone()).collect::<Vec<_>>());
             kept.extend(keep.is_empty().then(|| 0..sequence.frames()));
             sequence.trim(&kept, &removed);
+        }
+        if clock == Clock::Footage
+            && !keep.is_empty()
+            && context.planned.as_ref().is_some_and(|it| chooses(&it.commands))
+        {
+            let kept = timeline.shown();
+            timeline.generator.iter_mut().for_each(|generator| generator.pool = kept.clone());
         }
         if self.dissolve {
             timeline.set_dissolves(true);
