@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use clipwright_harness::{MemoryKind, Recollection, Request};
 use clipwright_media::render::Container;
-use clipwright_memory::{Meaning, Trade};
+use clipwright_memory::{Domain, Meaning};
 use clipwright_timeline::{Preset, Timeline};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -57,7 +57,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("../data/preferences.yaml")).expect("the built-in table is valid")
 });
 
-impl Trade for Editing {
+impl Domain for Editing {
     fn meaning(&self, text: &str) -> Meaning {
         let parsed = parse(text, &[], Situation::default());
         let mut commands = parsed.commands();

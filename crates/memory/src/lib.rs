@@ -16,5 +16,5 @@ pub use embed::{Embedder, EmbeddingParams, similarity};
 pub use error::{Error, Result};
 pub use index::{Hit, Index, SearchResults};
 pub use knowledge::{BuiltIn, Citation, Citations, IndexingReport, Knowledge, RagQuery, ReadTranscript};
-pub use personal::{Author, Meaning, MemoryChanges, NoTrade, PersonalMemory, Trade};
+pub use personal::{Author, Domain, Meaning, MemoryChanges, NoDomain, PersonalMemory};
 pub use store::{Sqlite, Store};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use clipwright_harness::{Error, Result, SessionId};
 use clipwright_memory::{
-    Author, BuiltIn, EmbeddingParams, Index, Knowledge, PersonalMemory, RagQuery, Sqlite, Store, Trade,
+    Author, BuiltIn, Domain, EmbeddingParams, Index, Knowledge, PersonalMemory, RagQuery, Sqlite, Store,
 };
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -69,12 +69,12 @@ impl Catalogue {
 
     fn build_memory(&self, params: MemoryParams, folder: &Path, config: &Config) -> Result<PersonalMemory, String> {
         let index = Index { store: self.entries(&self.home, MEMORY), embedder: params.embeddings.build(folder)? };
-        let trade: Arc<dyn Trade> = match config.has_video() {
+        let domain: Arc<dyn Domain> = match config.has_video() {
             #[cfg(feature = "video")]
             true => Arc::new(crate::video::Editing),
-            _ => Arc::new(clipwright_memory::NoTrade),
+            _ => Arc::new(clipwright_memory::NoDomain),
         };
-        Ok(PersonalMemory { index, trade, agent: config.identity(), author_in })
+        Ok(PersonalMemory { index, domain, agent: config.identity(), author_in })
     }
 
     fn build_knowledge(&self, params: KnowledgeParams, folder: &Path, config: &Config) -> Result<Knowledge, String> {

@@ -9,7 +9,7 @@ use crate::{ErrorKind, Failure, Gate, Outcome, Policy, Request, Role, ToolError,
 
 pub(crate) const BRIEF: &str = "brief";
 
-/// A trade's knowledge. What takes no gate is a pure function.
+/// A domain's knowledge. What takes no gate is a pure function.
 #[async_trait]
 pub trait Templates: Send + Sync {
     type Brief: Serialize + Clone + Send + Sync;

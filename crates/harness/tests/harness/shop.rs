@@ -146,12 +146,7 @@ pub fn checkout(item: &str) -> Plan {
 impl Templates for Orders {
     type Brief = String;
 
-    fn brief(
-        &self,
-        request: &Request,
-        answers: &[String],
-        earlier: &[clipwright_harness::Turn],
-    ) -> Result<String, String> {
+    fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<String, String> {
         let item =
             earlier.iter().rev().filter(|turn| turn.is_completed()).find_map(|turn| turn.noted("brief")?.as_str());
         match (answers.last().unwrap_or(&request.text).as_str(), item) {

@@ -32,7 +32,7 @@ const MOST_FILES_NAMED: usize = 5;
 #[derive(Clone)]
 pub struct PersonalMemory {
     pub index: Index,
-    pub trade: Arc<dyn Trade>,
+    pub domain: Arc<dyn Domain>,
     /// Whose episodes are kept and recalled. `None` is the default agent.
     pub agent: Option<String>,
     /// Reads the config in a session's log, for an episode that does not name its author.
@@ -40,7 +40,7 @@ pub struct PersonalMemory {
 }
 
 /// An agent's rules, which read a preference without a model.
-pub trait Trade: Send + Sync {
+pub trait Domain: Send + Sync {
     fn meaning(&self, phrase: &str) -> Meaning;
 
     /// Whether the phrase alone is something to do with files. "No music" is not.
@@ -62,7 +62,7 @@ pub enum Meaning {
 
 /// The rules for an agent whose model reads everything.
 #[derive(Debug, Clone, Copy)]
-pub struct NoTrade;
+pub struct NoDomain;
 
 #[derive(Debug, Serialize)]
 pub struct MemoryChanges {
@@ -106,8 +106,8 @@ impl PersonalMemory {
             return Err(Error::BadInput("there is nothing to remember; say it in words".to_owned()));
         }
         let is_preference = || {
-            matches!(statement(&text, false, RequestContext::default(), &*self.trade), Some(Statement::Preference(_)))
-                || matches!(self.trade.meaning(&gist(&text)), Meaning::Lasting(_))
+            matches!(statement(&text, false, RequestContext::default(), &*self.domain), Some(Statement::Preference(_)))
+                || matches!(self.domain.meaning(&gist(&text)), Meaning::Lasting(_))
         };
         let is_preference = kind.map_or_else(is_preference, |kind| kind == Kind::Preference);
         self.revise(user, &text, if is_preference { Statement::Preference } else { Statement::Fact })
@@ -127,10 +127,10 @@ impl PersonalMemory {
         let has_files = !request.files.is_empty();
         let context = RequestContext { has_work: has_files, has_just_remembered: false };
         let ((statements, rest), voice) =
-            (divide(&request.text, context, &*self.trade), ReplyLanguage::of(&request.text));
+            (divide(&request.text, context, &*self.domain), ReplyLanguage::of(&request.text));
         let recalled = self.recall(&Self::owner(&request.user, request.end_user.as_deref()), Some(&request.text), None);
         let fault = recalled.as_ref().err().map(|why| voice.say("unread", &why.to_string()));
-        let revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
+        let revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.domain);
         let (recalled, mut notices) = (revision.recollections(), revision.notices);
         notices.splice(..0, (!statements.is_empty()).then(|| voice.say("dry_run", "")));
         let request = self.work_left(&statements, rest, has_files).map(|text| Request { text, recalled, ..request });
@@ -143,7 +143,7 @@ impl PersonalMemory {
             return Some(rest);
         }
         let phrase = |statement: &Statement| match statement {
-            Statement::Preference(text) => Some(gist(text)).filter(|gist| self.trade.asks_for_work(gist)),
+            Statement::Preference(text) => Some(gist(text)).filter(|gist| self.domain.asks_for_work(gist)),
             Statement::Fact(_) | Statement::Forget(_) | Statement::Unclear(_) => None,
         };
         Some(statements.iter().filter_map(phrase).collect::<Vec<_>>().join(", "))
@@ -154,7 +154,7 @@ impl PersonalMemory {
         let list = || self.index.store.list(user, &[Kind::Preference, Kind::Fact], usize::MAX);
         let mut before = list()?;
         let current = before.iter().rev().map(MemoryRecord::from).collect();
-        let revision = Revision::new(current, &[statement(text.to_owned())], ReplyLanguage::of(text), &*self.trade);
+        let revision = Revision::new(current, &[statement(text.to_owned())], ReplyLanguage::of(text), &*self.domain);
         if revision.has_refused {
             return Err(Error::BadInput(revision.notices.join(" ")));
         }
@@ -193,7 +193,7 @@ impl PersonalMemory {
         if let Some(about) = about {
             let is_wiped =
                 |said: &Statement| matches!(said, Statement::Forget(what) if ForgetTarget::of(what).is_everything());
-            let wipes_facts = divide(about, RequestContext::default(), &*self.trade).0.iter().any(is_wiped);
+            let wipes_facts = divide(about, RequestContext::default(), &*self.domain).0.iter().any(is_wiped);
             entries.extend(store.list(user, &[Kind::Fact], if wipes_facts { usize::MAX } else { LATEST_FACTS })?);
             let facts = self.index.search_keywords(user, &[Kind::Fact], about, MOST_MATCHES)?;
             entries.extend(facts.into_iter().map(|hit| hit.entry));
@@ -214,7 +214,7 @@ impl From<&Entry> for MemoryRecord {
     }
 }
 
-impl Trade for NoTrade {
+impl Domain for NoDomain {
     fn meaning(&self, _: &str) -> Meaning {
         Meaning::Unknown
     }

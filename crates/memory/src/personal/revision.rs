@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::statements::{Statement, gist, pattern};
 use super::target::ForgetTarget;
-use super::{Meaning, Trade};
+use super::{Domain, Meaning};
 use crate::store::Kind;
 
 const LONGEST_CHARACTERS: usize = 1_000;
@@ -24,7 +24,7 @@ pub(super) struct MemoryRecord {
 }
 
 pub(super) struct Revision<'a> {
-    trade: &'a dyn Trade,
+    domain: &'a dyn Domain,
     pub(super) voice: ReplyLanguage,
     /// The memories as they stand, oldest first.
     pub(super) current: Vec<MemoryRecord>,
@@ -48,10 +48,10 @@ impl<'a> Revision<'a> {
         current: Vec<MemoryRecord>,
         statements: &[Statement],
         voice: ReplyLanguage,
-        trade: &'a dyn Trade,
+        domain: &'a dyn Domain,
     ) -> Self {
         let mut revision = Self {
-            trade,
+            domain,
             voice,
             current,
             removed: Vec::new(),
@@ -109,7 +109,7 @@ impl<'a> Revision<'a> {
         if kind == Kind::Preference && preferences - replaced.len() >= MOST_PREFERENCES {
             return self.refuse("too_many", MOST_PREFERENCES);
         }
-        let is_for_a_model = kind == Kind::Preference && own.is_empty() && self.trade.has_rules();
+        let is_for_a_model = kind == Kind::Preference && own.is_empty() && self.domain.has_rules();
         self.say(if is_for_a_model { "for_a_model" } else { kind.name() }, text);
         for older in replaced {
             self.remove(&older, Some("replaced").filter(|_| older.text != text));
@@ -144,7 +144,7 @@ impl<'a> Revision<'a> {
     }
 
     fn settings(&self, text: &str) -> BTreeMap<String, Value> {
-        match self.trade.meaning(&gist(text)) {
+        match self.domain.meaning(&gist(text)) {
             Meaning::Lasting(settings) => settings,
             Meaning::Job | Meaning::Unknown => BTreeMap::new(),
         }

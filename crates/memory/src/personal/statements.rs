@@ -7,7 +7,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 use regex::Regex;
 
 use super::continuation::{ClauseRelation, NextClause, is_one_off};
-use super::{Meaning, Trade};
+use super::{Domain, Meaning};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Statement {
@@ -35,7 +35,7 @@ struct Clause {
 }
 
 /// The statements, and the request without them.
-pub(super) fn divide(text: &str, context: RequestContext, trade: &dyn Trade) -> (Vec<Statement>, String) {
+pub(super) fn divide(text: &str, context: RequestContext, domain: &dyn Domain) -> (Vec<Statement>, String) {
     let lower = text.to_lowercase();
     if !source("hints").split(',').any(|hint| lower.contains(hint.trim())) {
         return (Vec::new(), text.to_owned());
@@ -45,17 +45,17 @@ pub(super) fn divide(text: &str, context: RequestContext, trade: &dyn Trade) -> 
     // A limit that may lead up to a rule, as "for small orders" does: its start, and the length and end of the rest before it.
     let mut lead = None::<(usize, usize, usize)>;
     while let Some(clause) = clauses.get(at) {
-        let (last, is_clear) = if is_reported { (at, true) } else { reach(text, &clauses, at, context, trade) };
+        let (last, is_clear) = if is_reported { (at, true) } else { reach(text, &clauses, at, context, domain) };
         let said = &text[clause.typed.start..clauses[last].typed.end];
         let is_question = pattern("question").is_match(&text[clause.typed.start..clauses[last].next]);
         let found = if is_clear {
-            statement(said, is_question, context, trade)
+            statement(said, is_question, context, domain)
         } else {
             Some(Statement::Unclear(said.to_owned()))
         };
         match found.filter(|_| !is_reported) {
             Some(whole) => {
-                let (mut current, order) = split_off_order(whole, said, context, trade);
+                let (mut current, order) = split_off_order(whole, said, context, domain);
                 if let (Statement::Preference(rule), Some((start, length, earlier_end))) = (&mut current, lead.take()) {
                     rule.insert_str(0, &text[start..clause.typed.start]);
                     rest.truncate(length);
@@ -70,7 +70,7 @@ pub(super) fn divide(text: &str, context: RequestContext, trade: &dyn Trade) -> 
             }
             None => {
                 let own = &text[clause.typed.clone()];
-                let leads = !clause.ends_sentence && may_lead_to_rule(own, context, trade);
+                let leads = !clause.ends_sentence && may_lead_to_rule(own, context, domain);
                 lead = lead.or(Some((clause.typed.start, rest.len(), end))).filter(|_| leads);
                 // A colon at the end of a line brings in a pasted text, which may have many sentences.
                 let is_pasted = rest.contains(":\n") || rest.contains("：\n") || own.ends_with([':', '：']);
@@ -102,7 +102,7 @@ pub(super) fn statement(
     said: &str,
     is_question: bool,
     context: RequestContext,
-    trade: &dyn Trade,
+    domain: &dyn Domain,
 ) -> Option<Statement> {
     let plain = after("politeness", said).filter(|plain| after("after_that", plain).is_none())?;
     if let Some(what) = after("forget", plain) {
@@ -111,7 +111,7 @@ pub(super) fn statement(
         let is_dismissal = what.eq_ignore_ascii_case("it") || is_bare && !what.eq_ignore_ascii_case("that");
         return (is_meant || !context.has_work && !is_dismissal).then(|| Statement::Forget(what.to_owned()));
     }
-    if let Some(what) = after("not_always", plain).filter(|what| matches!(trade.meaning(what), Meaning::Lasting(_))) {
+    if let Some(what) = after("not_always", plain).filter(|what| matches!(domain.meaning(what), Meaning::Lasting(_))) {
         return Some(Statement::Forget(what.to_owned()));
     }
     let remembered = after("remember", plain).and_then(|rest| after("politeness", rest));
@@ -123,7 +123,7 @@ pub(super) fn statement(
         return None;
     }
     let gist = gist(said);
-    let is_understood = matches!(trade.meaning(&gist), Meaning::Lasting(_));
+    let is_understood = matches!(domain.meaning(&gist), Meaning::Lasting(_));
     // "The camera shakes every time" ends like a preference, and is none.
     let is_order = after("lasting", plain).is_some() || after("order", habit.unwrap_or(plain)).is_some();
     let is_preference = match is_question {
@@ -142,10 +142,10 @@ pub(super) fn statement(
 }
 
 /// The last clause of a statement that begins with clause `first`, and whether it is clear that this one belongs to it.
-fn reach(text: &str, clauses: &[Clause], first: usize, context: RequestContext, trade: &dyn Trade) -> (usize, bool) {
+fn reach(text: &str, clauses: &[Clause], first: usize, context: RequestContext, domain: &dyn Domain) -> (usize, bool) {
     let through = |last: usize| &text[clauses[first].typed.start..clauses[last].typed.end];
-    let is_statement = |said: &str| statement(said, false, context, trade).is_some();
-    let is_lasting = |said: &str| matches!(trade.meaning(&gist(said)), Meaning::Lasting(_));
+    let is_statement = |said: &str| statement(said, false, context, domain).is_some();
+    let is_lasting = |said: &str| matches!(domain.meaning(&gist(said)), Meaning::Lasting(_));
     let mut last = first;
     while let Some([own, following]) = clauses.get(last..last + 2) {
         let (said, longer, words) = (through(last), through(last + 1), &text[following.typed.clone()]);
@@ -158,10 +158,12 @@ fn reach(text: &str, clauses: &[Clause], first: usize, context: RequestContext, 
         let (before, behind) =
             (&text[own.typed.end..following.typed.start], &text[following.typed.end..following.next]);
         let is_question = own.ends_sentence && pattern("question").is_match(&text[own.typed.start..own.next]);
-        let Some(so_far) = statement(said, is_question, context, trade).filter(|_| !is_statement(words)) else { break };
+        let Some(so_far) = statement(said, is_question, context, domain).filter(|_| !is_statement(words)) else {
+            break;
+        };
         let next = NextClause::new([before, words, behind], own.ends_sentence, following.ends_sentence);
         let may_join = !own.ends_sentence && !pattern("this_once").is_match(words);
-        let link = next.by_grammar().unwrap_or_else(|| match (trade.meaning(words), &so_far) {
+        let link = next.by_grammar().unwrap_or_else(|| match (domain.meaning(words), &so_far) {
             (Meaning::Job, _) => ClauseRelation::Separate,
             // With work at hand, a complete instruction that follows is for that work.
             (Meaning::Lasting(_), _) if context.has_work && is_lasting(said) => ClauseRelation::Separate,
@@ -187,9 +189,9 @@ fn is_subordinate(clause: &str) -> bool {
     ["condition", "exception", "scope"].iter().any(|name| after(name, clause).is_some())
 }
 
-fn may_lead_to_rule(clause: &str, context: RequestContext, trade: &dyn Trade) -> bool {
+fn may_lead_to_rule(clause: &str, context: RequestContext, domain: &dyn Domain) -> bool {
     let is_limit = is_subordinate(clause) || pattern("limit").is_match(clause) && after("action", clause).is_none();
-    let is_for_the_work = || match trade.meaning(clause) {
+    let is_for_the_work = || match domain.meaning(clause) {
         Meaning::Job => true,
         Meaning::Lasting(_) => context.has_work,
         Meaning::Unknown => false,
@@ -202,9 +204,9 @@ fn split_off_order<'a>(
     whole: Statement,
     said: &'a str,
     context: RequestContext,
-    trade: &dyn Trade,
+    domain: &dyn Domain,
 ) -> (Statement, &'a str) {
-    let is_understood = matches!(trade.meaning(&gist(said)), Meaning::Lasting(_));
+    let is_understood = matches!(domain.meaning(&gist(said)), Meaning::Lasting(_));
     if is_understood || matches!(whole, Statement::Unclear(_)) || pattern("quotes").is_match(said) {
         return (whole, "");
     }
@@ -215,7 +217,7 @@ fn split_off_order<'a>(
         let is_numbered = after("numbered", order).is_some() && matches!(whole, Statement::Preference(_));
         let is_order = is_numbered || after("action", order).is_some() && pattern("particular").is_match(order);
         let is_whole = !is_subordinate(&gist(head)) && !pattern("limit").is_match(order);
-        Some((statement(head, false, context, trade).filter(|_| is_order && is_whole)?, order))
+        Some((statement(head, false, context, domain).filter(|_| is_order && is_whole)?, order))
     });
     split.unwrap_or_else(|| match whole {
         // A rule that names one order or ticket may hold what is to be done with it now.

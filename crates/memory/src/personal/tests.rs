@@ -4,7 +4,7 @@ use crate::{EmbeddingParams, Sqlite};
 /// Knows wishes made only of these words, and takes any with a time for a job.
 struct Shop;
 
-impl Trade for Shop {
+impl Domain for Shop {
     fn meaning(&self, phrase: &str) -> Meaning {
         let known = [("colour", "red yellow 黄色"), ("size", "big small"), ("music", "music 音乐"), ("shape", "竖屏")];
         let (mut settings, mut left) = (BTreeMap::new(), phrase.to_lowercase());
@@ -54,7 +54,7 @@ fn memory_in(home: &std::path::Path) -> PersonalMemory {
     let index = Index { store: Arc::new(Sqlite(home.join("memory.db"))), embedder };
     PersonalMemory {
         index,
-        trade: Arc::new(Shop),
+        domain: Arc::new(Shop),
         agent: None,
         author_in: |_| Author { agent: None, had_model: false },
     }

@@ -38,14 +38,14 @@ impl LongTermMemory for PersonalMemory {
                 .and_then(|turn| turn.noted(NOTE))
                 .is_some_and(|it| it["has_kept"] == true),
         };
-        let (statements, rest) = divide(&request.text, context, &*self.trade);
+        let (statements, rest) = divide(&request.text, context, &*self.domain);
         let (voice, has_model) = (ReplyLanguage::of(&request.text), gate.model_info(Role::Act).is_some());
         let about = (has_model || !statements.is_empty()).then(|| request.text.clone());
         let recalled =
             consult::<Vec<MemoryRecord>>(gate, MemoryRequest::Recall { about, with_episodes: has_model }).await;
         let mut fault = recalled.as_ref().err().map(|why| voice.say("unread", why));
 
-        let mut revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.trade);
+        let mut revision = Revision::new(recalled.unwrap_or_default(), &statements, voice, &*self.domain);
         let (add, remove) = (revision.added(), revision.removed.clone());
         // What one caller of an application says must not reach the next one's prompt. With no model there is no prompt,
         // and a preference is only a setting of the template.
