@@ -87,7 +87,7 @@ fn version(call: Call) -> Result<String> {
     let mut numbers = version.trim_start_matches('n').split(['.', '-']).map(str::parse::<u32>);
     match (numbers.next(), numbers.next()) {
         (Some(Ok(major)), Some(Ok(minor))) if (major, minor) < (5, 1) => {
-            Err(Error::unavailable(message!("media.ffmpeg.too_old", version, install = install_hint())))
+            Err(Error::Unavailable(message!("media.ffmpeg.too_old", version, install = install_hint())))
         }
         _ => Ok(version.to_owned()),
     }

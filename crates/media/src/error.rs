@@ -23,18 +23,6 @@ pub enum Error {
 }
 
 impl Error {
-    pub fn bad_input(message: impl Into<Message>) -> Self {
-        Self::BadInput(message.into())
-    }
-
-    pub fn unavailable(message: impl Into<Message>) -> Self {
-        Self::Unavailable(message.into())
-    }
-
-    pub fn failed(message: impl Into<Message>) -> Self {
-        Self::Failed(message.into())
-    }
-
     pub fn message(&self) -> Message {
         match self {
             Self::BadInput(message) | Self::Unavailable(message) | Self::Failed(message) => message.clone(),

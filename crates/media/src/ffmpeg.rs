@@ -94,7 +94,7 @@ impl Call {
 
     fn new(name: &'static str) -> Result<Self> {
         let program = find_program(name)
-            .ok_or_else(|| Error::unavailable(message!("media.ffmpeg.not_on_path", name, install = install_hint())))?;
+            .ok_or_else(|| Error::Unavailable(message!("media.ffmpeg.not_on_path", name, install = install_hint())))?;
         Ok(Self { name, command: Confined::new(&program), folder: None }.args(["-hide_banner", "-v", "error"]))
     }
 }

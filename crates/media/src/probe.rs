@@ -137,7 +137,7 @@ impl Media {
 
     /// The picture, or an error that says the file has none.
     pub fn picture(&self) -> Result<&VideoTrack> {
-        self.video.as_ref().ok_or_else(|| Error::bad_input(message!("media.file.no_picture", path = &self.input.path)))
+        self.video.as_ref().ok_or_else(|| Error::BadInput(message!("media.file.no_picture", path = &self.input.path)))
     }
 
     /// Starts a call that reads from a little before `from`. Its filters see the container's own timestamps, and
@@ -182,9 +182,9 @@ impl Media {
 
         let report = Report::of(path, job).map_err(|error| match error {
             Error::Failed(message) if logged(&message, "moov atom not found") && has_mp4_header(path) => {
-                Error::bad_input(message!("media.file.index_missing", path))
+                Error::BadInput(message!("media.file.index_missing", path))
             }
-            Error::Failed(_) => Error::bad_input(message!("media.file.not_media", path)),
+            Error::Failed(_) => Error::BadInput(message!("media.file.not_media", path)),
             other => other,
         })?;
         limits::check_header(path, &report)?;
@@ -200,18 +200,18 @@ impl Media {
         let sounds = sound::tracks(&report.streams);
         let has_only_undecodable_sound = sounds.is_empty() && report.streams.iter().any(Stream::is_sound);
         if has_only_undecodable_sound && picture.is_none() {
-            return Err(Error::bad_input(message!("media.file.undecodable_sound", path)));
+            return Err(Error::BadInput(message!("media.file.undecodable_sound", path)));
         }
         let seeks_roughly = ["mpegts", "mpeg"].contains(&report.format.format_name.as_str());
         let leading = picture.map(|stream| stream.index).or(sounds.first().map(|track| track.index));
         if let Some(stream) = leading.filter(|_| seeks_roughly)
             && clock_restarts(path, stream, job)?
         {
-            return Err(Error::bad_input(message!("media.file.clock_restarts", path)));
+            return Err(Error::BadInput(message!("media.file.clock_restarts", path)));
         }
         // An MP3's length is only estimated from its bit rate.
         if picture.is_some() && claimed.is_some_and(|claimed| reached + origin.max(0.0) < claimed - 2.0) {
-            return Err(Error::bad_input(message!("media.file.ends_early", path)));
+            return Err(Error::BadInput(message!("media.file.ends_early", path)));
         }
         // An edit list can hide packets at the end, so the header is the ceiling.
         let ceiling = claimed.filter(|_| picture.is_some()).unwrap_or(f64::INFINITY);
@@ -221,9 +221,9 @@ impl Media {
         // Sound often outlasts the picture by a packet or two; only a real excess holds the last frame.
         let duration = video.as_ref().map(|video| video.end).filter(|end| sound_end < end + 0.5).unwrap_or(sound_end);
         if duration <= 0.0 && has_mp4_header(path) {
-            return Err(Error::bad_input(message!("media.file.index_incomplete", path)));
+            return Err(Error::BadInput(message!("media.file.index_incomplete", path)));
         } else if duration <= 0.0 {
-            return Err(Error::bad_input(message!("media.file.empty", path)));
+            return Err(Error::BadInput(message!("media.file.empty", path)));
         }
         limits::check_length(path, duration)?;
         Ok(Self {

@@ -45,7 +45,7 @@ impl Process {
             command.works_in(folder);
         }
         let mut child = command.spawn().map_err(|error| {
-            Error::unavailable(message!("media.process.cannot_start", name, error = error.to_string()))
+            Error::Unavailable(message!("media.process.cannot_start", name, error = error.to_string()))
         })?;
         let messages = child.stderr.take().map(|stderr| thread::spawn(move || kept_messages(stderr, take_line)));
         let (alive, ended) = mpsc::channel();
@@ -92,7 +92,7 @@ impl Process {
         self.job.check_cancelled()?;
         let name = self.name;
         if self.watchdog.is_finished() {
-            return Err(Error::failed(message!("media.process.stalled", name, minutes = STALL_MINUTES)));
+            return Err(Error::Failed(message!("media.process.stalled", name, minutes = STALL_MINUTES)));
         }
         // FFmpeg 5 exits with 0 when it is the file's trailer that does not fit.
         let out_of_space = ["No space left on device", "quota exceeded"].iter().any(|sign| messages.contains(sign));
@@ -102,14 +102,14 @@ impl Process {
             _ => Err(match Feature::missed_in(&messages) {
                 Some(feature) => refusal(&[feature]),
                 None => {
-                    Error::failed(message!("media.process.failed", name, status = status.to_string(), log = messages))
+                    Error::Failed(message!("media.process.failed", name, status = status.to_string(), log = messages))
                 }
             }),
         }
     }
 
     fn broken(&self, error: &io::Error) -> Error {
-        Error::failed(message!("media.process.lost_contact", name = self.name, error = error.to_string()))
+        Error::Failed(message!("media.process.lost_contact", name = self.name, error = error.to_string()))
     }
 }
 

@@ -24,7 +24,7 @@ pub fn read_text_in(path: &Path, language: Option<&str>) -> Result<String> {
     let (most, mut bytes) = (MOST_MEGABYTES << 20, Vec::new());
     File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)).map_err(Error::at(path))?;
     if bytes.len() as u64 > most {
-        return Err(Error::bad_input(message!("media.limit.text_megabytes", path, limit = MOST_MEGABYTES)));
+        return Err(Error::BadInput(message!("media.limit.text_megabytes", path, limit = MOST_MEGABYTES)));
     }
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(&bytes, true);

@@ -49,7 +49,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
         match walk.next() {
             None => return Ok(entries),
             Some(Err(error)) if error.depth() == 0 => {
-                return Err(Error::bad_input(message!("media.folder.cannot_list", path = folder)));
+                return Err(Error::BadInput(message!("media.folder.cannot_list", path = folder)));
             }
             Some(Err(error)) => entries.extend(error.path().map(|path| (path.to_owned(), Entry::Unreadable))),
             Some(Ok(entry)) if entry.file_name().as_encoded_bytes().starts_with(b".") => {
@@ -70,7 +70,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
             }
         }
     }
-    Err(Error::bad_input(message!("media.folder.too_many_entries", path = folder, limit = MOST_ENTRIES)))
+    Err(Error::BadInput(message!("media.folder.too_many_entries", path = folder, limit = MOST_ENTRIES)))
 }
 
 impl Named {

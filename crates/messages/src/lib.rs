@@ -101,12 +101,6 @@ impl std::fmt::Display for Message {
 
 impl std::error::Error for Message {}
 
-impl From<String> for Message {
-    fn from(text: String) -> Self {
-        Self::verbatim(text)
-    }
-}
-
 impl From<Message> for Argument {
     fn from(message: Message) -> Self {
         Self::Messages(vec![message])

@@ -86,5 +86,5 @@ pub(crate) fn require(wanted: &[Feature], job: &Job) -> Result<()> {
 pub(crate) fn refusal(missing: &[Feature]) -> Error {
     let descriptions = missing.iter().map(|feature| feature.description());
     let joined = descriptions.reduce(|first, second| message!("media.ffmpeg.two_features", first, second));
-    Error::unavailable(message!("media.ffmpeg.lacks", features = Vec::from_iter(joined), install = install_hint()))
+    Error::Unavailable(message!("media.ffmpeg.lacks", features = Vec::from_iter(joined), install = install_hint()))
 }

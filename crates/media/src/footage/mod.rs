@@ -179,5 +179,5 @@ fn nothing_usable(path: &Path, skipped: &[Skipped]) -> Error {
     } else {
         message!("media.folder.no_footage", path)
     };
-    Error::bad_input(cause)
+    Error::BadInput(cause)
 }

@@ -24,7 +24,7 @@ impl Job {
         }
         let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_AT_ONCE);
         let pool = ThreadPoolBuilder::new().num_threads(threads).build();
-        let pool = pool.map_err(|error| Error::unavailable(message!("media.no_thread", error = error.to_string())))?;
+        let pool = pool.map_err(|error| Error::Unavailable(message!("media.no_thread", error = error.to_string())))?;
         let (quiet, done) = (self.quiet(), AtomicU32::new(0));
         let counted = |item| {
             self.check_cancelled()?;

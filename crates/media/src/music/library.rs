@@ -18,10 +18,10 @@ pub fn library_files(library: &Path) -> Result<Vec<PathBuf>> {
     let is_sound = |(path, entry): &(PathBuf, Entry)| *entry == Entry::File && Named::of(path) == Named::Sound;
     let mut files: Vec<_> = walk::entries(library)?.into_iter().filter(is_sound).map(|(path, _)| path).collect();
     if files.len() > MOST_TRACKS {
-        return Err(Error::bad_input(message!("media.music.too_many_tracks", path = library, limit = MOST_TRACKS)));
+        return Err(Error::BadInput(message!("media.music.too_many_tracks", path = library, limit = MOST_TRACKS)));
     }
     if files.is_empty() {
-        return Err(Error::bad_input(message!("media.music.no_tracks", path = library)));
+        return Err(Error::BadInput(message!("media.music.no_tracks", path = library)));
     }
     files.sort();
     Ok(files)

@@ -55,7 +55,7 @@ impl MediaEngine {
     /// Ranks by sound alone for a cut of `seconds`. Equal scores keep the order of `files`.
     pub fn rank_music(&self, files: &[Input], mood: Mood, seconds: f64, job: &Job) -> Result<Ranking> {
         if !(seconds.is_finite() && seconds > 0.0) {
-            return Err(Error::bad_input(message!("media.music.bad_length", seconds)));
+            return Err(Error::BadInput(message!("media.music.bad_length", seconds)));
         }
         let report = |done: usize| job.report(message!("stage.measuring_music"), done as f64, files.len() as f64);
         let mut ranking = Ranking { tracks: Vec::new(), skipped: Vec::new() };
@@ -119,7 +119,7 @@ impl MediaEngine {
 }
 
 fn nothing_usable(skipped: &[(PathBuf, SkipReason)]) -> Error {
-    Error::bad_input(match skipped {
+    Error::BadInput(match skipped {
         [] => message!("media.music.none_given"),
         [(path, reason)] => message!("media.music.unusable", path, reason = reason.message()),
         [(path, reason), ..] => {

@@ -35,7 +35,7 @@ pub(super) struct FaceDetector {
 impl FaceDetector {
     pub(super) fn new() -> Result<Self> {
         let model = rustface::read_model(WEIGHTS)
-            .map_err(|error| Error::failed(message!("media.face_weights_damaged", error = error.to_string())))?;
+            .map_err(|error| Error::Failed(message!("media.face_weights_damaged", error = error.to_string())))?;
         Ok(Self { detector: rustface::create_detector_with_model(model) })
     }
 

@@ -210,7 +210,7 @@ impl<'a> Frames<'a> {
         if self.has_frame && wanted - at <= EARLY_END_TOLERANCE * self.request.speed.max(1.0) {
             return Ok(());
         }
-        Err(Error::bad_input(message!(
+        Err(Error::BadInput(message!(
             "media.file.picture_stops",
             path = &self.media.input.path,
             seconds = format!("{at:.1}")

@@ -19,10 +19,10 @@ pub(crate) const SLOW_TO_HASH_BYTES: u64 = 256 << 20;
 /// Refuses too many files, or too many bytes in all.
 pub fn check_sizes(files: &[PathBuf]) -> Result<()> {
     if files.len() > MOST_FILES {
-        return Err(Error::bad_input(message!("media.limit.files", limit = MOST_FILES, count = files.len())));
+        return Err(Error::BadInput(message!("media.limit.files", limit = MOST_FILES, count = files.len())));
     }
     if files.iter().map(|path| bytes_of(path)).fold(0, u64::saturating_add) > MOST_TERABYTES * 10_u64.pow(12) {
-        return Err(Error::bad_input(message!("media.limit.terabytes", limit = MOST_TERABYTES)));
+        return Err(Error::BadInput(message!("media.limit.terabytes", limit = MOST_TERABYTES)));
     }
     Ok(())
 }
@@ -47,14 +47,14 @@ pub(super) fn check_header(path: &Path, report: &Report) -> Result<()> {
     // Without a picture, the header's length may be a guess from the bit rate.
     let claimed = pictures.peek().and(number(report.format.duration.as_deref()));
     if pictures.any(|stream| stream.width.max(stream.height) > WIDEST_PIXELS) {
-        return Err(Error::bad_input(message!("media.limit.pixels", path, limit = WIDEST_PIXELS)));
+        return Err(Error::BadInput(message!("media.limit.pixels", path, limit = WIDEST_PIXELS)));
     }
     check_length(path, claimed.unwrap_or(0.0))
 }
 
 pub(super) fn check_length(path: &Path, seconds: f64) -> Result<()> {
     if seconds > LONGEST_HOURS * 3600.0 {
-        return Err(Error::bad_input(message!("media.limit.hours", path, limit = LONGEST_HOURS)));
+        return Err(Error::BadInput(message!("media.limit.hours", path, limit = LONGEST_HOURS)));
     }
     Ok(())
 }

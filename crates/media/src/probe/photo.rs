@@ -148,7 +148,7 @@ impl Header {
 
     pub(super) fn check_size(&self, path: &Path) -> Result<()> {
         if self.pixels > MOST_MEGAPIXELS * 1_000_000 {
-            return Err(Error::bad_input(message!("media.limit.megapixels", path, limit = MOST_MEGAPIXELS)));
+            return Err(Error::BadInput(message!("media.limit.megapixels", path, limit = MOST_MEGAPIXELS)));
         }
         Ok(())
     }
@@ -183,7 +183,7 @@ impl Header {
                 return Ok((photo, size));
             }
         }
-        Err(Error::bad_input(fault))
+        Err(Error::BadInput(fault))
     }
 }
 

@@ -76,7 +76,7 @@ impl Report {
     pub(crate) fn of(path: &Path, job: &Job) -> Result<Self> {
         let json = Call::ffprobe()?.args(["-show_format", "-show_streams", "-of", "json"]).input(path).text(job)?;
         serde_json::from_str(&json)
-            .map_err(|error| Error::failed(message!("media.ffmpeg.unreadable_report", error = error.to_string())))
+            .map_err(|error| Error::Failed(message!("media.ffmpeg.unreadable_report", error = error.to_string())))
     }
 }
 

@@ -53,7 +53,7 @@ struct Preferences {
 impl Fonts {
     /// Fails with the name of the font to install if some character is in none.
     pub fn covering(text: &str) -> Result<Self> {
-        Self::installed_for(text).map_err(|missing| Error::unavailable(missing.message()))
+        Self::installed_for(text).map_err(|missing| Error::Unavailable(missing.message()))
     }
 
     pub fn families(&self) -> Vec<&str> {

@@ -32,7 +32,7 @@ pub fn check_lut(path: &Path, job: &Job) -> Result<()> {
 
 /// The LUT is copied under a name of ours, since a filter names its file inside the graph.
 fn lut_filter(path: &Path, number: usize, folder: &Path, job: &Job) -> Result<String> {
-    let refuse = || Error::bad_input(message!("render.not_a_lut", path));
+    let refuse = || Error::BadInput(message!("render.not_a_lut", path));
     if fs::metadata(path).map_err(Error::at(path))?.len() > LARGEST_LUT_BYTES {
         return Err(refuse());
     }

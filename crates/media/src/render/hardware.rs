@@ -79,7 +79,7 @@ impl Encoder {
             return require(&[self.feature()], job).map(|()| setup(&options[0]));
         }
         if !missing_from(&[self.feature()], job)?.is_empty() {
-            return Err(Error::unavailable(message!("render.encoder.not_built", name = self.name(), codec)));
+            return Err(Error::Unavailable(message!("render.encoder.not_built", name = self.name(), codec)));
         }
         let mut complaint = String::new();
         for setup in options.iter().map(|options| setup(options)) {
@@ -93,7 +93,7 @@ impl Encoder {
 
     fn refusal(self, Format { width, height, .. }: Format, complaint: &str) -> Error {
         let name = self.name();
-        Error::unavailable(match DIAGNOSES.iter().find(|(sign, _)| complaint.contains(sign)) {
+        Error::Unavailable(match DIAGNOSES.iter().find(|(sign, _)| complaint.contains(sign)) {
             Some((_, id)) => {
                 message!("render.encoder.fails_because", name, width, height, complaint, why = Message::new(*id))
             }

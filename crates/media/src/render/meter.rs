@@ -97,5 +97,5 @@ impl Measurement {
 }
 
 fn meter_error(error: ebur128::Error) -> Error {
-    Error::failed(message!("render.cannot_measure", error = error.to_string()))
+    Error::Failed(message!("render.cannot_measure", error = error.to_string()))
 }

@@ -36,7 +36,7 @@ impl<'a> MusicLoop<'a> {
             player.fill(&mut block)?;
             meter.add(&block)?;
         }
-        let silent = || Error::bad_input(message!("render.music_silent", path = &music.file.path));
+        let silent = || Error::BadInput(message!("render.music_silent", path = &music.file.path));
         Ok((Self { played: 0, samples: None, ..player }, meter.loudness().ok_or_else(silent)?))
     }
 

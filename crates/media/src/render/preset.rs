@@ -96,11 +96,11 @@ impl ExportTarget {
         let is_gif = container == Container::Gif;
         let has_picture = sequence.has_picture() && preset != Preset::Audio && (container.is_movie() || is_gif);
         if is_gif && !has_picture {
-            return Err(Error::bad_input(message!("render.gif.no_picture")));
+            return Err(Error::BadInput(message!("render.gif.no_picture")));
         } else if is_gif && sequence.seconds() > LONGEST_GIF_SECONDS {
-            return Err(Error::bad_input(message!("render.gif.too_long", minutes = LONGEST_GIF_SECONDS / 60.0)));
+            return Err(Error::BadInput(message!("render.gif.too_long", minutes = LONGEST_GIF_SECONDS / 60.0)));
         } else if !has_picture && !sequence.has_sound() {
-            return Err(Error::bad_input(message!("render.no_sound")));
+            return Err(Error::BadInput(message!("render.no_sound")));
         }
         Ok(Self { preset: if is_gif { Preset::Gif } else { preset }, container, has_picture })
     }

@@ -104,11 +104,7 @@ fn watermark_text<'a>(burned: &BurnedText<'a>) -> Option<&'a str> {
 fn titles_and_watermark(burned: &BurnedText<'_>) -> Result<String> {
     let texts: Vec<_> = burned.titles.iter().map(|title| title.text.as_str()).chain(watermark_text(burned)).collect();
     if burned.titles.len() > MOST_TITLES || texts.iter().any(|text| text.chars().count() > LONGEST_TEXT) {
-        return Err(Error::bad_input(message!(
-            "render.text.too_much",
-            titles = MOST_TITLES,
-            characters = LONGEST_TEXT
-        )));
+        return Err(Error::BadInput(message!("render.text.too_much", titles = MOST_TITLES, characters = LONGEST_TEXT)));
     }
     Ok(texts.concat())
 }
@@ -126,7 +122,7 @@ fn cannot_draw(missing: &Missing, burned: &BurnedText<'_>, captions: &[Caption])
         let (why, text) = (missing.within(&text)?.message(), text.replace('\n', " "));
         Some(message!("render.text.cannot_draw", what, text, why))
     });
-    Error::unavailable(named.unwrap_or_else(|| missing.message()))
+    Error::Unavailable(named.unwrap_or_else(|| missing.message()))
 }
 
 #[cfg(test)]

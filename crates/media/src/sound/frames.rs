@@ -82,7 +82,7 @@ pub(super) fn measure(media: &Media, tracks: &[u32], job: &Job) -> Result<Measur
 }
 
 pub(super) fn meter_failure(error: ebur128::Error) -> Error {
-    Error::failed(message!("media.loudness_failed", error = error.to_string()))
+    Error::Failed(message!("media.loudness_failed", error = error.to_string()))
 }
 
 pub(super) fn during(frames: &[Frame], span: Span) -> &[Frame] {

@@ -99,7 +99,7 @@ impl Media {
         let stream = |track: &usize| {
             self.sounds.get(*track).map(|sound| sound.index).ok_or_else(|| {
                 let (path, count, number) = (&self.input.path, self.sounds.len(), track + 1);
-                Error::bad_input(message!("media.file.no_such_track", path, count, number))
+                Error::BadInput(message!("media.file.no_such_track", path, count, number))
             })
         };
         tracks.iter().map(stream).collect()

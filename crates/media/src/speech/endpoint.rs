@@ -70,7 +70,7 @@ impl Endpoint {
         for (index, window) in windows.iter().enumerate() {
             work.report(index as f64 / windows.len() as f64);
             let file = wave(&window.samples(&mut reader, work.within)?)
-                .map_err(|error| Error::failed(message!("media.endpoint.cannot_encode", error = error.to_string())))?;
+                .map_err(|error| Error::Failed(message!("media.endpoint.cannot_encode", error = error.to_string())))?;
             let key = (&self.url, &self.model, blake3::hash(&file).to_string(), language);
             let mut answer: Answer = cache.get_or_compute("answer1", &key, || self.ask(&file, language, work.job))?;
             answer.language = language.map(str::to_owned).or(answer.language);
@@ -86,14 +86,14 @@ impl Endpoint {
             let (problem, wait) = match self.post(file, language, granularities, job)? {
                 Ok(Reply { status: 200, body, .. }) => {
                     return serde_json::from_str(&body)
-                        .map_err(|_| Error::unavailable(message!("media.endpoint.no_transcript", url = &self.url)));
+                        .map_err(|_| Error::Unavailable(message!("media.endpoint.no_transcript", url = &self.url)));
                 }
                 Ok(Reply { status: 400 | 422, body, .. }) if granularities.len() > 1 && body.contains("granularit") => {
                     granularities = &["segment"];
                     continue;
                 }
                 Ok(reply) if reply.is_transient() => (self.refusal(&reply), reply.wait),
-                Ok(reply) => return Err(Error::unavailable(self.refusal(&reply))),
+                Ok(reply) => return Err(Error::Unavailable(self.refusal(&reply))),
                 Err(error) => (
                     message!("media.endpoint.no_answer", url = &self.url, error = self.quote(&error.to_string())),
                     None,
@@ -102,7 +102,7 @@ impl Endpoint {
             tries += 1;
             let wait = wait.unwrap_or(FIRST_WAIT * (1 << (tries - 1)));
             if tries == TRIES || wait > LONGEST_WAIT {
-                return Err(Error::unavailable(problem));
+                return Err(Error::Unavailable(problem));
             }
             for _ in 0..wait.as_millis().div_ceil(TICK.as_millis()) {
                 job.check_cancelled()?;
@@ -121,7 +121,7 @@ impl Endpoint {
     ) -> Result<Result<Reply, ureq::Error>> {
         job.check_cancelled()?;
         let key = self.credentials.as_ref().map(|credentials| credentials.key()).transpose();
-        let key = key.map_err(|reason| Error::unavailable(Message::verbatim(reason)))?;
+        let key = key.map_err(|reason| Error::Unavailable(Message::verbatim(reason)))?;
         let (endpoint, file, (sender, receiver)) = (self.clone(), file.to_vec(), mpsc::channel());
         let language = language.map(str::to_owned);
         thread::spawn(move || {
@@ -132,7 +132,7 @@ impl Endpoint {
                 Ok(reply) => return Ok(reply),
                 Err(RecvTimeoutError::Timeout) => job.check_cancelled()?,
                 Err(RecvTimeoutError::Disconnected) => {
-                    return Err(Error::unavailable(message!("media.endpoint.not_called", url = &self.url)));
+                    return Err(Error::Unavailable(message!("media.endpoint.not_called", url = &self.url)));
                 }
             }
         }

@@ -123,7 +123,7 @@ impl MediaEngine {
     pub(crate) fn try_gpu(&self) -> Option<Result<String>> {
         let model = Model::chosen(&self.speech, AsrQuality::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
         let tried = Recogniser::on_gpu(&self.speech.worker, model.on_disk()?, &Job::unwatched());
-        let unused = |error: Error| Error::unavailable(message!("media.whisper.gpu_unused", reason = error.message()));
+        let unused = |error: Error| Error::Unavailable(message!("media.whisper.gpu_unused", reason = error.message()));
         Some(tried.map(|_| "works".to_owned()).map_err(unused))
     }
 

@@ -35,7 +35,7 @@ impl Recogniser {
     /// end takes the processor if its GPU fails a trial.
     pub(super) fn start(worker: &Path, model: &Model, most: usize, job: &Job) -> Result<Vec<Self>> {
         if !worker.is_file() {
-            return Err(Error::unavailable(message!("media.whisper.no_worker")));
+            return Err(Error::Unavailable(message!("media.whisper.no_worker")));
         }
         let converted = model.obtain(job)?;
         if let Some(Ok(recogniser)) = is_built_for_gpu().then(|| Self::on_gpu(worker, converted.clone(), job)) {
@@ -80,9 +80,9 @@ impl Recogniser {
 
     fn ask<T: DeserializeOwned>(&mut self, task: Task, samples: &[f32]) -> Result<T> {
         self.exchange(task, samples).map_err(|error| match (error, self.setup_failure.try_recv()) {
-            (Error::Failed(_), Ok(SetupFailure::NoGpu)) => Error::failed(message!("media.whisper.no_gpu")),
+            (Error::Failed(_), Ok(SetupFailure::NoGpu)) => Error::Failed(message!("media.whisper.no_gpu")),
             (Error::Failed(_), Ok(SetupFailure::CannotLoad(path))) => {
-                Error::failed(message!("media.whisper.cannot_load", path = &path))
+                Error::Failed(message!("media.whisper.cannot_load", path = &path))
             }
             (error, _) => error,
         })
@@ -95,13 +95,13 @@ impl Recogniser {
         let answer = self.process.read_line(&mut line).and_then(|_| Ok(serde_json::from_str(&line)?));
         answer.or_else(|error| {
             self.process.get_mut().finish()?;
-            Err(Error::failed(message!("media.whisper.no_answer", error = error.to_string())))
+            Err(Error::Failed(message!("media.whisper.no_answer", error = error.to_string())))
         })
     }
 
     fn send(&mut self, message: &impl Serialize) -> Result<()> {
         let line = serde_json::to_string(message)
-            .map_err(|error| Error::failed(message!("media.whisper.cannot_ask", error = error.to_string())))?;
+            .map_err(|error| Error::Failed(message!("media.whisper.cannot_ask", error = error.to_string())))?;
         self.process.get_mut().feed((line + "\n").as_bytes())
     }
 }

@@ -82,7 +82,7 @@ impl Transcription<'_> {
             let utterances = if let Some(language) = self.media.spoken_language() {
                 utterances::in_language(&screened, language).ok_or_else(|| {
                     let (model, language) = (screener.name(), language_name(language));
-                    Error::bad_input(message!("media.whisper.unknown_language", model, language))
+                    Error::BadInput(message!("media.whisper.unknown_language", model, language))
                 })?
             } else {
                 if let Some(transcribing) = &mut transcribing {

@@ -32,7 +32,7 @@ type Frame = [f32; 2];
 /// The same arguments give the same file, which appears at `path` only when whole.
 pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> Result<()> {
     if !(seconds > 0.0 && seconds <= LONGEST_HOURS * 3600.0) {
-        return Err(Error::bad_input(message!("media.music.cannot_compose", seconds, hours = LONGEST_HOURS)));
+        return Err(Error::BadInput(message!("media.music.cannot_compose", seconds, hours = LONGEST_HOURS)));
     }
     job.wait_for_cores()?;
     let failed = |error| match error {

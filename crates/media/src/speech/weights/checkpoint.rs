@@ -133,7 +133,7 @@ impl Number {
 }
 
 pub(super) fn refusal(path: &Path, reason: impl Into<Argument>) -> Error {
-    Error::bad_input(message!("media.whisper.bad_checkpoint", path, reason))
+    Error::BadInput(message!("media.whisper.bad_checkpoint", path, reason))
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {

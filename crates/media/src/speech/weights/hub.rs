@@ -26,7 +26,7 @@ pub(super) fn gather(name: &str, repository: &Repository, job: &Job) -> Result<F
 }
 
 pub(super) fn unavailable(name: &str, reason: impl Into<Argument>) -> Error {
-    Error::unavailable(message!("media.whisper.cannot_download", name, reason))
+    Error::Unavailable(message!("media.whisper.cannot_download", name, reason))
 }
 
 /// Waits while another run fetches or converts the model `name`.

@@ -134,7 +134,7 @@ impl Model {
         converted.map_err(|error| match error {
             Error::BadInput(_) => hub::unavailable(&name, message!("media.whisper.wrong_download")),
             Error::Unavailable(reason) if matches!(self.stored(), Stored::Damaged(_)) => {
-                Error::unavailable(message!("media.whisper.stored_copy_damaged", name = &name, reason))
+                Error::Unavailable(message!("media.whisper.stored_copy_damaged", name = &name, reason))
             }
             other => other,
         })
@@ -171,7 +171,7 @@ impl Source {
         match SIZES.iter().find(|known| **known == size) {
             _ if is_folder => Self::folder(Path::new(name)),
             Some(size) => Ok(Self::Hub { size }),
-            None => Err(Error::bad_input(message!("media.whisper.unknown_model", name, sizes = SIZES.join(", ")))),
+            None => Err(Error::BadInput(message!("media.whisper.unknown_model", name, sizes = SIZES.join(", ")))),
         }
     }
 
@@ -185,6 +185,6 @@ impl Source {
 }
 
 fn models_folder() -> Result<PathBuf> {
-    let missing = || Error::unavailable(message!("media.whisper.no_cache_folder"));
+    let missing = || Error::Unavailable(message!("media.whisper.no_cache_folder"));
     clipwright_hub::models_folder().ok_or_else(missing)
 }
