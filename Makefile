@@ -57,9 +57,9 @@ lint: deps
 	npm ci --silent --prefix $(STUDIO)
 	npm run lint --silent --prefix $(STUDIO)
 
-## Times REQUEST on VIDEO against FFmpeg, PySceneDetect and faster-whisper. PARTS names some of: edits long shots speech.
+## Times REQUEST on VIDEO against FFmpeg, PySceneDetect and faster-whisper. PARTS names some of: edits hand-edits long shots speech.
 bench: build footage
-	scripts/install-dependencies python3-venv
+	scripts/install-dependencies python3-venv time
 	python3 -m venv $(RIVALS)
 	$(RIVALS)/bin/pip install --quiet --requirement scripts/requirements-bench.txt
 	PYTHONPATH=scripts $(RIVALS)/bin/python -B -m benchmark $(PROGRAM) "$$REQUEST" "$${VIDEO:-$(SAMPLE)}" $(PARTS)

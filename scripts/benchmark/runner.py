@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -27,11 +27,11 @@ class Runner:
     video: Path
     folder: Path
 
-    def clipwright(self, home: str, *args: str | Path) -> tuple[float, dict[str, Any]]:
+    def clipwright(self, home: str, *args: str | Path, under: Sequence[str | Path] = ()) -> tuple[float, dict[str, Any]]:
         """The seconds that it took, and its JSON. A home that is new has nothing cached."""
         own = {name: value for name, value in os.environ.items() if not name.startswith("CLIPWRIGHT_")}
         own["CLIPWRIGHT_HOME"] = str(self.folder / home)
-        seconds, printed = timed(lambda: self.output(self.program, "--json", *args, env=own))
+        seconds, printed = timed(lambda: self.output(*under, self.program, "--json", *args, env=own))
         return seconds, json.loads(printed)
 
     def ffmpeg(self, *args: str | Path) -> str:
