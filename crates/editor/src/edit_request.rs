@@ -1,11 +1,15 @@
 //! A request, understood: the commands that it comes to on the timeline that there is.
 
+use std::path::PathBuf;
+
 use clipwright_harness::{Request, Turn};
 use clipwright_messages::{Language, Message, message};
 use clipwright_timeline::{EditLog, Timeline, file_name};
 use serde::{Deserialize, Serialize};
 
-use crate::commands::{AlignRecordings, Commands, ExportVideo, RecommendBgm, RedoEdit, TrimVideo, UndoEdit};
+use crate::commands::{AddSources, AlignRecordings, Commands, ExportVideo, IncludeFootage, RecommendBgm, RedoEdit};
+use crate::commands::{RemoveSources, TrimVideo, UndoEdit};
+use crate::context::is_called;
 use crate::inputs::{Files, Inputs};
 use crate::language::has_words;
 use crate::preferences::{self, AppliedPreference};
@@ -87,7 +91,11 @@ impl<'a> Session<'a> {
         let is_plain =
             !commands.has::<TrimVideo>() && footage.iter().all(|name| crate::inputs::mention(text, name).is_some());
         footage.dedup();
-        if footage.len() > 1 && !is_plain && !commands.any(|align: &AlignRecordings| align.required) {
+        let uses_names = commands.any(|align: &AlignRecordings| align.required)
+            || commands.has::<RemoveSources>()
+            || commands.has::<AddSources>()
+            || commands.has::<IncludeFootage>();
+        if footage.len() > 1 && !is_plain && !uses_names {
             names.retain(|name| !footage.contains(name));
             parsed = read_with(&names);
         }
@@ -117,6 +125,7 @@ impl<'a> Session<'a> {
         let mut request = EditRequest { language, ..EditRequest::default() };
         let planned = timeline.and_then(|timeline| {
             inputs.check(&commands, timeline.is_some())?;
+            timeline.iter().try_for_each(|timeline| self.check_additions(&commands, timeline))?;
             request.earlier = timeline.as_ref().map(|timeline| EarlierCut {
                 seconds: timeline.longest_seconds(),
                 has_several_files: timeline.stringout().shown_sources().len() > 1,
@@ -133,6 +142,15 @@ impl<'a> Session<'a> {
             limits::check(&request.commands)
         });
         Some(EditRequest { refusal: planned.err().map(|why| why.in_language(language)), ..request })
+    }
+
+    /// "Put b.mp4 at the end" may mean a move if it is in the cut, and a copy only if it is attached again.
+    fn check_additions(&self, commands: &Commands, timeline: &Timeline) -> Result<(), Message> {
+        let mut shown = timeline.clips().map(|clip| &timeline.sources()[clip.source].path);
+        let is_added =
+            |path: &&PathBuf| commands.any(|add: &AddSources| add.video_paths.iter().any(|name| is_called(path, name)));
+        let repeated = shown.find(is_added).filter(|_| self.files.all.is_empty());
+        repeated.map_or(Ok(()), |path| Err(message!("source.in_the_cut", name = file_name(path))))
     }
 
     /// The timeline that the rest of the request works on, once any undo or redo in it has been done.

@@ -1,6 +1,7 @@
 //! `adjust_sound`.
 
 use clipwright_harness::Output;
+use clipwright_media::Media;
 use clipwright_messages::message;
 use clipwright_timeline::{AudioSettings, Source, Timeline};
 use schemars::JsonSchema;
@@ -89,8 +90,9 @@ fn choose_tracks(timeline: &mut Timeline, numbers: &[usize], context: &Context) 
     let mut chosen = from_zero.ok_or_else(|| message!("sound.track_zero"))?;
     chosen.sort_unstable();
     chosen.dedup();
-    let files: Vec<_> =
-        timeline.sources().iter().map(|it| context.reopen(&it.path, &it.digest)).collect::<Result<_>>()?;
+    // A source that has gone matters only to a render that shows it.
+    let open = |it: &Source| if it.path.exists() { context.reopen(&it.path, &it.digest) } else { Ok(Media::default()) };
+    let files: Vec<_> = timeline.sources().iter().map(open).collect::<Result<_>>()?;
     let fewest = files.iter().map(|media| media.sounds.len()).max().unwrap_or(0).min(2);
     for (index, media) in files.iter().enumerate().filter(|(_, media)| media.sounds.len() >= fewest) {
         let tracks = match (chosen.is_empty(), fewest) {

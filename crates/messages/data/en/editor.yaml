@@ -304,6 +304,7 @@ shorts.crossed_bounds: shortest ({shortest} s) is over longest ({longest} s); sw
 shorts.none_fits: no run of whole sentences lasts from {shortest} s to {longest} s; allow a wider range of lengths
 sound.track_zero: there is no track 0; tracks are counted from 1
 source.changed: "{path} has changed since it was put on the timeline; start a new edit, or ask to “remove {name}”"
+source.in_the_cut: "{name} is in the cut already; move it by its number, as in “move clip 2 to the end”, or attach it again to show it twice"
 source.missing: "{path} is no longer there; put it back, or ask to “remove {name}”"
 source.none: name at least one video
 source.unknown: "{name} is not on the timeline; name one of its files"

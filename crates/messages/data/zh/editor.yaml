@@ -300,6 +300,7 @@ shorts.crossed_bounds: 最短时长（{shortest} 秒）大于最长时长（{lon
 shorts.none_fits: 找不到长度在 {shortest} 秒到 {longest} 秒之间的完整段落；请放宽时长范围
 sound.track_zero: 没有第 0 条音轨；音轨从 1 开始编号
 source.changed: "{path} 在加入时间线之后被改动过；请重新开始，或者说“去掉 {name}”"
+source.in_the_cut: "{name} 已经在成片里了；要移动请说段号，比如“把第2段移到最后”；要再放一遍，请重新附上这个文件"
 source.missing: "{path} 已经不在了；请放回原处，或者说“去掉 {name}”"
 source.none: 请至少指定一个视频
 source.unknown: "{name} 不在时间线上；请指定时间线上的文件"
