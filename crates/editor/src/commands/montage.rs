@@ -77,6 +77,10 @@ impl Command for MakeMontage {
         if timeline.clips().next().is_none() {
             return Err(message!("montage.no_picture").into());
         }
+        // A pinned clip is no whole number of beats long.
+        if let Some(bpm) = bpm.filter(|_| timeline.clips().any(|clip| clip.is_pinned)) {
+            follow_the_beat(timeline, bpm, context)?;
+        }
         blur_behind_other_orientations(timeline, &sources);
         let path_of =
             |(source, reason): (usize, Unused)| UnusedSource { path: sources[source].input.path.clone(), reason };

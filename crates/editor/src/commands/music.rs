@@ -116,7 +116,8 @@ impl Command for RecommendBgm {
             measured: Some(Measured { energy, mode, pulse, score }),
         };
         let tracks = tracks.into_iter().take(MOST_TRACKS).map(ranked).collect();
-        let skipped = skipped.into_iter().map(|(path, why)| (path, why.message().to_string())).collect();
+        let skipped =
+            skipped.into_iter().map(|(path, why)| (path, why.message().in_language(context.language))).collect();
         let content = format!("The best of {compared} track(s) is {best}.");
         Ok(Output::new(content, Recommended { tracks, beat, compared, skipped, choice }))
     }
