@@ -50,6 +50,11 @@ impl App {
             say(json!({"status": "planned", "brief": brief, "steps": plan.steps}));
             return Ok(Exit::Done);
         }
+        let brief = json!(brief);
+        let preferences = brief["preferences"].as_array().into_iter().flatten();
+        preferences.for_each(|it| {
+            say(format_args!("Preference: {} ({})", it["text"], it["outcome"].as_str().unwrap_or_default()))
+        });
         say("Plan");
         plan.to_string().lines().for_each(|line| say(format_args!("  {line}")));
         Ok(Exit::Done)

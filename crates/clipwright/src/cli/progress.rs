@@ -77,16 +77,12 @@ impl Drop for Stage {
 /// Estimates the time left from the pace so far; `None` until there is a pace.
 fn time_left(elapsed: Duration, from: f64, to: f64) -> Option<String> {
     let seconds = (to - from > 0.005 && to < 1.0).then(|| (elapsed.as_secs_f64() * (1.0 - to) / (to - from)).ceil())?;
-    Some(if seconds < 100.0 {
-        format!("({seconds} s left)")
-    } else {
-        format!("({} min left)", (seconds / 60.0).round())
-    })
+    Some(if seconds < 100.0 { format!("(~{seconds} s)") } else { format!("(~{} min)", (seconds / 60.0).round()) })
 }
 
 #[test]
 fn time_left_counts_only_this_run() {
-    assert_eq!(time_left(Duration::from_secs(10), 0.5, 0.75).as_deref(), Some("(10 s left)"));
-    assert_eq!(time_left(Duration::from_secs(60), 0.0, 0.25).as_deref(), Some("(3 min left)"));
+    assert_eq!(time_left(Duration::from_secs(10), 0.5, 0.75).as_deref(), Some("(~10 s)"));
+    assert_eq!(time_left(Duration::from_secs(60), 0.0, 0.25).as_deref(), Some("(~3 min)"));
     assert_eq!(time_left(Duration::from_secs(1), 0.5, 0.5), None);
 }

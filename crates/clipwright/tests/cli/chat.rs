@@ -32,6 +32,8 @@ fn follow_ups_change_the_current_timeline_without_a_model() {
         "换首音乐",
         "make it 4 seconds",
         "/undo",
+        "/redo",
+        "/undo",
         "remove the first second",
         "no music",
     ];
@@ -41,22 +43,28 @@ fn follow_ups_change_the_current_timeline_without_a_model() {
         videos.iter().map(|video| desk.seconds(&format!("{video}.mp4"))).collect::<Vec<_>>(),
         [6.0, 6.0, 4.0, 5.0, 5.0]
     );
+    let returns: Vec<_> =
+        ran.out.lines().filter_map(|line| line.strip_prefix("Back at ")?.strip_suffix(".mp4")).collect();
+    assert_eq!(returns, [videos[1], videos[2], videos[1]]);
     let ranges = |turn: usize| desk.ranges(&format!("{}.otio", videos[turn]));
     let music = |turn: usize| std::fs::read(format!("{}.music.wav", videos[turn])).ok();
     assert!(ranges(0) == ranges(1) && music(0) != music(1), "other music, the same cuts");
-    assert!((ranges(3)[0].0 - ranges(1)[0].0 - 1.0).abs() < 1e-6 && music(3) == music(1));
+    assert!((ranges(3)[0].0 - ranges(1)[0].0 - 1.0).abs() < 1e-6);
+    assert_eq!(desk.seconds(&format!("{}.music.wav", videos[3])), 5.0, "composed music ends with the picture");
     assert!(ranges(4) == ranges(3) && music(4).is_none());
 }
 
 #[test]
-fn the_model_fills_the_brief_and_ranks_moments_from_a_contact_sheet() {
+fn the_model_reads_the_request_and_ranks_moments_from_a_contact_sheet() {
     let desk = Desk::new();
     desk.ffmpeg("-f lavfi -i testsrc2=320x180:25:d=40 -preset ultrafast vlog.mp4");
     let scores: Vec<_> = (1..=8)
         .map(|candidate| json!({"candidate": candidate, "score": if candidate == 7 { 10 } else { 3 }}))
         .collect();
-    let server =
-        Server::reciting([says(json!({"brief": {"length": 3}, "unsupported": []})), says(json!({"scores": scores}))]);
+    let server = Server::reciting([
+        says(json!({"commands": [{"tool": "select_segments", "args": {"duration": 3}}], "unsupported": []})),
+        says(json!({"scores": scores})),
+    ]);
     let reply = desk.ok(&[
         "run",
         "Just the bit that I'd brag about, tiny please",
@@ -83,7 +91,7 @@ fn the_model_fills_the_brief_and_ranks_moments_from_a_contact_sheet() {
 fn what_no_template_fits_goes_to_the_model_and_the_rules_stand_in_when_it_is_down() {
     let desk = Desk::with_card();
     let server = Server::reciting([
-        says(json!({"brief": {}, "unsupported": ["backwards"]})),
+        says(json!({"commands": [], "unsupported": ["backwards"]})),
         calls(
             "trim_video",
             json!({"video_path": "card.mp4", "keep": [{"start": 6, "end": 8}, {"start": 1, "end": 3}]}),

@@ -132,16 +132,13 @@ fn a_highlight_keeps_its_cuts_without_its_track_and_prefers_them_at_a_new_length
     desk.ffmpeg("-f lavfi -i aevalsrc=sin(900*t)*exp(-20*mod(t\\,0.55)):d=20 old.wav");
     desk.ok(&["run", "a 4-second highlight", "card.mp4", "--music", "old.wav", "--session", "s", "-o", "a.mp4"]);
     fs::remove_file(desk.path("old.wav")).unwrap();
-    let report = desk.run(&["run", "no music", "--session", "s", "-o", "b.mp4", "--json"]).json();
-    let select = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "select_segments").unwrap();
-    assert!((select["args"]["bpm"].as_f64().unwrap() - 60.0 / 0.55).abs() < 2.0, "{select}");
+    desk.ok(&["run", "no music", "--session", "s", "-o", "b.mp4"]);
     assert_eq!(desk.ranges("a.otio"), desk.ranges("b.otio"));
 
     let report = desk.run(&["run", "make it 3 seconds", "--session", "s", "-o", "c.mp4", "--json"]).json();
-    let select = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "select_segments").unwrap();
-    let favoured = select["args"]["favour"].as_array().unwrap().iter().map(|it| it["start"].as_f64().unwrap());
     let seen = desk.ranges("b.otio");
-    assert_eq!(favoured.zip(&seen).filter(|(start, seen)| (start - seen.0).abs() < 1e-3).count(), seen.len());
+    let was_seen = |(start, end): &(f64, f64)| seen.iter().any(|(from, to)| from - 1e-3 <= *start && *end <= to + 1e-3);
+    assert!(desk.ranges("c.otio").iter().all(was_seen), "{report}");
     assert!(!report["output"].as_str().unwrap().contains("model"), "{report}");
 }
 

@@ -20,17 +20,20 @@ fn each_file_is_taken_for_what_it_is() {
         paths.map(|path| path.rsplit('/').next().unwrap()).collect::<Vec<_>>().join(" ")
     };
     for (request, files, footage, (place, taken)) in [
-        ("add music", "mic.wav song.mp3", "mic.wav", ("/library", "song.mp3")),
-        ("sync the recordings and add music", "a.mp4 mic.wav song.mp3", "a.mp4 mic.wav", ("/library", "song.mp3")),
-        ("sync the recordings and add music", "a.mp4 mic.wav", "a.mp4 mic.wav", ("/library", "")),
-        ("add music", "a.mp4 tracks", "a.mp4", ("/library", "tracks")),
-        ("fade in", "a.mp4 logo.png", "a.mp4", ("/given/logos", "logo.png")),
-        ("add subtitles", "a.mp4 names.txt", "a.mp4", ("/given/glossaries", "names.txt")),
-        ("add subtitles", "a.mp4 edited.txt", "a.mp4", ("/given/transcripts", "edited.txt")),
+        ("add music", "mic.wav song.mp3", "mic.wav", ("library", "song.mp3")),
+        ("sync the recordings and add music", "a.mp4 mic.wav song.mp3", "a.mp4 mic.wav", ("library", "song.mp3")),
+        ("sync the recordings and add music", "a.mp4 mic.wav", "a.mp4 mic.wav", ("library", "")),
+        ("add music", "a.mp4 tracks", "a.mp4", ("library", "tracks")),
+        ("fade in", "a.mp4 logo.png", "a.mp4", ("watermark_path", "logo.png")),
+        ("add subtitles", "a.mp4 names.txt", "a.mp4", ("glossary_path", "names.txt")),
+        ("add subtitles", "a.mp4 edited.txt", "a.mp4", ("transcript_path", "edited.txt")),
     ] {
         let args: Vec<_> = ["plan", "--json", request].into_iter().chain(files.split(' ')).collect();
-        let order = &desk.run(&args).json()["brief"];
-        let found = (names(&order["footage"]), names(order.pointer(place).unwrap_or(&Value::Null)));
+        let plan = desk.run(&args).json();
+        let argument = |name: &str| -> String {
+            plan["steps"].as_array().unwrap().iter().map(|step| names(&step["args"][name])).collect()
+        };
+        let found = (argument("video_paths"), argument(place));
         assert_eq!(found, (footage.to_owned(), taken.to_owned()), "{request}: {files}");
     }
 }

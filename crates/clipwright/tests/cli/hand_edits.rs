@@ -49,7 +49,7 @@ fn last_args<'a>(report: &'a Value, tool: &str) -> &'a Value {
 }
 
 #[test]
-fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_brief() {
+fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_music() {
     let desk = Desk::new();
     for (name, filter) in [("a", "null"), ("b", "negate"), ("c", "hflip")] {
         desk.ffmpeg(&format!("-f lavfi -i testsrc2=160x90:10:d=10 -vf {filter},format=yuv420p {name}.mp4"));
@@ -65,7 +65,7 @@ fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_brief() {
         let first = shown(&session.ask(&request, &["a.mp4", "b.mp4", "c.mp4"]));
         session.call("arrange_clips", json!({"changes": [{"change": "drop", "clip": -1}]}));
         let pinned = shown(&session.call("nudge_clip", json!({"clip": 1, "end_by": -0.3})))[0];
-        // What the brief said must outlast a request in between, too.
+        // The mood must outlast a request in between, too.
         session.ask("fade out", &[]);
 
         let report = served.owner.post("agent/run", json!({"input": "make it 14 seconds", "session_id": "s"})).json;
@@ -76,7 +76,7 @@ fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_brief() {
         assert!(clips.iter().all(|(of, (from, to))| *of != source || *to <= start || end <= *from), "{clips:?}");
         assert_eq!(last_args(&report, tool)["duration"], 14.0);
         assert_eq!(last_args(&report, "recommend_bgm")["mood"], "calm");
-        assert_eq!(last_args(&report, "export_video")["preset"], "preview");
+        assert!(last_args(&report, "export_video")["preset"].is_null(), "a preview is not a setting");
     }
     session.call("remove_layers", json!({"music": true}));
     assert_eq!(session.ask("make it 5 seconds", &[])["has_music"], false);
@@ -90,11 +90,13 @@ fn edits_by_hand_keep_subtitles_in_step_and_outlast_later_requests() {
     let session = Session(&served.owner);
     let first = session.ask("keep 0s to 2s, 4s to 6s and 7s to 12s, add subtitles", &["card.mp4", "card.srt"]);
     assert_eq!(spans(&first["clips"]), [(0.0, 2.0), (4.0, 6.0), (7.0, 12.0)]);
-    assert_eq!((&first["is_out_of_date"], &first["undo_to"]), (&json!(false), &Value::Null));
+    assert_eq!((&first["is_out_of_date"], &first["redo_to"]), (&json!(false), &Value::Null));
 
     let dropped = session.call("arrange_clips", json!({"changes": [{"change": "drop", "clip": 2}]}));
     assert_eq!(dropped["is_out_of_date"], true);
-    let undone = session.call("revert_timeline", json!({"revision": dropped["undo_to"]}));
+    let mut undone = session.call("revert_timeline", json!({"revision": dropped["undo_to"]}));
+    assert!(undone["redo_to"].is_number());
+    undone["redo_to"] = Value::Null;
     assert_eq!(undone, first);
 
     session.call("arrange_clips", json!({"changes": [{"change": "drop", "clip": 2}]}));

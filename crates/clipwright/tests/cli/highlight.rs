@@ -72,7 +72,7 @@ fn a_vlog_becomes_a_subtitled_highlight_that_replays_without_it() {
     // A follow-up needs no file, and the picture that it leaves out shows that the subtitles were drawn.
     let session = report["session_id"].as_str().unwrap();
     let reply = desk.ok(&["run", "去掉字幕", "--continue", "-o", "plain.mp4"]);
-    assert!(reply.contains("保留的片段和理由") && !desk.path("plain.srt").exists(), "{reply}");
+    assert!(reply.starts_with("改好了") && !desk.path("plain.srt").exists(), "{reply}");
     assert_eq!(desk.ranges("plain.otio"), ranges);
     let [with, without] = ["cut.mp4", "plain.mp4"].map(|name| desk.greys(name, "fps=2,crop=iw:ih/4:0:3*ih/4"));
     assert!(with.iter().zip(&without).filter(|(a, b)| a.abs_diff(**b) > 60).count() > 5000);

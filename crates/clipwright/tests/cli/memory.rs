@@ -96,7 +96,9 @@ fn a_preference_that_comes_with_an_edit_shapes_it_and_a_models_brief() {
     );
 
     assert!(desk.ok(&["memory", "add", "Always be witty"]).contains("only with a model"));
-    let server = Server::reciting([says(r#"{"brief": {"keep": [{"start": 0, "end": 1}]}, "unsupported": []}"#)]);
+    let server = Server::reciting([says(
+        r#"{"commands": [{"tool": "trim_video", "args": {"keep": [{"start": 0, "end": 1}]}}], "unsupported": []}"#,
+    )]);
     let reply = desk.ok(&["run", "just the opening", "card.mp4", "-o", "b.mp4", "--model", &server.model()]);
     assert!(is_upright("b.mp4") && reply.contains("Applied your preference: “以后都用竖屏”"), "{reply}");
     assert!(server.prompts()[0].contains("Always be witty") && reply.contains("was told your preference"), "{reply}");

@@ -32,8 +32,8 @@ fn plan_shows_steps_with_their_goals_and_changes_nothing() {
     let desk = Desk::with_card();
     let request = "帮我把这段5分钟的vlog剪成一个30秒的精华版，加上字幕和轻快的背景音乐";
     let plan = desk.run(&["plan", request, "card.mp4", "--json"]).json();
-    assert_eq!((&plan["brief"]["length"], &plan["brief"]["mood"]), (&30.0.into(), &"upbeat".into()));
     let steps = plan["steps"].as_array().unwrap();
+    assert_eq!((&steps[2]["args"]["duration"], &steps[4]["args"]["mood"]), (&30.0.into(), &"upbeat".into()));
     let tools: Vec<_> = steps.iter().map(|step| step["tool"].as_str().unwrap()).collect();
     assert_eq!(
         tools.join(" "),
@@ -106,7 +106,7 @@ fn a_name_inside_another_does_not_change_the_order() {
     let desk = Desk::new();
     ["1.mp4", "2.mp4", "11.mp4"].iter().for_each(|name| fs::write(desk.path(name), "").unwrap());
     let plan = desk.run(&["plan", "join 11.mp4, 2.mp4 and 1.mp4", "1.mp4", "2.mp4", "11.mp4", "--json"]).json();
-    let order = plan["brief"]["footage"]
+    let order = plan["steps"][0]["args"]["video_paths"]
         .as_array()
         .unwrap()
         .iter()

@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::desk::Desk;
 
@@ -51,11 +51,11 @@ fn assert_same_cut(desk: &Desk, stored: &str, rendered: &str) {
     assert_eq!(desk.greys(&format!("{rendered}.mp4"), "scale=1:1").len() as f64, frames, "{stored}");
     let subtitles = |name: &str| fs::read_to_string(desk.path(name).with_extension("srt")).ok();
     assert_eq!(subtitles(rendered), subtitles(stored), "{stored}");
-    let effects = |name: &str| {
-        let otio: Value = serde_json::from_str(&desk.read(&format!("{name}.otio"))).unwrap();
-        otio["metadata"]["clipwright"]["effects"].clone()
-    };
-    assert_eq!(effects(rendered), effects(stored), "{stored}");
+    let had: Value = serde_json::from_str(&desk.read(&format!("{stored}.otio"))).unwrap();
+    let session = rendered.replace('/', "-");
+    let call = |tool: &str, args: Value| desk.run(&["tool", tool, &args.to_string(), "--session", &session]).json();
+    call("open_timeline", json!({"timeline_path": format!("{rendered}.otio")}));
+    assert_eq!(call("add_effects", json!({}))["data"]["effects"], had["metadata"]["clipwright"]["effects"], "{stored}");
 }
 
 #[test]
@@ -70,11 +70,9 @@ fn each_session_renders_the_cut_that_it_had_and_takes_a_follow_up() {
         for name in endings.iter().map(|ending| format!("{session}{ending}")) {
             assert_same_cut(&desk, &format!("out/{name}"), &format!("again/{name}"));
             let followed: Value = serde_json::from_str(&desk.read(&format!("muted/{name}.otio"))).unwrap();
-            assert_eq!(followed["metadata"]["clipwright"]["sound"]["mute"], true, "{name}");
-            // A follow-up chooses these moments again, and another FFmpeg or processor may rank them otherwise.
-            if !["highlight", "shorts"].contains(&session) {
-                assert_eq!(clips(&desk, &format!("muted/{name}"))[0], clips(&desk, &format!("out/{name}"))[0]);
-            }
+            let settings = &followed["metadata"]["clipwright"]["timeline"]["sequences"][0]["settings"];
+            assert_eq!(settings["audio"]["mute"], true, "{name}");
+            assert_eq!(clips(&desk, &format!("muted/{name}"))[0], clips(&desk, &format!("out/{name}"))[0]);
         }
     }
 }

@@ -94,7 +94,8 @@ fn the_earlier_take_goes_and_shorts_are_whole_sentences() {
         call(&desk, "t", "select_shorts", json!({"video_path": "talk.mp4", "count": 3, "shortest": 7, "longest": 10}));
     assert_eq!((data["shorts"].as_array().unwrap().len(), &data["missing"]), (2, &json!(1)), "{data}");
     assert!(data["shorts"][0]["said"].as_str().unwrap().starts_with("Good morning"), "{data}");
-    desk.run(&["run", "make them 5 seconds", "--session", "t"]).refused(2, &["holds shorts"]);
+    desk.ok(&["run", "make them 5 seconds", "--session", "t", "-o", "short.mp4"]);
+    assert!(["short-1.mp4", "short-2.mp4"].iter().all(|name| desk.seconds(name) <= 5.0));
 }
 
 #[test]
