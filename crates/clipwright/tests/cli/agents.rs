@@ -4,10 +4,10 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
+use crate::workdir::Workdir;
 
-fn write_agent(desk: &Desk, server: &Server, prompt: &str) {
+fn write_agent(workdir: &Workdir, server: &Server, prompt: &str) {
     let url = &server.url;
     let file = format!(
         "agent:
@@ -20,12 +20,12 @@ fn write_agent(desk: &Desk, server: &Server, prompt: &str) {
       params: {{name: shout, command: [tr, a-z, A-Z], effect: reads}}
 "
     );
-    fs::write(desk.path("agent.yaml"), file).unwrap();
+    fs::write(workdir.path("agent.yaml"), file).unwrap();
 }
 
 #[test]
 fn an_external_call_waits_and_goes_on_under_a_changed_prompt_and_then_without_its_file() {
-    let (desk, key) = (Desk::new(), "sk-test-0123456789abcdefghij");
+    let (workdir, key) = (Workdir::new(), "sk-test-0123456789abcdefghij");
     let server = Server::reciting([
         calls("shout", json!({"text": "hi"})),
         calls("refund", json!({"order": 17})),
@@ -33,15 +33,15 @@ fn an_external_call_waits_and_goes_on_under_a_changed_prompt_and_then_without_it
         says("Bye."),
     ]);
     let run = |args: &[&str]| {
-        let mut command = desk.command(args);
-        crate::desk::Ran::from(
+        let mut command = workdir.command(args);
+        crate::workdir::Ran::from(
             command
                 .envs([("OPENAI_API_KEY", key), ("SHOP_TOKEN", key), ("CLIPWRIGHT_USER", "tester")])
                 .output()
                 .unwrap(),
         )
     };
-    write_agent(&desk, &server, "Be kind.");
+    write_agent(&workdir, &server, "Be kind.");
     let asked = run(&["run", "Refund order 17.", "--config", "agent.yaml", "--session", "s"]);
     assert_eq!(
         (asked.code, asked.out.as_str()),
@@ -50,7 +50,7 @@ fn an_external_call_waits_and_goes_on_under_a_changed_prompt_and_then_without_it
     );
     assert!(server.requests_to("/tool").is_empty() && server.prompts()[1].contains(r#"{\"TEXT\":\"HI\"}"#));
 
-    write_agent(&desk, &server, "Be brief.");
+    write_agent(&workdir, &server, "Be brief.");
     assert_eq!(run(&["resume", "s", "yes"]).out, "Refunded.\n");
     let [(headers, _)] = &server.requests_to("/tool")[..] else { panic!("the tool runs once") };
     assert!(
@@ -59,27 +59,27 @@ fn an_external_call_waits_and_goes_on_under_a_changed_prompt_and_then_without_it
     );
     assert!(server.prompts()[2].contains("Be brief."));
 
-    fs::remove_file(desk.path("agent.yaml")).unwrap();
+    fs::remove_file(workdir.path("agent.yaml")).unwrap();
     assert_eq!(run(&["run", "Thanks.", "--continue"]).out, "Bye.\n");
-    assert!(desk.ok(&["replay", "s"]).contains("identical (2 turn(s)") && server.prompts().len() == 4);
-    assert!(!desk.ok(&["sessions", "show", "s", "--json"]).contains(key));
+    assert!(workdir.ok(&["replay", "s"]).contains("identical (2 turn(s)") && server.prompts().len() == 4);
+    assert!(!workdir.ok(&["sessions", "show", "s", "--json"]).contains(key));
 }
 
 #[test]
 fn a_run_that_its_budget_stopped_resumes_with_a_higher_one() {
-    let (desk, shout) = (Desk::new(), |text: &str| calls("shout", json!({"text": text})));
+    let (workdir, shout) = (Workdir::new(), |text: &str| calls("shout", json!({"text": text})));
     let server = Server::reciting([shout("a"), shout("b"), says("Done.")]);
-    write_agent(&desk, &server, "''");
-    let stopped = desk.run(&["run", "Shout.", "--config", "agent.yaml", "--session", "s", "--max-tool-calls", "1"]);
+    write_agent(&workdir, &server, "''");
+    let stopped = workdir.run(&["run", "Shout.", "--config", "agent.yaml", "--session", "s", "--max-tool-calls", "1"]);
     stopped.refused(1, &["raise max_tool_calls", "clipwright resume s"]);
-    assert_eq!(desk.run(&["resume", "s"]).code, Some(1), "the session remembers its limit");
-    assert_eq!(desk.ok(&["resume", "s", "--max-tool-calls", "2"]), "Done.\n");
-    assert!(desk.ok(&["replay", "s"]).contains("identical ("));
+    assert_eq!(workdir.run(&["resume", "s"]).code, Some(1), "the session remembers its limit");
+    assert_eq!(workdir.ok(&["resume", "s", "--max-tool-calls", "2"]), "Done.\n");
+    assert!(workdir.ok(&["replay", "s"]).contains("identical ("));
 }
 
 #[test]
 fn a_fault_in_an_agent_file_is_given_with_its_line_and_the_nearest_right_name() {
-    let (desk, model) = (Desk::new(), "agent:\n  model: {provider: ollama, params: {model: m}}\n");
+    let (workdir, model) = (Workdir::new(), "agent:\n  model: {provider: ollama, params: {model: m}}\n");
     for (rest, parts) in [
         ("  system_promt: x", ["line 3, agent.system_promt", "did you mean `system_prompt`?"]),
         ("  limits:\n    timeout: 1h\n    max_token: 5", ["line 5", "did you mean `max_tokens`?"]),
@@ -100,19 +100,19 @@ fn a_fault_in_an_agent_file_is_given_with_its_line_and_the_nearest_right_name() 
         ),
         ("  tools: [", ["agent.yaml", "line"]),
     ] {
-        fs::write(desk.path("agent.yaml"), format!("{model}{rest}\n")).unwrap();
-        desk.run(&["config", "--config", "agent.yaml"]).refused(2, &parts);
+        fs::write(workdir.path("agent.yaml"), format!("{model}{rest}\n")).unwrap();
+        workdir.run(&["config", "--config", "agent.yaml"]).refused(2, &parts);
     }
-    desk.run(&["run", "hello", "--agent", "react"]).refused(2, &["needs a model"]);
+    workdir.run(&["run", "hello", "--agent", "react"]).refused(2, &["needs a model"]);
 }
 
 #[test]
 fn the_manuals_agent_file_resolves_the_same_however_it_is_saved() {
-    let (desk, manual) = (Desk::new(), include_str!("../../../../docs/agents.md"));
+    let (workdir, manual) = (Workdir::new(), include_str!("../../../../docs/agents.md"));
     let file = manual.split("```yaml\n").nth(1).unwrap().split("```").next().unwrap();
     let resolve = |bytes: &[u8]| {
-        fs::write(desk.path("agent.yaml"), bytes).unwrap();
-        desk.ok(&["config", "--config", "agent.yaml"])
+        fs::write(workdir.path("agent.yaml"), bytes).unwrap();
+        workdir.ok(&["config", "--config", "agent.yaml"])
     };
     let resolved = resolve(file.as_bytes());
     assert!(resolved.contains("effect: external") && resolved.contains("recent_tokens: 10000"), "{resolved}");
@@ -123,7 +123,7 @@ fn the_manuals_agent_file_resolves_the_same_however_it_is_saved() {
         [(); 3].map(|()| resolved.clone())
     );
 
-    let schema = jsonschema::validator_for(&desk.run(&["config", "--schema"]).json()).unwrap();
+    let schema = jsonschema::validator_for(&workdir.run(&["config", "--schema"]).json()).unwrap();
     let is_valid = |yaml: &str| schema.is_valid(&serde_saphyr::from_str(yaml).unwrap());
     assert!(is_valid(file) && is_valid(&resolved));
     assert!(

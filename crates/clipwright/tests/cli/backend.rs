@@ -6,9 +6,9 @@ use std::sync::{Arc, Condvar, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::server::{calls, read_request};
 use crate::service::eventually;
+use crate::workdir::Workdir;
 
 /// A request of "TOOL N" has the model call that tool N times, and then repeat the last result.
 #[derive(Clone)]
@@ -27,7 +27,7 @@ struct Seen {
 
 impl Backend {
     /// Writes `agent.yaml`, with `more` among the agent's keys.
-    pub fn at(desk: &Desk, more: Value) -> Self {
+    pub fn at(workdir: &Workdir, more: Value) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let backend = Self { url: format!("http://{}", listener.local_addr().unwrap()), shared: Arc::default() };
         let tool = |name: &str, effect: &str, callback: Option<&str>| {
@@ -46,7 +46,7 @@ impl Backend {
             ],
         });
         agent.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        std::fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+        std::fs::write(workdir.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
         let serving = backend.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, Ran};
+use crate::workdir::{Ran, Workdir};
 
 /// The faults of a case's first trial, as one text.
 pub fn faults(report: &Value, id: &str) -> String {
@@ -15,13 +15,13 @@ pub fn faults(report: &Value, id: &str) -> String {
     faults.iter().map(|fault| format!("{}\n", fault.as_str().unwrap())).collect()
 }
 
-pub fn write_set(desk: &Desk, set: &Value) {
-    fs::write(desk.path("set.json"), set.to_string()).unwrap();
+pub fn write_set(workdir: &Workdir, set: &Value) {
+    fs::write(workdir.path("set.json"), set.to_string()).unwrap();
 }
 
 #[test]
 fn the_workflow_agent_completes_the_shipped_set() {
-    let ran = Desk::new().run(&["eval", "--json"]);
+    let ran = Workdir::new().run(&["eval", "--json"]);
     let agent = &ran.json()["agents"][0];
     let cases = agent["cases"].as_array().unwrap();
     let failed =
@@ -33,19 +33,19 @@ fn the_workflow_agent_completes_the_shipped_set() {
 
 #[test]
 fn a_broken_tool_that_reports_success_fails_the_evaluation() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let cases = ["eval", "--case", "en-keep-a-range", "--case", "zh-do-something", "--json", "-o", "runs"];
-    fs::write(desk.path("baseline.json"), desk.ok(&cases)).unwrap();
+    fs::write(workdir.path("baseline.json"), workdir.ok(&cases)).unwrap();
 
     // The export's decoder now gives negatives, which its own check then finds faithfully encoded.
     let real = which::which("ffmpeg").unwrap();
     let broken =
         format!("#!/bin/bash\nexec {} \"${{@/:flags=bicubic/,negate,scale=flags=bicubic}}\"\n", real.display());
-    fs::create_dir(desk.path("bin")).unwrap();
-    fs::write(desk.path("bin/ffmpeg"), broken).unwrap();
-    fs::set_permissions(desk.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", desk.path("bin").display(), std::env::var("PATH").unwrap());
-    let run = |more: &[&str]| Ran::from(desk.command(&[&cases, more].concat()).env("PATH", &path).output().unwrap());
+    fs::create_dir(workdir.path("bin")).unwrap();
+    fs::write(workdir.path("bin/ffmpeg"), broken).unwrap();
+    fs::set_permissions(workdir.path("bin/ffmpeg"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", workdir.path("bin").display(), std::env::var("PATH").unwrap());
+    let run = |more: &[&str]| Ran::from(workdir.command(&[&cases, more].concat()).env("PATH", &path).output().unwrap());
 
     let ran = run(&[]);
     ran.refused(1, &["workflow completed 50.0%, under the 95.0%"]);
@@ -62,7 +62,7 @@ fn a_broken_tool_that_reports_success_fails_the_evaluation() {
 
 #[test]
 fn every_kind_of_expectation_can_fail() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let video = json!({
         "count": 2, "seconds": [3, 4], "size": [640, 360], "aspect": [9, 16], "fps": 30, "codec": "gif", "streams": ["video"],
         "loudness": [-5, 0], "peak": -40, "frames": [{"at": -0.5, "colour": [0, 0, 255], "plain": false}],
@@ -76,8 +76,8 @@ fn every_kind_of_expectation_can_fail() {
     let case =
         |id: &str, expect: Value| json!({"id": id, "input": "keep 1s to 2s", "files": ["a.mp4"], "expect": expect});
     let media = json!({"a.mp4": {"seconds": 3, "picture": "color=red:160x90", "sound": "sine=440"}});
-    write_set(&desk, &json!({"media": media, "cases": [case("wrong", wrong), case("none", json!({"files": []}))]}));
-    let report = desk.run(&["eval", "--testset", "set.json", "--json"]).json();
+    write_set(&workdir, &json!({"media": media, "cases": [case("wrong", wrong), case("none", json!({"files": []}))]}));
+    let report = workdir.run(&["eval", "--testset", "set.json", "--json"]).json();
     let found = faults(&report, "wrong");
     let expected = "ended as completed|lacks \"zebra\"|has \"done\"|no call to add_audio|it called trim_video|ends in .gif|\
         1 video(s) were made|length is 1.0|not [640, 360]|not 9:16|25.00 fps|codec is \"h264\"|its streams are|the colour at|\
@@ -90,23 +90,26 @@ fn every_kind_of_expectation_can_fail() {
 
 #[test]
 fn a_session_becomes_a_case_that_holds_the_agent_to_its_outcome() {
-    let desk = Desk::with_card();
-    assert_eq!(desk.run(&["run", "cut 0:02 to 0:10", "card.mp4", "--session", "s"]).code, Some(3));
-    desk.ok(&["resume", "s", "remove"]);
-    desk.ok(&["run", "keep the last second", "--session", "s"]);
-    desk.ok(&["eval", "--from-session", "s", "--testset", "set.json"]);
-    desk.run(&["eval", "--from-session", "s", "--testset", "set.json"]).refused(2, &["two cases are named s"]);
-    assert!(desk.ok(&["eval", "--testset", "set.json"]).contains("1 passed"));
+    let workdir = Workdir::with_card();
+    assert_eq!(workdir.run(&["run", "cut 0:02 to 0:10", "card.mp4", "--session", "s"]).code, Some(3));
+    workdir.ok(&["resume", "s", "remove"]);
+    workdir.ok(&["run", "keep the last second", "--session", "s"]);
+    workdir.ok(&["eval", "--from-session", "s", "--testset", "set.json"]);
+    workdir.run(&["eval", "--from-session", "s", "--testset", "set.json"]).refused(2, &["two cases are named s"]);
+    assert!(workdir.ok(&["eval", "--testset", "set.json"]).contains("1 passed"));
 
-    fs::write(desk.path("set.json"), format!("\u{feff}{}", desk.read("set.json").replace("\"remove\"", "\"keep\"")))
-        .unwrap();
-    let ran = desk.run(&["eval", "--testset", "set.json"]);
+    fs::write(
+        workdir.path("set.json"),
+        format!("\u{feff}{}", workdir.read("set.json").replace("\"remove\"", "\"keep\"")),
+    )
+    .unwrap();
+    let ran = workdir.run(&["eval", "--testset", "set.json"]);
     assert!(ran.code == Some(1) && ran.out.contains("uses [[2.00, 10.00]], not [[0.0, 2.0], [10.0, 12.0]]"), "{ran:?}");
 }
 
 #[test]
 fn a_faulty_set_or_flag_is_refused_before_anything_runs() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (case, said) in [
         (json!({"id": "a", "input": "x", "expect": {"video": {"second": 3}}}), "at expect.video.second: unknown field"),
         (json!({"id": "a", "input": "x"}), "the case \"a\": missing field `expect`"),
@@ -117,12 +120,12 @@ fn a_faulty_set_or_flag_is_refused_before_anything_runs() {
             "every case would be skipped: needs a model",
         ),
     ] {
-        write_set(&desk, &json!({"cases": [case]}));
-        desk.run(&["eval", "--testset", "set.json"]).refused(2, &[said]);
+        write_set(&workdir, &json!({"cases": [case]}));
+        workdir.run(&["eval", "--testset", "set.json"]).refused(2, &[said]);
     }
-    desk.run(&["eval", "--case", "en-keep-range"]).refused(2, &["did you mean en-keep-a-range?"]);
-    desk.run(&["eval", "--agent", "reakt"]).refused(2, &["neither a policy nor a file"]);
-    desk.run(&["eval", "--agent", "workflow", "--compare"]).refused(2, &["at least twice"]);
-    desk.run(&["eval", "--baseline", "set.json"]).refused(2, &["not the JSON report"]);
-    assert_eq!(desk.list("home/evals"), [""; 0]);
+    workdir.run(&["eval", "--case", "en-keep-range"]).refused(2, &["did you mean en-keep-a-range?"]);
+    workdir.run(&["eval", "--agent", "reakt"]).refused(2, &["neither a policy nor a file"]);
+    workdir.run(&["eval", "--agent", "workflow", "--compare"]).refused(2, &["at least twice"]);
+    workdir.run(&["eval", "--baseline", "set.json"]).refused(2, &["not the JSON report"]);
+    assert_eq!(workdir.list("home/evals"), [""; 0]);
 }

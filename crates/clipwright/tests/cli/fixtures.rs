@@ -9,29 +9,29 @@ use clipwright::store::Contents;
 use clipwright::{Catalogue, SessionId};
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
+use crate::workdir::Workdir;
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored");
 
-/// `record` makes the session `policy` on an empty desk.
-fn check(policy: &str, record: impl FnOnce(&Desk)) {
-    let (desk, fixture) = (Desk::new(), Path::new(STORED).join(format!("policies/{policy}.session.jsonl")));
+/// `record` makes the session `policy` on an empty folder.
+fn check(policy: &str, record: impl FnOnce(&Workdir)) {
+    let (workdir, fixture) = (Workdir::new(), Path::new(STORED).join(format!("policies/{policy}.session.jsonl")));
     if std::env::var_os("CLIPWRIGHT_WRITE_FIXTURES").is_some() {
-        record(&desk);
+        record(&workdir);
         let (log, folder) =
-            (desk.ok(&["sessions", "export", policy, "-o", "-"]), desk.path("").canonicalize().unwrap());
+            (workdir.ok(&["sessions", "export", policy, "-o", "-"]), workdir.path("").canonicalize().unwrap());
         let user = log.split("\"user\":").nth(1).unwrap().split(',').next().unwrap();
         let log =
             log.replace(folder.to_str().unwrap(), "/videos").replace(&format!("\"user\":{user}"), "\"user\":\"local\"");
         fs::write(&fixture, log).unwrap();
     }
-    let replayed = Desk::new().run(&["replay", fixture.to_str().unwrap()]);
+    let replayed = Workdir::new().run(&["replay", fixture.to_str().unwrap()]);
     assert!(replayed.code == Some(0) && replayed.out.contains("identical (2 turn(s)"), "{replayed:?}");
 }
 
 fn check_shop(policy: &str, requests: [&str; 2], replies: Vec<Value>) {
-    check(policy, |desk| {
+    check(policy, |workdir| {
         let server = Server::reciting(replies);
         let url = &server.url;
         let file = format!(
@@ -46,10 +46,10 @@ fn check_shop(policy: &str, requests: [&str; 2], replies: Vec<Value>) {
     - {{provider: http, params: {{name: refund, url: '{url}/tool'}}}}
 "
         );
-        fs::write(desk.path("agent.yaml"), file).unwrap();
-        assert_eq!(desk.run(&["run", requests[0], "--config", "agent.yaml", "--session", policy]).code, Some(3));
-        desk.ok(&["resume", policy, "yes"]);
-        desk.ok(&["run", requests[1], "--session", policy]);
+        fs::write(workdir.path("agent.yaml"), file).unwrap();
+        assert_eq!(workdir.run(&["run", requests[0], "--config", "agent.yaml", "--session", policy]).code, Some(3));
+        workdir.ok(&["resume", policy, "yes"]);
+        workdir.ok(&["run", requests[1], "--session", policy]);
     });
 }
 
@@ -85,7 +85,7 @@ fn router() {
 
 #[test]
 fn team() {
-    check("team", |desk| {
+    check("team", |workdir| {
         let server = Server::answering(|request| {
             let said = request["messages"].to_string();
             let spawn = json!({"name": "clerk", "role": "worker", "instructions": "Look the order up."});
@@ -99,8 +99,8 @@ fn team() {
         });
         let tool = json!({"name": "look_up", "url": format!("{}/tool", server.url), "effect": "reads"});
         let agent = json!({"policy": {"provider": "team"}, "tools": [{"provider": "http", "params": tool}]});
-        fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
-        desk.ok(&[
+        fs::write(workdir.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+        workdir.ok(&[
             "run",
             "Where is order 17?",
             "--config",
@@ -110,32 +110,32 @@ fn team() {
             "--session",
             "team",
         ]);
-        desk.ok(&["run", "Say it again.", "--session", "team"]);
+        workdir.ok(&["run", "Say it again.", "--session", "team"]);
     });
 }
 
 #[test]
 fn workflow() {
-    check("workflow", |desk| {
-        desk.card("30", 6, "card.mp4");
-        desk.ok(&["run", "keep 1s to 5s and add music", "card.mp4", "--session", "workflow"]);
-        desk.ok(&["run", "remove the first second", "--session", "workflow"]);
+    check("workflow", |workdir| {
+        workdir.card("30", 6, "card.mp4");
+        workdir.ok(&["run", "keep 1s to 5s and add music", "card.mp4", "--session", "workflow"]);
+        workdir.ok(&["run", "remove the first second", "--session", "workflow"]);
     });
 }
 
 /// The first release wrote this log, and the brief has gained fields since. It is never written anew.
 #[test]
 fn a_log_whose_policy_has_changed_shows_whole_and_replay_names_the_first_difference() {
-    let (desk, log) = (Desk::new(), format!("{STORED}/version-1.session.jsonl"));
-    let shown = desk.ok(&["sessions", "show", &log]);
+    let (workdir, log) = (Workdir::new(), format!("{STORED}/version-1.session.jsonl"));
+    let shown = workdir.ok(&["sessions", "show", &log]);
     assert!(shown.contains("answer  skip") && shown.contains("Moments kept, and why"), "{shown}");
     let stored = fs::read_to_string(&log).unwrap();
     assert_eq!(
-        desk.run(&["sessions", "show", &log, "--json"]).json().as_array().unwrap().len(),
+        workdir.run(&["sessions", "show", &log, "--json"]).json().as_array().unwrap().len(),
         stored.lines().count()
     );
 
-    let replayed = desk.run(&["replay", &log, "--json"]);
+    let replayed = workdir.run(&["replay", &log, "--json"]);
     let divergence = &replayed.json()[0]["divergence"];
     let event: Value =
         serde_json::from_str(stored.lines().nth(divergence["seq"].as_u64().unwrap() as usize).unwrap()).unwrap();
@@ -148,8 +148,8 @@ fn fuzzed_logs_are_read_and_replayed_or_refused() {
     let logs = fs::read_dir(Path::new(STORED).join("policies")).unwrap();
     let mut logs: Vec<_> = logs.map(|log| fs::read_to_string(log.unwrap().path()).unwrap()).collect();
     logs.sort();
-    let (desk, runtime) = (Desk::new(), tokio::runtime::Runtime::new().unwrap());
-    let catalogue = Catalogue::new(desk.path("home"));
+    let (workdir, runtime) = (Workdir::new(), tokio::runtime::Runtime::new().unwrap());
+    let catalogue = Catalogue::new(workdir.path("home"));
     clipwright_fuzz::fuzz(&logs, 300, |log| {
         let (contents, store) = (Contents::parse(log.as_bytes()), catalogue.store());
         let history = runtime.block_on(contents.into_history(SessionId::random(), &*store.blobs));

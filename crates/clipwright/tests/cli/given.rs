@@ -4,16 +4,16 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::desk::Desk;
+use crate::workdir::Workdir;
 
 #[test]
 fn each_file_is_taken_for_what_it_is() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("tracks")).unwrap();
+    let workdir = Workdir::new();
+    fs::create_dir(workdir.path("tracks")).unwrap();
     for name in ["a.mp4", "mic.wav", "song.mp3", "tracks/one.mp3", "logo.png", "names.txt"] {
-        fs::write(desk.path(name), "Siobhan").unwrap();
+        fs::write(workdir.path(name), "Siobhan").unwrap();
     }
-    fs::write(desk.path("edited.txt"), "[0:01.0-0:02.0] Hello there.\n").unwrap();
+    fs::write(workdir.path("edited.txt"), "[0:01.0-0:02.0] Hello there.\n").unwrap();
     let names = |paths: &Value| {
         let paths =
             paths.as_array().map_or(std::slice::from_ref(paths), Vec::as_slice).iter().filter_map(Value::as_str);
@@ -29,7 +29,7 @@ fn each_file_is_taken_for_what_it_is() {
         ("add subtitles", "a.mp4 edited.txt", "a.mp4", ("transcript_path", "edited.txt")),
     ] {
         let args: Vec<_> = ["plan", "--json", request].into_iter().chain(files.split(' ')).collect();
-        let plan = desk.run(&args).json();
+        let plan = workdir.run(&args).json();
         let argument = |name: &str| -> String {
             plan["steps"].as_array().unwrap().iter().map(|step| names(&step["args"][name])).collect()
         };
@@ -40,21 +40,22 @@ fn each_file_is_taken_for_what_it_is() {
 
 #[test]
 fn a_song_is_never_shown_as_footage() {
-    let desk = Desk::with_card();
-    desk.ffmpeg("-f lavfi -i anoisesrc=d=8 song.mp3");
-    desk.run(&["run", "a 5 second highlight", "card.mp4", "song.mp3"])
+    let workdir = Workdir::with_card();
+    workdir.ffmpeg("-f lavfi -i anoisesrc=d=8 song.mp3");
+    workdir
+        .run(&["run", "a 5 second highlight", "card.mp4", "song.mp3"])
         .refused(2, &["song.mp3 has no picture", "music"]);
 }
 
 #[test]
 fn a_job_is_undone_after_later_edits() {
-    let desk = Desk::new();
-    desk.ffmpeg(
+    let workdir = Workdir::new();
+    workdir.ffmpeg(
         "-f lavfi -i color=gray:64x36:25:d=12 -f lavfi -i aevalsrc=0.3*sin(2764*t)*lt(mod(t\\,4)\\,1.5):d=12 talk.mp4",
     );
     let follow = |request: &str, files: &[&str], output: &str| {
-        desk.ok(&[&["run", request, "--session", "s", "-o", output, "--overwrite"], files].concat());
-        desk.seconds(output)
+        workdir.ok(&[&["run", request, "--session", "s", "-o", output, "--overwrite"], files].concat());
+        workdir.seconds(output)
     };
     let tight = follow("remove the silences", &["talk.mp4"], "cut.mp4");
     let restored = follow("restore 1", &[], "cut.mp4");

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::service::Client;
 use crate::tools::spans;
+use crate::workdir::Workdir;
 
 const SUBTITLES: &str = "1\n00:00:00,500 --> 00:00:01,500\nWelcome to the harbor.\n\n\
                          2\n00:00:04,200 --> 00:00:05,500\nThis one is dropped.\n\n\
@@ -50,11 +50,11 @@ fn last_args<'a>(report: &'a Value, tool: &str) -> &'a Value {
 
 #[test]
 fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_music() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (name, filter) in [("a", "null"), ("b", "negate"), ("c", "hflip")] {
-        desk.ffmpeg(&format!("-f lavfi -i testsrc2=160x90:10:d=10 -vf {filter},format=yuv420p {name}.mp4"));
+        workdir.ffmpeg(&format!("-f lavfi -i testsrc2=160x90:10:d=10 -vf {filter},format=yuv420p {name}.mp4"));
     }
-    let served = desk.serve(&[]);
+    let served = workdir.serve(&[]);
     let session = Session(&served.owner);
     let shown = |timeline: &Value| -> Vec<_> {
         let sources = timeline["clips"].as_array().unwrap().iter().map(|clip| clip["source"].as_u64().unwrap());
@@ -84,9 +84,9 @@ fn after_edits_by_hand_a_cut_grows_around_them_and_keeps_its_music() {
 
 #[test]
 fn edits_by_hand_keep_subtitles_in_step_and_outlast_later_requests() {
-    let desk = Desk::with_card();
-    std::fs::write(desk.path("card.srt"), SUBTITLES).unwrap();
-    let served = desk.serve(&[]);
+    let workdir = Workdir::with_card();
+    std::fs::write(workdir.path("card.srt"), SUBTITLES).unwrap();
+    let served = workdir.serve(&[]);
     let session = Session(&served.owner);
     let first = session.ask("keep 0s to 2s, 4s to 6s and 7s to 12s, add subtitles", &["card.mp4", "card.srt"]);
     assert_eq!(spans(&first["clips"]), [(0.0, 2.0), (4.0, 6.0), (7.0, 12.0)]);
@@ -140,6 +140,6 @@ fn edits_by_hand_keep_subtitles_in_step_and_outlast_later_requests() {
     for (query, cause) in [("1&at=0", "no source 1"), ("0&at=13", "no frame"), ("0&at=NaN", "no frame")] {
         served.owner.get(&format!("agent/sessions/s/frame?source={query}")).refused(400, cause);
     }
-    std::fs::write(desk.path("card.mp4"), "no longer a video").unwrap();
+    std::fs::write(workdir.path("card.mp4"), "no longer a video").unwrap();
     assert_eq!(served.owner.get("agent/sessions/s/frame?source=0&at=1").status, 400);
 }

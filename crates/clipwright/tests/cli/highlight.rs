@@ -1,6 +1,6 @@
 //! The headline job.
 
-use crate::desk::{Desk, corpus};
+use crate::workdir::{Workdir, corpus};
 
 const LINES: [&str; 4] = [
     "Welcome to the mountain village.",
@@ -12,7 +12,7 @@ const LINES: [&str; 4] = [
 const SPOILED: [(f64, f64); 3] = [(0.0, 5.0), (22.0, 27.0), (44.0, 49.0)];
 
 /// A minute with a line spoken at 8, 16, 33 and 53 s.
-fn vlog(desk: &Desk) {
+fn vlog(workdir: &Workdir) {
     let during = |(start, end): (f64, f64)| format!("enable=between(t\\,{start}\\,{end})");
     let [black, blurred, frozen] = SPOILED.map(during);
     let mut graph = format!(
@@ -22,20 +22,20 @@ fn vlog(desk: &Desk) {
     );
     let mut inputs = String::new();
     for (index, (line, at)) in LINES.into_iter().zip([8000, 16_000, 33_000, 53_000]).enumerate() {
-        desk.say(&format!("{index}.wav"), line);
+        workdir.say(&format!("{index}.wav"), line);
         inputs += &format!("-i {index}.wav ");
         graph += &format!("[{index}]adelay={at}:all=1[v{index}];");
     }
-    desk.ffmpeg(&format!(
+    workdir.ffmpeg(&format!(
         "{inputs} -filter_complex {graph}[noise][v0][v1][v2][v3]amix=5:normalize=0 -preset ultrafast vlog.mp4"
     ));
 }
 
 #[test]
 fn a_vlog_becomes_a_subtitled_highlight_that_replays_without_it() {
-    let desk = Desk::new();
-    vlog(&desk);
-    let ran = desk.run(&[
+    let workdir = Workdir::new();
+    vlog(&workdir);
+    let ran = workdir.run(&[
         "run",
         "Cut this into a 15-second highlight with subtitles and upbeat music",
         "vlog.mp4",
@@ -49,14 +49,16 @@ fn a_vlog_becomes_a_subtitled_highlight_that_replays_without_it() {
         report["artifacts"].as_array().unwrap().iter().map(|artifact| artifact["kind"].as_str().unwrap()).collect();
     assert_eq!(kinds, ["video", "subtitles", "timeline", "music"]);
 
-    let (loudness, peak) = desk.loudness("cut.mp4");
-    assert!((desk.seconds("cut.mp4") - 15.0).abs() <= 0.5 && (loudness + 14.0).abs() <= 1.0 && peak <= -1.0);
-    let ranges = desk.ranges("cut.otio");
+    let (loudness, peak) = workdir.loudness("cut.mp4");
+    assert!((workdir.seconds("cut.mp4") - 15.0).abs() <= 0.5 && (loudness + 14.0).abs() <= 1.0 && peak <= -1.0);
+    let ranges = workdir.ranges("cut.otio");
     for (start, end) in &ranges {
         assert!(SPOILED.iter().all(|(from, to)| end <= from || start >= to), "{ranges:?}");
     }
-    let (srt, reply) =
-        (desk.read("cut.srt").replace('\n', " ").replace(',', "").to_lowercase(), report["output"].as_str().unwrap());
+    let (srt, reply) = (
+        workdir.read("cut.srt").replace('\n', " ").replace(',', "").to_lowercase(),
+        report["output"].as_str().unwrap(),
+    );
     let whole_lines = LINES.iter().filter(|line| srt.contains(line.to_lowercase().trim_end_matches('.'))).count();
     assert!(whole_lines >= 3, "{srt}");
     for part in [
@@ -71,17 +73,17 @@ fn a_vlog_becomes_a_subtitled_highlight_that_replays_without_it() {
 
     // A follow-up needs no file, and the picture that it leaves out shows that the subtitles were drawn.
     let session = report["session_id"].as_str().unwrap();
-    let reply = desk.ok(&["run", "去掉字幕", "--continue", "-o", "plain.mp4"]);
-    assert!(reply.starts_with("改好了") && !desk.path("plain.srt").exists(), "{reply}");
-    assert_eq!(desk.ranges("plain.otio"), ranges);
-    let [with, without] = ["cut.mp4", "plain.mp4"].map(|name| desk.greys(name, "fps=2,crop=iw:ih/4:0:3*ih/4"));
+    let reply = workdir.ok(&["run", "去掉字幕", "--continue", "-o", "plain.mp4"]);
+    assert!(reply.starts_with("改好了") && !workdir.path("plain.srt").exists(), "{reply}");
+    assert_eq!(workdir.ranges("plain.otio"), ranges);
+    let [with, without] = ["cut.mp4", "plain.mp4"].map(|name| workdir.greys(name, "fps=2,crop=iw:ih/4:0:3*ih/4"));
     assert!(with.iter().zip(&without).filter(|(a, b)| a.abs_diff(**b) > 60).count() > 5000);
 
-    desk.ok(&["run", "keep the first second", "vlog.mp4", "-o", "cut.mp4", "--overwrite"]);
-    assert!(!desk.path("cut.srt").exists(), "the subtitles of the replaced render go with it");
+    workdir.ok(&["run", "keep the first second", "vlog.mp4", "-o", "cut.mp4", "--overwrite"]);
+    assert!(!workdir.path("cut.srt").exists(), "the subtitles of the replaced render go with it");
 
-    std::fs::remove_file(desk.path("vlog.mp4")).unwrap();
-    let replayed = desk.command(&["replay", session]).env("PATH", "").output().unwrap();
+    std::fs::remove_file(workdir.path("vlog.mp4")).unwrap();
+    let replayed = workdir.command(&["replay", session]).env("PATH", "").output().unwrap();
     assert!(
         replayed.status.success() && String::from_utf8_lossy(&replayed.stdout).contains("identical (2 turn(s)"),
         "{replayed:?}"
@@ -91,12 +93,12 @@ fn a_vlog_becomes_a_subtitled_highlight_that_replays_without_it() {
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn mandarin_gets_simplified_subtitles_and_the_library_track_that_fits() {
-    let desk = Desk::new();
-    desk.ffmpeg(&format!(
+    let workdir = Workdir::new();
+    workdir.ffmpeg(&format!(
         "-f lavfi -i testsrc2=360x640:25 -i {} -t 45 -preset ultrafast vlog.mp4",
         corpus("speech/zh-aishell-speaker-0150.flac")
     ));
-    let reply = desk.ok(&[
+    let reply = workdir.ok(&[
         "run",
         "剪成15秒的精华版，加上字幕和轻快的背景音乐",
         "vlog.mp4",
@@ -105,19 +107,19 @@ fn mandarin_gets_simplified_subtitles_and_the_library_track_that_fits() {
         "-o",
         "cut.mp4",
     ]);
-    assert!(reply.contains("音乐：upbeat-") && (desk.seconds("cut.mp4") - 15.0).abs() <= 0.5, "{reply}");
+    assert!(reply.contains("音乐：upbeat-") && (workdir.seconds("cut.mp4") - 15.0).abs() <= 0.5, "{reply}");
     let truth = std::fs::read_to_string(corpus("speech/zh-aishell-speaker-0150.txt")).unwrap();
     let written: Vec<_> =
-        desk.read("cut.srt").chars().filter(|character| ('\u{4e00}'..='\u{9fff}').contains(character)).collect();
+        workdir.read("cut.srt").chars().filter(|character| ('\u{4e00}'..='\u{9fff}').contains(character)).collect();
     let right = written.iter().filter(|character| truth.contains(**character)).count();
-    assert!(written.len() >= 20 && right * 10 >= written.len() * 9, "{}", desk.read("cut.srt"));
+    assert!(written.len() >= 20 && right * 10 >= written.len() * 9, "{}", workdir.read("cut.srt"));
 }
 
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn a_brief_quiet_remark_at_the_end_is_subtitled() {
-    let (desk, speech) = (Desk::new(), corpus("speech/en-spontaneous-fillers-1.wav"));
-    desk.ffmpeg(&format!("-f lavfi -i testsrc2=320x180:10 -i {speech} -shortest talk.mp4"));
-    desk.ok(&["run", "keep everything after 0:19 and add subtitles", "talk.mp4", "-o", "cut.mp4"]);
-    assert!(desk.read("cut.srt").contains("that should be all"), "{}", desk.read("cut.srt"));
+    let (workdir, speech) = (Workdir::new(), corpus("speech/en-spontaneous-fillers-1.wav"));
+    workdir.ffmpeg(&format!("-f lavfi -i testsrc2=320x180:10 -i {speech} -shortest talk.mp4"));
+    workdir.ok(&["run", "keep everything after 0:19 and add subtitles", "talk.mp4", "-o", "cut.mp4"]);
+    assert!(workdir.read("cut.srt").contains("that should be all"), "{}", workdir.read("cut.srt"));
 }

@@ -1,13 +1,13 @@
 //! `bench`.
 
-use crate::desk::{Desk, Ran};
+use crate::workdir::{Ran, Workdir};
 
 #[test]
 fn a_load_run_counts_real_sessions_and_leaves_nothing_behind() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let mut command =
-        desk.command(&["bench", "--concurrency", "4", "--duration", "1s", "--model-delay", "20ms", "--json"]);
-    let ran = Ran::from(command.env("TMPDIR", desk.path("")).output().unwrap());
+        workdir.command(&["bench", "--concurrency", "4", "--duration", "1s", "--model-delay", "20ms", "--json"]);
+    let ran = Ran::from(command.env("TMPDIR", workdir.path("")).output().unwrap());
     let report = ran.json();
     let number = |pointer: &str| report.pointer(pointer).unwrap().as_f64().unwrap();
     assert!(ran.code == Some(0) && number("/errors") == 0.0 && number("/sessions") >= 4.0, "{ran:?}");
@@ -18,5 +18,5 @@ fn a_load_run_counts_real_sessions_and_leaves_nothing_behind() {
         "{report}"
     );
     assert!(number("/sessions_per_second") <= 4.0 / 0.060, "{report}");
-    assert_eq!(desk.list(""), [""; 0]);
+    assert_eq!(workdir.list(""), [""; 0]);
 }

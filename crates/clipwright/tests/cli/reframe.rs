@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, corpus};
+use crate::workdir::{Workdir, corpus};
 
 /// A face of 80x100 on grey, drawn in soft spots: an oval, eyes, brows, sockets, a nose and a mouth that opens while
 /// `TALKS`.
@@ -19,26 +19,27 @@ fn face(talks: &str) -> String {
 }
 
 #[track_caller]
-fn call(desk: &Desk, tool: &str, args: Value) -> Value {
-    let printed: Value = serde_json::from_str(&desk.ok(&["tool", tool, &args.to_string(), "--session", "s"])).unwrap();
+fn call(workdir: &Workdir, tool: &str, args: Value) -> Value {
+    let printed: Value =
+        serde_json::from_str(&workdir.ok(&["tool", tool, &args.to_string(), "--session", "s"])).unwrap();
     printed["data"].clone()
 }
 
 /// Writes `out.mp4`, and returns the seconds that were followed.
 #[track_caller]
-fn reframe(desk: &Desk, args: Value) -> impl Fn(&str) -> f64 + use<> {
-    let data = call(desk, "reframe_video", args);
-    call(desk, "export_video", json!({"output_path": "out.mp4", "overwrite": true}));
+fn reframe(workdir: &Workdir, args: Value) -> impl Fn(&str) -> f64 + use<> {
+    let data = call(workdir, "reframe_video", args);
+    call(workdir, "export_video", json!({"output_path": "out.mp4", "overwrite": true}));
     move |subject| data["followed"][subject].as_f64().unwrap()
 }
 
 /// For each frame of `out.mp4`, from where to where it is bright, as shares of its width.
-fn bright_across(desk: &Desk, first: &str) -> Vec<Option<(f64, f64)>> {
+fn bright_across(workdir: &Workdir, first: &str) -> Vec<Option<(f64, f64)>> {
     let extent = |frame: &[u8]| {
         let is_bright = |column: &usize| frame.iter().skip(*column).step_by(50).any(|grey| *grey > 115);
         Some(((0..50).find(is_bright)? as f64 / 50.0, ((0..50).rfind(is_bright)? + 1) as f64 / 50.0))
     };
-    desk.greys("out.mp4", &format!("{first},scale=50:50")).chunks(2500).map(extent).collect()
+    workdir.greys("out.mp4", &format!("{first},scale=50:50")).chunks(2500).map(extent).collect()
 }
 
 #[track_caller]
@@ -47,20 +48,20 @@ fn assert_inside(extents: &[Option<(f64, f64)>], narrowest: f64) {
     assert!(!extents.is_empty() && extents.iter().all(|extent| extent.is_some_and(is_inside)), "{extents:?}");
 }
 
-fn events(desk: &Desk, path: &str) -> Vec<(String, f64)> {
-    let data = call(desk, "analyze_video", json!({"video_path": path, "analysis_type": "emotion"}));
+fn events(workdir: &Workdir, path: &str) -> Vec<(String, f64)> {
+    let data = call(workdir, "analyze_video", json!({"video_path": path, "analysis_type": "emotion"}));
     let event = |event: &Value| (event["kind"].as_str().unwrap().to_owned(), event["start"].as_f64().unwrap());
     data["events"].as_array().unwrap().iter().map(event).collect()
 }
 
 #[test]
 fn a_face_stays_in_a_still_frame_across_a_cut_and_is_listed() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     // The pixels are not square, and the second shot starts between two looks.
     let shots = "split[a][b];[a]trim=end=2.5,pad=320:180:30:30:0x464646[a];\
                  [b]trim=start=2.5,setpts=PTS-STARTPTS,pad=320:180:220:50:0x282828[b];[a][b]concat,scale=480:180";
-    desk.ffmpeg(&format!("-filter_complex {},{shots},format=yuv420p faces.mp4", face("0")));
-    let analysis = call(&desk, "analyze_video", json!({"video_path": "faces.mp4", "analysis_type": "face"}));
+    workdir.ffmpeg(&format!("-filter_complex {},{shots},format=yuv420p faces.mp4", face("0")));
+    let analysis = call(&workdir, "analyze_video", json!({"video_path": "faces.mp4", "analysis_type": "face"}));
     let tracks = analysis["tracks"].as_array().unwrap();
     assert_eq!(tracks.len(), 2, "{analysis}");
     for (track, (start, middle)) in tracks.iter().zip([(0.0, 70.0 / 320.0), (2.5, 260.0 / 320.0)]) {
@@ -68,33 +69,34 @@ fn a_face_stays_in_a_still_frame_across_a_cut_and_is_listed() {
         assert!(track["start"] == start && (side("x") + side("width") / 2.0 - middle).abs() < 0.02, "{track}");
     }
 
-    assert_eq!(reframe(&desk, json!({"video_path": "faces.mp4", "shape": "9:16"}))("face"), 6.0);
-    let extents = bright_across(&desk, "null");
+    assert_eq!(reframe(&workdir, json!({"video_path": "faces.mp4", "shape": "9:16"}))("face"), 6.0);
+    let extents = bright_across(&workdir, "null");
     assert_inside(&extents, 0.4);
     assert!(extents.iter().flatten().all(|(from, to)| (from + to - 1.0).abs() < 0.15), "{extents:?}");
 }
 
 #[test]
 fn an_upright_picture_is_cropped_at_the_height_of_the_face() {
-    let desk = Desk::new();
-    desk.ffmpeg(&format!("-filter_complex {},pad=180:400:50:280:0x464646,format=yuv420p -t 2 low.mp4", face("0")));
-    assert_eq!(reframe(&desk, json!({"video_path": "low.mp4", "shape": "1:1"}))("face"), 2.0);
-    assert_inside(&bright_across(&desk, "transpose"), 0.45);
+    let workdir = Workdir::new();
+    workdir.ffmpeg(&format!("-filter_complex {},pad=180:400:50:280:0x464646,format=yuv420p -t 2 low.mp4", face("0")));
+    assert_eq!(reframe(&workdir, json!({"video_path": "low.mp4", "shape": "1:1"}))("face"), 2.0);
+    assert_inside(&bright_across(&workdir, "transpose"), 0.45);
 }
 
 #[test]
 fn of_two_faces_the_speaker_is_shown_or_else_both() {
-    let desk = Desk::new();
-    desk.say("talk.wav", "We have been talking about this plan for many weeks now and we are going to go on with it");
+    let workdir = Workdir::new();
+    workdir
+        .say("talk.wav", "We have been talking about this plan for many weeks now and we are going to go on with it");
     let pair = |left: &str, right: &str| {
         // The right half is darker, which tells who is shown.
         let (left, right) = (face(left), face(right));
-        desk.ffmpeg(&format!(
+        workdir.ffmpeg(&format!(
             "-stream_loop 1 -i talk.wav -filter_complex {left},pad=160:180:30:30:0x464646[l];\
              {right},pad=160:180:50:30:0x202020[r];[l][r]hstack,format=yuv420p -t 6 pair.mp4"
         ));
-        let followed = reframe(&desk, json!({"video_path": "pair.mp4", "shape": "9:16"}));
-        (followed, desk.greys("out.mp4", "crop=iw:ih/10:0:0,scale=1:1:flags=area"), bright_across(&desk, "null"))
+        let followed = reframe(&workdir, json!({"video_path": "pair.mp4", "shape": "9:16"}));
+        (followed, workdir.greys("out.mp4", "crop=iw:ih/10:0:0,scale=1:1:flags=area"), bright_across(&workdir, "null"))
     };
     let (followed, backgrounds, extents) = pair("lt(T,3)", "gte(T,3)");
     assert_eq!(followed("speaker"), 6.0);
@@ -109,13 +111,13 @@ fn of_two_faces_the_speaker_is_shown_or_else_both() {
 
 #[test]
 fn one_decoder_changes_between_a_crop_and_the_whole_picture() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let shots = "split=3[a][l][r];[a]trim=end=2,pad=320:180:230:30:0x464646[a];[l]pad=160:180:30:30:0x202020[l];\
                  [r]pad=160:180:50:30:0x202020[r];[l][r]hstack,trim=end=2[b];[a][b]concat";
-    desk.ffmpeg(&format!("-filter_complex {},{shots},format=yuv420p shots.mp4", face("0")));
-    let followed = reframe(&desk, json!({"video_path": "shots.mp4", "shape": "9:16"}));
+    workdir.ffmpeg(&format!("-filter_complex {},{shots},format=yuv420p shots.mp4", face("0")));
+    let followed = reframe(&workdir, json!({"video_path": "shots.mp4", "shape": "9:16"}));
     assert_eq!([followed("face"), followed("both")], [2.0, 2.0]);
-    let extents = bright_across(&desk, "null");
+    let extents = bright_across(&workdir, "null");
     assert_inside(&extents[..20], 0.4);
     assert_inside(&extents[20..], 0.65);
     assert!(extents[..20].iter().flatten().all(|(from, to)| to - from < 0.65), "{extents:?}");
@@ -123,13 +125,13 @@ fn one_decoder_changes_between_a_crop_and_the_whole_picture() {
 
 #[test]
 fn what_moves_is_followed_smoothly_from_one_decoder_to_the_next() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     // It bobs all the time, and crosses the picture at 61 s, where the second decoder starts.
     let ball = "color=0x303030:128x72:10:d=122[a];color=white:8x8:10:d=122[b];\
                 [a][b]overlay=x='20+80*clip((t-57)/8,0,1)':y='30+20*sin(3*t)':format=yuv444,format=yuv420p";
-    desk.ffmpeg(&format!("-filter_complex {ball} ball.mp4"));
-    assert_eq!(reframe(&desk, json!({"video_path": "ball.mp4", "shape": "9:16"}))("motion"), 122.0);
-    let extents = bright_across(&desk, "null");
+    workdir.ffmpeg(&format!("-filter_complex {ball} ball.mp4"));
+    assert_eq!(reframe(&workdir, json!({"video_path": "ball.mp4", "shape": "9:16"}))("motion"), 122.0);
+    let extents = bright_across(&workdir, "null");
     assert_inside(&extents, 0.1);
     let places: Vec<_> = extents.iter().flatten().map(|(from, _)| *from).collect();
     assert!(places.windows(2).all(|pair| (pair[1] - pair[0]).abs() < 0.11), "{places:?}");
@@ -137,19 +139,19 @@ fn what_moves_is_followed_smoothly_from_one_decoder_to_the_next() {
 
 #[test]
 fn shapes_change_without_shrinking_and_blur_shows_the_whole_picture() {
-    let desk = Desk::new();
-    desk.ffmpeg("-filter_complex color=0xc8c8c8:320x180:10:d=1,drawbox=0:0:10:180:black:fill plain.mp4");
+    let workdir = Workdir::new();
+    workdir.ffmpeg("-filter_complex color=0xc8c8c8:320x180:10:d=1,drawbox=0:0:10:180:black:fill plain.mp4");
     let frame = |args: Value| {
-        let data = call(&desk, "reframe_video", args);
+        let data = call(&workdir, "reframe_video", args);
         format!("{}x{} {}", data["width"], data["height"], data["fit"].as_str().unwrap())
     };
     assert_eq!(frame(json!({"video_path": "plain.mp4", "shape": "4:5"})), "180x226 follow");
     assert_eq!(frame(json!({"shape": "1:1", "fit": "bars"})), "180x180 bars");
     assert_eq!(frame(json!({"shape": "source", "fit": null})), "320x180 bars");
     assert_eq!(frame(json!({"shape": "9:16"})), "180x320 follow");
-    assert_eq!(reframe(&desk, json!({}))("centre"), 1.0);
-    assert_eq!(reframe(&desk, json!({"shape": null, "fit": "blur"}))("whole"), 1.0);
-    let frame = desk.greys("out.mp4", "trim=end_frame=1");
+    assert_eq!(reframe(&workdir, json!({}))("centre"), 1.0);
+    assert_eq!(reframe(&workdir, json!({"shape": null, "fit": "blur"}))("whole"), 1.0);
+    let frame = workdir.greys("out.mp4", "trim=end_frame=1");
     let [edge, sharp, behind] = [(2, 160), (90, 160), (90, 20)].map(|(x, y)| frame[y * 180 + x]);
     assert!(
         frame.len() == 180 * 320 && edge < 20 && sharp > 190 && (135..165).contains(&behind),
@@ -159,31 +161,31 @@ fn shapes_change_without_shrinking_and_blur_shows_the_whole_picture() {
 
 #[test]
 fn a_recording_with_no_picture_has_energy_laughter_and_highlights() {
-    let desk = Desk::new();
-    desk.say("talk.wav", "The committee will publish its report on the harbour before the winter.");
-    desk.say("laugh.wav", "huh huh huh huh huh huh huh");
+    let workdir = Workdir::new();
+    workdir.say("talk.wav", "The committee will publish its report on the harbour before the winter.");
+    workdir.say("laugh.wav", "huh huh huh huh huh huh huh");
     let parts = "[0]apad=whole_dur=5,asplit[a][b];[a]volume=0.2[a];[1]apad=pad_dur=1[c];[a][b][c]concat=3:0:1";
-    desk.ffmpeg(&format!("-i talk.wav -i laugh.wav -filter_complex {parts} all.wav"));
-    let data = call(&desk, "analyze_video", json!({"video_path": "all.wav", "analysis_type": "emotion"}));
+    workdir.ffmpeg(&format!("-i talk.wav -i laugh.wav -filter_complex {parts} all.wav"));
+    let data = call(&workdir, "analyze_video", json!({"video_path": "all.wav", "analysis_type": "emotion"}));
     let voice = |second: usize| data["energy"][second]["voice"].as_f64().unwrap();
     assert!(voice(6) > voice(1) + 0.3 && data["energy"][1]["picture"].is_null(), "{data}");
     assert!(data["measures"].as_str().unwrap().contains("not measure feelings"));
-    let found = events(&desk, "all.wav");
+    let found = events(&workdir, "all.wav");
     assert!(matches!(&found[..], [(kind, start)] if kind == "laughter" && (9.9..11.0).contains(start)), "{found:?}");
 
-    let data = call(&desk, "analyze_video", json!({"video_path": "all.wav", "contact_sheet": true}));
+    let data = call(&workdir, "analyze_video", json!({"video_path": "all.wav", "contact_sheet": true}));
     assert!(data["width"].is_null() && data["highlights"][0]["end"].is_f64(), "{data}");
     let faces = r#"{"video_path": "all.wav", "analysis_type": "face"}"#;
-    desk.run(&["tool", "analyze_video", faces]).refused(2, &["picture"]);
+    workdir.run(&["tool", "analyze_video", faces]).refused(2, &["picture"]);
 }
 
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn real_faces_stay_whole_in_an_upright_frame() {
     for number in 1..=3 {
-        let (desk, path) = (Desk::new(), corpus(&format!("footage/talking-head-en-weekly-address-{number}.mp4")));
-        assert!(reframe(&desk, json!({"video_path": path, "shape": "9:16"}))("face") > 2.0);
-        let data = call(&desk, "analyze_video", json!({"video_path": "out.mp4", "analysis_type": "face"}));
+        let (workdir, path) = (Workdir::new(), corpus(&format!("footage/talking-head-en-weekly-address-{number}.mp4")));
+        assert!(reframe(&workdir, json!({"video_path": path, "shape": "9:16"}))("face") > 2.0);
+        let data = call(&workdir, "analyze_video", json!({"video_path": "out.mp4", "analysis_type": "face"}));
         assert!(data["face_seconds"].as_f64().unwrap() > data["duration"].as_f64().unwrap() - 0.1, "{data}");
         for found in data["tracks"][0]["boxes"].as_array().unwrap() {
             let [x, y, width, height] = ["x", "y", "width", "height"].map(|side| found[side].as_f64().unwrap());
@@ -196,9 +198,9 @@ fn real_faces_stay_whole_in_an_upright_frame() {
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn real_applause_is_found_and_rain_speech_and_music_raise_no_alarm() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for file in ["sounds/applause.wav", "sounds/crowd-cheering.wav"] {
-        let found = events(&desk, &corpus(file));
+        let found = events(&workdir, &corpus(file));
         assert!(!found.is_empty() && found.iter().all(|(kind, _)| kind == "applause"), "{file}: {found:?}");
     }
     for file in [
@@ -209,6 +211,6 @@ fn real_applause_is_found_and_rain_speech_and_music_raise_no_alarm() {
         "music/upbeat-jazz-vibe-ace-130bpm.ogg",
         "music/epic-uplifting-orchestra.mp3",
     ] {
-        assert_eq!(events(&desk, &corpus(file)), [], "{file}");
+        assert_eq!(events(&workdir, &corpus(file)), [], "{file}");
     }
 }

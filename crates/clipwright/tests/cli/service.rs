@@ -8,7 +8,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use ureq::http::{HeaderMap, Request};
 
-use crate::desk::Desk;
+use crate::workdir::Workdir;
 
 pub const TOKEN: &str = "the-owners-token";
 
@@ -42,7 +42,7 @@ pub struct Frame {
     pub data: Value,
 }
 
-impl Desk {
+impl Workdir {
     pub fn serve(&self, args: &[&str]) -> Served {
         Served::start(self.command(&[&["serve"], args].concat()).env("CLIPWRIGHT_TOKEN", TOKEN))
     }

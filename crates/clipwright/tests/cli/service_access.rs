@@ -8,15 +8,15 @@ use clipwright::{Catalogue, Config};
 use serde_json::{Value, json};
 
 use crate::backend::Backend;
-use crate::desk::Desk;
 use crate::service::{Client, Served, TOKEN, eventually};
 use crate::service_runs::at;
+use crate::workdir::Workdir;
 
 const AGENT: [&str; 2] = ["--config", "agent.yaml"];
 
 /// The files under the home whose name or content holds this text.
-fn traces(desk: &Desk, text: &str) -> Vec<std::path::PathBuf> {
-    let paths = walkdir::WalkDir::new(desk.path("home")).into_iter().flatten().map(walkdir::DirEntry::into_path);
+fn traces(workdir: &Workdir, text: &str) -> Vec<std::path::PathBuf> {
+    let paths = walkdir::WalkDir::new(workdir.path("home")).into_iter().flatten().map(walkdir::DirEntry::into_path);
     let holds = |bytes: &[u8]| bytes.windows(text.len()).any(|part| part == text.as_bytes());
     paths
         .filter(|path| holds(path.as_os_str().as_encoded_bytes()) || holds(&std::fs::read(path).unwrap_or_default()))
@@ -25,14 +25,14 @@ fn traces(desk: &Desk, text: &str) -> Vec<std::path::PathBuf> {
 
 #[test]
 fn every_route_but_health_needs_the_token_that_the_first_start_made() {
-    let desk = Desk::new();
-    let mut served = Served::start(&mut desk.command(&["serve"]));
+    let workdir = Workdir::new();
+    let mut served = Served::start(&mut workdir.command(&["serve"]));
     let token = (&mut served.out).lines().next().unwrap().unwrap().strip_prefix("Token: ").unwrap().to_owned();
-    assert_eq!(desk.path("home/service/token").metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    desk.run(&["serve", "--listen", "0"]).refused(2, &["another service"]);
+    assert_eq!(workdir.path("home/service/token").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    workdir.run(&["serve", "--listen", "0"]).refused(2, &["another service"]);
     drop(served);
 
-    let mut served = Served::start(&mut desk.command(&["serve"]));
+    let mut served = Served::start(&mut workdir.command(&["serve"]));
     assert!(!(&mut served.out).lines().next().unwrap().unwrap().contains(&token));
     let (owner, stranger) = (served.owner.with_token(&token), Client::of(&served.owner.url));
     let document = owner.get("openapi.json").with_status(200);
@@ -61,11 +61,11 @@ fn every_route_but_health_needs_the_token_that_the_first_start_made() {
 
 #[test]
 fn one_user_cannot_reach_anothers_session_or_file_and_removal_leaves_no_trace() {
-    let desk = Desk::with_card();
-    let served = desk.serve(&[]);
+    let workdir = Workdir::with_card();
+    let served = workdir.serve(&[]);
     let [ann, bob] = ["annabel", "bob"].map(|name| served.user(name, json!({}), &["approve", "inspect"]));
     let upload =
-        ann.send("POST", "files?name=holiday.mp4", &std::fs::read(desk.path("card.mp4")).unwrap()).with_status(201);
+        ann.send("POST", "files?name=holiday.mp4", &std::fs::read(workdir.path("card.mp4")).unwrap()).with_status(201);
     let asked = json!({"input": "keep 1 to 2 seconds", "files": [upload["id"]]});
     let report = ann.with("idempotency-key", "holiday").post("agent/run", asked).with_status(200);
     let (session, video) = (&report["session_id"], &report["artifacts"][0]);
@@ -95,19 +95,19 @@ fn one_user_cannot_reach_anothers_session_or_file_and_removal_leaves_no_trace() 
     bob.delete("users/annabel").refused(403, "admin");
     served.user("bob", json!({}), &[]).get(&at(session, "/log")).refused(403, "inspect");
 
-    assert!(!traces(&desk, "holiday").is_empty());
+    assert!(!traces(&workdir, "holiday").is_empty());
     served.owner.delete("users/annabel").with_status(204);
     ann.get("me").refused(401, "token");
-    assert_eq!(["holiday", "annabel", session.as_str().unwrap()].map(|text| traces(&desk, text).len()), [0; 3]);
+    assert_eq!(["holiday", "annabel", session.as_str().unwrap()].map(|text| traces(&workdir, text).len()), [0; 3]);
 }
 
 #[test]
 fn only_visible_files_of_the_served_folder_can_be_named() {
-    let (desk, outside) = (Desk::with_card(), Desk::with_card());
-    let (served, secret) = (desk.serve(&["--max-upload", "1KB"]), outside.path("card.mp4"));
-    symlink(&secret, desk.path("link.mp4")).unwrap();
-    std::fs::copy(&secret, desk.path(".hidden.mp4")).unwrap();
-    let upwards = format!("../{}", secret.strip_prefix(desk.path("").parent().unwrap()).unwrap().display());
+    let (workdir, outside) = (Workdir::with_card(), Workdir::with_card());
+    let (served, secret) = (workdir.serve(&["--max-upload", "1KB"]), outside.path("card.mp4"));
+    symlink(&secret, workdir.path("link.mp4")).unwrap();
+    std::fs::copy(&secret, workdir.path(".hidden.mp4")).unwrap();
+    let upwards = format!("../{}", secret.strip_prefix(workdir.path("").parent().unwrap()).unwrap().display());
     for file in [secret.to_str().unwrap(), &upwards, "link.mp4", ".hidden.mp4", "home/service/secret", "home", ".", ""]
     {
         served
@@ -123,8 +123,8 @@ fn only_visible_files_of_the_served_folder_can_be_named() {
             .post("agent/sessions/s/calls", json!({"tool": "trim_video", "args": {"video_path": file}}))
             .refused(400, "upload it");
     }
-    std::fs::create_dir_all(desk.path("project/deep")).unwrap();
-    std::fs::write(desk.path("project/deep/.env"), "KEY=1").unwrap();
+    std::fs::create_dir_all(workdir.path("project/deep")).unwrap();
+    std::fs::write(workdir.path("project/deep/.env"), "KEY=1").unwrap();
     served.owner.post("agent/run", json!({"input": "join", "files": ["project"]})).refused(400, "hidden files");
     let export = json!({"tool": "export_video", "args": {"video_path": "card.mp4", "output_path": "card.mkv"}});
     served.owner.post("agent/sessions/s/calls", export).refused(400, "output_path");
@@ -132,8 +132,8 @@ fn only_visible_files_of_the_served_folder_can_be_named() {
     outside.ok(&["tool", "export_video", r#"{"video_path": "card.mp4", "output_path": "cut.otio", "render": false}"#]);
     let timeline = outside.read("cut.otio");
     assert!(timeline.contains(secret.to_str().unwrap()));
-    std::fs::remove_file(desk.path("card.mp4")).unwrap();
-    std::fs::write(desk.path("cut.otio"), timeline).unwrap();
+    std::fs::remove_file(workdir.path("card.mp4")).unwrap();
+    std::fs::write(workdir.path("cut.otio"), timeline).unwrap();
     let opened = served
         .owner
         .post("agent/sessions/s/calls", json!({"tool": "open_timeline", "args": {"timeline_path": "cut.otio"}}));
@@ -143,29 +143,29 @@ fn only_visible_files_of_the_served_folder_can_be_named() {
         served.owner.send("POST", &format!("files?name={name}"), b"x").refused(400, "cannot name a file");
     }
     served.owner.send("POST", "files?name=a.mp4", &[0; 1001]).refused(413, "1000 bytes");
-    assert_eq!(desk.list("home/files"), [""; 0]);
+    assert_eq!(workdir.list("home/files"), [""; 0]);
 }
 
 #[test]
 fn a_home_that_is_also_the_served_folder_keeps_its_data_out_of_reach() {
-    let desk = Desk::with_card();
-    desk.ok(&["run", "keep 1 to 2 seconds", "card.mp4"]);
-    desk.ok(&["memory", "add", "Always use yellow subtitles"]);
-    let served = desk.serve(&["--folder", "home"]);
+    let workdir = Workdir::with_card();
+    workdir.ok(&["run", "keep 1 to 2 seconds", "card.mp4"]);
+    workdir.ok(&["memory", "add", "Always use yellow subtitles"]);
+    let served = workdir.serve(&["--folder", "home"]);
     served.user("ann", json!({}), &[]).send("POST", "files?name=a.txt", b"x").with_status(201);
-    for own in desk.list("home") {
+    for own in workdir.list("home") {
         served.owner.post("agent/run", json!({"input": "join", "files": [own]})).refused(400, "upload it");
     }
-    std::fs::rename(desk.path("card.mp4"), desk.path("home/memory-lane.mp4")).unwrap();
+    std::fs::rename(workdir.path("card.mp4"), workdir.path("home/memory-lane.mp4")).unwrap();
     let call = json!({"tool": "trim_video", "args": {"video_path": "memory-lane.mp4", "end": 1}});
     assert_eq!(served.owner.post("agent/sessions/s/calls", call).json["status"], "completed");
 }
 
 #[test]
 fn a_token_that_is_taken_back_loses_its_streams() {
-    let desk = Desk::new();
-    Backend::at(&desk, json!({}));
-    let served = desk.serve(&AGENT);
+    let workdir = Workdir::new();
+    Backend::at(&workdir, json!({}));
+    let served = workdir.serve(&AGENT);
     let ann = served.user("ann", json!({}), &[]);
     ann.post("agent/run", json!({"input": "hello", "session_id": "s"})).with_status(200);
     let mut frames = ann.stream("agent/sessions/s/events?follow=true", Value::Null);
@@ -179,14 +179,14 @@ fn a_token_that_is_taken_back_loses_its_streams() {
 
 #[test]
 fn an_admin_registers_http_tools_that_reach_only_the_allow_list() {
-    let desk = Desk::new();
-    let backend = Backend::at(&desk, json!({}));
+    let workdir = Workdir::new();
+    let backend = Backend::at(&workdir, json!({}));
     let tool = |name: &str, more: Value| {
         let mut tool = json!({"name": name, "url": format!("{}/{name}", backend.url), "effect": "reads"});
         tool.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         tool
     };
-    let allowing = |hosts: &str| desk.serve(&[&AGENT[..], &["--tool-host", hosts]].concat());
+    let allowing = |hosts: &str| workdir.serve(&[&AGENT[..], &["--tool-host", hosts]].concat());
     let error_of = |client: &Client, input: &str| {
         client.post("agent/run", json!({"input": input})).json["steps"][0]["error"].clone()
     };
@@ -224,8 +224,8 @@ fn an_admin_registers_http_tools_that_reach_only_the_allow_list() {
 
 #[test]
 fn each_user_has_a_rate_limit_and_a_quota_that_outlasts_a_restart() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let (hasty, hungry) =
         (served.user("a", json!({"runs_per_minute": 1}), &[]), served.user("b", json!({"tokens_per_day": 250}), &[]));
     hasty.post("agent/run", json!({"input": "hello"})).with_status(200);
@@ -237,7 +237,7 @@ fn each_user_has_a_rate_limit_and_a_quota_that_outlasts_a_restart() {
     assert_eq!(backend.requests_to("/look").len(), 3);
     served.terminate();
     served.exit_code();
-    let served = desk.serve(&AGENT);
+    let served = workdir.serve(&AGENT);
     Client { url: served.owner.url.clone(), ..hungry }
         .post("agent/run", json!({"input": "hello"}))
         .refused(429, "250 tokens");
@@ -246,30 +246,30 @@ fn each_user_has_a_rate_limit_and_a_quota_that_outlasts_a_restart() {
 
 #[test]
 fn retention_removes_what_the_service_made_and_nothing_else() {
-    let desk = Desk::new();
-    Backend::at(&desk, json!({}));
-    desk.ok(&["run", "hello", "--config", "agent.yaml", "--session", "by-hand"]);
-    let served = desk.serve(&[&AGENT[..], &["--retention", "3s"]].concat());
+    let workdir = Workdir::new();
+    Backend::at(&workdir, json!({}));
+    workdir.ok(&["run", "hello", "--config", "agent.yaml", "--session", "by-hand"]);
+    let served = workdir.serve(&[&AGENT[..], &["--retention", "3s"]].concat());
     let upload = served.owner.send("POST", "files?name=notes.txt", b"x").with_status(201);
     served.owner.post("agent/run", json!({"input": "hello", "files": [upload["id"]]})).with_status(200);
     eventually(|| (served.owner.get("files").json == json!([])).then_some(()));
-    assert_eq!(desk.list("home/sessions"), ["by-hand"]);
-    assert!(traces(&desk, "notes.txt").is_empty());
+    assert_eq!(workdir.list("home/sessions"), ["by-hand"]);
+    assert!(traces(&workdir, "notes.txt").is_empty());
 }
 
 #[test]
 fn a_host_application_mounts_the_router_under_its_own_path() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     Backend::at(
-        &desk,
+        &workdir,
         json!({"policy": {"provider": "react_loop"}, "model": {"provider": "ollama", "params": {"model": "unused"}}}),
     );
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let url = runtime.block_on(async {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
-        let settings = Settings::new(desk.path("home"), desk.path(""), format!("{url}/agent/").parse().unwrap());
-        let host = Catalogue::new(desk.path("home")).host(Config::read(&desk.path("agent.yaml")).unwrap());
+        let settings = Settings::new(workdir.path("home"), workdir.path(""), format!("{url}/agent/").parse().unwrap());
+        let host = Catalogue::new(workdir.path("home")).host(Config::read(&workdir.path("agent.yaml")).unwrap());
         let service =
             Service::open(host, Settings { token: Some(TOKEN.to_owned()), ..settings }, Telemetry::default()).await;
         tokio::spawn(
@@ -289,10 +289,10 @@ fn a_host_application_mounts_the_router_under_its_own_path() {
 
 #[test]
 fn the_working_folder_is_the_owners_unless_it_is_named() {
-    let desk = Desk::with_card();
+    let workdir = Workdir::with_card();
     let call = json!({"tool": "trim_video", "args": {"video_path": "card.mp4", "end": 1}});
     for (args, status) in [(&[][..], 400), (&["--folder", "."], 200)] {
-        let served = desk.serve(args);
+        let served = workdir.serve(args);
         served.owner.post("agent/sessions/s/calls", call.clone()).with_status(200);
         served.user("ann", json!({}), &[]).post("agent/sessions/s/calls", call.clone()).with_status(status);
     }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::server::{Server, says};
 use crate::service::Client;
+use crate::workdir::Workdir;
 
 #[test]
 fn each_user_of_a_token_recalls_only_their_own_and_a_run_without_one_no_episode() {
-    let (desk, model) = (Desk::new(), Server::answering(|_| Some(says("Noted."))));
-    let served = desk.serve(&["--agent", "react", "--model", &model.model()]);
+    let (workdir, model) = (Workdir::new(), Server::answering(|_| Some(says("Noted."))));
+    let served = workdir.serve(&["--agent", "react", "--model", &model.model()]);
     let prompt_for = |mut request: Value, input: &str| {
         request["input"] = input.into();
         assert_eq!(served.owner.post("agent/run", request).with_status(200)["status"], "completed");
@@ -31,8 +31,8 @@ fn each_user_of_a_token_recalls_only_their_own_and_a_run_without_one_no_episode(
 
 #[test]
 fn a_run_without_a_user_changes_no_memory_unless_the_tokens_user_asks_in_person() {
-    let (desk, model) = (Desk::new(), Server::answering(|_| Some(says("Noted."))));
-    let served = desk.serve(&["--agent", "react", "--model", &model.model()]);
+    let (workdir, model) = (Workdir::new(), Server::answering(|_| Some(says("Noted."))));
+    let served = workdir.serve(&["--agent", "react", "--model", &model.model()]);
     let (application, person) = (&served.owner, &served.owner.with("clipwright-personal", "true"));
     let run = |client: &Client, input: &str| {
         let report = client.post("agent/run", json!({"input": input})).with_status(200);

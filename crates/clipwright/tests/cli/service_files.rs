@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::backend::Backend;
-use crate::desk::Desk;
 use crate::service_sharing::upload;
+use crate::workdir::Workdir;
 
 const AGENT: [&str; 2] = ["--config", "agent.yaml"];
 
@@ -16,8 +16,8 @@ fn names(files: Value) -> Vec<String> {
 
 #[test]
 fn a_file_that_another_session_names_in_any_way_is_kept() {
-    let desk = Desk::new();
-    let (_backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (_backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let client = &served.owner;
     let files = ["path", "id", "command", "message", "alone"].map(|name| upload(client, name, b"x"));
     let ids = Vec::from_iter(files.iter().map(|file| &file["id"]));
@@ -33,8 +33,8 @@ fn a_file_that_another_session_names_in_any_way_is_kept() {
 
 #[test]
 fn only_files_that_are_both_named_and_unused_are_pruned() {
-    let desk = Desk::new();
-    let (_backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (_backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let [ann, bob] = ["ann", "bob"].map(|name| served.user(name, json!({}), &[]));
     let [left, unsent, used, _unnamed] = ["left", "unsent", "used", "unnamed"].map(|name| upload(&ann, name, b"x"));
     for (session, file) in [("gone", &left), ("kept", &used)] {
@@ -47,23 +47,24 @@ fn only_files_that_are_both_named_and_unused_are_pruned() {
     assert_eq!(bob.post("files/prune", named.clone()).with_status(200), json!([]));
     assert_eq!(names(ann.post("files/prune", named).with_status(200)), ["left", "unsent"]);
     assert_eq!(names(ann.get("files").json), ["unnamed", "used"]);
-    assert_eq!(desk.list("home/users/ann/files").len(), 2);
+    assert_eq!(workdir.list("home/users/ann/files").len(), 2);
 }
 
 #[test]
 fn no_file_is_taken_for_unused_while_a_log_is_damaged() {
-    let desk = Desk::new();
-    let (_backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (_backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let client = &served.owner;
     let file = upload(client, "common", b"x");
     for session in ["whole", "damaged"] {
         let asked = json!({"input": "hello", "files": [file["id"]], "session_id": session});
         client.post("agent/run", asked).with_status(200);
     }
-    let mut logs = desk.list("home/logs").into_iter().map(|folder| format!("home/logs/{folder}/damaged.session.jsonl"));
-    let log = logs.find(|log| desk.path(log).exists()).unwrap();
+    let mut logs =
+        workdir.list("home/logs").into_iter().map(|folder| format!("home/logs/{folder}/damaged.session.jsonl"));
+    let log = logs.find(|log| workdir.path(log).exists()).unwrap();
     let damage = |line: &str| if line.contains("user_message") { "lost\n".to_owned() } else { format!("{line}\n") };
-    std::fs::write(desk.path(&log), desk.read(&log).lines().map(damage).collect::<String>()).unwrap();
+    std::fs::write(workdir.path(&log), workdir.read(&log).lines().map(damage).collect::<String>()).unwrap();
 
     client.delete("agent/sessions/whole?files=true").with_status(204);
     assert_eq!(client.post("files/prune", json!({"files": [file["id"]]})).with_status(200), json!([]));

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::backend::Backend;
-use crate::desk::Desk;
 use crate::service::{Client, Frame, eventually};
+use crate::workdir::Workdir;
 
 const AGENT: [&str; 2] = ["--config", "agent.yaml"];
 
@@ -22,8 +22,8 @@ pub fn at(session: &Value, route: &str) -> String {
 
 #[test]
 fn a_stream_tells_each_step_and_resumes_from_any_frame_with_no_gap_or_repeat() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let (asked, client) = (json!({"input": "look 3", "session_id": "会话"}), &served.owner);
     backend.hold(Some(2));
     let mut first = client.stream("agent/run/stream", asked.clone());
@@ -56,8 +56,8 @@ fn a_stream_tells_each_step_and_resumes_from_any_frame_with_no_gap_or_repeat() {
 
 #[test]
 fn a_killed_service_loses_no_accepted_run_and_repeats_no_external_call() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     backend.hold(Some(2));
     let mut sessions: Vec<_> = ["look 3", "pay 3", "look 3"].iter().map(|input| begin(&served.owner, input)).collect();
     let events = served.owner.stream(&at(&sessions[1], "/events"), Value::Null);
@@ -67,24 +67,24 @@ fn a_killed_service_loses_no_accepted_run_and_repeats_no_external_call() {
     drop(served);
     backend.hold(None);
 
-    let served = desk.serve(&AGENT);
+    let served = workdir.serve(&AGENT);
     let resumed = served.owner.with("last-event-id", seen.last().unwrap().id.as_ref().unwrap());
     let rest = logged(resumed.stream(&at(&sessions[1], "/events"), Value::Null));
     assert_eq!([seen, rest.clone()].concat(), logged(served.owner.stream(&at(&sessions[1], "/events"), Value::Null)));
     assert!(rest.iter().any(|frame| frame.data["error"] == "outcome_unknown"));
     for session in &sessions {
         served.owner.awaited(session, "completed");
-        assert!(desk.ok(&["replay", session.as_str().unwrap()]).contains("identical"));
+        assert!(workdir.ok(&["replay", session.as_str().unwrap()]).contains("identical"));
     }
     assert_eq!(Vec::from_iter(backend.requests_to("/pay").iter().map(|(_, body)| body["step"].clone())), [1, 2, 3]);
 }
 
 #[test]
 fn shutdown_lets_runs_finish_and_leaves_slow_ones_for_the_next_start() {
-    let desk = Desk::new();
-    let backend = Backend::at(&desk, json!({}));
+    let workdir = Workdir::new();
+    let backend = Backend::at(&workdir, json!({}));
     for (drain, calls_before_exit) in [("1m", 2), ("0s", 3)] {
-        let served = desk.serve(&[&AGENT[..], &["--drain", drain]].concat());
+        let served = workdir.serve(&[&AGENT[..], &["--drain", drain]].concat());
         backend.hold(Some(1));
         let earlier = backend.requests_to("/pay").len();
         let session = begin(&served.owner, "pay 2");
@@ -95,7 +95,7 @@ fn shutdown_lets_runs_finish_and_leaves_slow_ones_for_the_next_start() {
         backend.hold(None);
         assert_eq!(served.exit_code(), Some(0));
         assert_eq!(backend.requests_to("/pay").len(), calls_before_exit);
-        let served = desk.serve(&AGENT);
+        let served = workdir.serve(&AGENT);
         let again = served.owner.with("last-event-id", &format!("{}:1", session.as_str().unwrap()));
         assert_eq!(again.stream("agent/run/stream", json!({})).last().unwrap().data["status"], "completed");
         let steps = served.owner.awaited(&session, "completed")["turns"][0]["report"]["steps"].clone();
@@ -105,8 +105,8 @@ fn shutdown_lets_runs_finish_and_leaves_slow_ones_for_the_next_start() {
 
 #[test]
 fn a_pause_lets_the_step_end_and_outlasts_a_restart_and_a_cancel_ends_the_turn() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     backend.hold(Some(1));
     let (paused, cancelled) = (begin(&served.owner, "pay 2"), begin(&served.owner, "look 2"));
     backend.awaited("/pay", 1);
@@ -117,20 +117,20 @@ fn a_pause_lets_the_step_end_and_outlasts_a_restart_and_a_cancel_ends_the_turn()
     served.owner.awaited(&paused, "paused");
     drop(served);
 
-    let served = desk.serve(&AGENT);
+    let served = workdir.serve(&AGENT);
     served.owner.post(&at(&paused, "/pause"), json!({})).refused(409, "not at work");
     assert_eq!(served.owner.get(&at(&cancelled, "")).json["status"], "cancelled");
     assert_eq!(served.owner.post(&at(&paused, "/resume"), json!({})).with_status(200)["waiting_for"], "approval");
     assert_eq!(served.owner.post(&at(&paused, "/cancel"), json!({})).with_status(200)["status"], "cancelled");
     assert_eq!(backend.requests_to("/pay").len(), 1);
-    assert!(desk.ok(&["replay", paused.as_str().unwrap()]).contains("identical"));
+    assert!(workdir.ok(&["replay", paused.as_str().unwrap()]).contains("identical"));
 }
 
 #[test]
 fn a_cancel_holds_even_as_the_run_comes_to_a_wait() {
-    let desk = Desk::new();
-    Backend::at(&desk, json!({}));
-    let served = desk.serve(&AGENT);
+    let workdir = Workdir::new();
+    Backend::at(&workdir, json!({}));
+    let served = workdir.serve(&AGENT);
     for delay in 0..20 {
         let session =
             served.owner.post("agent/run", json!({"input": "pay 1", "background": true})).json["session_id"].clone();
@@ -141,8 +141,8 @@ fn a_cancel_holds_even_as_the_run_comes_to_a_wait() {
 
 #[test]
 fn an_idempotency_key_begins_one_run_however_often_it_is_sent() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let (asked, client) = (json!({"input": "pay 1", "approve_all": true}), served.owner.with("idempotency-key", "k"));
     client.post("agent/run", json!({"input": "pay 1", "files": ["none.txt"]})).refused(400, "none.txt");
     let reports = std::thread::scope(|scope| {
@@ -155,7 +155,7 @@ fn an_idempotency_key_begins_one_run_however_often_it_is_sent() {
     served.owner.post("agent/chat", json!({"session_id": session, "input": "look 2"})).with_status(200);
     drop(served);
 
-    let served = desk.serve(&AGENT);
+    let served = workdir.serve(&AGENT);
     let client = served.owner.with("idempotency-key", "k");
     assert_eq!(client.post("agent/run", asked.clone()).json["steps"][0]["tool"], "pay");
     assert_eq!(client.stream("agent/run/stream", asked).last().unwrap().data["output"], reports[0]["output"]);
@@ -165,8 +165,9 @@ fn an_idempotency_key_begins_one_run_however_often_it_is_sent() {
 
 #[test]
 fn past_the_bound_a_run_is_turned_away_until_there_is_room() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&[&AGENT[..], &["--max-runs", "2"]].concat()));
+    let workdir = Workdir::new();
+    let (backend, served) =
+        (Backend::at(&workdir, json!({})), workdir.serve(&[&AGENT[..], &["--max-runs", "2"]].concat()));
     backend.hold(Some(1));
     let sessions = [(); 2].map(|()| begin(&served.owner, "look 1"));
     let refusal = served.owner.post("agent/run", json!({"input": "look 1"}));
@@ -179,11 +180,11 @@ fn past_the_bound_a_run_is_turned_away_until_there_is_room() {
 
 #[test]
 fn a_stream_shows_masked_values_but_nothing_that_a_guardrail_held_back() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let guard =
         json!({"provider": "content_guardrail", "params": {"rules": [{"pattern": "step", "stages": ["result"]}]}});
-    Backend::at(&desk, json!({"hooks": [guard], "masking": {"email": true}}));
-    let served = desk.serve(&AGENT);
+    Backend::at(&workdir, json!({"hooks": [guard], "masking": {"email": true}}));
+    let served = workdir.serve(&AGENT);
     let frames: Vec<_> = served.owner.stream("agent/run/stream", json!({"input": "look 1"})).collect();
     let observation = frames.iter().find(|frame| frame.data["type"] == "observation").unwrap();
     assert_eq!([&observation.data["content"], &observation.data["data"]], [&Value::Null; 2]);
@@ -196,8 +197,8 @@ fn a_stream_shows_masked_values_but_nothing_that_a_guardrail_held_back() {
 
 #[test]
 fn an_upload_is_cut_downloaded_in_ranges_and_forked() {
-    let desk = Desk::with_card();
-    let (served, card) = (desk.serve(&[]), std::fs::read(desk.path("card.mp4")).unwrap());
+    let workdir = Workdir::with_card();
+    let (served, card) = (workdir.serve(&[]), std::fs::read(workdir.path("card.mp4")).unwrap());
     let upload = served.owner.send("POST", "files?name=%E6%88%91%E7%9A%84%20clip%23.mp4", &card).with_status(201);
     let report = served
         .owner
@@ -205,14 +206,14 @@ fn an_upload_is_cut_downloaded_in_ranges_and_forked() {
         .with_status(200);
     let (session, video) = (&report["session_id"], &report["artifacts"][0]);
     let (path, url) = (video["path"].as_str().unwrap(), video["url"].as_str().unwrap());
-    assert_eq!(desk.seconds(path), 1.0);
+    assert_eq!(workdir.seconds(path), 1.0);
     let part = served.owner.with("range", "bytes=4-11").get(url);
     assert_eq!((part.status, &part.bytes[..]), (206, &std::fs::read(path).unwrap()[4..12]));
     served.owner.with("range", "bytes=99999999-").get(url).refused(416, "range");
 
     let fork =
         served.owner.post(&at(session, "/fork"), json!({"at": 1, "input": "keep 1 to 3 seconds"})).with_status(200);
-    assert_eq!((desk.seconds(fork["artifacts"][0]["path"].as_str().unwrap()), desk.seconds(path)), (2.0, 1.0));
+    assert_eq!((workdir.seconds(fork["artifacts"][0]["path"].as_str().unwrap()), workdir.seconds(path)), (2.0, 1.0));
     let ticket = served.owner.post(&at(session, "/ticket"), json!({})).json["ticket"].clone();
     let with_ticket =
         |url: &str| Client::of(&served.owner.url).get(&format!("{url}?ticket={}", ticket.as_str().unwrap())).status;

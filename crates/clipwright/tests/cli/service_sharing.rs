@@ -5,21 +5,23 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 
 use crate::backend::Backend;
-use crate::desk::Desk;
 use crate::service::{Client, Served, TOKEN, eventually};
 use crate::service_runs::at;
+use crate::workdir::Workdir;
 
 /// A service whose renders stall at their start while the file `hold` exists. Each then writes `held` in its working folder.
-fn serve_with_hold(desk: &Desk, args: &[&str]) -> Served {
+fn serve_with_hold(workdir: &Workdir, args: &[&str]) -> Served {
     let path = std::env::var("PATH").unwrap();
-    let (hold, ffmpeg) = (desk.path("hold"), which::which("ffmpeg").unwrap());
+    let (hold, ffmpeg) = (workdir.path("hold"), which::which("ffmpeg").unwrap());
     let wait = format!("while [ -e '{}' ]; do touch held; sleep 0.1; done", hold.display());
     let script = format!("#!/bin/sh\ncase $PWD in *.tmp-render*) {wait};; esac\nexec '{}' \"$@\"\n", ffmpeg.display());
-    std::fs::create_dir(desk.path("bin")).unwrap();
-    std::fs::write(desk.path("bin/ffmpeg"), script).unwrap();
-    std::fs::set_permissions(desk.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
-    let mut command = desk.command(&[&["serve", "--folder", "."], args].concat());
-    Served::start(command.env("CLIPWRIGHT_TOKEN", TOKEN).env("PATH", format!("{}:{path}", desk.path("bin").display())))
+    std::fs::create_dir(workdir.path("bin")).unwrap();
+    std::fs::write(workdir.path("bin/ffmpeg"), script).unwrap();
+    std::fs::set_permissions(workdir.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut command = workdir.command(&[&["serve", "--folder", "."], args].concat());
+    Served::start(
+        command.env("CLIPWRIGHT_TOKEN", TOKEN).env("PATH", format!("{}:{path}", workdir.path("bin").display())),
+    )
 }
 
 fn render_in_background() -> Value {
@@ -32,10 +34,10 @@ pub fn upload(client: &Client, name: &str, bytes: &[u8]) -> Value {
 
 #[test]
 fn a_user_with_many_renders_leaves_others_a_place_and_holds_up_no_light_work() {
-    let desk = Desk::with_card();
-    let served = serve_with_hold(&desk, &["--max-runs", "3"]);
+    let workdir = Workdir::with_card();
+    let served = serve_with_hold(&workdir, &["--max-runs", "3"]);
     let [ann, bob] = ["ann", "bob"].map(|name| served.user(name, json!({}), &[]));
-    std::fs::write(desk.path("hold"), "").unwrap();
+    std::fs::write(workdir.path("hold"), "").unwrap();
     let renders =
         [(); 2].map(|()| ann.post("agent/run", render_in_background()).with_status(202)["session_id"].clone());
     ann.post("agent/run", render_in_background()).refused(429, "your share");
@@ -55,7 +57,7 @@ fn a_user_with_many_renders_leaves_others_a_place_and_holds_up_no_light_work() {
     }
     assert_eq!(ann.post(&at(&renders[1], "/pause"), json!({})).with_status(200)["session_id"], renders[1]);
 
-    std::fs::remove_file(desk.path("hold")).unwrap();
+    std::fs::remove_file(workdir.path("hold")).unwrap();
     ann.awaited(&renders[0], "completed");
     ann.awaited(&renders[1], "paused");
     bob.awaited(&bobs, "completed");
@@ -63,16 +65,16 @@ fn a_user_with_many_renders_leaves_others_a_place_and_holds_up_no_light_work() {
 
 #[test]
 fn an_edit_by_hand_waits_for_a_render_only_if_it_must_listen() {
-    let desk = Desk::with_card();
+    let workdir = Workdir::with_card();
     // A file of this size is probed for its limits before it is hashed.
-    std::fs::copy(desk.path("card.mp4"), desk.path("large.mp4")).unwrap();
-    std::fs::File::options().write(true).open(desk.path("large.mp4")).unwrap().set_len(257 << 20).unwrap();
-    let served = serve_with_hold(&desk, &[]);
+    std::fs::copy(workdir.path("card.mp4"), workdir.path("large.mp4")).unwrap();
+    std::fs::File::options().write(true).open(workdir.path("large.mp4")).unwrap().set_len(257 << 20).unwrap();
+    let served = serve_with_hold(&workdir, &[]);
     let client = &served.owner;
-    std::fs::write(desk.path("hold"), "").unwrap();
+    std::fs::write(workdir.path("hold"), "").unwrap();
     for _ in 0..(std::thread::available_parallelism().unwrap().get() / 8).max(1) {
         let session = client.post("agent/run", render_in_background()).with_status(202)["session_id"].clone();
-        let held = desk.path(&format!("home/sessions/{}/files/.tmp-render/0/held", session.as_str().unwrap()));
+        let held = workdir.path(&format!("home/sessions/{}/files/.tmp-render/0/held", session.as_str().unwrap()));
         eventually(|| held.exists().then_some(()));
     }
     let waits = |session: &str, tool: &str, args: Value| {
@@ -89,13 +91,13 @@ fn an_edit_by_hand_waits_for_a_render_only_if_it_must_listen() {
     assert!(waits("card", "strike_sentence", json!({"at": 1})));
     client.post("agent/sessions/card/cancel", json!({})).with_status(200);
     client.awaited(&json!("card"), "cancelled");
-    std::fs::remove_file(desk.path("hold")).unwrap();
+    std::fs::remove_file(workdir.path("hold")).unwrap();
 }
 
 #[test]
 fn a_user_who_has_used_up_a_quota_can_deny_cancel_and_delete() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&["--config", "agent.yaml"]));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&["--config", "agent.yaml"]));
     for (name, limits, status) in
         [("ann", json!({"storage_bytes": 1}), 413), ("bob", json!({"tokens_per_day": 1}), 429)]
     {
@@ -125,12 +127,12 @@ fn a_user_who_has_used_up_a_quota_can_deny_cancel_and_delete() {
 
 #[test]
 fn every_user_but_the_owner_has_a_storage_quota() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     assert_eq!(
-        desk.serve(&[]).user("ann", json!({}), &[]).get("me").json["limits"]["storage_bytes"],
+        workdir.serve(&[]).user("ann", json!({}), &[]).get("me").json["limits"]["storage_bytes"],
         50_000_000_000_u64
     );
-    let served = desk.serve(&["--storage-quota", "10KB"]);
+    let served = workdir.serve(&["--storage-quota", "10KB"]);
     let (ann, bob) = (served.user("ann", json!({}), &[]), served.user("bob", json!({"storage_bytes": 20_000}), &[]));
     for client in [&bob, &served.owner] {
         upload(client, "large.bin", &[1; 15_000]);
@@ -150,27 +152,27 @@ fn every_user_but_the_owner_has_a_storage_quota() {
 
 #[test]
 fn a_render_that_outgrows_the_quota_is_paused_and_says_why() {
-    let desk = Desk::with_card();
-    let served = serve_with_hold(&desk, &[]);
+    let workdir = Workdir::with_card();
+    let served = serve_with_hold(&workdir, &[]);
     let ann = served.user("ann", json!({"storage_bytes": 1_000_000}), &[]);
-    std::fs::write(desk.path("hold"), "").unwrap();
+    std::fs::write(workdir.path("hold"), "").unwrap();
     let session = ann.post("agent/run", render_in_background()).with_status(202)["session_id"].clone();
-    let scratch = desk.path(&format!("home/users/ann/sessions/{}/files/.tmp-render", session.as_str().unwrap()));
+    let scratch = workdir.path(&format!("home/users/ann/sessions/{}/files/.tmp-render", session.as_str().unwrap()));
     // It stands for what the held FFmpeg would write.
     eventually(|| std::fs::write(scratch.join("picture"), vec![0; 2_000_000]).ok());
     let output = ann.awaited(&session, "paused")["turns"][0]["report"]["output"].clone();
     assert!(output.as_str().unwrap().contains("storage quota of 1.0 MB"), "{output}");
     assert!(!scratch.exists());
 
-    std::fs::remove_file(desk.path("hold")).unwrap();
+    std::fs::remove_file(workdir.path("hold")).unwrap();
     assert_eq!(ann.post(&at(&session, "/resume"), json!({})).json["status"], "completed");
 }
 
 #[test]
 fn a_session_takes_with_it_the_files_that_no_other_uses() {
-    let desk = Desk::with_card();
-    let served = desk.serve(&[]);
-    let (client, card) = (&served.owner, std::fs::read(desk.path("card.mp4")).unwrap());
+    let workdir = Workdir::with_card();
+    let served = workdir.serve(&[]);
+    let (client, card) = (&served.owner, std::fs::read(workdir.path("card.mp4")).unwrap());
     let [common, own, _unused] = ["common.mp4", "own.mp4", "unused.mp4"].map(|name| upload(client, name, &card));
     let asked = json!({"input": "keep the first second", "files": [own["id"]], "session_id": "first"});
     let made = client.post("agent/run", asked).with_status(200)["artifacts"].as_array().unwrap().len();
@@ -189,15 +191,15 @@ fn a_session_takes_with_it_the_files_that_no_other_uses() {
     client.delete("agent/sessions/first?files=true").with_status(204);
     assert_eq!(names("files", |_| true), ["unused.mp4", "common.mp4"]);
     client.delete("agent/sessions/second").with_status(204);
-    assert_eq!(desk.list("home/files").len(), 2);
+    assert_eq!(workdir.list("home/files").len(), 2);
 }
 
 #[test]
 fn metrics_need_a_right_and_the_owners_token_16_characters() {
-    let desk = Desk::new();
-    let refusal = desk.command(&["serve", "--listen", "0"]).env("CLIPWRIGHT_TOKEN", &TOKEN[..15]).output().unwrap();
-    crate::desk::Ran::from(refusal).refused(2, &["at least 16 characters"]);
-    let served = desk.serve(&[]);
+    let workdir = Workdir::new();
+    let refusal = workdir.command(&["serve", "--listen", "0"]).env("CLIPWRIGHT_TOKEN", &TOKEN[..15]).output().unwrap();
+    crate::workdir::Ran::from(refusal).refused(2, &["at least 16 characters"]);
+    let served = workdir.serve(&[]);
     served.user("ann", json!({}), &["approve", "inspect"]).get("/metrics").refused(403, "metrics");
     for right in ["metrics", "admin"] {
         served.user("ann", json!({}), &[right]).get("/metrics").with_status(200);

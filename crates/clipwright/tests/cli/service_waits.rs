@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::backend::Backend;
-use crate::desk::Desk;
 use crate::service::Client;
 use crate::service_runs::at;
+use crate::workdir::Workdir;
 
 const AGENT: [&str; 2] = ["--config", "agent.yaml"];
 
@@ -15,9 +15,9 @@ fn header<'a>(head: &'a str, name: &str) -> &'a str {
 
 #[test]
 fn only_a_token_with_the_right_approves_and_the_webhook_is_told() {
-    let desk = Desk::new();
-    let backend = Backend::at(&desk, json!({}));
-    let served = desk.serve(&[&AGENT[..], &["--webhook", &format!("{}/hook", backend.url)]].concat());
+    let workdir = Workdir::new();
+    let backend = Backend::at(&workdir, json!({}));
+    let served = workdir.serve(&[&AGENT[..], &["--webhook", &format!("{}/hook", backend.url)]].concat());
     let (bot, person) = (served.user("ann", json!({}), &[]), served.user("ann", json!({}), &["approve"]));
     let session = bot.post("agent/run", json!({"input": "pay 2"})).with_status(200)["session_id"].clone();
     let (_, told) = backend.awaited("/hook", 1);
@@ -53,8 +53,8 @@ fn only_a_token_with_the_right_approves_and_the_webhook_is_told() {
 
 #[test]
 fn a_decision_names_one_call_and_a_message_that_is_no_decision_leaves_it_waiting() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let client = &served.owner;
     let done = client.stream("agent/run/stream", json!({"input": "pay 2", "session_id": "s"})).last().unwrap();
     let first = &done.data["approval"];
@@ -78,8 +78,8 @@ fn a_decision_names_one_call_and_a_message_that_is_no_decision_leaves_it_waiting
 
 #[test]
 fn a_session_tells_a_call_that_was_cut_off_from_one_that_never_ran() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     backend.hold(Some(1));
     for (tool, is_approved, expected) in
         [("pay", false, "not_run"), ("pay", true, "outcome_unknown"), ("look", true, "stopped")]
@@ -97,8 +97,9 @@ fn a_session_tells_a_call_that_was_cut_off_from_one_that_never_ran() {
 
 #[test]
 fn a_tool_calls_back_across_a_restart_while_the_run_holds_nothing() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&[&AGENT[..], &["--max-runs", "1"]].concat()));
+    let workdir = Workdir::new();
+    let (backend, served) =
+        (Backend::at(&workdir, json!({})), workdir.serve(&[&AGENT[..], &["--max-runs", "1"]].concat()));
     let report = served.owner.post("agent/run", json!({"input": "later 1", "approve_all": true})).with_status(200);
     let (session, (head, _)) = (&report["session_id"], backend.awaited("/later", 1));
     assert_eq!(report["waiting_for"], "callback");
@@ -113,7 +114,7 @@ fn a_tool_calls_back_across_a_restart_while_the_run_holds_nothing() {
     );
     drop(served);
 
-    let (served, token) = (desk.serve(&AGENT), header(&head, "x-clipwright-callback-token"));
+    let (served, token) = (workdir.serve(&AGENT), header(&head, "x-clipwright-callback-token"));
     let tool = Client::of(&served.owner.url).with_token(token);
     served.owner.post("callbacks", json!("forged")).refused(401, "token");
     tool.get(&at(session, "")).refused(401, "token");
@@ -124,13 +125,13 @@ fn a_tool_calls_back_across_a_restart_while_the_run_holds_nothing() {
     assert!(output.as_str().unwrap().contains("first"), "{output}");
     assert_eq!(backend.requests_to("/later").len(), 1);
     assert!(!served.owner.get(&at(session, "/log")).json.to_string().contains(token));
-    assert!(desk.ok(&["replay", session.as_str().unwrap()]).contains("identical"));
+    assert!(workdir.ok(&["replay", session.as_str().unwrap()]).contains("identical"));
 }
 
 #[test]
 fn a_callback_may_come_before_the_202_or_never() {
-    let desk = Desk::new();
-    let (backend, served) = (Backend::at(&desk, json!({})), desk.serve(&AGENT));
+    let workdir = Workdir::new();
+    let (backend, served) = (Backend::at(&workdir, json!({})), workdir.serve(&AGENT));
     let error_of = |input: &str, meanwhile: &dyn Fn()| -> Value {
         let begun = served.owner.post("agent/run", json!({"input": input, "approve_all": true, "background": true}));
         meanwhile();

@@ -6,16 +6,16 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
+use crate::workdir::Workdir;
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/stored/version-1");
 /// Each session, and how the names of its videos end.
 const SESSIONS: [(&str, &[&str]); 5] =
     [("highlight", &[""]), ("by-hand", &[""]), ("shorts", &["-1", "-2"]), ("montage", &[""]), ("team", &[""])];
 
-fn with_stored_home() -> Desk {
-    let desk = Desk::new();
-    let folder = desk.path("").canonicalize().unwrap();
+fn with_stored_home() -> Workdir {
+    let workdir = Workdir::new();
+    let folder = workdir.path("").canonicalize().unwrap();
     for entry in walkdir::WalkDir::new(STORED).min_depth(1) {
         let stored = entry.unwrap().into_path();
         let copy = folder.join(stored.strip_prefix(STORED).unwrap());
@@ -28,12 +28,12 @@ fn with_stored_home() -> Desk {
             fs::copy(stored, copy).unwrap();
         }
     }
-    desk
+    workdir
 }
 
 /// Each track's clips: the file, the first frame from its start, and the length.
-fn clips(desk: &Desk, name: &str) -> Vec<Vec<(String, f64, f64)>> {
-    let otio: Value = serde_json::from_str(&desk.read(&format!("{name}.otio"))).unwrap();
+fn clips(workdir: &Workdir, name: &str) -> Vec<Vec<(String, f64, f64)>> {
+    let otio: Value = serde_json::from_str(&workdir.read(&format!("{name}.otio"))).unwrap();
     let clip = |item: &Value| {
         let (file, used) = (&item["media_reference"], &item["source_range"]);
         let start = used["start_time"]["value"].as_f64()? - file["available_range"]["start_time"]["value"].as_f64()?;
@@ -44,47 +44,47 @@ fn clips(desk: &Desk, name: &str) -> Vec<Vec<(String, f64, f64)>> {
 }
 
 #[track_caller]
-fn assert_same_cut(desk: &Desk, stored: &str, rendered: &str) {
-    let had = clips(desk, stored);
-    assert_eq!(clips(desk, rendered), had, "{stored}");
+fn assert_same_cut(workdir: &Workdir, stored: &str, rendered: &str) {
+    let had = clips(workdir, stored);
+    assert_eq!(clips(workdir, rendered), had, "{stored}");
     let frames: f64 = had[0].iter().map(|(_, _, frames)| frames).sum();
-    assert_eq!(desk.greys(&format!("{rendered}.mp4"), "scale=1:1").len() as f64, frames, "{stored}");
-    let subtitles = |name: &str| fs::read_to_string(desk.path(name).with_extension("srt")).ok();
+    assert_eq!(workdir.greys(&format!("{rendered}.mp4"), "scale=1:1").len() as f64, frames, "{stored}");
+    let subtitles = |name: &str| fs::read_to_string(workdir.path(name).with_extension("srt")).ok();
     assert_eq!(subtitles(rendered), subtitles(stored), "{stored}");
-    let had: Value = serde_json::from_str(&desk.read(&format!("{stored}.otio"))).unwrap();
+    let had: Value = serde_json::from_str(&workdir.read(&format!("{stored}.otio"))).unwrap();
     let session = rendered.replace('/', "-");
-    let call = |tool: &str, args: Value| desk.run(&["tool", tool, &args.to_string(), "--session", &session]).json();
+    let call = |tool: &str, args: Value| workdir.run(&["tool", tool, &args.to_string(), "--session", &session]).json();
     call("open_timeline", json!({"timeline_path": format!("{rendered}.otio")}));
     assert_eq!(call("add_effects", json!({}))["data"]["effects"], had["metadata"]["clipwright"]["effects"], "{stored}");
 }
 
 #[test]
 fn each_session_renders_the_cut_that_it_had_and_takes_a_follow_up() {
-    let desk = with_stored_home();
+    let workdir = with_stored_home();
     for (session, endings) in SESSIONS {
-        assert!(desk.ok(&["sessions", "show", session]).contains("export_video"));
+        assert!(workdir.ok(&["sessions", "show", session]).contains("export_video"));
         let export = format!(r#"{{"output_path": "again/{session}.mp4"}}"#);
-        desk.ok(&["tool", "export_video", &export, "--session", session]);
+        workdir.ok(&["tool", "export_video", &export, "--session", session]);
         let muted = format!("muted/{session}.mp4");
-        desk.ok(&["run", "mute it", "--agent", "workflow", "--session", session, "-o", &muted]);
+        workdir.ok(&["run", "mute it", "--agent", "workflow", "--session", session, "-o", &muted]);
         for name in endings.iter().map(|ending| format!("{session}{ending}")) {
-            assert_same_cut(&desk, &format!("out/{name}"), &format!("again/{name}"));
-            let followed: Value = serde_json::from_str(&desk.read(&format!("muted/{name}.otio"))).unwrap();
+            assert_same_cut(&workdir, &format!("out/{name}"), &format!("again/{name}"));
+            let followed: Value = serde_json::from_str(&workdir.read(&format!("muted/{name}.otio"))).unwrap();
             let settings = &followed["metadata"]["clipwright"]["timeline"]["sequences"][0]["settings"];
             assert_eq!(settings["audio"]["mute"], true, "{name}");
-            assert_eq!(clips(&desk, &format!("muted/{name}"))[0], clips(&desk, &format!("out/{name}"))[0]);
+            assert_eq!(clips(&workdir, &format!("muted/{name}"))[0], clips(&workdir, &format!("out/{name}"))[0]);
         }
     }
 }
 
 #[test]
 fn each_timeline_renders_the_cut_that_it_had() {
-    let desk = with_stored_home();
-    let timelines = desk.list("out").into_iter().filter(|name| Path::new(name).extension().unwrap() == "otio");
+    let workdir = with_stored_home();
+    let timelines = workdir.list("out").into_iter().filter(|name| Path::new(name).extension().unwrap() == "otio");
     let names: Vec<_> = timelines.map(|name| name.replace(".otio", "")).collect();
     assert_eq!(names.len(), 6);
     for name in names {
-        desk.ok(&["run", "render it", &format!("out/{name}.otio"), "-o", &format!("again/{name}.mp4")]);
-        assert_same_cut(&desk, &format!("out/{name}"), &format!("again/{name}"));
+        workdir.ok(&["run", "render it", &format!("out/{name}.otio"), "-o", &format!("again/{name}.mp4")]);
+        assert_same_cut(&workdir, &format!("out/{name}"), &format!("again/{name}"));
     }
 }

@@ -6,8 +6,8 @@ use std::sync::mpsc;
 
 use serde_json::{Value, json};
 
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
+use crate::workdir::Workdir;
 
 /// A request as a script sees it.
 struct Asked {
@@ -77,28 +77,28 @@ fn video_team(Asked { name, round, text, latest }: Asked) -> Value {
 
 #[test]
 fn the_video_team_renders_the_adopted_cut_and_the_next_turn_goes_on_from_it() {
-    let (desk, model) = (Desk::new(), team_model(video_team));
-    desk.card("10", 2, "a.mp4");
-    desk.card("10", 2, "-vf negate b.mp4");
+    let (workdir, model) = (Workdir::new(), team_model(video_team));
+    workdir.card("10", 2, "a.mp4");
+    workdir.card("10", 2, "-vf negate b.mp4");
     let run = ["run", "cut these", "a.mp4", "b.mp4", "-o", "out/cut.mp4", "--session", "s", "--json"];
-    let report = desk.run(&[&run[..], &["--agent", "team", "--model", &model.model()]].concat()).json();
+    let report = workdir.run(&[&run[..], &["--agent", "team", "--model", &model.model()]].concat()).json();
     assert!(report["output"].as_str().unwrap().starts_with("Cut.\nWrote "), "{report}");
     assert!(report["steps"].as_array().unwrap().iter().all(|step| step["error"].is_null()), "{report}");
-    assert_eq!(desk.list("out"), ["cut.mp4", "cut.otio"]);
+    assert_eq!(workdir.list("out"), ["cut.mp4", "cut.otio"]);
     assert_eq!(report["artifacts"].as_array().unwrap().len(), 2);
-    assert_eq!(desk.ranges("out/cut.otio"), [(0.0, 2.0), (0.0, 1.0)]);
-    assert!((desk.seconds("out/cut.mp4") - 3.0).abs() < 0.05);
+    assert_eq!(workdir.ranges("out/cut.otio"), [(0.0, 2.0), (0.0, 1.0)]);
+    assert!((workdir.seconds("out/cut.mp4") - 3.0).abs() < 0.05);
     assert!(model.prompts().pop().unwrap().contains("previews/1-checker/cut.mp4 (3.00 s)"));
 
-    let next = desk.run(&["tool", "trim_video", r#"{"start": 0.5, "end": 9}"#, "--session", "s"]).json();
+    let next = workdir.run(&["tool", "trim_video", r#"{"start": 0.5, "end": 9}"#, "--session", "s"]).json();
     assert_eq!(next["data"]["duration"], 2.5, "{next}");
     drop(model);
-    assert!(desk.ok(&["replay", "s"]).contains("identical ("));
+    assert!(workdir.ok(&["replay", "s"]).contains("identical ("));
 }
 
 #[test]
 fn after_kill_9_a_team_resumes_with_no_task_and_no_external_call_done_twice() {
-    let (desk, bank) = (Desk::new(), Server::reciting([]));
+    let (workdir, bank) = (Workdir::new(), Server::reciting([]));
     let ((has_paid, paid), (has_killed, killed)) = (mpsc::channel(), mpsc::channel());
     let mut once = Some((has_paid, killed));
     let model = team_model(move |Asked { name, round, text, .. }| {
@@ -123,40 +123,40 @@ fn after_kill_9_a_team_resumes_with_no_task_and_no_external_call_done_twice() {
     });
     let pay = json!({"name": "pay", "description": "Pays.", "url": format!("{}/tool", bank.url), "parameters": {"type": "object", "properties": {"who": {"type": "string"}}}});
     let agent = json!({"agent": {"policy": {"provider": "team"}, "tools": [{"provider": "http", "params": pay}]}});
-    std::fs::write(desk.path("agent.yaml"), agent.to_string()).unwrap();
+    std::fs::write(workdir.path("agent.yaml"), agent.to_string()).unwrap();
     let run = ["run", "pay all", "--config", "agent.yaml", "--model", &model.model(), "--session", "s", "--yes"];
-    let mut child = desk.command(&run).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let mut child = workdir.command(&run).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     paid.recv_timeout(std::time::Duration::from_secs(120)).unwrap();
     child.kill().unwrap();
     child.wait().unwrap();
     has_killed.send(()).unwrap();
-    assert!(desk.ok(&["sessions", "list"]).contains("unfinished"));
+    assert!(workdir.ok(&["sessions", "list"]).contains("unfinished"));
 
-    assert!(desk.ok(&["resume", "s", "--yes"]).contains("All paid."));
+    assert!(workdir.ok(&["resume", "s", "--yes"]).contains("All paid."));
     let mut payers: Vec<_> = bank.requests_to("/tool").into_iter().map(|(_, body)| body["who"].to_string()).collect();
     payers.sort();
     // One that the kill cut off may never have arrived, and is not sent again.
     assert!(payers.len() >= 2 && payers.windows(2).all(|pair| pair[0] != pair[1]), "{payers:?}");
-    let day = desk.list("home/logs").pop().unwrap();
-    let log = desk.read(&format!("home/logs/{day}/s.session.jsonl"));
+    let day = workdir.list("home/logs").pop().unwrap();
+    let log = workdir.read(&format!("home/logs/{day}/s.session.jsonl"));
     assert_eq!((log.matches(r#""effect_started""#).count(), log.matches(r#""content":"Updated task"#).count()), (3, 6));
-    assert!(desk.ok(&["replay", "s"]).contains("identical ("));
+    assert!(workdir.ok(&["replay", "s"]).contains("identical ("));
 }
 
 #[test]
 fn the_composite_tool_and_the_sub_agent_in_the_manual_work_and_a_fault_names_its_line() {
     let manual = include_str!("../../../../docs/teams.md");
     let example = manual.split("```yaml\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
-    let desk = Desk::new();
-    desk.card("10", 3, "vlog.mp4");
+    let workdir = Workdir::new();
+    workdir.card("10", 3, "vlog.mp4");
     let model = Server::reciting([calls("analyze_video", json!({"video_path": "vlog.mp4"})), says("It lasts 3 s.")]);
     let with = |file: &str, args: &[&str]| {
-        std::fs::write(desk.path("agent.yaml"), file).unwrap();
-        desk.run(&[args, &["--config", "agent.yaml", "--model", &model.model()]].concat())
+        std::fs::write(workdir.path("agent.yaml"), file).unwrap();
+        workdir.run(&[args, &["--config", "agent.yaml", "--model", &model.model()]].concat())
     };
     let teaser = with(example, &["tool", "teaser", r#"{"video_path": "vlog.mp4", "seconds": 1}"#]).json();
     assert_eq!(teaser["data"]["seconds"], 1.0, "{teaser}");
-    assert!((desk.seconds(teaser["data"]["video"].as_str().unwrap()) - 1.0).abs() < 0.05);
+    assert!((workdir.seconds(teaser["data"]["video"].as_str().unwrap()) - 1.0).abs() < 0.05);
     let viewed = with(example, &["tool", "viewer", r#"{"task": "How long is vlog.mp4?"}"#]).json();
     assert_eq!(viewed["data"], "It lasts 3 s.");
 
@@ -167,13 +167,13 @@ fn the_composite_tool_and_the_sub_agent_in_the_manual_work_and_a_fault_names_its
 
 /// A team in the folder `project`, whose commands may take far longer than any test.
 #[cfg(target_os = "linux")]
-fn coding_team(desk: &Desk, model: &Server) -> crate::desk::Ran {
+fn coding_team(workdir: &Workdir, model: &Server) -> crate::workdir::Ran {
     let workspace = json!({"provider": "workspace", "params": {"root": "project", "shell": {"timeout": "5m"}}});
     let agent =
         json!({"policy": {"provider": "team"}, "tools": [workspace], "permissions": {"tools": {"shell": "allow"}}});
-    std::fs::create_dir_all(desk.path("project")).unwrap();
-    std::fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
-    desk.run(&["run", "Go.", "--config", "agent.yaml", "--model", &model.model(), "--session", "s", "--json"])
+    std::fs::create_dir_all(workdir.path("project")).unwrap();
+    std::fs::write(workdir.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+    workdir.run(&["run", "Go.", "--config", "agent.yaml", "--model", &model.model(), "--session", "s", "--json"])
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn stopping_a_member_ends_its_command_that_only_reads() {
             calls("shell", json!({"command": "sleep 60"})),
         ]),
     });
-    let report = coding_team(&Desk::new(), &model).json();
+    let report = coding_team(&Workdir::new(), &model).json();
     let command = report["steps"].as_array().unwrap().iter().find(|step| step["tool"] == "shell").unwrap();
     assert_eq!((&report["output"], &command["observation"]), (&json!("Stopped."), &json!("it was stopped")));
 }
@@ -204,19 +204,19 @@ fn the_approval_of_an_adoption_lists_its_files_and_holds_only_for_that_list() {
         (_, 0) => calls("shell", json!({"command": "rm old; touch a $'b\\nc'; ln -s a link", "write": true})),
         _ => says("Through."),
     });
-    let desk = Desk::new();
-    std::fs::create_dir(desk.path("project")).unwrap();
-    std::fs::write(desk.path("project/old"), "").unwrap();
-    let asked = coding_team(&desk, &model).out;
+    let workdir = Workdir::new();
+    std::fs::create_dir(workdir.path("project")).unwrap();
+    std::fs::write(workdir.path("project/old"), "").unwrap();
+    let asked = coding_team(&workdir, &model).out;
     let asked = serde_json::from_str::<Value>(&asked).unwrap()["output"].as_str().unwrap().to_owned();
     let listed = "would:\nremove \"old\"\nwrite \"a\"\nwrite \"b\\nc\"\nlink \"link\" to \"a\"\n(yes or no)";
     assert!(asked.starts_with("Run workspace_copy") && asked.ends_with(listed), "{asked}");
 
-    std::fs::write(desk.path("project/a"), "").unwrap();
-    let again = desk.run(&["resume", "s", "yes"]);
+    std::fs::write(workdir.path("project/a"), "").unwrap();
+    let again = workdir.run(&["resume", "s", "yes"]);
     assert!(again.code == Some(3) && !again.out.contains("write \"a\""), "{again:?}");
-    assert_eq!(desk.list("project"), ["a", "old"]);
-    assert_eq!(desk.ok(&["resume", "s", "yes"]), "Kept.\n");
-    assert_eq!(desk.list("project"), ["a", "b\nc", "link"]);
-    assert!(desk.ok(&["replay", "s"]).contains("identical ("));
+    assert_eq!(workdir.list("project"), ["a", "old"]);
+    assert_eq!(workdir.ok(&["resume", "s", "yes"]), "Kept.\n");
+    assert_eq!(workdir.list("project"), ["a", "b\nc", "link"]);
+    assert!(workdir.ok(&["replay", "s"]).contains("identical ("));
 }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, corpus};
+use crate::workdir::{Workdir, corpus};
 
 fn range(start: f64, frames: f64) -> Value {
     let time = |value: f64| json!({"OTIO_SCHEMA": "RationalTime.1", "rate": 30, "value": value});
@@ -13,32 +13,32 @@ fn range(start: f64, frames: f64) -> Value {
 
 #[test]
 fn our_own_timeline_renders_the_same_after_its_folder_moves() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("old")).unwrap();
-    desk.card("30000/1001", 8, "old/card.mp4");
-    fs::write(desk.path("old/card.srt"), "1\n00:00:05,000 --> 00:00:06,500\nStill here\n").unwrap();
+    let workdir = Workdir::new();
+    fs::create_dir(workdir.path("old")).unwrap();
+    workdir.card("30000/1001", 8, "old/card.mp4");
+    fs::write(workdir.path("old/card.srt"), "1\n00:00:05,000 --> 00:00:06,500\nStill here\n").unwrap();
     let request = r#"keep 1s to 3s and 5s to 7s with transitions, speed up 2s to 3s 2x, add the title "Hi", fade out, add calm music"#;
-    desk.ok(&["run", request, "old/card.mp4", "old/card.srt", "-o", "old/cut.mp4"]);
-    fs::rename(desk.path("old"), desk.path("new")).unwrap();
+    workdir.ok(&["run", request, "old/card.mp4", "old/card.srt", "-o", "old/cut.mp4"]);
+    fs::rename(workdir.path("old"), workdir.path("new")).unwrap();
 
-    let reply = desk.ok(&["run", "render this timeline", "new/cut.otio", "-o", "again.mp4"]);
+    let reply = workdir.ok(&["run", "render this timeline", "new/cut.otio", "-o", "again.mp4"]);
     assert!(!reply.contains("cannot"), "{reply}");
     assert_eq!(
-        (desk.ranges("again.otio"), desk.read("again.srt")),
-        (desk.ranges("new/cut.otio"), desk.read("new/cut.srt"))
+        (workdir.ranges("again.otio"), workdir.read("again.srt")),
+        (workdir.ranges("new/cut.otio"), workdir.read("new/cut.srt"))
     );
-    let digest = |name: &str| desk.ffmpeg(&format!("-i {name} -f md5 -")).stdout;
+    let digest = |name: &str| workdir.ffmpeg(&format!("-i {name} -f md5 -")).stdout;
     assert_eq!(digest("again.mp4"), digest("new/cut.mp4"));
 
-    fs::remove_file(desk.path("new/card.mp4")).unwrap();
-    desk.run(&["run", "render it", "new/cut.otio"]).refused(2, &["cut.otio", "not found (card.mp4)"]);
+    fs::remove_file(workdir.path("new/card.mp4")).unwrap();
+    workdir.run(&["run", "render it", "new/cut.otio"]).refused(2, &["cut.otio", "not found (card.mp4)"]);
 }
 
 #[test]
 fn another_programs_timeline_is_flattened_and_what_is_lost_is_named() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for (name, grey) in [("a", "0x505050"), ("b", "white")] {
-        desk.ffmpeg(&format!("-f lavfi -i color={grey}:320x180:30:d=4 -f lavfi -i sine=d=4 {name}.mp4"));
+        workdir.ffmpeg(&format!("-f lavfi -i color={grey}:320x180:30:d=4 -f lavfi -i sine=d=4 {name}.mp4"));
     }
     // The camera's clock stood at one hour.
     let clip = |file: &str, start: f64, frames: f64| {
@@ -58,31 +58,31 @@ fn another_programs_timeline_is_flattened_and_what_is_lost_is_named() {
         ];
         json!({"OTIO_SCHEMA": "Timeline.1", "tracks": {"OTIO_SCHEMA": "Stack.1", "children": tracks}}).to_string()
     };
-    fs::write(desk.path("edit.otio"), timeline(clip("a.mp4", 15.0, 30.0))).unwrap();
-    let reply = desk.ok(&["run", "渲染这个时间线", "edit.otio", "-o", "cut.mp4"]);
+    fs::write(workdir.path("edit.otio"), timeline(clip("a.mp4", 15.0, 30.0))).unwrap();
+    let reply = workdir.ok(&["run", "渲染这个时间线", "edit.otio", "-o", "cut.mp4"]);
     assert!(["Gaussian Blur", "Narration", "V2"].iter().all(|lost| reply.contains(lost)), "{reply}");
-    let greys = desk.greys("cut.mp4", "crop=20:20,scale=1:1");
+    let greys = workdir.greys("cut.mp4", "crop=20:20,scale=1:1");
     let runs: Vec<_> =
         greys.chunk_by(|a, b| a.abs_diff(*b) < 5).map(|run| (run[0].saturating_add(8) / 16, run.len())).collect();
     assert_eq!(runs, [(5, 10), (15, 10), (5, 10), (0, 15), (5, 30)]);
 
-    fs::write(desk.path("edit.otio"), timeline(clip("a.mp4", 200.0, 30.0))).unwrap();
-    desk.run(&["run", "render it", "edit.otio"]).refused(2, &["of a.mp4, which that file does not have"]);
-    fs::write(desk.path("edit.otio"), "<xml/>").unwrap();
-    desk.run(&["run", "render it", "edit.otio"]).refused(2, &["not an OpenTimelineIO file"]);
+    fs::write(workdir.path("edit.otio"), timeline(clip("a.mp4", 200.0, 30.0))).unwrap();
+    workdir.run(&["run", "render it", "edit.otio"]).refused(2, &["of a.mp4, which that file does not have"]);
+    fs::write(workdir.path("edit.otio"), "<xml/>").unwrap();
+    workdir.run(&["run", "render it", "edit.otio"]).refused(2, &["not an OpenTimelineIO file"]);
 }
 
 #[test]
 #[ignore = "needs CLIPWRIGHT_CORPUS"]
 fn the_opentimelineio_samples_render_with_media_that_is_named() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("media")).unwrap();
+    let workdir = Workdir::new();
+    fs::create_dir(workdir.path("media")).unwrap();
     for name in ["titles", "wind-up", "punchline", "credits"] {
-        desk.card("24", 1, &format!("media/{name}.mov"));
+        workdir.card("24", 1, &format!("media/{name}.mov"));
     }
     for (sample, frames) in [("simple-cut", 19.0), ("transition", 19.0), ("multiple-track", 19.0)] {
         let output = format!("{sample}.mp4");
-        desk.ok(&["run", "render it", &corpus(&format!("timelines/{sample}.otio")), "media", "-o", &output]);
-        assert_eq!((desk.seconds(&output) * 24.0).round(), frames, "{sample}");
+        workdir.ok(&["run", "render it", &corpus(&format!("timelines/{sample}.otio")), "media", "-o", &output]);
+        assert_eq!((workdir.seconds(&output) * 24.0).round(), frames, "{sample}");
     }
 }

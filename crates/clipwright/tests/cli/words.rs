@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, corpus};
+use crate::workdir::{Workdir, corpus};
 
 const LINES: [&str; 3] = [
     "Good morning, today we are going to the beach.",
@@ -11,8 +11,8 @@ const LINES: [&str; 3] = [
 ];
 
 #[track_caller]
-fn call(desk: &Desk, session: &str, tool: &str, args: Value) -> Value {
-    let printed = desk.ok(&["tool", tool, &args.to_string(), "--session", session]);
+fn call(workdir: &Workdir, session: &str, tool: &str, args: Value) -> Value {
+    let printed = workdir.ok(&["tool", tool, &args.to_string(), "--session", session]);
     serde_json::from_str::<Value>(&printed).unwrap()["data"].take()
 }
 
@@ -23,15 +23,15 @@ fn covered(list: &Value, start: f64, end: f64) -> f64 {
 }
 
 /// `talk.mp4`, with a line every 5 s from 1 s on, over this other sound.
-fn record(desk: &Desk, lines: &[&str], other: &str) {
+fn record(workdir: &Workdir, lines: &[&str], other: &str) {
     let (mut inputs, mut graph, count) = (String::new(), String::new(), lines.len());
     for (index, line) in lines.iter().enumerate() {
-        desk.say(&format!("{index}.wav"), line);
+        workdir.say(&format!("{index}.wav"), line);
         inputs += &format!("-i {index}.wav ");
         graph += &format!("[{index}]adelay={}[s{index}];", 1000 + 5000 * index);
     }
     graph.extend((0..count).map(|index| format!("[s{index}]")));
-    desk.ffmpeg(&format!(
+    workdir.ffmpeg(&format!(
         "{inputs} -f lavfi -i {other} -f lavfi -i testsrc2=160x90:25 -filter_complex {graph}[{count}]amix={}:normalize=0 \
          -t {} -pix_fmt yuv420p talk.mp4",
         count + 1,
@@ -41,102 +41,106 @@ fn record(desk: &Desk, lines: &[&str], other: &str) {
 
 #[test]
 fn dead_air_goes_in_a_noisy_room_with_no_model_and_comes_back() {
-    let desk = Desk::new();
-    record(&desk, &LINES, "anoisesrc=c=pink:a=0.04:seed=1");
+    let workdir = Workdir::new();
+    record(&workdir, &LINES, "anoisesrc=c=pink:a=0.04:seed=1");
     let args = json!({"video_path": "talk.mp4", "silences": true}).to_string();
-    let mut command = desk.command(&["tool", "tighten", &args, "--session", "s"]);
-    let ran: crate::desk::Ran = command.env("CLIPWRIGHT_WHISPER_MODEL", "absent").output().unwrap().into();
+    let mut command = workdir.command(&["tool", "tighten", &args, "--session", "s"]);
+    let ran: crate::workdir::Ran = command.env("CLIPWRIGHT_WHISPER_MODEL", "absent").output().unwrap().into();
     let tight = &ran.json()["data"];
     assert_eq!(tight["removed"].as_array().unwrap().len(), 4, "{ran:?}");
     for (index, start) in [1.0, 6.0, 11.0].into_iter().enumerate() {
-        let levels = desk.levels(&format!("{index}.wav"), "anull");
+        let levels = workdir.levels(&format!("{index}.wav"), "anull");
         let end = start + levels.iter().rposition(|level| *level > -45.0).unwrap() as f64 / 200.0;
         assert_eq!(covered(&tight["removed"], start - 0.05, end + 0.05), 0.0, "{tight}");
         assert!(covered(&tight["clips"], start - 1.0, start + 4.0) < end - start + 0.55, "{tight}");
     }
-    call(&desk, "s", "export_video", json!({"output_path": "tight.mp4"}));
-    assert!((desk.seconds("tight.mp4") - tight["duration"].as_f64().unwrap()).abs() < 0.01);
+    call(&workdir, "s", "export_video", json!({"output_path": "tight.mp4"}));
+    assert!((workdir.seconds("tight.mp4") - tight["duration"].as_f64().unwrap()).abs() < 0.01);
 
-    let partly = call(&desk, "s", "restore_removals", json!({"numbers": [2]}));
+    let partly = call(&workdir, "s", "restore_removals", json!({"numbers": [2]}));
     assert_eq!(covered(&partly["clips"], 1.0, 7.0), 6.0);
-    desk.run(&["tool", "restore_removals", r#"{"numbers": [2]}"#, "--session", "s"]).refused(2, &["no removal 2"]);
-    assert_eq!(call(&desk, "s", "restore_removals", json!({}))["duration"], 16.0);
+    workdir.run(&["tool", "restore_removals", r#"{"numbers": [2]}"#, "--session", "s"]).refused(2, &["no removal 2"]);
+    assert_eq!(call(&workdir, "s", "restore_removals", json!({}))["duration"], 16.0);
 }
 
 #[test]
 fn sound_on_any_track_is_no_dead_air_and_silent_footage_stays_whole() {
-    let desk = Desk::new();
-    record(&desk, &LINES[..2], "anullsrc=cl=mono");
-    desk.ffmpeg(
+    let workdir = Workdir::new();
+    record(&workdir, &LINES[..2], "anullsrc=cl=mono");
+    workdir.ffmpeg(
         "-i talk.mp4 -f lavfi -i aevalsrc=0.02*(sin(1645*t)+sin(2463*t))*between(t\\,3\\,6.5):d=11 -map 0 -map 1 -c:v copy two.mp4",
     );
-    let removed = &call(&desk, "a", "tighten", json!({"video_path": "two.mp4", "silences": true}))["removed"];
+    let removed = &call(&workdir, "a", "tighten", json!({"video_path": "two.mp4", "silences": true}))["removed"];
     assert!(covered(removed, 1.0, 7.0) == 0.0 && covered(removed, 7.0, 11.0) > 1.5, "{removed}");
 
-    desk.ffmpeg("-i talk.mp4 -c:v copy -an no_sound.mp4 -c:v copy -af volume=0 silent.mp4");
+    workdir.ffmpeg("-i talk.mp4 -c:v copy -an no_sound.mp4 -c:v copy -af volume=0 silent.mp4");
     for why in ["no_sound", "silent"] {
-        let data = call(&desk, why, "tighten", json!({"video_path": format!("{why}.mp4")}));
+        let data = call(&workdir, why, "tighten", json!({"video_path": format!("{why}.mp4")}));
         assert_eq!((&data["duration"], &data["left_whole"][0]["why"]), (&json!(11.0), &json!(why)));
     }
 }
 
 #[test]
 fn the_earlier_take_goes_and_shorts_are_whole_sentences() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     // The second line is broken off, and the last is repeated for effect.
-    record(&desk, &[LINES[0], "The water was very", LINES[1], LINES[2], LINES[2]], "anullsrc=cl=mono");
-    let removed = &call(&desk, "s", "tighten", json!({"video_path": "talk.mp4", "retakes": true}))["removed"];
+    record(&workdir, &[LINES[0], "The water was very", LINES[1], LINES[2], LINES[2]], "anullsrc=cl=mono");
+    let removed = &call(&workdir, "s", "tighten", json!({"video_path": "talk.mp4", "retakes": true}))["removed"];
     assert_eq!((removed.as_array().unwrap().len(), &removed[0]["kind"]), (1, &json!("retake")), "{removed}");
     assert!(covered(removed, 6.0, 7.0) == 1.0 && covered(removed, 11.0, 26.0) == 0.0, "{removed}");
 
-    record(&desk, &[LINES[0], LINES[1], LINES[2], "Next week we will visit the mountains."], "anullsrc=cl=mono");
-    let data =
-        call(&desk, "t", "select_shorts", json!({"video_path": "talk.mp4", "count": 3, "shortest": 7, "longest": 10}));
+    record(&workdir, &[LINES[0], LINES[1], LINES[2], "Next week we will visit the mountains."], "anullsrc=cl=mono");
+    let data = call(
+        &workdir,
+        "t",
+        "select_shorts",
+        json!({"video_path": "talk.mp4", "count": 3, "shortest": 7, "longest": 10}),
+    );
     assert_eq!((data["shorts"].as_array().unwrap().len(), &data["missing"]), (2, &json!(1)), "{data}");
     assert!(data["shorts"][0]["said"].as_str().unwrap().starts_with("Good morning"), "{data}");
-    desk.ok(&["run", "make them 5 seconds", "--session", "t", "-o", "short.mp4"]);
-    assert!(["short-1.mp4", "short-2.mp4"].iter().all(|name| desk.seconds(name) <= 5.0));
+    workdir.ok(&["run", "make them 5 seconds", "--session", "t", "-o", "short.mp4"]);
+    assert!(["short-1.mp4", "short-2.mp4"].iter().all(|name| workdir.seconds(name) <= 5.0));
 }
 
 #[test]
 fn speech_is_cut_by_quote_and_by_transcript() {
-    let desk = Desk::new();
-    record(&desk, &LINES, "anullsrc=cl=mono");
+    let workdir = Workdir::new();
+    record(&workdir, &LINES, "anullsrc=cl=mono");
     let quoted = call(
-        &desk,
+        &workdir,
         "s",
         "edit_by_words",
         json!({"video_path": "talk.mp4", "keep": ["the WATER was very cold, this year"]}),
     );
     assert!(covered(&quoted["clips"], 6.0, 8.0) == 2.0 && quoted["duration"].as_f64().unwrap() < 3.0, "{quoted}");
     let unsaid =
-        desk.run(&["tool", "edit_by_words", r#"{"remove": ["the water is lovely and warm"]}"#, "--session", "s"]);
+        workdir.run(&["tool", "edit_by_words", r#"{"remove": ["the water is lovely and warm"]}"#, "--session", "s"]);
     unsaid.refused(2, &["nobody says", "The water was very cold this year"]);
-    call(&desk, "s", "restore_removals", json!({}));
+    call(&workdir, "s", "restore_removals", json!({}));
 
-    let exported = call(&desk, "s", "export_transcript", json!({}));
-    let text = desk.read(exported["files"][0].as_str().unwrap());
+    let exported = call(&workdir, "s", "export_transcript", json!({}));
+    let text = workdir.read(exported["files"][0].as_str().unwrap());
     assert_eq!(exported["lines"], text.lines().filter(|line| line.starts_with('[')).count());
     let lines = text.lines().filter(|line| !line.contains("water")).chain(["The end."]);
     let edited: String = lines.map(|line| format!("{line}\r\n")).collect();
-    std::fs::write(desk.path("edited.txt"), edited.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
+    std::fs::write(workdir.path("edited.txt"), edited.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
         .unwrap();
     let applied =
-        call(&desk, "later", "apply_transcript", json!({"video_path": "talk.mp4", "transcript_path": "edited.txt"}));
+        call(&workdir, "later", "apply_transcript", json!({"video_path": "talk.mp4", "transcript_path": "edited.txt"}));
     assert!(covered(&applied["clips"], 6.0, 8.0) == 0.0 && covered(&applied["removed"], 0.0, 16.0) < 3.0, "{applied}");
     assert_eq!(applied["ignored"], json!([{"line": edited.lines().count(), "text": "The end.", "why": "added"}]));
 
-    desk.card("25", 2, "card.mp4");
+    workdir.card("25", 2, "card.mp4");
     let other =
-        desk.run(&["tool", "apply_transcript", r#"{"video_path": "card.mp4", "transcript_path": "edited.txt"}"#]);
+        workdir.run(&["tool", "apply_transcript", r#"{"video_path": "card.mp4", "transcript_path": "edited.txt"}"#]);
     other.refused(2, &["other footage (talk.mp4)"]);
 }
 
 /// Tightens a recording whose word times are published. Returns the data, and each word with the seconds it lost and had.
 fn tightened(stem: &str, extension: &str, saved_as: &str) -> (Value, Vec<(String, f64, f64)>) {
-    let desk = Desk::new();
-    desk.ffmpeg(&format!("-i {} {saved_as}", corpus(&format!("{stem}.{extension}"))));
-    let data = call(&desk, "s", "tighten", json!({"video_path": saved_as.rsplit(' ').next()}));
+    let workdir = Workdir::new();
+    workdir.ffmpeg(&format!("-i {} {saved_as}", corpus(&format!("{stem}.{extension}"))));
+    let data = call(&workdir, "s", "tighten", json!({"video_path": saved_as.rsplit(' ').next()}));
     let timings: Value =
         serde_json::from_slice(&std::fs::read(corpus(&format!("{stem}.words.json"))).unwrap()).unwrap();
     let lost = |word: &Value| {

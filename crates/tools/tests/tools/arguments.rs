@@ -3,7 +3,7 @@ use std::os::unix::fs::symlink;
 use clipwright_harness::ErrorKind::{BadInput, Denied};
 use serde_json::{Value, json};
 
-use crate::{Desk, assert_error, data};
+use crate::{Workdir, assert_error, data};
 
 fn echo() -> Value {
     let safety = json!({
@@ -15,23 +15,23 @@ fn echo() -> Value {
 
 #[tokio::test]
 async fn a_program_gets_the_very_paths_that_were_checked() {
-    let desk = Desk::new();
-    symlink("agent/data", desk.path("shortcut")).unwrap();
+    let workdir = Workdir::new();
+    symlink("agent/data", workdir.path("shortcut")).unwrap();
     let args =
         json!({"from": ["attached", "session/note", "shortcut/../out/old"], "to": "agent/out/new/file", "jobs": null});
-    let from = ["attached", "session/note", "agent/out/old"].map(|name| desk.path(name));
-    let expected = json!({"from": from, "to": desk.path("agent/out/new/file"), "jobs": null});
-    assert_eq!(data(desk.run(echo(), args).await), expected);
+    let from = ["attached", "session/note", "agent/out/old"].map(|name| workdir.path(name));
+    let expected = json!({"from": from, "to": workdir.path("agent/out/new/file"), "jobs": null});
+    assert_eq!(data(workdir.run(echo(), args).await), expected);
 }
 
 #[tokio::test]
 async fn a_path_that_leads_outside_is_denied() {
-    let desk = Desk::new();
-    symlink("../../private", desk.path("agent/data/link")).unwrap();
-    symlink("../../not-yet", desk.path("agent/out/dangling")).unwrap();
-    symlink("loop", desk.path("agent/out/loop")).unwrap();
+    let workdir = Workdir::new();
+    symlink("../../private", workdir.path("agent/data/link")).unwrap();
+    symlink("../../not-yet", workdir.path("agent/out/dangling")).unwrap();
+    symlink("loop", workdir.path("agent/out/loop")).unwrap();
     let denied = [
-        json!({"from": desk.path("private")}),
+        json!({"from": workdir.path("private")}),
         json!({"from": "agent/data/../private"}),
         json!({"from": "agent/data/link"}),
         json!({"from": "agent/data/missing/../link"}),
@@ -45,16 +45,16 @@ async fn a_path_that_leads_outside_is_denied() {
         json!({"to": "attached"}),
     ];
     for args in denied {
-        assert_error(&desk.run(echo(), args).await, Denied, "");
+        assert_error(&workdir.run(echo(), args).await, Denied, "");
     }
-    assert_error(&desk.run(echo(), json!({"from": {"path": "private"}})).await, BadInput, "must be text");
+    assert_error(&workdir.run(echo(), json!({"from": {"path": "private"}})).await, BadInput, "must be text");
 }
 
 #[tokio::test]
 async fn a_url_must_plainly_be_on_an_allowed_domain() {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     for page in ["https://shop.invalid/@me?x=1", "http://SHOP.invalid:8080", "https://a.b.cdn.invalid/"] {
-        assert_eq!(data(desk.run(echo(), json!({"page": page})).await), json!({"page": page}));
+        assert_eq!(data(workdir.run(echo(), json!({"page": page})).await), json!({"page": page}));
     }
     let denied = [
         "https://other.invalid",
@@ -67,6 +67,6 @@ async fn a_url_must_plainly_be_on_an_allowed_domain() {
         "shop.invalid",
     ];
     for page in denied {
-        assert_error(&desk.run(echo(), json!({"page": page})).await, Denied, "`page`");
+        assert_error(&workdir.run(echo(), json!({"page": page})).await, Denied, "`page`");
     }
 }

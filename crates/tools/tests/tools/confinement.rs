@@ -4,61 +4,61 @@ use clipwright_harness::ErrorKind::{Failed, Unavailable};
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 use serde_json::json;
 
-use crate::{Desk, ENFORCING_LEVELS, assert_error, assert_passes, data, is_in_own_process, own_process};
+use crate::{ENFORCING_LEVELS, Workdir, assert_error, assert_passes, data, is_in_own_process, own_process};
 
 #[tokio::test]
 async fn reads_only_its_paths() {
-    let desk = Desk::new();
-    std::os::unix::fs::symlink("../private", desk.path("agent/data/link")).unwrap();
+    let workdir = Workdir::new();
+    std::os::unix::fs::symlink("../private", workdir.path("agent/data/link")).unwrap();
     for level in ENFORCING_LEVELS {
         let safety = json!({"level": level, "read": ["data"]});
-        let allowed = desk.bash("cat data/table ../attached ../session/note", &safety).await;
+        let allowed = workdir.bash("cat data/table ../attached ../session/note", &safety).await;
         assert_eq!(data(allowed), "agent/data/tableattachedsession/note");
         for script in ["cat ../private", "cat private", "cat data/link"] {
-            assert_error(&desk.bash(script, &safety).await, Failed, "`safety.read`");
-            data(desk.bash(script, &json!({"level": "checked"})).await);
+            assert_error(&workdir.bash(script, &safety).await, Failed, "`safety.read`");
+            data(workdir.bash(script, &json!({"level": "checked"})).await);
         }
     }
 }
 
 #[tokio::test]
 async fn is_confined_by_default() {
-    assert_error(&Desk::new().bash("cat private", &json!({})).await, Failed, "Permission denied");
+    assert_error(&Workdir::new().bash("cat private", &json!({})).await, Failed, "Permission denied");
 }
 
 #[tokio::test]
 async fn writes_only_its_paths() {
     for level in ENFORCING_LEVELS {
-        let (desk, safety) = (Desk::new(), json!({"level": level, "read": [".", "out/old"], "write": ["out"]}));
-        data(desk.bash("echo draft > $TMPDIR/new && cp $TMPDIR/new out/new && cp out/new out/old", &safety).await);
-        assert_eq!(std::fs::read_to_string(desk.path("agent/out/new")).unwrap(), "draft\n");
+        let (workdir, safety) = (Workdir::new(), json!({"level": level, "read": [".", "out/old"], "write": ["out"]}));
+        data(workdir.bash("echo draft > $TMPDIR/new && cp $TMPDIR/new out/new && cp out/new out/old", &safety).await);
+        assert_eq!(std::fs::read_to_string(workdir.path("agent/out/new")).unwrap(), "draft\n");
         for name in ["data/table", "new", "../attached", "../session/note", "../new"] {
-            assert_error(&desk.bash(&format!("echo spoiled > {name}"), &safety).await, Failed, "`safety.write`");
+            assert_error(&workdir.bash(&format!("echo spoiled > {name}"), &safety).await, Failed, "`safety.write`");
         }
     }
 }
 
 #[tokio::test]
 async fn reaches_a_listener_only_with_the_network() {
-    let (desk, listener) = (Desk::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (workdir, listener) = (Workdir::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     listener.set_nonblocking(true).unwrap();
     let script = format!("exec 3<>/dev/tcp/127.0.0.1/{}", listener.local_addr().unwrap().port());
     for level in ENFORCING_LEVELS {
-        assert_error(&desk.bash(&script, &json!({"level": level})).await, Failed, "`safety.network`");
+        assert_error(&workdir.bash(&script, &json!({"level": level})).await, Failed, "`safety.network`");
         assert!(listener.accept().is_err());
-        data(desk.bash(&script, &json!({"level": level, "network": true})).await);
+        data(workdir.bash(&script, &json!({"level": level, "network": true})).await);
         assert!(listener.accept().is_ok());
     }
 }
 
 #[tokio::test]
 async fn the_network_does_not_include_local_sockets() {
-    let desk = Desk::new();
-    let _listener = std::os::unix::net::UnixListener::bind(desk.path("agent/out/service")).unwrap();
+    let workdir = Workdir::new();
+    let _listener = std::os::unix::net::UnixListener::bind(workdir.path("agent/out/service")).unwrap();
     let script = "socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack_sockaddr_un('out/service')) or die $!";
     let connect = |level| {
         let safety = json!({"level": level, "network": true, "write": ["out"]});
-        desk.run(json!({"command": ["perl", "-MSocket", "-e", script], "safety": safety}), json!({}))
+        workdir.run(json!({"command": ["perl", "-MSocket", "-e", script], "safety": safety}), json!({}))
     };
     data(connect("checked").await);
     for level in ENFORCING_LEVELS {
@@ -71,25 +71,25 @@ async fn cannot_pass_or_raise_its_cpu_limit() {
     for level in ENFORCING_LEVELS {
         let safety = json!({"level": level, "cpu_time": "1s"});
         let spin = "ulimit -t unlimited; while ((SECONDS < 60)); do :; done";
-        assert_error(&Desk::new().bash(spin, &safety).await, Failed, "stopped after 1s (`safety.cpu_time`)");
+        assert_error(&Workdir::new().bash(spin, &safety).await, Failed, "stopped after 1s (`safety.cpu_time`)");
     }
 }
 
 #[tokio::test]
 async fn cannot_pass_or_raise_its_memory_limit() {
-    let (desk, script) = (Desk::new(), "ulimit -d unlimited; dd if=/dev/zero of=/dev/null bs=64M count=1");
+    let (workdir, script) = (Workdir::new(), "ulimit -d unlimited; dd if=/dev/zero of=/dev/null bs=64M count=1");
     for level in ENFORCING_LEVELS {
-        data(desk.bash(script, &json!({"level": level, "memory": "128MiB"})).await);
-        let result = desk.bash(script, &json!({"level": level, "memory": "32MiB"})).await;
+        data(workdir.bash(script, &json!({"level": level, "memory": "128MiB"})).await);
+        let result = workdir.bash(script, &json!({"level": level, "memory": "32MiB"})).await;
         assert_error(&result, Failed, "`safety.memory` is 32MiB");
     }
 }
 
 async fn assert_refused(level: &str, remedy: &str) {
-    let desk = Desk::new();
+    let workdir = Workdir::new();
     let params = json!({"command": ["/bin/sh", "-c", ": > out/ran"], "safety": {"level": level, "write": ["out"]}});
-    assert_error(&desk.run(params, json!({})).await, Unavailable, remedy);
-    assert!(!desk.path("agent/out/ran").exists());
+    assert_error(&workdir.run(params, json!({})).await, Unavailable, remedy);
+    assert!(!workdir.path("agent/out/ran").exists());
 }
 
 #[tokio::test]

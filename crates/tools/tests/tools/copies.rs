@@ -184,8 +184,10 @@ async fn an_adoption_that_dies_within_a_file_leaves_nothing_of_it() {
     let folder = tempfile::tempdir().unwrap();
     let mut test = own_process("copies::an_adoption_that_dies_within_a_file_leaves_nothing_of_it");
     assert_eq!(test.env("TMPDIR", folder.path()).output().unwrap().status.signal(), Some(libc::SIGXFSZ));
-    let desk = folder.path().read_dir().unwrap().flatten().find(|desk| desk.path().join("work/a").exists()).unwrap();
-    let names: Vec<_> = desk.path().join("work").read_dir().unwrap().flatten().map(|file| file.file_name()).collect();
+    let workdir =
+        folder.path().read_dir().unwrap().flatten().find(|workdir| workdir.path().join("work/a").exists()).unwrap();
+    let names: Vec<_> =
+        workdir.path().join("work").read_dir().unwrap().flatten().map(|file| file.file_name()).collect();
     assert!(names.iter().all(|name| name != "b" && !name.to_string_lossy().starts_with(".clip")), "{names:?}");
 }
 

@@ -6,20 +6,20 @@ use clipwright_tools::FetchTool;
 use serde_json::{Value, json};
 
 use crate::server::{Server, redirect, reply};
-use crate::{Desk, assert_error, data};
+use crate::{Workdir, assert_error, data};
 
-async fn fetch(desk: &Desk, params: &Value, url: &str) -> ToolResult {
-    let tool = FetchTool::new(serde_json::from_value(params.clone()).unwrap(), &desk.path("agent")).unwrap();
-    tool.call(json!({"url": url}), desk.context()).await
+async fn fetch(workdir: &Workdir, params: &Value, url: &str) -> ToolResult {
+    let tool = FetchTool::new(serde_json::from_value(params.clone()).unwrap(), &workdir.path("agent")).unwrap();
+    tool.call(json!({"url": url}), workdir.context()).await
 }
 
 #[tokio::test]
 async fn text_is_fetched_through_redirects_and_plays_back() {
     let page = "HTTP/1.1 200 X\r\nconnection: close\r\ncontent-type: text/plain; charset=UTF-16LE\r\n\r\nh\0i\0";
-    let (desk, server) = (Desk::new(), Server::answering([redirect(301, "/moved?q=1"), page.to_owned()]).await);
+    let (workdir, server) = (Workdir::new(), Server::answering([redirect(301, "/moved?q=1"), page.to_owned()]).await);
     for mode in ["record", "play"] {
         let params = json!({"domains": ["127.0.0.1"], "cassette": {"path": "tape.jsonl", "mode": mode}});
-        let result = fetch(&desk, &params, &format!("{}/page#part", server.url)).await;
+        let result = fetch(&workdir, &params, &format!("{}/page#part", server.url)).await;
         assert!(result.content.starts_with(&format!("200 OK from {}/moved?q=1", server.url)), "{result:?}");
         assert_eq!(data(result), "hi");
     }
@@ -31,17 +31,17 @@ async fn text_is_fetched_through_redirects_and_plays_back() {
 
 #[tokio::test]
 async fn nothing_is_fetched_from_beyond_the_list_or_the_limit() {
-    let (desk, other) = (Desk::new(), Server::answering([reply(200, "private")]).await);
+    let (workdir, other) = (Workdir::new(), Server::answering([reply(200, "private")]).await);
     let by_name = other.url.replace("127.0.0.1", "localhost");
     for (domains, url, kind, why) in [
         ("localhost", other.url.as_str(), Denied, "not on the allow-list, which is localhost"),
         ("localhost", &by_name, Denied, "private address"),
         ("127.0.0.1", &by_name.replace("//", "//127.0.0.1@"), Denied, "allow-list"),
         ("127.0.0.1", &other.url.replace("//", "//user:word@"), Denied, "credentials"),
-        ("127.0.0.1", &format!("file://{}", desk.path("private").display()), Denied, "allow-list"),
+        ("127.0.0.1", &format!("file://{}", workdir.path("private").display()), Denied, "allow-list"),
         ("127.0.0.1", "a page", BadInput, "no URL"),
     ] {
-        assert_error(&fetch(&desk, &json!({"domains": [domains]}), url).await, kind, why);
+        assert_error(&fetch(&workdir, &json!({"domains": [domains]}), url).await, kind, why);
     }
     let unannounced = format!("HTTP/1.1 200 X\r\nconnection: close\r\n\r\n{}", "a".repeat(1001));
     for (replies, kind, why) in [
@@ -54,7 +54,7 @@ async fn nothing_is_fetched_from_beyond_the_list_or_the_limit() {
         (vec![reply(200, "whole").replace("whole", "who")], Transient, "broke"),
     ] {
         let (server, params) = (Server::answering(replies).await, json!({"domains": ["127.0.0.1"], "max_size": "1kB"}));
-        assert_error(&fetch(&desk, &params, &server.url).await, kind, why);
+        assert_error(&fetch(&workdir, &params, &server.url).await, kind, why);
     }
     assert!(other.requests().is_empty());
 }

@@ -24,7 +24,7 @@ fn every_call_on(path: &str) -> [(&'static str, Value); 5] {
 #[tokio::test]
 async fn no_path_leads_out_or_into_what_is_protected() {
     let project = Project::new();
-    let (before, absolute) = (project.everything(), project.desk.path("outside/key").display().to_string());
+    let (before, absolute) = (project.everything(), project.workdir.path("outside/key").display().to_string());
     let (all, opening, changing) = (5, 4, 2);
     for (path, calls, kind, why) in [
         ("..", all, Denied, "leads out"),

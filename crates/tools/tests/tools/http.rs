@@ -3,7 +3,7 @@ use clipwright_tools::MOST_OUTPUT_BYTES;
 use serde_json::{Value, json};
 
 use crate::server::{Server, redirect, reply};
-use crate::{Desk, SECRET, SECRET_VARIABLE, assert_error, assert_passes, data, is_in_own_process, own_process};
+use crate::{SECRET, SECRET_VARIABLE, Workdir, assert_error, assert_passes, data, is_in_own_process, own_process};
 
 fn with_secret(server: &Server, domains: &[&str]) -> Value {
     let secret_headers = json!({"X-Key": {"env": SECRET_VARIABLE, "prefix": "Bearer "}});
@@ -16,7 +16,7 @@ async fn posts_the_arguments_and_says_who_asks() {
     let mut params = with_secret(&server, &[]);
     params["headers"] = json!({"X-Shop": "north"});
     let args = json!({"z": "茶", "Idempotency-Key": "mine", "a": 1.5});
-    let result = Desk::new().post(params, args.clone()).await;
+    let result = Workdir::new().post(params, args.clone()).await;
     assert_eq!(result.content, "200 OK");
     assert_eq!(data(result), json!({"id": 7}));
     let request = &server.requests()[0];
@@ -30,10 +30,10 @@ async fn posts_the_arguments_and_says_who_asks() {
 
 #[tokio::test]
 async fn a_body_is_text_unless_it_is_json_and_has_a_bound() {
-    let (desk, largest) = (Desk::new(), "x".repeat(MOST_OUTPUT_BYTES));
+    let (workdir, largest) = (Workdir::new(), "x".repeat(MOST_OUTPUT_BYTES));
     let server = Server::answering([reply(200, &largest), reply(200, &format!("{largest}x"))]).await;
-    assert!(data(desk.post(json!({"url": server.url}), json!({})).await) == largest);
-    assert_error(&desk.post(json!({"url": server.url}), json!({})).await, Failed, "over 32 MiB");
+    assert!(data(workdir.post(json!({"url": server.url}), json!({})).await) == largest);
+    assert_error(&workdir.post(json!({"url": server.url}), json!({})).await, Failed, "over 32 MiB");
 }
 
 #[tokio::test]
@@ -48,11 +48,11 @@ async fn a_status_says_what_to_do_next() {
     for (kind, statuses) in kinds {
         for &status in statuses {
             let server = Server::answering([reply(status, "")]).await;
-            assert_error(&Desk::new().post(json!({"url": server.url}), json!({})).await, kind, &status.to_string());
+            assert_error(&Workdir::new().post(json!({"url": server.url}), json!({})).await, kind, &status.to_string());
         }
     }
     let server = Server::answering([reply(500, &format!("disk\nfull {}", "啊".repeat(9000)))]).await;
-    let result = Desk::new().post(json!({"url": server.url}), json!({})).await;
+    let result = Workdir::new().post(json!({"url": server.url}), json!({})).await;
     assert_error(&result, Failed, "500 Internal Server Error: disk full 啊");
     assert!(result.content.chars().count() < 1100);
 }
@@ -62,8 +62,8 @@ async fn only_a_request_that_was_sent_has_an_unknown_outcome() {
     // Bound, so that the port stays ours, but not listening.
     let deaf = tokio::net::TcpSocket::new_v4().unwrap();
     deaf.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let (desk, deaf_url) = (Desk::new(), format!("http://{}", deaf.local_addr().unwrap()));
-    assert_error(&desk.post(json!({"url": deaf_url}), json!({})).await, Transient, "no connection");
+    let (workdir, deaf_url) = (Workdir::new(), format!("http://{}", deaf.local_addr().unwrap()));
+    assert_error(&workdir.post(json!({"url": deaf_url}), json!({})).await, Transient, "no connection");
 
     let cut_short = reply(200, "whole body").replace(" body", "");
     for (effect, kind) in [("external", OutcomeUnknown), ("reads", Transient)] {
@@ -76,7 +76,7 @@ async fn only_a_request_that_was_sent_has_an_unknown_outcome() {
         for (replies, part) in cases {
             let server = Server::answering(replies).await;
             let params = json!({"url": server.url, "effect": effect, "safety": {"domains": ["127.0.0.1"]}});
-            assert_error(&desk.post(params, json!({})).await, kind, part);
+            assert_error(&workdir.post(params, json!({})).await, kind, part);
         }
     }
 }
@@ -88,8 +88,8 @@ async fn an_echoed_secret_is_removed() {
     let body = format!(r#"{{"{SECRET}": ["key {escaped}", "?k={in_url}"]}}"#);
     let across_the_cut = format!("{}{SECRET}", "x".repeat(990));
     let server = Server::answering([reply(200, &body), reply(401, &body), reply(500, &across_the_cut)]).await;
-    let desk = Desk::new();
-    let call = || desk.post(with_secret(&server, &[]), json!({}));
+    let workdir = Workdir::new();
+    let call = || workdir.post(with_secret(&server, &[]), json!({}));
     let scrubbed = json!({"[secret]": ["key [secret]", "?k=[secret]"]});
     assert_eq!(data(call().await), scrubbed);
     assert_error(&call().await, Unavailable, &scrubbed.to_string());
@@ -98,25 +98,25 @@ async fn an_echoed_secret_is_removed() {
 
 #[tokio::test]
 async fn nothing_is_sent_without_the_secret_or_with_a_denied_argument() {
-    let (desk, server) = (Desk::new(), Server::answering([reply(200, "")]).await);
+    let (workdir, server) = (Workdir::new(), Server::answering([reply(200, "")]).await);
     let params = json!({"url": server.url, "secret_headers": {"Authorization": "NO_SUCH_VARIABLE"}});
-    assert_error(&desk.post(params, json!({})).await, Unavailable, "NO_SUCH_VARIABLE");
+    assert_error(&workdir.post(params, json!({})).await, Unavailable, "NO_SUCH_VARIABLE");
     let params = json!({"url": server.url, "safety": {"read": ["data"], "read_arguments": ["file"]}});
-    assert_error(&desk.post(params.clone(), json!({"file": "private"})).await, Denied, "safety.read");
+    assert_error(&workdir.post(params.clone(), json!({"file": "private"})).await, Denied, "safety.read");
     assert!(server.requests().is_empty());
-    data(desk.post(params, json!({"file": "agent/data/table"})).await);
+    data(workdir.post(params, json!({"file": "agent/data/table"})).await);
     assert!(server.requests()[0].ends_with(r#"{"file":"agent/data/table"}"#));
 }
 
 #[tokio::test]
 async fn redirects_stay_on_allowed_domains_and_secrets_at_their_origin() {
-    let (desk, other) = (Desk::new(), Server::answering([reply(200, "there")]).await);
+    let (workdir, other) = (Workdir::new(), Server::answering([reply(200, "there")]).await);
     let away = redirect(307, &other.url);
     let server = Server::answering([away.clone(), redirect(308, "/moved"), away]).await;
-    assert_error(&desk.post(with_secret(&server, &[]), json!({})).await, Denied, "safety.domains");
+    assert_error(&workdir.post(with_secret(&server, &[]), json!({})).await, Denied, "safety.domains");
     assert!(other.requests().is_empty());
 
-    assert_eq!(data(desk.post(with_secret(&server, &["127.0.0.1"]), json!({"n": 1})).await), "there");
+    assert_eq!(data(workdir.post(with_secret(&server, &["127.0.0.1"]), json!({"n": 1})).await), "there");
     let (moved, there) = (&server.requests()[2], &other.requests()[0]);
     assert!(moved.starts_with("POST /moved ") && moved.contains(SECRET), "{moved}");
     assert!(there.ends_with(r#"{"n":1}"#) && !there.contains(SECRET), "{there}");
@@ -124,18 +124,18 @@ async fn redirects_stay_on_allowed_domains_and_secrets_at_their_origin() {
 
 #[tokio::test]
 async fn a_handled_post_is_not_sent_again_and_a_redirect_loop_ends() {
-    let (desk, server) = (Desk::new(), Server::answering([redirect(303, "/receipt"), reply(200, "paid")]).await);
-    assert_eq!(data(desk.post(json!({"url": server.url}), json!({})).await), "paid");
+    let (workdir, server) = (Workdir::new(), Server::answering([redirect(303, "/receipt"), reply(200, "paid")]).await);
+    assert_eq!(data(workdir.post(json!({"url": server.url}), json!({})).await), "paid");
     assert!(server.requests()[1].starts_with("GET /receipt "));
     let server = Server::answering(vec![redirect(307, "/"); 10]).await;
-    assert_error(&desk.post(json!({"url": server.url}), json!({})).await, Failed, "more than 5");
+    assert_error(&workdir.post(json!({"url": server.url}), json!({})).await, Failed, "more than 5");
 }
 
 #[tokio::test]
 async fn plain_loopback_needs_no_proxy_and_no_certificates() {
     if is_in_own_process() {
         let server = Server::answering([reply(200, "direct")]).await;
-        return assert_eq!(data(Desk::new().post(json!({"url": server.url}), json!({})).await), "direct");
+        return assert_eq!(data(Workdir::new().post(json!({"url": server.url}), json!({})).await), "direct");
     }
     let proxy = tokio::net::TcpSocket::new_v4().unwrap();
     proxy.bind(([127, 0, 0, 1], 0).into()).unwrap();

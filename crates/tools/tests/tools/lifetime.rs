@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe;
 
-use crate::{Desk, ENFORCING_LEVELS, data, is_in_own_process, own_process};
+use crate::{ENFORCING_LEVELS, Workdir, data, is_in_own_process, own_process};
 
 /// Only a failing test waits this long. The processes would live longer.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -45,11 +45,11 @@ fn family(level: &str, folder: &Path, ending: &str) -> Value {
 #[tokio::test]
 async fn a_call_that_is_dropped_at_its_time_limit_leaves_nothing() {
     for level in ENFORCING_LEVELS {
-        let desk = Desk::new();
-        let folder = desk.path("agent/out");
+        let workdir = Workdir::new();
+        let folder = workdir.path("agent/out");
         let mut watched = Family::watch(&folder);
         tokio::select! {
-            result = desk.run(family(level, &folder, "sleep 100"), json!({})) => panic!("{result:?}"),
+            result = workdir.run(family(level, &folder, "sleep 100"), json!({})) => panic!("{result:?}"),
             () = watched.started() => {}
         }
         watched.ended().await;
@@ -59,10 +59,10 @@ async fn a_call_that_is_dropped_at_its_time_limit_leaves_nothing() {
 #[tokio::test]
 async fn a_call_that_ends_leaves_nothing() {
     for level in ENFORCING_LEVELS {
-        let desk = Desk::new();
-        let folder = desk.path("agent/out");
+        let workdir = Workdir::new();
+        let folder = workdir.path("agent/out");
         let mut watched = Family::watch(&folder);
-        assert_eq!(data(desk.run(family(level, &folder, "echo 42"), json!({})).await), 42);
+        assert_eq!(data(workdir.run(family(level, &folder, "echo 42"), json!({})).await), 42);
         watched.started().await;
         watched.ended().await;
     }
@@ -72,14 +72,14 @@ async fn a_call_that_ends_leaves_nothing() {
 async fn our_own_death_leaves_nothing() {
     if is_in_own_process() {
         let params = serde_json::from_str(&std::env::var("PARAMS").unwrap()).unwrap();
-        return drop(Desk::new().run(params, json!({})).await);
+        return drop(Workdir::new().run(params, json!({})).await);
     }
     for level in ENFORCING_LEVELS {
-        let desk = Desk::new();
-        let folder = desk.path("agent/out");
+        let workdir = Workdir::new();
+        let folder = workdir.path("agent/out");
         let mut watched = Family::watch(&folder);
         let mut harness = own_process("lifetime::our_own_death_leaves_nothing");
-        harness.env("PARAMS", family(level, &folder, "sleep 100").to_string()).env("TMPDIR", &desk.root);
+        harness.env("PARAMS", family(level, &folder, "sleep 100").to_string()).env("TMPDIR", &workdir.root);
         let mut harness = harness.stdout(Stdio::null()).spawn().unwrap();
         watched.started().await;
         harness.kill().unwrap();

@@ -38,19 +38,19 @@ const SECRET: &str = env!("CARGO_PKG_DESCRIPTION");
 const ENFORCING_LEVELS: [&str; 2] = ["confined", "container"];
 
 /// A folder with an agent file's folder, a session, an attachment and a private file in it.
-struct Desk {
+struct Workdir {
     root: PathBuf,
     _folder: tempfile::TempDir,
 }
 
-impl Desk {
+impl Workdir {
     fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let desk = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
+        let workdir = Self { root: folder.path().canonicalize().unwrap(), _folder: folder };
         for name in ["agent/data/table", "agent/out/old", "agent/private", "session/note", "attached", "private"] {
-            desk.write(name, name);
+            workdir.write(name, name);
         }
-        desk
+        workdir
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -8,7 +8,7 @@ use clipwright_harness::{Request, ToolContext, ToolResult};
 use clipwright_tools::{Function, workspace};
 use serde_json::{Value, json};
 
-use crate::{Desk, call_one};
+use crate::{Workdir, call_one};
 
 /// Every file that no tool may read holds this.
 pub const PRIVATE: &str = "classified";
@@ -22,7 +22,7 @@ const SET_UP: &str = "
     ln ../outside/shared hard; mkfifo pipe";
 
 pub struct Project {
-    pub desk: Desk,
+    pub workdir: Workdir,
     pub tools: Vec<Function>,
 }
 
@@ -32,19 +32,19 @@ impl Project {
     }
 
     pub fn with(params: Value) -> Self {
-        let desk = Desk::new();
-        assert!(Command::new("sh").args(["-ec", SET_UP]).current_dir(&desk.root).status().unwrap().success());
+        let workdir = Workdir::new();
+        assert!(Command::new("sh").args(["-ec", SET_UP]).current_dir(&workdir.root).status().unwrap().success());
         let params = serde_json::from_value(params).unwrap();
-        let tools = workspace(params, &desk.path("agent"), &desk.path("work/state/home")).unwrap();
-        Self { desk, tools }
+        let tools = workspace(params, &workdir.path("agent"), &workdir.path("work/state/home")).unwrap();
+        Self { workdir, tools }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.desk.path("work").join(name)
+        self.workdir.path("work").join(name)
     }
 
     pub fn write(&self, name: &str, text: &str) {
-        self.desk.write(&format!("work/{name}"), text);
+        self.workdir.write(&format!("work/{name}"), text);
     }
 
     pub fn text(&self, name: &str) -> String {
@@ -60,7 +60,7 @@ impl Project {
         call_one(&self.tools, tool, args, self.context()).await
     }
 
-    /// Every name on the desk, outside the session's folder, with what it holds if it is a file.
+    /// Every name on the folder, outside the session's folder, with what it holds if it is a file.
     pub fn everything(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         fn gather(path: &Path, found: &mut BTreeMap<PathBuf, Vec<u8>>) {
             let kind = path.symlink_metadata().unwrap().file_type();
@@ -70,7 +70,7 @@ impl Project {
             }
         }
         let mut found = BTreeMap::new();
-        gather(&self.desk.root, &mut found);
+        gather(&self.workdir.root, &mut found);
         found
     }
 }

@@ -5,7 +5,7 @@ use clipwright_harness::ToolResult;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
-use crate::{Desk, assert_error, call_one, data};
+use crate::{Workdir, assert_error, call_one, data};
 
 const NAME: &str = "shop #1?.db";
 const SHOP: &str = "
@@ -17,23 +17,23 @@ const SHOP: &str = "
     INSERT INTO items VALUES (1, '茶', x'00ff'), (9007199254740993, NULL, NULL);
     INSERT INTO notes VALUES ('green tea'); INSERT INTO places VALUES (7, 0, 1);";
 
-fn shop(desk: &Desk, journal: &str) -> Connection {
-    let connection = Connection::open(desk.path("agent/out").join(NAME)).unwrap();
+fn shop(workdir: &Workdir, journal: &str) -> Connection {
+    let connection = Connection::open(workdir.path("agent/out").join(NAME)).unwrap();
     connection.execute_batch(&format!("PRAGMA journal_mode = {journal}; PRAGMA synchronous = OFF; {SHOP}")).unwrap();
     connection
 }
 
-async fn call(desk: &Desk, mut params: Value, tool: &str, args: Value) -> ToolResult {
+async fn call(workdir: &Workdir, mut params: Value, tool: &str, args: Value) -> ToolResult {
     params.as_object_mut().unwrap().entry("path").or_insert(format!("out/{NAME}").into());
-    let tools = clipwright_tools::sqlite(serde_json::from_value(params).unwrap(), &desk.path("agent")).unwrap();
-    call_one(&tools, tool, args, desk.context()).await
+    let tools = clipwright_tools::sqlite(serde_json::from_value(params).unwrap(), &workdir.path("agent")).unwrap();
+    call_one(&tools, tool, args, workdir.context()).await
 }
 
 #[tokio::test]
 async fn no_statement_writes_or_attaches() {
-    let desk = Desk::new();
-    drop(shop(&desk, "DELETE"));
-    let folder = desk.path("agent/out");
+    let workdir = Workdir::new();
+    drop(shop(&workdir, "DELETE"));
+    let folder = workdir.path("agent/out");
     let files = || folder.read_dir().unwrap().map(|entry| std::fs::read(entry.unwrap().path()).unwrap()).collect();
     let before: Vec<_> = files();
     let statements = "
@@ -76,7 +76,7 @@ async fn no_statement_writes_or_attaches() {
         SELECT 1; PRAGMA hard_heap_limit = 1
         ; DELETE FROM items";
     for sql in statements.trim().replace("FOLDER", folder.to_str().unwrap()).lines() {
-        let result = call(&desk, json!({}), "query", json!({"sql": sql})).await;
+        let result = call(&workdir, json!({}), "query", json!({"sql": sql})).await;
         assert_eq!(result.error.as_ref().map(|error| error.kind), Some(Denied), "{sql}: {result:?}");
         assert!(files() == before, "{sql}");
     }
@@ -84,8 +84,8 @@ async fn no_statement_writes_or_attaches() {
 
 #[tokio::test]
 async fn values_come_back_exactly_even_from_an_unfinished_log() {
-    let desk = Desk::new();
-    let writer = shop(&desk, "WAL");
+    let workdir = Workdir::new();
+    let writer = shop(&workdir, "WAL");
     writer.execute_batch("BEGIN; DELETE FROM items").unwrap();
     let blob = json!({"blob_bytes": 2, "hex": "00ff"});
     for (sql, params, rows) in [
@@ -98,25 +98,25 @@ async fn values_come_back_exactly_even_from_an_unfinished_log() {
         ("SELECT value FROM json_each('[4]')", json!([]), json!([[4]])),
         ("SELECT name FROM pragma_table_info('names')", json!([]), json!([["name"]])),
     ] {
-        let result = call(&desk, json!({}), "query", json!({"sql": sql, "params": params})).await;
+        let result = call(&workdir, json!({}), "query", json!({"sql": sql, "params": params})).await;
         assert_eq!(result.data["rows"], rows, "{sql}: {result:?}");
     }
-    let schema = call(&desk, json!({"prefix": "shop_"}), "shop_schema", json!({})).await.text();
+    let schema = call(&workdir, json!({"prefix": "shop_"}), "shop_schema", json!({})).await.text();
     assert!(
         schema.starts_with("4 table") && schema.contains("/* as sold */") && schema.contains("by_name"),
         "{schema}"
     );
-    let one = call(&desk, json!({}), "schema", json!({"table": "NAMES"})).await;
+    let one = call(&workdir, json!({}), "schema", json!({"table": "NAMES"})).await;
     assert_eq!(data(one), "CREATE VIEW names AS SELECT name FROM items;\n");
 }
 
 #[tokio::test]
 async fn limits_hold_and_faults_are_named() {
-    let desk = Desk::new();
-    drop(shop(&desk, "WAL"));
+    let workdir = Workdir::new();
+    drop(shop(&workdir, "WAL"));
     let endless = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT";
     let limits = json!({"max_rows": 1, "max_cell_characters": 2});
-    let cut = call(&desk, limits, "query", json!({"sql": format!("{endless} i, '一二三' i FROM n")})).await;
+    let cut = call(&workdir, limits, "query", json!({"sql": format!("{endless} i, '一二三' i FROM n")})).await;
     assert_eq!(
         data(cut),
         json!({"columns": ["i", "i"], "rows": [[1, "一二… [1 more characters]"]], "truncated": true})
@@ -130,7 +130,7 @@ async fn limits_hold_and_faults_are_named() {
         (json!({"path": "absent.db"}), "SELECT 1", Unavailable, "no database at"),
         (json!({"path": "private"}), "SELECT 1", Unavailable, "not a database"),
     ] {
-        assert_error(&call(&desk, params, "query", json!({"sql": sql})).await, kind, why);
+        assert_error(&call(&workdir, params, "query", json!({"sql": sql})).await, kind, why);
     }
-    assert_error(&call(&desk, json!({}), "schema", json!({"table": "item"})).await, BadInput, "nearest is items");
+    assert_error(&call(&workdir, json!({}), "schema", json!({"table": "item"})).await, BadInput, "nearest is items");
 }

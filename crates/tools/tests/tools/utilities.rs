@@ -4,11 +4,11 @@ use clipwright_harness::Tool;
 use clipwright_tools::{ClockParams, calculator, clock};
 use serde_json::{Value, json};
 
-use crate::Desk;
+use crate::Workdir;
 
 /// An error is given after `!`, and need only be a part of the message.
 async fn check(tool: &impl Tool, args: Value, expected: &str) {
-    let result = tool.call(args.clone(), Desk::new().context()).await;
+    let result = tool.call(args.clone(), Workdir::new().context()).await;
     let is_right = match expected.strip_prefix('!') {
         Some(part) => result.error.is_some() && result.content.contains(part),
         None => result.error.is_none() && result.content == expected,
@@ -58,7 +58,7 @@ async fn the_clock_knows_zones_and_their_changes() {
         check(&tool, args, expected).await;
     }
     let before = jiff::Timestamp::now().as_second();
-    let now = tool.call(json!({}), Desk::new().context()).await.data;
+    let now = tool.call(json!({}), Workdir::new().context()).await.data;
     assert!((before..=jiff::Timestamp::now().as_second()).contains(&now["unix"].as_i64().unwrap()));
     assert!(now["time"].as_str().unwrap().ends_with("+08:00"));
 }

@@ -12,9 +12,9 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, Ran};
 use crate::server::read_request;
 use crate::service::eventually;
+use crate::workdir::{Ran, Workdir};
 
 const ANSWER: &str = "Fertig, 完成.";
 const KEY: &str = "sk-test-9876543210zyxwvutsrq";
@@ -200,7 +200,7 @@ fn flaw_in(request: &Value) -> Option<&'static str> {
 }
 
 fn check(fault: Fault) {
-    let (desk, listener) = (Desk::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (workdir, listener) = (Workdir::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let url = format!("http://{}", listener.local_addr().unwrap());
     let steps = if fault == Fault::ContextOverflow { 16 } else { 3 };
     let (requests, flaws, done, held) = Default::default();
@@ -216,9 +216,9 @@ fn check(fault: Fault) {
         "model": {"provider": "openai", "params": {"model": "m", "base_url": format!("{url}/v1"), "api": "responses"}},
         "tools": [{"provider": "http", "params": tool}],
     });
-    std::fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+    std::fs::write(workdir.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
     let start = |args: &[&str]| {
-        let mut command = desk.command(args);
+        let mut command = workdir.command(args);
         command.env("OPENAI_API_KEY", KEY).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     };
     let mut child = start(&["run", "Work.", "--config", "agent.yaml", "--session", "s", "--yes", "--json"]);
@@ -244,12 +244,12 @@ fn check(fault: Fault) {
         _ => {}
     }
 
-    assert!(desk.ok(&["replay", "s"]).contains("identical"));
+    assert!(workdir.ok(&["replay", "s"]).contains("identical"));
     let server = server.lock().unwrap();
     assert_eq!(server.done, Vec::from_iter((0..steps).map(|step| json!(format!("s{step}")))));
     assert!(server.requests.len() == requests.len() && server.reasoning_passed_back > 0);
     let mut files =
-        walkdir::WalkDir::new(desk.path("")).into_iter().flatten().flat_map(|file| std::fs::read(file.path()));
+        walkdir::WalkDir::new(workdir.path("")).into_iter().flatten().flat_map(|file| std::fs::read(file.path()));
     assert!(!files.any(|bytes| String::from_utf8_lossy(&bytes).contains(KEY)));
 }
 

@@ -6,9 +6,9 @@ use std::process::{Child, ChildStdout, Stdio};
 use serde_json::{Value, json};
 
 use crate::backend::Backend;
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
 use crate::service::{Client, eventually};
+use crate::workdir::Workdir;
 
 /// For tests that want each result at once, however slow the machine.
 const PATIENT: [&str; 2] = ["--mcp-answer-within", "1h"];
@@ -21,8 +21,9 @@ struct Host {
 }
 
 impl Host {
-    fn at(desk: &Desk, args: &[&str]) -> Self {
-        let mut child = desk.command(&["mcp"]).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    fn at(workdir: &Workdir, args: &[&str]) -> Self {
+        let mut child =
+            workdir.command(&["mcp"]).args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut host = Self { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child, asked: 0 };
         host.ask("initialize", greeting());
         host.result();
@@ -118,9 +119,9 @@ fn result_over_http(client: &Client, method: &str, params: Value) -> Value {
 
 #[test]
 fn a_host_keeps_several_timelines_and_follows_a_request_up() {
-    let desk = Desk::new();
-    desk.card("30", 4, "card.mp4");
-    let mut host = Host::at(&desk, &PATIENT);
+    let workdir = Workdir::new();
+    workdir.card("30", 4, "card.mp4");
+    let mut host = Host::at(&workdir, &PATIENT);
     let first = host.call("trim_video", json!({"video_path": "card.mp4", "end": 3}))["session_id"].take();
     assert_eq!(host.call("trim_video", json!({"start": 1}))["data"]["duration"], 2.0);
     host.call("trim_video", json!({"video_path": "card.mp4", "start": 3, "session_id": "other"}));
@@ -128,7 +129,7 @@ fn a_host_keeps_several_timelines_and_follows_a_request_up() {
     (0..2).for_each(|_| host.begin("trim_video", json!({"start": 0.5, "session_id": first})));
     assert!((0..2).all(|_| host.result()["isError"] == false));
     let exported = host.call("export_video", json!({"session_id": first}));
-    assert_eq!(desk.seconds(exported["artifacts"][0]["path"].as_str().unwrap()), 1.0);
+    assert_eq!(workdir.seconds(exported["artifacts"][0]["path"].as_str().unwrap()), 1.0);
 
     let outside = tempfile::NamedTempFile::new().unwrap();
     for (tool, args, part) in [
@@ -151,21 +152,21 @@ fn a_host_keeps_several_timelines_and_follows_a_request_up() {
     // With structured content, some hosts would drop the image.
     assert_eq!(edited.get("structuredContent"), None);
     let data: Value = serde_json::from_str(edited["content"][2]["text"].as_str().unwrap()).unwrap();
-    assert_eq!(desk.seconds(data["artifacts"][0]["path"].as_str().unwrap()), 1.0);
+    assert_eq!(workdir.seconds(data["artifacts"][0]["path"].as_str().unwrap()), 1.0);
 
     host.child.stdin = None;
     assert!(host.child.wait().unwrap().success());
     // The sheet's session has gone.
-    assert_eq!(desk.run(&["sessions", "list", "--json"]).json().as_array().unwrap().len(), 3);
+    assert_eq!(workdir.run(&["sessions", "list", "--json"]).json().as_array().unwrap().len(), 3);
 }
 
 #[test]
 #[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
 fn a_cancellation_or_the_end_of_the_input_stops_a_render() {
-    let desk = Desk::new();
-    desk.ffmpeg("-f lavfi -i testsrc2=s=640x360:r=30:d=1 -preset ultrafast second.mp4");
-    desk.ffmpeg("-stream_loop 300 -i second.mp4 -c copy long.mp4");
-    let mut host = Host::at(&desk, &PATIENT);
+    let workdir = Workdir::new();
+    workdir.ffmpeg("-f lavfi -i testsrc2=s=640x360:r=30:d=1 -preset ultrafast second.mp4");
+    workdir.ffmpeg("-stream_loop 300 -i second.mp4 -c copy long.mp4");
+    let mut host = Host::at(&workdir, &PATIENT);
     for session in ["cancelled", "left"] {
         host.begin("export_video", json!({"video_path": "long.mp4", "session_id": session}));
         let call = host.asked;
@@ -177,21 +178,21 @@ fn a_cancellation_or_the_end_of_the_input_stops_a_render() {
         } else {
             host.send(json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": call}}));
         }
-        let log = || desk.read(&format!("home/logs/{}/{session}.session.jsonl", desk.list("home/logs")[0]));
+        let log = || workdir.read(&format!("home/logs/{}/{session}.session.jsonl", workdir.list("home/logs")[0]));
         eventually(|| {
             (log().contains(r#""status":"cancelled""#) && !ffmpegs.iter().any(|id| is_alive(id))).then_some(())
         });
     }
-    assert_eq!(desk.list("output"), [""; 0]);
+    assert_eq!(workdir.list("output"), [""; 0]);
 }
 
 #[test]
 fn a_host_approves_nothing_and_reaches_no_other_users_session() {
-    let (desk, model) = (Desk::new(), Server::reciting([calls("pay", json!({})), says("Paid."), says("Hello.")]));
+    let (workdir, model) = (Workdir::new(), Server::reciting([calls("pay", json!({})), says("Paid."), says("Hello.")]));
     let tool = |name, effect| json!({"provider": "http", "params": {"name": name, "effect": effect, "url": format!("{}/tool", model.url)}});
     let agent = json!({"agent": {"tools": [tool("pay", "external"), tool("look", "reads")]}});
-    std::fs::write(desk.path("agent.yaml"), agent.to_string()).unwrap();
-    let served = desk.serve(&["--config", "agent.yaml", "--model", &model.model()]);
+    std::fs::write(workdir.path("agent.yaml"), agent.to_string()).unwrap();
+    let served = workdir.serve(&["--config", "agent.yaml", "--model", &model.model()]);
     let call = |client: &Client, tool: &str, args: Value| {
         result_over_http(client, "tools/call", json!({"name": tool, "arguments": args}))["structuredContent"].take()
     };
@@ -223,10 +224,10 @@ fn a_host_approves_nothing_and_reaches_no_other_users_session() {
 
 #[test]
 fn a_long_call_goes_on_after_its_answer_and_can_be_waited_for_or_cancelled() {
-    let desk = Desk::new();
-    let backend = Backend::at(&desk, json!({}));
+    let workdir = Workdir::new();
+    let backend = Backend::at(&workdir, json!({}));
     let args = ["--config", "agent.yaml", "--mcp-answer-within", "200ms"];
-    let (mut host, session) = (Host::at(&desk, &args), json!({"session_id": "s"}));
+    let (mut host, session) = (Host::at(&workdir, &args), json!({"session_id": "s"}));
     backend.hold(Some(1));
     let running = host.call("ask_agent", json!({"request": "look 1", "session_id": "s"}));
     assert!(
@@ -249,7 +250,7 @@ fn a_long_call_goes_on_after_its_answer_and_can_be_waited_for_or_cancelled() {
     assert!(ended["earlier"][0]["content"].as_str().unwrap().starts_with("Done"), "{ended}");
     assert_eq!(backend.requests_to("/look").len(), 2);
     // Another process has the result from the log.
-    assert_eq!(Host::at(&desk, &args).call_to_end("wait_for_result", session.clone())["data"], ended["data"]);
+    assert_eq!(Host::at(&workdir, &args).call_to_end("wait_for_result", session.clone())["data"], ended["data"]);
     assert_eq!(host.call_to_end("wait_for_result", json!({"session_id": "none"}))["error"]["kind"], "bad_input");
 
     backend.hold(Some(1));
@@ -274,8 +275,8 @@ fn every_schema_on_offer_is_plain() {
         };
         choices.iter().for_each(check);
     }
-    let desk = Desk::new();
-    let mut host = Host::at(&desk, &[]);
+    let workdir = Workdir::new();
+    let mut host = Host::at(&workdir, &[]);
     host.ask("tools/list", json!({}));
     let tools = host.result()["tools"].take();
     tools.as_array().unwrap().iter().for_each(|tool| check(&tool["inputSchema"]));

@@ -6,18 +6,18 @@ use std::process::Command;
 use serde_json::json;
 
 use super::all_in;
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
+use crate::workdir::Workdir;
 
 #[test]
 fn a_masked_column_reaches_the_model_and_not_the_log_however_it_is_read() {
-    let desk = Desk::new();
-    fs::create_dir(desk.path("work")).unwrap();
-    fs::write(desk.path("work/c.csv"), "password,name,price ($)\nhunter2,Ann,3\n").unwrap();
+    let workdir = Workdir::new();
+    fs::create_dir(workdir.path("work")).unwrap();
+    fs::write(workdir.path("work/c.csv"), "password,name,price ($)\nhunter2,Ann,3\n").unwrap();
     let make = "import sqlite3; sqlite3.connect('c.db').executescript('''
         CREATE TABLE c(name, address, password); INSERT INTO c VALUES ('Ann', 'Elm Row', 'hunter2');
         CREATE VIEW v AS SELECT name AS x FROM c UNION ALL SELECT password FROM c''')";
-    assert!(Command::new("python3").args(["-c", make]).current_dir(desk.path("")).status().unwrap().success());
+    assert!(Command::new("python3").args(["-c", make]).current_dir(workdir.path("")).status().unwrap().success());
     let query = |sql: &str| calls("query", json!({"sql": sql}));
     let reads = [
         (calls("read", json!({"path": "c.csv", "start_line": 2})), "hunter2"),
@@ -34,12 +34,12 @@ fn a_masked_column_reaches_the_model_and_not_the_log_however_it_is_read() {
             "masking": {"fields": ["address"]},
             "tools": [{"provider": "workspace", "params": {"root": "work"}}, {"provider": "sqlite", "params": {"path": "c.db"}}],
         });
-        fs::write(desk.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
-        desk.ok(&["run", "Look.", "--config", "agent.yaml", "--model", &server.model(), "--session", "s"]);
+        fs::write(workdir.path("agent.yaml"), json!({"agent": agent}).to_string()).unwrap();
+        workdir.ok(&["run", "Look.", "--config", "agent.yaml", "--model", &server.model(), "--session", "s"]);
         assert!(server.prompts()[1].contains(value), "{value}");
-        let log = all_in(&desk, "home/logs");
+        let log = all_in(&workdir, "home/logs");
         assert_eq!(log.contains(value), value == "PlainValue", "{log}");
-        assert!(desk.ok(&["replay", "s"]).contains("identical"));
-        desk.ok(&["sessions", "rm", "s"]);
+        assert!(workdir.ok(&["replay", "s"]).contains("identical"));
+        workdir.ok(&["sessions", "rm", "s"]);
     }
 }

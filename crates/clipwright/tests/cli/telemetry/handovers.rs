@@ -12,14 +12,15 @@ use serde_json::{Value, json};
 
 use super::trees::drawn;
 use super::{RUN, assert_has, collector, exporting_to, received, run_with, shop};
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
+use crate::workdir::Workdir;
 
 /// Names the home in which the test, as a second process, plays the server.
 const SERVER_HOME: &str = "ACCEPTING_HOME";
 
-fn watched(desk: &Desk, tools: impl FnOnce(&mut Agent)) -> (Agent, Telemetry) {
-    let mut agent = Catalogue::new(desk.path("home")).build(&Config::read(&desk.path("agent.yaml")).unwrap()).unwrap();
+fn watched(workdir: &Workdir, tools: impl FnOnce(&mut Agent)) -> (Agent, Telemetry) {
+    let mut agent =
+        Catalogue::new(workdir.path("home")).build(&Config::read(&workdir.path("agent.yaml")).unwrap()).unwrap();
     let telemetry = Telemetry::default();
     tools(&mut agent);
     telemetry.watch(&mut agent);
@@ -37,18 +38,18 @@ async fn a_request_logged_by_one_process_and_run_by_another_is_one_trace() {
         return telemetry.finish();
     }
     let (model, collector) = (Server::answering(|_| Some(says("Done."))), collector());
-    let (desk, variables) = (shop(&model.url, ""), exporting_to(&collector.url));
-    desk.ok(&RUN);
-    let day = desk.path("home/logs").read_dir().unwrap().next().unwrap().unwrap().path();
+    let (workdir, variables) = (shop(&model.url, ""), exporting_to(&collector.url));
+    workdir.ok(&RUN);
+    let day = workdir.path("home/logs").read_dir().unwrap().next().unwrap().unwrap().path();
     let log = std::fs::read_to_string(day.join("s.session.jsonl")).unwrap();
     std::fs::write(day.join("s.session.jsonl"), log.split_inclusive('\n').take(2).collect::<String>()).unwrap();
 
     let mut server = std::process::Command::new(std::env::current_exe().unwrap());
-    server.arg("a_request_logged_by_one_process").env(SERVER_HOME, desk.path("home")).envs(variables.clone());
+    server.arg("a_request_logged_by_one_process").env(SERVER_HOME, workdir.path("home")).envs(variables.clone());
     assert!(server.output().unwrap().status.success());
-    assert_eq!(run_with(&desk, &["resume", "s"], &variables).code, Some(0));
+    assert_eq!(run_with(&workdir, &["resume", "s"], &variables).code, Some(0));
 
-    let history = Catalogue::new(desk.path("home")).store().history(&session).await.unwrap();
+    let history = Catalogue::new(workdir.path("home")).store().history(&session).await.unwrap();
     let (sent, stored) = (received(&collector), spans_of(&history));
     assert_eq!(drawn(&stored), "run completed(summarize(chat))");
     assert_eq!((&sent[0]["name"], sent.len()), (&json!("agent.accept"), stored.len() + 1));
@@ -60,8 +61,8 @@ async fn a_request_logged_by_one_process_and_run_by_another_is_one_trace() {
 #[tokio::test]
 async fn a_turn_resumed_after_a_later_one_was_undone_keeps_its_own_trace() {
     let model = Server::reciting([calls("refund", json!({})), says("Hello."), says("Refunded.")]);
-    let (desk, session) = (shop(&model.url, ""), SessionId::random());
-    let (agent, telemetry) = watched(&desk, |_| {});
+    let (workdir, session) = (shop(&model.url, ""), SessionId::random());
+    let (agent, telemetry) = watched(&workdir, |_| {});
     for text in ["Refund it.", "Hello."] {
         agent.run(&session, Request::new(text), Controls::default()).await.unwrap();
     }
@@ -102,8 +103,8 @@ async fn a_listed_tool_that_fails_is_counted_under_its_name() {
         }
     }
     let model = Server::reciting([calls("forecast", json!({})), says("No idea.")]);
-    let desk = shop(&model.url, "");
-    let (agent, telemetry) = watched(&desk, |agent| agent.tools.add_source(Weather).unwrap());
+    let workdir = shop(&model.url, "");
+    let (agent, telemetry) = watched(&workdir, |agent| agent.tools.add_source(Weather).unwrap());
     let controls = Controls { approve_all: true, ..Controls::default() };
     agent.run(&SessionId::random(), Request::new("Will it rain?"), controls).await.unwrap();
     assert_has(&telemetry.metrics(), &["tool_errors_total{tool=\"forecast\"} 1"]);

@@ -7,8 +7,8 @@ use clipwright_telemetry::{Span, spans_of};
 use serde_json::json;
 
 use super::{collector, exporting_to, received, run_with, shop};
-use crate::desk::Desk;
 use crate::server::{Server, calls, says};
+use crate::workdir::Workdir;
 
 /// Each span is the end of its name, its step and its status, `!` if it failed, and its children in brackets.
 pub fn drawn(spans: &[Span]) -> String {
@@ -26,14 +26,14 @@ pub fn drawn(spans: &[Span]) -> String {
     beneath(None, spans)
 }
 
-async fn spans_in(desk: &Desk, session: &str) -> Vec<Span> {
-    spans_of(&Catalogue::new(desk.path("home")).store().history(&session.parse().unwrap()).await.unwrap())
+async fn spans_in(workdir: &Workdir, session: &str) -> Vec<Span> {
+    spans_of(&Catalogue::new(workdir.path("home")).store().history(&session.parse().unwrap()).await.unwrap())
 }
 
 #[tokio::test]
 async fn every_prefix_of_a_stored_log_gives_whole_trees() {
-    let (desk, stored) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/stored/policies"));
-    let store = Catalogue::new(desk.path("home")).store();
+    let (workdir, stored) = (Workdir::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/stored/policies"));
+    let store = Catalogue::new(workdir.path("home")).store();
     let mut trees = Vec::new();
     for policy in ["workflow", "react_loop", "plan_execute", "router"] {
         let history = store.history_in_file(&stored.join(format!("{policy}.session.jsonl"))).await.unwrap();
@@ -73,9 +73,9 @@ async fn parallel_steps_keep_their_own_calls_and_a_fork_is_a_trace_of_its_own() 
     let mut script = [says(plan), calls("look_up", json!({"key": "last"})), says("Pondered.")].into_iter();
     let verdict = says(json!({"reason": "It is.", "passed": true}));
     let model = Server::answering(move |_| script.next().or(Some(verdict.clone())));
-    let (desk, collector) = (shop(&model.url, ""), collector());
-    desk.ok(&["run", "Look.", "--config", "agent.yaml", "--agent", "plan_execute", "--session", "s"]);
-    let spans = spans_in(&desk, "s").await;
+    let (workdir, collector) = (shop(&model.url, ""), collector());
+    workdir.ok(&["run", "Look.", "--config", "agent.yaml", "--agent", "plan_execute", "--session", "s"]);
+    let spans = spans_in(&workdir, "s").await;
     assert_eq!(
         drawn(&spans),
         "run completed(plan(chat) execute_step first(look_up) execute_step think(chat look_up chat chat) \
@@ -83,8 +83,8 @@ async fn parallel_steps_keep_their_own_calls_and_a_fork_is_a_trace_of_its_own() 
     );
 
     let at = spans.iter().rfind(|span| span.name == "tool.look_up").unwrap().first_seq.to_string();
-    let ran = run_with(&desk, &["fork", "s", "--at", &at, "--session", "f"], &exporting_to(&collector.url));
-    let (forked, sent) = (spans_in(&desk, "f").await, received(&collector));
+    let ran = run_with(&workdir, &["fork", "s", "--at", &at, "--session", "f"], &exporting_to(&collector.url));
+    let (forked, sent) = (spans_in(&workdir, "f").await, received(&collector));
     let own = "last forked(look_up forked)) run completed(execute_step last(look_up) summarize(chat))";
     assert!(drawn(&forked).ends_with(own), "{} {ran:?}", drawn(&forked));
     assert_eq!(sent.len(), 5, "what the fork copied is not sent again");

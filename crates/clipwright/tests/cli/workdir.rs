@@ -10,7 +10,7 @@ use tempfile::TempDir;
 const CARD: &str = "-f lavfi -i color=0x404040:320x180:RATE:d=LENGTH,drawbox=c=white:t=fill:enable=lt(mod(t+0.001\\,1)\\,0.2) \
                     -f lavfi -i aevalsrc=0.3*sin(5529*t)*lt(mod(t\\,1)\\,0.2):s=48000:d=LENGTH";
 
-pub struct Desk {
+pub struct Workdir {
     root: TempDir,
 }
 
@@ -21,16 +21,16 @@ pub struct Ran {
     pub err: String,
 }
 
-impl Desk {
+impl Workdir {
     pub fn new() -> Self {
         Self { root: tempfile::tempdir().unwrap() }
     }
 
     /// With `card.mp4`, which lasts 12 s.
     pub fn with_card() -> Self {
-        let desk = Self::new();
-        desk.card("30", 12, "card.mp4");
-        desk
+        let workdir = Self::new();
+        workdir.card("30", 12, "card.mp4");
+        workdir
     }
 
     pub fn card(&self, rate: &str, seconds: u32, rest: &str) {
