@@ -34,11 +34,11 @@ impl Error {
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::disk_full(path),
-            _ => Self::failed(message!("media.cannot_use", path, error = error.to_string())),
+            _ => Self::Failed(message!("media.cannot_use", path, error = error.to_string())),
         }
     }
 
     pub(crate) fn disk_full(path: &Path) -> Self {
-        Self::unavailable(message!("media.disk_full", path))
+        Self::Unavailable(message!("media.disk_full", path))
     }
 }

@@ -43,7 +43,7 @@ pub enum Named {
 pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
     let unopened =
         |error: std::io::Error| message!("media.folder.cannot_open", path = folder, error = error.to_string());
-    let root = folder.canonicalize().map_err(unopened).map_err(Error::bad_input)?;
+    let root = folder.canonicalize().map_err(unopened).map_err(Error::BadInput)?;
     let (mut walk, mut entries) = (WalkDir::new(folder).min_depth(1).into_iter(), Vec::new());
     for _ in 0..=MOST_ENTRIES {
         match walk.next() {
