@@ -8,7 +8,7 @@ use rangemap::RangeSet;
 use crate::{Clip, Dissolve, Kind, Sequence, SourceRange, SourceRanges, Timeline};
 
 /// Seconds.
-const LONGEST_PHOTO: f64 = 60.0;
+pub(crate) const LONGEST_PHOTO: f64 = 60.0;
 
 impl Timeline {
     /// Moves the edges of a clip by these seconds of its source, as far as that goes, and pins it.

@@ -96,7 +96,8 @@ async fn undo_and_redo_restore_exactly() {
 
 #[tokio::test]
 async fn an_exported_timeline_opens_as_the_same_cut() {
-    for seed in 300..300 + SEEDS {
+    // The two that are named trim a photo, and round a clip at another speed.
+    for seed in (300..300 + SEEDS).chain([398, 308]) {
         let mut walk = Walk::new(seed).await;
         while walk.next().await.is_some() {
             if walk.random.usize(..4) > 0 {
@@ -109,10 +110,7 @@ async fn an_exported_timeline_opens_as_the_same_cut() {
                 let other = Session::new();
                 let opened = other.call("open_timeline", json!({"timeline_path": file.path})).await;
                 let read = other.timeline().await.unwrap_or_else(|| panic!("{} after {walk}", opened.output));
-                assert!(played(read.first()) == played(sequence), "other frames play after {walk}");
-                let [mut was, mut now] = [&Timeline::of(sequence.clone()), &read].map(snapshot);
-                // OTIO gives a clip's length on the sequence, so at another speed its last source frame is rounded.
-                _ = (was.remove("clips"), now.remove("clips"));
+                let [was, now] = [&Timeline::of(sequence.clone()), &read].map(snapshot);
                 assert_eq!(was, now, "{walk}");
             }
         }

@@ -110,7 +110,7 @@ pub(crate) fn random_command(timeline: &Timeline, number: usize, random: &mut Rn
         }
         19 => {
             frames.retain(|(path, _)| !path.ends_with(file));
-            let may_change = &["clips", "dissolves", "removals", "sources", "generator", "titles"];
+            let may_change = &["clips", "dissolves", "removals", "sources", "generator", "titles", "corrections"];
             ("remove_sources", json!({"files": [file]}), may_change, Some(frames))
         }
         20 => {

@@ -24,6 +24,8 @@ pub struct Piece {
     /// The dissolve's seconds before and after its start, and whether the piece before holds its last frame.
     pub(super) dissolve: Option<(f64, f64, bool)>,
     pub(super) facts: ClipFacts,
+    /// How many it had when we wrote it. OTIO has only its length on the timeline, which a speed rounds.
+    pub(super) source_frames: Option<i64>,
 }
 
 /// Something in a timeline file that a render of it does not have.
@@ -84,6 +86,7 @@ pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
             speed,
             dissolve: None,
             facts: ClipFacts::deserialize(&item["metadata"]["clipwright"]).unwrap_or_default(),
+            source_frames: item["metadata"]["clipwright"]["source_frames"].as_i64(),
         }),
         None if ["Track", "Sequence", "Stack", "Gap", "Filler"].contains(&schema(item)) => {}
         None => lost.push(Lost::of(Loss::Clip, item)),

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::flatten::{SLIVER, children, flatten, schema};
 use super::{Details, Loss, Lost, Metadata, Piece, tracks};
+use crate::placement::LONGEST_PHOTO;
 use crate::{Clip, Dissolve, Kind, LONGEST_HOURS, Rate, Source, Span, Timecode, file_name};
 
 const MOST_PIECES: usize = 20_000;
@@ -123,10 +124,14 @@ impl Imported {
             clips.extend((from > reached).then(|| Clip::new(source_of(None), 0..from - reached)));
             reached = to;
             let index = source_of(Some(piece));
-            let (source, frames) = (&sources[index], ((to - from) as f64 * piece.speed).round() as i64);
+            let exact = piece.source_frames.filter(|frames| (*frames as f64 / piece.speed).round() as i64 == to - from);
+            let (source, frames) =
+                (&sources[index], exact.unwrap_or(((to - from) as f64 * piece.speed).round() as i64));
             let timecode = details.get(&source.digest).and_then(|details| details.timecode);
             let seconds = start_in_file(piece, timecode, rate.time_of(source.frames));
-            let start = if source.kind == Kind::Photo { 0 } else { rate.frame_at(seconds) };
+            // Other programs give a photo any start. Ours is where the titles over it count from.
+            let is_own_start = self.own.is_some() && (0.0..LONGEST_PHOTO).contains(&seconds);
+            let start = if source.kind == Kind::Photo && !is_own_start { 0 } else { rate.frame_at(seconds) };
             let spare = if source.kind == Kind::Photo { i64::MAX / 2 } else { source.frames };
             if start < 0 || start.saturating_add(frames) > spare + rate.frame_at(0.5) {
                 return Err(beyond_file(Span::new(0.0, rate.time_of(frames)).shifted(piece.start), &source.path));

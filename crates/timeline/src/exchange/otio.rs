@@ -62,8 +62,11 @@ fn clip(Item { file, clip, .. }: &Item<'_>, rate: Rate) -> Value {
         "time_scalar": clip.speed,
     });
     let effects = Vec::from_iter((clip.speed != 1.0).then_some(warp));
-    let own =
-        json!({"media_reference": reference, "effects": effects, "metadata": {"clipwright": ClipFacts::of(clip)}});
+    let mut facts = json!(ClipFacts::of(clip));
+    if clip.speed != 1.0 {
+        facts["source_frames"] = (clip.end - clip.start).into();
+    }
+    let own = json!({"media_reference": reference, "effects": effects, "metadata": {"clipwright": facts}});
     item("Clip.1", &name, range(origin + clip.start as f64, clip.frames(), rate), own)
 }
 

@@ -49,9 +49,8 @@ proptest! {
         let timeline = edits.into_iter().fold(uncut(), |timeline, (kind, at)| edited(&timeline, kind, at));
         for was in &timeline.sequences {
             let now = reopened(&written(was)).unwrap().stringout();
-            // OTIO gives a clip's length on the sequence, so at another speed its last source frame is rounded.
             let clips = |it: &Sequence| {
-                let named = |clip: &Clip| (it.sources[clip.source].path.clone(), clip.frames(), Clip { source: 0, end: 0, ..clip.clone() });
+                let named = |clip: &Clip| (it.sources[clip.source].path.clone(), Clip { source: 0, ..clip.clone() });
                 it.clips.iter().map(named).collect::<Vec<_>>()
             };
             prop_assert_eq!(now.clips.len(), was.clips.len());
