@@ -1,6 +1,7 @@
 //! What a request leaves unsaid: the commands that its own imply, and the generators that must run again.
 
 use clipwright_media::music::tempo_of;
+use clipwright_timeline::montage::SECONDS_A_SOURCE;
 use clipwright_timeline::{AspectRatio, Clock, GeneratorKind, Mood, Preset, RemovalKind, TimeRange, Timeline};
 
 use crate::commands::{AddAudio, AddEffects, AddSources, AddTransitions, AlignRecordings, AnalyzeVideo, AnyCommand};
@@ -96,11 +97,9 @@ fn meet_the_length(commands: &mut Commands, timeline: Option<&Timeline>) {
     let present = kind.map(|_| timeline.seconds().max(1.0));
     commands.get_mut::<SelectSegments>().into_iter().for_each(|it| it.duration = it.duration.or(present));
     commands.get_mut::<MakeMontage>().into_iter().for_each(|it| it.duration = it.duration.or(present));
-    if kind == Some(GeneratorKind::Montage)
-        && !chooses(commands)
-        && commands.any(|add: &AddSources| add.after.is_none())
-    {
-        commands.push(MakeMontage::default());
+    let added = commands.get::<AddSources>().filter(|add| add.after.is_none()).map(|add| add.video_paths.len());
+    if let Some(added) = added.filter(|_| kind == Some(GeneratorKind::Montage) && !chooses(commands)) {
+        commands.entry::<MakeMontage>().duration = Some(timeline.seconds() + SECONDS_A_SOURCE * added as f64);
     }
 }
 
@@ -129,7 +128,8 @@ fn add_what_is_implied(commands: &mut Commands, timeline: Option<&Timeline>) {
         Some(Preset::Douyin) => Some(AspectRatio::Vertical),
         _ if starts_shorts && cut.is_none_or(|cut| cut.format == cut.native_format) => Some(AspectRatio::Vertical),
         Some(Preset::Youtube | Preset::Bilibili)
-            if !has_shorts && cut.is_some_and(|it| it.export.preset == Preset::Douyin) =>
+            if !has_shorts
+                && cut.is_some_and(|it| it.export.preset == Preset::Douyin && it.format.width < it.format.height) =>
         {
             Some(AspectRatio::Source)
         }

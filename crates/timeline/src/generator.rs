@@ -88,6 +88,12 @@ impl Timeline {
     pub fn offer(&self, kind: GeneratorKind, seconds: f64) -> Offer {
         let cut = self.stringout();
         let (mut kept, mut offered): (Vec<_>, Vec<_>) = cut.clips.iter().cloned().partition(|clip| clip.is_pinned);
+        // An added file that leaves no room for the rest is cut down with it, the longest first.
+        while !offered.is_empty() && frames_of(&kept) >= cut.format.rate.frame_at(seconds) {
+            let whole = kept.iter().enumerate().filter(|(_, clip)| cut.used_by(clip) == cut.whole(clip.source));
+            let Some((longest, _)) = whole.max_by_key(|(_, clip)| clip.frames()) else { break };
+            offered.push(kept.remove(longest));
+        }
         let (spare, mut seen) = (self.pool().without(self.shown().iter()), SourceRanges::default());
         let grows = seconds > self.seconds() + LENGTH_TOLERANCE && !spare.is_empty();
         match &self.generator {

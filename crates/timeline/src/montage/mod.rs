@@ -15,7 +15,7 @@ pub use material::Material;
 use material::MinQuality;
 use rhythm::Beat;
 
-const SECONDS_A_SOURCE: f64 = 2.5;
+pub const SECONDS_A_SOURCE: f64 = 2.5;
 const LEAST_DEFAULT_SECONDS: f64 = 15.0;
 /// The longest that a photo shows: to reach the default length, and one that was asked for.
 const LONGEST_PHOTO_SECONDS: [f64; 2] = [4.0, 10.0];
