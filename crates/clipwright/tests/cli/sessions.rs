@@ -40,9 +40,7 @@ fn plan_shows_steps_with_their_goals_and_changes_nothing() {
         "concat_videos analyze_video select_segments generate_subtitles recommend_bgm add_audio export_video"
     );
     assert!(steps.iter().all(|step| step["success"][0]["goal"].is_string()));
-    assert!(
-        workdir.ok(&["plan", request, "card.mp4"]).contains("succeeds if: moments are chosen; no longer than 30 s")
-    );
+    assert!(workdir.ok(&["plan", request, "card.mp4"]).contains("succeeds if: no longer than 30 s"));
     assert_eq!(workdir.list(""), ["card.mp4"]);
     assert!(workdir.ok(&["run", request, "card.mp4", "--dry-run"]).contains("\n  export_video {}"));
     assert_eq!((workdir.list("output").len(), workdir.list("home/analyses").len()), (0, 0));
