@@ -89,3 +89,29 @@ fn treated_sound_stays_with_the_picture_after_a_hundred_cuts() {
     assert_eq!((flashes.len(), beeps.len()), (101, 101));
     assert!(flashes.iter().zip(&beeps).all(|(flash, beep)| (flash - beep).abs() <= 0.045), "{flashes:?} {beeps:?}");
 }
+
+#[test]
+fn the_music_and_one_clip_keep_their_own_volume() {
+    let workdir = Workdir::new();
+    workdir.ffmpeg("-f lavfi -i color=gray:64x36:25:d=12 -f lavfi -i aevalsrc=0.1*sin(1885*t):d=12 hum.mp4");
+    workdir.ffmpeg("-f lavfi -i aevalsrc=0.3*sin(25133*t):d=20 song.wav");
+    // The loudness of the footage in each clip, and of the music.
+    let heard = |request: &str, files: &[&str]| {
+        workdir.ok(&[&["run", request, "--session", "s", "-o", "cut.mp4", "--overwrite"], files].concat());
+        let (low, high) = ("lowpass=600,lowpass=600,lowpass=600", "highpass=2500,highpass=2500,highpass=2500");
+        [(1, low), (5, low), (3, high)].map(|(from, band)| {
+            workdir.ffmpeg(&format!("-y -ss {from} -t 2 -i cut.mp4 -vn -af {band} part.wav"));
+            workdir.loudness("part.wav").0
+        })
+    };
+    let first = heard("keep 0s to 4s and 6s to 10s, add music", &["hum.mp4", "song.wav"]);
+    for (request, expected) in [
+        ("turn the music down", [0.0, 0.0, -6.0]),
+        ("turn down clip 2 by 10 dB", [0.0, -10.0, -6.0]),
+        ("音乐音量调到25%", [0.0, -10.0, -12.0]),
+        ("make it black and white", [0.0, -10.0, -12.0]),
+    ] {
+        let now = heard(request, &[]);
+        assert!((0..3).all(|it| (now[it] - first[it] - expected[it]).abs() < 0.7), "{request}: {first:?} {now:?}");
+    }
+}

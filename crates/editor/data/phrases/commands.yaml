@@ -1,7 +1,7 @@
 # Wordings that stand for a whole command. en.yaml explains the lists.
 #
 # An argument that begins with `$` is a slot, which the rest of the clause may fill: `$count` is a number of steps, and
-# `$target` a clip, range, file, quote or topic. A word that no slot takes draws a question.
+# `$number` any number. A word that no slot takes draws a question.
 
 - call: {tool: undo_edit, args: {steps: $count}}
   en: (undo|revert|take back|cancel|scrap) (the|that|my|your|) (last|previous|latest) (change|edit|step|request|one|thing|action),
@@ -15,3 +15,32 @@
 - call: {tool: redo_edit, args: {steps: $count}}
   en: redo, redo (the|that|my) (last|) (change|edit|step|one), undo the undo, ctrl y, ctrl+y
   zh: 重做, (重做|恢复)(刚才|刚刚)(撤销|撤回)的(操作|修改|改动|), 重做(上一步|刚才的操作), (取消|恢复|反)(撤销|撤回)
+
+# A clause's phrases for one tool add up: "turn the music down" and "by 3 dB".
+- call: {tool: set_volume, args: {direction: up}}
+  en: louder, turn up, (turn up|raise|boost|increase) the volume (of|on|in|for), (is|are|) (way|much|a bit|a little|) too (quiet|soft|faint)
+  zh: 大声(一点|点|一些|些), 响(一点|点|一些), 太小声
+- call: {tool: set_volume, args: {direction: down}}
+  en: quieter, turn down, (turn down|lower|reduce|decrease) the volume, (is|are|) (way|much|a bit|a little|) too loud
+  zh: 小声(一点|点|一些|些), 太(大声|响), (声音|音量)(太|有点|比较)(大|高), (声音|音量)(再|)(调|放|开|关|弄|)(小|低)(一点|点|一些|些|),
+    (调小|调低|降低|减小|压低)(一点|点|)(音量|声音)
+- call: {tool: set_volume, args: {music: true, direction: up}}
+  en: (turn|bring|pump|crank) (the|) (music|background music|song|bgm) (volume|) up,
+    (raise|boost|increase|bring up|turn up) (the|) (music|background music|bgm) (volume|), (music|bgm) (volume|) up,
+    (i|we) (cant|can barely|can hardly) hear the (music|background music)
+  zh: (音乐|背景音乐|配乐|bgm)(的|)(声音|音量|)(再|)(调|放|开|加|)(大|高)(一点|点|一些|些), (音乐|背景音乐|配乐|bgm)(的|)(声音|音量|)(调|放|开|加)(大|高),
+    (音乐|背景音乐|配乐|bgm)(的|)(声音|音量|)(太|有点)小, (调大|调高|提高|加大)(音乐|背景音乐|配乐|bgm)(的|)(音量|声音|)
+- call: {tool: set_volume, args: {music: true, direction: down}}
+  en: (turn|bring) (the|) (music|background music|song|bgm) (volume|) down,
+    (lower|reduce|decrease|bring down) (the|) (music|background music|bgm) (volume|), (music|bgm) (volume|) down,
+    (make|keep) the (music|background music|bgm) (a bit|a little|) lower,
+    (the|) (music|background music|bgm) (drowns out|is drowning out) (my|the|our) (voice|voices|speech|talking)
+  zh: (音乐|背景音乐|配乐|bgm)(再|)(调|放|开|关|压|)(小|低)(一点|点|一些|些), (音乐|背景音乐|配乐|bgm)(调|放|关|压)(小|低),
+    (音乐|背景音乐|配乐|bgm)(太|有点)(大|吵), (调小|调低|降低|减小|压低)(音乐|背景音乐|配乐|bgm)(的|)(音量|声音|),
+    (音乐|背景音乐|配乐|bgm)(盖过|盖住|压过)(了|)(人声|说话声)
+- call: {tool: set_volume, args: {}}
+  en: volume, volume of
+  zh: 音量, 音量(调|设|设置|改|降|开)(到|成|为)
+- call: {tool: set_volume, args: {decibels: $number}}
+  en: db, decibel, decibels
+  zh: 分贝

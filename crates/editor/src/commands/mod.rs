@@ -33,6 +33,7 @@ mod transcript;
 mod trim;
 mod undo;
 mod view;
+mod volume;
 
 use clipwright_harness::{Effect, Output, Registry};
 use schemars::JsonSchema;
@@ -78,6 +79,7 @@ pub(crate) enum Stage {
     Picture,
     Subtitles,
     Music,
+    Mix,
     Export,
 }
 
@@ -221,6 +223,7 @@ commands! {
     subtitles::GenerateSubtitles,
     #[schemars(skip)] subtitles::TranslateSubtitles,
     #[schemars(skip)] subtitles::MendSubtitle,
+    volume::SetVolume,
     transcript::ExportTranscript,
     export::ExportVideo,
 }

@@ -331,3 +331,13 @@ undo.nothing: there is nothing to undo
 undo.too_many: only {count} change(s) can be undone
 watermark.both: a watermark is a text or an image; give only one
 watermark.missing: the watermark needs a text or an image; give one
+volume: "Volume: {subject} at {percent}% ({decibels} dB)."
+volume.silent: "Volume: {subject} silent."
+volume.of_music: the music is
+volume.of_footage: the footage's own sound is
+volume.of_clip: clip {clip} is
+volume.of_part: that part is
+volume.no_amount: give the volume in decibels or in percent, or a direction
+volume.no_music: there is no music to turn up or down; ask for some first
+volume.music_in_part: the music has one volume throughout; it dips under speech by itself
+volume.muted: the footage's own sound is off; ask to “bring the sound back” first

@@ -327,3 +327,13 @@ undo.nothing: 没有可撤销的操作
 undo.too_many: 只能撤销 {count} 步
 watermark.both: 水印只能是文字或图片；请只给一种
 watermark.missing: 水印需要文字或图片；请提供其中一种
+volume: 音量：{subject}为 {percent}%（{decibels} dB）。
+volume.silent: 音量：{subject}已静音。
+volume.of_music: 音乐
+volume.of_footage: 原声
+volume.of_clip: 第 {clip} 段
+volume.of_part: 这一部分
+volume.no_amount: 请用分贝或百分比给出音量，或者说明调大还是调小
+volume.no_music: 现在没有音乐，无法调整音量；请先加音乐
+volume.music_in_part: 音乐全程只有一个音量；遇到人声会自动压低
+volume.muted: 原声已经关掉了；请先说“恢复原声”

@@ -1,14 +1,16 @@
 //! Commands that need no grammar of their own: those of `data/phrases/commands.yaml`, whose slots the rest of the clause
-//! fills, and those that undo, change the length, name files or bring footage in.
+//! fills, and those that undo, change the length or a volume, name files or bring footage in.
 
 use std::path::PathBuf;
 
 use clipwright_media::Named;
 use clipwright_timeline::Clock;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Context, Intents};
-use crate::commands::{AddSources, AnyCommand, IncludeFootage, RedoEdit, RemoveSources, SetLength, UndoEdit};
+use crate::commands::{
+    AddSources, AnyCommand, IncludeFootage, RedoEdit, RemoveSources, SetLength, SetVolume, UndoEdit, Variant,
+};
 use crate::inputs::mention;
 use crate::request::ParseErrorKind::NotUnderstood;
 use crate::request::clause::Clause;
@@ -24,7 +26,7 @@ type Job = fn(&mut Clause, &Context) -> Option<Vec<Intent>>;
 /// `None` if the clause is for the other jobs.
 pub(super) fn read(clause: &Clause, context: &Context) -> Option<Intents> {
     use Word::*;
-    let intents = [listed as Job, undo, resize, include, sources].into_iter().find_map(|job| {
+    let intents = [listed as Job, volume, undo, resize, include, sources].into_iter().find_map(|job| {
         let mut rest = clause.clone();
         let intents = job(&mut rest, context)?;
         rest.discard(&[Video, Part, To, Into, At, From, OutOf, Too]);
@@ -38,30 +40,73 @@ fn only(command: impl Into<AnyCommand>) -> Vec<Intent> {
     vec![Intent::Command(command.into())]
 }
 
-fn listed(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
-    let named = clause.take(|word| if let Word::Command(index) = word { Some(command_of(index)) } else { None });
-    let mut call = Value::clone(named.last()?);
-    // A clause may name one command twice, but not two.
-    if clause.is_negative() || named.iter().any(|other| other["tool"] != call["tool"]) {
-        return None;
-    }
-    for value in call["args"].as_object_mut()?.values_mut() {
-        if let Some(slot) = value.as_str().and_then(|text| text.strip_prefix('$')) {
-            *value = fill(slot, clause, context)?;
-        }
-    }
-    call["args"].as_object_mut()?.retain(|_, value| !value.is_null());
-    serde_json::from_value::<AnyCommand>(call).ok().map(only)
+fn listed(clause: &mut Clause, _: &Context) -> Option<Vec<Intent>> {
+    listed_command(clause).filter(|command| SetVolume::of(command).is_none()).map(only)
 }
 
-/// Takes the slot's value out of the clause; null if it has none. `None` if it has several.
-fn fill(slot: &str, clause: &mut Clause, context: &Context) -> Option<Value> {
-    let values = match slot {
-        "count" => clause.take(|word| if let Word::Count(count) = word { Some(json!(count)) } else { None }),
-        "target" => take_targets(clause, context, context.clock).iter().map(|target| json!(target)).collect(),
-        _ => Vec::new(),
+fn listed_command(clause: &mut Clause) -> Option<AnyCommand> {
+    let named = clause.take(|word| if let Word::Command(index) = word { Some(command_of(index)) } else { None });
+    let (tool, mut args) = (&named.first()?["tool"], Map::new());
+    // A clause may name one command twice, but not two.
+    if clause.is_negative() || named.iter().any(|other| other["tool"] != *tool) {
+        return None;
+    }
+    for (name, value) in named.iter().filter_map(|call| call["args"].as_object()).flatten() {
+        args.insert(name.clone(), value.clone()).is_none_or(|earlier| earlier == *value).then_some(())?;
+    }
+    for value in args.values_mut() {
+        if let Some(slot) = value.as_str().and_then(|text| text.strip_prefix('$')) {
+            *value = fill(slot, clause)?;
+        }
+    }
+    serde_json::from_value(json!({"tool": tool, "args": args})).ok()
+}
+
+/// Takes the slot's value out of the clause; null if no count is given. `None` if it has no one value.
+fn fill(slot: &str, clause: &mut Clause) -> Option<Value> {
+    let values = clause.take(|word| match (slot, word) {
+        ("count", Word::Count(count)) => Some(json!(count)),
+        ("number", Word::Number(number)) => Some(json!(number)),
+        _ => None,
+    });
+    (values.len() == 1 || values.is_empty() && slot == "count").then(|| values.into_iter().next().unwrap_or_default())
+}
+
+/// "Turn the music down", "clip 2 at 50% volume", "mute the first 10 seconds".
+fn volume(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
+    // "Clip 2 by 4 dB" was folded as a list of two clips.
+    let is_unit = |word: Word| {
+        matches!(word, Word::Command(it) if command_of(it)["args"]["decibels"].is_string()) || word == Word::Percent
     };
-    (values.len() < 2).then(|| values.into_iter().next().unwrap_or_default())
+    for index in 2..clause.words.len() {
+        if let [Word::Nth(_), Word::Nth(amount), unit] = clause.words[index - 2..=index]
+            && is_unit(unit)
+        {
+            clause.words[index - 1] = Word::Number(amount as f64);
+        }
+    }
+    let is_new_level =
+        clause.words.windows(2).any(|pair| matches!(pair, [Word::To | Word::Into | Word::At, Word::Number(_)]));
+    let mutes = clause.take_feature(Feature::Mute);
+    let mut volume = match mutes {
+        true => SetVolume { percent: Some(if clause.is_negative() { 100.0 } else { 0.0 }), ..SetVolume::default() },
+        false => SetVolume::of(&listed_command(clause)?)?.clone(),
+    };
+    if clause.has(Word::Percent) && !mutes {
+        clause.discard(&[Word::Percent]);
+        volume.percent = Some(fill("number", clause)?.as_f64()?);
+    }
+    volume.direction = volume.direction.filter(|_| !is_new_level);
+    volume.music |= clause.take_feature(Feature::Music);
+    let names_the_footage = clause.take_feature(Feature::OriginalSound) | clause.take_feature(Feature::Voice);
+    let targets = take_targets(clause, context, context.clock);
+    let has_amount = volume.direction.is_some() || volume.decibels.is_some() != volume.percent.is_some();
+    // Muting all of the footage or of the music is another job, and a bare "quieter" may mean either.
+    let is_clear =
+        if volume.music { targets.is_empty() && !mutes } else { !targets.is_empty() || names_the_footage && !mutes };
+    let for_target = |target| Intent::Command(SetVolume { target, ..volume.clone() }.into());
+    let whole = targets.is_empty().then_some(None);
+    (has_amount && is_clear).then(|| targets.into_iter().map(Some).chain(whole).map(for_target).collect())
 }
 
 /// A bare "undo" or "恢复". With an object they take it off or put it back: "undo the fade".

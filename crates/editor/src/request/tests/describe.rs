@@ -42,6 +42,11 @@ fn command(command: &AnyCommand) -> Vec<String> {
         C::AddSources(it) => format!("add {}{}", files(&it.video_paths), around(" after ", it.after, "")),
         C::RemoveSources(it) => format!("remove {}", files(&it.files)),
         C::IncludeFootage(it) => format!("include {}", target(&it.target)),
+        C::SetVolume(it) => {
+            let amount = it.decibels.map(|it| format!("{it} dB")).or(it.percent.map(|it| format!("{it}%")));
+            let subject = it.music.then(|| "music".to_owned()).or(it.target.as_ref().map(target));
+            given([Some("volume".to_owned()), subject, it.direction.map(name), amount]).join(" ")
+        }
         C::SetLength(it) => match it.by.or(it.factor.map(|factor| factor - 1.0)) {
             Some(change) if it.seconds.is_none() => {
                 format!("{}{}", length(it.by.map(f64::abs)), if change < 0.0 { "shorter" } else { "longer" })
