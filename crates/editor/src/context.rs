@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use clipwright_harness::{ErrorKind, Progress, ToolContext, ToolError, digest_of};
-use clipwright_media::footage::{FileOrder, Gathered, common_format};
+use clipwright_media::footage::{FileOrder, OpenedFootage, common_format};
 use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Analyzer, Error, HEAVY_WORK, Input, Job, Media, MediaEngine};
 use clipwright_memory::Embedder;
@@ -19,11 +19,11 @@ use crate::job::Options;
 use crate::language::language_of;
 use crate::output::Destination;
 
-pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = CommandError> = std::result::Result<T, E>;
 
 /// Why a command failed. A bare message is about the user's input.
 #[derive(Debug)]
-pub(crate) struct Fault {
+pub(crate) struct CommandError {
     pub(crate) kind: ErrorKind,
     pub(crate) message: Message,
 }
@@ -98,7 +98,7 @@ impl Context {
                 Ok(_) => message!("file.not_given", path),
                 Err(why) => message!("file.cannot_open", path, why = why.to_string()),
             };
-            Fault { kind: refusal.kind, message }
+            CommandError { kind: refusal.kind, message }
         })
     }
 
@@ -149,7 +149,7 @@ impl Context {
     }
 
     /// These videos, photos and recordings, and the footage in these folders.
-    pub(crate) fn gather(&self, paths: &[PathBuf], order: FileOrder) -> Result<Gathered> {
+    pub(crate) fn gather(&self, paths: &[PathBuf], order: FileOrder) -> Result<OpenedFootage> {
         let paths: Vec<_> = paths.iter().map(|path| self.readable(path)).collect::<Result<_>>()?;
         Ok(self.analyzer.gather(&paths, order, digest_of, &self.job)?)
     }
@@ -206,19 +206,19 @@ pub(crate) fn is_called(path: &Path, name: &Path) -> bool {
     path.ends_with(name) || file_name(path).to_lowercase() == name.to_string_lossy().to_lowercase()
 }
 
-impl From<Message> for Fault {
+impl From<Message> for CommandError {
     fn from(message: Message) -> Self {
         Self { kind: ErrorKind::BadInput, message }
     }
 }
 
-impl From<ToolError> for Fault {
+impl From<ToolError> for CommandError {
     fn from(error: ToolError) -> Self {
         Self { kind: error.kind, message: Message::verbatim(error.message) }
     }
 }
 
-impl From<Error> for Fault {
+impl From<Error> for CommandError {
     fn from(error: Error) -> Self {
         let kind = match error {
             Error::BadInput(_) => ErrorKind::BadInput,

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clipwright_harness::{Request, Turn};
 use clipwright_media::footage::FileOrder;
-use clipwright_media::{Named, holds_only_sound, read_text};
+use clipwright_media::{ExtensionKind, holds_only_sound, read_text};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::file_name;
 use clipwright_timeline::subtitles::FileFormat;
@@ -27,7 +27,7 @@ const TIMELINES: [&str; 3] = ["otio", "fcpxml", "xml"];
 pub(crate) struct Files {
     /// If the request names all of the footage, in that order.
     pub(crate) all: Vec<PathBuf>,
-    pub(crate) kinds: Kinds,
+    pub(crate) kinds: FileKinds,
     music: Option<PathBuf>,
     is_in_order: bool,
     /// Whether the footage is that of an earlier request, which failed or only drew a question.
@@ -58,13 +58,13 @@ pub(crate) struct Inputs {
 /// What a look inside some files showed. It is logged with the request, since reading a request touches no file.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Kinds {
+pub(crate) struct FileKinds {
     folders: Vec<PathBuf>,
     sound_folders: Vec<PathBuf>,
     transcripts: Vec<PathBuf>,
 }
 
-impl Kinds {
+impl FileKinds {
     pub(crate) fn of(files: &[PathBuf]) -> Self {
         let those = |holds: &dyn Fn(&Path) -> bool| files.iter().filter(|path| holds(path)).cloned().collect();
         let is_transcript = |text: String| EditedTranscript::parse(&text).is_ok();
@@ -83,7 +83,7 @@ impl Kinds {
     }
 
     pub(crate) fn is_sound(&self, path: &PathBuf) -> bool {
-        Named::of(path) == Named::Sound || self.sound_folders.contains(path)
+        ExtensionKind::of(path) == ExtensionKind::Sound || self.sound_folders.contains(path)
     }
 }
 
@@ -271,7 +271,9 @@ fn logo_among(files: &[PathBuf], commands: &Commands) -> Option<usize> {
         effects.watermark_text.is_none() && effects.watermark.unwrap_or(is_implied)
     };
     // As footage, a GIF is a video.
-    let is_image = |index: &usize| Named::of(&files[*index]) == Named::Photo || has_extension(&files[*index], &["gif"]);
+    let is_image = |index: &usize| {
+        ExtensionKind::of(&files[*index]) == ExtensionKind::Photo || has_extension(&files[*index], &["gif"])
+    };
     (0..files.len()).filter(is_image).filter(is_wanted).max_by_key(is_called_so)
 }
 

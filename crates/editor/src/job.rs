@@ -13,7 +13,7 @@ use clipwright_timeline::subtitles::FileFormat;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::inputs::Kinds;
+use crate::inputs::FileKinds;
 use crate::language::language_of_text;
 use crate::output::{Destination, Remedy};
 
@@ -46,7 +46,7 @@ type Check = dyn Fn(&Path) -> Result<()> + Send + Sync;
 pub(crate) struct Options {
     pub(crate) footage: Vec<PathBuf>,
     /// Those of `footage` whose names do not tell what they are.
-    pub(crate) kinds: Kinds,
+    pub(crate) kinds: FileKinds,
     pub(crate) music: Option<PathBuf>,
     pub(crate) destination: Option<Destination>,
 }
@@ -127,7 +127,7 @@ impl Job {
         for path in [destination.video.clone(), destination.beside("otio")] {
             destination.check_free(&path, &files, remedy).map_err(refuse)?;
         }
-        let kinds = Kinds::of(&footage);
+        let kinds = FileKinds::of(&footage);
         let options = Options { footage, kinds, music: music.map(|music| music.path), destination: Some(destination) };
         Ok(Request {
             text: text.to_owned(),

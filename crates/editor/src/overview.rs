@@ -8,7 +8,7 @@ use clipwright_media::{Input, Job, MediaEngine, contact_sheet};
 use clipwright_messages::{Language, Message, message};
 use clipwright_timeline::selection::Reason;
 use clipwright_timeline::subtitles::{Cue, Dialogue};
-use clipwright_timeline::talk::Spoken;
+use clipwright_timeline::talk::SpokenSentence;
 use clipwright_timeline::{ClipId, GeneratorKind, Kind, Placed, Revision, Source, Span, Timeline, file_name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -26,7 +26,7 @@ pub struct Overview {
     sources: Vec<ShownSource>,
     clips: Vec<ShownClip>,
     /// `None` until there are subtitles, or `list_sentences` has listened.
-    sentences: Option<Vec<Spoken>>,
+    sentences: Option<Vec<SpokenSentence>>,
     cues: Vec<Cue>,
     has_music: bool,
     /// Whether it differs from the latest render, or there is none.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
-use clipwright_timeline::talk::Talk;
+use clipwright_timeline::talk::SequenceSpeech;
 use clipwright_timeline::{Clock, Located, Sequence, SourceRange, TimeRange, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -74,7 +74,7 @@ impl Target {
             Self::Topic { topic } => Subject::Topic(topic),
         };
         let speech = context.speech(searched, quality)?;
-        let found = subject.find(&Talk::on(searched, &speech), context)?.into_iter().map(|said| {
+        let found = subject.find(&SequenceSpeech::on(searched, &speech), context)?.into_iter().map(|said| {
             let whole = searched.whole(said.source).span(timeline.rate());
             let span = said.span.padded(SPEECH_MARGIN).intersection(whole).unwrap_or(said.span);
             SourceRange::of_span(said.source, span, timeline.rate())

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clipwright_timeline::camera::Camera;
 use clipwright_timeline::{Mood, Phrase, Picture, Sequence, Source, Span};
 
-use crate::footage::{Digest, FileOrder, Gathered};
+use crate::footage::{Digest, FileOrder, OpenedFootage};
 use crate::music::Ranking;
 use crate::sound::{AudioAnalysis, Search, SyncGroup};
 use crate::speech::AsrQuality;
@@ -18,7 +18,7 @@ pub trait Analyzer: Send + Sync {
     fn open(&self, input: &Input, job: &Job) -> Result<Media>;
     fn open_path(&self, path: &Path, digest: Digest, job: &Job) -> Result<Media>;
     fn open_source(&self, source: &Source, job: &Job) -> Result<Media>;
-    fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<Gathered>;
+    fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<OpenedFootage>;
     fn analyze_audio(&self, media: &Media, job: &Job) -> Result<AudioAnalysis>;
     fn survey(&self, media: &Media, job: &Job) -> Result<Picture>;
     fn examine(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture>;
@@ -55,7 +55,7 @@ impl Analyzer for MediaEngine {
         Self::open_source(self, source, job)
     }
 
-    fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<Gathered> {
+    fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<OpenedFootage> {
         Self::gather(self, paths, file_order, digest, job)
     }
 

@@ -35,4 +35,4 @@ pub use picture::contact_sheet;
 pub use probe::{Input, Media, SoundTrack, VideoTrack, check_limits, check_sizes};
 pub use queue::{FairQueue, HEAVY_WORK, Permit};
 pub use text_file::{read_text, read_text_in};
-pub use walk::{Named, holds_only_sound};
+pub use walk::{ExtensionKind, holds_only_sound};

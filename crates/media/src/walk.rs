@@ -14,7 +14,7 @@ use crate::{Error, Result};
 /// The limit counts files and folders of any kind, so that naming a whole disk is refused without walking it.
 const MOST_ENTRIES: usize = 20_000;
 
-static EXTENSIONS: LazyLock<BTreeMap<Named, Vec<String>>> = LazyLock::new(|| {
+static EXTENSIONS: LazyLock<BTreeMap<ExtensionKind, Vec<String>>> = LazyLock::new(|| {
     serde_saphyr::from_str(include_str!("../data/extensions.yaml")).expect("the built-in extensions are valid")
 });
 
@@ -32,7 +32,7 @@ pub(crate) enum Entry {
 /// What a file's extension says that it is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Named {
+pub enum ExtensionKind {
     Video,
     Photo,
     Sound,
@@ -73,7 +73,7 @@ pub(crate) fn entries(folder: &Path) -> Result<Vec<(PathBuf, Entry)>> {
     Err(Error::BadInput(message!("media.folder.too_many_entries", path = folder, limit = MOST_ENTRIES)))
 }
 
-impl Named {
+impl ExtensionKind {
     pub fn of(path: &Path) -> Self {
         let extension = path.extension().and_then(OsStr::to_str).unwrap_or_default().to_lowercase();
         EXTENSIONS.iter().find(|(_, known)| known.contains(&extension)).map_or(Self::Other, |(named, _)| *named)
@@ -83,7 +83,9 @@ impl Named {
 /// Whether a folder has sound files in it, and no video or photo other than cover art.
 pub fn holds_only_sound(folder: &Path) -> bool {
     let files = entries(folder).unwrap_or_default().into_iter().filter(|(_, entry)| *entry == Entry::File);
-    let kinds: Vec<_> = files.map(|(path, _)| Named::of(&path)).collect();
-    let count = |wanted: Named| kinds.iter().filter(|kind| **kind == wanted).count();
-    count(Named::Video) == 0 && count(Named::Sound) > 0 && count(Named::Sound) >= count(Named::Photo)
+    let kinds: Vec<_> = files.map(|(path, _)| ExtensionKind::of(&path)).collect();
+    let count = |wanted: ExtensionKind| kinds.iter().filter(|kind| **kind == wanted).count();
+    count(ExtensionKind::Video) == 0
+        && count(ExtensionKind::Sound) > 0
+        && count(ExtensionKind::Sound) >= count(ExtensionKind::Photo)
 }

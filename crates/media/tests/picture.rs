@@ -80,7 +80,7 @@ fn a_large_video_is_surveyed_from_few_frames_however_far_apart_its_key_frames_li
         let media = kit.ffmpeg(&format!("-f lavfi -i {graph} -preset ultrafast -g {interval} {name}.mp4"));
         let picture = kit.engine().survey(&media, &Job::unwatched()).unwrap();
         assert_eq!(flaws_of(&picture, 10.0 / 3.0, 3), [None, Some(Flaw::Black), None], "{name}");
-        assert!(picture.examined.is_empty() && (10..=12).contains(&picture.glimpses.len()), "{name}");
+        assert!(picture.examined.is_empty() && (10..=12).contains(&picture.features.len()), "{name}");
     }
 }
 

@@ -35,7 +35,7 @@ pub enum GeneratorKind {
 
 /// What a generator must leave alone, and what it has to choose from.
 #[derive(Debug, Clone)]
-pub struct Offer {
+pub struct Candidates {
     kind: GeneratorKind,
     kept: Vec<Clip>,
     /// Its clips are the footage on offer.
@@ -62,7 +62,7 @@ impl Generator {
     }
 }
 
-impl Offer {
+impl Candidates {
     /// The tempo to cut the footage to, for the result to have this one.
     pub fn bpm_for(&self, bpm: f64) -> f64 {
         (bpm / self.speed).clamp(20.0, 400.0)
@@ -85,7 +85,7 @@ impl Timeline {
 
     /// A highlight or a montage that the user has not touched is made afresh from its pool. One that they have touched
     /// is made shorter within its clips, and a highlight is made longer by adding to them.
-    pub fn offer(&self, kind: GeneratorKind, seconds: f64) -> Offer {
+    pub fn candidates(&self, kind: GeneratorKind, seconds: f64) -> Candidates {
         let cut = self.stringout();
         let (mut kept, mut offered): (Vec<_>, Vec<_>) = cut.clips.iter().cloned().partition(|clip| clip.is_pinned);
         // An added file that leaves no room for the rest is cut down with it, the longest first.
@@ -105,7 +105,7 @@ impl Timeline {
                     self.pool().without(kept.iter().map(|clip| cut.used_by(clip))).iter().map(|it| it.clip()).collect();
                 seen = if generator.is(kind) { self.shown() } else { seen };
             }
-            Some(_) if grows && kind == GeneratorKind::Highlight => return self.offer_to_add(seconds),
+            Some(_) if grows && kind == GeneratorKind::Highlight => return self.candidates_to_add(seconds),
             Some(_) if grows => {
                 // A file whose clips were all dropped stays out.
                 let shown = cut.shown_sources();
@@ -115,19 +115,19 @@ impl Timeline {
             }
             _ => {}
         }
-        Offer { seen, ..self.offer_around(kind, kept, offered, seconds) }
+        Candidates { seen, ..self.candidates_around(kind, kept, offered, seconds) }
     }
 
     /// For a highlight that keeps all of its clips.
-    pub fn offer_to_add(&self, seconds: f64) -> Offer {
+    pub fn candidates_to_add(&self, seconds: f64) -> Candidates {
         let spare = self.pool().without(self.shown().iter()).iter().map(|range| range.clip()).collect();
-        self.offer_around(GeneratorKind::Highlight, self.clips().cloned().collect(), spare, seconds)
+        self.candidates_around(GeneratorKind::Highlight, self.clips().cloned().collect(), spare, seconds)
     }
 
-    /// Makes the timeline one sequence of the clips that `offer` keeps and those that were chosen from it.
+    /// Makes the timeline one sequence of the clips that `candidates` keeps and those that were chosen from it.
     pub fn choose(
         &mut self,
-        Offer { kind, kept, speed, .. }: Offer,
+        Candidates { kind, kept, speed, .. }: Candidates,
         chosen: Vec<Clip>,
         bpm: Option<f64>,
         dissolves: bool,
@@ -213,7 +213,13 @@ impl Timeline {
         self.generator = Some(Generator { kind, bpm, dissolves, pool, excluded, chosen: self.runs() });
     }
 
-    fn offer_around(&self, kind: GeneratorKind, kept: Vec<Clip>, mut clips: Vec<Clip>, seconds: f64) -> Offer {
+    fn candidates_around(
+        &self,
+        kind: GeneratorKind,
+        kept: Vec<Clip>,
+        mut clips: Vec<Clip>,
+        seconds: f64,
+    ) -> Candidates {
         let cut = self.stringout();
         let unpinned =
             Sequence { clips: cut.clips.iter().filter(|clip| !clip.is_pinned).cloned().collect(), ..cut.clone() };
@@ -222,7 +228,7 @@ impl Timeline {
         clips.retain(|_| kept.is_empty() || left > LENGTH_TOLERANCE);
         // Slow motion stretches what the choice overshoots by, too.
         let seconds = (left * speed - LENGTH_TOLERANCE * (1.0 - speed).max(0.0)).max(left * speed / 2.0);
-        Offer { kind, kept, from: Sequence { clips, ..cut }, seconds, seen: SourceRanges::default(), speed }
+        Candidates { kind, kept, from: Sequence { clips, ..cut }, seconds, seen: SourceRanges::default(), speed }
     }
 }
 

@@ -42,7 +42,7 @@ pub use effects::{
     AspectRatio, Asset, AudioSettings, Corner, Effects, Fit, LONGEST_TEXT, Look, Mark, PUBLISHING_LUFS, Watermark,
 };
 pub use export::{ExportSettings, Preset, TimelineFormat};
-pub use generator::{Generator, GeneratorKind, Offer};
+pub use generator::{Candidates, Generator, GeneratorKind};
 pub use locate::{Clock, Located, TimeRange};
 pub use music::{Mood, Music, MusicChoice};
 pub use picture::{Flaw, Flawed, FrameFeatures, Picture, ShotChange, Transition};

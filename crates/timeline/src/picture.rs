@@ -7,7 +7,8 @@ use crate::Span;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Picture {
     /// The sampled frames, in order and about a second apart.
-    pub glimpses: Vec<FrameFeatures>,
+    #[serde(rename = "glimpses")]
+    pub features: Vec<FrameFeatures>,
     pub flaws: Vec<Flawed>,
     /// The shot changes, in order. They are known only within `examined`.
     pub changes: Vec<ShotChange>,
@@ -83,10 +84,10 @@ impl Picture {
     }
 
     /// The sampled frames within `span`, or the nearest one if it holds none.
-    pub fn glimpses_in(&self, span: Span) -> &[FrameFeatures] {
-        let [from, to] = [span.start, span.end].map(|time| self.glimpses.partition_point(|frame| frame.at < time));
+    pub fn features_in(&self, span: Span) -> &[FrameFeatures] {
+        let [from, to] = [span.start, span.end].map(|time| self.features.partition_point(|frame| frame.at < time));
         let from = if from == to { from.saturating_sub(1) } else { from };
-        &self.glimpses[from..to.max(from + 1).min(self.glimpses.len())]
+        &self.features[from..to.max(from + 1).min(self.features.len())]
     }
 
     /// The times of the shot changes strictly inside `span`.

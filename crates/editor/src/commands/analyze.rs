@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clipwright_harness::{Effect, Image, Output};
-use clipwright_media::emotion::{EventKind, Liveliness};
+use clipwright_media::emotion::{EnergyAnalysis, EventKind};
 use clipwright_media::sound::AudioAnalysis;
 use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Job, Media, contact_sheet};
-use clipwright_timeline::selection::{Footage, Strong, settled, strongest};
+use clipwright_timeline::selection::{Footage, ScoredMoment, settled, strongest};
 use clipwright_timeline::{Flawed, Picture, Rate, Span, Transition};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -69,12 +69,12 @@ pub(crate) struct Analysis {
     #[serde(skip_serializing_if = "Option::is_none")]
     flaws: Option<Vec<Flawed>>,
     #[serde(flatten)]
-    found: Found,
+    found: Findings,
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Found {
+enum Findings {
     Highlights {
         loudness: Option<f64>,
         speech_seconds: f64,
@@ -88,14 +88,14 @@ enum Found {
     Energy {
         measures: &'static str,
         #[serde(flatten)]
-        liveliness: Liveliness,
+        liveliness: EnergyAnalysis,
     },
 }
 
 #[derive(Serialize)]
 struct Highlight {
     #[serde(flatten)]
-    moment: Strong,
+    moment: ScoredMoment,
     /// From the quick speech model.
     said: String,
 }
@@ -127,17 +127,17 @@ impl Command for AnalyzeVideo {
             AnalysisType::Scene => {
                 let picture = context.engine.shots(&media, &context.job)?;
                 let scenes = scenes(&picture, whole[0]);
-                (format!("{} scene(s)", scenes.len()), Some(picture.flaws), Found::Scenes { scenes })
+                (format!("{} scene(s)", scenes.len()), Some(picture.flaws), Findings::Scenes { scenes })
             }
             AnalysisType::Face => {
                 let faces = Faces::of(&media, context)?;
-                (faces.summary(), None, Found::Faces(faces))
+                (faces.summary(), None, Findings::Faces(faces))
             }
             AnalysisType::Emotion => {
-                let liveliness = context.engine.liveliness(&media, MOST_ENERGY_STEPS, &context.job)?;
+                let liveliness = context.engine.analyze_energy(&media, MOST_ENERGY_STEPS, &context.job)?;
                 let [laughter, applause] = [EventKind::Laughter, EventKind::Applause]
                     .map(|kind| liveliness.events.iter().filter(|event| event.kind == kind).count());
-                let found = Found::Energy { measures: ENERGY_NOT_FEELINGS, liveliness };
+                let found = Findings::Energy { measures: ENERGY_NOT_FEELINGS, liveliness };
                 (format!("laughter {laughter} time(s), applause {applause} time(s)"), None, found)
             }
             AnalysisType::Highlight => {
@@ -150,14 +150,14 @@ impl Command for AnalyzeVideo {
                 languages.sort();
                 languages.dedup();
                 let loudness = context.analyzer.analyze_audio(&media, &context.job)?.loudness;
-                let found = Found::Highlights { loudness, speech_seconds, languages, highlights };
+                let found = Findings::Highlights { loudness, speech_seconds, languages, highlights };
                 (format!("{speech_seconds:.0} s of speech"), video.map(|_| footage.picture.flaws), found)
             }
         };
         let size = video.map_or("of sound".to_owned(), |video| format!("at {}x{}", video.width, video.height));
         let flawed = flaws.as_ref().map(|flaws| format!(", {} flawed stretch(es)", flaws.len())).unwrap_or_default();
         let mut content = format!("{duration:.1} s {size}: {summary}{flawed}.");
-        if let Found::Energy { measures, .. } = found {
+        if let Findings::Energy { measures, .. } = found {
             content = format!("{content} {measures}");
         }
         let shown: Vec<_> = found.spans().into_iter().take(count).map(Span::middle).collect();
@@ -171,7 +171,7 @@ impl Command for AnalyzeVideo {
     }
 }
 
-impl Found {
+impl Findings {
     fn spans(&self) -> Vec<Span> {
         match self {
             Self::Highlights { highlights, .. } => highlights.iter().map(|found| found.moment.span).collect(),

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::Output;
 use clipwright_messages::{Message, message};
-use clipwright_timeline::montage::{Material, best_part};
+use clipwright_timeline::montage::{MontageSource, best_part};
 use clipwright_timeline::{Arrangement, Clip, Kind, Origin, Sequence, SourceRanges, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -144,12 +144,12 @@ fn replacement(
         let (offered, rate) = (Sequence { clips: footage, removals: Vec::new(), ..taken.clone() }, taken.format.rate);
         let media = context.sources(&offered)?;
         let mut materials = materials(context, &media, &offered)?;
-        for Material { source, footage, .. } in &mut materials {
+        for MontageSource { source, footage, .. } in &mut materials {
             let rejected = timeline.excluded().spans_of(*source, rate).into_iter().map(|span| (span, REJECTED_WEIGHT));
             let own = (*source == old.source).then(|| (taken.whole(*source).span(rate), SAME_SOURCE_BONUS));
             footage.favoured = rejected.chain(own).collect();
         }
-        let choose = |materials: &[Material]| best_part(materials, old.frames(), rate).into_iter().collect();
+        let choose = |materials: &[MontageSource]| best_part(materials, old.frames(), rate).into_iter().collect();
         Ok(choose_closely(context, &media, &mut materials, rate, choose)?.pop())
     };
     let is_sound = |source: usize| taken.sources[source].kind == Kind::Sound;

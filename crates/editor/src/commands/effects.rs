@@ -71,7 +71,7 @@ pub(crate) struct NewTitle {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Affected {
+pub(crate) struct AppliedEffects {
     effects: AllEffects,
 }
 
@@ -92,7 +92,7 @@ impl Speed {
 impl Command for AddEffects {
     const NAME: &'static str = "add_effects";
     const TAKES_VIDEO: bool = true;
-    type Data = Affected;
+    type Data = AppliedEffects;
 
     /// A length that is asked for is the result's, so the choice of moments has to know the overall speed.
     fn stage(&self) -> Stage {
@@ -109,7 +109,7 @@ impl Command for AddEffects {
             || !self.speed.is_empty()
     }
 
-    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Affected>> {
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<AppliedEffects>> {
         let timeline = edit.timeline()?;
         self.retime(timeline, context)?;
         let lut = self.lut(timeline.first().effects.lut.clone(), context)?;
@@ -128,12 +128,12 @@ impl Command for AddEffects {
             Text::of(&Sequence { shows_subtitles: None, ..sequence.clone() })?;
         }
         let (picture, titles) = (timeline.first().effects.clone(), timeline.first().titles());
-        Ok(Output::new("", Affected { effects: AllEffects { picture, titles, watermark } }))
+        Ok(Output::new("", AppliedEffects { effects: AllEffects { picture, titles, watermark } }))
     }
 
     /// Only what this request asked for.
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
-        let AllEffects { picture, titles, watermark } = Affected::deserialize(data)?.effects;
+        let AllEffects { picture, titles, watermark } = AppliedEffects::deserialize(data)?.effects;
         let speed = |it: &Speed| {
             if it.is_overall() {
                 message!("effect.speed", factor = it.factor)

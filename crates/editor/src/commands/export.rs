@@ -7,7 +7,7 @@ use clipwright_harness::{Artifact, ErrorKind, Output};
 use clipwright_media::Error;
 use clipwright_media::render::{Container, Damage, ExportTarget, Rendered, Text, Verdict};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::exchange::{Details, Uncarried, uncarried};
+use clipwright_timeline::exchange::{Details, RenderOnlyFeature, render_only_features};
 use clipwright_timeline::subtitles::Delivery;
 use clipwright_timeline::{Mark, Preset, Sequence, Timeline, TimelineFormat, TrackKind, file_name};
 use schemars::JsonSchema;
@@ -21,7 +21,7 @@ use super::{
     AddEffects, AddTransitions, Command, Context, Edit, GenerateSubtitles, RemoveLayers, Reply, Result, SelectSegments,
     Stage,
 };
-use crate::context::Fault;
+use crate::context::CommandError;
 use crate::inputs::has_extension;
 use crate::output::{Destination, Publisher, Remedy};
 use crate::reply::{clock, tenths};
@@ -57,7 +57,7 @@ pub(crate) struct Exported {
     /// How any subtitles came to be delivered.
     pub(crate) subtitles: Delivery,
     /// What other editors do not get from the timelines.
-    pub(crate) uncarried: Vec<Uncarried>,
+    pub(crate) uncarried: Vec<RenderOnlyFeature>,
     #[serde(flatten)]
     pub(crate) footage: FootageNotes,
     /// Of the longest video; with no render, only its length.
@@ -91,7 +91,7 @@ impl Command for ExportVideo {
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Exported>> {
         // The arguments of a call that the user wrote are already in the request's destination.
         if context.call.request().call.is_none() && (self.output_path.is_some() || self.overwrite) {
-            return Err(Fault { kind: ErrorKind::Denied, message: message!("export.user_only") });
+            return Err(CommandError { kind: ErrorKind::Denied, message: message!("export.user_only") });
         }
         let (timeline, session) = (edit.timeline()?, context.call.folder());
         let destination = context.destination()?.named_after(timeline.sources().first().map(|it| it.path.as_path()));
@@ -168,7 +168,7 @@ impl Command for ExportVideo {
                 .iter()
                 .any(|deliverable| deliverable.target.is_some_and(|target| target.has_picture)),
             subtitles: deliverables.first().map_or(Delivery::File, Deliverable::subtitles),
-            uncarried: uncarried(&all),
+            uncarried: render_only_features(&all),
             footage,
             verdict,
         };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_messages::{Message, message};
 use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE, Selection, select};
-use clipwright_timeline::{Clip, Flaw, Flawed, GeneratorKind, Kind, Offer, Sequence, Span, Timeline};
+use clipwright_timeline::{Candidates, Clip, Flaw, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -82,13 +82,13 @@ impl Command for SelectSegments {
         self.dissolve = self.dissolve.or(earlier.as_ref().map(|generator| generator.dissolves));
         self.bpm = self.bpm.or(earlier.as_ref().and_then(|it| it.bpm).filter(|_| timeline.first().music().is_some()));
 
-        let offer = timeline.offer(GeneratorKind::Highlight, seconds);
-        let (offered, had_all) = (offer.from.clips.iter().map(Clip::source_range), timeline.pool());
+        let candidates = timeline.candidates(GeneratorKind::Highlight, seconds);
+        let (offered, had_all) = (candidates.from.clips.iter().map(Clip::source_range), timeline.pool());
         let has_more = !had_all.without(offered.chain(timeline.shown().iter())).is_empty();
-        let mut footage = self.choose(offer, timeline, context)?;
+        let mut footage = self.choose(candidates, timeline, context)?;
         // Whole thoughts from the clips that there were may not add up to the new length.
         if has_more && timeline.seconds() < seconds - LENGTH_TOLERANCE {
-            footage.extend(self.choose(timeline.offer_to_add(seconds), timeline, context)?);
+            footage.extend(self.choose(timeline.candidates_to_add(seconds), timeline, context)?);
         }
         let cut = timeline.first();
         let said = |clip: &Clip| footage.get(&clip.source).map(|own| said_in(&own.phrases, clip.span(cut.format.rate)));
@@ -122,16 +122,21 @@ impl Command for SelectSegments {
 
 impl SelectSegments {
     /// Gives what was found in each source that was on offer.
-    fn choose(&self, offer: Offer, timeline: &mut Timeline, context: &Context) -> Result<BTreeMap<usize, Footage>> {
-        let (all, rate) = (context.sources(&offer.from)?, timeline.rate());
+    fn choose(
+        &self,
+        candidates: Candidates,
+        timeline: &mut Timeline,
+        context: &Context,
+    ) -> Result<BTreeMap<usize, Footage>> {
+        let (all, rate) = (context.sources(&candidates.from)?, timeline.rate());
         // The choice counts the sources in the order in which the timeline shows them.
-        let shown = offer.from.shown_sources();
+        let shown = candidates.from.shown_sources();
         let gather = |index: &usize| {
-            let (media, mut footage) = (&all[*index], gather(context, &all[*index], offer.from.used_of(*index))?);
+            let (media, mut footage) = (&all[*index], gather(context, &all[*index], candidates.from.used_of(*index))?);
             if media.kind() != Kind::Video {
                 footage.picture.examined.clone_from(&footage.ranges);
             }
-            footage.favoured.extend(offer.seen.spans_of(*index, rate).into_iter().map(|span| (span, SEEN_WEIGHT)));
+            footage.favoured.extend(candidates.seen.spans_of(*index, rate).into_iter().map(|span| (span, SEEN_WEIGHT)));
             for WeightedRange { source, span, weight } in &self.favour {
                 let is_own = context.readable(source)? == media.input.path;
                 footage.favoured.extend(is_own.then_some((*span, weight.clamp(-1.0, 1.0))));
@@ -139,8 +144,8 @@ impl SelectSegments {
             Ok(footage)
         };
         let mut footage: Vec<_> = shown.iter().map(gather).collect::<Result<_>>()?;
-        let (bpm, dissolves) = (self.bpm.map(|bpm| offer.bpm_for(bpm)), self.dissolve.unwrap_or(true));
-        let goal = Goal { seconds: offer.seconds, rate, bpm, dissolves };
+        let (bpm, dissolves) = (self.bpm.map(|bpm| candidates.bpm_for(bpm)), self.dissolve.unwrap_or(true));
+        let goal = Goal { seconds: candidates.seconds, rate, bpm, dissolves };
 
         let mut selection = if footage.is_empty() { Selection::default() } else { select(&footage, &goal) };
         for look in 0..=MOST_LOOKS {
@@ -158,7 +163,7 @@ impl SelectSegments {
             selection = select(&footage, &goal);
         }
         let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
-        timeline.choose(offer, clips, self.bpm, dissolves);
+        timeline.choose(candidates, clips, self.bpm, dissolves);
         Ok(shown.into_iter().zip(footage).collect())
     }
 }

@@ -8,7 +8,7 @@ use clipwright_harness::Output;
 use clipwright_media::Error;
 use clipwright_media::footage::FileOrder;
 use clipwright_messages::{Message, message};
-use clipwright_timeline::exchange::{Found, Imported, Lost};
+use clipwright_timeline::exchange::{Imported, Lost, ResolvedMedia};
 use clipwright_timeline::{Kind, Source, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ impl Command for OpenTimeline {
                 .input(&place)
                 .map(|it| (target, Source { path: it.path, digest: it.digest, ..Source::default() })),
         };
-        let found = Found {
+        let found = ResolvedMedia {
             format: uncut.format,
             files: places.into_iter().map(file).collect::<Result<_>>()?,
             black: imported.has_gaps().then(|| black(context)).transpose()?,

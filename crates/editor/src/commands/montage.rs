@@ -6,7 +6,7 @@ use clipwright_harness::Output;
 use clipwright_media::sound::AudioAnalysis;
 use clipwright_media::{Job, Media};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::montage::{Goal, Material, Montage, Unused, make, unexamined};
+use clipwright_timeline::montage::{Goal, Montage, MontageSource, Unused, make, unexamined};
 use clipwright_timeline::selection::Footage;
 use clipwright_timeline::{Clip, Fit, GeneratorKind, Kind, Picture, Rate, Sequence, Span, Timeline};
 use schemars::JsonSchema;
@@ -36,7 +36,7 @@ pub(crate) struct MakeMontage {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Montaged {
+pub(crate) struct MontageReport {
     pub(crate) bpm: Option<f64>,
     pub(crate) unused: Vec<UnusedSource>,
 }
@@ -49,23 +49,23 @@ pub(crate) struct UnusedSource {
 
 impl Command for MakeMontage {
     const NAME: &'static str = "make_montage";
-    type Data = Montaged;
+    type Data = MontageReport;
 
     fn stage(&self) -> Stage {
         Stage::Choose
     }
 
-    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Montaged>> {
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<MontageReport>> {
         let timeline = edit.timeline()?;
         let earlier = timeline.generator.clone().filter(|generator| generator.kind == GeneratorKind::Montage);
         let bpm = self.bpm.or(earlier.as_ref().and_then(|it| it.bpm).filter(|_| timeline.first().music().is_some()));
-        let offer = timeline.offer(GeneratorKind::Montage, self.duration.unwrap_or(timeline.seconds()));
-        let sources = context.sources(&offer.from)?;
-        let mut materials = materials(context, &sources, &offer.from)?;
+        let candidates = timeline.candidates(GeneratorKind::Montage, self.duration.unwrap_or(timeline.seconds()));
+        let sources = context.sources(&candidates.from)?;
+        let mut materials = materials(context, &sources, &candidates.from)?;
         let goal = Goal {
-            seconds: self.duration.map(|_| offer.seconds),
+            seconds: self.duration.map(|_| candidates.seconds),
             rate: timeline.rate(),
-            bpm: bpm.map(|it| offer.bpm_for(it)),
+            bpm: bpm.map(|it| candidates.bpm_for(it)),
         };
         let mut unused = Vec::new();
         let clips = choose_closely(context, &sources, &mut materials, goal.rate, |materials| {
@@ -73,7 +73,7 @@ impl Command for MakeMontage {
             unused = montage.unused;
             montage.clips
         })?;
-        timeline.choose(offer, clips, bpm, earlier.is_some_and(|generator| generator.dissolves));
+        timeline.choose(candidates, clips, bpm, earlier.is_some_and(|generator| generator.dissolves));
         if timeline.clips().next().is_none() {
             return Err(message!("montage.no_picture").into());
         }
@@ -85,11 +85,11 @@ impl Command for MakeMontage {
         let path_of =
             |(source, reason): (usize, Unused)| UnusedSource { path: sources[source].input.path.clone(), reason };
         let unused: Vec<_> = unused.into_iter().map(path_of).collect();
-        Ok(Output::new(format!("{} source(s) are unused.", unused.len()), Montaged { bpm, unused }))
+        Ok(Output::new(format!("{} source(s) are unused.", unused.len()), MontageReport { bpm, unused }))
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
-        let (Montaged { bpm, unused }, count) = (Montaged::deserialize(data)?, reply.cut.clip_count);
+        let (MontageReport { bpm, unused }, count) = (MontageReport::deserialize(data)?, reply.cut.clip_count);
         tell_shortfall(self.duration, reply);
         reply.say(if bpm.is_some() { message!("montage", count) } else { message!("montage.no_beat", count) });
         tell_moments(&[], reply);
@@ -99,7 +99,7 @@ impl Command for MakeMontage {
 }
 
 /// The cheap look at the footage that `offered` shows, in its order. It needs no speech recognition.
-pub(super) fn materials(context: &Context, sources: &[Media], offered: &Sequence) -> Result<Vec<Material>> {
+pub(super) fn materials(context: &Context, sources: &[Media], offered: &Sequence) -> Result<Vec<MontageSource>> {
     let material = |source: &usize, job: &Job| {
         let media = &sources[*source];
         let picture = if media.video.is_some() { context.analyzer.survey(media, job)? } else { Picture::default() };
@@ -114,7 +114,7 @@ pub(super) fn materials(context: &Context, sources: &[Media], offered: &Sequence
             (footage.excitement, footage.unheard) = (excitement, voice);
             footage.picture.add_damage(&damage);
         }
-        Ok(Material { source: *source, kind: media.kind(), footage })
+        Ok(MontageSource { source: *source, kind: media.kind(), footage })
     };
     context.job.each(message!("stage.looking"), &offered.shown_sources(), material)
 }
@@ -123,9 +123,9 @@ pub(super) fn materials(context: &Context, sources: &[Media], offered: &Sequence
 pub(super) fn choose_closely(
     context: &Context,
     sources: &[Media],
-    materials: &mut [Material],
+    materials: &mut [MontageSource],
     rate: Rate,
-    mut choose: impl FnMut(&[Material]) -> Vec<Clip>,
+    mut choose: impl FnMut(&[MontageSource]) -> Vec<Clip>,
 ) -> Result<Vec<Clip>> {
     let mut looks = 0;
     loop {
@@ -136,7 +136,7 @@ pub(super) fn choose_closely(
             return Ok(clips);
         }
         let examine = |(index, spans): &(usize, Vec<Span>), job: &Job| {
-            let Material { source, footage, .. } = &materials[*index];
+            let MontageSource { source, footage, .. } = &materials[*index];
             let near = Span::merged(spans.iter().map(|span| span.padded(LOOK_MARGIN_SECONDS)), 0.0);
             let near = near.iter().flat_map(|span| footage.ranges.iter().filter_map(|range| range.intersection(*span)));
             let wanted = if looks < MOST_LOOKS { near.collect() } else { footage.ranges.clone() };

@@ -82,7 +82,7 @@ struct Measured {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Scored {
+pub(crate) struct AddedMusic {
     music: Music,
 }
 
@@ -145,13 +145,13 @@ fn composed(
 impl Command for AddAudio {
     const NAME: &'static str = "add_audio";
     const TAKES_VIDEO: bool = true;
-    type Data = Scored;
+    type Data = AddedMusic;
 
     fn stage(&self) -> Stage {
         Stage::Music
     }
 
-    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Scored>> {
+    fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<AddedMusic>> {
         let (timeline, media) = (edit.timeline()?, context.open(&self.audio_path)?);
         let span = Span::new(self.start.unwrap_or(0.0), self.end.unwrap_or(f64::INFINITY).min(media.duration));
         let name = file_name(&media.input.path);
@@ -166,7 +166,7 @@ impl Command for AddAudio {
         let gain = timeline.first().music().map_or(0.0, |music| music.gain);
         let music = Music { path: media.input.path, digest: media.input.digest, span, gain, choice: self.choice };
         timeline.sequences.iter_mut().for_each(|sequence| sequence.set_music(Some(music.clone())));
-        Ok(Output::new(format!("{name} plays under the timeline."), Scored { music }))
+        Ok(Output::new(format!("{name} plays under the timeline."), AddedMusic { music }))
     }
 
     fn reply(&self, _: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
-use clipwright_timeline::talk::{LONGEST_QUOTE, Passage, Talk};
+use clipwright_timeline::talk::{LONGEST_QUOTE, Passage, SequenceSpeech};
 use clipwright_timeline::{Cut, Phrase, RemovalKind, Span, Timeline, join_words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -94,7 +94,7 @@ impl Command for EditByWords {
 
 impl Subject<'_> {
     /// It is an error if it never comes up.
-    pub(crate) fn find(self, talk: &Talk<'_>, context: &Context) -> Result<Vec<Mention>> {
+    pub(crate) fn find(self, talk: &SequenceSpeech<'_>, context: &Context) -> Result<Vec<Mention>> {
         let quote = match self {
             Self::Quote(quote) => quote,
             Self::Topic(topic) => return topics::find(topic, &talk.spoken(), context),
@@ -110,7 +110,7 @@ impl Subject<'_> {
 }
 
 impl Mention {
-    fn passages_in(&self, talk: &Talk<'_>) -> Vec<Passage> {
+    fn passages_in(&self, talk: &SequenceSpeech<'_>) -> Vec<Passage> {
         let is_here =
             |passage: &Passage, span: Span| passage.source == self.source && span.contains(passage.span.middle());
         let found = self.parts.iter().map(|(text, span)| (talk.find(text).unwrap_or_default(), *span));
@@ -126,7 +126,7 @@ pub(super) fn cut(
     context: &Context,
 ) -> Result<Output<Quoted>> {
     let all = timeline.stringout();
-    let (talk, mut mentions, mut matches) = (Talk::on(&all, speech), [Vec::new(), Vec::new()], Vec::new());
+    let (talk, mut mentions, mut matches) = (SequenceSpeech::on(&all, speech), [Vec::new(), Vec::new()], Vec::new());
     for ((subjects, found), is_kept) in subjects.into_iter().zip(&mut mentions).zip([true, false]) {
         for subject @ (Subject::Quote(asked) | Subject::Topic(asked)) in subjects {
             context.job.check_cancelled()?;
@@ -140,7 +140,7 @@ pub(super) fn cut(
     }
     let first = timeline.next_removal_number();
     timeline.remove(|_, sequence| {
-        let talk = Talk::on(sequence, speech);
+        let talk = SequenceSpeech::on(sequence, speech);
         let [keep, remove] =
             mentions.each_ref().map(|all| all.iter().flat_map(|it| it.passages_in(&talk)).collect::<Vec<_>>());
         match keep.is_empty() && !mentions[0].is_empty() {

@@ -2,7 +2,7 @@
 
 use clipwright_harness::Output;
 use clipwright_messages::{Message, message};
-use clipwright_timeline::camera::Followed;
+use clipwright_timeline::camera::FramingSeconds;
 use clipwright_timeline::{AspectRatio, Fit, Format, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -26,7 +26,7 @@ pub(crate) struct Reframed {
     pub(crate) width: u32,
     pub(crate) height: u32,
     pub(crate) fit: Fit,
-    pub(crate) followed: Followed,
+    pub(crate) followed: FramingSeconds,
 }
 
 impl Command for ReframeVideo {
@@ -57,7 +57,7 @@ impl Command for ReframeVideo {
         // A preset may render at another size than the timeline has.
         let rendered = reply.data::<ExportVideo>().and_then(|exported| exported.verdict.format);
         let (width, height) = rendered.map_or((width, height), |format| (format.width, format.height));
-        let Followed { face, speaker, both, motion, centre, whole } = followed;
+        let FramingSeconds { face, speaker, both, motion, centre, whole } = followed;
         let ways = [
             ("face", face),
             ("speaker", speaker),
@@ -83,13 +83,13 @@ impl Command for ReframeVideo {
     }
 }
 
-fn followed(context: &Context, timeline: &Timeline) -> Result<Followed> {
-    let (sources, mut followed) = (context.sources(&timeline.stringout())?, Followed::default());
+fn followed(context: &Context, timeline: &Timeline) -> Result<FramingSeconds> {
+    let (sources, mut followed) = (context.sources(&timeline.stringout())?, FramingSeconds::default());
     for video in &timeline.sequences {
         let cameras = context.analyzer.cameras(video, &sources, &context.job)?;
         for clip in &video.clips {
             let span = clip.span(video.format.rate);
-            let uncropped = Followed { whole: span.length(), ..Followed::default() };
+            let uncropped = FramingSeconds { whole: span.length(), ..FramingSeconds::default() };
             let shown = cameras[clip.source].as_ref().map_or(uncropped, |camera| camera.followed_in(span));
             followed = followed.and(shown, clip.speed);
         }

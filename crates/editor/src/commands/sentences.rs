@@ -5,7 +5,7 @@ use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
 use clipwright_timeline::Timeline;
 use clipwright_timeline::subtitles::Dialogue;
-use clipwright_timeline::talk::{Spoken, Talk};
+use clipwright_timeline::talk::{SequenceSpeech, SpokenSentence};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub(crate) struct StrikeSentence {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Listed {
-    pub(crate) sentences: Vec<Spoken>,
+    pub(crate) sentences: Vec<SpokenSentence>,
 }
 
 #[derive(Serialize)]
@@ -75,18 +75,21 @@ impl Command for StrikeSentence {
 
 impl Listed {
     /// Each sequence's sentences, in the time of the whole timeline.
-    pub(crate) fn through(timeline: &Timeline, each: impl IntoIterator<Item = Vec<Spoken>>) -> Vec<Spoken> {
+    pub(crate) fn through(
+        timeline: &Timeline,
+        each: impl IntoIterator<Item = Vec<SpokenSentence>>,
+    ) -> Vec<SpokenSentence> {
         let starts = timeline.placed_sequences().map(|(at, _)| timeline.rate().time_of(at));
         let placed = each.into_iter().zip(starts).flat_map(|(own, start)| own.into_iter().map(move |it| (it, start)));
-        placed.map(|(sentence, start)| Spoken { span: sentence.span.shifted(start), ..sentence }).collect()
+        placed.map(|(sentence, start)| SpokenSentence { span: sentence.span.shifted(start), ..sentence }).collect()
     }
 }
 
 /// For each sequence.
-fn spoken_on(timeline: &Timeline, context: &Context) -> Result<Vec<Vec<Spoken>>> {
+fn spoken_on(timeline: &Timeline, context: &Context) -> Result<Vec<Vec<SpokenSentence>>> {
     if timeline.first().subtitles().is_some() {
         return Ok(timeline.sequences.iter().map(|sequence| Dialogue::of(sequence).spoken()).collect());
     }
     let speech = context.speech(&timeline.stringout(), AsrQuality::Fine)?;
-    Ok(timeline.sequences.iter().map(|sequence| Talk::on(sequence, &speech).spoken()).collect())
+    Ok(timeline.sequences.iter().map(|sequence| SequenceSpeech::on(sequence, &speech).spoken()).collect())
 }

@@ -7,8 +7,8 @@ use clipwright_media::Media;
 use clipwright_media::sound::AudioAnalysis;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
-use clipwright_timeline::selection::{Footage, Reason, Wanted, shorts};
-use clipwright_timeline::talk::Talk;
+use clipwright_timeline::selection::{Footage, Reason, ShortsGoal, shorts};
+use clipwright_timeline::talk::SequenceSpeech;
 use clipwright_timeline::{GeneratorKind, Kind, Phrase, Picture, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -87,7 +87,8 @@ impl Command for SelectShorts {
         for (source, footage) in footage.iter_mut().enumerate() {
             footage.favoured = seen.spans_of(source, rate).into_iter().map(|span| (span, SEEN_WEIGHT)).collect();
         }
-        let found = shorts(&Talk::on(&all, &speech), &footage, Wanted { count: self.count, shortest, longest });
+        let found =
+            shorts(&SequenceSpeech::on(&all, &speech), &footage, ShortsGoal { count: self.count, shortest, longest });
         if found.is_empty() {
             return Err(message!("shorts.none_fits", shortest, longest).into());
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clipwright_harness::{ErrorKind, Output};
 use clipwright_media::Media;
-use clipwright_media::footage::{FileOrder, Gathered, SkipReason, Skipped};
+use clipwright_media::footage::{FileOrder, OpenedFootage, SkipReason, Skipped};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::{Clip, GeneratorKind, Kind, LONGEST_HOURS, Timeline, file_name};
 use schemars::JsonSchema;
@@ -179,7 +179,7 @@ impl Command for RemoveSources {
 }
 
 impl Joined {
-    fn of(Gathered { media, skipped }: Gathered) -> Output<Self> {
+    fn of(OpenedFootage { media, skipped }: OpenedFootage) -> Output<Self> {
         let subtitled = media.iter().filter(|media| media.has_subtitle_track);
         let subtitled: Vec<_> = subtitled.map(|media| media.input.path.clone()).collect();
         let notes = [

@@ -228,8 +228,9 @@ impl Command for MendSubtitle {
         let sequence = &timeline.sequences[index];
         let cue = Text::of(sequence)?.cues.into_iter().find(|cue| cue.span.contains(at));
         let cue = cue.ok_or_else(|| message!("cue.none_there", at = tenths(self.at)))?;
-        let edits =
-            Dialogue::of(sequence).mends(&cue, &self.text, sequence).ok_or_else(|| message!("cue.lacks_a_line"))?;
+        let edits = Dialogue::of(sequence)
+            .edits_for_cue(&cue, &self.text, sequence)
+            .ok_or_else(|| message!("cue.lacks_a_line"))?;
         timeline.edit_sources(|sources| {
             edits.into_iter().for_each(|(source, it)| sources[source].transcript.edits.push(it))
         });

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::Message;
-use clipwright_timeline::talk::Talk;
-use clipwright_timeline::tighten::{Stumbles, cuts};
+use clipwright_timeline::talk::SequenceSpeech;
+use clipwright_timeline::tighten::{Disfluencies, cuts};
 use clipwright_timeline::{Kind, RemovalKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -102,7 +102,9 @@ impl Command for Tighten {
             dead_air.push(found.unwrap_or_default());
         }
         let (before, first) = (timeline.clone(), timeline.next_removal_number());
-        timeline.remove(|_, sequence| cuts(&Talk::on(sequence, &speech), &dead_air, Stumbles { fillers, retakes }));
+        timeline.remove(|_, sequence| {
+            cuts(&SequenceSpeech::on(sequence, &speech), &dead_air, Disfluencies { fillers, retakes })
+        });
         // The part that is on the timeline may be all silence, though its source is not.
         if timeline.clips().next().is_none() {
             let silent = |index: usize| LeftWhole { source: all.sources[index].path.clone(), why: Lack::Silent };

@@ -8,7 +8,7 @@ use clipwright_media::speech::AsrQuality;
 use clipwright_memory::similarity;
 use clipwright_messages::message;
 use clipwright_timeline::Span;
-use clipwright_timeline::talk::Spoken;
+use clipwright_timeline::talk::SpokenSentence;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -71,12 +71,13 @@ impl Command for EditByTopic {
     }
 }
 
-pub(super) fn find(topic: &str, sentences: &[Spoken], context: &Context) -> Result<Vec<Mention>> {
+pub(super) fn find(topic: &str, sentences: &[SpokenSentence], context: &Context) -> Result<Vec<Mention>> {
     let fits = fits(context, topic, sentences)?;
     let (nearest, _) =
         sentences.iter().zip(&fits).max_by(|a, b| a.1.total_cmp(b.1)).ok_or_else(|| message!("topic.no_speech"))?;
-    let runs_on = |a: &Spoken, b: &Spoken| a.source == b.source && a.in_source.start < b.in_source.start;
-    let mention = |said: &[Spoken]| Mention {
+    let runs_on =
+        |a: &SpokenSentence, b: &SpokenSentence| a.source == b.source && a.in_source.start < b.in_source.start;
+    let mention = |said: &[SpokenSentence]| Mention {
         source: said[0].source,
         span: Span::new(said[0].in_source.start, said[said.len() - 1].in_source.end),
         parts: said.iter().map(|sentence| (sentence.text.clone(), sentence.in_source)).collect(),
@@ -93,7 +94,7 @@ pub(super) fn find(topic: &str, sentences: &[Spoken], context: &Context) -> Resu
 }
 
 /// How much nearer each sentence is to the topic than to topics at large. A greeting is a little like them all.
-fn fits(context: &Context, topic: &str, sentences: &[Spoken]) -> Result<Vec<f32>> {
+fn fits(context: &Context, topic: &str, sentences: &[SpokenSentence]) -> Result<Vec<f32>> {
     if sentences.is_empty() {
         return Ok(Vec::new());
     }

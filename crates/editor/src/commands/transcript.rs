@@ -6,7 +6,7 @@ use clipwright_harness::{Artifact, Output};
 use clipwright_media::Error;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::{Message, message};
-use clipwright_timeline::talk::{EditedTranscript, Ignored, Talk};
+use clipwright_timeline::talk::{EditedTranscript, Ignored, SequenceSpeech};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -61,7 +61,7 @@ impl Command for ExportTranscript {
         let (all, receipt) = (edit.timeline()?.stringout(), session.join("published-transcript.json"));
         let publisher = Publisher { destination, sources: context.call.attachments(), receipt };
         publisher.prepare(&[&path])?;
-        let (text, lines) = Talk::on(&all, &context.speech(&all, AsrQuality::Fine)?).transcript(&all.heard());
+        let (text, lines) = SequenceSpeech::on(&all, &context.speech(&all, AsrQuality::Fine)?).transcript(&all.heard());
         if lines == 0 {
             return Ok(Output::new(
                 "Nobody speaks, so there is no transcript.",
@@ -104,7 +104,7 @@ impl Command for ApplyTranscript {
             transcript.sources_on(&all).map_err(|it| refuse(message!("transcript.other_footage", name = &it.name)))?;
         let speech = context.speech_in(&context.sources(&all)?, &transcript.heard(&all, &sources), AsrQuality::Fine)?;
         let (first, is_one_video) = (timeline.next_removal_number(), timeline.sequences.len() == 1);
-        let applied = Talk::on(&all, &speech).apply(&transcript, &sources, first, is_one_video);
+        let applied = SequenceSpeech::on(&all, &speech).apply(&transcript, &sources, first, is_one_video);
         // With its headings deleted, only its words can tell.
         if transcript.headings.is_empty() && applied.recognised <= applied.ignored.len() {
             return Err(refuse(message!("transcript.no_match")).into());
@@ -113,7 +113,8 @@ impl Command for ApplyTranscript {
             timeline.sequences = vec![applied.sequence];
         } else {
             for index in 0..timeline.sequences.len() {
-                let (talk, next) = (Talk::on(&timeline.sequences[index], &speech), timeline.next_removal_number());
+                let (talk, next) =
+                    (SequenceSpeech::on(&timeline.sequences[index], &speech), timeline.next_removal_number());
                 timeline.sequences[index] = talk.apply(&transcript, &sources, next, false).sequence;
             }
         }

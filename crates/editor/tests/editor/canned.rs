@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clipwright_media::footage::{Digest, FileOrder, Gathered};
+use clipwright_media::footage::{Digest, FileOrder, OpenedFootage};
 use clipwright_media::music::{Mode, Ranking, Track};
 use clipwright_media::sound::{AudioAnalysis, Search, SyncGroup};
 use clipwright_media::speech::AsrQuality;
@@ -94,9 +94,9 @@ impl Analyzer for Canned {
         self.open(&Input { path: source.path.clone(), digest: source.digest.clone() }, job)
     }
 
-    fn gather(&self, paths: &[PathBuf], _: FileOrder, digest: Digest, job: &Job) -> Result<Gathered> {
+    fn gather(&self, paths: &[PathBuf], _: FileOrder, digest: Digest, job: &Job) -> Result<OpenedFootage> {
         let media = paths.iter().map(|path| self.open_path(path, digest, job)).collect::<Result<_>>()?;
-        Ok(Gathered { media, skipped: Vec::new() })
+        Ok(OpenedFootage { media, skipped: Vec::new() })
     }
 
     fn analyze_audio(&self, media: &Media, _: &Job) -> Result<AudioAnalysis> {
@@ -115,12 +115,12 @@ impl Analyzer for Canned {
     }
 
     fn survey(&self, media: &Media, _: &Job) -> Result<Picture> {
-        let glimpse = |second: usize| {
+        let features_at = |second: usize| {
             let interest = interest(media, second);
             let look = vec![(interest * 255.0) as u8; 48];
             FrameFeatures { at: second as f64, sharpness: 0.8, exposure: 0.8, motion: interest, colour: 0.6, look }
         };
-        Ok(Picture { glimpses: (0..media.duration as usize).map(glimpse).collect(), ..Picture::default() })
+        Ok(Picture { features: (0..media.duration as usize).map(features_at).collect(), ..Picture::default() })
     }
 
     fn examine(&self, _: &Media, spans: &[Span], _: &Job) -> Result<Picture> {

@@ -18,7 +18,7 @@ const OVERLAP: usize = 1200;
 const VOICE_RANGE: f32 = 12.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Liveliness {
+pub struct EnergyAnalysis {
     pub energy: Vec<Energy>,
     /// The events in order of time.
     pub events: Vec<Event>,
@@ -52,7 +52,7 @@ pub enum EventKind {
 
 impl MediaEngine {
     /// The energy comes for each second, or for as many whole seconds as it takes to stay within `most_steps`.
-    pub fn liveliness(&self, media: &Media, most_steps: usize, job: &Job) -> Result<Liveliness> {
+    pub fn analyze_energy(&self, media: &Media, most_steps: usize, job: &Job) -> Result<EnergyAnalysis> {
         let survey = |job: &Job| if media.video.is_some() { self.survey(media, job) } else { Ok(Picture::default()) };
         let analyze = |job: &Job| {
             let analysis = self.analyze_audio(media, job)?;
@@ -68,10 +68,10 @@ impl MediaEngine {
             Energy {
                 span,
                 voice: mean(voice[steps(span, voice.len())].iter().flatten().copied()),
-                picture: mean(picture.glimpses_in(span).iter().map(|features| features.motion)),
+                picture: mean(picture.features_in(span).iter().map(|features| features.motion)),
             }
         };
-        Ok(Liveliness { energy: (0..(media.duration / seconds).ceil() as u32).map(energy).collect(), events })
+        Ok(EnergyAnalysis { energy: (0..(media.duration / seconds).ceil() as u32).map(energy).collect(), events })
     }
 }
 

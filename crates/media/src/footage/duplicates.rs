@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::tz::TimeZone;
 
-use super::{Gathered, SkipReason};
+use super::{OpenedFootage, SkipReason};
 use crate::Media;
 use crate::probe::CaptureTime;
 
@@ -13,7 +13,7 @@ const LONGEST_LIVE_SECONDS: f64 = 4.0;
 const ZONE_STEP_SECONDS: i64 = 900;
 
 /// The photo stays, being much the sharper. If it could not be read, its video has no partner here and stays instead.
-pub(super) fn drop_live_halves(found: &mut Gathered) {
+pub(super) fn drop_live_halves(found: &mut OpenedFootage) {
     let stem = |media: &Media| media.input.path.with_extension("").to_string_lossy().to_lowercase();
     let photos = found.media.iter().filter(|media| media.is_photo());
     let photos: BTreeMap<_, _> = photos.map(|photo| (stem(photo), photo.captured)).collect();
@@ -25,7 +25,7 @@ pub(super) fn drop_live_halves(found: &mut Gathered) {
 
 /// Of equal files the one with the shortest path stays, since a copy's name is made longer. `digests` are those of the
 /// footage so far.
-pub(super) fn drop_duplicates(found: &mut Gathered, digests: &mut BTreeSet<String>) {
+pub(super) fn drop_duplicates(found: &mut OpenedFootage, digests: &mut BTreeSet<String>) {
     found.media.sort_by_cached_key(|media| (media.input.path.as_os_str().len(), media.input.path.clone()));
     found.skip(SkipReason::Duplicate, |media| !digests.insert(media.input.digest.clone()));
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{SkipReason, Skipped};
 use crate::Result;
-use crate::walk::{self, Entry, Named};
+use crate::walk::{self, Entry, ExtensionKind};
 
 /// This is far more than the timeline of any edit takes.
 const LARGEST_TIMELINE_BYTES: u64 = 64 << 20;
@@ -30,16 +30,16 @@ impl Listing {
             if !known.insert(path.clone()) {
                 continue;
             }
-            let reason = match (entry, Named::of(&path)) {
+            let reason = match (entry, ExtensionKind::of(&path)) {
                 (Entry::Hidden, _) => SkipReason::Hidden,
                 (Entry::LeadsOutside, _) => SkipReason::LeadsOutside,
                 (Entry::Unreadable, _) => SkipReason::Unreadable,
-                (Entry::Other, _) | (_, Named::Other) => SkipReason::Stray,
+                (Entry::Other, _) | (_, ExtensionKind::Other) => SkipReason::Stray,
                 // A session's log could not hold the name.
                 (Entry::File, _) if path.to_str().is_none() => SkipReason::NameNotUtf8,
                 (Entry::File, _) if has_our_timeline_beside(&path) => SkipReason::OurOutput,
                 (Entry::File, named) => {
-                    let files = if named == Named::Sound { &mut listing.sounds } else { &mut listing.pictures };
+                    let files = if named == ExtensionKind::Sound { &mut listing.sounds } else { &mut listing.pictures };
                     files.push(path.canonicalize().unwrap_or(path));
                     continue;
                 }

@@ -61,7 +61,7 @@ pub enum SkipReason {
 }
 
 #[derive(Debug, Default)]
-pub struct Gathered {
+pub struct OpenedFootage {
     pub media: Vec<Media>,
     pub skipped: Vec<Skipped>,
 }
@@ -76,7 +76,7 @@ impl MediaEngine {
 
     /// Opens these files, and the footage in these folders. A file named here is used or refused, never skipped.
     /// The paths are absolute, with links resolved.
-    pub fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<Gathered> {
+    pub fn gather(&self, paths: &[PathBuf], file_order: FileOrder, digest: Digest, job: &Job) -> Result<OpenedFootage> {
         let (folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| path.is_dir());
         let mut known: BTreeSet<_> = files.iter().cloned().collect();
         let listings: Vec<_> = folders.iter().map(|folder| Listing::of(folder, &mut known)).collect::<Result<_>>()?;
@@ -84,7 +84,7 @@ impl MediaEngine {
 
         let named = job.each(message!("stage.opening"), &files, |path, job| self.open_path(path, digest, job))?;
         let mut digests = named.iter().map(|media| media.input.digest.clone()).collect();
-        let (mut named, mut listings, mut all) = (named.into_iter(), listings.into_iter(), Gathered::default());
+        let (mut named, mut listings, mut all) = (named.into_iter(), listings.into_iter(), OpenedFootage::default());
         for path in paths {
             let Some(listing) = folders.contains(path).then(|| listings.next()).flatten() else {
                 all.media.extend(named.next());
@@ -102,7 +102,7 @@ impl MediaEngine {
         }
         Ok(match file_order {
             FileOrder::Given => all,
-            FileOrder::CaptureTime => Gathered { media: in_captured_order(all.media, &folders), ..all },
+            FileOrder::CaptureTime => OpenedFootage { media: in_captured_order(all.media, &folders), ..all },
         })
     }
 
@@ -112,8 +112,8 @@ impl MediaEngine {
         Listing { pictures, sounds, skipped }: Listing,
         digest: Digest,
         job: &Job,
-    ) -> Result<Gathered> {
-        let mut found = Gathered { media: Vec::new(), skipped };
+    ) -> Result<OpenedFootage> {
+        let mut found = OpenedFootage { media: Vec::new(), skipped };
         self.open_into(&mut found, &pictures, digest, job)?;
         if found.media.iter().any(|media| media.video.is_some()) {
             found.skip(SkipReason::Sound, |media| media.video.is_none());
@@ -125,7 +125,7 @@ impl MediaEngine {
         Ok(found)
     }
 
-    fn open_into(&self, found: &mut Gathered, files: &[PathBuf], digest: Digest, job: &Job) -> Result<()> {
+    fn open_into(&self, found: &mut OpenedFootage, files: &[PathBuf], digest: Digest, job: &Job) -> Result<()> {
         let open = |path: &PathBuf, job: &Job| match self.open_path(path, digest, job) {
             Ok(media) if media.is_ours => Ok(Err(SkipReason::OurOutput)),
             Ok(media) => Ok(Ok(media)),
@@ -144,7 +144,7 @@ impl MediaEngine {
     }
 }
 
-impl Gathered {
+impl OpenedFootage {
     fn skip(&mut self, reason: SkipReason, mut is_unwanted: impl FnMut(&Media) -> bool) {
         let unwanted = self.media.extract_if(.., |media| is_unwanted(media));
         self.skipped.extend(unwanted.map(|media| Skipped { path: media.input.path, reason }));

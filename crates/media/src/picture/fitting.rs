@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use clipwright_timeline::camera::{Axis, Camera, Key, Take, View, Window};
+use clipwright_timeline::camera::{Axis, Camera, CameraShot, Key, View, Window};
 use clipwright_timeline::plan::followed_spans;
 use clipwright_timeline::{Fit, Format, Sequence, Span};
 
@@ -43,7 +43,7 @@ impl MediaEngine {
             if window.share >= NEARLY_ALL {
                 return Ok(None);
             }
-            let watched = self.watch(media, spans, format.rate, job)?;
+            let watched = self.detect_subjects(media, spans, format.rate, job)?;
             let has_company = watched.detections.iter().any(|detection| detection.faces.len() > 1);
             let voice = if has_company { self.analyze_audio(media, job)?.voice } else { Vec::new() };
             Ok(Some(Camera::plan(&watched, spans, &voice, window)))
@@ -132,7 +132,7 @@ impl Fitting {
 /// Takes, as FFmpeg expressions of the time from the start of `shown`.
 #[derive(Clone, Copy)]
 struct CropExpressions<'a> {
-    takes: &'a [Take],
+    takes: &'a [CameraShot],
     shown: Span,
     /// The source's seconds from one frame to the next.
     frame: f64,
@@ -154,12 +154,12 @@ impl CropExpressions<'_> {
     }
 
     fn is_whole(self) -> String {
-        let piece = |take: &Take| (self.start_of(take), u8::from(take.view == View::Whole).to_string());
+        let piece = |take: &CameraShot| (self.start_of(take), u8::from(take.view == View::Whole).to_string());
         by_time(&self.takes.iter().map(piece).collect::<Vec<_>>()).unwrap_or_default()
     }
 
     /// The decoder shows a cut at the nearest frame, and at the later of two that are as near.
-    fn start_of(self, take: &Take) -> f64 {
+    fn start_of(self, take: &CameraShot) -> f64 {
         take.span.start - self.shown.start - self.frame * 0.48
     }
 

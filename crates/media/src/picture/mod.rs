@@ -62,7 +62,7 @@ impl MediaEngine {
         };
         let mut picture = Picture::default();
         for mut seen in job.each(message!("stage.looking_closely"), &parts, examine_part)? {
-            picture.glimpses.append(&mut seen.glimpses);
+            picture.features.append(&mut seen.features);
             picture.learn(seen);
         }
         Ok(picture)
@@ -109,9 +109,9 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
     let (start, frame_seconds) = (rate.time_of(first), rate.time_of(1));
     let time_of = |index: usize| rate.time_of(first + index as i64);
     let each_second = measured.iter().enumerate().step_by((rate.per_second().round() as usize).max(1));
-    let mut glimpses =
+    let mut features =
         measure::frame_features(&each_second.map(|(index, frame)| (time_of(index), frame)).collect::<Vec<_>>());
-    glimpses.retain(|features| span.contains(features.at));
+    features.retain(|features| span.contains(features.at));
     let changes = shots::changes(&measured, rate.per_second()).into_iter();
     let changes = changes.map(|(index, transition)| ShotChange { at: time_of(index), transition });
     let with_margin = |damage: Span| Span::new(damage.start - rate.time_of(FRAMES_BEFORE_DAMAGE), damage.end);
@@ -121,7 +121,7 @@ fn examine(media: &Media, span: Span, context: f64, job: &Job) -> Result<Picture
     let flaws =
         [measure::flaws_in(&measured, start, frame_seconds), camera.flaws(start, frame_seconds), damage].concat();
     Ok(Picture {
-        glimpses,
+        features,
         flaws: Flawed::merged(flaws),
         changes: changes.filter(|change| span.contains(change.at)).collect(),
         examined: vec![span],

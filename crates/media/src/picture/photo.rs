@@ -25,7 +25,7 @@ impl MediaEngine {
             let mut frames = Frames::to_measure(media, 0..1, measured_format(media.picture()?), job)?;
             let only = [(0.0, &FrameMetrics::of(frames.next_frame()?))];
             let flaws = measure::flaws_between(&only, Span::new(0.0, media.duration));
-            Ok(Picture { glimpses: measure::frame_features(&only), flaws, ..Picture::default() })
+            Ok(Picture { features: measure::frame_features(&only), flaws, ..Picture::default() })
         })?;
         let end = spans.iter().map(|span| span.end).fold(media.duration, f64::max);
         picture.flaws.iter_mut().for_each(|flawed| flawed.span.end = end);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
 use clipwright_messages::message;
-use clipwright_timeline::camera::{Detection, Watched};
+use clipwright_timeline::camera::{Detection, SubjectDetections};
 use clipwright_timeline::{Format, Rate, Span};
 
 use super::faces::{self, FaceDetector};
@@ -46,13 +46,13 @@ struct FrameBlock {
 
 impl MediaEngine {
     /// The detections cover at least `spans`. Cuts fall on frames of `rate`.
-    pub fn watch(&self, media: &Media, spans: &[Span], rate: Rate, job: &Job) -> Result<Watched> {
+    pub fn detect_subjects(&self, media: &Media, spans: &[Span], rate: Rate, job: &Job) -> Result<SubjectDetections> {
         // A photo is looked at once, and not through its zoom.
         let grid = SamplingGrid::new(rate, if media.is_photo() { 0.0 } else { media.picture()?.end });
         let key = |block: i64| (&media.input.digest, rate, block);
         let wanted: BTreeSet<_> =
             spans.iter().flat_map(|span| grid.block_at(span.start + 1e-6)..=grid.block_at(span.end - 1e-6)).collect();
-        let mut blocks: BTreeMap<i64, Watched> =
+        let mut blocks: BTreeMap<i64, SubjectDetections> =
             wanted.iter().filter_map(|block| Some((*block, self.cache.get(CACHE_KIND, &key(*block))?))).collect();
         let missing: Vec<_> = wanted.into_iter().filter(|block| !blocks.contains_key(block)).collect();
         if !missing.is_empty() {
@@ -69,8 +69,8 @@ impl MediaEngine {
             };
             job.join(detect, |job| decode(media, &missing, grid, sender, job))?;
         }
-        let mut all = Watched::default();
-        for Watched { detections, cuts } in blocks.into_values() {
+        let mut all = SubjectDetections::default();
+        for SubjectDetections { detections, cuts } in blocks.into_values() {
             all.detections.extend(detections);
             all.cuts.extend(cuts);
         }
@@ -132,7 +132,7 @@ impl SamplingGrid {
 }
 
 impl FrameBlock {
-    fn detect(&self, grid: SamplingGrid, detector: &mut FaceDetector) -> Watched {
+    fn detect(&self, grid: SamplingGrid, detector: &mut FaceDetector) -> SubjectDetections {
         let changes = shots::changes(&self.measured, grid.rate.per_second());
         let cuts: Vec<_> = changes.into_iter().map(|(index, _)| self.first + index as i64).collect();
         let shot_of = |frame: i64| cuts.partition_point(|cut| *cut <= frame);
@@ -155,7 +155,7 @@ impl FrameBlock {
             }
         }
         let cuts = cuts.iter().filter(|cut| own.contains(cut)).map(|cut| grid.rate.time_of(*cut)).collect();
-        Watched { detections, cuts }
+        SubjectDetections { detections, cuts }
     }
 }
 

@@ -71,6 +71,6 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
         Skip::AllButKeyFrames => steady::between_alike(&samples, &projections),
         Skip::UnreferencedFrames => Vec::new(),
     };
-    let picture = Picture { glimpses: measure::frame_features(&samples), flaws, ..Picture::default() };
+    let picture = Picture { features: measure::frame_features(&samples), flaws, ..Picture::default() };
     Ok(Survey { picture, between_alike })
 }

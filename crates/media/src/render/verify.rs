@@ -65,7 +65,7 @@ pub(super) fn check(encoded: &Encoded, plan: &RenderPlan, job: &Job) -> Result<V
     }
     let media = Media::rendered(path, &report, verdict.duration);
     let (seen, measured) = job.join(
-        |job| picture.as_ref().map(|encoded| watch(&media, encoded, plan, job)).transpose(),
+        |job| picture.as_ref().map(|encoded| check_picture(&media, encoded, plan, job)).transpose(),
         |job| sound.as_ref().map(|_| Measurement::of_file(path, job)).transpose(),
     )?;
     let picture_lag = seen.as_ref().map_or(0.0, |(_, lag)| *lag);
@@ -116,7 +116,7 @@ fn form(Encoded { picture, sound, .. }: &Encoded, report: &Report, plan: &Render
 }
 
 /// The check of the picture, and how many seconds late it is at its end.
-fn watch(media: &Media, encoded: &EncodedPicture, plan: &RenderPlan, job: &Job) -> Result<(Check, f64)> {
+fn check_picture(media: &Media, encoded: &EncodedPicture, plan: &RenderPlan, job: &Job) -> Result<(Check, f64)> {
     let rate = plan.format.rate;
     let small = Format { width: 4 * COLUMNS as u32, height: 4 * ROWS as u32, rate };
     let is_drawn_on = plan.text.is_some() || plan.image_overlay().is_some();

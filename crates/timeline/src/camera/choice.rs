@@ -49,11 +49,11 @@ pub(super) struct Moment {
 /// The faces at one moment.
 struct VisibleFaces {
     faces: Vec<(usize, Extent)>,
-    talk: Talk,
+    talk: Speaking,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Talk {
+enum Speaking {
     Silence,
     By(usize),
     Unclear,
@@ -126,9 +126,9 @@ impl VisibleFaces {
             faces.iter().map(|((index, track), _)| (track.mouth_near(time, MOUTH_REACH), *index)).collect();
         mouths.sort_by(|a, b| b.0.total_cmp(&a.0));
         let talk = match mouths[..] {
-            _ if next_voice.is_none_or(|span| span.start >= now.end) => Talk::Silence,
-            [(most, track), (next, _), ..] if most >= SPEAKING.max(next * LEAD) => Talk::By(track),
-            _ => Talk::Unclear,
+            _ if next_voice.is_none_or(|span| span.start >= now.end) => Speaking::Silence,
+            [(most, track), (next, _), ..] if most >= SPEAKING.max(next * LEAD) => Speaking::By(track),
+            _ => Speaking::Unclear,
         };
         Self {
             faces: faces.into_iter().map(|((index, _), region)| (*index, region.along(window.axis))).collect(),
@@ -151,16 +151,16 @@ impl VisibleFaces {
         match (choice, self.talk) {
             (Choice::Everyone, _) if is_simple => 0,
             (Choice::Whole, _) if is_simple => NEEDLESS,
-            (Choice::Whole, Talk::By(track)) if fits(Choice::Only(track)) => DOUBTFUL,
+            (Choice::Whole, Speaking::By(track)) if fits(Choice::Only(track)) => DOUBTFUL,
             (Choice::Whole, _) => 0,
             _ if !fits(choice) => CUT_OFF,
             _ if self.faces.len() == 1 => 1,
             _ if is_simple => NEEDLESS,
-            (_, Talk::By(track)) if choice == Choice::Only(track) => 0,
-            (_, Talk::By(_)) => WRONG,
-            (_, Talk::Unclear) => NEEDLESS,
+            (_, Speaking::By(track)) if choice == Choice::Only(track) => 0,
+            (_, Speaking::By(_)) => WRONG,
+            (_, Speaking::Unclear) => NEEDLESS,
             // Just enough that a long silence brings everyone back.
-            (_, Talk::Silence) => 10,
+            (_, Speaking::Silence) => 10,
         }
     }
 }

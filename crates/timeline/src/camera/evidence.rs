@@ -6,7 +6,7 @@ use super::{Axis, during};
 use crate::Span;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub struct Watched {
+pub struct SubjectDetections {
     /// The detections are in order, about [`Detection::STEP`] apart wherever the recording was watched.
     pub detections: Vec<Detection>,
     /// When each new shot starts, in order.
@@ -38,7 +38,7 @@ pub struct Region {
     pub height: f64,
 }
 
-impl Watched {
+impl SubjectDetections {
     /// Each shot with its detections. The first and the last are open-ended.
     pub fn shots(&self) -> impl Iterator<Item = (Span, &[Detection])> {
         // A cut can hide in a stretch that nobody watched.

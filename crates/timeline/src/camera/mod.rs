@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::Span;
 use aim::Aim;
 use choice::{Choice, Moment};
-pub use evidence::{Detection, Face, Region, Watched};
+pub use evidence::{Detection, Face, Region, SubjectDetections};
 pub use tracks::{Track, tracks};
 
 /// A face that turns away and comes back within this many seconds has stayed where it was.
@@ -35,13 +35,13 @@ pub enum Axis {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Camera {
     /// The takes are in order. The crop jumps only from one to the next.
-    pub takes: Vec<Take>,
+    pub takes: Vec<CameraShot>,
     /// What the crop follows when, in order.
     subjects: Vec<(Span, Subject)>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Take {
+pub struct CameraShot {
     pub span: Span,
     pub view: View,
 }
@@ -63,7 +63,7 @@ pub struct Key {
 /// The seconds of video, by what the frame shows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Followed {
+pub struct FramingSeconds {
     /// The only face.
     pub face: f64,
     /// Of several faces, the one that speaks.
@@ -99,7 +99,7 @@ impl Window {
 
 impl Camera {
     /// Films these spans, which are in order. `voice` is where someone is heard, in order too.
-    pub fn plan(watched: &Watched, spans: &[Span], voice: &[Span], window: Window) -> Self {
+    pub fn plan(watched: &SubjectDetections, spans: &[Span], voice: &[Span], window: Window) -> Self {
         let mut camera = Self::default();
         for (shot, detections) in watched.shots() {
             // What was seen between the spans helps to tell who is there, but does not move the crop.
@@ -114,13 +114,13 @@ impl Camera {
     }
 
     /// The takes that `span` has a part of.
-    pub fn takes_in(&self, span: Span) -> &[Take] {
+    pub fn takes_in(&self, span: Span) -> &[CameraShot] {
         meeting(&self.takes, span, |take| take.span)
     }
 
     /// What the frame shows during `span`.
-    pub fn followed_in(&self, span: Span) -> Followed {
-        let mut followed = Followed::default();
+    pub fn followed_in(&self, span: Span) -> FramingSeconds {
+        let mut followed = FramingSeconds::default();
         for (part, subject) in meeting(&self.subjects, span, |(part, _)| *part) {
             *followed.of(*subject) += part.overlap(span);
         }
@@ -131,7 +131,7 @@ impl Camera {
     fn film(&mut self, span: Span, moments: &[Moment], aims: &[Aim], window: Window, resting: &mut Option<f64>) {
         if moments.is_empty() {
             self.subjects.push((span, Subject::Centre));
-            return self.takes.push(Take { span, view: View::Crop(vec![Key { at: span.start, middle: 0.5 }]) });
+            return self.takes.push(CameraShot { span, view: View::Crop(vec![Key { at: span.start, middle: 0.5 }]) });
         }
         let [from, to] = [span.start, span.end].map(|time| moments.partition_point(|moment| moment.at < time));
         let (from, to) = if from < to { (from, to) } else { (from.saturating_sub(1), from.max(1)) };
@@ -152,13 +152,13 @@ impl Camera {
             };
             self.subjects
                 .extend(taken.clone().map(|index| (Span::new(edge(index), edge(index + 1)), aims[index].subject)));
-            self.takes.push(Take { span: Span::new(edge(taken.start), edge(taken.end)), view });
+            self.takes.push(CameraShot { span: Span::new(edge(taken.start), edge(taken.end)), view });
             first = taken.end;
         }
     }
 }
 
-impl Followed {
+impl FramingSeconds {
     /// Each kind by its name, with its seconds.
     pub fn named(self) -> [(&'static str, f64); 6] {
         let Self { face, speaker, both, motion, centre, whole } = self;

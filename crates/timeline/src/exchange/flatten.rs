@@ -11,7 +11,7 @@ pub(super) const SLIVER: f64 = 1e-3;
 
 /// A stretch of one file.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Piece {
+pub struct FlatClip {
     /// The file as the timeline names it: a URL or a path.
     pub target: String,
     /// When it plays on the timeline.
@@ -53,7 +53,7 @@ pub enum Loss {
 }
 
 /// The item's pieces, in order and apart, and the item's length.
-pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
+pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<FlatClip>, f64) {
     let reference = match item["media_references"].as_object() {
         Some(all) => all.get(item["active_media_reference_key"].as_str().unwrap_or_default()).unwrap_or(&Value::Null),
         None => &item["media_reference"],
@@ -77,7 +77,7 @@ pub(super) fn flatten(item: &Value, lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
     }
     lost.extend(item["markers"].as_array().into_iter().flatten().map(|marker| Lost::of(Loss::Marker, marker)));
     match reference["target_url"].as_str().filter(|target| !target.is_empty()) {
-        Some(target) => pieces.push(Piece {
+        Some(target) => pieces.push(FlatClip {
             target: target.to_owned(),
             span: used,
             // Cameras start a file at the time of day.
@@ -103,11 +103,11 @@ pub(super) fn children(item: &Value) -> &[Value] {
 }
 
 /// The last is on top.
-fn layered(layers: &[Value], lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
-    let (mut shown, mut length) = (Vec::<Piece>::new(), 0.0_f64);
+fn layered(layers: &[Value], lost: &mut Vec<Lost>) -> (Vec<FlatClip>, f64) {
+    let (mut shown, mut length) = (Vec::<FlatClip>::new(), 0.0_f64);
     for layer in layers {
         let (upper, seconds) = flatten(layer, lost);
-        let covering = |piece: &Piece| {
+        let covering = |piece: &FlatClip| {
             let later = &upper[upper.partition_point(|over| over.span.end <= piece.span.start + SLIVER)..];
             later
                 .iter()
@@ -118,7 +118,7 @@ fn layered(layers: &[Value], lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
         if shown.iter().any(|piece| !covering(piece).is_empty()) {
             lost.push(Lost::of(Loss::Layer, layer));
         }
-        let uncovered = |piece: &Piece| {
+        let uncovered = |piece: &FlatClip| {
             piece.span.without(covering(piece)).iter().filter_map(|part| piece.within(*part)).collect::<Vec<_>>()
         };
         shown = shown.iter().flat_map(uncovered).collect();
@@ -129,8 +129,8 @@ fn layered(layers: &[Value], lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
     (shown, length)
 }
 
-fn in_sequence(items: &[Value], lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
-    let (mut all, mut reached, mut transition) = (Vec::<Piece>::new(), 0.0, None);
+fn in_sequence(items: &[Value], lost: &mut Vec<Lost>) -> (Vec<FlatClip>, f64) {
+    let (mut all, mut reached, mut transition) = (Vec::<FlatClip>::new(), 0.0, None);
     for item in items {
         if schema(item) == "Transition" {
             transition = Some(item);
@@ -159,7 +159,7 @@ fn in_sequence(items: &[Value], lost: &mut Vec<Lost>) -> (Vec<Piece>, f64) {
     (all, reached)
 }
 
-impl Piece {
+impl FlatClip {
     fn within(&self, window: Span) -> Option<Self> {
         let span = self.span.intersection(window).filter(|span| span.length() > SLIVER)?;
         let cut = span.start - self.span.start;

@@ -6,7 +6,7 @@ use clipwright_messages::{Message, message};
 use serde_json::{Value, json};
 
 use super::flatten::{SLIVER, children, flatten, schema};
-use super::{Details, Loss, Lost, Metadata, Piece, tracks};
+use super::{Details, FlatClip, Loss, Lost, Metadata, tracks};
 use crate::placement::LONGEST_PHOTO;
 use crate::{Clip, Dissolve, Kind, LONGEST_HOURS, Rate, Source, Span, Timecode, file_name};
 
@@ -15,9 +15,9 @@ const MOST_PIECES: usize = 20_000;
 #[derive(Debug, Clone)]
 pub struct Imported {
     /// The pieces are in order and apart, and there is at least one. Each is shown with its own sound.
-    pub pieces: Vec<Piece>,
+    pub pieces: Vec<FlatClip>,
     /// The first repeat of the music.
-    pub music: Option<Piece>,
+    pub music: Option<FlatClip>,
     /// Whether it has sound tracks, and the picture's own sound is on none of them.
     pub is_muted: bool,
     /// `None` if it counts in sound samples.
@@ -116,7 +116,7 @@ impl Imported {
         sources: &[Source],
         details: &Details,
         rate: Rate,
-        source_of: impl Fn(Option<&Piece>) -> usize,
+        source_of: impl Fn(Option<&FlatClip>) -> usize,
     ) -> Result<Vec<Clip>, Message> {
         let (mut clips, mut reached) = (Vec::<Clip>::new(), 0);
         for piece in &self.pieces {
@@ -167,7 +167,7 @@ pub(super) fn beyond_file(used: Span, path: &Path) -> Message {
 }
 
 /// Some programs count a clip from the camera's timecode, and give its file no range, or one from zero.
-fn start_in_file(piece: &Piece, timecode: Option<Timecode>, file_seconds: f64) -> f64 {
+fn start_in_file(piece: &FlatClip, timecode: Option<Timecode>, file_seconds: f64) -> f64 {
     let in_file = Span::new(-SLIVER, file_seconds);
     let by_timecode =
         timecode.map(|timecode| piece.start - timecode.seconds()).filter(|start| in_file.contains(*start));
@@ -175,10 +175,10 @@ fn start_in_file(piece: &Piece, timecode: Option<Timecode>, file_seconds: f64) -
 }
 
 /// Whether the picture shows this very sound's file, at the same moment of it, throughout.
-fn is_in_step(sound: &Piece, pictures: &[Piece]) -> bool {
+fn is_in_step(sound: &FlatClip, pictures: &[FlatClip]) -> bool {
     let later = &pictures[pictures.partition_point(|picture| picture.span.end <= sound.span.start + SLIVER)..];
     let along = later.iter().take_while(|picture| picture.span.start < sound.span.end - SLIVER);
-    let origin = |piece: &Piece| piece.start - piece.span.start * piece.speed;
+    let origin = |piece: &FlatClip| piece.start - piece.span.start * piece.speed;
     let matching =
         along.filter(|picture| picture.target == sound.target && (origin(picture) - origin(sound)).abs() < 0.05);
     matching.map(|picture| picture.span.overlap(sound.span)).sum::<f64>() > sound.span.length() - 0.05

@@ -16,11 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Sequence, Timecode};
 pub use fcpxml::to_fcpxml;
-pub use flatten::{Loss, Lost, Piece};
+pub use flatten::{FlatClip, Loss, Lost};
 pub use import::Imported;
 pub use metadata::Metadata;
 pub use otio::to_otio;
-pub use relink::Found;
+pub use relink::ResolvedMedia;
 pub use xmeml::to_xmeml;
 
 /// What other editors must be told of a file, beyond what a timeline holds.
@@ -39,7 +39,7 @@ pub type Details = BTreeMap<String, FileDetails>;
 /// What a render has, and another editor does not get from a timeline file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Uncarried {
+pub enum RenderOnlyFeature {
     Subtitles,
     Framing,
     Fades,
@@ -49,17 +49,17 @@ pub enum Uncarried {
     Mix,
 }
 
-pub fn uncarried(sequence: &Sequence) -> Vec<Uncarried> {
+pub fn render_only_features(sequence: &Sequence) -> Vec<RenderOnlyFeature> {
     let effects = &sequence.effects;
     let has_gain = sequence.clips.iter().any(|clip| clip.gain != 0.0);
     let all = [
-        (sequence.subtitles().is_some(), Uncarried::Subtitles),
-        (sequence.fit.is_some_and(|fit| fit != crate::Fit::Letterbox), Uncarried::Framing),
-        (effects.fade_in + effects.fade_out > 0.0, Uncarried::Fades),
-        (effects.look != crate::Look::Natural || effects.lut.is_some(), Uncarried::Colour),
-        (!sequence.titles().is_empty(), Uncarried::Titles),
-        (sequence.watermark().is_some(), Uncarried::Watermark),
-        (sequence.loudness_target().is_some() || sequence.audio.denoise || has_gain, Uncarried::Mix),
+        (sequence.subtitles().is_some(), RenderOnlyFeature::Subtitles),
+        (sequence.fit.is_some_and(|fit| fit != crate::Fit::Letterbox), RenderOnlyFeature::Framing),
+        (effects.fade_in + effects.fade_out > 0.0, RenderOnlyFeature::Fades),
+        (effects.look != crate::Look::Natural || effects.lut.is_some(), RenderOnlyFeature::Colour),
+        (!sequence.titles().is_empty(), RenderOnlyFeature::Titles),
+        (sequence.watermark().is_some(), RenderOnlyFeature::Watermark),
+        (sequence.loudness_target().is_some() || sequence.audio.denoise || has_gain, RenderOnlyFeature::Mix),
     ];
     all.into_iter().filter_map(|(is_used, part)| is_used.then_some(part)).collect()
 }

@@ -6,13 +6,13 @@ use std::path::Path;
 use clipwright_messages::{Message, message};
 
 use super::import::beyond_file;
-use super::{Details, Imported, Metadata, Piece};
+use super::{Details, FlatClip, Imported, Metadata};
 use crate::stored::check::is_time;
 use crate::{Asset, Format, Mark, Music, Sequence, Source, Span, Timeline};
 
 /// The files that a timeline file names, as they are on this machine.
 #[derive(Debug, Clone)]
-pub struct Found {
+pub struct ResolvedMedia {
     /// The size and rate that suit the footage.
     pub format: Format,
     /// The files by their targets, with lengths at that rate. Of what is not footage, only the path and the digest
@@ -25,7 +25,7 @@ pub struct Found {
 
 impl Imported {
     /// What it cannot hold is added to [`Self::lost`]. The error goes on from the file's name.
-    pub fn relinked(&mut self, found: &Found) -> Result<Timeline, Message> {
+    pub fn relinked(&mut self, found: &ResolvedMedia) -> Result<Timeline, Message> {
         let blank =
             || Sequence::of(Format { rate: self.rate.unwrap_or(found.format.rate), ..found.format }, Vec::new());
         let mut sequence = self.own.as_ref().map_or_else(blank, |own| own.sequence.clone());
@@ -47,7 +47,7 @@ impl Imported {
         }
         sources.extend(found.black.clone());
         let source_of =
-            |piece: Option<&Piece>| piece.map_or(sources.len() - 1, |it| index_of[&found.files[&it.target].path]);
+            |piece: Option<&FlatClip>| piece.map_or(sources.len() - 1, |it| index_of[&found.files[&it.target].path]);
         sequence.clips = self.clips(&sources, &found.details, rate, source_of)?;
         if sequence.clips.is_empty() {
             return Err(message!("otio.no_frame"));
@@ -65,7 +65,7 @@ impl Imported {
         Ok(timeline)
     }
 
-    fn relink_layers(&self, sequence: &mut Sequence, found: &Found) {
+    fn relink_layers(&self, sequence: &mut Sequence, found: &ResolvedMedia) {
         let music = self.music.as_ref().map(|piece| {
             let (Source { path, digest, .. }, known) = (found.files[&piece.target].clone(), sequence.music());
             // Our own record of the music is finer than whole frames.
@@ -88,7 +88,7 @@ impl Imported {
     }
 }
 
-impl Found {
+impl ResolvedMedia {
     fn asset(&self, named: &Path) -> Asset {
         let Source { path, digest, .. } = self.files[named.to_string_lossy().as_ref()].clone();
         Asset { path, digest }

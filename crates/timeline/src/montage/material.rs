@@ -17,7 +17,7 @@ const EDGE_SECONDS: f64 = 0.8;
 const PHOTO_MERIT: f64 = 0.12;
 
 #[derive(Debug, Clone, Default)]
-pub struct Material {
+pub struct MontageSource {
     /// Its index on the sequence.
     pub source: usize,
     pub kind: Kind,
@@ -42,7 +42,7 @@ pub(super) struct Window {
     pub(super) merit: f64,
 }
 
-impl Material {
+impl MontageSource {
     pub(super) fn has_picture(&self) -> bool {
         self.kind != Kind::Sound
     }

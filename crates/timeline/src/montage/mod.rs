@@ -11,8 +11,8 @@ mod slots;
 use serde::{Deserialize, Serialize};
 
 use crate::{Clip, Rate, Span};
-pub use material::Material;
 use material::MinQuality;
+pub use material::MontageSource;
 use rhythm::Beat;
 
 pub const SECONDS_A_SOURCE: f64 = 2.5;
@@ -49,7 +49,7 @@ pub enum Unused {
 }
 
 /// `materials` are in the order in which they are shown.
-pub fn make(materials: &[Material], goal: &Goal) -> Montage {
+pub fn make(materials: &[MontageSource], goal: &Goal) -> Montage {
     let beat = Beat::of(goal);
     let photo_frames = beat.frames_for(beat.count_in(LONGEST_PHOTO_SECONDS[usize::from(goal.seconds.is_some())]));
     let [clean, visible, any] = [MinQuality::Clean, MinQuality::Visible, MinQuality::Any]
@@ -70,7 +70,7 @@ pub fn make(materials: &[Material], goal: &Goal) -> Montage {
     };
     let slots = slots::divided(slots::best(usable, materials, wanted, beat), materials, wanted, beat);
     let shown = slots::materials_of(&slots);
-    let why_unused = |(index, material): (usize, &Material)| {
+    let why_unused = |(index, material): (usize, &MontageSource)| {
         let why = match index {
             _ if !material.has_picture() => Unused::NoPicture,
             _ if !long_enough.contains(&index) => Unused::TooShort,
@@ -85,9 +85,9 @@ pub fn make(materials: &[Material], goal: &Goal) -> Montage {
 
 /// The best single part of any of `materials` that lasts `frames`, or failing that the longest. A shorter part that is
 /// clean beats a flawed one.
-pub fn best_part(materials: &[Material], frames: i64, rate: Rate) -> Option<Clip> {
+pub fn best_part(materials: &[MontageSource], frames: i64, rate: Rate) -> Option<Clip> {
     let best_of = |quality: MinQuality, shortest: i64| {
-        let part = |material: &Material| {
+        let part = |material: &MontageSource| {
             let usable = material.usable_ranges(quality, rate, frames);
             let length = usable.iter().map(|range| range.end - range.start).max()?.min(frames);
             let window = material.best_window(&usable, length, rate).filter(|_| length >= shortest)?;
@@ -102,8 +102,8 @@ pub fn best_part(materials: &[Material], frames: i64, rate: Rate) -> Option<Clip
 
 /// The parts of `clips` that have not had every frame looked at, by the index of their material. Examine them and
 /// choose again: only that shows shake, brief flaws and shot changes.
-pub fn unexamined(materials: &[Material], clips: &[Clip], rate: Rate) -> Vec<Vec<Span>> {
-    let unseen = |material: &Material| {
+pub fn unexamined(materials: &[MontageSource], clips: &[Clip], rate: Rate) -> Vec<Vec<Span>> {
+    let unseen = |material: &MontageSource| {
         let seen = || material.footage.picture.examined.iter().map(|seen| seen.padded(rate.time_of(1)));
         let own = clips.iter().filter(|clip| clip.source == material.source && material.moves());
         Span::merged(own.flat_map(|clip| clip.span(rate).without(seen())), 0.0)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Goal;
-use super::material::{Material, Window};
+use super::material::{MontageSource, Window};
 use super::slots::Slot;
 use crate::selection::LENGTH_TOLERANCE;
 use crate::{Clip, Rate};
@@ -83,7 +83,7 @@ impl Beat {
 }
 
 /// One clip from each slot, `wanted` beats in all if the slots hold them, by least cost over the running length.
-pub(super) fn clips(slots: &[Slot], materials: &[Material], wanted: usize, beat: Beat) -> Vec<Clip> {
+pub(super) fn clips(slots: &[Slot], materials: &[MontageSource], wanted: usize, beat: Beat) -> Vec<Clip> {
     let total = wanted.min(slots.iter().map(|slot| slot.capacity(beat)).sum());
     let window =
         |slot: &Slot, beats| materials[slot.material].best_window(&slot.usable, beat.frames_for(beats), beat.rate);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, BinaryHeap};
 use std::ops::Range;
 
-use super::material::{Material, MinQuality, span_of};
+use super::material::{MinQuality, MontageSource, span_of};
 use super::rhythm::Beat;
 use crate::selection::look_alike;
 
@@ -22,8 +22,8 @@ pub(super) struct Slot {
 }
 
 /// A slot for each source that has a beat of picture which meets that quality.
-pub(super) fn one_each(materials: &[Material], quality: MinQuality, beat: Beat, photo_frames: i64) -> Vec<Slot> {
-    let slot = |(index, material): (usize, &Material)| {
+pub(super) fn one_each(materials: &[MontageSource], quality: MinQuality, beat: Beat, photo_frames: i64) -> Vec<Slot> {
+    let slot = |(index, material): (usize, &MontageSource)| {
         let mut slot = Slot { material: index, usable: material.usable_ranges(quality, beat.rate, photo_frames) };
         let least = slot.capacity(beat).clamp(1, beat.shortest_clip());
         slot.usable.retain(|range| beat.count_within(range) >= least);
@@ -37,7 +37,7 @@ pub(super) fn materials_of(slots: &[Slot]) -> BTreeSet<usize> {
 }
 
 /// Keeps as many slots as `beats` have room for: the best, and of a burst of like shots not all.
-pub(super) fn best(slots: Vec<Slot>, materials: &[Material], beats: usize, beat: Beat) -> Vec<Slot> {
+pub(super) fn best(slots: Vec<Slot>, materials: &[MontageSource], beats: usize, beat: Beat) -> Vec<Slot> {
     if slots.iter().map(|slot| slot.least(beat)).sum::<usize>() <= beats {
         return slots;
     }
@@ -66,7 +66,7 @@ pub(super) fn best(slots: Vec<Slot>, materials: &[Material], beats: usize, beat:
 }
 
 /// Halves the longest slots until there are enough for the pace, and they hold `beats` if the footage does.
-pub(super) fn divided(mut slots: Vec<Slot>, materials: &[Material], beats: usize, beat: Beat) -> Vec<Slot> {
+pub(super) fn divided(mut slots: Vec<Slot>, materials: &[MontageSource], beats: usize, beat: Beat) -> Vec<Slot> {
     let paced = (beat.rate.time_of(beat.frames_for(beats)) / SLOWEST_PACE_SECONDS) as usize;
     let mut capacity: usize = slots.iter().map(|slot| slot.capacity(beat)).sum();
     let moving = slots.iter().enumerate().filter(|(_, slot)| materials[slot.material].moves());

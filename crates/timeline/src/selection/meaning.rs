@@ -52,11 +52,11 @@ impl Topics {
         let has_feeling = mentions(&LISTS.feelings, &bare) > 0 || has_mark(['!', '！']);
         // "Yeah, okay" is a whole sentence, but tells nothing.
         let substance = (terms.len() as f64 / 4.0).min(1.0);
-        let stumbles = mentions(&LISTS.fillers, &bare) + 4 * mentions(&LISTS.asides, &bare);
+        let disfluencies = mentions(&LISTS.fillers, &bare) + 4 * mentions(&LISTS.asides, &bare);
         // A language that is barely heard is more often a passer-by or a television than the subject.
         let is_foreign = self.languages.get(language).is_some_and(|share| *share < 0.25);
         let worth = 0.5 * centrality + 0.35 * substance + 0.25 * f64::from(has_feeling)
-            - 0.15 * stumbles as f64
+            - 0.15 * disfluencies as f64
             - 0.35 * f64::from(is_foreign);
         Meaning {
             centrality,

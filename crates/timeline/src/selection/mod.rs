@@ -18,7 +18,7 @@ use crate::{Clip, Flaw, Phrase, Picture, Rate, Span};
 use moments::Moment;
 pub(crate) use moments::{EXCITING, FLASH_SECONDS};
 pub use settle::settled;
-pub use shorts::{Short, Wanted, shorts};
+pub use shorts::{Short, ShortsGoal, shorts};
 
 /// A result this near the wanted length has that length.
 pub const LENGTH_TOLERANCE: f64 = 0.5;
@@ -60,7 +60,7 @@ pub struct Selection {
 
 /// A moment that would do well by itself.
 #[derive(Debug, Clone, Serialize)]
-pub struct Strong {
+pub struct ScoredMoment {
     #[serde(flatten)]
     pub span: Span,
     /// The score is at most about 1.
@@ -116,16 +116,16 @@ pub fn select(footage: &[Footage], goal: &Goal) -> Selection {
 }
 
 /// Up to `count` moments that do not overlap, best first.
-pub fn strongest(footage: &Footage, rate: Rate, count: usize) -> Vec<Strong> {
+pub fn strongest(footage: &Footage, rate: Rate, count: usize) -> Vec<ScoredMoment> {
     let goal = Goal { seconds: 30.0, rate, bpm: None, dissolves: false };
-    let scored = |moment: Moment| Strong {
+    let scored = |moment: Moment| ScoredMoment {
         span: moment.span,
         score: moment.value / moment.span.length(),
         reasons: moment.reasons,
     };
     let mut all: Vec<_> = moments::list(std::slice::from_ref(footage), &goal).into_iter().map(scored).collect();
     all.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let mut best: Vec<Strong> = Vec::new();
+    let mut best: Vec<ScoredMoment> = Vec::new();
     for moment in all.into_iter().filter(|moment| moment.score > 0.0) {
         if best.len() < count && best.iter().all(|taken| taken.span.overlap(moment.span) == 0.0) {
             best.push(moment);
@@ -144,17 +144,17 @@ impl Footage {
     }
 
     pub(crate) fn beauty(&self, span: Span) -> f64 {
-        let features = self.picture.glimpses_in(span).iter();
+        let features = self.picture.features_in(span).iter();
         mean(features.map(|seen| 0.35 * seen.sharpness + 0.3 * seen.exposure + 0.2 * seen.motion + 0.15 * seen.colour))
     }
 
     pub(crate) fn motion(&self, span: Span) -> f64 {
-        mean(self.picture.glimpses_in(span).iter().map(|frame| frame.motion))
+        mean(self.picture.features_in(span).iter().map(|frame| frame.motion))
     }
 
     /// The mean of the frames' thumbnails, which is empty without a picture.
     pub(crate) fn look(&self, span: Span) -> Vec<f64> {
-        let features = self.picture.glimpses_in(span);
+        let features = self.picture.features_in(span);
         let cells = features.first().map_or(0, |frame| frame.look.len());
         (0..cells).map(|cell| mean(features.iter().map(|frame| f64::from(frame.look[cell])))).collect()
     }

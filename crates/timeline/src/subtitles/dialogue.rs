@@ -10,7 +10,7 @@ use super::script::ScriptConverter;
 use super::sentences::{self, Sentence, Version};
 use super::words::{needs_space, space_out, span_of, spread, text_of, tidy};
 use super::{Caption, Cue, Style, SubtitleSettings, Translation, Typeface, layout};
-use crate::talk::Spoken;
+use crate::talk::SpokenSentence;
 use crate::{Sequence, Source, Span};
 
 #[derive(Debug, Clone, Default)]
@@ -81,8 +81,8 @@ impl Dialogue {
     }
 
     /// Each sentence, or each cue of an author's, as it is shown.
-    pub fn spoken(&self) -> Vec<Spoken> {
-        let spoken = |Sentence { source, in_source, written, versions, .. }: &Sentence| Spoken {
+    pub fn spoken(&self) -> Vec<SpokenSentence> {
+        let spoken = |Sentence { source, in_source, written, versions, .. }: &Sentence| SpokenSentence {
             span: written.unwrap_or(span_of(&versions[0].words)),
             text: text_of(&versions[0].words),
             source: *source,
@@ -92,7 +92,7 @@ impl Dialogue {
     }
 
     /// The edits that make one of its cues say `text`. `None` if that lacks a line for one of the cue's languages.
-    pub fn mends(&self, cue: &Cue, text: &str, sequence: &Sequence) -> Option<Vec<(usize, CueEdit)>> {
+    pub fn edits_for_cue(&self, cue: &Cue, text: &str, sequence: &Sequence) -> Option<Vec<(usize, CueEdit)>> {
         cue_edits::of(cue, text, &self.sentences, &SourceClock::of(sequence))
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::slivers::shortest_piece;
 use super::tokens::split;
 use super::transcript::Line;
-use super::{AFTER_SPEECH, BEFORE_SPEECH, EditedTranscript, Talk, runs_of};
+use super::{AFTER_SPEECH, BEFORE_SPEECH, EditedTranscript, SequenceSpeech, runs_of};
 use crate::{RemovalKind, Sequence, Span};
 
 /// No exported line lasts more seconds, so a longer one has had its times changed.
@@ -29,12 +29,12 @@ pub struct Ignored {
     /// The line's number in the file, from 1.
     pub line: usize,
     pub text: String,
-    pub why: Why,
+    pub why: IgnoreReason,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Why {
+pub enum IgnoreReason {
     /// It was never said.
     Added,
     /// It has words that are not said there. All that is said there stays.
@@ -50,7 +50,7 @@ pub enum Why {
 /// Words of one source in the source's order, as indices into the talk.
 type Words = Vec<usize>;
 
-impl Talk<'_> {
+impl SequenceSpeech<'_> {
     /// `sources` are from [`EditedTranscript::sources_on`]. The talk must hold only what [`EditedTranscript::heard`]
     /// says.
     pub fn apply(
@@ -93,9 +93,9 @@ impl Talk<'_> {
             let spelt = self.spelling(said, &text).or_else(|| self.spelling(said_at(stamp, DRIFT), &text));
             recognised += usize::from(spelt.as_ref().is_some_and(|kept| !kept.is_empty()));
             match &spelt {
-                None if said.is_empty() => ignore(line, Why::AlreadyCut),
-                None => ignore(line, Why::Reworded),
-                Some(kept) if kept.iter().any(|word| keeper[*word].is_some()) => ignore(line, Why::Repeated),
+                None if said.is_empty() => ignore(line, IgnoreReason::AlreadyCut),
+                None => ignore(line, IgnoreReason::Reworded),
+                Some(kept) if kept.iter().any(|word| keeper[*word].is_some()) => ignore(line, IgnoreReason::Repeated),
                 Some(_) => {}
             }
             spelt.as_deref().unwrap_or(said).iter().for_each(|word| _ = keeper[*word].get_or_insert(position));
@@ -110,7 +110,7 @@ impl Talk<'_> {
             match free.iter().position(|(said, _)| *said == typed) {
                 Some(found) => keeper[free.remove(found).1].fill(Some(position)),
                 None if typed.is_empty() => {}
-                None => ignore(line, Why::Added),
+                None => ignore(line, IgnoreReason::Added),
             }
         }
         for pair in copies.windows(2).filter(|pair| key(pair[0]) == key(pair[1])) {
@@ -129,9 +129,10 @@ impl Talk<'_> {
         let moved = blocks.windows(2).find(|pair| pair[0].0 > pair[1].0).map(|pair| pair[0].0.min(pair[1].0));
         let is_fixed = shows_twice || !may_reorder;
         if let Some(line) = moved.filter(|_| is_fixed) {
-            ignore(&transcript.lines[line], Why::Unmovable);
+            ignore(&transcript.lines[line], IgnoreReason::Unmovable);
         }
-        let is_reordered = moved.is_some() && !is_fixed && ignored.iter().all(|line| line.why != Why::Repeated);
+        let is_reordered =
+            moved.is_some() && !is_fixed && ignored.iter().all(|line| line.why != IgnoreReason::Repeated);
         if is_reordered {
             let (opening, ending) = (0..blocks[0].1.start, blocks[blocks.len() - 1].1.end..sequence.frames());
             blocks.sort_by_key(|(line, _)| *line);

@@ -12,9 +12,9 @@ mod transcript;
 use std::ops::Range;
 
 use crate::{Cut, Phrase, RemovalKind, Sequence, Span, join_words};
-pub use edited::{Applied, Ignored, Why};
-pub use quotes::{LONGEST_QUOTE, Unsaid};
-pub use spoken::Spoken;
+pub use edited::{Applied, IgnoreReason, Ignored};
+pub use quotes::{LONGEST_QUOTE, QuoteNotFound};
+pub use spoken::SpokenSentence;
 pub use transcript::{EditedTranscript, Heading};
 
 /// Stands for a hesitation that was heard but not spelt.
@@ -30,7 +30,7 @@ const LEAST_HEARD: f64 = 0.15;
 
 /// The words on a sequence, in the order in which they play.
 #[derive(Debug)]
-pub struct Talk<'a> {
+pub struct SequenceSpeech<'a> {
     pub(crate) sequence: &'a Sequence,
     pub(crate) words: Vec<PlacedWord<'a>>,
     seconds: f64,
@@ -67,7 +67,7 @@ impl Sequence {
     }
 }
 
-impl<'a> Talk<'a> {
+impl<'a> SequenceSpeech<'a> {
     /// `speech` is what is said in each source.
     pub fn on(sequence: &'a Sequence, speech: &'a [Vec<Phrase>]) -> Self {
         let (rate, mut words) = (sequence.format.rate, Vec::<PlacedWord<'a>>::new());

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::numerals::in_digits;
 use super::tokens::{Token, sound, split};
-use super::{Passage, Talk};
+use super::{Passage, SequenceSpeech};
 
 /// The most characters in a quote. Finding one takes time in proportion to its length.
 pub const LONGEST_QUOTE: usize = 2000;
@@ -17,7 +17,7 @@ const FEWEST_SYLLABLES: usize = 3;
 const DIGIT_COST: usize = 4;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Unsaid {
+pub struct QuoteNotFound {
     /// The sentence that is most like the quote.
     pub nearest: Option<Passage>,
 }
@@ -30,9 +30,9 @@ struct Letters {
     ends: Vec<Option<usize>>,
 }
 
-impl Talk<'_> {
+impl SequenceSpeech<'_> {
     /// All the passages that fit best, in order and not overlapping.
-    pub fn find(&self, quote: &str) -> Result<Vec<Passage>, Unsaid> {
+    pub fn find(&self, quote: &str) -> Result<Vec<Passage>, QuoteNotFound> {
         let typed = split(quote).into_iter().enumerate().map(|(index, text)| Token { text, words: index..index + 1 });
         let (typed, said) = (typed.collect::<Vec<_>>(), self.tokens(0..self.words.len()));
         let search = |typed: &[Token], said: &[Token], spelling: fn(&str) -> &str| {
@@ -49,7 +49,7 @@ impl Talk<'_> {
             let (mistakes, allowed, nearest) = near.into_iter().min_by_key(|found| found.0).unwrap_or_default();
             let is_vague = typed.len() < FEWEST_SYLLABLES && typed.iter().any(|token| sound(&token.text) != token.text);
             if mistakes > allowed || is_vague || nearest.is_empty() {
-                return Err(Unsaid { nearest: nearest.first().map(|words| self.sentences_around(words)) });
+                return Err(QuoteNotFound { nearest: nearest.first().map(|words| self.sentences_around(words)) });
             }
             places = nearest;
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Talk;
+use super::SequenceSpeech;
 use crate::language::{Closure, LISTS, bare, closure};
 
 /// Whisper leaves out full stops, so a pause of these seconds ends a sentence that does not plainly go on...
@@ -11,7 +11,7 @@ const FINAL_PAUSE: f64 = 0.7;
 const BREAKING_PAUSE: f64 = 3.0;
 const LONGEST_SENTENCE: f64 = 25.0;
 
-impl Talk<'_> {
+impl SequenceSpeech<'_> {
     /// Each is a range of words that follow each other in one source. Speech that runs on is split at its best pause.
     pub(crate) fn sentences(&self) -> Vec<Range<usize>> {
         let is_break = |index: &usize| {

@@ -1,9 +1,9 @@
 //! Keeps cuts from leaving a wordless piece of a clip that would only flash by.
 
-use super::Talk;
+use super::SequenceSpeech;
 use crate::{Cut, RemovalKind, Span};
 
-impl Talk<'_> {
+impl SequenceSpeech<'_> {
     /// The cuts that take these spans, which are in order and apart, and any sliver beside them.
     pub(crate) fn cuts_without_slivers(&self, mut spans: Vec<(Span, RemovalKind)>) -> Vec<Cut> {
         let rate = self.sequence.format.rate;

@@ -9,7 +9,7 @@ use pinyin::ToPinyin;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::Talk;
+use super::SequenceSpeech;
 use crate::is_wide;
 use crate::language::LISTS;
 
@@ -21,7 +21,7 @@ pub(crate) struct Token {
     pub(crate) words: Range<usize>,
 }
 
-impl Talk<'_> {
+impl SequenceSpeech<'_> {
     pub(crate) fn tokens(&self, words: impl Iterator<Item = usize>) -> Vec<Token> {
         let of_word = |index: usize| {
             split(self.words[index].text).into_iter().map(move |text| Token { text, words: index..index + 1 })

@@ -9,7 +9,7 @@ use clipwright_messages::{Message, message};
 use regex::Regex;
 use unicode_normalization::UnicodeNormalization;
 
-use super::Talk;
+use super::SequenceSpeech;
 use crate::{Sequence, Span};
 
 const DIGEST_LETTERS: usize = 12;
@@ -43,7 +43,7 @@ pub(super) struct Line {
     pub(super) text: String,
 }
 
-impl Talk<'_> {
+impl SequenceSpeech<'_> {
     /// The text, and how many sentences it has. `heard` are the parts of each source that were listened to.
     pub fn transcript(&self, heard: &[Vec<Span>]) -> (String, usize) {
         let mut text = include_str!("../../data/transcript.txt").to_owned();

@@ -1,14 +1,14 @@
 //! The words that only fill a pause, by the language that each is spoken in.
 
 use crate::language::{Closure, LISTS, closure};
-use crate::talk::{Talk, UNWRITTEN};
+use crate::talk::{SequenceSpeech, UNWRITTEN};
 
 /// Voice activity shows no pause of fewer seconds.
 const PAUSE: f64 = 0.1;
 const MOST_WORDS: usize = 5;
 
 /// For each word, whether it is a filler.
-pub(super) fn find(talk: &Talk<'_>) -> Vec<bool> {
+pub(super) fn find(talk: &SequenceSpeech<'_>) -> Vec<bool> {
     let words = &talk.words;
     let spellings: Vec<_> = words.iter().map(|word| spelling(word.text)).collect();
     let is_sure = |index: usize| {

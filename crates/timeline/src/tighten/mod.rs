@@ -3,7 +3,7 @@
 mod fillers;
 mod retakes;
 
-use crate::talk::{AFTER_SPEECH, BEFORE_SPEECH, Talk, runs_of};
+use crate::talk::{AFTER_SPEECH, BEFORE_SPEECH, SequenceSpeech, runs_of};
 use crate::{Cut, Placed, RemovalKind, Span};
 
 /// A jump in the picture must save at least these seconds.
@@ -14,17 +14,17 @@ const UNSURE_EDGE: f64 = 0.05;
 
 /// What is to go, besides dead air.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Stumbles {
+pub struct Disfluencies {
     pub fillers: bool,
     pub retakes: bool,
 }
 
 /// The cuts are in order. `dead_air` is that of each source, and empty where it is to stay.
-pub fn cuts(talk: &Talk<'_>, dead_air: &[Vec<Span>], stumbles: Stumbles) -> Vec<Cut> {
+pub fn cuts(talk: &SequenceSpeech<'_>, dead_air: &[Vec<Span>], disfluencies: Disfluencies) -> Vec<Cut> {
     let is_filler = fillers::find(talk);
-    let is_retake = if stumbles.retakes { retakes::find(talk, &is_filler) } else { vec![false; is_filler.len()] };
+    let is_retake = if disfluencies.retakes { retakes::find(talk, &is_filler) } else { vec![false; is_filler.len()] };
     let goes: Vec<_> =
-        is_filler.iter().zip(&is_retake).map(|(filler, retake)| *retake || (*filler && stumbles.fillers)).collect();
+        is_filler.iter().zip(&is_retake).map(|(filler, retake)| *retake || (*filler && disfluencies.fillers)).collect();
     let stumble = |words: std::ops::Range<usize>| {
         let span = talk.with_pauses(words.clone());
         if is_retake[words.clone()].contains(&true) {
@@ -51,7 +51,7 @@ pub fn cuts(talk: &Talk<'_>, dead_air: &[Vec<Span>], stumbles: Stumbles) -> Vec<
 }
 
 /// The dead air on the sequence, less a margin beside each sound.
-fn silences(talk: &Talk<'_>, dead_air: &[Vec<Span>]) -> Vec<Span> {
+fn silences(talk: &SequenceSpeech<'_>, dead_air: &[Vec<Span>]) -> Vec<Span> {
     let (sequence, rate) = (talk.sequence, talk.sequence.format.rate);
     let in_clip = |placed: Placed<'_>| {
         let (used, dead) = (placed.clip.span(rate), dead_air.get(placed.clip.source).map_or(&[][..], Vec::as_slice));

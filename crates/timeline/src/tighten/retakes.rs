@@ -6,7 +6,7 @@
 
 use crate::is_wide;
 use crate::language::{Closure, LISTS, closure};
-use crate::talk::Talk;
+use crate::talk::SequenceSpeech;
 use crate::talk::tokens::{Token, sound, split};
 
 /// The fewest seconds of pause that show a fresh start, and the most that lies between two takes.
@@ -29,7 +29,7 @@ const TOKENS_A_SLIP: usize = 7;
 const LETTERS_A_SLIP: usize = 5;
 
 /// For each word, whether it belongs to a take that was given up.
-pub(super) fn find(talk: &Talk<'_>, is_filler: &[bool]) -> Vec<bool> {
+pub(super) fn find(talk: &SequenceSpeech<'_>, is_filler: &[bool]) -> Vec<bool> {
     let tokens = talk.tokens((0..talk.words.len()).filter(|index| !is_filler[*index]));
     let apologies: Vec<_> = LISTS.apologies.iter().map(|phrase| split(phrase)).collect();
     let is_fresh_start = |index: usize| index == 0 || is_break(talk, &tokens[index - 1], &tokens[index]);
@@ -56,14 +56,14 @@ pub(super) fn find(talk: &Talk<'_>, is_filler: &[bool]) -> Vec<bool> {
     is_retake
 }
 
-fn is_break(talk: &Talk<'_>, earlier: &Token, later: &Token) -> bool {
+fn is_break(talk: &SequenceSpeech<'_>, earlier: &Token, later: &Token) -> bool {
     let (earlier, later) = (earlier.words.start, later.words.start);
     let is_marked = closure(talk.words[earlier].text) != Closure::Nothing || talk.words[earlier].text.ends_with('-');
     earlier != later && (is_marked || earlier + 1 < later || talk.pause_before(later) >= PAUSE)
 }
 
 /// What is left without the apologies that follow it.
-fn before_apologies<'a>(talk: &Talk<'_>, mut said: &'a [Token], apologies: &[Vec<String>]) -> &'a [Token] {
+fn before_apologies<'a>(talk: &SequenceSpeech<'_>, mut said: &'a [Token], apologies: &[Vec<String>]) -> &'a [Token] {
     let start_of = |said: &[Token], apology: &Vec<String>| {
         let start = said.len().checked_sub(apology.len()).filter(|start| *start > 0)?;
         let is_said = said[start..].iter().map(|token| &token.text).eq(apology);
@@ -76,7 +76,7 @@ fn before_apologies<'a>(talk: &Talk<'_>, mut said: &'a [Token], apologies: &[Vec
 }
 
 fn is_given_up(
-    talk: &Talk<'_>,
+    talk: &SequenceSpeech<'_>,
     said: &[Token],
     later: &[&Token],
     apologies: &[Vec<String>],
@@ -125,7 +125,7 @@ fn is_given_up(
 }
 
 /// Whether the next take goes on where this one stopped. `repeated` of the `later` tokens say this one again.
-fn is_broken_off(talk: &Talk<'_>, said: &[Token], later: &[&Token], repeated: usize) -> bool {
+fn is_broken_off(talk: &SequenceSpeech<'_>, said: &[Token], later: &[&Token], repeated: usize) -> bool {
     let (Some(last), [.., last_again], [following, ..]) = (said.last(), &later[..repeated], &later[repeated..]) else {
         return false;
     };

@@ -1,5 +1,5 @@
 use clipwright_timeline::Span;
-use clipwright_timeline::camera::{Axis, Camera, Detection, Face, Region, View, Watched, Window, tracks};
+use clipwright_timeline::camera::{Axis, Camera, Detection, Face, Region, SubjectDetections, View, Window, tracks};
 
 /// 9:16 out of 16:9.
 const UPRIGHT: Window = Window { axis: Axis::Across, share: 81.0 / 256.0 };
@@ -20,12 +20,15 @@ fn shaky(middle: f64, at: f64) -> Face {
     face(middle + 0.012 * (at * 137.0).sin(), LISTENING)
 }
 
-fn watched(seconds: u32, faces: impl Fn(f64) -> Vec<Face>) -> Watched {
+fn watched(seconds: u32, faces: impl Fn(f64) -> Vec<Face>) -> SubjectDetections {
     let detection = |at: f64| Detection { at, faces: faces(at), motion: None };
-    Watched { detections: (0..seconds * 5).map(|look| detection(f64::from(look) / 5.0)).collect(), cuts: Vec::new() }
+    SubjectDetections {
+        detections: (0..seconds * 5).map(|look| detection(f64::from(look) / 5.0)).collect(),
+        cuts: Vec::new(),
+    }
 }
 
-fn film(watched: &Watched, voice: &[Span]) -> Camera {
+fn film(watched: &SubjectDetections, voice: &[Span]) -> Camera {
     Camera::plan(watched, &[Span::new(0.0, watched.detections.len() as f64 / 5.0)], voice, UPRIGHT)
 }
 

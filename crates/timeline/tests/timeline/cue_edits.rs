@@ -29,7 +29,8 @@ fn shown(sequence: &Sequence) -> Vec<String> {
 
 fn correct(sequence: &mut Sequence, index: usize, text: &str) -> Option<()> {
     let dialogue = Dialogue::of(sequence);
-    let edits = dialogue.mends(&dialogue.lay_out(&Style::of(sequence), &AnyTypeface)[index].cue(), text, sequence)?;
+    let edits =
+        dialogue.edits_for_cue(&dialogue.lay_out(&Style::of(sequence), &AnyTypeface)[index].cue(), text, sequence)?;
     transcript_of(sequence).edits.extend(edits.into_iter().map(|(_, edit)| edit));
     Some(())
 }

@@ -1,7 +1,7 @@
 //! Spoiled logs, timeline files and subtitle files are refused, or give what can be edited and rendered.
 
 use clipwright_fuzz::fuzz;
-use clipwright_timeline::exchange::{Details, Found, Imported, to_fcpxml, to_xmeml};
+use clipwright_timeline::exchange::{Details, Imported, ResolvedMedia, to_fcpxml, to_xmeml};
 use clipwright_timeline::subtitles::{as_speech, read_cues};
 use clipwright_timeline::{Clip, EditLog, Span, Timeline};
 use serde_json::Value;
@@ -79,6 +79,6 @@ fn a_clip_that_starts_past_all_numbers_is_refused() {
     let mut imported = Imported::read(&written(&cut).to_string()).unwrap();
     imported.pieces[0].start = 1e300;
     let files = [(imported.pieces[0].target.clone(), cut.sources[0].clone())].into();
-    let found = Found { format: cut.format, files, black: None, details: Details::new() };
+    let found = ResolvedMedia { format: cut.format, files, black: None, details: Details::new() };
     assert_eq!(imported.relinked(&found).unwrap_err().id(), "otio.beyond_file");
 }

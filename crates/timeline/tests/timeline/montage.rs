@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use clipwright_timeline::montage::{Goal, Material, Montage, Unused, make};
+use clipwright_timeline::montage::{Goal, Montage, MontageSource, Unused, make};
 use clipwright_timeline::selection::Reason;
 use clipwright_timeline::{Clip, Flaw, Flawed, Kind, Rate, Span};
 use proptest::prelude::*;
@@ -11,19 +11,19 @@ use crate::selection::{excite, footage, length, used};
 use crate::{NTSC, seeded};
 
 /// A length of 0 stands for a photo.
-fn materials(lengths: &[f64]) -> Vec<Material> {
+fn materials(lengths: &[f64]) -> Vec<MontageSource> {
     let material = |(source, seconds): (usize, &f64)| {
         let (kind, seconds) = if *seconds == 0.0 { (Kind::Photo, 3.0) } else { (Kind::Video, *seconds) };
-        Material { source, kind, footage: footage(seconds, Vec::new()) }
+        MontageSource { source, kind, footage: footage(seconds, Vec::new()) }
     };
     lengths.iter().enumerate().map(material).collect()
 }
 
-fn at_120(materials: &[Material], seconds: Option<f64>) -> Montage {
+fn at_120(materials: &[MontageSource], seconds: Option<f64>) -> Montage {
     make(materials, &Goal { seconds, rate: NTSC, bpm: Some(120.0) })
 }
 
-fn spoil(material: &mut Material, flaw: Flaw, start: f64, end: f64) {
+fn spoil(material: &mut MontageSource, flaw: Flaw, start: f64, end: f64) {
     material.footage.picture.flaws.push(Flawed { flaw, span: Span::new(start, end) });
 }
 
@@ -64,7 +64,7 @@ fn of_too_many_the_best_are_used_and_of_a_burst_only_one() {
         photo
             .footage
             .picture
-            .glimpses
+            .features
             .iter_mut()
             .for_each(|seen| (seen.sharpness, seen.look) = (sharpness, vec![look]));
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clipwright_messages::Message;
-use clipwright_timeline::exchange::{Details, Found, Imported, to_otio};
+use clipwright_timeline::exchange::{Details, Imported, ResolvedMedia, to_otio};
 use clipwright_timeline::subtitles::{AnyTypeface, Caption, Cue, Dialogue, Style};
 use clipwright_timeline::{Clip, Format, Origin, Sequence, Source, Timeline, file_name};
 use proptest::prelude::*;
@@ -26,7 +26,7 @@ pub(crate) fn opened(text: &str, sources: &[Source], format: Format) -> Result<T
     };
     let (files, black) =
         (imported.targets().into_iter().map(file).collect(), imported.has_gaps().then(Source::default));
-    imported.relinked(&Found { format, files, black, details: Details::new() })
+    imported.relinked(&ResolvedMedia { format, files, black, details: Details::new() })
 }
 
 pub(crate) fn cues(sequence: &Sequence) -> Vec<Cue> {

@@ -8,13 +8,16 @@ use crate::{NTSC, phrase, seeded};
 
 /// Evenly good, with a new look every 20 s, and all of it examined.
 pub fn footage(seconds: f64, phrases: Vec<Phrase>) -> Footage {
-    let glimpse = |second: u32| {
+    let features_at = |second: u32| {
         let look = vec![(second / 20 * 37 % 200) as u8; 4];
         FrameFeatures { at: f64::from(second), sharpness: 0.7, exposure: 0.9, motion: 0.3, colour: 0.5, look }
     };
     let whole = vec![Span::new(0.0, seconds)];
-    let picture =
-        Picture { glimpses: (0..seconds as u32).map(glimpse).collect(), examined: whole.clone(), ..Picture::default() };
+    let picture = Picture {
+        features: (0..seconds as u32).map(features_at).collect(),
+        examined: whole.clone(),
+        ..Picture::default()
+    };
     Footage {
         ranges: whole,
         picture,

@@ -1,14 +1,18 @@
 //! Several shorts from one recording.
 
-use clipwright_timeline::selection::{Footage, Reason, Short, Wanted, shorts};
-use clipwright_timeline::talk::Talk;
+use clipwright_timeline::selection::{Footage, Reason, Short, ShortsGoal, shorts};
+use clipwright_timeline::talk::SequenceSpeech;
 use clipwright_timeline::{Flaw, Flawed, Phrase, Span};
 
 use crate::{NTSC, phrase, sequence};
 
 fn choose(seconds: f64, footage: Footage, count: Option<usize>) -> Vec<Short> {
     let (sequence, speech) = (sequence(640, 360, NTSC, &[seconds]), [footage.phrases.clone()]);
-    let found = shorts(&Talk::on(&sequence, &speech), &[footage], Wanted { count, shortest: 30.0, longest: 60.0 });
+    let found = shorts(
+        &SequenceSpeech::on(&sequence, &speech),
+        &[footage],
+        ShortsGoal { count, shortest: 30.0, longest: 60.0 },
+    );
     assert!(found.windows(2).all(|pair| pair[0].frames.end <= pair[1].frames.start), "{found:?}");
     found
 }

@@ -1,7 +1,7 @@
 //! Cuts by what is said leave no wordless sliver of a clip.
 
-use clipwright_timeline::talk::{EditedTranscript, Talk};
-use clipwright_timeline::tighten::{Stumbles, cuts};
+use clipwright_timeline::talk::{EditedTranscript, SequenceSpeech};
+use clipwright_timeline::tighten::{Disfluencies, cuts};
 use clipwright_timeline::{Clip, Phrase, Rate, Sequence, Span};
 use proptest::prelude::*;
 
@@ -24,18 +24,18 @@ fn clips_with(margins: &[(i64, i64)]) -> (Sequence, Vec<Vec<Phrase>>) {
 fn a_struck_sentence_goes_only_where_it_was_struck() {
     let mut sequence = sequence(640, 360, RATE, &[10.0]);
     let speech = [vec![phrase(1.0, 2.0, "Say it again."), phrase(4.0, 5.0, "Say it again."), phrase(7.0, 8.0, "Bye.")]];
-    let listed = Talk::on(&sequence, &speech).spoken();
+    let listed = SequenceSpeech::on(&sequence, &speech).spoken();
     assert_eq!(sequence.cut_of_sentence(&listed, 3.0), None);
     sequence.remove(&[sequence.cut_of_sentence(&listed, 4.5).unwrap()], 1);
     let left = sequence.still_spoken(&listed);
     assert_eq!(left.iter().map(|it| it.in_source.start).collect::<Vec<_>>(), [1.0, 7.0]);
-    assert_eq!(left, Talk::on(&sequence, &speech).spoken());
+    assert_eq!(left, SequenceSpeech::on(&sequence, &speech).spoken());
 }
 
 #[test]
 fn striking_a_clips_only_sentence_takes_the_clip_and_nothing_of_the_others() {
     let (mut sequence, speech) = clips_with(&[(3, 2), (5, 5), (2, 4)]);
-    let cut = sequence.cut_of_sentence(&Talk::on(&sequence, &speech).spoken(), 3.0).unwrap();
+    let cut = sequence.cut_of_sentence(&SequenceSpeech::on(&sequence, &speech).spoken(), 3.0).unwrap();
     sequence.remove(&[cut], 1);
     assert_eq!(ranges(&sequence.clips), [(0, 97..152), (0, 598..654)]);
 }
@@ -45,7 +45,7 @@ fn a_short_word_or_sound_is_no_sliver() {
     let mut sequence = sequence(640, 360, Rate::new(100, 1), &[10.0]);
     let dead = [vec![Span::new(0.02, 4.0), Span::new(4.1, 9.8)]];
     let speech = [vec![phrase(9.85, 9.95, "No.")]];
-    sequence.remove(&cuts(&Talk::on(&sequence, &speech), &dead, Stumbles::default()), 1);
+    sequence.remove(&cuts(&SequenceSpeech::on(&sequence, &speech), &dead, Disfluencies::default()), 1);
     assert_eq!(ranges(&sequence.clips), [(0, 388..427), (0, 968..1000)]);
 }
 
@@ -58,7 +58,7 @@ proptest! {
         chosen in 0..4_usize,
     ) {
         let (sequence, speech) = clips_with(&margins);
-        let talk = Talk::on(&sequence, &speech);
+        let talk = SequenceSpeech::on(&sequence, &speech);
         let (quote, listed) = (talk.find(SAID[chosen]).unwrap(), talk.spoken());
         let after = |cuts: &[_]| {
             let mut sequence = sequence.clone();
@@ -72,11 +72,11 @@ proptest! {
             ("strike", after(&[sequence.cut_of_sentence(&listed, listed[chosen].span.middle()).unwrap()]), 3),
             ("remove", after(&talk.cuts(&[], &quote)), 3),
             ("keep", after(&talk.cuts(&quote, &[])), 1),
-            ("tighten", after(&cuts(&talk, &[], Stumbles { fillers: true, retakes: true })), 3),
+            ("tighten", after(&cuts(&talk, &[], Disfluencies { fillers: true, retakes: true })), 3),
             ("delete a line", applied(text.replace(&line, "")), 3),
             ("move a line", applied(text.replace(&line, "") + &line), 4),
         ] {
-            let left = Talk::on(&edited, &speech).spoken();
+            let left = SequenceSpeech::on(&edited, &speech).spoken();
             prop_assert_eq!(left.iter().filter(|it| SAID.contains(&it.text.as_str())).count(), sentences, "{}", way);
             prop_assert!(edited.runs().iter().all(|clip| clip.frames() > 8), "{way}: {:?}", ranges(&edited.clips));
         }

@@ -29,10 +29,10 @@ pub(crate) fn edited(before: &Timeline, kind: usize, at: f64) -> Timeline {
             transcript.heard = vec![Span::new(0.0, span.end)];
         }),
         1 => {
-            let offer = timeline.offer(GeneratorKind::Highlight, 20.0);
+            let candidates = timeline.candidates(GeneratorKind::Highlight, 20.0);
             let middle = |clip: &Clip| Clip::new(clip.source, clip.start + (clip.end - clip.start) / 5..clip.end);
-            let chosen = offer.from.clips.iter().map(|clip| middle(clip).chosen_for(vec![Reason::Hook])).collect();
-            timeline.choose(offer, chosen, Some(60.0 + at * 60.0), true);
+            let chosen = candidates.from.clips.iter().map(|clip| middle(clip).chosen_for(vec![Reason::Hook])).collect();
+            timeline.choose(candidates, chosen, Some(60.0 + at * 60.0), true);
         }
         2 => _ = timeline.nudge(number, at - 0.25, -at),
         3 => sequence.clips = sequence.retimed(&[(stretch, 0.75 + at)]),
@@ -203,7 +203,7 @@ fn an_operation_is_as_small_as_its_change() {
     });
     before.sequences[0].clips = vec![Clip::new(0, 0..20_000)];
     let clip = |index: i64| Clip::new(0, index * 40..index * 40 + 30).chosen_for(vec![Reason::WholeThought]);
-    before.choose(before.offer(GeneratorKind::Highlight, 1500.0), (0..500).map(clip).collect(), None, false);
+    before.choose(before.candidates(GeneratorKind::Highlight, 1500.0), (0..500).map(clip).collect(), None, false);
     before.set_dissolves(true);
     before.tidy().unwrap();
     for (name, kind, most_bytes) in [("a nudge", 2, 600), ("a move", 6, 1000), ("a correction", 11, 800)] {

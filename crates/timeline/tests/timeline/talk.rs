@@ -1,6 +1,6 @@
 //! Editing by quotes.
 
-use clipwright_timeline::talk::Talk;
+use clipwright_timeline::talk::SequenceSpeech;
 
 use crate::NTSC;
 use crate::tighten::spoken;
@@ -12,7 +12,7 @@ const SAID: &str = "The party starts at 8:30, doesn't it? / Modern art is well-k
 #[test]
 fn a_quote_is_found_however_it_is_typed() {
     let (sequence, speech) = spoken(SAID);
-    let talk = Talk::on(&sequence, &speech);
+    let talk = SequenceSpeech::on(&sequence, &speech);
     for (quote, said) in [
         ("“MODERN ART, is well known”", "Modern art is well-known."),
         ("art", "art|art"),
@@ -40,17 +40,17 @@ fn what_is_not_said_gets_the_nearest_sentence() {
         ("sold 52 copies", "We sold forty-two copies, 10% more."),
         ("平泽", "他在平则市上班。"),
     ] {
-        assert_eq!(Talk::on(&sequence, &speech).find(quote).unwrap_err().nearest.unwrap().text, nearest);
+        assert_eq!(SequenceSpeech::on(&sequence, &speech).find(quote).unwrap_err().nearest.unwrap().text, nearest);
     }
-    assert_eq!(Talk::on(&sequence, &[]).find("anything").unwrap_err().nearest, None);
+    assert_eq!(SequenceSpeech::on(&sequence, &[]).find("anything").unwrap_err().nearest, None);
 }
 
 #[test]
 fn cuts_keep_a_margin_and_a_quote_runs_across_an_earlier_cut() {
     let (mut sequence, speech) = spoken("One red hen. / Two big old ducks. / Three geese.");
-    let talk = Talk::on(&sequence, &speech);
+    let talk = SequenceSpeech::on(&sequence, &speech);
     sequence.remove(&talk.cuts(&[], &talk.find("big").unwrap()), 1);
-    let talk = Talk::on(&sequence, &speech);
+    let talk = SequenceSpeech::on(&sequence, &speech);
     sequence.remove(&talk.cuts(&talk.find("two old ducks").unwrap(), &[]), 2);
     let frames = |start, end| (NTSC.frame_at(start), NTSC.frame_at(end));
     let kept: Vec<_> = sequence.clips.iter().map(|clip| (clip.start, clip.end)).collect();

@@ -1,13 +1,13 @@
 //! What tightening removes, and how it is put back.
 
-use clipwright_timeline::talk::Talk;
-use clipwright_timeline::tighten::{Stumbles, cuts};
+use clipwright_timeline::talk::SequenceSpeech;
+use clipwright_timeline::tighten::{Disfluencies, cuts};
 use clipwright_timeline::{Clip, Cut, EditLog, Phrase, Rate, RemovalKind, Sequence, Span, Timeline};
 use proptest::prelude::*;
 
 use crate::{NTSC, phrase, ranges, seeded, sequence};
 
-const ALL: Stumbles = Stumbles { fillers: true, retakes: true };
+const ALL: Disfluencies = Disfluencies { fillers: true, retakes: true };
 
 /// Phrases of 2 s, half a second apart, split at each `/`.
 pub(crate) fn spoken(text: &str) -> (Sequence, Vec<Vec<Phrase>>) {
@@ -19,7 +19,11 @@ pub(crate) fn spoken(text: &str) -> (Sequence, Vec<Vec<Phrase>>) {
 fn removed(text: &str, language: &str) -> String {
     let (sequence, mut speech) = spoken(text);
     speech[0].iter_mut().for_each(|phrase| phrase.language = language.to_owned());
-    cuts(&Talk::on(&sequence, &speech), &[], ALL).into_iter().map(|cut| cut.text).collect::<Vec<_>>().join("|")
+    cuts(&SequenceSpeech::on(&sequence, &speech), &[], ALL)
+        .into_iter()
+        .map(|cut| cut.text)
+        .collect::<Vec<_>>()
+        .join("|")
 }
 
 fn cut(frames: std::ops::Range<i64>) -> Cut {
@@ -99,7 +103,7 @@ fn a_long_silence_between_two_takes_shows_a_restart() {
     let sequence = sequence(640, 360, NTSC, &[15.0]);
     for (second_take, retakes) in [(5.0, 0), (9.0, 1)] {
         let speech = [[0.0, second_take].map(|start| phrase(start, start + 2.0, "We bake the bread first.")).to_vec()];
-        assert_eq!(cuts(&Talk::on(&sequence, &speech), &[], ALL).len(), retakes);
+        assert_eq!(cuts(&SequenceSpeech::on(&sequence, &speech), &[], ALL).len(), retakes);
     }
 }
 
@@ -107,21 +111,21 @@ fn a_long_silence_between_two_takes_shows_a_restart() {
 fn a_pause_is_left_and_a_short_one_is_not_touched() {
     let mut sequence = sequence(640, 360, Rate::new(100, 1), &[10.0]);
     let dead = [vec![Span::new(0.0, 1.0), Span::new(2.0, 2.5), Span::new(4.0, 6.0), Span::new(9.0, 10.0)]];
-    let found = cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default());
+    let found = cuts(&SequenceSpeech::on(&sequence, &[]), &dead, Disfluencies::default());
     assert_eq!(found, [cut(0..88), cut(417..588), cut(917..1000)]);
     sequence.remove(&found, 1);
-    assert_eq!(cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default()), [], "a second time");
+    assert_eq!(cuts(&SequenceSpeech::on(&sequence, &[]), &dead, Disfluencies::default()), [], "a second time");
 
     sequence.restore_all(&[]);
     sequence.clips[0].speed = 2.0;
-    assert_eq!(cuts(&Talk::on(&sequence, &[]), &dead, Stumbles::default())[1], cut(217..288));
+    assert_eq!(cuts(&SequenceSpeech::on(&sequence, &[]), &dead, Disfluencies::default())[1], cut(217..288));
 }
 
 #[test]
 fn a_filler_between_long_pauses_leaves_one_pause() {
     let mut sequence = sequence(640, 360, Rate::new(100, 1), &[10.0]);
     let speech = [vec![phrase(0.0, 2.0, "We left."), phrase(4.0, 4.5, "Um,"), phrase(8.0, 10.0, "it rained.")]];
-    let found = cuts(&Talk::on(&sequence, &speech), &[vec![Span::new(2.0, 4.0), Span::new(4.5, 8.0)]], ALL);
+    let found = cuts(&SequenceSpeech::on(&sequence, &speech), &[vec![Span::new(2.0, 4.0), Span::new(4.5, 8.0)]], ALL);
     sequence.remove(&found, 1);
     assert_eq!(sequence.clips, [Clip::new(0, 0..217), Clip::new(0, 788..1000)]);
 }

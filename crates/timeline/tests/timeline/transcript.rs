@@ -1,6 +1,6 @@
 //! Editing by transcript.
 
-use clipwright_timeline::talk::{EditedTranscript, Talk, Why};
+use clipwright_timeline::talk::{EditedTranscript, IgnoreReason, SequenceSpeech};
 
 use crate::tighten::spoken;
 
@@ -8,12 +8,12 @@ const SAID: &str = "The cat saw the dog. / It didn't run. / 我们走吧。 / Th
 
 /// What is said once the exported transcript has been through `edit`, and which lines were ignored.
 #[expect(clippy::unwrap_used, reason = "a test helper")]
-fn after(edit: impl Fn(&str) -> String) -> (String, Vec<(usize, Why)>) {
+fn after(edit: impl Fn(&str) -> String) -> (String, Vec<(usize, IgnoreReason)>) {
     let (sequence, speech) = spoken(SAID);
-    let talk = Talk::on(&sequence, &speech);
+    let talk = SequenceSpeech::on(&sequence, &speech);
     let transcript = EditedTranscript::parse(&edit(&talk.transcript(&sequence.heard()).0)).unwrap();
     let applied = talk.apply(&transcript, &vec![0; transcript.headings.len()], 1, true);
-    let (text, _) = Talk::on(&applied.sequence, &speech).transcript(&[]);
+    let (text, _) = SequenceSpeech::on(&applied.sequence, &speech).transcript(&[]);
     let lines: Vec<_> = text.lines().filter_map(|line| Some(line.split_once("] ")?.1)).collect();
     (lines.join(" "), applied.ignored.iter().map(|line| (line.line, line.why)).collect())
 }
@@ -57,10 +57,10 @@ fn what_an_editor_does_to_a_file_changes_nothing() {
 #[test]
 fn a_line_that_cannot_be_followed_is_listed_and_costs_no_speech() {
     for (to, line, why) in [
-        ("[0:03.00-0:05.00] It ran away.\n".to_owned(), 7, Why::Reworded),
-        (format!("{SECOND}Subscribe now!\n"), 8, Why::Added),
-        (format!("{SECOND}[9:03.00-9:05.00] Goodbye.\n"), 8, Why::AlreadyCut),
-        (SECOND.repeat(2), 8, Why::Repeated),
+        ("[0:03.00-0:05.00] It ran away.\n".to_owned(), 7, IgnoreReason::Reworded),
+        (format!("{SECOND}Subscribe now!\n"), 8, IgnoreReason::Added),
+        (format!("{SECOND}[9:03.00-9:05.00] Goodbye.\n"), 8, IgnoreReason::AlreadyCut),
+        (SECOND.repeat(2), 8, IgnoreReason::Repeated),
     ] {
         assert_eq!(after(|text| text.replace(SECOND, &to)), (WHOLE.to_owned(), vec![(line, why)]));
     }
@@ -75,7 +75,8 @@ fn other_files_and_other_footage_are_refused() {
     );
     let (mut sequence, speech) = spoken(SAID);
     sequence.sources_mut()[0].digest = "ab".repeat(32);
-    let transcript = EditedTranscript::parse(&Talk::on(&sequence, &speech).transcript(&sequence.heard()).0).unwrap();
+    let transcript =
+        EditedTranscript::parse(&SequenceSpeech::on(&sequence, &speech).transcript(&sequence.heard()).0).unwrap();
     assert_eq!(transcript.sources_on(&sequence), Ok(vec![0]));
     sequence.sources_mut()[0].digest = "cd".repeat(32);
     assert_eq!(transcript.sources_on(&sequence).unwrap_err().name, "我的 clip 0.mp4");

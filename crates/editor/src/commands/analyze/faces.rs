@@ -40,7 +40,7 @@ struct FaceBox {
 impl Faces {
     pub(super) fn of(media: &Media, context: &Context) -> Result<Self> {
         let whole = Span::new(0.0, media.duration);
-        let watched = context.engine.watch(media, &[whole], media.picture()?.rate, &context.job)?;
+        let watched = context.engine.detect_subjects(media, &[whole], media.picture()?.rate, &context.job)?;
         let mut found = Vec::new();
         for (shot, detections) in watched.shots() {
             // A face that shows in a shot's first or last detection is there to its edge.

@@ -3,7 +3,7 @@
 
 use std::path::PathBuf;
 
-use clipwright_media::Named;
+use clipwright_media::ExtensionKind;
 use clipwright_timeline::Clock;
 use serde_json::{Map, Value, json};
 
@@ -204,7 +204,7 @@ fn sources(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
         context.source.has_cut && !context.source.file_names.is_empty() && (has_footage || after.is_some())
     } else {
         // A bare "add logo.png" may ask for a watermark.
-        after.is_some() || has_footage || files.iter().any(|name| Named::of(name) != Named::Photo)
+        after.is_some() || has_footage || files.iter().any(|name| ExtensionKind::of(name) != ExtensionKind::Photo)
     };
     (adds && is_footage).then(|| only(AddSources { video_paths: files, after }))
 }
@@ -220,7 +220,8 @@ fn take_files(clause: &mut Clause, context: &Context) -> Vec<PathBuf> {
     names.sort();
     names.dedup();
     let is_footage = |name: &String| {
-        matches!(FileKind::of(name), FileKind::Footage | FileKind::Image) && Named::of(name.as_ref()) != Named::Sound
+        matches!(FileKind::of(name), FileKind::Footage | FileKind::Image)
+            && ExtensionKind::of(name.as_ref()) != ExtensionKind::Sound
     };
     // Any other file makes the clause one for the other jobs.
     clause.words.extend(names.iter().any(|(_, name)| !is_footage(name)).then_some(Word::Unknown));

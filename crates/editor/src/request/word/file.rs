@@ -1,6 +1,6 @@
 //! What the mention of an attached file means.
 
-use clipwright_media::Named;
+use clipwright_media::ExtensionKind;
 
 use super::Word;
 use crate::request::subject::Feature;
@@ -19,7 +19,7 @@ pub(in crate::request) enum FileKind {
 impl FileKind {
     pub fn of(name: &str) -> Self {
         match name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default().as_str() {
-            _ if Named::of(name.as_ref()) == Named::Photo => Self::Image,
+            _ if ExtensionKind::of(name.as_ref()) == ExtensionKind::Photo => Self::Image,
             "srt" | "vtt" | "ass" | "ssa" => Self::Subtitles,
             "txt" | "md" => Self::Transcript,
             "cube" | "3dl" => Self::Lut,
@@ -30,7 +30,7 @@ impl FileKind {
 
     pub fn is_extension(extension: &str) -> bool {
         let name = format!("name.{extension}");
-        Self::of(&name) != Self::Footage || Named::of(name.as_ref()) != Named::Other
+        Self::of(&name) != Self::Footage || ExtensionKind::of(name.as_ref()) != ExtensionKind::Other
     }
 
     pub fn words(self) -> Vec<Word> {

@@ -8,7 +8,7 @@ use self::boundaries::Boundary;
 use super::meaning::{Meaning, Topics};
 use super::{FAVOURED_WORTH, Footage, Reason, mean};
 use crate::language::whole_words;
-use crate::talk::Talk;
+use crate::talk::SequenceSpeech;
 use crate::{Flaw, Span, Word};
 
 /// The most shorts, unless a count is asked for.
@@ -22,7 +22,7 @@ const LONGEST_LINGER: f64 = 1.5;
 const GOOD_SHARE: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy)]
-pub struct Wanted {
+pub struct ShortsGoal {
     /// Without a count, there are as many as are good.
     pub count: Option<usize>,
     /// The lengths are in seconds.
@@ -39,7 +39,7 @@ pub struct Short {
 }
 
 struct Search<'a> {
-    talk: &'a Talk<'a>,
+    talk: &'a SequenceSpeech<'a>,
     sentences: Vec<(Range<usize>, Meaning)>,
     boundaries: Vec<Boundary>,
     /// The worth of the sequence up to each step, and its excitement.
@@ -50,7 +50,7 @@ struct Search<'a> {
 }
 
 /// The shorts are in order and do not overlap. Footage that is too short for one makes one all the same.
-pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short> {
+pub fn shorts(talk: &SequenceSpeech<'_>, footage: &[Footage], wanted: ShortsGoal) -> Vec<Short> {
     let (rate, frames) = (talk.sequence.format.rate, talk.sequence.frames());
     let [shortest, longest] = [wanted.shortest, wanted.longest].map(|seconds| seconds * rate.per_second());
     let lengths = (shortest.ceil().min(longest.floor()) as i64).max(1)..longest.floor() as i64 + 1;
@@ -86,7 +86,7 @@ pub fn shorts(talk: &Talk<'_>, footage: &[Footage], wanted: Wanted) -> Vec<Short
     vec![Short { frames, said, reasons: vec![reason] }]
 }
 
-fn damage(talk: &Talk<'_>, footage: &[Footage]) -> Vec<Span> {
+fn damage(talk: &SequenceSpeech<'_>, footage: &[Footage]) -> Vec<Span> {
     let (rate, mut damage) = (talk.sequence.format.rate, Vec::new());
     for placed in talk.sequence.placed() {
         let in_source = footage[placed.clip.source].picture.spans_with(Flaw::Damaged);
@@ -96,13 +96,13 @@ fn damage(talk: &Talk<'_>, footage: &[Footage]) -> Vec<Span> {
     damage
 }
 
-fn whole_words_of(talk: &Talk<'_>, words: &Range<usize>) -> Vec<Word> {
+fn whole_words_of(talk: &SequenceSpeech<'_>, words: &Range<usize>) -> Vec<Word> {
     let said = talk.words[words.clone()].iter().map(|word| Word { text: word.text.to_owned(), span: word.span });
     whole_words(&said.collect::<Vec<_>>())
 }
 
 /// Running totals of worth and excitement. Speech is worth what it says, and other footage what it shows and sounds.
-fn sums(talk: &Talk<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meaning)]) -> Vec<(f64, f64)> {
+fn sums(talk: &SequenceSpeech<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meaning)]) -> Vec<(f64, f64)> {
     let (rate, mut sums) = (talk.sequence.format.rate, vec![(0.0, 0.0)]);
     let spoken =
         |words: &Range<usize>| Span::new(talk.words[words.start].span.start, talk.words[words.end - 1].span.end);
@@ -115,7 +115,7 @@ fn sums(talk: &Talk<'_>, footage: &[Footage], sentences: &[(Range<usize>, Meanin
             let next = sentences.partition_point(|(words, _)| spoken(words).end + 0.4 < time);
             let said = sentences.get(next).filter(|(words, _)| spoken(words).start - 0.4 < time);
             let (excitement, _) = source.excitement_in(in_source);
-            let features = source.picture.glimpses_in(in_source).iter();
+            let features = source.picture.features_in(in_source).iter();
             let sight = mean(features.map(|frame| 0.3 * frame.motion + 0.05 * (frame.sharpness + frame.exposure)));
             let mut flaws = source.picture.flaws.iter().filter(|flawed| flawed.span.contains(in_source.middle()));
             // A still picture under a voice is a slide.
