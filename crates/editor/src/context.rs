@@ -5,19 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use clipwright_harness::{ErrorKind, Progress, ToolContext, ToolError, digest_of};
-use clipwright_media::footage::{FileOrder, OpenedFootage, common_format};
+use clipwright_media::evidence::is_all_of;
+use clipwright_media::export::{Destination, Publisher};
+use clipwright_media::footage::{FileOrder, OpenedFootage};
 use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Analyzer, Error, HEAVY_WORK, Input, Job, Media, MediaEngine};
 use clipwright_memory::Embedder;
 use clipwright_messages::{Language, Message, message};
+use clipwright_timeline::exchange::{Details, FileDetails};
 use clipwright_timeline::talk::Heading;
-use clipwright_timeline::{EditLog, Phrase, Sequence, Source, Span, Timeline, file_name};
+use clipwright_timeline::{EditLog, Phrase, Sequence, Source, Span, file_name};
 use serde::Deserialize;
 
 use crate::EditRequest;
 use crate::job::Options;
 use crate::language::language_of;
-use crate::output::Destination;
 
 pub(crate) type Result<T, E = CommandError> = std::result::Result<T, E>;
 
@@ -166,10 +168,9 @@ impl Context {
         quality: AsrQuality,
     ) -> Result<Vec<Vec<Phrase>>> {
         let transcribe = |(media, parts): (&Media, &Vec<Span>)| {
-            // A timeline's last frame seldom ends exactly with the file; asking alike shares one transcript.
             let parts = match parts[..] {
                 [] => return Ok(Vec::new()),
-                [only] if only.length() > media.duration - 0.1 => vec![Span::new(0.0, media.duration)],
+                _ if is_all_of(media, parts) => vec![Span::new(0.0, media.duration)],
                 _ => parts.iter().copied().map(Heading::rounded).collect(),
             };
             Ok(self.analyzer.transcribe_for_cutting(media, &parts, quality, &self.job)?)
@@ -185,20 +186,38 @@ impl Context {
         Ok(Destination { video, overwrite: true, ..asked })
     }
 
+    /// `receipt` names the file in the session's folder in which it notes what it has published.
+    pub(crate) fn publisher(&self, destination: Destination, receipt: &str) -> Publisher {
+        let sources = self.call.attachments().iter().map(|file| file.path.clone()).collect();
+        Publisher { destination, sources, receipt: self.call.folder().join(receipt), digest: digest_of }
+    }
+
+    /// Of the sequence's opened `sources`, the recordings synced to them and its music. Which channels are heard takes
+    /// listening, and only Premiere XML asks.
+    pub(crate) fn details(&self, sequence: &Sequence, sources: &[Media], for_premiere: bool) -> Result<Details> {
+        let synced = sequence
+            .shown_sources()
+            .into_iter()
+            .flat_map(|it| &sequence.sources[it].synced)
+            .map(|it| (&it.path, &it.digest));
+        let others = synced.chain(sequence.music().map(|music| (&music.path, &music.digest)));
+        let others: Vec<_> = others.map(|(path, digest)| self.reopen(path, digest)).collect::<Result<_>>()?;
+        let of_file = |media: &Media| {
+            let details = FileDetails {
+                timecode: media.timecode,
+                channels: media.sounds.iter().map(|track| track.channels as usize).sum(),
+                heard_channels: if for_premiere { self.analyzer.heard_channels(media, &self.job)? } else { Vec::new() },
+            };
+            Ok((media.input.digest.clone(), details))
+        };
+        others.iter().chain(sources).filter(|media| !media.input.digest.is_empty()).map(of_file).collect()
+    }
+
     fn file(&self, path: &Path) -> Result<PathBuf> {
         self.job.check_cancelled()?;
         let path = self.readable(path)?;
         if path.is_dir() { Err(message!("file.is_folder", path = &path).into()) } else { Ok(path) }
     }
-}
-
-/// The files whole, one after another.
-pub(crate) fn timeline_of(media: &[Media]) -> Result<Timeline> {
-    if media.is_empty() {
-        return Err(message!("source.none").into());
-    }
-    let format = common_format(media);
-    Ok(Timeline::of(Sequence::of(format, media.iter().map(|media| media.as_source(format.rate)).collect())))
 }
 
 /// Whether the user means this file by `name`.

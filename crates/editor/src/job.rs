@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use clipwright_harness::{Attachment, Error, Request, Result, ToolCall};
+use clipwright_harness::{Attachment, Error, Request, Result, SessionId, ToolCall};
+use clipwright_media::export::{Destination, Remedy};
 use clipwright_media::render::Container;
 use clipwright_media::{check_limits, check_sizes};
 use clipwright_messages::{Language, Message, message};
@@ -15,7 +16,6 @@ use serde_json::Value;
 
 use crate::inputs::FileKinds;
 use crate::language::language_of_text;
-use crate::output::{Destination, Remedy};
 
 const LONGEST_REQUEST_CHARACTERS: usize = 20_000;
 
@@ -124,8 +124,9 @@ impl Job {
         let music = self.music.as_ref().map(|path| attachment(&self.folder.join(path), language)).transpose()?;
         files.extend(music.clone());
         let destination = self.destination(inputs.first()).map_err(refuse)?;
+        let sources: Vec<_> = files.iter().map(|file| file.path.clone()).collect();
         for path in [destination.video.clone(), destination.beside("otio")] {
-            destination.check_free(&path, &files, remedy).map_err(refuse)?;
+            destination.check_free(&path, &sources, remedy).map_err(refuse)?;
         }
         let kinds = FileKinds::of(&footage);
         let options = Options { footage, kinds, music: music.map(|music| music.path), destination: Some(destination) };
@@ -142,7 +143,12 @@ impl Job {
         let named = self.output.as_deref().unwrap_or(Path::new("output/"));
         let path = self.folder.join(named);
         if path.is_dir() || named.to_string_lossy().ends_with(std::path::is_separator) {
-            return Ok(Destination::in_folder(&path, first_input.map(PathBuf::as_path), self.overwrite));
+            return Ok(Destination::in_folder(
+                &path,
+                first_input.map(PathBuf::as_path),
+                SessionId::random(),
+                self.overwrite,
+            ));
         }
         let is_text = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
         if Container::of(&path).is_some()

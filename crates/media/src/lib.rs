@@ -10,6 +10,8 @@ pub mod doctor;
 pub mod emotion;
 mod engine;
 mod error;
+pub mod evidence;
+pub mod export;
 mod ffmpeg;
 pub mod footage;
 mod job;

@@ -63,7 +63,24 @@ pub enum Transition {
     Dissolve,
 }
 
+#[derive(Serialize)]
+pub struct Scene {
+    #[serde(flatten)]
+    pub span: Span,
+    /// How it begins; the first has none.
+    pub transition: Option<Transition>,
+}
+
 impl Picture {
+    /// The shots of `whole`, which must have been examined.
+    pub fn scenes(&self, whole: Span) -> Vec<Scene> {
+        let starts = [(whole.start, None)]
+            .into_iter()
+            .chain(self.changes.iter().map(|change| (change.at, Some(change.transition))));
+        let ends = self.changes.iter().map(|change| change.at).chain([whole.end]);
+        starts.zip(ends).map(|((start, transition), end)| Scene { span: Span::new(start, end), transition }).collect()
+    }
+
     /// Adds what a closer look at one part found. The sampled frames stay as they are, so that all parts are scored
     /// alike.
     pub fn learn(&mut self, closer: Self) {

@@ -80,3 +80,9 @@ pub fn join_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     }
     text
 }
+
+/// The words of `phrases` that fall in `span`.
+pub fn said_in(phrases: &[Phrase], span: Span) -> String {
+    let words = phrases.iter().flat_map(|phrase| &phrase.words).filter(|word| span.contains(word.span.middle()));
+    join_words(words.map(|word| word.text.as_str()))
+}

@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::Media;
-use clipwright_media::sound::{Search, SyncGroup};
+use clipwright_media::export::FilePart;
+use clipwright_media::sound::{Pairing, Search, each_alone, pairings, synced_timeline};
 use clipwright_messages::message;
-use clipwright_timeline::{Kind, Source, SourceRange, Span, SyncedRecording, Timeline, file_name};
+use clipwright_timeline::{Kind, Source, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::footage_notes::FilePart;
+use super::footage_notes::part_in_words;
 use super::{Command, Context, Edit, Reply, Result, Stage};
-use crate::context::timeline_of;
 
 /// Finds which of the timeline's files were recorded at the same time, by their sound, and plays them together: the
 /// best camera's picture with the best sound. If any were, it starts the timeline afresh, so call it right after
@@ -39,25 +38,10 @@ pub(crate) struct Aligned {
     pub(crate) left_out: Vec<FilePart>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Pairing {
-    pub(crate) path: PathBuf,
-    /// The source that it was recorded beside.
-    pub(crate) with: PathBuf,
-    /// The second of that source at which it starts.
-    pub(crate) offset: f64,
-    /// Seconds an hour by which it would run ahead, if that were not corrected.
-    pub(crate) drift: f64,
-    pub(crate) is_heard: bool,
-}
-
 impl Command for AlignRecordings {
     const NAME: &'static str = "align_recordings";
+    const STAGE: Stage = Stage::Align;
     type Data = Aligned;
-
-    fn stage(&self) -> Stage {
-        Stage::Align
-    }
 
     fn is_work(&self) -> bool {
         !self.is_declined
@@ -112,68 +96,7 @@ impl Command for AlignRecordings {
             });
         }
         reply.say_files("aligned.unmatched", &unmatched);
-        reply.say_list("aligned.left_out", left_out.iter().map(FilePart::in_words));
+        reply.say_list("aligned.left_out", left_out.iter().map(part_in_words));
         Ok(())
     }
-}
-
-/// The sources, and any recordings that an earlier call folded into them.
-fn each_alone(timeline: &Timeline) -> Vec<Source> {
-    let mut sources: Vec<_> =
-        timeline.sources().iter().map(|source| Source { synced: Vec::new(), ..source.clone() }).collect();
-    for SyncedRecording { path, digest, .. } in timeline.sources().iter().flat_map(|source| &source.synced) {
-        if sources.iter().all(|source| source.path != *path) {
-            sources.push(Source { path: path.clone(), digest: digest.clone(), ..Source::default() });
-        }
-    }
-    sources
-}
-
-/// A new timeline, on which each event stands where its first file stood.
-fn synced_timeline(before: &Timeline, sources: &[Source], files: &[Media], events: &[SyncGroup]) -> Result<Timeline> {
-    let (mut seen, mut parts) = (Vec::new(), Vec::new());
-    for (file, media) in files.iter().enumerate() {
-        match events.iter().find(|event| event.files.contains(&file)) {
-            Some(event) if event.files[0] != file => {}
-            Some(event) => {
-                seen.extend(event.sources.iter().cloned());
-                parts.extend(&event.parts);
-            }
-            None => {
-                seen.push((file, Vec::new()));
-                parts.push((file, Span::new(0.0, media.duration)));
-            }
-        }
-    }
-    let mut sequence = timeline_of(&seen.iter().map(|(file, _)| files[*file].clone()).collect::<Vec<_>>())?.stringout();
-    let clip = |(file, span): (usize, Span)| {
-        let mut clip =
-            SourceRange::of_span(seen.iter().position(|it| it.0 == file)?, span, sequence.format.rate).clip();
-        clip.end = clip.end.max(clip.start + 1);
-        Some(clip)
-    };
-    (sequence.clips, sequence.audio) = (parts.into_iter().filter_map(clip).collect(), before.first().audio);
-    for (source, (file, synced)) in sequence.sources_mut().iter_mut().zip(seen) {
-        (source.tracks, source.language, source.synced) =
-            (sources[file].tracks.clone(), sources[file].language.clone(), synced);
-    }
-    let mut timeline = Timeline::of(sequence);
-    timeline.set_dissolves(before.clips().any(|clip| clip.dissolve.is_some()));
-    Ok(timeline)
-}
-
-/// Two cameras that are both seen are named once, the lesser with the better.
-fn pairings(event: &SyncGroup, sources: &[Source]) -> Vec<Pairing> {
-    let mut pairings = Vec::new();
-    for (rank, (file, synced)) in event.sources.iter().enumerate() {
-        let is_named = |path| event.sources[..=rank].iter().any(|(better, _)| sources[*better].path == path);
-        pairings.extend(synced.iter().filter(|other| !is_named(other.path.as_path())).map(|other| Pairing {
-            path: other.path.clone(),
-            with: sources[*file].path.clone(),
-            offset: other.offset,
-            drift: other.drift * 3600.0,
-            is_heard: other.is_heard,
-        }));
-    }
-    pairings
 }

@@ -1,27 +1,22 @@
-//! `analyze_video`, and the evidence that other tools share with it.
-
-mod faces;
+//! `analyze_video`.
 
 use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use clipwright_harness::{Effect, Image, Output};
+use clipwright_media::contact_sheet;
 use clipwright_media::emotion::{EnergyAnalysis, EventKind};
-use clipwright_media::sound::AudioAnalysis;
-use clipwright_media::speech::AsrQuality;
-use clipwright_media::{Job, Media, contact_sheet};
-use clipwright_timeline::selection::{Footage, ScoredMoment, settled, strongest};
-use clipwright_timeline::{Flawed, Picture, Rate, Span, Transition};
+use clipwright_media::evidence::survey_footage;
+use clipwright_timeline::camera::Faces;
+use clipwright_timeline::selection::{ScoredMoment, strongest};
+use clipwright_timeline::{Flawed, Rate, Scene, Span, said_in};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::spoken_language::spoken_code;
-use super::view::said_in;
 use super::{Command, Context, Edit, Result, Stage};
-use faces::Faces;
 
 const DEFAULT_HIGHLIGHTS: usize = 10;
-const CALM_EXCITEMENT: f64 = 0.35;
 const MOST_ENERGY_STEPS: usize = 300;
 /// The steps in which moments of a recording with no picture are timed.
 const SOUND_RATE: Rate = Rate::new(30, 1);
@@ -100,23 +95,12 @@ struct Highlight {
     said: String,
 }
 
-#[derive(Serialize)]
-struct Scene {
-    #[serde(flatten)]
-    span: Span,
-    /// How it begins; the first has none.
-    transition: Option<Transition>,
-}
-
 impl Command for AnalyzeVideo {
     const NAME: &'static str = "analyze_video";
     const EFFECT: Effect = Effect::Reads;
     const ONLY_READS: bool = true;
+    const STAGE: Stage = Stage::Prepare;
     type Data = Analysis;
-
-    fn stage(&self) -> Stage {
-        Stage::Prepare
-    }
 
     fn run(self, _: &mut Edit, context: &Context) -> Result<Output<Analysis>> {
         let mut media = context.open(&self.video_path)?;
@@ -126,12 +110,15 @@ impl Command for AnalyzeVideo {
         let (summary, flaws, found) = match self.analysis_type {
             AnalysisType::Scene => {
                 let picture = context.engine.shots(&media, &context.job)?;
-                let scenes = scenes(&picture, whole[0]);
+                let scenes = picture.scenes(whole[0]);
                 (format!("{} scene(s)", scenes.len()), Some(picture.flaws), Findings::Scenes { scenes })
             }
             AnalysisType::Face => {
-                let faces = Faces::of(&media, context)?;
-                (faces.summary(), None, Findings::Faces(faces))
+                let detected = context.engine.detect_subjects(&media, &whole, media.picture()?.rate, &context.job)?;
+                let faces = Faces::of(&detected, whole[0]);
+                let summary =
+                    format!("{} face track(s), with a face in {:.1} s", faces.track_count, faces.face_seconds);
+                (summary, None, Findings::Faces(faces))
             }
             AnalysisType::Emotion => {
                 let liveliness = context.engine.analyze_energy(&media, MOST_ENERGY_STEPS, &context.job)?;
@@ -141,7 +128,7 @@ impl Command for AnalyzeVideo {
                 (format!("laughter {laughter} time(s), applause {applause} time(s)"), None, found)
             }
             AnalysisType::Highlight => {
-                let footage = gather(context, &media, whole)?;
+                let footage = survey_footage(&*context.analyzer, &media, whole, &context.job)?;
                 let moments = strongest(&footage, video.map_or(SOUND_RATE, |video| video.rate), count).into_iter();
                 let highlights =
                     moments.map(|moment| Highlight { said: said_in(&footage.phrases, moment.span), moment }).collect();
@@ -180,40 +167,4 @@ impl Findings {
             Self::Energy { liveliness, .. } => liveliness.events.iter().map(|event| event.span).collect(),
         }
     }
-}
-
-/// The cheap look at these ranges of a source: key frames, sound and a rough transcript.
-pub(super) fn gather(context: &Context, media: &Media, ranges: Vec<Span>) -> Result<Footage> {
-    let engine = &*context.analyzer;
-    // Where there is no picture, no closer look is needed.
-    let nothing_to_see = Picture { examined: vec![Span::new(0.0, f64::MAX)], ..Picture::default() };
-    let look = |job: &Job| if media.video.is_some() { engine.survey(media, job) } else { Ok(nothing_to_see) };
-    // A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.
-    let is_whole = matches!(ranges[..], [only] if only.length() > media.duration - 0.1);
-    let heard = if is_whole { &[Span::new(0.0, media.duration)] } else { ranges.as_slice() };
-    // Whisper takes the cores that the look leaves free.
-    let listen =
-        |job: &Job| Ok((engine.analyze_audio(media, job)?, engine.transcribe(media, heard, AsrQuality::Rough, job)?));
-    let ((hearing, phrases), mut picture) = context.job.join(listen, look)?;
-    picture.add_damage(&hearing.damage);
-    let phrases = settled(phrases, &hearing.levels, AudioAnalysis::STEP);
-    let (excitement, excitement_step) = (hearing.excitement, AudioAnalysis::STEP);
-    let mut footage = Footage { ranges, picture, phrases, excitement, excitement_step, ..Footage::default() };
-    // Where nobody speaks at all, or it is loud, voice activity is more often music or noise.
-    let wordless = Span::new(0.0, media.duration).without(footage.phrases.iter().map(|phrase| phrase.span));
-    let is_unheard = |voice: &Span| {
-        let gap = wordless.get(wordless.partition_point(|gap| gap.end < voice.middle()));
-        gap.is_some_and(|gap| gap.contains(voice.middle())) && footage.excitement_in(*voice).0 < CALM_EXCITEMENT
-    };
-    let unheard = hearing.voice.into_iter().filter(|_| !footage.phrases.is_empty()).filter(is_unheard).collect();
-    footage.unheard = unheard;
-    Ok(footage)
-}
-
-fn scenes(picture: &Picture, whole: Span) -> Vec<Scene> {
-    let starts = [(whole.start, None)]
-        .into_iter()
-        .chain(picture.changes.iter().map(|change| (change.at, Some(change.transition))));
-    let ends = picture.changes.iter().map(|change| change.at).chain([whole.end]);
-    starts.zip(ends).map(|((start, transition), end)| Scene { span: Span::new(start, end), transition }).collect()
 }

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
+use clipwright_media::evidence::{choose_closely, survey_for_montage};
+use clipwright_media::footage::{add_source, blur_behind_other_orientations};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::montage::{MontageSource, best_part};
 use clipwright_timeline::{Arrangement, Clip, Kind, Origin, Sequence, SourceRanges, Timeline};
@@ -10,8 +12,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::montage::{blur_behind_other_orientations, choose_closely, materials};
-use super::sources::add_source;
 use super::{Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
 
 /// On the scale where perfect footage scores about 1: another moment of the same source keeps the order of events.
@@ -64,11 +64,8 @@ pub(crate) struct Arranged {
 impl Command for ArrangeClips {
     const NAME: &'static str = "arrange_clips";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Arrange;
     type Data = Arranged;
-
-    fn stage(&self) -> Stage {
-        Stage::Arrange
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Arranged>> {
         let timeline = edit.timeline()?;
@@ -78,7 +75,7 @@ impl Command for ArrangeClips {
                 named.push(context.open(&context.find_file(file, timeline.sources())?)?);
             }
         }
-        let sources: Vec<_> = named.iter().map(|media| add_source(media, timeline)).collect::<Result<_>>()?;
+        let sources: Vec<_> = named.iter().map(|media| add_source(media, timeline)).collect::<Result<_, _>>()?;
         let dropped =
             self.changes.iter().filter_map(|it| if let ClipChange::Drop { clip } = it { Some(*clip) } else { None });
         let mut arrangement = Arrangement::without(timeline, dropped)?;
@@ -143,14 +140,14 @@ fn replacement(
     let best_of = |footage: Vec<Clip>| -> Result<Option<Clip>> {
         let (offered, rate) = (Sequence { clips: footage, removals: Vec::new(), ..taken.clone() }, taken.format.rate);
         let media = context.sources(&offered)?;
-        let mut materials = materials(context, &media, &offered)?;
+        let mut materials = survey_for_montage(&*context.analyzer, &media, &offered, &context.job)?;
         for MontageSource { source, footage, .. } in &mut materials {
             let rejected = timeline.excluded().spans_of(*source, rate).into_iter().map(|span| (span, REJECTED_WEIGHT));
             let own = (*source == old.source).then(|| (taken.whole(*source).span(rate), SAME_SOURCE_BONUS));
             footage.favoured = rejected.chain(own).collect();
         }
         let choose = |materials: &[MontageSource]| best_part(materials, old.frames(), rate).into_iter().collect();
-        Ok(choose_closely(context, &media, &mut materials, rate, choose)?.pop())
+        Ok(choose_closely(&*context.analyzer, &media, &mut materials, rate, &context.job, choose)?.pop())
     };
     let is_sound = |source: usize| taken.sources[source].kind == Kind::Sound;
     let is_wanted = |own: usize| source.map_or(is_sound(own) == is_sound(old.source), |named| own == named);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use clipwright_harness::Output;
 use clipwright_media::render::{Text, check_lut};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::{Anchor, Asset, Clock, ConnectedClip, Content, Corner, Effects, LONGEST_HOURS, LONGEST_TEXT};
-use clipwright_timeline::{Look, Mark, Sequence, Span, TimeRange, Timeline, Title, TrackKind, Watermark, file_name};
+use clipwright_timeline::{Asset, Clock, Corner, Effects, LONGEST_HOURS, checked_title};
+use clipwright_timeline::{Look, Mark, NewTitle, Sequence, Span, TimeRange, Timeline, Title, Watermark, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -15,8 +15,6 @@ use super::{Command, Context, Edit, ExportVideo, Reply, Result, Stage};
 use crate::limits::{FASTEST, SLOWEST};
 use crate::reply::{place_in, quote, tenths};
 use crate::target::{Target, locate_range};
-
-pub(crate) const TITLE_SECONDS: f64 = 3.0;
 
 /// Sets the speed, fades, a colour look or LUT, titles and a watermark. What is left out stays as it is.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -62,14 +60,6 @@ pub(crate) struct Speed {
     pub(crate) target: Option<Target>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct NewTitle {
-    pub(crate) text: String,
-    /// In the finished video; by default its first 3 seconds. It then stays with the footage that it is over.
-    pub(crate) range: Option<TimeRange>,
-}
-
 #[derive(Serialize, Deserialize)]
 pub(crate) struct AppliedEffects {
     effects: AllEffects,
@@ -92,12 +82,13 @@ impl Speed {
 impl Command for AddEffects {
     const NAME: &'static str = "add_effects";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Picture;
     type Data = AppliedEffects;
 
     /// A length that is asked for is the result's, so the choice of moments has to know the overall speed.
     fn stage(&self) -> Stage {
         let is_speed_alone = *self == Self { speed: self.speed.clone(), clock: self.clock, ..Self::default() };
-        if is_speed_alone && self.speed.iter().all(Speed::is_overall) { Stage::Prepare } else { Stage::Picture }
+        if is_speed_alone && self.speed.iter().all(Speed::is_overall) { Stage::Prepare } else { Self::STAGE }
     }
 
     fn is_work(&self) -> bool {
@@ -123,7 +114,7 @@ impl Command for AddEffects {
                 lut: lut.clone(),
             };
             sequence.set_watermark(watermark.clone());
-            self.titles.as_deref().map(|titles| self.set_titles(titles, sequence)).transpose()?;
+            self.titles.as_deref().map(|titles| sequence.place_titles(titles, self.keep_titles)).transpose()?;
             // A missing font is told now, and not after the rest of the work.
             Text::of(&Sequence { shows_subtitles: None, ..sequence.clone() })?;
         }
@@ -208,28 +199,6 @@ impl AddEffects {
         Ok(())
     }
 
-    /// Those with no time follow each other from the start.
-    fn set_titles(&self, titles: &[NewTitle], sequence: &mut Sequence) -> Result<()> {
-        let untimed = titles.iter().filter(|title| title.range.is_none()).count();
-        let seconds = TITLE_SECONDS.min(sequence.seconds() / untimed as f64);
-        let mut slots = (0..).map(|slot| Anchor::Start { offset: f64::from(slot) * seconds, seconds });
-        let mut added = Vec::new();
-        for NewTitle { text, range } in titles {
-            let anchor = range.map(|range| sequence.anchor_for(range).ok_or_else(|| range.outside(sequence.seconds())));
-            let anchor = anchor.transpose()?.or_else(|| slots.next()).unwrap_or(Anchor::Whole);
-            added.push(ConnectedClip::new(anchor, Content::Title(checked(text)?)));
-        }
-        let replaces = |new: &ConnectedClip, old: &ConnectedClip| {
-            let spans = sequence.span_of(&old.anchor).zip(sequence.span_of(&new.anchor));
-            old.content == new.content || spans.is_some_and(|(old, new)| old.overlap(new) > 0.05)
-        };
-        let stays =
-            |old: &&ConnectedClip| self.keep_titles && !added.is_empty() && !added.iter().any(|new| replaces(new, old));
-        let kept: Vec<_> = sequence.track(TrackKind::Titles).iter().filter(stays).cloned().collect();
-        sequence.set_track(TrackKind::Titles, kept.into_iter().chain(added));
-        Ok(())
-    }
-
     fn lut(&self, before: Option<Asset>, context: &Context) -> Result<Option<Asset>> {
         let given = self
             .lut_path
@@ -250,7 +219,7 @@ impl AddEffects {
         let mark = match (&self.watermark_text, &self.watermark_path, before) {
             _ if self.watermark == Some(false) => return Ok(None),
             (Some(_), Some(_), _) => return Err(message!("watermark.both").into()),
-            (Some(text), None, _) => Mark::Text(checked(text)?),
+            (Some(text), None, _) => Mark::Text(checked_title(text)?),
             (None, Some(path), _) => {
                 context.open(path)?.picture()?;
                 Mark::Image(asset(path, context)?)
@@ -261,11 +230,6 @@ impl AddEffects {
         };
         Ok(Some(Watermark { mark, corner }))
     }
-}
-
-fn checked(text: &str) -> Result<String> {
-    let is_usable = (1..=LONGEST_TEXT).contains(&text.trim().chars().count());
-    if is_usable { Ok(text.trim().to_owned()) } else { Err(message!("title.length", most = LONGEST_TEXT).into()) }
 }
 
 fn asset(path: &Path, context: &Context) -> Result<Asset> {

@@ -1,29 +1,25 @@
 //! `export_video`: renders, checks, and only then publishes.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use clipwright_harness::{Artifact, ErrorKind, Output};
-use clipwright_media::Error;
-use clipwright_media::render::{Container, Damage, ExportTarget, Rendered, Text, Verdict};
+use clipwright_harness::{Artifact, ErrorKind, Output, digest_of};
+use clipwright_media::export::{Deliverable, Destination, FootageNotes};
+use clipwright_media::render::{Container, ExportTarget, Verdict};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::exchange::{Details, RenderOnlyFeature, render_only_features};
+use clipwright_timeline::exchange::{RenderOnlyFeature, render_only_features};
 use clipwright_timeline::subtitles::Delivery;
 use clipwright_timeline::{Mark, Preset, Sequence, Timeline, TimelineFormat, TrackKind, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::footage_notes::FootageNotes;
-use super::picture_cache::PictureCache;
-use super::sidecars::{self, Sidecar};
+use super::footage_notes::{damage_in_words, tell_unheard_sound};
 use super::{
     AddEffects, AddTransitions, Command, Context, Edit, GenerateSubtitles, RemoveLayers, Reply, Result, SelectSegments,
     Stage,
 };
 use crate::context::CommandError;
 use crate::inputs::has_extension;
-use crate::output::{Destination, Publisher, Remedy};
 use crate::reply::{clock, tenths};
 
 /// Renders the timeline, or each of its shorts, and measures the result. Beside it go an OTIO timeline, any subtitles,
@@ -65,24 +61,11 @@ pub(crate) struct Exported {
     pub(crate) verdict: Verdict,
 }
 
-/// One video and its files.
-struct Deliverable {
-    sequence: Sequence,
-    text: Text,
-    /// `None` if it is not rendered.
-    target: Option<ExportTarget>,
-    destination: Destination,
-    sidecars: Vec<Sidecar>,
-}
-
 impl Command for ExportVideo {
     const NAME: &'static str = "export_video";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Export;
     type Data = Exported;
-
-    fn stage(&self) -> Stage {
-        Stage::Export
-    }
 
     fn is_work(&self) -> bool {
         self.preset.is_some() || !self.timelines.is_empty() || self.render == Some(true)
@@ -105,47 +88,23 @@ impl Command for ExportVideo {
         let formats: Vec<_> =
             all.export.timelines.iter().copied().chain(TimelineFormat::of(&destination.video)).collect();
         let media = context.sources(&Sequence { removals: Vec::new(), ..all.clone() })?;
-        let details = sidecars::details(&all, &media, formats.contains(&TimelineFormat::Premiere), context)?;
+        let details = context.details(&all, &media, formats.contains(&TimelineFormat::Premiere))?;
         check_assets(&all, context)?;
         let rendering = destination.renders(self.render).then_some(preset);
         let deliverable = |(number, sequence)| {
             let named = (&destination, (videos > 1).then_some(number));
             Deliverable::of(sequence, rendering, &formats, &details, named, session)
         };
-        let deliverables: Vec<_> = (1..).zip(&timeline.sequences).map(deliverable).collect::<Result<_>>()?;
-        let artifacts: Vec<_> = deliverables.iter().flat_map(Deliverable::artifacts).collect();
-        let targets: Vec<_> = artifacts.iter().map(|artifact| artifact.path.as_path()).collect();
-        let sources = context.call.attachments();
-        let publisher = Publisher { destination, sources, receipt: session.join("published.json") };
+        let deliverables: Vec<_> = (1..).zip(&timeline.sequences).map(deliverable).collect::<Result<_, _>>()?;
+        let (kinds, targets): (Vec<_>, Vec<_>) = deliverables.iter().flat_map(Deliverable::files).unzip();
+        let publisher = context.publisher(destination, "published.json");
         publisher.prepare(&targets)?;
 
-        let (work, mut finished, mut verdicts) = (empty_folder(session)?, Vec::new(), Vec::new());
-        let mut damage = Vec::new();
-        for (number, deliverable) in deliverables.iter().enumerate() {
-            let (verdict, shown) = deliverable.make(&work.path().join(number.to_string()), &mut finished, context)?;
-            verdicts.push(verdict);
-            damage.extend(shown);
-        }
-        let footage = FootageNotes::of(&all, &media, &damage, context)?;
-        let is_spared = |path: &PathBuf| {
-            targets.contains(&path.as_path())
-                || publisher.destination.check_free(path, sources, Remedy::Rename).is_err()
-        };
-        let (mut stale, mut kept) = (Vec::new(), Vec::new());
-        for Deliverable { destination, sidecars, .. } in &deliverables {
-            let old: Vec<_> = sidecars::stale(destination).into_iter().filter(|path| !is_spared(path)).collect();
-            let replaced = sidecars.iter().filter(|it| it.kind == sidecars::SUBTITLES).map(|it| &it.path);
-            for path in old.iter().chain(replaced) {
-                kept.extend(sidecars::back_up(path, destination).map_err(Error::at(path))?);
-            }
-            stale.extend(old);
-        }
-        // A video comes after its sidecars: once it is there, all is.
-        publisher
-            .publish(&finished.into_iter().zip(targets.iter().copied()).rev().collect::<Vec<_>>(), &context.job)?;
-        stale.iter().for_each(|path| drop(fs::remove_file(path)));
+        let staged = context.engine.stage_export(&deliverables, session, digest_of, &context.job)?;
+        let footage = FootageNotes::of(&all, &media, &staged.damage, &*context.analyzer, &context.job)?;
+        let backups = staged.publish(&publisher, &context.job)?;
 
-        let verdict = verdicts.into_iter().max_by(|a, b| a.duration.total_cmp(&b.duration)).unwrap_or_default();
+        let verdict = staged.verdict;
         let checked = if verdict.checks.is_empty() { "nothing was rendered" } else { "every check passed" };
         let mut content = format!(
             "Wrote {} ({:.2} s) and {} more file(s); {checked}.",
@@ -159,7 +118,7 @@ impl Command for ExportVideo {
                 &format!(" It shows {name} from {:.1} s to {:.1} s, where that file is damaged.", span.start, span.end);
         }
         let data = Exported {
-            files: targets.iter().map(|path| path.to_path_buf()).chain(kept).collect(),
+            files: targets.iter().map(|path| path.to_path_buf()).chain(backups).collect(),
             preset,
             hidden_titles: timeline.hidden_titles(),
             videos,
@@ -172,14 +131,15 @@ impl Command for ExportVideo {
             footage,
             verdict,
         };
-        Ok(Output { artifacts: artifacts.clone(), ..Output::new(content, data) })
+        let artifact = |(kind, path): (&str, &Path)| Artifact { kind: kind.to_owned(), path: path.to_owned() };
+        Ok(Output { artifacts: kinds.into_iter().zip(targets).map(artifact).collect(), ..Output::new(content, data) })
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
         let Exported { files, preset, dissolves, has_picture, uncarried, footage, verdict, .. } =
             Exported::deserialize(data)?;
         if reply.request.earlier.is_none() {
-            footage.tell_unheard_sound(reply);
+            tell_unheard_sound(&footage, reply);
         }
         let commands = &reply.request.commands;
         let wants_dissolves =
@@ -232,7 +192,7 @@ impl Exported {
             (false, false) => message!("done.sound", seconds, footage),
         };
         let hidden = self.hidden_titles.iter().map(|text| message!("title.hidden", quote = crate::reply::quote(text)));
-        [done].into_iter().chain(self.footage.damage_in_words()).chain(hidden).map(Some).collect()
+        [done].into_iter().chain(damage_in_words(&self.footage)).chain(hidden).map(Some).collect()
     }
 
     pub(super) fn is_sound_alone(&self) -> bool {
@@ -265,70 +225,6 @@ pub(super) fn check_can_render(timeline: &Timeline, context: &Context) -> Result
     Ok(context.engine.check_can_render(&cut, target, burns_text, &context.job)?)
 }
 
-impl Deliverable {
-    /// Without a preset it is not rendered. `named` is the request's destination, and which of several videos this is.
-    fn of(
-        sequence: &Sequence,
-        preset: Option<Preset>,
-        formats: &[TimelineFormat],
-        details: &Details,
-        (named, number): (&Destination, Option<usize>),
-        session: &Path,
-    ) -> Result<Self> {
-        let target = preset.map(|preset| ExportTarget::new(sequence, preset, named.named_container())).transpose()?;
-        let destination = named.for_output(number, target.map(|target| target.container));
-        let rate =
-            target.map(|target| target.rate_for(sequence.format.rate)).filter(|rate| *rate != sequence.format.rate);
-        let sequence = rate.map_or_else(|| sequence.clone(), |rate| sequence.at_rate(rate));
-        let text = Text::of(&sequence)?;
-        let sidecars = sidecars::of(&sequence, details, &text, formats, &destination, session)?;
-        Ok(Self { sequence, text, target, destination, sidecars })
-    }
-
-    fn artifacts(&self) -> Vec<Artifact> {
-        let kind = |target: ExportTarget| if target.has_picture { "video" } else { "audio" };
-        let video = self.target.map(|target| (kind(target), &self.destination.video));
-        let files = video.into_iter().chain(self.sidecars.iter().map(|sidecar| (sidecar.kind, &sidecar.path)));
-        files.map(|(kind, path)| Artifact { kind: kind.to_owned(), path: path.clone() }).collect()
-    }
-
-    fn subtitles(&self) -> Delivery {
-        match (self.sequence.subtitles().map(|captions| captions.delivery), self.target) {
-            (Some(Delivery::Burned), Some(target)) if target.has_picture => Delivery::Burned,
-            (Some(Delivery::Track), Some(target)) if target.container.is_movie() => Delivery::Track,
-            _ => Delivery::File,
-        }
-    }
-
-    /// Makes its files in `folder`, and adds them to `finished` in the order of its artifacts.
-    fn make(&self, folder: &Path, finished: &mut Vec<PathBuf>, context: &Context) -> Result<(Verdict, Vec<Damage>)> {
-        fs::create_dir(folder).map_err(Error::at(folder))?;
-        let mut verdict = Verdict { duration: self.sequence.seconds(), ..Verdict::default() };
-        let mut damage = Vec::new();
-        if let Some(target) = self.target {
-            let video;
-            let (engine, session) = (&context.engine, context.call.folder());
-            let (mut pictures, key) =
-                (PictureCache::of(session), engine.picture_key(&self.sequence, &self.text, target));
-            let same = key.as_ref().and_then(|key| pictures.video_with(key));
-            Rendered { path: video, verdict, damage } =
-                engine.render(&self.sequence, &self.text, target, same, folder, &context.job)?;
-            refuse_if_faulty(&video, &verdict, session)?;
-            // A copied picture is not decoded, so its damage would go untold.
-            key.filter(|_| damage.is_empty())
-                .map(|key| pictures.note(key, &video, &self.destination.video))
-                .transpose()?;
-            finished.push(video);
-        }
-        for (number, sidecar) in self.sidecars.iter().enumerate() {
-            let path = folder.join(format!("sidecar-{number}"));
-            sidecar.write(&path).map_err(Error::at(&path))?;
-            finished.push(path);
-        }
-        Ok((verdict, damage))
-    }
-}
-
 fn check_assets(sequence: &Sequence, context: &Context) -> Result<()> {
     for asset in sequence.assets() {
         if context.input(&asset.path)?.digest != asset.digest {
@@ -336,23 +232,4 @@ fn check_assets(sequence: &Sequence, context: &Context) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// The name is fixed, so that what a killed render left behind is found and removed.
-fn empty_folder(session: &Path) -> Result<tempfile::TempDir, Error> {
-    const NAME: &str = ".tmp-render";
-    let _ = fs::remove_dir_all(session.join(NAME));
-    tempfile::Builder::new().prefix(NAME).rand_bytes(0).tempdir_in(session).map_err(Error::at(session))
-}
-
-/// A render that fails a check does not get the output's name, but is kept for the user to look at.
-fn refuse_if_faulty(video: &Path, verdict: &Verdict, session: &Path) -> Result<(), Error> {
-    let failed = verdict.checks.iter().filter(|check| !check.passed);
-    let faults: Vec<_> = failed.map(|check| format!("{}: {}", check.name, check.detail)).collect();
-    if faults.is_empty() {
-        return Ok(());
-    }
-    let kept = session.join("failed-check").with_extension(video.extension().unwrap_or_default());
-    fs::rename(video, &kept).map_err(Error::at(&kept))?;
-    Err(Error::Failed(message!("export.failed_check", faults = faults.join("; "), kept = &kept)))
 }

@@ -4,23 +4,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
+use clipwright_media::evidence::{select_closely, survey_footage};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE, Selection, select};
-use clipwright_timeline::{Candidates, Clip, Flaw, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline};
+use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE};
+use clipwright_timeline::{Candidates, Clip, Flaw, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline, said_in};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::analyze::gather;
-use super::view::said_in;
 use super::{ArrangeClips, Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
 use crate::reply::tenths;
 
 pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
 /// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
 pub(super) const SEEN_WEIGHT: f64 = 0.25;
-/// If the choice is still changing after this many close looks, all of the footage is examined.
-const MOST_LOOKS: usize = 12;
 const SHORTEST_FLAW_TO_MENTION: f64 = 3.0;
 const MOST_FLAWS_TO_MENTION: usize = 6;
 
@@ -68,11 +65,8 @@ struct LeftOut {
 impl Command for SelectSegments {
     const NAME: &'static str = "select_segments";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Choose;
     type Data = Selected;
-
-    fn stage(&self) -> Stage {
-        Stage::Choose
-    }
 
     fn run(mut self, edit: &mut Edit, context: &Context) -> Result<Output<Selected>> {
         let timeline = edit.timeline()?;
@@ -132,7 +126,8 @@ impl SelectSegments {
         // The choice counts the sources in the order in which the timeline shows them.
         let shown = candidates.from.shown_sources();
         let gather = |index: &usize| {
-            let (media, mut footage) = (&all[*index], gather(context, &all[*index], candidates.from.used_of(*index))?);
+            let media = &all[*index];
+            let mut footage = survey_footage(&*context.analyzer, media, candidates.from.used_of(*index), &context.job)?;
             if media.kind() != Kind::Video {
                 footage.picture.examined.clone_from(&footage.ranges);
             }
@@ -147,21 +142,8 @@ impl SelectSegments {
         let (bpm, dissolves) = (self.bpm.map(|bpm| candidates.bpm_for(bpm)), self.dissolve.unwrap_or(true));
         let goal = Goal { seconds: candidates.seconds, rate, bpm, dissolves };
 
-        let mut selection = if footage.is_empty() { Selection::default() } else { select(&footage, &goal) };
-        for look in 0..=MOST_LOOKS {
-            if selection.to_examine.is_empty() {
-                break;
-            }
-            for (index, source) in footage.iter_mut().enumerate() {
-                let shortlist = selection.to_examine.iter().filter(|(of, _)| *of == index).map(|(_, span)| *span);
-                let everything = source.ranges.iter().flat_map(|range| range.without(source.picture.examined.clone()));
-                let spans: Vec<_> = if look < MOST_LOOKS { shortlist.collect() } else { everything.collect() };
-                if !spans.is_empty() {
-                    source.picture.learn(context.analyzer.examine(&all[shown[index]], &spans, &context.job)?);
-                }
-            }
-            selection = select(&footage, &goal);
-        }
+        let media: Vec<_> = shown.iter().map(|index| &all[*index]).collect();
+        let selection = select_closely(&*context.analyzer, &media, &mut footage, &goal, &context.job)?;
         let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
         timeline.choose(candidates, clips, self.bpm, dissolves);
         Ok(shown.into_iter().zip(footage).collect())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clipwright_harness::Output;
 use clipwright_media::Error;
-use clipwright_media::footage::FileOrder;
+use clipwright_media::footage::{FileOrder, timeline_of};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::exchange::{Imported, Lost, ResolvedMedia};
 use clipwright_timeline::{Kind, Source, file_name};
@@ -14,8 +14,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Command, Context, Edit, Reply, Result, Stage, sidecars};
-use crate::context::timeline_of;
+use super::{Command, Context, Edit, Reply, Result, Stage};
 
 /// Starts a timeline from an OpenTimelineIO (.otio) file, and names what in it cannot be rendered.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,11 +30,8 @@ pub(crate) struct Opened {
 
 impl Command for OpenTimeline {
     const NAME: &'static str = "open_timeline";
+    const STAGE: Stage = Stage::Open;
     type Data = Opened;
-
-    fn stage(&self) -> Stage {
-        Stage::Open
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Opened>> {
         let path = &context.readable(&self.timeline_path)?;
@@ -58,7 +54,7 @@ impl Command for OpenTimeline {
             format: uncut.format,
             files: places.into_iter().map(file).collect::<Result<_>>()?,
             black: imported.has_gaps().then(|| black(context)).transpose()?,
-            details: sidecars::details(&uncut, &media, false, context)?,
+            details: context.details(&uncut, &media, false)?,
         };
         edit.open(imported.relinked(&found).map_err(refuse)?);
         Ok(Output::new(

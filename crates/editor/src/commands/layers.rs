@@ -24,11 +24,8 @@ pub(crate) struct RemoveLayers {
 impl Command for AddTransitions {
     const NAME: &'static str = "add_transitions";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Adjust;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Adjust
-    }
 
     fn run(self, edit: &mut Edit, _: &Context) -> Result<Output<()>> {
         edit.timeline()?.set_dissolves(true);
@@ -39,11 +36,8 @@ impl Command for AddTransitions {
 impl Command for RemoveLayers {
     const NAME: &'static str = "remove_layers";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Adjust;
     type Data = Option<super::TimelineView>;
-
-    fn stage(&self) -> Stage {
-        Stage::Adjust
-    }
 
     fn is_work(&self) -> bool {
         false

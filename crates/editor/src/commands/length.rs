@@ -1,6 +1,7 @@
 //! `set_length` and `include_footage`.
 
 use clipwright_harness::Output;
+use clipwright_media::export::FilePart;
 use clipwright_messages::message;
 use clipwright_timeline::selection::LENGTH_TOLERANCE;
 use clipwright_timeline::{Clip, GeneratorKind, Timeline};
@@ -44,7 +45,7 @@ pub(crate) struct IncludeFootage {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Included {
     /// In their sources.
-    included: Vec<super::footage_notes::FilePart>,
+    included: Vec<FilePart>,
 }
 
 impl SetLength {
@@ -79,11 +80,8 @@ impl SetLength {
 
 impl Command for SetLength {
     const NAME: &'static str = "set_length";
+    const STAGE: Stage = Stage::Choose;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Choose
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
         let timeline = edit.timeline()?;
@@ -116,11 +114,8 @@ impl Command for SetLength {
 
 impl Command for IncludeFootage {
     const NAME: &'static str = "include_footage";
+    const STAGE: Stage = Stage::Insert;
     type Data = Included;
-
-    fn stage(&self) -> Stage {
-        Stage::Insert
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Included>> {
         let timeline = edit.timeline()?;
@@ -128,7 +123,7 @@ impl Command for IncludeFootage {
         let seconds = timeline.seconds();
         timeline.insert_footage(&footage);
         timeline.sequences.iter_mut().for_each(|sequence| sequence.pin(&sequence.frames_showing(&footage)));
-        let part = |range: clipwright_timeline::SourceRange| super::footage_notes::FilePart {
+        let part = |range: clipwright_timeline::SourceRange| FilePart {
             path: timeline.sources()[range.source].path.clone(),
             span: range.span(timeline.rate()),
         };

@@ -14,13 +14,11 @@ mod length;
 mod list;
 mod montage;
 mod music;
-mod picture_cache;
 mod quotes;
 mod reframe;
 mod removals;
 mod sentences;
 mod shorts;
-mod sidecars;
 mod sound;
 mod sources;
 mod spoken_language;
@@ -42,7 +40,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use self::arrange::ClipChange;
-pub(crate) use self::effects::{NewTitle, Speed, TITLE_SECONDS};
+pub(crate) use self::effects::Speed;
 pub(crate) use self::highlight::{DEFAULT_HIGHLIGHT_SECONDS, WeightedRange};
 pub(crate) use self::list::Commands;
 pub(crate) use self::quotes::Subject;
@@ -93,9 +91,13 @@ pub(crate) trait Command: Default + Serialize + DeserializeOwned + JsonSchema + 
     const ONLY_READS: bool = false;
     /// Whether it is a small change that a person makes by hand and waits for. Most such calls decode nothing.
     const IS_QUICK: bool = false;
+    const STAGE: Stage;
     type Data: Serialize + Send;
 
-    fn stage(&self) -> Stage;
+    /// A few commands run earlier with some arguments.
+    fn stage(&self) -> Stage {
+        Self::STAGE
+    }
 
     /// False if it only takes off what uncut footage does not have.
     fn is_work(&self) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clipwright_harness::{Artifact, Output};
+use clipwright_media::evidence::follow_the_beat;
 use clipwright_media::music::{Mode, Ranking, Track, compose, library_files, tempo_of};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::{GeneratorKind, Mood, Music, MusicChoice, Span, Timeline, file_name};
@@ -10,7 +11,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::montage::follow_the_beat;
 use super::{Command, Context, DEFAULT_HIGHLIGHT_SECONDS, Edit, Reply, Result, Stage};
 
 const MOST_TRACKS: usize = 20;
@@ -89,11 +89,12 @@ pub(crate) struct AddedMusic {
 impl Command for RecommendBgm {
     const NAME: &'static str = "recommend_bgm";
     const ONLY_READS: bool = true;
+    const STAGE: Stage = Stage::Music;
     type Data = Recommended;
 
     /// Cuts land on beats, so a library's track is chosen before them. Composed music must end with them, and comes after.
     fn stage(&self) -> Stage {
-        if self.library.is_some() && self.duration.is_some() { Stage::Prepare } else { Stage::Music }
+        if self.library.is_some() && self.duration.is_some() { Stage::Prepare } else { Self::STAGE }
     }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Recommended>> {
@@ -145,11 +146,8 @@ fn composed(
 impl Command for AddAudio {
     const NAME: &'static str = "add_audio";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Music;
     type Data = AddedMusic;
-
-    fn stage(&self) -> Stage {
-        Stage::Music
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<AddedMusic>> {
         let (timeline, media) = (edit.timeline()?, context.open(&self.audio_path)?);
@@ -161,7 +159,7 @@ impl Command for AddAudio {
         let is_off_beat =
             timeline.generator.as_ref().is_some_and(|it| it.kind == GeneratorKind::Montage && it.bpm != self.bpm);
         if let Some(bpm) = self.bpm.filter(|_| is_off_beat) {
-            follow_the_beat(timeline, bpm, context)?;
+            follow_the_beat(&*context.analyzer, &context.sources(timeline.first())?, timeline, bpm, &context.job)?;
         }
         let gain = timeline.first().music().map_or(0.0, |music| music.gain);
         let music = Music { path: media.input.path, digest: media.input.digest, span, gain, choice: self.choice };

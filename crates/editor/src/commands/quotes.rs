@@ -63,11 +63,8 @@ struct Match {
 impl Command for EditByWords {
     const NAME: &'static str = "edit_by_words";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Words;
     type Data = Quoted;
-
-    fn stage(&self) -> Stage {
-        Stage::Words
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Quoted>> {
         let quotes: Vec<_> = self.keep.iter().chain(&self.remove).collect();

@@ -32,11 +32,8 @@ pub(crate) struct Reframed {
 impl Command for ReframeVideo {
     const NAME: &'static str = "reframe_video";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Picture;
     type Data = Reframed;
-
-    fn stage(&self) -> Stage {
-        Stage::Picture
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Reframed>> {
         let timeline = edit.timeline()?;

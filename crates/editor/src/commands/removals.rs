@@ -46,11 +46,8 @@ pub(crate) struct Removed {
 
 impl Command for RestoreRemovals {
     const NAME: &'static str = "restore_removals";
+    const STAGE: Stage = Stage::Words;
     type Data = Restored;
-
-    fn stage(&self) -> Stage {
-        Stage::Words
-    }
 
     fn run(self, edit: &mut Edit, _: &Context) -> Result<Output<Restored>> {
         let timeline = edit.timeline()?;

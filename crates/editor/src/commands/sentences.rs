@@ -40,11 +40,8 @@ impl Command for ListSentences {
     const NAME: &'static str = "list_sentences";
     const TAKES_VIDEO: bool = true;
     const ONLY_READS: bool = true;
+    const STAGE: Stage = Stage::Words;
     type Data = Listed;
-
-    fn stage(&self) -> Stage {
-        Stage::Words
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Listed>> {
         let timeline = edit.timeline()?;
@@ -56,11 +53,8 @@ impl Command for ListSentences {
 impl Command for StrikeSentence {
     const NAME: &'static str = "strike_sentence";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Words;
     type Data = Struck;
-
-    fn stage(&self) -> Stage {
-        Stage::Words
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Struck>> {
         let timeline = edit.timeline()?;

@@ -65,11 +65,8 @@ impl SelectShorts {
 impl Command for SelectShorts {
     const NAME: &'static str = "select_shorts";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Shorts;
     type Data = Shorts;
-
-    fn stage(&self) -> Stage {
-        Stage::Shorts
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Shorts>> {
         let longest = self.longest.unwrap_or(DEFAULT_SECONDS.end.max(1.5 * self.shortest.unwrap_or(0.0)));

@@ -37,11 +37,8 @@ pub(crate) struct Adjusted {
 impl Command for AdjustSound {
     const NAME: &'static str = "adjust_sound";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Listen;
     type Data = Adjusted;
-
-    fn stage(&self) -> Stage {
-        Stage::Listen
-    }
 
     fn is_work(&self) -> bool {
         [self.level, self.denoise, self.mute].contains(&Some(true)) || self.tracks.is_some()

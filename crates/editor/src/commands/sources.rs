@@ -3,17 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use clipwright_harness::{ErrorKind, Output};
-use clipwright_media::Media;
-use clipwright_media::footage::{FileOrder, OpenedFootage, SkipReason, Skipped};
+use clipwright_media::footage::{
+    FileOrder, OpenedFootage, SkipReason, Skipped, add_source, blur_behind_other_orientations, timeline_of,
+};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::{Clip, GeneratorKind, Kind, LONGEST_HOURS, Timeline, file_name};
+use clipwright_timeline::{Clip, GeneratorKind, LONGEST_HOURS, Timeline, file_name};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::montage::blur_behind_other_orientations;
 use super::{AlignRecordings, Command, Context, Edit, ExportVideo, Reply, Result, Stage};
-use crate::context::{is_called, timeline_of};
+use crate::context::is_called;
 use crate::reply::remark;
 use crate::target::Target;
 
@@ -70,11 +70,8 @@ pub(crate) struct Joined {
 
 impl Command for ConcatVideos {
     const NAME: &'static str = "concat_videos";
+    const STAGE: Stage = Stage::Open;
     type Data = Joined;
-
-    fn stage(&self) -> Stage {
-        Stage::Open
-    }
 
     fn run(mut self, edit: &mut Edit, context: &Context) -> Result<Output<Joined>> {
         let is_unreadable =
@@ -110,11 +107,8 @@ impl Command for ConcatVideos {
 
 impl Command for AddSources {
     const NAME: &'static str = "add_sources";
+    const STAGE: Stage = Stage::Insert;
     type Data = Joined;
-
-    fn stage(&self) -> Stage {
-        Stage::Insert
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Joined>> {
         let timeline = edit.timeline()?;
@@ -159,11 +153,8 @@ impl Command for AddSources {
 impl Command for RemoveSources {
     const NAME: &'static str = "remove_sources";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Trim;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Trim
-    }
 
     fn run(self, edit: &mut Edit, _: &Context) -> Result<Output<()>> {
         let timeline = edit.timeline()?;
@@ -197,20 +188,6 @@ impl Joined {
         );
         reply.say_files("subtitle_track", &self.subtitled);
     }
-}
-
-/// Its index, for which it is added if it is new.
-pub(super) fn add_source(media: &Media, timeline: &mut Timeline) -> Result<usize> {
-    if media.kind() == Kind::Sound && timeline.first().has_picture() {
-        media.picture()?;
-    }
-    let source = media.as_source(timeline.rate());
-    let known =
-        timeline.sources().iter().position(|known| (&known.path, &known.digest) == (&source.path, &source.digest));
-    Ok(known.unwrap_or_else(|| {
-        timeline.edit_sources(|sources| sources.push(source));
-        timeline.sources().len() - 1
-    }))
 }
 
 /// The indices of the sources that are this file. It need not be there any more.

@@ -32,11 +32,8 @@ pub(crate) struct SpokenLanguage {
 impl Command for SetSpokenLanguage {
     const NAME: &'static str = "set_spoken_language";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Listen;
     type Data = SpokenLanguage;
-
-    fn stage(&self) -> Stage {
-        Stage::Listen
-    }
 
     fn is_work(&self) -> bool {
         false

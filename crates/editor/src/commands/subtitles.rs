@@ -94,11 +94,8 @@ pub(crate) struct ToTranslate {
 impl Command for GenerateSubtitles {
     const NAME: &'static str = "generate_subtitles";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Subtitles;
     type Data = Subtitled;
-
-    fn stage(&self) -> Stage {
-        Stage::Subtitles
-    }
 
     fn run(mut self, edit: &mut Edit, context: &Context) -> Result<Output<Subtitled>> {
         let timeline = edit.timeline()?;
@@ -179,11 +176,8 @@ impl GenerateSubtitles {
 
 impl Command for TranslateSubtitles {
     const NAME: &'static str = "translate_subtitles";
+    const STAGE: Stage = Stage::Subtitles;
     type Data = Subtitled;
-
-    fn stage(&self) -> Stage {
-        Stage::Subtitles
-    }
 
     fn run(self, edit: &mut Edit, _: &Context) -> Result<Output<Subtitled>> {
         let timeline = edit.timeline()?;
@@ -213,11 +207,8 @@ impl Command for TranslateSubtitles {
 impl Command for MendSubtitle {
     const NAME: &'static str = "mend_subtitle";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Subtitles;
     type Data = Subtitled;
-
-    fn stage(&self) -> Stage {
-        Stage::Subtitles
-    }
 
     fn run(self, edit: &mut Edit, _: &Context) -> Result<Output<Subtitled>> {
         if !self.text.contains(char::is_alphanumeric) || self.text.chars().count() > LONGEST_CUE {

@@ -68,11 +68,8 @@ impl Tighten {
 impl Command for Tighten {
     const NAME: &'static str = "tighten";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Tighten;
     type Data = Tightened;
-
-    fn stage(&self) -> Stage {
-        Stage::Tighten
-    }
 
     /// In a request, "keep the ums" alone asks for nothing to be cut.
     fn is_work(&self) -> bool {

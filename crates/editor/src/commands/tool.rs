@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use clipwright_harness::{Effect, Output, ToolContext, ToolError, TypedTool, async_trait};
-use clipwright_media::footage::FileOrder;
+use clipwright_media::footage::{FileOrder, timeline_of};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::{EditLog, Timeline};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
@@ -14,7 +14,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 
 use super::{Command, ExportVideo, TimelineView, export, transcribe};
-use crate::context::{Context, Result, Services, timeline_of};
+use crate::context::{Context, Result, Services};
 
 const VIDEO_PATH: &str = "video_path";
 

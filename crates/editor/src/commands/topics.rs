@@ -42,11 +42,8 @@ pub(crate) struct EditByTopic {
 impl Command for EditByTopic {
     const NAME: &'static str = "edit_by_topic";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Words;
     type Data = Quoted;
-
-    fn stage(&self) -> Stage {
-        Stage::Words
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Quoted>> {
         let topics = [&self.keep[..], &self.remove].concat();

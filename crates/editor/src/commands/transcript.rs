@@ -15,7 +15,6 @@ use super::removals::Removed;
 use super::transcribe::{read_text, spoken_language};
 use super::{Command, Context, Edit, Reply, Result, Stage};
 use crate::inputs::has_extension;
-use crate::output::Publisher;
 use crate::reply::quote;
 
 /// Writes what the timeline says to a text file, one sentence a line, for the user to edit. Changes nothing.
@@ -48,18 +47,15 @@ impl Command for ExportTranscript {
     const NAME: &'static str = "export_transcript";
     const TAKES_VIDEO: bool = true;
     const ONLY_READS: bool = true;
+    const STAGE: Stage = Stage::Export;
     type Data = Transcribed;
-
-    fn stage(&self) -> Stage {
-        Stage::Export
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Transcribed>> {
         let (destination, session) = (context.destination()?, context.call.folder());
         let is_named = has_extension(&destination.video, &["txt"]);
         let path = if is_named { destination.video.clone() } else { destination.beside("transcript.txt") };
-        let (all, receipt) = (edit.timeline()?.stringout(), session.join("published-transcript.json"));
-        let publisher = Publisher { destination, sources: context.call.attachments(), receipt };
+        let all = edit.timeline()?.stringout();
+        let publisher = context.publisher(destination, "published-transcript.json");
         publisher.prepare(&[&path])?;
         let (text, lines) = SequenceSpeech::on(&all, &context.speech(&all, AsrQuality::Fine)?).transcript(&all.heard());
         if lines == 0 {
@@ -89,11 +85,8 @@ impl Command for ExportTranscript {
 impl Command for ApplyTranscript {
     const NAME: &'static str = "apply_transcript";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Words;
     type Data = Revised;
-
-    fn stage(&self) -> Stage {
-        Stage::Words
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Revised>> {
         let (path, timeline) = (&context.input(&self.transcript_path)?.path, edit.timeline()?);

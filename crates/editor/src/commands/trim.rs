@@ -71,11 +71,8 @@ impl Command for TrimVideo {
     const NAME: &'static str = "trim_video";
     const TAKES_VIDEO: bool = true;
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Trim;
     type Data = Trimmed;
-
-    fn stage(&self) -> Stage {
-        Stage::Trim
-    }
 
     fn run(mut self, edit: &mut Edit, context: &Context) -> Result<Output<Trimmed>> {
         let timeline = edit.timeline()?;
@@ -136,11 +133,8 @@ impl TrimVideo {
 impl Command for NudgeClip {
     const NAME: &'static str = "nudge_clip";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Arrange;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Arrange
-    }
 
     fn run(self, edit: &mut Edit, _: &Context) -> Result<Output<()>> {
         edit.timeline()?.nudge(self.clip, self.start_by, self.end_by)?;
@@ -151,11 +145,8 @@ impl Command for NudgeClip {
 impl Command for SplitScenes {
     const NAME: &'static str = "split_scenes";
     const TAKES_VIDEO: bool = true;
+    const STAGE: Stage = Stage::Arrange;
     type Data = Split;
-
-    fn stage(&self) -> Stage {
-        Stage::Arrange
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Split>> {
         let timeline = edit.timeline()?;

@@ -37,11 +37,8 @@ pub(crate) struct RevertTimeline {
 impl Command for UndoEdit {
     const NAME: &'static str = "undo_edit";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Open;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Open
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
         let (stack, steps) = (context.log().undo_stack().undo, self.steps.unwrap_or(1));
@@ -67,11 +64,8 @@ impl Command for UndoEdit {
 impl Command for RedoEdit {
     const NAME: &'static str = "redo_edit";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Open;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Open
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
         let (stack, steps) = (context.log().undo_stack().redo, self.steps.unwrap_or(1));
@@ -90,11 +84,8 @@ impl Command for RedoEdit {
 impl Command for RevertTimeline {
     const NAME: &'static str = "revert_timeline";
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Open;
     type Data = ();
-
-    fn stage(&self) -> Stage {
-        Stage::Open
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
         let is_an_undo = context.log().undo_stack().undo.last() == Some(&self.revision);

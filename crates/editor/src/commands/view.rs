@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clipwright_timeline::selection::Reason;
-use clipwright_timeline::{Clip, ClipId, Phrase, Placed, Span, Timeline, join_words};
+use clipwright_timeline::{Clip, ClipId, Placed, Span, Timeline};
 use serde::{Deserialize, Serialize};
 
 /// Of more clips or cues than this, a result lists only those that the call changed. Every result stays in the log, so
@@ -58,10 +58,4 @@ impl TimelineView {
     pub(super) fn is_whole(&self) -> bool {
         self.clips.len() == self.clip_count
     }
-}
-
-/// The words of `phrases` that fall in `span`.
-pub(super) fn said_in(phrases: &[Phrase], span: Span) -> String {
-    let words = phrases.iter().flat_map(|phrase| &phrase.words).filter(|word| span.contains(word.span.middle()));
-    join_words(words.map(|word| word.text.as_str()))
 }

@@ -48,11 +48,8 @@ impl Command for SetVolume {
     const NAME: &'static str = "set_volume";
     const TAKES_VIDEO: bool = true;
     const IS_QUICK: bool = true;
+    const STAGE: Stage = Stage::Mix;
     type Data = Volume;
-
-    fn stage(&self) -> Stage {
-        Stage::Mix
-    }
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Volume>> {
         let (timeline, amount) = (edit.timeline()?, self.amount()?);

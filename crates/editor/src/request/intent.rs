@@ -1,5 +1,6 @@
 //! One thing that a clause asks for, and its place among the request's commands.
 
+use clipwright_timeline::NewTitle;
 use clipwright_timeline::subtitles::Term;
 use clipwright_timeline::{Clock, Mood, Preset, TimeRange};
 

@@ -5,6 +5,7 @@ mod duplicates;
 mod folder;
 mod format;
 mod parallel;
+mod timeline;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ use crate::probe::{CaptureTime, is_heif};
 use crate::{Error, Job, Media, MediaEngine, Result, check_limits, check_sizes};
 use folder::Listing;
 pub use format::common_format;
+pub use timeline::{add_source, blur_behind_other_orientations, timeline_of};
 
 /// `given` keeps the files in the order named, and `captured` puts all in the order in which they were shot.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

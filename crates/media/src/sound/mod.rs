@@ -16,7 +16,7 @@ mod voice;
 use clipwright_timeline::Span;
 use serde::{Deserialize, Serialize};
 
-pub use self::align::{Search, SyncGroup};
+pub use self::align::{Pairing, Search, SyncGroup, each_alone, pairings, synced_timeline};
 pub use self::centring::Centring;
 pub(crate) use self::channels::choose_downmix;
 pub(crate) use self::frames::decibels;

@@ -5,6 +5,7 @@
 mod aim;
 mod choice;
 mod evidence;
+mod faces;
 mod path;
 mod tracks;
 
@@ -14,6 +15,7 @@ use crate::Span;
 use aim::Aim;
 use choice::{Choice, Moment};
 pub use evidence::{Detection, Face, Region, SubjectDetections};
+pub use faces::{FaceTrack, Faces};
 pub use tracks::{Track, tracks};
 
 /// A face that turns away and comes back within this many seconds has stayed where it was.

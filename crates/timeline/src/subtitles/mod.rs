@@ -12,6 +12,7 @@ mod glossary;
 mod import;
 mod languages;
 mod layout;
+mod pairing;
 mod read;
 mod script;
 mod segments;
@@ -33,6 +34,7 @@ pub use dialogue::Dialogue;
 pub use glossary::{Correction, read_glossary};
 pub use import::as_speech;
 pub use languages::{language_code, language_name, language_of, three_letter_code};
+pub use pairing::pair_files;
 pub use read::read_cues;
 pub use script::script_of;
 pub use settings::{

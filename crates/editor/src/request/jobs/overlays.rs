@@ -1,9 +1,9 @@
 //! Titles and the watermark.
 
 use clipwright_timeline::TimeRange;
+use clipwright_timeline::{NewTitle, TITLE_SECONDS};
 
 use super::{Context, Intents};
-use crate::commands::{NewTitle, TITLE_SECONDS};
 use crate::request::ParseErrorKind::{self, NotUnderstood};
 use crate::request::clause::Clause;
 use crate::request::intent::{Intent, Switch};

@@ -6,6 +6,7 @@
 mod envelope;
 mod lag;
 mod multicam;
+mod timeline;
 
 use clipwright_messages::message;
 use clipwright_timeline::Span;
@@ -14,6 +15,7 @@ use realfft::RealFftPlanner;
 
 use self::envelope::BandEnvelope;
 pub use self::multicam::SyncGroup;
+pub use self::timeline::{Pairing, each_alone, pairings, synced_timeline};
 use crate::{Job, Media, MediaEngine, Result};
 
 /// Each file is compared with this many of the longest, and as many of those just longer than itself.

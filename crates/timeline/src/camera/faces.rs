@@ -1,11 +1,9 @@
-//! The `face` analysis: who is where, and when.
+//! Lists a recording's faces: who is where, and when.
 
-use clipwright_media::Media;
-use clipwright_timeline::Span;
-use clipwright_timeline::camera::{Detection, Region, Track, tracks};
 use serde::Serialize;
 
-use super::{Context, Result};
+use super::{Detection, Region, SubjectDetections, Track, tracks};
+use crate::Span;
 
 /// A face that is missing for more seconds than this ends its track.
 const LONGEST_GAP: f64 = 2.0;
@@ -15,18 +13,18 @@ const MOST_BOXES: f64 = 400.0;
 const SHORTEST_STEP: f64 = 0.5;
 
 #[derive(Serialize)]
-pub(super) struct Faces {
+pub struct Faces {
     /// Seconds in which at least one face shows.
-    face_seconds: f64,
+    pub face_seconds: f64,
     /// Those that are not listed too.
-    track_count: usize,
-    pub(super) tracks: Vec<FaceTrack>,
+    pub track_count: usize,
+    pub tracks: Vec<FaceTrack>,
 }
 
 #[derive(Serialize)]
-pub(super) struct FaceTrack {
+pub struct FaceTrack {
     #[serde(flatten)]
-    pub(super) span: Span,
+    pub span: Span,
     boxes: Vec<FaceBox>,
 }
 
@@ -38,11 +36,9 @@ struct FaceBox {
 }
 
 impl Faces {
-    pub(super) fn of(media: &Media, context: &Context) -> Result<Self> {
-        let whole = Span::new(0.0, media.duration);
-        let watched = context.engine.detect_subjects(media, &[whole], media.picture()?.rate, &context.job)?;
+    pub fn of(detected: &SubjectDetections, whole: Span) -> Self {
         let mut found = Vec::new();
-        for (shot, detections) in watched.shots() {
+        for (shot, detections) in detected.shots() {
             // A face that shows in a shot's first or last detection is there to its edge.
             let lasting = |track: Track| {
                 let seen = track.span();
@@ -66,10 +62,6 @@ impl Faces {
             let boxes = times.map(|at| FaceBox { at: (at * 1000.0).round() / 1000.0, region: track.region_at(at) });
             FaceTrack { span, boxes: boxes.collect() }
         };
-        Ok(Self { face_seconds, track_count, tracks: found.into_iter().map(listed).collect() })
-    }
-
-    pub(super) fn summary(&self) -> String {
-        format!("{} face track(s), with a face in {:.1} s", self.track_count, self.face_seconds)
+        Self { face_seconds, track_count, tracks: found.into_iter().map(listed).collect() }
     }
 }

@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use clipwright_harness::digest_of;
-use clipwright_media::Media;
-use clipwright_media::render::Text;
 use clipwright_messages::message;
-use clipwright_timeline::exchange::{Details, FileDetails, Metadata, to_fcpxml, to_otio, to_xmeml};
+use clipwright_timeline::exchange::{Details, Metadata, to_fcpxml, to_otio, to_xmeml};
 use clipwright_timeline::subtitles::{FileFormat, SubtitleSettings};
 use clipwright_timeline::{Sequence, TimelineFormat};
 
-use super::{Context, Result};
-use crate::output::Destination;
+use super::Destination;
+use crate::footage::Digest;
+use crate::render::Text;
+use crate::{Error, Result};
 
 pub(super) const SUBTITLES: &str = "subtitles";
 
@@ -67,43 +66,16 @@ pub(super) fn of(
             TimelineFormat::Otio => format!("{:#}\n", to_otio(&portable, details, &name, &text.cues, &digests)),
             TimelineFormat::Fcpxml => to_fcpxml(&portable, details, &name),
             TimelineFormat::Premiere => to_xmeml(&portable, details, &name).ok_or_else(|| {
-                message!("export.premiere_rate", rate = format!("{:.3}", sequence.format.rate.per_second()))
+                Error::BadInput(message!(
+                    "export.premiere_rate",
+                    rate = format!("{:.3}", sequence.format.rate.per_second())
+                ))
             })?,
         };
         sidecars.push(sidecar("timeline", format.extension(), Content::Text(written)));
     }
     sidecars.append(&mut copies);
     Ok(sidecars)
-}
-
-/// Of the sequence's opened `sources`, the recordings synced to them and its music. Which channels are heard takes
-/// listening, and only Premiere XML asks.
-pub(super) fn details(
-    sequence: &Sequence,
-    sources: &[Media],
-    for_premiere: bool,
-    context: &Context,
-) -> Result<Details> {
-    let synced = sequence
-        .shown_sources()
-        .into_iter()
-        .flat_map(|it| &sequence.sources[it].synced)
-        .map(|it| (&it.path, &it.digest));
-    let others = synced.chain(sequence.music().map(|music| (&music.path, &music.digest)));
-    let others: Vec<_> = others.map(|(path, digest)| context.reopen(path, digest)).collect::<Result<_>>()?;
-    let of_file = |media: &Media| {
-        let details = FileDetails {
-            timecode: media.timecode,
-            channels: media.sounds.iter().map(|track| track.channels as usize).sum(),
-            heard_channels: if for_premiere {
-                context.analyzer.heard_channels(media, &context.job)?
-            } else {
-                Vec::new()
-            },
-        };
-        Ok((media.input.digest.clone(), details))
-    };
-    others.iter().chain(sources).filter(|media| !media.input.digest.is_empty()).map(of_file).collect()
 }
 
 /// The subtitles of a render that is being replaced. Players load them by name, and they would no longer fit.
@@ -113,7 +85,7 @@ pub(super) fn stale(destination: &Destination) -> Vec<PathBuf> {
 }
 
 /// Copies a subtitle file that is about to go, unless it is as a render left it. Gives the copy.
-pub(super) fn back_up(subtitles: &Path, destination: &Destination) -> io::Result<Option<PathBuf>> {
+pub(super) fn back_up(subtitles: &Path, destination: &Destination, digest_of: Digest) -> io::Result<Option<PathBuf>> {
     let is_named = subtitles == destination.video;
     if !destination.overwrite || is_named || !subtitles.is_file() {
         return Ok(None);

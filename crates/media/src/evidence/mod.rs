@@ -1,0 +1,15 @@
+//! Gathers what the timeline's generators choose from: a cheap look at all of the footage, and a close one at the choice.
+
+mod highlight;
+mod montage;
+
+use clipwright_timeline::Span;
+
+use crate::Media;
+pub use highlight::{select_closely, survey_footage};
+pub use montage::{choose_closely, follow_the_beat, survey_for_montage};
+
+/// A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.
+pub fn is_all_of(media: &Media, ranges: &[Span]) -> bool {
+    matches!(ranges, [only] if only.length() > media.duration - 0.1)
+}
