@@ -33,7 +33,7 @@ pub use cache::{analysis_tag, forget_analyses};
 pub use engine::{MediaEngine, Settings};
 pub use error::{Error, Result};
 pub use job::{Job, Progress};
-pub use picture::contact_sheet;
+pub use picture::{contact_sheet, write_black_photo};
 pub use probe::{Input, Media, SoundTrack, VideoTrack, check_limits, check_sizes};
 pub use queue::{FairQueue, HEAVY_WORK, Permit};
 pub use text_file::{read_text, read_text_in};

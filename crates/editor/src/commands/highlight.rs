@@ -7,7 +7,7 @@ use clipwright_harness::Output;
 use clipwright_media::evidence::{select_closely, survey_footage};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE};
-use clipwright_timeline::{Candidates, Clip, Flaw, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline, said_in};
+use clipwright_timeline::{Candidates, Clip, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline, said_in};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +18,6 @@ use crate::reply::tenths;
 pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
 /// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
 pub(super) const SEEN_WEIGHT: f64 = 0.25;
-const SHORTEST_FLAW_TO_MENTION: f64 = 3.0;
 const MOST_FLAWS_TO_MENTION: usize = 6;
 
 /// Cuts the timeline down to its best moments: strong, varied, whole thoughts, in order, with a reason for each.
@@ -171,16 +170,7 @@ fn left_out(footage: &BTreeMap<usize, Footage>, cut: &Sequence) -> Vec<LeftOut> 
     let mut parts = Vec::new();
     for (&index, source) in footage {
         let (used, path) = (cut.used_of(index), &cut.sources[index].path);
-        for Flawed { flaw, span } in source.picture.flaws.iter().copied() {
-            // A still picture under speech is no flaw.
-            let spoken = source.phrases.iter().filter(|_| flaw == Flaw::Frozen).map(|phrase| phrase.span);
-            // Damage looks frozen or black too, and is named only as what it is.
-            let damaged = source.picture.spans_with(Flaw::Damaged).filter(|_| flaw != Flaw::Damaged);
-            let unused = span.without(used.iter().copied().chain(spoken).chain(damaged));
-            let offered = unused.iter().flat_map(|span| source.ranges.iter().filter_map(|it| it.intersection(*span)));
-            let long = offered.filter(|span: &Span| flaw == Flaw::Damaged || span.length() >= SHORTEST_FLAW_TO_MENTION);
-            parts.extend(long.map(|span| LeftOut { source: path.clone(), flawed: Flawed { flaw, span } }));
-        }
+        parts.extend(source.flaws_outside(&used).into_iter().map(|flawed| LeftOut { source: path.clone(), flawed }));
     }
     parts
 }

@@ -1,12 +1,11 @@
 //! `open_timeline`.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clipwright_harness::Output;
-use clipwright_media::Error;
 use clipwright_media::footage::{FileOrder, timeline_of};
+use clipwright_media::write_black_photo;
 use clipwright_messages::{Message, message};
 use clipwright_timeline::exchange::{Imported, Lost, ResolvedMedia};
 use clipwright_timeline::{Kind, Source, file_name};
@@ -93,13 +92,8 @@ fn locate(imported: &Imported, timeline: &Path, context: &Context) -> Result<BTr
 
 /// A photo to show in the gaps.
 fn black(context: &Context) -> Result<Source> {
-    const SIDE: u32 = 16;
-    const HEADER_BYTES: u32 = 54;
-    let pixels = SIDE * SIDE * 3;
-    let header = [HEADER_BYTES + pixels, 0, HEADER_BYTES, 40, SIDE, SIDE, 1 | 24 << 16, 0, pixels, 0, 0, 0, 0];
-    let bitmap = [b"BM".as_slice(), header.map(u32::to_le_bytes).as_flattened(), &vec![0; pixels as usize]].concat();
     let path = context.call.folder().join("black.bmp");
-    fs::write(&path, bitmap).map_err(Error::at(&path))?;
+    write_black_photo(&path)?;
     let input = context.input(&path)?;
     Ok(Source { path: input.path, digest: input.digest, kind: Kind::Photo, frames: 1, ..Source::default() })
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
-use clipwright_timeline::talk::{LONGEST_QUOTE, Passage, SequenceSpeech};
-use clipwright_timeline::{Cut, Phrase, RemovalKind, Span, Timeline, join_words};
+use clipwright_timeline::talk::{LONGEST_QUOTE, Mention, Passage, SequenceSpeech};
+use clipwright_timeline::{Phrase, Span, Timeline, join_words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -33,14 +33,6 @@ pub(crate) struct EditByWords {
 pub(crate) enum Subject<'a> {
     Quote(&'a str),
     Topic(&'a str),
-}
-
-/// A stretch of one source in which a subject comes up.
-pub(crate) struct Mention {
-    pub(crate) source: usize,
-    pub(crate) span: Span,
-    /// A quote's words, or a topic's sentences.
-    pub(super) parts: Vec<(String, Span)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,15 +98,6 @@ impl Subject<'_> {
     }
 }
 
-impl Mention {
-    fn passages_in(&self, talk: &SequenceSpeech<'_>) -> Vec<Passage> {
-        let is_here =
-            |passage: &Passage, span: Span| passage.source == self.source && span.contains(passage.span.middle());
-        let found = self.parts.iter().map(|(text, span)| (talk.find(text).unwrap_or_default(), *span));
-        found.flat_map(|(all, span)| all.into_iter().filter(move |passage| is_here(passage, span))).collect()
-    }
-}
-
 /// Leaves the first subjects, or everything if there are none, less the second.
 pub(super) fn cut(
     timeline: &mut Timeline,
@@ -136,16 +119,7 @@ pub(super) fn cut(
         }
     }
     let first = timeline.next_removal_number();
-    timeline.remove(|_, sequence| {
-        let talk = SequenceSpeech::on(sequence, speech);
-        let [keep, remove] =
-            mentions.each_ref().map(|all| all.iter().flat_map(|it| it.passages_in(&talk)).collect::<Vec<_>>());
-        match keep.is_empty() && !mentions[0].is_empty() {
-            // A short that has none of what is to be kept goes.
-            true => vec![Cut { frames: 0..sequence.frames(), kind: RemovalKind::Words, text: String::new() }],
-            false => talk.cuts(&keep, &remove),
-        }
-    });
+    timeline.remove(|_, sequence| SequenceSpeech::on(sequence, speech).cuts_for(&mentions[0], &mentions[1]));
     let removed = Removed::since(first, timeline);
     Ok(Output::new(format!("{} match(es). {}", matches.len(), Removed::summary(&removed)), Quoted { matches, removed }))
 }

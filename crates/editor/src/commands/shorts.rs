@@ -3,13 +3,12 @@
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::Media;
-use clipwright_media::sound::AudioAnalysis;
+use clipwright_media::evidence::survey_for_shorts;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
-use clipwright_timeline::selection::{Footage, Reason, ShortsGoal, shorts};
+use clipwright_timeline::selection::{Reason, ShortsGoal, shorts};
 use clipwright_timeline::talk::SequenceSpeech;
-use clipwright_timeline::{GeneratorKind, Kind, Phrase, Picture, Span};
+use clipwright_timeline::{GeneratorKind, Span};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -78,8 +77,11 @@ impl Command for SelectShorts {
         let (all, rate) = (timeline.footage_for_shorts(), timeline.rate());
         let sources = context.sources(&all)?;
         let speech = context.speech_in(&sources, &all.heard(), AsrQuality::Rough)?;
-        let mut footage: Vec<_> =
-            sources.iter().zip(&speech).map(|(it, said)| footage(context, it, said)).collect::<Result<_>>()?;
+        let mut footage: Vec<_> = sources
+            .iter()
+            .zip(&speech)
+            .map(|(it, said)| survey_for_shorts(&*context.analyzer, it, said, &context.job))
+            .collect::<Result<_, _>>()?;
         let seen = timeline.generator.as_ref().filter(|it| it.is(kind)).map(|_| timeline.shown()).unwrap_or_default();
         for (source, footage) in footage.iter_mut().enumerate() {
             footage.favoured = seen.spans_of(source, rate).into_iter().map(|span| (span, SEEN_WEIGHT)).collect();
@@ -125,21 +127,4 @@ impl Command for SelectShorts {
         reply.say_block(message!("shorts"), lines.collect::<Vec<_>>());
         Ok(())
     }
-}
-
-fn footage(context: &Context, media: &Media, phrases: &[Phrase]) -> Result<Footage> {
-    if media.input.digest.is_empty() {
-        return Ok(Footage::default());
-    }
-    let mut picture =
-        if media.kind() == Kind::Video { context.analyzer.survey(media, &context.job)? } else { Picture::default() };
-    let AudioAnalysis { excitement, damage, .. } = context.analyzer.analyze_audio(media, &context.job)?;
-    picture.add_damage(&damage);
-    Ok(Footage {
-        picture,
-        phrases: phrases.to_vec(),
-        excitement,
-        excitement_step: AudioAnalysis::STEP,
-        ..Footage::default()
-    })
 }

@@ -1,6 +1,6 @@
 //! `generate_subtitles`, `translate_subtitles` and `mend_subtitle`.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
@@ -152,7 +152,7 @@ impl GenerateSubtitles {
         settings.position = self.position.unwrap_or(settings.position);
         settings.delivery = self.delivery.unwrap_or(settings.delivery);
         settings.bilingual = self.bilingual.unwrap_or(settings.bilingual);
-        settings.script = self.script.or(self.language.as_deref().and_then(script_in)).or(settings.script);
+        settings.script = self.script.or(self.language.as_deref().and_then(Script::of_tag)).or(settings.script);
         // Bilingual subtitles with no language named are Chinese and English.
         settings.language.take_if(|code| self.bilingual == Some(true) && ["zh", "en"].contains(&code.as_str()));
         if let Some(name) = &self.language {
@@ -161,16 +161,7 @@ impl GenerateSubtitles {
         if let Some(formats) = self.formats.filter(|formats| !formats.is_empty()) {
             settings.formats = BTreeSet::from_iter(formats).into_iter().collect();
         }
-        let terms = self.glossary.unwrap_or_default();
-        if let Some(term) = terms.iter().find(|term| !term.is_usable()) {
-            let spelling = format!("{:?}", term.spelling.chars().take(40).collect::<String>());
-            return Err(message!("glossary.bad_term", spelling).into());
-        }
-        // The last mention of a term counts.
-        let (mut seen, all) = (HashSet::new(), std::mem::take(&mut settings.glossary).into_iter().chain(terms).rev());
-        settings.glossary = all.filter(|term| seen.insert(term.clone())).collect();
-        settings.glossary.reverse();
-        Ok(())
+        Ok(settings.add_terms(self.glossary.unwrap_or_default())?)
     }
 }
 
@@ -239,21 +230,12 @@ pub(crate) fn is_translation(text: &str) -> bool {
     (1..=LONGEST_TRANSLATION).contains(&text.trim().chars().count())
 }
 
-/// That of a tag such as `zh-TW`.
-fn script_in(tag: &str) -> Option<Script> {
-    match tag.to_lowercase().split(['-', '_']).collect::<Vec<_>>()[..] {
-        ["zh", "hant" | "tw" | "hk" | "mo", ..] => Some(Script::Traditional),
-        ["zh", "hans" | "cn" | "sg", ..] => Some(Script::Simplified),
-        _ => None,
-    }
-}
-
 fn report(timeline: &Timeline) -> Result<Output<Subtitled>> {
     let mut data = Subtitled { is_complete: true, ..Subtitled::default() };
     for (at, sequence) in timeline.placed_sequences() {
         let (cues, start) = (Text::of(sequence)?.cues, timeline.rate().time_of(at));
         let dialogue = Dialogue::of(sequence);
-        data.is_complete &= letters([&dialogue.text()]) == letters(cues.iter().flat_map(|cue| &cue.lines));
+        data.is_complete &= dialogue.is_all_in(&cues);
         data.cues.extend(cues.into_iter().map(|cue| Cue { span: cue.span.shifted(start), ..cue }));
         data.languages
             .extend(dialogue.languages().into_iter().filter(|it| !data.languages.contains(it)).collect::<Vec<_>>());
@@ -272,12 +254,4 @@ fn report(timeline: &Timeline) -> Result<Output<Subtitled>> {
         (cues, left) => format!("{cues} cue(s). Translate the {left} in to_translate, and call translate_subtitles."),
     };
     Ok(Output::new(content, data))
-}
-
-/// Sorted, since the lines of two languages take turns.
-fn letters<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<char> {
-    let mut letters: Vec<_> =
-        texts.into_iter().flat_map(|text| text.chars()).filter(|it| it.is_alphanumeric()).collect();
-    letters.sort_unstable();
-    letters
 }

@@ -1,30 +1,23 @@
 //! `edit_by_topic`.
 
-use std::ops::Range;
 use std::path::PathBuf;
 
 use clipwright_harness::{Output, ToolError};
 use clipwright_media::speech::AsrQuality;
 use clipwright_memory::similarity;
 use clipwright_messages::message;
-use clipwright_timeline::Span;
-use clipwright_timeline::talk::SpokenSentence;
+use clipwright_timeline::talk::{Mention, SpokenSentence};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::quotes::{self, Mention, Quoted, Subject};
+use super::quotes::{self, Quoted, Subject};
 use super::{Command, Context, Edit, Reply, Result, Stage, transcribe};
 use crate::reply::tenths;
 
 const MOST_TOPICS: usize = 20;
 const LONGEST_TOPIC_CHARACTERS: usize = 200;
 const SENTENCES_A_REPORT: usize = 64;
-/// The fit from which a sentence is about a topic.
-const LEAST_FIT: f32 = 0.18;
-/// Shares of the best fit: what a stretch needs at its peak, and at its edges.
-const PEAK: f32 = 0.55;
-const EDGE: f32 = 0.35;
 
 /// Keeps or removes where a topic is talked about, found by meaning and in any language. For exact words use
 /// edit_by_words.
@@ -72,15 +65,7 @@ pub(super) fn find(topic: &str, sentences: &[SpokenSentence], context: &Context)
     let fits = fits(context, topic, sentences)?;
     let (nearest, _) =
         sentences.iter().zip(&fits).max_by(|a, b| a.1.total_cmp(b.1)).ok_or_else(|| message!("topic.no_speech"))?;
-    let runs_on =
-        |a: &SpokenSentence, b: &SpokenSentence| a.source == b.source && a.in_source.start < b.in_source.start;
-    let mention = |said: &[SpokenSentence]| Mention {
-        source: said[0].source,
-        span: Span::new(said[0].in_source.start, said[said.len() - 1].in_source.end),
-        parts: said.iter().map(|sentence| (sentence.text.clone(), sentence.in_source)).collect(),
-    };
-    let found: Vec<_> =
-        stretches(&fits).into_iter().flat_map(|it| sentences[it].chunk_by(runs_on)).map(mention).collect();
+    let found = Mention::of_topic(sentences, &fits);
     if found.is_empty() {
         let topic = topic.split_whitespace().collect::<Vec<_>>().join(" ");
         return Err(
@@ -108,24 +93,4 @@ fn fits(context: &Context, topic: &str, sentences: &[SpokenSentence]) -> Result<
     let usual =
         |sentence: &[f32]| everyday.iter().map(|it| similarity(it, sentence)).sum::<f32>() / everyday.len() as f32;
     Ok(sentences.iter().map(|it| similarity(&topic, &said[&it.text]) - usual(&said[&it.text])).collect())
-}
-
-/// The runs of sentences that fit. One that does not, such as "It was so good", stays between two that do.
-fn stretches(fits: &[f32]) -> Vec<Range<usize>> {
-    let best = fits.iter().copied().fold(0.0, f32::max);
-    let mut runs: Vec<Range<usize>> = Vec::new();
-    for index in (0..fits.len()).filter(|index| fits[*index] >= EDGE * best) {
-        match runs.last_mut().filter(|run| index <= run.end + 1) {
-            Some(run) => run.end = index + 1,
-            None => runs.push(index..index + 1),
-        }
-    }
-    runs.retain(|run| fits[run.clone()].iter().any(|fit| *fit >= (PEAK * best).max(LEAST_FIT)));
-    runs
-}
-
-#[test]
-fn a_stretch_bridges_one_sentence_and_needs_a_peak() {
-    assert_eq!(stretches(&[0.0, 0.5, 0.1, 0.3, 0.0, 0.05, 0.25, 0.0, 0.0, 0.45]), [1..4, 9..10]);
-    assert!(stretches(&[0.0, 0.15, 0.1]).is_empty());
 }

@@ -1,7 +1,7 @@
 //! The evidence from which highlights and shorts are chosen.
 
 use clipwright_timeline::selection::{Footage, Goal, Selection, select, settled};
-use clipwright_timeline::{Picture, Span};
+use clipwright_timeline::{Kind, Phrase, Picture, Span};
 
 use super::is_all_of;
 use crate::sound::AudioAnalysis;
@@ -62,4 +62,21 @@ pub fn select_closely(
         selection = select(footage, goal);
     }
     Ok(selection)
+}
+
+/// The cheap look at a source whose `phrases` are known. A source that was left blank gives nothing.
+pub fn survey_for_shorts(analyzer: &dyn Analyzer, media: &Media, phrases: &[Phrase], job: &Job) -> Result<Footage> {
+    if media.input.digest.is_empty() {
+        return Ok(Footage::default());
+    }
+    let mut picture = if media.kind() == Kind::Video { analyzer.survey(media, job)? } else { Picture::default() };
+    let AudioAnalysis { excitement, damage, .. } = analyzer.analyze_audio(media, job)?;
+    picture.add_damage(&damage);
+    Ok(Footage {
+        picture,
+        phrases: phrases.to_vec(),
+        excitement,
+        excitement_step: AudioAnalysis::STEP,
+        ..Footage::default()
+    })
 }

@@ -6,7 +6,7 @@ mod montage;
 use clipwright_timeline::Span;
 
 use crate::Media;
-pub use highlight::{select_closely, survey_footage};
+pub use highlight::{select_closely, survey_footage, survey_for_shorts};
 pub use montage::{choose_closely, follow_the_beat, survey_for_montage};
 
 /// A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.

@@ -1,5 +1,6 @@
 //! What a recording looks like: cheaply for all of it, and closely where it matters.
 
+mod black;
 mod colour;
 mod conform;
 mod faces;
@@ -21,6 +22,7 @@ use clipwright_messages::message;
 use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
 
 use crate::{Job, Media, MediaEngine, Result};
+pub use black::write_black_photo;
 pub(crate) use fitting::Fitting;
 pub(crate) use frames::{DecodeRequest, Frame, Frames};
 use measure::FrameMetrics;

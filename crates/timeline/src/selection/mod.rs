@@ -5,6 +5,7 @@
 //! 3. `fit` moves the edges to exact frames: off flash frames, onto beats, and to the length that was asked for.
 
 mod fit;
+mod flaws;
 mod meaning;
 mod moments;
 mod search;

@@ -96,6 +96,11 @@ impl Dialogue {
         cue_edits::of(cue, text, &self.sentences, &SourceClock::of(sequence))
     }
 
+    /// Whether the cues hold every letter that is to be shown.
+    pub fn is_all_in(&self, cues: &[Cue]) -> bool {
+        letters([&self.text()]) == letters(cues.iter().flat_map(|cue| &cue.lines))
+    }
+
     /// All the text that is shown.
     pub fn text(&self) -> String {
         self.versions().map(|version| text_of(&version.words)).collect::<Vec<_>>().join(" ")
@@ -216,4 +221,12 @@ impl<'a> Translations<'a> {
 
 fn tenth(seconds: f64) -> i64 {
     (seconds * 10.0) as i64
+}
+
+/// Sorted, since the lines of two languages take turns.
+fn letters<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<char> {
+    let mut letters: Vec<_> =
+        texts.into_iter().flat_map(|text| text.chars()).filter(|it| it.is_alphanumeric()).collect();
+    letters.sort_unstable();
+    letters
 }

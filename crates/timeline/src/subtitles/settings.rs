@@ -1,5 +1,8 @@
 //! How a sequence's subtitles are shown. What they say is each source's [`crate::Transcript`].
 
+use std::collections::HashSet;
+
+use clipwright_messages::{Message, message};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -129,5 +132,31 @@ impl FileFormat {
             Self::Vtt => "vtt",
             Self::Ass => "ass",
         }
+    }
+}
+
+impl Script {
+    /// That of a tag such as `zh-TW`.
+    pub fn of_tag(tag: &str) -> Option<Self> {
+        match tag.to_lowercase().split(['-', '_']).collect::<Vec<_>>()[..] {
+            ["zh", "hant" | "tw" | "hk" | "mo", ..] => Some(Self::Traditional),
+            ["zh", "hans" | "cn" | "sg", ..] => Some(Self::Simplified),
+            _ => None,
+        }
+    }
+}
+
+impl SubtitleSettings {
+    /// Adds to the glossary. A term that cannot be used is an error.
+    pub fn add_terms(&mut self, terms: Vec<Term>) -> Result<(), Message> {
+        if let Some(term) = terms.iter().find(|term| !term.is_usable()) {
+            let spelling = format!("{:?}", term.spelling.chars().take(40).collect::<String>());
+            return Err(message!("glossary.bad_term", spelling));
+        }
+        // The last mention of a term counts.
+        let (mut seen, all) = (HashSet::new(), std::mem::take(&mut self.glossary).into_iter().chain(terms).rev());
+        self.glossary = all.filter(|term| seen.insert(term.clone())).collect();
+        self.glossary.reverse();
+        Ok(())
     }
 }

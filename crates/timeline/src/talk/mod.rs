@@ -1,6 +1,7 @@
 //! What is said on a sequence, and the cuts that are made by it.
 
 mod edited;
+mod mentions;
 mod numerals;
 mod quotes;
 mod sentences;
@@ -13,6 +14,7 @@ use std::ops::Range;
 
 use crate::{Cut, Phrase, RemovalKind, Sequence, Span, join_words};
 pub use edited::{Applied, IgnoreReason, Ignored};
+pub use mentions::Mention;
 pub use quotes::{LONGEST_QUOTE, QuoteNotFound};
 pub use spoken::SpokenSentence;
 pub use transcript::{EditedTranscript, Heading};
