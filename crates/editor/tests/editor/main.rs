@@ -1,4 +1,5 @@
 //! The editor between its two neighbours: the real harness above it, and canned analyses in place of FFmpeg below it.
+#![expect(clippy::unwrap_used, reason = "test helpers fail by panicking")]
 
 mod canned;
 mod conversations;
