@@ -222,7 +222,8 @@ impl Context {
 
 /// Whether the user means this file by `name`.
 pub(crate) fn is_called(path: &Path, name: &Path) -> bool {
-    path.ends_with(name) || file_name(path).to_lowercase() == name.to_string_lossy().to_lowercase()
+    !name.as_os_str().is_empty() && path.ends_with(name)
+        || file_name(path).to_lowercase() == name.to_string_lossy().to_lowercase()
 }
 
 impl From<Message> for CommandError {

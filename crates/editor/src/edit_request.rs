@@ -58,6 +58,12 @@ pub fn log_of(turns: &[Turn]) -> EditLog<'_> {
     log
 }
 
+/// Whether the turn changed a timeline that was there, and opened no other.
+pub fn is_follow_up(turn: &Turn) -> bool {
+    let log = log_of(std::slice::from_ref(turn));
+    log.latest() > 0 && !log.opens_a_timeline()
+}
+
 impl<'a> Session<'a> {
     pub(crate) fn new(request: &'a Request, turns: &'a [Turn]) -> Self {
         let log = log_of(turns);
@@ -116,7 +122,11 @@ impl<'a> Session<'a> {
     pub(crate) fn request_of(&self, language: Language, mut commands: Commands) -> Option<EditRequest> {
         let inputs = Inputs::of(&self.files, &commands, self.timeline != Ok(None));
         inputs.give_to(&mut commands);
-        let timeline = if inputs.starts_afresh() { Ok(None) } else { self.timeline_for(&commands) };
+        let timeline = match inputs.starts_afresh() {
+            true if commands.has::<UndoEdit>() || commands.has::<RedoEdit>() => Err(message!("undo.new_footage")),
+            true => Ok(None),
+            false => self.timeline_for(&commands),
+        };
         let asks_for_work = match &timeline {
             Ok(None) => commands.asks_for_work() || !inputs.timelines.is_empty(),
             _ => commands.iter().next().is_some(),

@@ -15,9 +15,11 @@ use crate::commands::{AddEffects, AddSources, AlignRecordings, AnyCommand, Apply
 use crate::commands::{
     Commands, ConcatVideos, EditByTopic, ExportTranscript, GenerateSubtitles, MakeMontage, OpenTimeline,
 };
-use crate::commands::{RecommendBgm, RemoveLayers, RemoveSources, RestoreRemovals, SelectShorts};
+use crate::commands::{IncludeFootage, RecommendBgm, RemoveLayers, RemoveSources, RestoreRemovals, SelectShorts};
 use crate::context::is_called;
+use crate::defaults::chooses;
 use crate::job::Options;
+use crate::target::Target;
 
 const LUTS: [&str; 2] = ["cube", "3dl"];
 const TEXTS: [&str; 3] = ["txt", "md", "text"];
@@ -119,6 +121,11 @@ impl Inputs {
         let replaces = |path: &Path, it: &ClipChange| matches!(it, ClipChange::Replace { file: Some(file), .. } if is_called(path, file));
         let is_set_aside = |path: &Path| {
             commands.any(|arrange: &ArrangeClips| arrange.changes.iter().any(|change| replaces(path, change)))
+                || has_cut
+                    && !chooses(commands)
+                    && commands.any(
+                        |it: &IncludeFootage| matches!(&it.target, Target::File { file, .. } if is_called(path, file)),
+                    )
                 || commands.any(|remove: &RemoveSources| remove.files.iter().any(|name| is_called(path, name)))
         };
         let mut files: Vec<_> = all.iter().filter(|path| !is_set_aside(path)).cloned().collect();

@@ -27,7 +27,7 @@ pub use advice::{ExportReminder, system_prompt};
 pub use clipwright_timeline::subtitles::read_cues;
 pub use commands::{is_hand_edit, tools};
 pub use context::Services;
-pub use edit_request::{EditRequest, log_of};
+pub use edit_request::{EditRequest, is_follow_up, log_of};
 pub use job::{Job, Within};
 pub use overview::{Overview, rendered_video, thumbnail};
 

@@ -9,7 +9,7 @@ use clipwright_timeline::{Span, file_name};
 use serde::Deserialize;
 
 use crate::EditRequest;
-use crate::commands::{Command, ExportVideo, TimelineView};
+use crate::commands::{Command, ExportVideo, Stage, TimelineView};
 
 const LONGEST_QUOTE_CHARACTERS: usize = 160;
 
@@ -21,6 +21,8 @@ pub(crate) struct Reply<'a> {
     pub(crate) has_several_files: bool,
     /// The timeline after the command that is speaking.
     pub(crate) cut: TimelineView,
+    /// Whether a later command changes the clips, which are then not listed yet.
+    is_cut_again: bool,
     /// They are listed last.
     pub(crate) files: Vec<PathBuf>,
     /// `None` is an empty line.
@@ -30,15 +32,17 @@ pub(crate) struct Reply<'a> {
 pub(crate) fn write(request: &EditRequest, results: &Results, model_fault: Option<&str>) -> serde_json::Result<String> {
     let (footage, has_several_files) = request.earlier.map(|it| (it.seconds, it.has_several_files)).unwrap_or_default();
     let (cut, files, lines) = Default::default();
-    let mut reply = Reply { request, results, footage, has_several_files, cut, files, lines };
+    let mut reply = Reply { request, results, footage, has_several_files, cut, is_cut_again: false, files, lines };
     model_fault.inspect(|&why| reply.say(message!("model.unused", why)));
     request.ranking_fault.as_ref().inspect(|&why| reply.say(message!("model.no_ranking", why)));
-    for (id, command) in request.commands.steps() {
+    for (index, (id, command)) in request.commands.steps().enumerate() {
         let Some(result) = results.get(&id) else { continue };
         if result.data.get("clips").is_some() {
             reply.cut = TimelineView::deserialize(&result.data)?;
             reply.has_several_files |= reply.cut.clips.windows(2).any(|pair| pair[0].source != pair[1].source);
         }
+        let mut later = request.commands.iter().skip(index + 1).map(|it| it.stage());
+        reply.is_cut_again = later.any(|stage| (Stage::Arrange..=Stage::Choose).contains(&stage));
         command.reply(&result.data, &mut reply)?;
     }
     for preference in &request.preferences {
@@ -83,7 +87,7 @@ impl Reply<'_> {
 
     /// The clips of [`Self::cut`], numbered as a follow-up counts them. `said` goes by the same order.
     pub(crate) fn say_clips(&mut self, heading: Message, said: &[String]) {
-        let lines = self.cut.clips.iter().flat_map(|clip| {
+        let lines = self.cut.clips.iter().filter(|_| !self.is_cut_again).flat_map(|clip| {
             let said = said.get(clip.number - 1).filter(|_| said.len() == self.cut.clip_count);
             moment(clip.number, self.place(&clip.source, clip.span), &clip.reasons, said.map_or("", String::as_str))
         });

@@ -91,6 +91,7 @@ pub(crate) fn locate_range(range: TimeRange, clock: Clock, timeline: &Timeline, 
 /// The timeline as it was when the request was made.
 fn seen(timeline: &Timeline, context: &Context) -> Result<Timeline> {
     let log = context.log();
-    let is_unchanged = log.seen() == log.latest();
+    // A request's command may itself have changed the timeline by now.
+    let is_unchanged = log.seen() == log.latest() && context.planned.is_none();
     Ok(if is_unchanged { None } else { log.at(log.seen())? }.unwrap_or_else(|| timeline.clone()))
 }

@@ -256,3 +256,22 @@ fn frames_of(clips: &[Clip]) -> i64 {
 fn overlap(one: &Clip, other: &Clip) -> bool {
     one.source == other.source && one.start < other.end && other.start < one.end
 }
+
+impl Timeline {
+    /// Whether the moments were chosen from a trim of the footage that cannot fill `seconds`, and none was ruled out.
+    pub fn outgrows_its_trim(&self, seconds: f64) -> bool {
+        let pooled: i64 = self.pool().iter().map(|range| range.frames.end - range.frames.start).sum();
+        let (all, speed): (i64, _) =
+            (self.sources().iter().map(|it| it.frames).sum(), self.first().common(|it| it.speed));
+        let has_exclusions = self.generator.iter().any(|generator| !generator.excluded.is_empty());
+        pooled < all && !has_exclusions && seconds > self.rate().time_of(pooled) / speed.unwrap_or(1.0)
+    }
+
+    /// Brings back all that a generator chose from, as a plain cut.
+    pub fn undo_the_choice(&mut self) {
+        if self.generator.is_some() {
+            self.insert_footage(&self.pool());
+            self.generator = None;
+        }
+    }
+}

@@ -1,5 +1,6 @@
 //! The primitives of editing on the main track: trim, insert, split and ripple delete.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use clipwright_messages::{Message, message};
@@ -142,7 +143,8 @@ impl Sequence {
 
     /// Until the sequence has `frames`. What was removed stays out, so the footage beyond that makes clips of its own.
     fn extend_clip(&mut self, mut index: usize, is_forwards: bool, frames: i64) {
-        let clip = self.clips[index].clone();
+        let (clip, (speed, gain)) = (self.clips[index].clone(), self.prevailing_speed_and_gain());
+        let is_alike = (clip.speed, clip.gain) == (speed, gain);
         let others = self.clips.iter().filter(|other| other.source == clip.source);
         let reach = if is_forwards {
             let next = others.map(|other| other.start).filter(|start| *start >= clip.end).min();
@@ -156,15 +158,15 @@ impl Sequence {
             free.reverse();
         }
         for Range { start, end } in free.into_iter().map(|free| free.frames) {
-            let wanted = (((frames - self.frames()) as f64 * clip.speed).round() as i64).min(end - start);
+            let wanted = (((frames - self.frames()) as f64 * speed).round() as i64).min(end - start);
             let (start, end) = if is_forwards { (start, start + wanted) } else { (end - wanted, end) };
             if wanted <= 0 {
                 break;
-            } else if start == clip.end || end == clip.start {
+            } else if is_alike && (start == clip.end || end == clip.start) {
                 self.trim_clip(index, start.min(clip.start)..end.max(clip.end));
             } else {
                 index += usize::from(is_forwards);
-                let new = Clip { speed: clip.speed, gain: clip.gain, ..Clip::new(clip.source, start..end) };
+                let new = Clip { speed, gain, ..Clip::new(clip.source, start..end) };
                 self.insert_clips(index, vec![new]);
             }
         }
@@ -178,15 +180,30 @@ impl Sequence {
         let index = runs_into_it.map(|earlier| earlier + 1).or(runs_on_from_it);
         let index = index.unwrap_or_else(|| self.place_in_source_order(&footage.clip()));
         let (all_dissolve, count) = (self.all_joins_dissolve(), self.clips.len());
-        let speed = self.common(|clip| clip.speed).unwrap_or(1.0);
-        self.insert_joining(
-            index,
-            Clip { speed, gain: self.common(|clip| clip.gain).unwrap_or(0.0), ..footage.clip() },
-        );
-        let holder = if runs_into_it.is_some() { index - 1 } else { index };
+        let (speed, gain) = self.prevailing_speed_and_gain();
+        let neighbour = runs_into_it.or(runs_on_from_it).map(|neighbour| &self.clips[neighbour]);
+        let (clip, joins) =
+            (Clip { speed, gain, ..footage.clip() }, neighbour.is_some_and(|it| (it.speed, it.gain) == (speed, gain)));
+        if joins {
+            self.insert_joining(index, clip)
+        } else {
+            self.clips.insert(index, clip)
+        }
+        let holder = if joins && runs_into_it.is_some() { index - 1 } else { index };
         self.clips[holder].has_speech = None;
         // It makes two joins if it stands alone, moves one if it lengthens a clip, and leaves none if it fills a gap.
         self.refit_joins(index..index + self.clips.len() + 1 - count, all_dissolve);
+    }
+
+    /// Those of most of the footage. New footage gets them, and not those of a neighbour that was slowed or muted.
+    fn prevailing_speed_and_gain(&self) -> (f64, f64) {
+        let mut frames = BTreeMap::new();
+        for clip in &self.clips {
+            *frames.entry((clip.speed.to_bits(), clip.gain.to_bits())).or_insert(0) += clip.end - clip.start;
+        }
+        let most =
+            frames.into_iter().max_by_key(|((speed, gain), frames)| (*frames, *speed == 1f64.to_bits(), *gain == 0));
+        most.map_or((1.0, 0.0), |((speed, gain), _)| (f64::from_bits(speed), f64::from_bits(gain)))
     }
 
     /// The value that all clips have, if they agree.

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright::video::Job;
 use clipwright::{Error, ErrorKind, Report, Result, Status, ToolCall};
-use clipwright_editor::rendered_video;
+use clipwright_editor::{is_follow_up, rendered_video};
 use rustyline::DefaultEditor;
 use rustyline::error::ReadlineError;
 
@@ -104,9 +104,9 @@ impl Conversation<'_> {
 
     /// An edit is undone on the timeline, so that it can be redone. Any other turn is taken out of the conversation.
     async fn undo(&mut self, chat: &clipwright::Chat) -> Result<()> {
-        let is_edit =
-            |turn: &clipwright::Turn| turn.operations().next().is_some() && Job::of(&turn.request).footage.is_empty();
-        if self.runner.agent.tools.spec("undo_edit").is_ok() && chat.last_turn().await?.as_ref().is_some_and(is_edit) {
+        if self.runner.agent.tools.spec("undo_edit").is_ok()
+            && chat.last_turn().await?.as_ref().is_some_and(is_follow_up)
+        {
             return self.move_in_history("undo_edit").await;
         }
         let undone = chat.undo().await?;

@@ -111,3 +111,13 @@ fn what_no_template_fits_goes_to_the_model_and_the_rules_stand_in_when_it_is_dow
     assert!(ran.out.contains("The model could not be used") && ran.out.contains("Insufficient Balance"), "{ran:?}");
     assert_eq!(workdir.ranges(&format!("{}.otio", videos(&ran)[0])), [(7.0, 8.0), (1.0, 3.0)]);
 }
+
+#[test]
+fn an_added_file_that_is_undone_does_not_come_with_the_next_request() {
+    let workdir = Workdir::with_card();
+    workdir.card("25", 2, "outro.mp4");
+    let lines = ["keep the first 3 seconds", "/add outro.mp4", "add outro.mp4 at the end", "/undo", "black and white"];
+    let ran = chat(&workdir, &["card.mp4"], &lines);
+    let lengths: Vec<_> = videos(&ran).iter().map(|video| workdir.seconds(&format!("{video}.mp4"))).collect();
+    assert_eq!(lengths, [3.0, 5.0, 3.0]);
+}

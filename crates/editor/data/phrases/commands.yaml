@@ -21,7 +21,7 @@
   en: louder, turn up, (turn up|raise|boost|increase) the volume (of|on|in|for), (is|are|) (way|much|a bit|a little|) too (quiet|soft|faint)
   zh: 大声(一点|点|一些|些), 响(一点|点|一些), 太小声
 - call: {tool: set_volume, args: {direction: down}}
-  en: quieter, turn down, (turn down|lower|reduce|decrease) the volume, (is|are|) (way|much|a bit|a little|) too loud
+  en: quieter, turn down, turn (it|the volume|the sound|the audio) down, (turn down|lower|reduce|decrease) the volume, (is|are|) (way|much|a bit|a little|) too loud
   zh: 小声(一点|点|一些|些), 太(大声|响), (声音|音量)(太|有点|比较)(大|高), (声音|音量)(再|)(调|放|开|关|弄|)(小|低)(一点|点|一些|些|),
     (调小|调低|降低|减小|压低)(一点|点|)(音量|声音)
 - call: {tool: set_volume, args: {music: true, direction: up}}

@@ -151,7 +151,7 @@ words:
     (that|it) (would|will) be (great|nice|awesome|perfect|good)
 
   # Each of these would otherwise be read, wrongly, from its parts.
-  unknown: (music|song) (is|sounds) too (slow|fast), (turn|tone) (it|this|that) down, (music|bgm) only, only (the|) (music|bgm), (make|turn) (it|this) dark,
+  unknown: (music|song) (is|sounds) too (slow|fast), turn (this|that) down, tone (it|this|that) down, (music|bgm) only, only (the|) (music|bgm), (make|turn) (it|this) dark,
     highlight (the|) (subtitles|captions), (new|more|full) (music|song), full length, not (in|for|on|at),
     (dont|do not) like, (of|only|just) (me|us), 4:3, 3:4, 21:9, 🚫, ❌, ⛔, 🔇, sound (effect|effects), out of sync, (is|its|it is|video is) (silent|muted),
     make (the video|the file) (smaller|bigger|larger),

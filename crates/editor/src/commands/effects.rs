@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Command, Context, Edit, ExportVideo, Reply, Result, Stage};
+use crate::defaults::chooses;
 use crate::limits::{FASTEST, SLOWEST};
 use crate::reply::{place_in, quote, tenths};
 use crate::target::{Target, locate_range};
@@ -105,7 +106,8 @@ impl Command for AddEffects {
         self.retime(timeline, context)?;
         let lut = self.lut(timeline.first().effects.lut.clone(), context)?;
         let watermark = self.watermark(timeline.first().watermark().cloned(), context)?;
-        for sequence in &mut timeline.sequences {
+        let titles = self.titles_as_seen(timeline, context)?;
+        for (sequence, titles) in timeline.sequences.iter_mut().zip(titles) {
             let (before, longest_fade) = (&sequence.effects, sequence.seconds() / 2.0);
             sequence.effects = Effects {
                 fade_in: self.fade_in.map_or(before.fade_in, |seconds| seconds.min(longest_fade)),
@@ -114,7 +116,9 @@ impl Command for AddEffects {
                 lut: lut.clone(),
             };
             sequence.set_watermark(watermark.clone());
-            self.titles.as_deref().map(|titles| sequence.place_titles(titles, self.keep_titles)).transpose()?;
+            if self.titles.as_ref().is_some_and(|asked| asked.is_empty() == titles.is_empty()) {
+                sequence.place_titles(&titles, self.keep_titles)?;
+            }
             // A missing font is told now, and not after the rest of the work.
             Text::of(&Sequence { shows_subtitles: None, ..sequence.clone() })?;
         }
@@ -158,6 +162,9 @@ impl Command for AddEffects {
         }
         reply.say_list("effects", parts);
         reply.say_list("effects.no_picture", seen);
+        if self.titles.as_ref().is_some_and(Vec::is_empty) {
+            reply.say(message!("effects.no_titles"));
+        }
         if self.watermark == Some(false) {
             reply.say(message!("effects.no_watermark"));
         }
@@ -197,6 +204,25 @@ impl AddEffects {
             return Err(message!("speed.too_long", hours = LONGEST_HOURS).into());
         }
         Ok(())
+    }
+
+    /// For each sequence. A follow-up's times are those of the video that the user has just watched.
+    fn titles_as_seen(&self, timeline: &Timeline, context: &Context) -> Result<Vec<Vec<NewTitle>>> {
+        let follows_up = context.planned.as_ref().is_some_and(|it| it.earlier.is_some() && !chooses(&it.commands));
+        let (mut each, time) = (vec![Vec::new(); timeline.sequences.len()], |frame| timeline.rate().time_of(frame));
+        for title in self.titles.iter().flatten() {
+            let Some(range) = title.range.filter(|range| follows_up && range.start > 0.0) else {
+                each.iter_mut().for_each(|own| own.push(title.clone()));
+                continue;
+            };
+            let located = Target::Range { range, clock: Clock::Request }.in_the_cut(timeline, context)?;
+            for (own, frames) in each.iter_mut().zip(located.frames) {
+                let ends = frames.first().zip(frames.last());
+                let range = ends.map(|(first, last)| TimeRange { start: time(first.start), end: Some(time(last.end)) });
+                own.extend(range.map(|range| NewTitle { range: Some(range), ..title.clone() }));
+            }
+        }
+        Ok(each)
     }
 
     fn lut(&self, before: Option<Asset>, context: &Context) -> Result<Option<Asset>> {

@@ -88,8 +88,8 @@ impl Command for ExportVideo {
         let formats: Vec<_> =
             all.export.timelines.iter().copied().chain(TimelineFormat::of(&destination.video)).collect();
         let media = context.sources(&Sequence { removals: Vec::new(), ..all.clone() })?;
-        let details = context.details(&all, &media, formats.contains(&TimelineFormat::Premiere))?;
         check_assets(&all, context)?;
+        let details = context.details(&all, &media, formats.contains(&TimelineFormat::Premiere))?;
         let rendering = destination.renders(self.render).then_some(preset);
         let deliverable = |(number, sequence)| {
             let named = (&destination, (videos > 1).then_some(number));
@@ -226,6 +226,10 @@ pub(super) fn check_can_render(timeline: &Timeline, context: &Context) -> Result
 }
 
 fn check_assets(sequence: &Sequence, context: &Context) -> Result<()> {
+    let music = sequence.music().map(|music| &music.path);
+    if let Some(path) = sequence.assets().map(|asset| &asset.path).chain(music).find(|path| !path.exists()) {
+        return Err(message!("asset.missing", path).into());
+    }
     for asset in sequence.assets() {
         if context.input(&asset.path)?.digest != asset.digest {
             return Err(message!("asset.changed", path = &asset.path).into());

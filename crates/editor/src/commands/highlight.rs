@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{ArrangeClips, Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
+use super::{Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
 use crate::reply::tenths;
 
 pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
@@ -94,7 +94,7 @@ impl Command for SelectSegments {
         tell_shortfall(self.duration, reply);
         // The subtitles come from the better model.
         let subtitled = reply.data::<GenerateSubtitles>().map(|it| it.said).filter(|own| own.len() == said.len());
-        tell_moments(&subtitled.unwrap_or(said), reply);
+        reply.say_clips(message!("moments"), &subtitled.unwrap_or(said));
         let mut flaws: Vec<_> = left_out.iter().enumerate().collect();
         flaws.sort_by(|(_, LeftOut { flawed: a, .. }), (_, LeftOut { flawed: b, .. })| {
             a.flaw.cmp(&b.flaw).then(b.span.length().total_cmp(&a.span.length()))
@@ -156,13 +156,6 @@ pub(super) fn tell_shortfall(wanted: Option<f64>, reply: &mut Reply<'_>) {
         Some(_) => message!("short.of_the_cut", seconds, wanted),
         None => message!("short", seconds, wanted),
     });
-}
-
-/// Clips that a first request goes on to rearrange are listed once, after that.
-pub(super) fn tell_moments(said: &[String], reply: &mut Reply<'_>) {
-    if reply.request.earlier.is_some() || !reply.request.commands.has::<ArrangeClips>() {
-        reply.say_clips(message!("moments"), said);
-    }
 }
 
 /// The flawed stretches that no clip uses.

@@ -2,6 +2,7 @@
 
 use clipwright_harness::Output;
 use clipwright_media::export::FilePart;
+use clipwright_media::footage::add_source;
 use clipwright_messages::message;
 use clipwright_timeline::selection::LENGTH_TOLERANCE;
 use clipwright_timeline::{Clip, GeneratorKind, Timeline};
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{AnyCommand, Command, Context, Edit, MakeMontage, Reply, Result, SelectSegments, SelectShorts, Stage};
+use crate::context::is_called;
 use crate::defaults::chooses;
 use crate::reply::tenths;
 use crate::target::Target;
@@ -51,7 +53,7 @@ pub(crate) struct Included {
 impl SetLength {
     pub(crate) const SHORTER: f64 = 0.75;
 
-    /// The generator's command that meets it. `None` for a plain cut that has to grow.
+    /// The generator's command that meets it. `None` if the cut has nothing to choose from, and stays or grows as it is.
     pub(crate) fn by_generator(&self, timeline: &Timeline) -> Option<AnyCommand> {
         let (seconds, now) = (self.seconds_for(timeline), timeline.longest_seconds());
         let duration = Some(if self.is_limit { seconds.min(now).max(1.0) } else { seconds });
@@ -66,7 +68,8 @@ impl SetLength {
                 SelectShorts { count: Some(timeline.sequences.len()), shortest, longest: Some(longest) }.into()
             }
             Some(GeneratorKind::Montage) => MakeMontage { duration, ..MakeMontage::default() }.into(),
-            None if seconds > now + LENGTH_TOLERANCE && !self.is_limit => return None,
+            None if timeline.rate().frame_at(seconds) >= timeline.first().frames() => return None,
+            Some(GeneratorKind::Highlight) if !self.is_limit && timeline.outgrows_its_trim(seconds) => return None,
             Some(GeneratorKind::Highlight) | None => SelectSegments { duration, ..SelectSegments::default() }.into(),
         })
     }
@@ -93,7 +96,9 @@ impl Command for SetLength {
             Some(AnyCommand::SelectShorts(command)) => command.run(edit, context)?.content,
             Some(AnyCommand::MakeMontage(command)) => command.run(edit, context)?.content,
             Some(AnyCommand::SelectSegments(command)) => command.run(edit, context)?.content,
+            _ if self.is_limit || timeline.rate().frame_at(seconds) == timeline.first().frames() => String::new(),
             _ => {
+                timeline.undo_the_choice();
                 let frames = timeline.rate().frame_at(seconds);
                 timeline.sequences.iter_mut().for_each(|sequence| sequence.extend_to(frames));
                 (timeline.seconds() > before)
@@ -119,6 +124,12 @@ impl Command for IncludeFootage {
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Included>> {
         let timeline = edit.timeline()?;
+        if let Target::File { file, .. } = &self.target
+            && !timeline.sources().iter().any(|it| is_called(&it.path, file))
+        {
+            let path = context.find_file(file, &[]).map_err(|_| message!("source.unknown", name = file))?;
+            add_source(&context.open(&path)?, timeline)?;
+        }
         let footage = self.target.in_the_footage(timeline, context)?.footage;
         let seconds = timeline.seconds();
         timeline.insert_footage(&footage);

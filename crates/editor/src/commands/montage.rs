@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::highlight::{tell_moments, tell_shortfall};
+use super::highlight::tell_shortfall;
 use super::{Command, Context, Edit, Reply, Result, Stage};
 use crate::limits::{LONGEST_MONTAGE, SHORTEST_CUT};
 use crate::reply::remark;
@@ -84,7 +84,7 @@ impl Command for MakeMontage {
         let (MontageReport { bpm, unused }, count) = (MontageReport::deserialize(data)?, reply.cut.clip_count);
         tell_shortfall(self.duration, reply);
         reply.say(if bpm.is_some() { message!("montage", count) } else { message!("montage.no_beat", count) });
-        tell_moments(&[], reply);
+        reply.say_clips(message!("moments"), &[]);
         reply.say_list("left_out", unused.iter().map(|it| remark(&it.path, Message::of_variant("unused", &it.reason))));
         Ok(())
     }

@@ -57,6 +57,10 @@ impl Command for UndoEdit {
         reply.say(
             self.steps.filter(|steps| *steps > 1).map_or(message!("undone"), |count| message!("undone.several", count)),
         );
+        // Any other change in the request has emptied the redo stack.
+        if reply.request.commands.iter().all(|it| matches!(it.stage(), Stage::Open | Stage::Export)) {
+            reply.say(message!("undone.redo_hint"));
+        }
         Ok(())
     }
 }

@@ -15,12 +15,12 @@ const STEP: f64 = 6.0;
 const SILENCE: f64 = -100.0;
 const LOUDEST: f64 = 24.0;
 
-/// Makes the music, or the footage's own sound, louder or quieter. 0 dB and 100% are the level that the mix gives it.
+/// Makes the music, the footage's own sound or both louder or quieter. 0 dB and 100% are the level that the mix gives it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct SetVolume {
-    /// Change the music, and not the footage's sound.
-    pub(crate) music: bool,
+    /// True for only the music, and false for only the footage's sound. By default both, unless there is a `target`.
+    pub(crate) music: Option<bool>,
     /// The part of the footage; all of it by default. Music has one volume throughout.
     pub(crate) target: Option<Target>,
     /// Change the volume by the amount, or by 6 dB. Without it, the amount is the new volume.
@@ -60,17 +60,23 @@ impl Command for SetVolume {
             Some(_) => gain + amount,
         };
         let changed = |gain: f64| changed(gain).clamp(SILENCE, LOUDEST);
-        let gain =
-            if self.music { self.of_music(timeline, changed)? } else { self.of_footage(timeline, changed, context)? };
+        let (has_music, is_muted) = (timeline.first().music().is_some(), timeline.first().audio.mute);
+        let gain = match self.music.or(self.target.as_ref().map(|_| false)) {
+            Some(true) => self.of_music(timeline, changed)?,
+            None if has_music && is_muted => self.of_music(timeline, changed)?,
+            None if has_music => self.of_music(timeline, changed)?.max(self.of_footage(timeline, changed, context)?),
+            Some(false) | None => self.of_footage(timeline, changed, context)?,
+        };
         Ok(Output::new(format!("The gain is {gain:+.1} dB."), Volume { gain }))
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
         let subject = match (self.music, &self.target) {
-            (true, _) => message!("volume.of_music"),
-            (false, None) => message!("volume.of_footage"),
-            (false, Some(Target::Clip { clip: clip @ 1.. })) => message!("volume.of_clip", clip = clip.to_string()),
-            (false, Some(_)) => message!("volume.of_part"),
+            (Some(true), _) => message!("volume.of_music"),
+            (None, None) => message!("volume.of_all"),
+            (Some(false), None) => message!("volume.of_footage"),
+            (_, Some(Target::Clip { clip: clip @ 1.. })) => message!("volume.of_clip", clip = clip.to_string()),
+            (_, Some(_)) => message!("volume.of_part"),
         };
         reply.say(match Volume::deserialize(data)?.gain {
             ..=SILENCE => message!("volume.silent", subject),

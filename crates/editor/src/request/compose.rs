@@ -18,6 +18,7 @@ pub(super) fn parsed(request: &str, clauses: &[Clause], mut meanings: Vec<Intent
     prefer_a_preview(&mut meanings);
     reject_contradictions(&mut meanings);
     reject_crossed_bounds(&mut meanings);
+    reject_mixed_clocks(&mut meanings);
     settle_resizing(&mut meanings, situation.has_cut);
     if !situation.has_cut {
         reject_follow_ups(&mut meanings);
@@ -176,6 +177,16 @@ fn reject_needless_fit(meanings: &mut [Intents], framing: Framing) {
         Intent::Choose(Choice::Fit(_)) => framing == Framing::Own && !reshapes,
         _ => false,
     });
+}
+
+/// All of a request's trims count by one clock, and after "of the original", "the first second" may mean either.
+fn reject_mixed_clocks(meanings: &mut [Intents]) {
+    let names_the_original = |meaning: &Intents| meaning.iter().flatten().any(|it| *it == Intent::TimesOfTheOriginal);
+    let is_at_an_end =
+        |intent: &Intent| matches!(intent, Intent::Keep(range) | Intent::Remove(range) if range.start <= 0.0);
+    for later in meanings.iter_mut().skip_while(|it| !names_the_original(it)).filter(|it| !names_the_original(it)) {
+        reject(std::slice::from_mut(later), ParseErrorKind::Contradiction, is_at_an_end);
+    }
 }
 
 fn is_a_cut(intent: &Intent) -> bool {

@@ -1,6 +1,7 @@
 //! Clauses that leave out their subject: "add subtitles, yellow", "3 shorts, each under a minute".
 
 use super::clause::{Clause, Opening};
+use super::phrases::command_of;
 use super::subject::{Choice, Feature};
 use super::word::{RangeForm, Verb, Word};
 
@@ -53,6 +54,10 @@ fn belong_together(earlier: &Clause, later: &Clause) -> bool {
     let is_corner = |word| matches!(word, Word::Choice(Choice::Corner(_)));
     let is_factor = |word| matches!(word, Word::Choice(Choice::Factor(_)));
     let is_speed = |clause: &Clause| names(clause, &[Speed, Faster, Slower]) || clause.has_any(is_factor);
+    let is_volume = |clause: &Clause| {
+        names(clause, &[Mute])
+            || clause.has_any(|word| matches!(word, Word::Command(it) if command_of(it)["tool"] == "set_volume"))
+    };
     // "Add a fade and make it 30 seconds" names the length of the video.
     let is_aside = !matches!(later.link, Some(Word::Stop | Word::And))
         && !later.verbs.contains(&Verb::Make)
@@ -74,6 +79,8 @@ fn belong_together(earlier: &Clause, later: &Clause) -> bool {
         (is_aside || later.link.is_none() || later.has(Word::Each))
             && !earlier.has_any(is_time)
             && holds_only(later, &is_short)
+    } else if is_volume(earlier) {
+        is_listed && later.verbs.is_empty() && holds_only(later, &Word::is_range)
     } else if is_speed(earlier) {
         !earlier.has_any(is_factor) && holds_only(later, &is_factor)
             || is_listed
@@ -102,7 +109,13 @@ fn belong_together(earlier: &Clause, later: &Clause) -> bool {
     } else if later.link.is_none() && names(later, &[Subtitles]) {
         holds_only(earlier, &Word::is_detail)
     } else {
-        is_listed && earlier.opening != Opening::Command && is_speed(later) && holds_only(earlier, &Word::is_range)
+        // "Make 0:01 to 0:02 and 0:04 to 0:05 louder".
+        let shares_the_verb =
+            earlier.verbs == [Verb::Want] && later.verbs.is_empty() && is_volume(later) && !names(later, &[Mute]);
+        is_listed
+            && (earlier.opening != Opening::Command || shares_the_verb)
+            && (is_speed(later) || is_volume(later))
+            && holds_only(earlier, &Word::is_range)
     }
 }
 

@@ -49,7 +49,8 @@ pub(crate) fn stem(path: &Path) -> String {
 
 fn describe_clip(clip: &Clip, sequence: &Sequence) -> String {
     let speed = if clip.speed == 1.0 { String::new() } else { format!(" x{}", clip.speed) };
-    format!("{} {}{speed}", stem(&sequence.sources[clip.source].path), times(clip.span(sequence.format.rate)))
+    let gain = if clip.gain == 0.0 { String::new() } else { format!(" {:+} dB", clip.gain) };
+    format!("{} {}{speed}{gain}", stem(&sequence.sources[clip.source].path), times(clip.span(sequence.format.rate)))
 }
 
 fn frame(sequence: &Sequence) -> String {

@@ -231,8 +231,8 @@ sources.added: Added {parts}.
 sources.added.many: Added {count} files.
 sources.removed: Removed {parts}.
 title.hidden: The title {quote} does not show, since its footage is not in the cut.
-undone: Undid the last change. Say “redo” to bring it back.
-undone.several: Undid the last {count} changes. Say “redo” to bring one back.
+undone: Undid the last change.
+undone.several: Undid the last {count} changes.
 redone: Brought back what was undone.
 
 # Progress.
@@ -243,6 +243,7 @@ stage.finding_topic: Looking for the topic
 align.no_match: no two of the files have the same sound in them, so they cannot be aligned; give recordings that were made at the same time, each with sound
 align.stray_sound: "{path} has no picture and was not recorded with the video; ask for music to use it as that, or to join the files"
 arrange.no_footage: all of the footage is in use already; name a file to put there
+asset.missing: "{path} is no longer there; put it back, or go without it: “no music”, “no watermark” or “no LUT”"
 asset.changed: "{path} has changed since it was added; add it again"
 cue.lacks_a_line: this subtitle is in two languages; give one line for each
 cue.length: a subtitle needs a word, and at most {most} characters
@@ -341,3 +342,7 @@ volume.no_amount: give the volume in decibels or in percent, or a direction
 volume.no_music: there is no music to turn up or down; ask for some first
 volume.music_in_part: the music has one volume throughout; it dips under speech by itself
 volume.muted: the footage's own sound is off; ask to “bring the sound back” first
+volume.of_all: the sound is
+effects.no_titles: Took off the titles.
+undo.new_footage: new footage starts a new edit, so there is nothing to undo or redo; leave the files out
+undone.redo_hint: Say “redo” to bring it back.

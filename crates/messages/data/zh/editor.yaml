@@ -227,8 +227,8 @@ sources.added: 已添加 {parts}。
 sources.added.many: 已添加 {count} 个文件。
 sources.removed: 已移除 {parts}。
 title.hidden: 标题{quote}所在的画面不在成片里，所以没有显示。
-undone: 已撤销上一步。说“重做”可以恢复。
-undone.several: 已撤销最近 {count} 步。说“重做”可以逐步恢复。
+undone: 已撤销上一步。
+undone.several: 已撤销最近 {count} 步。
 redone: 已恢复被撤销的改动。
 
 # Progress.
@@ -239,6 +239,7 @@ stage.finding_topic: 正在查找话题
 align.no_match: 这些文件里没有相同的声音，无法对齐；请提供同时录制、并且都有声音的文件
 align.stray_sound: "{path} 没有画面，也不是和视频同时录的；如果要用作配乐，请说“加音乐”，或者要求拼接这些文件"
 arrange.no_footage: 所有素材都已用上；请指定一个用来替换的文件
+asset.missing: "{path} 已经不在了；请放回原处，或者不用它：“不要音乐”“不要水印”或“不要LUT”"
 asset.changed: "{path} 在添加之后被改动过；请重新添加"
 cue.lacks_a_line: 这条字幕是双语的；请每种语言各写一行
 cue.length: 一条字幕至少要有一个字，最多 {most} 个字符
@@ -337,3 +338,7 @@ volume.no_amount: 请用分贝或百分比给出音量，或者说明调大还�
 volume.no_music: 现在没有音乐，无法调整音量；请先加音乐
 volume.music_in_part: 音乐全程只有一个音量；遇到人声会自动压低
 volume.muted: 原声已经关掉了；请先说“恢复原声”
+volume.of_all: 整体
+effects.no_titles: 已去掉标题。
+undo.new_footage: 附上新素材会开始新的剪辑，没有可撤销或重做的内容；请不要附上文件
+undone.redo_hint: 说“重做”可以恢复。

@@ -80,6 +80,10 @@ impl<'a> EditLog<'a> {
         (turn_start..self.latest()).rfind(is_new_start).map_or(turn_start, |index| index + 1)
     }
 
+    pub fn opens_a_timeline(&self) -> bool {
+        (0..self.latest()).any(|index| self.name(index) == Some("open"))
+    }
+
     /// Undoing a session's first request leaves its footage uncut.
     pub fn undo_stack(&self) -> UndoStack {
         let (mut stack, mut step_turn, mut opening_turn) = (UndoStack::default(), None, None);

@@ -90,6 +90,13 @@ fn volume(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
     let mutes = clause.take_feature(Feature::Mute);
     let mut volume = match mutes {
         true => SetVolume { percent: Some(if clause.is_negative() { 100.0 } else { 0.0 }), ..SetVolume::default() },
+        false
+            if clause.has(Word::Percent)
+                && clause.has(Word::Feature(Feature::Music))
+                && !clause.has_any(|it| matches!(it, Word::Command(_))) =>
+        {
+            Some(SetVolume::default()).filter(|_| is_new_level && !clause.is_negative())?
+        }
         false => SetVolume::of(&listed_command(clause)?)?.clone(),
     };
     if clause.has(Word::Percent) && !mutes {
@@ -97,13 +104,17 @@ fn volume(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
         volume.percent = Some(fill("number", clause)?.as_f64()?);
     }
     volume.direction = volume.direction.filter(|_| !is_new_level);
-    volume.music |= clause.take_feature(Feature::Music);
+    let names_the_music = clause.take_feature(Feature::Music) || volume.music.is_some();
     let names_the_footage = clause.take_feature(Feature::OriginalSound) | clause.take_feature(Feature::Voice);
     let targets = take_targets(clause, context, context.clock);
     let has_amount = volume.direction.is_some() || volume.decibels.is_some() != volume.percent.is_some();
-    // Muting all of the footage or of the music is another job, and a bare "quieter" may mean either.
-    let is_clear =
-        if volume.music { targets.is_empty() && !mutes } else { !targets.is_empty() || names_the_footage && !mutes };
+    volume.music = (names_the_music != names_the_footage).then_some(names_the_music);
+    // Muting all of the footage or of the music is another job. After another clause, a bare "quieter" may speak of that.
+    let stands_alone = context.source.request.split(context.typed).all(|rest| !rest.contains(char::is_alphanumeric));
+    let is_clear = match targets.is_empty() {
+        true => !mutes && (names_the_music || names_the_footage || stands_alone),
+        false => !names_the_music,
+    };
     let for_target = |target| Intent::Command(SetVolume { target, ..volume.clone() }.into());
     let whole = targets.is_empty().then_some(None);
     (has_amount && is_clear).then(|| targets.into_iter().map(Some).chain(whole).map(for_target).collect())

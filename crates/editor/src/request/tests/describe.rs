@@ -44,8 +44,9 @@ fn command(command: &AnyCommand) -> Vec<String> {
         C::IncludeFootage(it) => format!("include {}", target(&it.target)),
         C::SetVolume(it) => {
             let amount = it.decibels.map(|it| format!("{it} dB")).or(it.percent.map(|it| format!("{it}%")));
-            let subject = it.music.then(|| "music".to_owned()).or(it.target.as_ref().map(target));
-            given([Some("volume".to_owned()), subject, it.direction.map(name), amount]).join(" ")
+            let subject = it.music.map(|music| if music { "music" } else { "footage" }.to_owned());
+            given([Some("volume".to_owned()), subject, it.target.as_ref().map(target), it.direction.map(name), amount])
+                .join(" ")
         }
         C::SetLength(it) => match it.by.or(it.factor.map(|factor| factor - 1.0)) {
             Some(change) if it.seconds.is_none() => {
