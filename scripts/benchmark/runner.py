@@ -27,7 +27,9 @@ class Runner:
     video: Path
     folder: Path
 
-    def clipwright(self, home: str, *args: str | Path, under: Sequence[str | Path] = ()) -> tuple[float, dict[str, Any]]:
+    def clipwright(
+        self, home: str, *args: str | Path, under: Sequence[str | Path] = ()
+    ) -> tuple[float, dict[str, Any]]:
         """The seconds that it took, and its JSON. A home that is new has nothing cached."""
         own = {name: value for name, value in os.environ.items() if not name.startswith("CLIPWRIGHT_")}
         own["CLIPWRIGHT_HOME"] = str(self.folder / home)
