@@ -90,6 +90,9 @@ fn the_video_team_renders_the_adopted_cut_and_the_next_turn_goes_on_from_it() {
     assert!((workdir.seconds("out/cut.mp4") - 3.0).abs() < 0.05);
     assert!(model.prompts().pop().unwrap().contains("previews/1-checker/cut.mp4 (3.00 s)"));
 
+    let shown = workdir.serve(&[]).owner.get("agent/sessions/s/timeline").with_status(200);
+    assert_eq!(shown["duration"], 3.0, "the studio shows only the adopted branch: {shown}");
+
     let next = workdir.run(&["tool", "trim_video", r#"{"start": 0.5, "end": 9}"#, "--session", "s"]).json();
     assert_eq!(next["data"]["duration"], 2.5, "{next}");
     drop(model);

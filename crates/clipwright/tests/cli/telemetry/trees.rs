@@ -47,10 +47,11 @@ async fn every_prefix_of_a_stored_log_gives_whole_trees() {
     assert_eq!(
         trees,
         [
-            "run completed(plan execute_step load(concat_videos) execute_step trim(trim_video) \
-         execute_step music(recommend_bgm) execute_step mix(add_audio) execute_step export(export_video) summarize) \
-         run completed(plan execute_step load(remove_layers) execute_step trim(trim_video) \
-         execute_step export(export_video) summarize)",
+            "run completed(plan execute_step concat_videos(concat_videos) execute_step trim_video(trim_video) \
+         execute_step recommend_bgm(recommend_bgm) execute_step add_audio(add_audio) \
+         execute_step export_video(export_video) summarize) \
+         run completed(plan execute_step trim_video(trim_video) execute_step recommend_bgm(recommend_bgm) \
+         execute_step add_audio(add_audio) execute_step export_video(export_video) summarize)",
             "run waiting(execute_step(chat look_up) execute_step waiting(chat refund waiting)) \
          run completed(execute_step(refund) summarize(chat)) run completed(summarize(chat))",
             "run waiting(plan(chat) execute_step a(look_up) execute_step b(look_up) execute_step c waiting(refund waiting)) \
