@@ -69,7 +69,7 @@ impl Overview {
         let log = log_of(&turns);
         let Some(timeline) = log.timeline().map_err(refused)? else { return Ok(None) };
         let (rate, format, stack) = (timeline.rate(), timeline.first().format, log.undo_stack());
-        let after = |index: usize| log_of(&turns[..=index]).timeline().ok().flatten();
+        let after = |index: usize| timeline_after(&turns[..=index]);
         let latest = |wanted: &dyn Fn(&ToolCall, &ToolResult) -> bool| {
             let found = |(index, turn)| {
                 Some((index, exchanges(turn).into_iter().rfind(|(call, result)| wanted(call, result))?))
@@ -185,15 +185,20 @@ fn exchanges(turn: &Turn) -> Vec<(&ToolCall, &ToolResult)> {
     answered
 }
 
+/// `None` if there is none, or it cannot be read.
+fn timeline_after(turns: &[Turn]) -> Option<Timeline> {
+    log_of(turns).timeline().ok()?
+}
+
 fn refused(why: Message) -> Error {
     Error::BadInput(why.in_language(Language::of_locale()))
 }
 
 /// The latest video that was rendered from the timeline as it now stands.
 pub fn rendered_video(turns: &[Turn]) -> Option<&std::path::Path> {
-    let now = log_of(turns).timeline().ok()??;
+    let now = timeline_after(turns)?;
     turns.iter().enumerate().rev().find_map(|(index, turn)| {
         let video = turn.results().flat_map(|result| &result.artifacts).find(|artifact| artifact.kind == "video")?;
-        (log_of(&turns[..=index]).timeline().ok()??.sequences == now.sequences).then_some(video.path.as_path())
+        (timeline_after(&turns[..=index])?.sequences == now.sequences).then_some(video.path.as_path())
     })
 }

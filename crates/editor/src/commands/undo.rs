@@ -45,11 +45,7 @@ impl Command for UndoEdit {
         match stack.len() {
             0 => Err(message!("undo.nothing").into()),
             count if count < steps => Err(message!("undo.too_many", count).into()),
-            _ => stack
-                .iter()
-                .rev()
-                .take(steps)
-                .try_fold(Output::new("", ()), |_, to| go(*to, EditLog::undo, edit, context)),
+            count => go(&stack[count - steps..], EditLog::undo, edit, context),
         }
     }
 
@@ -76,7 +72,7 @@ impl Command for RedoEdit {
         if stack.len() < steps {
             return Err(message!("redo.nothing").into());
         }
-        stack.iter().rev().take(steps).try_fold(Output::new("", ()), |_, to| go(*to, EditLog::redo, edit, context))
+        go(&stack[stack.len() - steps..], EditLog::redo, edit, context)
     }
 
     fn reply(&self, _: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
@@ -93,16 +89,17 @@ impl Command for RevertTimeline {
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
         let is_an_undo = context.log().undo_stack().undo.last() == Some(&self.revision);
-        go(self.revision, if is_an_undo { EditLog::undo } else { EditLog::revert }, edit, context)
+        go(&[self.revision], if is_an_undo { EditLog::undo } else { EditLog::revert }, edit, context)
     }
 }
 
-fn go(revision: Revision, operation: fn(Revision) -> Value, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
+/// To each revision in turn, from the top of the stack.
+fn go(stack: &[Revision], operation: fn(Revision) -> Value, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
     let log = context.log();
-    let timeline = log.at(revision)?.filter(|_| revision <= log.latest());
-    edit.jump(
-        operation(revision),
-        timeline.ok_or_else(|| message!("revision.unknown", revision, latest = log.latest()))?,
-    );
+    for &revision in stack.iter().rev() {
+        let timeline = log.at(revision)?.filter(|_| revision <= log.latest());
+        let timeline = timeline.ok_or_else(|| message!("revision.unknown", revision, latest = log.latest()))?;
+        edit.jump(operation(revision), timeline);
+    }
     Ok(Output::new("", ()))
 }
