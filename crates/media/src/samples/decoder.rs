@@ -15,8 +15,9 @@ use crate::probe::{Downmix, SoundTrack};
 use crate::process::Process;
 use crate::{Job, Media, Result};
 
-/// The list comes first, so a packet's line is always there before its samples are.
-const OUTPUTS: &str = "[f=framecrc:flush_packets=1]pipe:2|[f=f32le]pipe:1";
+/// The list comes first, so a packet's line is always there before its samples are. The samples come in blocks, since
+/// waking the reader for each packet costs more than decoding it.
+const OUTPUTS: &str = "[f=framecrc:flush_packets=1]pipe:2|[f=f32le:flush_packets=0]pipe:1";
 /// FFmpeg says this where a transport stream lost packets, but also where two were joined. Sound has no holes of its
 /// own, so here it counts.
 const BROKEN_TRANSPORT: &str = "Packet corrupt";
