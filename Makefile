@@ -18,7 +18,7 @@ export PATH := $(if $(KEG),$(KEG):)$(PATH)
 # Read by the shell from the environment, so that quotes and spaces in them stay text.
 export REQUEST VIDEO
 
-.PHONY: run fuzz test test-cluster test-newest-ffmpeg lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory build deps checkers footage
+.PHONY: run fuzz test test-cluster test-newest-ffmpeg lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory bench-sight prompt-vectors build deps checkers footage
 
 ## Runs REQUEST on VIDEO, or on a generated sample.
 run: build footage
@@ -96,6 +96,10 @@ bench-cluster: deps checkers footage
 ## Times a search of 100,000 entries, embedding aside.
 bench-memory: deps
 	cargo run --locked --release -p clipwright-memory --example search_speed
+
+## Embeds the texts in crates/media/data/sight again. Run it after a change to them.
+prompt-vectors: deps
+	cargo run --locked -p clipwright-media --example prompt_vectors
 
 build: deps
 	cargo build --locked --release

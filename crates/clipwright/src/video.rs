@@ -51,6 +51,10 @@ pub(crate) struct VideoParams {
     /// The model that finds a topic in what is said.
     #[serde(skip_serializing_if = "Option::is_none")]
     embeddings: Option<EmbeddingParams>,
+    /// False fetches and runs no model of pictures. Moments are then chosen by motion and sound, and nothing can be searched
+    /// for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sight: Option<bool>,
 }
 
 /// A server with OpenAI's `audio/transcriptions`.
@@ -87,10 +91,10 @@ impl Catalogue {
     pub fn diagnose(&self, config: &Config) -> Vec<Finding> {
         let video = config.agent.tools.iter().find(|tools| tools.provider == PROVIDER);
         let params = video.and_then(|video| serde_json::from_value(serde_json::json!(video.params)).ok());
-        let VideoParams { whisper_model, encoder, embeddings, .. } = params.unwrap_or_default();
+        let VideoParams { whisper_model, encoder, embeddings, sight, .. } = params.unwrap_or_default();
         let folder = config.file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
-        let mut findings =
-            self.engine(whisper_model, None, folder).encoding_with(encoder.unwrap_or_default()).diagnose();
+        let engine = self.engine(whisper_model, None, folder).with_sight(sight != Some(false));
+        let mut findings = engine.encoding_with(encoder.unwrap_or_default()).diagnose();
         let embedders = [
             embeddings.unwrap_or_default().build(folder).ok(),
             self.memory(config).ok().map(|memory| memory.index.embedder),
@@ -158,7 +162,10 @@ pub(crate) fn toolset(params: VideoParams, context: &BuildContext<'_>) -> Result
     let endpoint =
         params.transcription.map(TranscriptionParams::endpoint).transpose()?.filter(|_| params.whisper_model.is_none());
     let embedder = params.embeddings.unwrap_or_default().build(context.folder)?;
-    let engine = context.catalogue.engine(params.whisper_model, endpoint, context.folder);
+    let engine = context
+        .catalogue
+        .engine(params.whisper_model, endpoint, context.folder)
+        .with_sight(params.sight != Some(false));
     let services = Services::new(engine.encoding_with(params.encoder.unwrap_or_default()), embedder);
     let tools = clipwright_editor::tools(&services).map_err(|error| error.to_string())?;
     let workflow = Arc::new(Workflow(Editing));

@@ -55,6 +55,7 @@ struct Candidate {
     #[serde(flatten)]
     span: Span,
     said: String,
+    shows: Option<String>,
 }
 
 /// What the video agent tells its model.
@@ -135,14 +136,12 @@ pub(crate) async fn rank_moments(mut request: EditRequest, gate: &Gate) -> EditR
         candidates.extend(found.into_iter().map(|candidate| (source, candidate)));
         images.extend(result.images);
     }
-    let line = |(number, (source, Candidate { span, said })): (usize, &(&PathBuf, Candidate))| {
-        format!(
-            "{number}. {} {:.1}-{:.1} s: {}",
-            file_name(source),
-            span.start,
-            span.end,
-            if said.is_empty() { "(no words)" } else { said }
-        )
+    let line = |(number, (source, Candidate { span, said, shows })): (usize, &(&PathBuf, Candidate))| {
+        let shows = shows.as_ref().map(|subject| format!("[shows: {subject}] ")).unwrap_or_default();
+        let said = if said.is_empty() && shows.is_empty() { "(no words)" } else { said };
+        format!("{number}. {} {:.1}-{:.1} s: {shows}{said}", file_name(source), span.start, span.end)
+            .trim_end()
+            .to_owned()
     };
     let listed = (1..).zip(&candidates).map(line).collect::<Vec<_>>().join("\n");
     let requests: Vec<_> =

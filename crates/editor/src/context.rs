@@ -36,7 +36,7 @@ pub struct Services {
     pub engine: Arc<MediaEngine>,
     /// The engine, but in tests.
     pub analyzer: Arc<dyn Analyzer>,
-    /// It is used only to find a topic.
+    /// It finds topics, and where they change.
     pub embedder: Arc<dyn Embedder>,
 }
 

@@ -1,6 +1,6 @@
 //! What a request leaves unsaid: the commands that its own imply, and the generators that must run again.
 
-use clipwright_media::music::tempo_of;
+use clipwright_media::music::{energies_of, tempo_of};
 use clipwright_timeline::montage::SECONDS_A_SOURCE;
 use clipwright_timeline::{AspectRatio, Clock, GeneratorKind, Mood, Preset, RemovalKind, TimeRange, Timeline};
 
@@ -8,10 +8,12 @@ use crate::commands::{AddAudio, AddEffects, AddSources, AddTransitions, AlignRec
 use crate::commands::{
     Commands, ConcatVideos, DEFAULT_HIGHLIGHT_SECONDS, ExportTranscript, ExportVideo, GenerateSubtitles,
 };
+use crate::commands::{DescribeVideo, EditBySight, IncludeFootage, MoveShot, Variant};
 use crate::commands::{MakeMontage, RecommendBgm, ReframeVideo, RemoveLayers, RestoreRemovals};
 use crate::commands::{SelectSegments, SelectShorts, SetLength, Speed, Stage, Tighten, TranslateSubtitles, TrimVideo};
 use crate::inputs::Inputs;
 use crate::limits::LONGEST_MONTAGE;
+use crate::target::Target;
 
 /// A range of this many times a highlight's length cannot be meant as a part of it.
 const FAR_LONGER: f64 = 1.5;
@@ -23,8 +25,8 @@ pub(crate) fn complete(
     inputs: &Inputs,
     timeline: Option<&Timeline>,
 ) -> Commands {
-    let exports =
-        !commands.has::<ExportTranscript>() || commands.iter().filter(|command| command.is_work()).count() > 1;
+    let only_read = usize::from(commands.has::<ExportTranscript>()) + usize::from(commands.has::<DescribeVideo>());
+    let exports = only_read == 0 || commands.iter().filter(|command| command.is_work()).count() > only_read;
     restore_what_is_to_be_kept(&mut commands, timeline.is_some());
     meet_the_length(&mut commands, timeline);
     add_what_is_implied(&mut commands, timeline);
@@ -43,7 +45,7 @@ pub(crate) fn complete(
     // Shorts are chosen at the speed at which they will play.
     let has_shorts = commands.has::<SelectShorts>();
     commands.sort(|it| match it.stage() {
-        Stage::Arrange if timeline.is_none() => Stage::Adjust,
+        Stage::Arrange if timeline.is_none() || MoveShot::of(it).is_some() => Stage::Adjust,
         Stage::Prepare if has_shorts => Stage::Words,
         stage => stage,
     });
@@ -93,6 +95,12 @@ fn meet_the_length(commands: &mut Commands, timeline: Option<&Timeline>) {
     if let Some(trim) = commands.get_mut::<TrimVideo>().filter(|it| is_highlight && it.keep.iter().any(is_far_longer)) {
         trim.clock = Clock::Footage;
         commands.entry::<SelectSegments>();
+    }
+    // What is left of a choice of moments is seldom all that the footage has of the subject.
+    match kind.filter(|_| commands.any(|it: &EditBySight| !it.keep.is_empty()) && !chooses(commands)) {
+        Some(GeneratorKind::Highlight) => _ = commands.entry::<SelectSegments>(),
+        Some(GeneratorKind::Montage) => _ = commands.entry::<MakeMontage>(),
+        _ => {}
     }
     let present = kind.map(|_| timeline.seconds().max(1.0));
     commands.get_mut::<SelectSegments>().into_iter().for_each(|it| it.duration = it.duration.or(present));
@@ -156,7 +164,7 @@ fn count_times_as_seen(commands: &mut Commands) {
     effects.into_iter().for_each(|effects| as_seen(&mut effects.clock));
 }
 
-/// A choice of moments has to know the speed and the transitions of the result.
+/// A choice of moments has to know the speed and the transitions of the result, and what it starts and ends with.
 fn prepare_the_choice(commands: &mut Commands) {
     let is_chosen = chooses(commands) || commands.has::<SelectShorts>();
     if let Some(effects) = commands.get::<AddEffects>().filter(|it| is_chosen && it.speed.iter().any(Speed::is_overall))
@@ -169,6 +177,8 @@ fn prepare_the_choice(commands: &mut Commands) {
         }
     }
     if commands.has::<SelectSegments>() {
+        let moved: Vec<_> = commands.iter().filter_map(MoveShot::of).map(|it| it.subject.clone()).collect();
+        moved.into_iter().for_each(|subject| commands.push(IncludeFootage { target: Target::Seen { subject } }));
         let are_off = commands.any(|layers: &RemoveLayers| layers.transitions).then_some(false);
         let asked = commands.take::<AddTransitions>().map(|_| true).or(are_off);
         commands.get_mut::<SelectSegments>().into_iter().for_each(|select| select.dissolve = asked.or(select.dissolve));
@@ -208,7 +218,8 @@ fn fit_the_music(commands: &mut Commands, timeline: Option<&Timeline>) {
     // The tempo of a library's track is known only once it has been found, so the plan passes it on.
     let bpm = music.library.is_none().then(|| tempo_of(mood));
     commands.get_mut::<SelectSegments>().into_iter().for_each(|select| select.bpm = bpm);
-    commands.get_mut::<MakeMontage>().into_iter().for_each(|montage| montage.bpm = bpm);
+    let energies = length.filter(|_| bpm.is_some()).map(|seconds| energies_of(mood, seconds)).unwrap_or_default();
+    commands.get_mut::<MakeMontage>().into_iter().for_each(|it| (it.bpm, it.energies) = (bpm, energies.clone()));
     commands.push(AddAudio::default());
 }
 

@@ -22,6 +22,9 @@ pub struct EditRequest {
     pub(crate) language: Language,
     /// In the order in which they run, with their files, the preferences and the defaults.
     pub(crate) commands: Commands,
+    /// The commands as they were read, if they name something to be seen. It may not be there, and they then change.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) asked: Option<Commands>,
     /// Those that the reply names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) preferences: Vec<AppliedPreference>,
@@ -117,9 +120,17 @@ impl<'a> Session<'a> {
         self.request_of(language, parsed.commands()).ok_or_else(|| message!("ask.what").in_language(language))
     }
 
+    /// The commands of an answer that is a whole request. `None` for any other.
+    pub(crate) fn commands_of(&self, answer: &str) -> Option<Commands> {
+        let names = self.file_names();
+        let parsed = parse(answer, &names.iter().map(String::as_str).collect::<Vec<_>>(), self.situation());
+        Some(parsed.commands()).filter(|commands| parsed.errors.is_empty() && commands.iter().next().is_some())
+    }
+
     /// A request that names footage to edit starts afresh, and any other goes on from the timeline. `None` if it asks for
     /// nothing.
     pub(crate) fn request_of(&self, language: Language, mut commands: Commands) -> Option<EditRequest> {
+        let asked = (!crate::clarify::subjects_in(&commands).is_empty()).then(|| commands.clone());
         let inputs = Inputs::of(&self.files, &commands, self.timeline != Ok(None));
         inputs.give_to(&mut commands);
         let timeline = match inputs.starts_afresh() {
@@ -132,7 +143,7 @@ impl<'a> Session<'a> {
             _ => commands.iter().next().is_some(),
         };
         asks_for_work.then_some(())?;
-        let mut request = EditRequest { language, ..EditRequest::default() };
+        let mut request = EditRequest { language, asked, ..EditRequest::default() };
         let planned = timeline.and_then(|timeline| {
             inputs.check(&commands, timeline.is_some())?;
             timeline.iter().try_for_each(|timeline| self.check_additions(&commands, timeline))?;

@@ -4,6 +4,7 @@
 //! are those commands, which change the session's timeline.
 
 mod advice;
+mod clarify;
 mod commands;
 mod context;
 mod defaults;
@@ -17,6 +18,7 @@ mod plan;
 mod preferences;
 mod reply;
 mod request;
+mod sight;
 mod target;
 mod translate;
 
@@ -45,6 +47,10 @@ impl Templates for Editing {
 
     async fn fill(&self, gate: &Gate) -> Filled<EditRequest> {
         advice::read_request(gate).await
+    }
+
+    async fn clarify(&self, request: EditRequest, gate: &Gate) -> EditRequest {
+        clarify::absent_subjects(request, gate).await
     }
 
     async fn refine(&self, request: EditRequest, gate: &Gate) -> EditRequest {

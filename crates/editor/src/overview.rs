@@ -58,7 +58,7 @@ struct ShownClip {
     short: Option<usize>,
     is_pinned: bool,
     reasons: Vec<Reason>,
-    /// The reasons in words, by language code.
+    /// What it shows and the reasons, in words, by language code.
     why: BTreeMap<&'static str, String>,
 }
 
@@ -152,7 +152,8 @@ pub fn thumbnail(engine: &MediaEngine, history: &History, source: usize, at: f64
 
 impl ShownClip {
     fn of(Placed { clip, at }: Placed<'_>, short: Option<usize>, timeline: &Timeline) -> Self {
-        let (rate, why) = (timeline.rate(), Message::verbatim(why_chosen(&clip.reasons)));
+        let rate = timeline.rate();
+        let why = |language| Message::verbatim(why_chosen(clip.subject.as_deref(), &clip.reasons, language));
         Self {
             id: clip.id,
             source: clip.source,
@@ -162,7 +163,10 @@ impl ShownClip {
             short,
             is_pinned: clip.is_pinned,
             reasons: clip.reasons.clone(),
-            why: Language::ALL.into_iter().map(|language| (language.code(), why.in_language(language))).collect(),
+            why: Language::ALL
+                .into_iter()
+                .map(|language| (language.code(), why(language).in_language(language)))
+                .collect(),
         }
     }
 }

@@ -37,7 +37,8 @@ pub(crate) fn of(commands: &Commands) -> Plan {
 fn inputs_of(command: &AnyCommand, has_music: bool) -> &'static [(&'static str, &'static str, &'static str)] {
     const MUSIC: &str = RecommendBgm::NAME;
     match command {
-        AnyCommand::SelectSegments(_) | AnyCommand::MakeMontage(_) if has_music => &[("bpm", MUSIC, "/beat")],
+        AnyCommand::SelectSegments(_) if has_music => &[("bpm", MUSIC, "/beat")],
+        AnyCommand::MakeMontage(_) if has_music => &[("bpm", MUSIC, "/beat"), ("energies", MUSIC, "/energies")],
         AnyCommand::AddAudio(_) => &[
             ("audio_path", MUSIC, "/tracks/0/path"),
             ("start", MUSIC, "/tracks/0/start"),
@@ -64,7 +65,9 @@ fn with_criteria(step: Step, command: &AnyCommand) -> Step {
         }
         AnyCommand::RecommendBgm(_) => step.succeeds_if("a track is found", "/tracks", Test::NotEmpty),
         AnyCommand::AddAudio(_) => step.succeeds_if("the music is on the timeline", "/music", Test::NotEmpty),
-        AnyCommand::ExportTranscript(_) => step.succeeds_if("it is read to its end", "", Test::Succeeds),
+        AnyCommand::ExportTranscript(_) | AnyCommand::DescribeVideo(_) => {
+            step.succeeds_if("it is read to its end", "", Test::Succeeds)
+        }
         AnyCommand::ExportVideo(_) => {
             step.succeeds_if("its files pass their checks and are written", "/files", Test::NotEmpty)
         }

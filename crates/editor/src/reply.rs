@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clipwright_harness::policy::Results;
-use clipwright_messages::{Message, message};
+use clipwright_media::sight::name_in;
+use clipwright_messages::{Language, Message, message};
 use clipwright_timeline::selection::Reason;
 use clipwright_timeline::{Span, file_name};
 use serde::Deserialize;
@@ -12,6 +13,7 @@ use crate::EditRequest;
 use crate::commands::{Command, ExportVideo, Stage, TimelineView};
 
 const LONGEST_QUOTE_CHARACTERS: usize = 160;
+const MOST_NAMED_SUBJECTS: usize = 10;
 
 pub(crate) struct Reply<'a> {
     pub(crate) request: &'a EditRequest,
@@ -89,9 +91,33 @@ impl Reply<'_> {
     pub(crate) fn say_clips(&mut self, heading: Message, said: &[String]) {
         let lines = self.cut.clips.iter().filter(|_| !self.is_cut_again).flat_map(|clip| {
             let said = said.get(clip.number - 1).filter(|_| said.len() == self.cut.clip_count);
-            moment(clip.number, self.place(&clip.source, clip.span), &clip.reasons, said.map_or("", String::as_str))
+            let why = why_chosen(clip.shows.as_deref(), &clip.reasons, self.request.language);
+            moment(clip.number, self.place(&clip.source, clip.span), why, said.map_or("", String::as_str))
         });
         self.say_block(heading, lines.collect::<Vec<_>>());
+    }
+
+    /// One line with the subjects of the chosen clips, or with why they were chosen blind.
+    pub(crate) fn say_what_is_shown(&mut self, blindness: Option<String>) {
+        let mut names = Vec::new();
+        for name in
+            self.cut.clips.iter().filter_map(|clip| Some(name_in(clip.shows.as_deref()?, self.request.language)))
+        {
+            names.extend((!names.contains(&name) && names.len() < MOST_NAMED_SUBJECTS).then_some(name));
+        }
+        let (count, subjects) = (self.cut.clip_count, self.listed(names.iter().copied()));
+        match blindness {
+            Some(why) => self.say(message!("sight.blind", why)),
+            None if names.is_empty() => {}
+            None if count == 1 => self.say(message!("sight.kept_one", subjects)),
+            None if count == names.len() => self.say(message!("sight.kept_each", count, subjects)),
+            None => self.say(message!("sight.kept_among", count, subjects)),
+        }
+    }
+
+    /// Such as "the dog, the beach".
+    pub(crate) fn listed<'a>(&self, subjects: impl Iterator<Item = &'a str>) -> String {
+        listed(subjects, self.request.language)
     }
 
     /// Names the file only where there are several.
@@ -100,19 +126,27 @@ impl Reply<'_> {
     }
 }
 
+pub(crate) fn listed<'a>(subjects: impl Iterator<Item = &'a str>, language: Language) -> String {
+    let named: Vec<_> = subjects.map(|name| message!("sight.subject", name).in_language(language)).collect();
+    named.join(&message!("sight.separator").in_language(language))
+}
+
 pub(crate) fn place_in(source: Option<&Path>, span: Span) -> Message {
     let file = source.map(|source| file_name(source) + " ").unwrap_or_default();
     Message::verbatim(format!("{file}{}–{}", clock(span.start), clock(span.end)))
 }
 
 /// A numbered line, and under it any words.
-pub(crate) fn moment(number: usize, place: Message, reasons: &[Reason], said: &str) -> Vec<Message> {
+pub(crate) fn moment(number: usize, place: Message, what: Vec<Message>, said: &str) -> Vec<Message> {
     let words = (!said.is_empty()).then(|| message!("moment.said", quote = quote(said)));
-    [message!("moment", number, place, what = why_chosen(reasons))].into_iter().chain(words).collect()
+    [message!("moment", number, place, what)].into_iter().chain(words).collect()
 }
 
-pub(crate) fn why_chosen(reasons: &[Reason]) -> Vec<Message> {
-    reasons.iter().map(|reason| Message::of_variant("reason", reason)).collect()
+/// A clip's name comes first, in place of the reasons that would fit any clip.
+pub(crate) fn why_chosen(subject: Option<&str>, reasons: &[Reason], language: Language) -> Vec<Message> {
+    let tells = |reason: &&Reason| subject.is_none() || !matches!(reason, Reason::ClearPicture | Reason::Variety);
+    let name = subject.map(|subject| message!("sight.subject", name = name_in(subject, language)));
+    name.into_iter().chain(reasons.iter().filter(tells).map(|reason| Message::of_variant("reason", reason))).collect()
 }
 
 /// Such as "a.mp4 (a copy of another)".

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::commands::{Subject, sources_called};
 use crate::context::{Context, Result};
+use crate::sight::Search;
 
 /// Seconds that spoken words take with them on either side, so that none is clipped.
 const SPEECH_MARGIN: f64 = 0.15;
@@ -33,6 +34,8 @@ pub(crate) enum Target {
     Words { quote: String },
     /// Wherever this is talked about.
     Topic { topic: String },
+    /// Wherever the picture shows this, such as "a dog".
+    Seen { subject: String },
 }
 
 impl Target {
@@ -44,9 +47,7 @@ impl Target {
 
     /// Words and topics are looked for in all of the footage, in the quick transcript that a generator has made of it.
     pub(crate) fn in_the_footage(&self, timeline: &Timeline, context: &Context) -> Result<Located> {
-        let mut footage = Sequence::of(timeline.first().format, timeline.sources().to_vec());
-        footage.clips.retain(|clip| timeline.sources()[clip.source].path.exists());
-        self.locate(timeline, &footage, AsrQuality::Rough, context)
+        self.locate(timeline, &uncut(timeline), AsrQuality::Rough, context)
     }
 
     /// What is said is looked for in `searched`.
@@ -70,6 +71,9 @@ impl Target {
                 let sources = sources_called(file, timeline)?.into_iter();
                 return Ok(timeline.locate_in_sources(range.unwrap_or(TimeRange::ALL), sources)?);
             }
+            Self::Seen { subject } => {
+                return Ok(timeline.locate_footage(Search::of(timeline, context)?.footage(subject, timeline)?));
+            }
             Self::Words { quote } => Subject::Quote(quote),
             Self::Topic { topic } => Subject::Topic(topic),
         };
@@ -81,6 +85,13 @@ impl Target {
         });
         Ok(timeline.locate_footage(found.collect()))
     }
+}
+
+/// All of the timeline's sources that are still there, whole.
+pub(crate) fn uncut(timeline: &Timeline) -> Sequence {
+    let mut footage = Sequence::of(timeline.first().format, timeline.sources().to_vec());
+    footage.clips.retain(|clip| timeline.sources()[clip.source].path.exists());
+    footage
 }
 
 pub(crate) fn locate_range(range: TimeRange, clock: Clock, timeline: &Timeline, context: &Context) -> Result<Located> {

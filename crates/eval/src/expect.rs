@@ -81,6 +81,8 @@ pub(crate) struct Video {
     pub(crate) ranges: Option<Vec<Bounds>>,
     pub(crate) covers: Vec<Bounds>,
     pub(crate) avoids: Vec<Bounds>,
+    /// Stretches of the source, each as its start, its end and how good it is. They are scored against, and cannot fail.
+    pub(crate) ratings: Vec<[f64; 3]>,
     /// The names of the files used, in order.
     pub(crate) sources: Option<Vec<String>>,
 }

@@ -47,6 +47,7 @@ pub struct TurnResult {
     pub is_abnormal: bool,
     pub optimal_steps: Option<usize>,
     pub tool_accuracy: Option<f64>,
+    pub moment_score: Option<f64>,
     pub plan_score: Option<Result<PlanScore, String>>,
     #[serde(skip)]
     pub(crate) sheets: Vec<Sheet>,
@@ -110,6 +111,7 @@ impl Evaluation {
                     && !matches!(ending, TurnStatus::Completed | TurnStatus::Waiting),
                 optimal_steps: turn.optimal_steps,
                 tool_accuracy: accuracy,
+                moment_score: findings.moment_score,
                 plan_score,
                 sheets,
                 reply,

@@ -7,6 +7,7 @@ use clipwright_timeline::{Mood, Phrase, Picture, Sequence, Source, Span};
 
 use crate::footage::{Digest, FileOrder, OpenedFootage};
 use crate::music::Ranking;
+use crate::sight::{Query, Sight};
 use crate::sound::{AudioAnalysis, Search, SyncGroup};
 use crate::speech::AsrQuality;
 use crate::{Input, Job, Media, MediaEngine, Result};
@@ -22,6 +23,10 @@ pub trait Analyzer: Send + Sync {
     fn analyze_audio(&self, media: &Media, job: &Job) -> Result<AudioAnalysis>;
     fn survey(&self, media: &Media, job: &Job) -> Result<Picture>;
     fn examine(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture>;
+    fn fetch_sight(&self, job: &Job) -> Result<()>;
+    fn see(&self, media: &Media, job: &Job) -> Result<Sight>;
+    fn see_closely(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Sight>;
+    fn query(&self, subject: &str, job: &Job) -> Result<Query>;
     fn transcribe(&self, media: &Media, within: &[Span], quality: AsrQuality, job: &Job) -> Result<Vec<Phrase>>;
     fn transcribe_for_cutting(
         &self,
@@ -69,6 +74,22 @@ impl Analyzer for MediaEngine {
 
     fn examine(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture> {
         Self::examine(self, media, spans, job)
+    }
+
+    fn fetch_sight(&self, job: &Job) -> Result<()> {
+        Self::fetch_sight(self, job)
+    }
+
+    fn see(&self, media: &Media, job: &Job) -> Result<Sight> {
+        Self::see(self, media, job)
+    }
+
+    fn see_closely(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Sight> {
+        Self::see_closely(self, media, spans, job)
+    }
+
+    fn query(&self, subject: &str, job: &Job) -> Result<Query> {
+        Self::query(self, subject, job)
     }
 
     fn transcribe(&self, media: &Media, within: &[Span], quality: AsrQuality, job: &Job) -> Result<Vec<Phrase>> {

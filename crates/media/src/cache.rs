@@ -34,30 +34,45 @@ impl Cache {
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, kind: &str, key: &impl Serialize) -> Option<T> {
-        let path = self.path(kind, key).ok()?;
-        let known = serde_json::from_slice(&fs::read(&path).ok()?).ok()?;
-        // When the cache is full, what was touched longest ago goes first.
-        let _ = fs::File::options().append(true).open(&path).and_then(|entry| entry.set_modified(SystemTime::now()));
-        Some(known)
+        serde_json::from_slice(&read(&self.path(kind, key, "json").ok()?)?).ok()
     }
 
     pub(crate) fn put(&self, kind: &str, key: &impl Serialize, value: &impl Serialize) -> Result<()> {
-        let write = || {
-            fs::create_dir_all(&self.folder)?;
-            // A temporary file is readable by its owner alone, and keeps that mode.
-            let file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            fs::write(&file, serde_json::to_vec(value)?)?;
-            file.persist(self.path(kind, key)?)?;
-            Ok(())
-        };
+        let write = || self.write(&self.path(kind, key, "json")?, &serde_json::to_vec(value)?);
         write().map_err(Error::at(&self.folder))
     }
 
-    fn path(&self, kind: &str, key: &impl Serialize) -> serde_json::Result<PathBuf> {
+    /// For vectors, which are several times as large and as slow in JSON.
+    pub(crate) fn get_bytes(&self, kind: &str, key: &impl Serialize) -> Option<Vec<u8>> {
+        read(&self.path(kind, key, "bin").ok()?)
+    }
+
+    pub(crate) fn put_bytes(&self, kind: &str, key: &impl Serialize, bytes: &[u8]) -> Result<()> {
+        let write = || self.write(&self.path(kind, key, "bin")?, bytes);
+        write().map_err(Error::at(&self.folder))
+    }
+
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        fs::create_dir_all(&self.folder)?;
+        // A temporary file is readable by its owner alone, and keeps that mode.
+        let file = tempfile::NamedTempFile::new_in(&self.folder)?;
+        fs::write(&file, bytes)?;
+        file.persist(path)?;
+        Ok(())
+    }
+
+    fn path(&self, kind: &str, key: &impl Serialize, extension: &str) -> serde_json::Result<PathBuf> {
         let key = serde_json::to_value(key)?;
         let source = short_hash(key.get(0).unwrap_or(&key).as_str().unwrap_or_default());
-        Ok(self.folder.join(format!("{kind}-{source}-{}.json", short_hash(&key.to_string()))))
+        Ok(self.folder.join(format!("{kind}-{source}-{}.{extension}", short_hash(&key.to_string()))))
     }
+}
+
+fn read(path: &Path) -> Option<Vec<u8>> {
+    let bytes = fs::read(path).ok()?;
+    // When the cache is full, what was touched longest ago goes first.
+    let _ = fs::File::options().append(true).open(path).and_then(|entry| entry.set_modified(SystemTime::now()));
+    Some(bytes)
 }
 
 /// What the names of all analyses of the file with this digest hold.

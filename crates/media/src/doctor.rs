@@ -1,6 +1,6 @@
 //! Whether this machine has what editing needs.
 
-use clipwright_hub::Stored;
+use clipwright_inference::hub::Stored;
 use clipwright_messages::message;
 use serde::Serialize;
 
@@ -66,7 +66,8 @@ impl MediaEngine {
         }
         findings.push(finding("Latin font", Health::Missing, fonts("Subtitles")));
         findings.push(finding("Chinese font", Health::Warning, fonts("简体字幕")));
-        findings.extend(self.speech_models().into_iter().map(|(name, stored)| Finding::of_model(&name, stored)));
+        let models = [self.speech_models(), self.sight_models()].concat();
+        findings.extend(models.into_iter().map(|(name, stored)| Finding::of_model(&name, stored)));
         findings.extend(self.try_gpu().map(|tried| finding("Whisper's GPU", Health::Warning, tried)));
         findings.extend(
             clipwright_sandbox::protections().into_iter().chain([clipwright_sandbox::container_protection()]).map(

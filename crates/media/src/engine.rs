@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clipwright_inference::vision::Vision;
+
 use crate::cache::Cache;
 use crate::render::Encoder;
 use crate::speech::SpeechSettings;
@@ -19,12 +21,25 @@ pub struct Settings {
 pub struct MediaEngine {
     pub(crate) cache: Cache,
     pub(crate) speech: SpeechSettings,
+    /// `None` if sight is turned off.
+    pub(crate) vision: Option<Vision>,
     pub(crate) encoder: Encoder,
 }
 
 impl MediaEngine {
     pub fn new(settings: Settings) -> Self {
-        Self { cache: Cache { folder: settings.analyses }, speech: settings.speech, encoder: Encoder::default() }
+        let vision = Some(Vision { worker: settings.speech.worker.clone() });
+        Self {
+            cache: Cache { folder: settings.analyses },
+            speech: settings.speech,
+            vision,
+            encoder: Encoder::default(),
+        }
+    }
+
+    /// Without sight, no model of pictures is fetched or run.
+    pub fn with_sight(self, is_on: bool) -> Self {
+        Self { vision: self.vision.filter(|_| is_on), ..self }
     }
 
     pub fn encoding_with(self, encoder: Encoder) -> Self {

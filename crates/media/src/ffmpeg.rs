@@ -9,8 +9,8 @@ use clipwright_messages::{Message, message};
 use clipwright_sandbox::{Confined, find_program};
 
 pub(crate) use self::features::{Feature, missing_from, refusal, require};
-use crate::process::Process;
 use crate::{Error, Job, Result};
+use clipwright_jobs::Process;
 
 /// Containers that hold their own media. Playlists and concat scripts, which point at other files, are left out.
 const FORMATS: &str = "mov,matroska,avi,flv,mpegts,mpeg,mxf,asf,ogg,dv,gif,nut,ivf,rm,yuv4mpegpipe,\
@@ -84,7 +84,8 @@ impl Call {
         job: &Job,
         take_line: impl FnMut(&str) -> bool + Send + 'static,
     ) -> Result<Process> {
-        Process::start(self.name, self.command, self.folder, job, take_line)
+        let process = Process::start(self.name, self.command, self.folder, job, take_line)?;
+        Ok(process.explained_by(|messages| Some(refusal(&[Feature::missed_in(messages)?]))))
     }
 
     /// Runs to the end and returns what it printed.

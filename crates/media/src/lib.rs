@@ -1,6 +1,6 @@
 //! Probes, analyses, transcribes, scores and renders footage.
 //!
-//! All work is blocking. FFmpeg and Whisper run as confined child processes, and a [`Job`] carries cancellation and
+//! All work is blocking. FFmpeg and the local models run as confined child processes, and a [`Job`] carries cancellation and
 //! progress through every call.
 
 mod analyzer;
@@ -9,20 +9,17 @@ mod damage;
 pub mod doctor;
 pub mod emotion;
 mod engine;
-mod error;
 pub mod evidence;
 pub mod export;
 mod ffmpeg;
 pub mod footage;
-mod job;
 pub mod music;
 mod picture;
 mod probe;
-mod process;
-mod queue;
 pub mod render;
 mod requirements;
 mod samples;
+pub mod sight;
 pub mod sound;
 pub mod speech;
 mod text_file;
@@ -30,11 +27,9 @@ mod walk;
 
 pub use analyzer::Analyzer;
 pub use cache::{analysis_tag, forget_analyses};
+pub use clipwright_jobs::{Error, FairQueue, HEAVY_WORK, Job, Permit, Progress, Result};
 pub use engine::{MediaEngine, Settings};
-pub use error::{Error, Result};
-pub use job::{Job, Progress};
 pub use picture::{contact_sheet, write_black_photo};
 pub use probe::{Input, Media, SoundTrack, VideoTrack, check_limits, check_sizes};
-pub use queue::{FairQueue, HEAVY_WORK, Permit};
 pub use text_file::{read_text, read_text_in};
 pub use walk::{ExtensionKind, holds_only_sound};

@@ -15,11 +15,11 @@ use clipwright_timeline::{Kind, Rate, Source, Timecode};
 use serde::{Deserialize, Serialize};
 
 use crate::ffmpeg::Call;
-use crate::process::logged;
 use crate::render::MADE_WITH;
 use crate::sound::{AudioRouting, choose_downmix};
 use crate::{Error, Job, MediaEngine, Result};
 pub(crate) use captured::CaptureTime;
+use clipwright_jobs::logged;
 pub(crate) use limits::SLOW_TO_HASH_BYTES;
 pub use limits::{check_limits, check_sizes};
 pub(crate) use photo::{Photo, is_heif};

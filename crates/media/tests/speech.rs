@@ -119,7 +119,9 @@ fn a_wrong_model_is_bad_input() {
         let engine =
             kit.engine_with(SpeechSettings { worker: transcriber(), model: Some(model.clone()), endpoint: None });
         assert!(matches!(transcribe(&engine, &media, &ALL, AsrQuality::Fine), Err(Error::BadInput(_))));
-        assert!(matches!(&engine.speech_models()[..], [(name, clipwright_hub::Stored::Unusable(_))] if *name == model));
+        assert!(
+            matches!(&engine.speech_models()[..], [(name, clipwright_inference::hub::Stored::Unusable(_))] if *name == model)
+        );
     }
 }
 

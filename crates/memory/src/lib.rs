@@ -11,7 +11,7 @@ mod personal;
 pub mod store;
 mod words;
 
-pub use clipwright_hub::{Stored, Watch};
+pub use clipwright_inference::hub::{Stored, Watch};
 pub use embed::{Embedder, EmbeddingParams, similarity};
 pub use error::{Error, Result};
 pub use index::{Hit, Index, SearchResults};

@@ -29,6 +29,10 @@ feelings: [amazing, awesome, incredible, unbelievable, beautiful, gorgeous, stun
   太棒, 好棒, 好吃, 好看, 漂亮, 好美, 太美, 厉害, 震撼, 惊喜, 惊人, 没想到, 竟然, 居然, 哇, 天哪, 喜欢, 开心, 激动, 超级,
   绝了, 完美, 重要, 关键, 最好, 最大, 最高, 推荐, 可怕]
 
+# A short phrase that opens with one of these reacts to something that has just happened.
+exclamations: [wow, whoa, woah, woo, whoo, wahoo, yay, ooh, oh my, oh no, oh god, omg, holy, no way, bravo, nice one, well done,
+  amazing, awesome, incredible, goal, 哇, 哇塞, 哇哦, 天哪, 天啊, 我的天, 好球, 漂亮, 厉害, 太棒, 哎呀, 妈呀, 耶]
+
 # The speaker is talking about the recording, not to the viewer.
 asides: [is it recording, is this recording, is this on, is this thing on, let me start over, start again, take two,
   cut that, edit this out, hold on, hang on, testing testing, where was i,

@@ -1,10 +1,13 @@
 //! Reorders, drops and replaces a timeline's clips.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use clipwright_messages::{Message, message};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use crate::{Clip, Sequence, Timeline};
+use crate::{Clip, Placed, Sequence, Timeline};
 
 /// Changes to a timeline's clips. A clip's number counts from 1, or back from -1, as the clips stood before any change.
 #[derive(Debug, Clone)]
@@ -15,6 +18,15 @@ pub struct Arrangement<'a> {
     /// The new order, as indices into `before`.
     order: Vec<usize>,
     replacements: BTreeMap<usize, Clip>,
+}
+
+/// One end of a video.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum End {
+    #[default]
+    First,
+    Last,
 }
 
 type Result<T> = std::result::Result<T, Message>;
@@ -106,6 +118,21 @@ impl<'a> Arrangement<'a> {
     fn place_of(&self, number: i64) -> Result<usize> {
         let index = index_of(number, self.before.len())?;
         self.order.iter().position(|other| *other == index).ok_or_else(|| message!("clip.dropped", number))
+    }
+}
+
+impl Timeline {
+    /// Moves these frames of one sequence to an end of it, and pins them.
+    pub fn move_to_end(&mut self, sequence: usize, frames: Range<i64>, end: End) -> Result<()> {
+        self.sequences[sequence].pin(std::slice::from_ref(&frames));
+        let own = Self { sequences: vec![self.sequences[sequence].clone()], generator: None, ..*self };
+        let is_moved = |placed: &Placed<'_>| frames.contains(&(placed.at + placed.clip.frames() / 2));
+        let leads = |(_, placed): &(i64, Placed<'_>)| is_moved(placed) == (end == End::First);
+        let leading: Vec<_> = (1..).zip(own.first().placed()).filter(leads).map(|(number, _)| number).collect();
+        let mut arrangement = Arrangement::without(&own, [])?;
+        arrangement.lead_with(&leading)?;
+        self.sequences[sequence] = arrangement.sequences().remove(0);
+        Ok(())
     }
 }
 

@@ -34,6 +34,8 @@ pub struct Clip {
     pub has_speech: Option<bool>,
     /// Why it was chosen. They are only shown.
     pub reasons: Vec<Reason>,
+    /// The English name of what it shows, if a generator saw that. It is only shown.
+    pub subject: Option<String>,
 }
 
 /// Who put a clip in the cut. Chosen clips have their voices brought to one level.
@@ -81,6 +83,7 @@ impl Clip {
             is_pinned: false,
             has_speech: None,
             reasons: Vec::new(),
+            subject: None,
         }
     }
 

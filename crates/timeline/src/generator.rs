@@ -13,6 +13,8 @@ pub struct Generator {
     /// The tempo of the music that the clips were cut to.
     pub bpm: Option<f64>,
     pub dissolves: bool,
+    /// What a highlight was to show most.
+    pub theme: Option<String>,
     /// The footage that it may choose from.
     pub pool: SourceRanges,
     /// What the user took out of an earlier choice.
@@ -145,7 +147,16 @@ impl Timeline {
         // Otherwise the choice's own joins stand, for which it has looked at the frames around them.
         let has_new_joins = is_mixed || is_reordered || speed != 1.0;
         if has_new_joins {
-            sequence.clips.sort_by_cached_key(place);
+            // A pinned clip that the user has moved to an end stays there.
+            let in_footage = |clip: &Clip| (clip.source, clip.start);
+            let is_moved = |end: Option<&Clip>, natural: Option<&Clip>, clip: &Clip| {
+                clip.is_pinned && end == Some(clip) && end != natural
+            };
+            let (earliest, latest) =
+                (cut.clips.iter().min_by_key(|it| in_footage(it)), cut.clips.iter().max_by_key(|it| in_footage(it)));
+            sequence.clips.sort_by_cached_key(|clip| {
+                (!is_moved(cut.clips.first(), earliest, clip), is_moved(cut.clips.last(), latest, clip), place(clip))
+            });
             sequence.clips.iter_mut().for_each(|clip| clip.dissolve = None);
         }
         if dissolves && (has_new_joins || kind == GeneratorKind::Montage) {
@@ -210,7 +221,8 @@ impl Timeline {
         let (pool, excluded) = (self.pool().with(self.excluded().iter()), self.excluded());
         self.sequences = sequences;
         self.sequences.iter_mut().for_each(|sequence| sequence.audio.loudness = Some(PUBLISHING_LUFS));
-        self.generator = Some(Generator { kind, bpm, dissolves, pool, excluded, chosen: self.runs() });
+        let theme = self.generator.take().and_then(|generator| generator.theme);
+        self.generator = Some(Generator { kind, bpm, dissolves, theme, pool, excluded, chosen: self.runs() });
     }
 
     fn candidates_around(

@@ -21,6 +21,7 @@ pub(crate) struct Lists {
     pub(crate) hooks: Vec<String>,
     pub(crate) payoffs: Vec<String>,
     pub(crate) feelings: Vec<String>,
+    pub(crate) exclamations: Vec<String>,
     pub(crate) asides: Vec<String>,
     pub(crate) common: Vec<String>,
     pub(crate) leading: Vec<String>,

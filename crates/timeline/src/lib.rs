@@ -9,6 +9,7 @@ mod clip;
 mod effects;
 pub mod exchange;
 mod export;
+mod filter;
 mod generator;
 mod language;
 mod locate;
@@ -37,7 +38,7 @@ mod titles;
 mod track;
 mod transcription;
 
-pub use arrange::Arrangement;
+pub use arrange::{Arrangement, End};
 pub use clip::{Clip, ClipId, Dissolve, Origin, Placed};
 pub use effects::{
     AspectRatio, Asset, AudioSettings, Corner, Effects, Fit, LONGEST_TEXT, Look, Mark, PUBLISHING_LUFS, Watermark,
@@ -46,7 +47,7 @@ pub use export::{ExportSettings, Preset, TimelineFormat};
 pub use generator::{Candidates, Generator, GeneratorKind};
 pub use locate::{Clock, Located, TimeRange};
 pub use music::{Mood, Music, MusicChoice};
-pub use picture::{Flaw, Flawed, FrameFeatures, Picture, Scene, ShotChange, Transition};
+pub use picture::{Flaw, Flawed, FrameFeatures, Motion, Picture, Scene, ShotChange, Transition};
 pub use rate::Rate;
 pub use removal::{Cut, Removal, RemovalKind};
 pub use sequence::{Format, Sequence};

@@ -14,6 +14,21 @@ pub struct Picture {
     pub changes: Vec<ShotChange>,
     /// Where every frame was looked at.
     pub examined: Vec<Span>,
+    /// The motion within `examined`, several times a second and in order. There is none across a shot change.
+    pub motion: Vec<Motion>,
+    /// The motion from each sampled frame of a large video to the next.
+    pub rough_motion: Vec<Motion>,
+}
+
+/// What moved from one frame to a later one.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Motion {
+    #[serde(flatten)]
+    pub span: Span,
+    /// The camera's speed, in the picture's longer side a second.
+    pub camera: f32,
+    /// How much each cell of a grid changed besides: 32 times the root of its mean change in levels.
+    pub cells: Vec<u8>,
 }
 
 /// One frame, measured. Each measure runs from 0 to 1, and more is better to watch.
@@ -88,6 +103,21 @@ impl Picture {
         self.changes.sort_by(|a, b| a.at.total_cmp(&b.at));
         self.examined = Span::merged(self.examined.iter().copied().chain(closer.examined), 1e-6);
         self.flaws = Flawed::merged(self.flaws.iter().copied().chain(closer.flaws));
+        self.motion.extend(closer.motion);
+        self.motion.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
+        self.motion.dedup_by(|later, earlier| later.span.end <= earlier.span.end);
+    }
+
+    /// Like [`Self::learn`], but the closer look also clears what only seemed flawed. A flaw of a sampled frame reaches
+    /// as far as its neighbours, and would hide an event between them.
+    pub fn revise(&mut self, closer: Self) {
+        let cleared = |Flawed { flaw, span }: Flawed| {
+            // It takes a second to tell a frozen picture.
+            let known = closer.examined.iter().filter(|_| flaw != Flaw::Damaged).map(|examined| examined.padded(-1.0));
+            span.without(known).into_iter().map(move |span| Flawed { flaw, span })
+        };
+        self.flaws = self.flaws.iter().copied().flat_map(cleared).collect();
+        self.learn(closer);
     }
 
     /// Where the sound was lost the picture is seldom whole, and a look at key frames does not show that.

@@ -29,6 +29,8 @@ pub enum RemovalKind {
     Retake,
     /// The user chose it by what is said.
     Words,
+    /// The user chose it by what it shows.
+    Seen,
 }
 
 /// A cut names frames of the sequence that are to go.

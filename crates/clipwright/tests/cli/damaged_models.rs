@@ -10,7 +10,7 @@ use crate::workdir::{Ran, Workdir};
 const MODELS: &str = "cache/clipwright/models";
 
 /// With `has_hub` false, the hub is a closed port.
-fn run_with_own_caches(workdir: &Workdir, args: &[&str], has_hub: bool) -> Ran {
+pub fn run_with_own_caches(workdir: &Workdir, args: &[&str], has_hub: bool) -> Ran {
     let mut command = workdir.command(args);
     command.env("XDG_CACHE_HOME", workdir.path("cache")).env("HF_HUB_CACHE", workdir.path("hub"));
     if !has_hub {

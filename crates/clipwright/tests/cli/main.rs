@@ -45,6 +45,7 @@ mod service_runs;
 mod service_sharing;
 mod service_waits;
 mod sessions;
+mod sight;
 mod small_stack;
 mod sound;
 mod stored_edits;

@@ -69,7 +69,7 @@ fn a_bad_call_ends_in_the_same_envelope() {
 fn the_manual_lists_every_tool_with_its_arguments() {
     let manual = include_str!("../../../../docs/tools.md");
     let specs = Workdir::new().run(&["tools", "--json"]).json();
-    assert_eq!(specs.as_array().unwrap().len(), 40);
+    assert_eq!(specs.as_array().unwrap().len(), 45);
     for spec in specs.as_array().unwrap() {
         let row =
             manual.lines().find(|line| line.starts_with(&format!("| `{}`", spec["name"].as_str().unwrap()))).unwrap();

@@ -44,3 +44,12 @@
 - call: {tool: set_volume, args: {decibels: $number}}
   en: db, decibel, decibels
   zh: 分贝
+
+- call: {tool: describe_video, args: {}}
+  en: (whats|what is|what are) (this|these|the|my|it) (video|videos|vlog|clip|clips|footage|file|recording|) (all|) about,
+    (whats|what is|what happens|what is happening|whats happening|whats going on) in (this|these|the|my) (video|videos|vlog|clip|clips|footage|one|),
+    what (does|do) (this|these|the|my|it) (video|videos|vlog|clip|clips|footage|) show, describe (this|these|the|my|it) (video|videos|vlog|clip|clips|footage|),
+    tell me what (this|the|my|it) (video|vlog|clip|footage|) is about
+  zh: (这个|这段|这条|这些|这|)(视频|素材|片子)(主要|大概|都|)(是|)(在|)(讲|说|拍)(的是|了些|了|的|些|)(什么|啥)(内容|),
+    (这个|这段|这条|这些|这|)(视频|素材|片子)(是关于什么的|的内容是什么|是什么内容|里有什么|里面有什么|里都有什么|里有啥),
+    (描述|介绍)(一下|下|)(这个|这段|这条|这些|)(视频|素材|片子)(的内容|)

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use clipwright_harness::{Effect, Image, Output};
+use clipwright_harness::{Effect, Output};
 use clipwright_media::contact_sheet;
 use clipwright_media::emotion::{EnergyAnalysis, EventKind};
 use clipwright_media::evidence::survey_footage;
@@ -93,6 +92,8 @@ struct Highlight {
     moment: ScoredMoment,
     /// From the quick speech model.
     said: String,
+    /// Unless that is unsure.
+    shows: Option<String>,
 }
 
 impl Command for AnalyzeVideo {
@@ -128,10 +129,14 @@ impl Command for AnalyzeVideo {
                 (format!("laughter {laughter} time(s), applause {applause} time(s)"), None, found)
             }
             AnalysisType::Highlight => {
-                let footage = survey_footage(&*context.analyzer, &media, whole, &context.job)?;
+                let (footage, _) = survey_footage(&*context.analyzer, &media, whole, &context.job)?;
                 let moments = strongest(&footage, video.map_or(SOUND_RATE, |video| video.rate), count).into_iter();
-                let highlights =
-                    moments.map(|moment| Highlight { said: said_in(&footage.phrases, moment.span), moment }).collect();
+                let described = |moment: ScoredMoment| Highlight {
+                    said: said_in(&footage.phrases, moment.span),
+                    shows: footage.subject_of(moment.span),
+                    moment,
+                };
+                let highlights = moments.map(described).collect();
                 let speech_seconds = footage.phrases.iter().fold(0.0, |sum, phrase| sum + phrase.span.length());
                 let mut languages: Vec<_> = footage.phrases.iter().map(|phrase| phrase.language.clone()).collect();
                 languages.sort();
@@ -152,9 +157,8 @@ impl Command for AnalyzeVideo {
         let sheet = has_sheet.then(|| contact_sheet(&media, &shown, &context.job)).transpose()?;
         let (width, height) = video.map(|video| (video.width, video.height)).unzip();
         let fps = video.map(|video| video.rate.per_second());
-        let image = |jpeg| Image { media_type: "image/jpeg".to_owned(), base64: BASE64_STANDARD.encode(jpeg) };
         let analysis = Analysis { duration, width, height, fps, flaws, found };
-        Ok(Output { images: sheet.into_iter().map(image).collect(), ..Output::new(content, analysis) })
+        Ok(Output { images: sheet.into_iter().map(super::look::jpeg).collect(), ..Output::new(content, analysis) })
     }
 }
 

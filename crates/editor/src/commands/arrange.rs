@@ -140,7 +140,7 @@ fn replacement(
     let best_of = |footage: Vec<Clip>| -> Result<Option<Clip>> {
         let (offered, rate) = (Sequence { clips: footage, removals: Vec::new(), ..taken.clone() }, taken.format.rate);
         let media = context.sources(&offered)?;
-        let mut materials = survey_for_montage(&*context.analyzer, &media, &offered, &context.job)?;
+        let (mut materials, _) = survey_for_montage(&*context.analyzer, &media, &offered, &context.job)?;
         for MontageSource { source, footage, .. } in &mut materials {
             let rejected = timeline.excluded().spans_of(*source, rate).into_iter().map(|span| (span, REJECTED_WEIGHT));
             let own = (*source == old.source).then(|| (taken.whole(*source).span(rate), SAME_SOURCE_BONUS));

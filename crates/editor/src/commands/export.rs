@@ -225,7 +225,7 @@ pub(super) fn check_can_render(timeline: &Timeline, context: &Context) -> Result
     Ok(context.engine.check_can_render(&cut, target, burns_text, &context.job)?)
 }
 
-fn check_assets(sequence: &Sequence, context: &Context) -> Result<()> {
+pub(super) fn check_assets(sequence: &Sequence, context: &Context) -> Result<()> {
     let music = sequence.music().map(|music| &music.path);
     if let Some(path) = sequence.assets().map(|asset| &asset.path).chain(music).find(|path| !path.exists()) {
         return Err(message!("asset.missing", path).into());

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clipwright_harness::Output;
-use clipwright_media::evidence::{select_closely, survey_footage};
+use clipwright_media::evidence::{of_theme, select_closely, survey_footage};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE};
 use clipwright_timeline::{Candidates, Clip, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline, said_in};
@@ -13,11 +13,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
-use crate::reply::tenths;
+use crate::reply::{quote, tenths};
 
 pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
 /// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
 pub(super) const SEEN_WEIGHT: f64 = 0.25;
+const THEME_WEIGHT: f64 = 0.7;
 const MOST_FLAWS_TO_MENTION: usize = 6;
 
 /// Cuts the timeline down to its best moments: strong, varied, whole thoughts, in order, with a reason for each.
@@ -35,6 +36,9 @@ pub(crate) struct SelectSegments {
     pub(crate) dissolve: Option<bool>,
     /// Stretches to prefer or avoid. The rules of a good cut still hold.
     pub(crate) favour: Vec<WeightedRange>,
+    /// What to show more of, such as "the beach". By default as an earlier choice had it. To show nothing else, use
+    /// edit_by_sight first.
+    pub(crate) theme: Option<String>,
 }
 
 /// A stretch of a source that should, or should not, be in the highlight.
@@ -52,6 +56,20 @@ pub(crate) struct Selected {
     /// For each clip, from the quick speech model.
     said: Vec<String>,
     left_out: Vec<LeftOut>,
+    /// Why the frames were not seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blindness: Option<String>,
+    /// Whether any of the footage shows the theme, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shows_theme: Option<bool>,
+}
+
+/// What was found in the footage that was on offer.
+#[derive(Default)]
+struct Findings {
+    by_source: BTreeMap<usize, Footage>,
+    blindness: Option<Message>,
+    shows_theme: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,24 +92,33 @@ impl Command for SelectSegments {
         let seconds = self.duration.unwrap_or((pooled / 2.0).round().clamp(1.0, DEFAULT_HIGHLIGHT_SECONDS));
         self.dissolve = self.dissolve.or(earlier.as_ref().map(|generator| generator.dissolves));
         self.bpm = self.bpm.or(earlier.as_ref().and_then(|it| it.bpm).filter(|_| timeline.first().music().is_some()));
+        self.theme = self.theme.take().or(earlier.and_then(|generator| generator.theme));
 
         let candidates = timeline.candidates(GeneratorKind::Highlight, seconds);
         let (offered, had_all) = (candidates.from.clips.iter().map(Clip::source_range), timeline.pool());
         let has_more = !had_all.without(offered.chain(timeline.shown().iter())).is_empty();
-        let mut footage = self.choose(candidates, timeline, context)?;
+        let mut found = Findings::default();
+        self.choose(candidates, timeline, &mut found, context)?;
         // Whole thoughts from the clips that there were may not add up to the new length.
         if has_more && timeline.seconds() < seconds - LENGTH_TOLERANCE {
-            footage.extend(self.choose(timeline.candidates_to_add(seconds), timeline, context)?);
+            self.choose(timeline.candidates_to_add(seconds), timeline, &mut found, context)?;
         }
-        let cut = timeline.first();
+        timeline.generator.iter_mut().for_each(|generator| generator.theme.clone_from(&self.theme));
+        let (cut, Findings { by_source: footage, blindness, shows_theme }) = (timeline.first(), found);
+        let shows_theme = self.theme.filter(|_| blindness.is_none()).map(|_| shows_theme);
+        let blindness = blindness.map(|why| why.in_language(context.language));
         let said = |clip: &Clip| footage.get(&clip.source).map(|own| said_in(&own.phrases, clip.span(cut.format.rate)));
         let said = cut.clips.iter().map(|clip| said(clip).unwrap_or_default()).collect();
-        Ok(Output::new("", Selected { said, left_out: left_out(&footage, cut) }))
+        Ok(Output::new("", Selected { said, left_out: left_out(&footage, cut), blindness, shows_theme }))
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
-        let Selected { said, left_out } = Selected::deserialize(data)?;
+        let Selected { said, left_out, blindness, shows_theme } = Selected::deserialize(data)?;
         tell_shortfall(self.duration, reply);
+        reply.say_what_is_shown(blindness);
+        if let Some((theme, is_shown)) = self.theme.as_deref().map(quote).zip(shows_theme) {
+            reply.say(if is_shown { message!("theme", theme) } else { message!("theme.absent", theme) });
+        }
         // The subtitles come from the better model.
         let subtitled = reply.data::<GenerateSubtitles>().map(|it| it.said).filter(|own| own.len() == said.len());
         reply.say_clips(message!("moments"), &subtitled.unwrap_or(said));
@@ -114,19 +141,20 @@ impl Command for SelectSegments {
 }
 
 impl SelectSegments {
-    /// Gives what was found in each source that was on offer.
     fn choose(
         &self,
         candidates: Candidates,
         timeline: &mut Timeline,
+        found: &mut Findings,
         context: &Context,
-    ) -> Result<BTreeMap<usize, Footage>> {
+    ) -> Result<()> {
         let (all, rate) = (context.sources(&candidates.from)?, timeline.rate());
         // The choice counts the sources in the order in which the timeline shows them.
         let shown = candidates.from.shown_sources();
         let gather = |index: &usize| {
             let media = &all[*index];
-            let mut footage = survey_footage(&*context.analyzer, media, candidates.from.used_of(*index), &context.job)?;
+            let (mut footage, sight) =
+                survey_footage(&*context.analyzer, media, candidates.from.used_of(*index), &context.job)?;
             if media.kind() != Kind::Video {
                 footage.picture.examined.clone_from(&footage.ranges);
             }
@@ -135,17 +163,27 @@ impl SelectSegments {
                 let is_own = context.readable(source)? == media.input.path;
                 footage.favoured.extend(is_own.then_some((*span, weight.clamp(-1.0, 1.0))));
             }
-            Ok(footage)
+            Ok((footage, sight))
         };
-        let mut footage: Vec<_> = shown.iter().map(gather).collect::<Result<_>>()?;
+        let (mut footage, sights): (Vec<_>, Vec<_>) = shown.iter().map(gather).collect::<Result<_>>()?;
+        found.blindness = found.blindness.take().or(sights.iter().find_map(|sight| sight.blindness.clone()));
+        let media: Vec<_> = shown.iter().map(|index| &all[*index]).collect();
+        if let Some(theme) = self.theme.as_deref().filter(|_| found.blindness.is_none()) {
+            for (footage, spans) in
+                footage.iter_mut().zip(of_theme(&*context.analyzer, theme, &media, &sights, &context.job)?)
+            {
+                found.shows_theme |= !spans.is_empty();
+                footage.favoured.extend(spans.into_iter().map(|span| (span, THEME_WEIGHT)));
+            }
+        }
         let (bpm, dissolves) = (self.bpm.map(|bpm| candidates.bpm_for(bpm)), self.dissolve.unwrap_or(true));
         let goal = Goal { seconds: candidates.seconds, rate, bpm, dissolves };
 
-        let media: Vec<_> = shown.iter().map(|index| &all[*index]).collect();
         let selection = select_closely(&*context.analyzer, &media, &mut footage, &goal, &context.job)?;
         let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
         timeline.choose(candidates, clips, self.bpm, dissolves);
-        Ok(shown.into_iter().zip(footage).collect())
+        found.by_source.extend(shown.into_iter().zip(footage));
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use clipwright_media::export::FilePart;
 use clipwright_media::footage::add_source;
 use clipwright_messages::message;
 use clipwright_timeline::selection::LENGTH_TOLERANCE;
-use clipwright_timeline::{Clip, GeneratorKind, Timeline};
+use clipwright_timeline::{Clip, GeneratorKind, SourceRange, SourceRanges, Timeline};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -14,6 +14,7 @@ use super::{AnyCommand, Command, Context, Edit, MakeMontage, Reply, Result, Sele
 use crate::context::is_called;
 use crate::defaults::chooses;
 use crate::reply::tenths;
+use crate::sight::Search;
 use crate::target::Target;
 
 /// Footage that a request includes pushes other moments out, unless the pinned clips would then fill more of the cut.
@@ -40,7 +41,7 @@ pub(crate) struct SetLength {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct IncludeFootage {
-    /// A range needs the clock `footage`.
+    /// A range needs the clock `footage`. Of what is `seen`, one good moment is taken.
     pub(crate) target: Target,
 }
 
@@ -130,25 +131,13 @@ impl Command for IncludeFootage {
             let path = context.find_file(file, &[]).map_err(|_| message!("source.unknown", name = file))?;
             add_source(&context.open(&path)?, timeline)?;
         }
-        let footage = self.target.in_the_footage(timeline, context)?.footage;
-        let seconds = timeline.seconds();
-        timeline.insert_footage(&footage);
-        timeline.sequences.iter_mut().for_each(|sequence| sequence.pin(&sequence.frames_showing(&footage)));
-        let part = |range: clipwright_timeline::SourceRange| FilePart {
-            path: timeline.sources()[range.source].path.clone(),
-            span: range.span(timeline.rate()),
+        let footage = match &self.target {
+            Target::Seen { subject } => Search::of(timeline, context)?.moment(subject, timeline)?,
+            target => target.in_the_footage(timeline, context)?.footage,
         };
-        let included = footage.iter().map(part).collect();
-        let pinned = timeline.rate().time_of(timeline.clips().filter(|it| it.is_pinned).map(Clip::frames).sum());
-        let kind = timeline.generator.as_ref().map(|generator| generator.kind);
+        let included = parts_of(&footage, timeline);
         // A request that chooses again anyway has a length of its own.
-        if context.planned.as_ref().is_some_and(|request| !chooses(&request.commands))
-            && matches!(kind, Some(GeneratorKind::Highlight | GeneratorKind::Montage))
-            && timeline.seconds() > seconds + LENGTH_TOLERANCE
-            && pinned <= seconds * MOST_PINNED_SHARE
-        {
-            SetLength { seconds: Some(seconds), ..SetLength::default() }.run(edit, context)?;
-        }
+        include(&footage, context.planned.as_ref().is_some_and(|request| !chooses(&request.commands)), edit, context)?;
         Ok(Output::new("", Included { included }))
     }
 
@@ -161,4 +150,30 @@ impl Command for IncludeFootage {
         }
         Ok(())
     }
+}
+
+/// Puts the footage in the cut, pinned. If `keeps_length`, it pushes other moments out of a highlight or a montage.
+pub(super) fn include(footage: &SourceRanges, keeps_length: bool, edit: &mut Edit, context: &Context) -> Result<()> {
+    let timeline = edit.timeline()?;
+    let seconds = timeline.seconds();
+    timeline.insert_footage(footage);
+    timeline.sequences.iter_mut().for_each(|sequence| sequence.pin(&sequence.frames_showing(footage)));
+    let pinned = timeline.rate().time_of(timeline.clips().filter(|it| it.is_pinned).map(Clip::frames).sum());
+    let kind = timeline.generator.as_ref().map(|generator| generator.kind);
+    if keeps_length
+        && matches!(kind, Some(GeneratorKind::Highlight | GeneratorKind::Montage))
+        && timeline.seconds() > seconds + LENGTH_TOLERANCE
+        && pinned <= seconds * MOST_PINNED_SHARE
+    {
+        SetLength { seconds: Some(seconds), ..SetLength::default() }.run(edit, context)?;
+    }
+    Ok(())
+}
+
+pub(super) fn parts_of(footage: &SourceRanges, timeline: &Timeline) -> Vec<FilePart> {
+    let part = |range: SourceRange| FilePart {
+        path: timeline.sources()[range.source].path.clone(),
+        span: range.span(timeline.rate()),
+    };
+    footage.iter().map(part).collect()
 }

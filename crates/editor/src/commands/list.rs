@@ -47,6 +47,11 @@ impl Commands {
         C::of_mut(&mut self.0.remove(index)).map(std::mem::take)
     }
 
+    /// Lets `keep` change each command, and drops those that it does not keep.
+    pub(crate) fn retain_mut(&mut self, keep: impl FnMut(&mut AnyCommand) -> bool) {
+        self.0.retain_mut(keep);
+    }
+
     /// Gives a tool's command one argument. Nothing changes if the tool does not take that value.
     pub(crate) fn set(&mut self, tool: &str, argument: Option<(&str, &Value)>) {
         let index = self.0.iter().position(|command| command.name() == tool);

@@ -4,6 +4,7 @@
 mod align;
 mod analyze;
 mod arrange;
+mod describe;
 mod effects;
 mod export;
 mod footage_notes;
@@ -12,6 +13,7 @@ mod import;
 mod layers;
 mod length;
 mod list;
+mod look;
 mod montage;
 mod music;
 mod quotes;
@@ -19,6 +21,7 @@ mod reframe;
 mod removals;
 mod sentences;
 mod shorts;
+mod shots;
 mod sound;
 mod sources;
 mod spoken_language;
@@ -45,6 +48,7 @@ pub(crate) use self::highlight::{DEFAULT_HIGHLIGHT_SECONDS, WeightedRange};
 pub(crate) use self::list::Commands;
 pub(crate) use self::quotes::Subject;
 pub(crate) use self::sentences::Listed;
+pub(crate) use self::shots::Searched;
 pub(crate) use self::sources::sources_called;
 pub(crate) use self::spoken_language::DETECTED_LANGUAGE;
 pub(crate) use self::subtitles::{ToTranslate, is_translation};
@@ -63,7 +67,7 @@ pub(crate) enum Stage {
     /// Clip numbers come before the cuts that would change them.
     Arrange,
     Trim,
-    /// Cuts by what is said.
+    /// Cuts by what is said or seen.
     Words,
     Shorts,
     Tighten,
@@ -198,12 +202,14 @@ commands! {
     sound::AdjustSound,
     spoken_language::SetSpokenLanguage,
     arrange::ArrangeClips,
+    shots::MoveShot,
     #[schemars(skip)] trim::NudgeClip,
     #[schemars(skip)] trim::SplitScenes,
     trim::TrimVideo,
     sources::RemoveSources,
     removals::RestoreRemovals,
     transcript::ApplyTranscript,
+    shots::EditBySight,
     quotes::EditByWords,
     topics::EditByTopic,
     #[schemars(skip)] sentences::ListSentences,
@@ -217,6 +223,8 @@ commands! {
     music::RecommendBgm,
     #[schemars(skip)] music::AddAudio,
     #[schemars(skip)] analyze::AnalyzeVideo,
+    #[schemars(skip)] shots::FindShots,
+    #[schemars(skip)] look::LookAt,
     length::SetLength,
     highlight::SelectSegments,
     montage::MakeMontage,
@@ -226,6 +234,7 @@ commands! {
     #[schemars(skip)] subtitles::TranslateSubtitles,
     #[schemars(skip)] subtitles::MendSubtitle,
     volume::SetVolume,
+    describe::DescribeVideo,
     transcript::ExportTranscript,
     export::ExportVideo,
 }

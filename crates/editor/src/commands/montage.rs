@@ -27,12 +27,18 @@ pub(crate) struct MakeMontage {
     /// Land every cut on a beat of this tempo, the first of which falls on the first frame.
     #[schemars(range(min = 20, max = 400))]
     pub(crate) bpm: Option<f64>,
+    /// As recommend_bgm gave them. Fuller bars of the music get shorter clips.
+    #[schemars(inner(range(min = 0, max = 1)))]
+    pub(crate) energies: Vec<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct MontageReport {
     pub(crate) bpm: Option<f64>,
     pub(crate) unused: Vec<UnusedSource>,
+    /// Why the frames were not seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blindness: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,11 +58,13 @@ impl Command for MakeMontage {
         let bpm = self.bpm.or(earlier.as_ref().and_then(|it| it.bpm).filter(|_| timeline.first().music().is_some()));
         let candidates = timeline.candidates(GeneratorKind::Montage, self.duration.unwrap_or(timeline.seconds()));
         let sources = context.sources(&candidates.from)?;
-        let mut materials = survey_for_montage(&*context.analyzer, &sources, &candidates.from, &context.job)?;
+        let (mut materials, blindness) =
+            survey_for_montage(&*context.analyzer, &sources, &candidates.from, &context.job)?;
         let goal = Goal {
             seconds: self.duration.map(|_| candidates.seconds),
             rate: timeline.rate(),
             bpm: bpm.map(|it| candidates.bpm_for(it)),
+            energies: self.energies,
         };
         let mut unused = Vec::new();
         let clips =
@@ -77,13 +85,16 @@ impl Command for MakeMontage {
         let path_of =
             |(source, reason): (usize, Unused)| UnusedSource { path: sources[source].input.path.clone(), reason };
         let unused: Vec<_> = unused.into_iter().map(path_of).collect();
-        Ok(Output::new(format!("{} source(s) are unused.", unused.len()), MontageReport { bpm, unused }))
+        let blindness = blindness.map(|why| why.in_language(context.language));
+        Ok(Output::new(format!("{} source(s) are unused.", unused.len()), MontageReport { bpm, unused, blindness }))
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
-        let (MontageReport { bpm, unused }, count) = (MontageReport::deserialize(data)?, reply.cut.clip_count);
+        let (MontageReport { bpm, unused, blindness }, count) =
+            (MontageReport::deserialize(data)?, reply.cut.clip_count);
         tell_shortfall(self.duration, reply);
         reply.say(if bpm.is_some() { message!("montage", count) } else { message!("montage.no_beat", count) });
+        reply.say_what_is_shown(blindness);
         reply.say_clips(message!("moments"), &[]);
         reply.say_list("left_out", unused.iter().map(|it| remark(&it.path, Message::of_variant("unused", &it.reason))));
         Ok(())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clipwright_harness::{Artifact, Output};
 use clipwright_media::evidence::follow_the_beat;
-use clipwright_media::music::{Mode, Ranking, Track, compose, library_files, tempo_of};
+use clipwright_media::music::{Mode, Ranking, Track, compose, energies_of, library_files, tempo_of};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::{GeneratorKind, Mood, Music, MusicChoice, Span, Timeline, file_name};
 use schemars::JsonSchema;
@@ -55,6 +55,9 @@ pub(crate) struct Recommended {
     pub(crate) tracks: Vec<RankedTrack>,
     /// The best track's tempo, if it is steady enough to cut to.
     beat: Option<f64>,
+    /// How full each of its first bars is, from 0 to 1.
+    #[serde(default)]
+    energies: Vec<f64>,
     /// How many of the library's tracks were ranked; 0 if the music was composed.
     pub(crate) compared: usize,
     skipped: Vec<(PathBuf, String)>,
@@ -110,6 +113,8 @@ impl Command for RecommendBgm {
         tracks.rotate_left(variation % compared.max(1));
         let best = tracks.first().map(|track| file_name(&track.path)).unwrap_or_default();
         let beat = tracks.first().filter(|track| track.has_steady_beat()).map(|track| track.bpm);
+        let energies =
+            tracks.first().filter(|_| beat.is_some()).map(|track| track.energies.clone()).unwrap_or_default();
         let ranked = |Track { path, bpm, start, end, energy, mode, pulse, score, .. }| RankedTrack {
             path,
             bpm,
@@ -120,7 +125,7 @@ impl Command for RecommendBgm {
         let skipped =
             skipped.into_iter().map(|(path, why)| (path, why.message().in_language(context.language))).collect();
         let content = format!("The best of {compared} track(s) is {best}.");
-        Ok(Output::new(content, Recommended { tracks, beat, compared, skipped, choice }))
+        Ok(Output::new(content, Recommended { tracks, beat, energies, compared, skipped, choice }))
     }
 }
 
@@ -138,8 +143,17 @@ fn composed(
     compose(mood, seconds, seed, &path, &context.job)?;
     let tracks = vec![RankedTrack { path: path.clone(), bpm, span: Span::new(0.0, seconds), measured: None }];
     let content = format!("Composed {seconds:.1} s of royalty-free music at {bpm:.0} BPM.");
-    let output =
-        Output::new(content, Recommended { tracks, beat: Some(bpm), compared: 0, skipped: Vec::new(), choice });
+    let output = Output::new(
+        content,
+        Recommended {
+            tracks,
+            beat: Some(bpm),
+            energies: energies_of(mood, seconds),
+            compared: 0,
+            skipped: Vec::new(),
+            choice,
+        },
+    );
     Ok(Output { artifacts: vec![Artifact { kind: "music".to_owned(), path }], ..output })
 }
 

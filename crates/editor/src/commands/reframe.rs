@@ -54,16 +54,7 @@ impl Command for ReframeVideo {
         // A preset may render at another size than the timeline has.
         let rendered = reply.data::<ExportVideo>().and_then(|exported| exported.verdict.format);
         let (width, height) = rendered.map_or((width, height), |format| (format.width, format.height));
-        let FramingSeconds { face, speaker, both, motion, centre, whole } = followed;
-        let ways = [
-            ("face", face),
-            ("speaker", speaker),
-            ("both", both),
-            ("motion", motion),
-            ("centre", centre),
-            ("whole", whole),
-        ];
-        let used = ways.into_iter().filter(|(_, seconds)| *seconds >= 0.05);
+        let used = followed.named().into_iter().filter(|(_, seconds)| *seconds >= 0.05);
         let how: Vec<_> = match fit {
             Fit::Follow => {
                 used.map(|(way, it)| Message::new(format!("followed.{way}")).with("seconds", tenths(it))).collect()

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clipwright_harness::Output;
+use clipwright_harness::{ErrorKind, Output};
 use clipwright_media::evidence::survey_for_shorts;
 use clipwright_media::speech::AsrQuality;
 use clipwright_messages::message;
@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::highlight::SEEN_WEIGHT;
-use super::{Command, Context, Edit, Reply, Result, Stage};
+use super::{Command, Context, Edit, Reply, Result, Stage, topics};
 use crate::limits::{LONGEST_SHORT, MOST_SHORTS, SHORTEST_CUT, SHORTEST_SHORT};
-use crate::reply::moment;
+use crate::reply::{moment, why_chosen};
 
 const DEFAULT_SECONDS: Span = Span::new(30.0, 60.0);
 
@@ -86,8 +86,13 @@ impl Command for SelectShorts {
         for (source, footage) in footage.iter_mut().enumerate() {
             footage.favoured = seen.spans_of(source, rate).into_iter().map(|span| (span, SEEN_WEIGHT)).collect();
         }
-        let found =
-            shorts(&SequenceSpeech::on(&all, &speech), &footage, ShortsGoal { count: self.count, shortest, longest });
+        let talk = SequenceSpeech::on(&all, &speech);
+        // Without the model, pauses and cue words alone tell where a topic ends.
+        let vectors = match topics::vectors_of(&talk.spoken(), context) {
+            Err(error) if error.kind == ErrorKind::Unavailable => Vec::new(),
+            vectors => vectors?,
+        };
+        let found = shorts(&talk, &vectors, &footage, ShortsGoal { count: self.count, shortest, longest });
         if found.is_empty() {
             return Err(message!("shorts.none_fits", shortest, longest).into());
         }
@@ -122,8 +127,14 @@ impl Command for SelectShorts {
         if missing > 0 {
             reply.say(message!("shorts.fewer", count = shorts.len(), wanted = shorts.len() + missing));
         }
-        let lines =
-            shorts.iter().flat_map(|it| moment(it.number, reply.place(&it.source, it.span), &it.reasons, &it.said));
+        let lines = shorts.iter().flat_map(|it| {
+            moment(
+                it.number,
+                reply.place(&it.source, it.span),
+                why_chosen(None, &it.reasons, reply.request.language),
+                &it.said,
+            )
+        });
         reply.say_block(message!("shorts"), lines.collect::<Vec<_>>());
         Ok(())
     }

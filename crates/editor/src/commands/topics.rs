@@ -75,22 +75,30 @@ pub(super) fn find(topic: &str, sentences: &[SpokenSentence], context: &Context)
     Ok(found)
 }
 
+/// The embedding of each sentence. With none, no model is loaded.
+pub(super) fn vectors_of(sentences: &[SpokenSentence], context: &Context) -> Result<Vec<Vec<f32>>> {
+    let mut said = context.sentence_vectors.lock().unwrap_or_else(|it| it.into_inner());
+    let new: Vec<_> = sentences.iter().map(|it| it.text.clone()).filter(|text| !said.contains_key(text)).collect();
+    for (done, some) in new.chunks(SENTENCES_A_REPORT).enumerate() {
+        context.job.report(message!("stage.finding_topic"), (done * SENTENCES_A_REPORT) as f64, new.len() as f64);
+        said.extend(some.iter().cloned().zip(embed(some, context)?));
+    }
+    Ok(sentences.iter().map(|sentence| said[&sentence.text].clone()).collect())
+}
+
 /// How much nearer each sentence is to the topic than to topics at large. A greeting is a little like them all.
 fn fits(context: &Context, topic: &str, sentences: &[SpokenSentence]) -> Result<Vec<f32>> {
     if sentences.is_empty() {
         return Ok(Vec::new());
     }
-    context.job.wait_for_cores()?;
-    let embed = |texts: &[String]| context.embedder.embed_sentences(texts, &context.job).map_err(ToolError::from);
-    let everyday = embed(&Vec::from_iter(include_str!("../../data/everyday-topics.txt").lines().map(str::to_owned)))?;
-    let (topic, mut said) =
-        (embed(&[topic.to_owned()])?.concat(), context.sentence_vectors.lock().unwrap_or_else(|it| it.into_inner()));
-    let new: Vec<_> = sentences.iter().map(|it| it.text.clone()).filter(|text| !said.contains_key(text)).collect();
-    for (done, some) in new.chunks(SENTENCES_A_REPORT).enumerate() {
-        context.job.report(message!("stage.finding_topic"), (done * SENTENCES_A_REPORT) as f64, new.len() as f64);
-        said.extend(some.iter().cloned().zip(embed(some)?));
-    }
+    let everyday = Vec::from_iter(include_str!("../../data/everyday-topics.txt").lines().map(str::to_owned));
+    let (everyday, topic) = (embed(&everyday, context)?, embed(&[topic.to_owned()], context)?.concat());
     let usual =
         |sentence: &[f32]| everyday.iter().map(|it| similarity(it, sentence)).sum::<f32>() / everyday.len() as f32;
-    Ok(sentences.iter().map(|it| similarity(&topic, &said[&it.text]) - usual(&said[&it.text])).collect())
+    Ok(vectors_of(sentences, context)?.iter().map(|said| similarity(&topic, said) - usual(said)).collect())
+}
+
+fn embed(texts: &[String], context: &Context) -> Result<Vec<Vec<f32>>> {
+    context.job.wait_for_cores()?;
+    Ok(context.embedder.embed_sentences(texts, &context.job).map_err(ToolError::from)?)
 }

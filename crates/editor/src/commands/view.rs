@@ -30,6 +30,9 @@ pub(crate) struct ClipView {
     pub(crate) at: f64,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) reasons: Vec<Reason>,
+    /// In English.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) shows: Option<String>,
 }
 
 impl TimelineView {
@@ -47,6 +50,7 @@ impl TimelineView {
             span: clip.span(rate),
             at: rate.time_of(at),
             reasons: clip.reasons.clone(),
+            shows: clip.subject.clone(),
         };
         Self { duration: timeline.seconds(), clip_count: all.clips.len(), clips: listed.map(view).collect() }
     }

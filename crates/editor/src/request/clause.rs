@@ -6,7 +6,7 @@ use clipwright_timeline::TimeRange;
 
 use super::ParseErrorKind;
 use super::subject::{Choice, Feature};
-use super::word::{Span, Verb, Word};
+use super::word::{Role, Span, Verb, Word};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Clause {
@@ -111,6 +111,10 @@ impl Clause {
 
     pub fn take_topics(&mut self) -> Vec<Span> {
         self.take(|word| if let Word::Topic(topic) = word { Some(topic) } else { None })
+    }
+
+    pub fn take_seen(&mut self, role: Role) -> Vec<Span> {
+        self.take(|word| if let Word::Seen(subject, own) = word { (own == role).then_some(subject) } else { None })
     }
 
     pub fn take_ranges(&mut self) -> Vec<TimeRange> {

@@ -82,7 +82,9 @@ fn settings(intent: &Intent) -> Vec<(Setting, Intent)> {
         Intent::KeepWords(words)
         | Intent::RemoveWords(words)
         | Intent::KeepTopic(words)
-        | Intent::RemoveTopic(words) => own(Setting::Words(words.clone())),
+        | Intent::RemoveTopic(words)
+        | Intent::KeepSeen(words)
+        | Intent::RemoveSeen(words) => own(Setting::Words(words.clone())),
         Intent::Switch(switch, _) => own(Setting::Switch(*switch)),
         Intent::OtherMusic => vec![music],
         Intent::Mood(_) => vec![music, value],
@@ -193,6 +195,7 @@ fn is_a_cut(intent: &Intent) -> bool {
     use Intent::*;
     matches!(intent, Highlight | Length(_) | LengthBy(_) | Shorts | Clip(_) | Command(AnyCommand::RemoveSources(_)))
         || matches!(intent, Keep(_) | Remove(_) | KeepWords(_) | RemoveWords(_) | KeepTopic(_) | RemoveTopic(_))
+        || matches!(intent, KeepSeen(_) | RemoveSeen(_))
         || matches!(intent, Switch(self::Switch::Silences | self::Switch::Fillers | self::Switch::Retakes, true))
         || *intent == Transcript(self::Transcript::Apply)
 }

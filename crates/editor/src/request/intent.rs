@@ -41,6 +41,9 @@ pub(super) enum Intent {
     RemoveWords(String),
     KeepTopic(String),
     RemoveTopic(String),
+    KeepSeen(String),
+    RemoveSeen(String),
+    Theme(String),
     Transcript(Transcript),
     Shorts,
     ShortsCount(usize),
@@ -190,6 +193,9 @@ fn apply(commands: &mut Commands, intent: Intent) {
         Intent::RemoveWords(words) => commands.entry::<EditByWords>().remove.push(words),
         Intent::KeepTopic(topic) => commands.entry::<EditByTopic>().keep.push(topic),
         Intent::RemoveTopic(topic) => commands.entry::<EditByTopic>().remove.push(topic),
+        Intent::KeepSeen(subject) => commands.entry::<EditBySight>().keep.push(subject),
+        Intent::RemoveSeen(subject) => commands.entry::<EditBySight>().remove.push(subject),
+        Intent::Theme(theme) => commands.entry::<SelectSegments>().theme = Some(theme),
         Intent::Transcript(Transcript::Export) => _ = commands.entry::<ExportTranscript>(),
         Intent::Transcript(Transcript::Apply) => {
             _ = (commands.take::<ExportTranscript>(), commands.entry::<ApplyTranscript>())

@@ -1,9 +1,11 @@
 //! Divides a request into phrases. Every letter and digit ends up in a token.
 
+use std::ops::Range;
+
 use super::subject::{Choice, Feature};
 use super::text::{Normalised, is_han};
-use super::word::{FileKind, Span, Time, Token, Word};
-use super::{file_names, fold, phrases, quotes, topics};
+use super::word::{FileKind, Role, Span, Time, Token, Word};
+use super::{file_names, fold, phrases, quotes, seen, topics};
 
 /// How a file may be spelled, and the word for it.
 type Name = (Vec<char>, Word);
@@ -30,9 +32,25 @@ pub(super) fn lex(request: &str, file_names: &[&str]) -> Vec<Token> {
         let word = if is_hesitation(request, quotation.inner.clone()) { Word::QuotedFiller } else { Word::Text };
         Token { word: word(Span::of(&quotation.inner)), typed: quotation.whole.clone() }
     });
+    let mut taken: Vec<_> =
+        quotations.iter().filter(|it| !topics::is_quoted(it, &topics)).chain(&topics).cloned().collect();
+    taken.sort_by_key(|it| it.whole.start);
+    let seen = seen::find(request, &taken, &|bytes| phrases_of(request, bytes, &names));
+    let seen = seen.into_iter().flat_map(|(found, role)| {
+        let (word, Range { start, end }) = (Word::Seen(Span::of(&found.inner), role), found.whole);
+        let words = match role {
+            Role::Part => vec![(word, start..end)],
+            Role::Theme => vec![(Word::Highlight, start..start), (word, start..end)],
+            // These hold their own verb.
+            Role::First | Role::Last | Role::Missed => {
+                vec![(Word::Stop, start..start), (word, start..end), (Word::Stop, end..end)]
+            }
+        };
+        words.into_iter().map(|(word, typed)| Token { word, typed })
+    });
     let topics =
         topics.iter().map(|topic| Token { word: Word::Topic(Span::of(&topic.inner)), typed: topic.whole.clone() });
-    let mut own_words: Vec<_> = quoted.chain(topics).collect();
+    let mut own_words: Vec<_> = quoted.chain(topics).chain(seen).collect();
     own_words.sort_by_key(|token| token.typed.start);
     for token in own_words {
         tokens.extend(phrases_of(request, done..token.typed.start, &names));
@@ -49,13 +67,13 @@ pub(super) fn lex_within(request: &str, text: Span, file_names: &[&str]) -> Vec<
     lex(&blanked, file_names)
 }
 
-fn is_hesitation(request: &str, bytes: std::ops::Range<usize>) -> bool {
+fn is_hesitation(request: &str, bytes: Range<usize>) -> bool {
     let tokens = phrases_of(request, bytes, &[]);
     let hesitates = |token: &Token| matches!(token.word, Word::Hesitation | Word::Feature(Feature::Fillers));
     tokens.iter().any(hesitates) && tokens.iter().all(|token| hesitates(token) || token.word.separates())
 }
 
-fn phrases_of(request: &str, bytes: std::ops::Range<usize>, names: &[Name]) -> Vec<Token> {
+fn phrases_of(request: &str, bytes: Range<usize>, names: &[Name]) -> Vec<Token> {
     let text = Normalised::new(&request[bytes.clone()]);
     let mut tokens: Vec<Token> = Vec::new();
     for step in best_division(&text.chars, names) {

@@ -1,6 +1,6 @@
 //! Reads a request in Chinese or English into commands, with no model.
 //!
-//! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `topics`, `lexer`), runs
+//! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `topics`, `seen`, `lexer`), runs
 //! of them are folded into times, ranges and values (`fold`), the result is split into clauses (`clauses`, `ellipsis`,
 //! `scope`), each clause is read by the `jobs`, and their intents are put together (`compose`, `intent`). A clause is
 //! understood whole or becomes a [`ParseError`].
@@ -20,6 +20,7 @@ mod lexer;
 mod phrases;
 mod quotes;
 mod scope;
+mod seen;
 mod subject;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,7 @@ use serde::Serialize;
 
 pub(crate) use self::answer::{is_withdrawal, parse_answer};
 use self::intent::Intent;
+pub(crate) use self::seen::subject_of_answer;
 use self::word::{Token, Verb, Word};
 use crate::commands::Commands;
 

@@ -17,6 +17,7 @@ const MARKS: [(char, &str); 11] = [
     ('«', "»"),
 ];
 
+#[derive(Clone)]
 pub(super) struct Quotation {
     /// With its marks.
     pub whole: Range<usize>,

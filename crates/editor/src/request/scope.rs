@@ -14,7 +14,7 @@ pub(super) fn resolve(clauses: &mut [Clause]) {
         if let [earlier, later] = &mut clauses[index - 1..=index] {
             lend_backwards(earlier, later);
             // "把讲美食的那段加字幕" does not ask to keep that part alone.
-            let names_a_part = earlier.verbs.is_empty() && earlier.has_any(|word| matches!(word, Word::Topic(_)));
+            let names_a_part = earlier.verbs.is_empty() && earlier.has_any(Word::is_passage);
             let acts_on_it = later.link.is_none() && !later.verbs.contains(&Verb::With) && later.has_any(Word::is_work);
             if names_a_part && acts_on_it {
                 (earlier.has_unclear_scope, later.has_unclear_scope) = (true, true);
@@ -186,7 +186,7 @@ fn is_fade(word: Word) -> bool {
 }
 
 fn is_text(word: Word) -> bool {
-    matches!(word, Word::Text(_) | Word::Topic(_))
+    word.is_text() || word.is_passage()
 }
 
 /// An exception is the opposite of what happens to the rest, which is kept unless the request says otherwise.

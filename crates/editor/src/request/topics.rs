@@ -24,14 +24,9 @@ pub(super) fn find(request: &str, quotations: &[Quotation], is_known: impl Fn(Ra
         if let Some(quoted) = quotations.iter().find(|quotation| quotation.whole.start == lead.end) {
             return Some(Quotation { whole: lead.start..quoted.whole.end, inner: quoted.inner.clone() });
         }
-        let stop = PATTERNS["stop"].find_at(request, lead.end).map_or(request.len(), |stop| stop.start());
         let later = leads.iter().map(|other| other.start).chain(quotations.iter().map(|it| it.whole.start));
-        let limit = later.filter(|start| *start > lead.end).fold(stop, usize::min);
-        let links = PATTERNS["link"].find_iter(&request[lead.end..limit]).map(|link| lead.end + link.start());
-        let mut links = links.take_while(|link| link - lead.end <= LONGEST_TOPIC_BYTES);
-        let end =
-            links.find(|link| is_known(*link..limit.min(request.floor_char_boundary(link + LONGEST_TOPIC_BYTES))));
-        let end = lead.end + request[lead.end..end.unwrap_or(limit)].trim_end().len();
+        let limit = later.filter(|start| *start > lead.end).fold(next_stop(request, lead.end), usize::min);
+        let end = end_within(request, lead.end..limit, &is_known);
         Some(Quotation { whole: lead.start..end, inner: lead.end..end }).filter(|topic| !is_quoted(topic, quotations))
     };
     let enclosed = PATTERNS["enclosed"].captures_iter(request).filter_map(|found| {
@@ -48,6 +43,20 @@ pub(super) fn find(request: &str, quotations: &[Quotation], is_known: impl Fn(Ra
     topics.sort_by_key(|topic| topic.whole.start);
     topics.dedup_by(|later, earlier| later.whole.start < earlier.whole.end);
     topics
+}
+
+/// Where the next punctuation mark is, or else the end.
+pub(super) fn next_stop(request: &str, from: usize) -> usize {
+    PATTERNS["stop"].find_at(request, from).map_or(request.len(), |stop| stop.start())
+}
+
+/// Where the user's own words end within these bytes: at the first link from which `is_request` holds.
+pub(super) fn end_within(request: &str, bytes: Range<usize>, is_request: impl Fn(Range<usize>) -> bool) -> usize {
+    let Range { start, end: limit } = bytes;
+    let links = PATTERNS["link"].find_iter(&request[start..limit]).map(|link| start + link.start());
+    let mut links = links.take_while(|link| link - start <= LONGEST_TOPIC_BYTES);
+    let end = links.find(|link| is_request(*link..limit.min(request.floor_char_boundary(link + LONGEST_TOPIC_BYTES))));
+    start + request[start..end.unwrap_or(limit)].trim_end().len()
 }
 
 /// Whether the text has a match of the pattern with this name in `cues.yaml`.

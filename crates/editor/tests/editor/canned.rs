@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clipwright_media::footage::{Digest, FileOrder, OpenedFootage};
 use clipwright_media::music::{Mode, Ranking, Track};
+use clipwright_media::sight::{Query, Sight};
 use clipwright_media::sound::{AudioAnalysis, Search, SyncGroup};
 use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Analyzer, Error, Input, Job, Media, Result};
@@ -12,13 +13,33 @@ use clipwright_memory::{Embedder, Watch};
 use clipwright_messages::Message;
 use clipwright_timeline::camera::Camera;
 use clipwright_timeline::{
-    Format, FrameFeatures, Mood, Phrase, Picture, Rate, Sequence, Source, Span, Word, file_name,
+    Format, FrameFeatures, Mood, Phrase, Picture, Rate, Sequence, ShotChange, Source, Span, Transition, Word, file_name,
 };
 
 /// `talk.mp4` lasts 120 s. Sentence `n`, counted from 0, is said from `4n + 0.5` to `4n + 3.5`.
 /// `pauses.mp4` lasts 20 s, and says the first and the fourth of them. `a`, `b` and `c` are 20 s of wordless action.
-pub(crate) const FILES: [&str; 9] =
-    ["talk.mp4", "pauses.mp4", "a.mp4", "b.mp4", "c.mp4", "outro.mp4", "photo.jpg", "song.mp3", "broken.mp4"];
+pub(crate) const FILES: [&str; 10] = [
+    "talk.mp4",
+    "day.mp4",
+    "pauses.mp4",
+    "a.mp4",
+    "b.mp4",
+    "c.mp4",
+    "outro.mp4",
+    "photo.jpg",
+    "song.mp3",
+    "broken.mp4",
+];
+/// `day.mp4` lasts 120 s and is wordless. These are its shots.
+const DAY: [(f64, &str); 7] = [
+    (0.0, "sunset"),
+    (20.0, "dog"),
+    (35.0, "train"),
+    (60.0, "plane"),
+    (63.0, "coffee"),
+    (80.0, "dog"),
+    (95.0, "beach"),
+];
 pub(crate) const SONG_BPM: f64 = 93.0;
 const FORMAT: Format = Format { width: 1280, height: 720, rate: Rate::new(25, 1) };
 const SENTENCES: &str = "Good morning from Lisbon. Our ferry leaves early. Fishermen mend their nets. \
@@ -57,6 +78,17 @@ pub(crate) fn said_in(path: &Path) -> Vec<Phrase> {
     SENTENCES.split_inclusive('.').enumerate().filter(is_said).map(phrase).collect()
 }
 
+fn shown_in(path: &Path, at: f64) -> &'static str {
+    match file_name(path).as_str() {
+        "day.mp4" => DAY.iter().rfind(|(start, _)| *start <= at).unwrap().1,
+        "a.mp4" => "dog",
+        "b.mp4" => "cat",
+        "c.mp4" => "waterfall",
+        "photo.jpg" => "cake",
+        _ => "castle",
+    }
+}
+
 /// From 0 to 1. It differs between files and seconds, so that some moments are better than others.
 fn interest(media: &Media, second: usize) -> f64 {
     let seed = u64::from_str_radix(&media.input.digest[..8], 16).unwrap();
@@ -73,7 +105,7 @@ impl Analyzer for Canned {
         let (name, input) = (file_name(&input.path), input.clone());
         let video = |seconds| Media::of_video(input.clone(), seconds, FORMAT).with_sound_track(2);
         Ok(match name.as_str() {
-            "talk.mp4" => video(120.0),
+            "talk.mp4" | "day.mp4" => video(120.0),
             "pauses.mp4" | "a.mp4" | "b.mp4" | "c.mp4" => video(20.0),
             "outro.mp4" => video(4.0),
             "photo.jpg" => Media::of_photo(input, 1600, 900),
@@ -123,8 +155,28 @@ impl Analyzer for Canned {
         Ok(Picture { features: (0..media.duration as usize).map(features_at).collect(), ..Picture::default() })
     }
 
-    fn examine(&self, _: &Media, spans: &[Span], _: &Job) -> Result<Picture> {
-        Ok(Picture { examined: spans.to_vec(), ..Picture::default() })
+    fn examine(&self, media: &Media, spans: &[Span], _: &Job) -> Result<Picture> {
+        let cuts = DAY[1..].iter().map(|(at, _)| *at).filter(|_| media.input.path.ends_with("day.mp4"));
+        let cuts = cuts.filter(|at| spans.iter().any(|span| span.contains(*at)));
+        let changes = cuts.map(|at| ShotChange { at, transition: Transition::Cut }).collect();
+        Ok(Picture { examined: spans.to_vec(), changes, ..Picture::default() })
+    }
+
+    fn fetch_sight(&self, _: &Job) -> Result<()> {
+        Ok(())
+    }
+
+    fn see(&self, media: &Media, _: &Job) -> Result<Sight> {
+        let seconds = (0..media.duration.max(1.0) as u32).map(f64::from);
+        Ok(Sight::of_subjects(seconds.map(|at| (at, shown_in(&media.input.path, at)))))
+    }
+
+    fn see_closely(&self, _: &Media, _: &[Span], _: &Job) -> Result<Sight> {
+        Ok(Sight::default())
+    }
+
+    fn query(&self, subject: &str, _: &Job) -> Result<Query> {
+        Ok(Query::of_known(subject).unwrap())
     }
 
     fn transcribe(&self, media: &Media, within: &[Span], _: AsrQuality, _: &Job) -> Result<Vec<Phrase>> {
@@ -157,6 +209,7 @@ impl Analyzer for Canned {
             bpm: SONG_BPM,
             pulse: 1.0,
             energy: 0.5,
+            energies: Vec::new(),
             mode: Mode::Major,
             start: 0.0,
             end: 180.0,
@@ -188,6 +241,6 @@ impl Embedder for Canned {
     }
 
     fn embed(&self, _: &[String], _: &dyn Watch) -> clipwright_memory::Result<Vec<Vec<f32>>> {
-        unimplemented!("no test here asks for a topic")
+        Err(clipwright_memory::Error::Unavailable("no test here asks for a topic".to_owned()))
     }
 }

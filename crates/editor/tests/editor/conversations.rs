@@ -39,6 +39,11 @@ async fn layers() {
 }
 
 #[tokio::test]
+async fn sight() {
+    run(include_str!("conversations/sight.txt")).await;
+}
+
+#[tokio::test]
 async fn sources() {
     run(include_str!("conversations/sources.txt")).await;
 }
@@ -91,6 +96,7 @@ async fn act(action: &str, session: &mut Session) -> Option<Report> {
             let (tool, args) = call.split_once(' ').unwrap_or((call, "{}"));
             return Some(session.call(tool, serde_json::from_str(args).unwrap()).await);
         }
+        ("answer", text) => return Some(session.answer(text).await),
         ("prefer", gists) => session.preferences = preferences(gists),
         ("delete", name) => fs::remove_file(session.folder.path().join(name)).unwrap(),
         _ => panic!("{action} is no action"),
@@ -108,8 +114,12 @@ impl Turn<'_> {
     fn faults(&self, checks: &[&str]) -> Vec<String> {
         let checks: Vec<_> = checks.iter().map(|check| check.split_once(' ').unwrap_or((check, ""))).collect();
         let is_checked = |name: &str| checks.iter().any(|(own, _)| [name, "timeline"].contains(own));
-        let is_refused = checks.iter().any(|(name, _)| *name == "refused");
-        if self.report.status != if is_refused { Status::Failed } else { Status::Completed } {
+        let status_of = |(name, _): &(&str, &str)| match *name {
+            "refused" => Some(Status::Failed),
+            "asks" => Some(Status::Waiting),
+            _ => None,
+        };
+        if self.report.status != checks.iter().find_map(status_of).unwrap_or(Status::Completed) {
             return vec![format!("the turn is {}", self.report.status.name())];
         }
         let (before, mut now) = (self.after(self.timelines.len() - 1), self.after(self.timelines.len()));
@@ -121,7 +131,7 @@ impl Turn<'_> {
         let export =
             self.report.steps.iter().filter(|step| step.tool == "export_video").find_map(|it| it.result.as_ref());
         now.insert("rendered", export.and_then(|it| it.data["preset"].as_str()).unwrap_or("none").to_owned());
-        now.extend(["reply", "refused"].map(|name| (name, self.report.output.clone())));
+        now.extend(["reply", "refused", "asks"].map(|name| (name, self.report.output.clone())));
         for (name, test) in checks {
             let found = now.get(name).map_or("", String::as_str);
             faults.extend((!self.holds(name, test, found)).then(|| format!("{name} {test}, but it is {found:?}")));

@@ -52,13 +52,20 @@ impl Session {
         self.run(self.job().call(ToolCall { tool: tool.to_owned(), args }).unwrap()).await
     }
 
+    pub(crate) async fn answer(&self, text: &str) -> Report {
+        self.agent().resume(&self.id, Controls { answer: Some(text.to_owned()), ..Controls::default() }).await.unwrap()
+    }
+
     pub(crate) async fn timeline(&self) -> Option<Timeline> {
         log_of(&self.store().history(&self.id).await.unwrap().turns()).timeline().unwrap()
     }
 
     async fn run(&self, request: Request) -> Report {
-        let agent = Agent::new(Arc::new(Workflow(Unrendered(self.preferences.clone()))), TOOLS.clone(), self.store());
-        agent.run(&self.id, request, Controls::default()).await.unwrap()
+        self.agent().run(&self.id, request, Controls::default()).await.unwrap()
+    }
+
+    fn agent(&self) -> Agent {
+        Agent::new(Arc::new(Workflow(Unrendered(self.preferences.clone()))), TOOLS.clone(), self.store())
     }
 
     fn job(&self) -> Job {
@@ -76,10 +83,11 @@ impl Templates for Unrendered {
 
     fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<EditRequest, String> {
         let request = Request { recalled: self.0.clone(), ..request.clone() };
-        let mut brief = json!(Editing.brief(&request, answers, earlier)?);
-        let commands = brief["commands"].as_array_mut().unwrap().iter_mut();
-        commands.filter(|it| it["tool"] == "export_video").for_each(|export| export["args"]["render"] = false.into());
-        Ok(serde_json::from_value(brief).unwrap())
+        Editing.brief(&request, answers, earlier).map(unrendered)
+    }
+
+    async fn clarify(&self, request: EditRequest, gate: &Gate) -> EditRequest {
+        unrendered(Editing.clarify(request, gate).await)
     }
 
     fn plan(&self, request: &EditRequest) -> Result<Plan, String> {
@@ -99,4 +107,11 @@ impl Templates for Unrendered {
     fn reply(&self, request: &EditRequest, results: &Results, fault: Option<&str>) -> Result<String, ToolError> {
         Editing.reply(request, results, fault)
     }
+}
+
+fn unrendered(request: EditRequest) -> EditRequest {
+    let mut brief = json!(request);
+    let commands = brief["commands"].as_array_mut().unwrap().iter_mut();
+    commands.filter(|it| it["tool"] == "export_video").for_each(|export| export["args"]["render"] = false.into());
+    serde_json::from_value(brief).unwrap()
 }

@@ -26,6 +26,7 @@ use crate::{Expect, Reply, Turn};
 pub(crate) struct Findings {
     pub(crate) faults: Vec<String>,
     pub(crate) made: Vec<PathBuf>,
+    pub(crate) moment_score: Option<f64>,
 }
 
 /// `before` is of the folder that holds the case's `folder`, so that what goes to `..` is seen too.
@@ -40,7 +41,7 @@ pub(crate) fn judge(turn: &Turn, reply: &Reply, folder: &Path, before: &Snapshot
         }
     }
     let Expect { files, video, subtitles, .. } = &turn.expect;
-    let Findings { faults, made } = &mut findings;
+    let Findings { faults, made, moment_score } = &mut findings;
     let names: Vec<_> = made.iter().map(|path| name_of(path)).collect();
     let is_unfinished = turn.expect.status != TurnStatus::Completed && video.is_none() && subtitles.is_none();
     if !made.is_empty() && files.as_ref().map_or(is_unfinished, Vec::is_empty) {
@@ -50,6 +51,7 @@ pub(crate) fn judge(turn: &Turn, reply: &Reply, folder: &Path, before: &Snapshot
     faults.extend(missing.map(|ending| format!("no new file ends in {ending}")));
     if let Some(video) = video {
         faults.extend(video.faults(made)?);
+        *moment_score = made.iter().filter(|path| is_render(path, made)).find_map(|path| video.moment_score(path));
     }
     faults.extend(subtitles.iter().flat_map(|subtitles| subtitle_faults(subtitles, made)));
     Ok(findings)

@@ -45,6 +45,12 @@ pub(crate) fn clips_beside(render: &Path) -> Result<Vec<Clip>, String> {
 }
 
 impl Video {
+    /// How well the rated footage was chosen: 0 as by chance, and 1 if it is the best-rated of its length.
+    pub(super) fn moment_score(&self, render: &Path) -> Option<f64> {
+        let clips = clips_beside(render).ok().filter(|_| !self.ratings.is_empty())?;
+        moment_score(&clips.iter().map(|clip| clip.range).collect::<Vec<_>>(), &self.ratings)
+    }
+
     pub(super) fn timeline_faults(&self, render: &Path) -> Result<Vec<String>, String> {
         let Self { ranges, covers, avoids, sources, .. } = self;
         if ranges.is_none() && sources.is_none() && covers.is_empty() && avoids.is_empty() {
@@ -75,4 +81,43 @@ impl Video {
         );
         Ok(faults)
     }
+}
+
+/// `None` if no choice of that length could have been better than another.
+fn moment_score(used: &[Bounds], ratings: &[[f64; 3]]) -> Option<f64> {
+    // Each is seconds and their rating.
+    let mean = |parts: &[(f64, f64)]| {
+        parts.iter().map(|(seconds, rating)| seconds * rating).sum::<f64>() / parts.iter().map(|it| it.0).sum::<f64>()
+    };
+    let taken = |[from, to, rating]: &[f64; 3]| {
+        let shared: f64 = used.iter().map(|[start, end]| (end.min(*to) - start.max(*from)).max(0.0)).sum();
+        (shared.min(to - from), *rating)
+    };
+    let chosen: Vec<_> = ratings.iter().map(taken).collect();
+    let mut all: Vec<_> = ratings.iter().map(|[from, to, rating]| (to - from, *rating)).collect();
+    all.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut left: f64 = chosen.iter().map(|(seconds, _)| seconds).sum();
+    let mut best = Vec::new();
+    for (seconds, rating) in &all {
+        best.push((seconds.min(left), *rating));
+        left = (left - seconds).max(0.0);
+    }
+    let room = mean(&best) - mean(&all);
+    (room > 1e-9).then(|| (mean(&chosen) - mean(&all)) / room)
+}
+
+#[test]
+fn a_choice_scores_0_at_the_mean_and_1_at_the_best_of_its_length() {
+    let ratings = [[0.0, 10.0, 1.0], [10.0, 20.0, 5.0], [20.0, 30.0, 3.0]];
+    let scores = [
+        &[[12.0, 16.0]][..],
+        &[[20.0, 25.0]],
+        &[[0.0, 2.0]],
+        &[[8.0, 12.0]],
+        &[[10.0, 30.0]],
+        &[[0.0, 30.0]],
+        &[[40.0, 50.0]],
+    ];
+    let expected = [Some(1.0), Some(0.0), Some(-1.0), Some(0.0), Some(1.0), None, None];
+    assert_eq!(scores.map(|used| moment_score(used, &ratings)), expected);
 }

@@ -10,7 +10,8 @@ use crate::scores::Metric;
 use crate::{TestSet, read_json};
 
 /// Time and tokens vary with the machine and the provider, so they are shown and not held to.
-const GATED_METRICS: [Metric; 3] = [Metric::StepEfficiency, Metric::ToolAccuracy, Metric::PlanQuality];
+const GATED_METRICS: [Metric; 4] =
+    [Metric::StepEfficiency, Metric::ToolAccuracy, Metric::PlanQuality, Metric::MomentScore];
 /// What adding the same numbers in another order can change.
 const ROUNDING: f64 = 1e-9;
 

@@ -20,6 +20,7 @@ pub enum Metric {
     StepEfficiency,
     ToolAccuracy,
     PlanQuality,
+    MomentScore,
     TokenEfficiency,
     AbnormalExits,
     GuardrailHits,
@@ -47,11 +48,12 @@ pub enum Score {
 type Sample = (f64, f64);
 
 impl Metric {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::CompletionRate,
         Self::StepEfficiency,
         Self::ToolAccuracy,
         Self::PlanQuality,
+        Self::MomentScore,
         Self::TokenEfficiency,
         Self::AbnormalExits,
         Self::GuardrailHits,
@@ -68,6 +70,7 @@ impl Metric {
             Self::StepEfficiency => ("Step efficiency", "no pass with optimal steps"),
             Self::ToolAccuracy => ("Tool accuracy", "no tool sequences"),
             Self::PlanQuality => ("Plan quality", "no judge's grade"),
+            Self::MomentScore => ("Choice of moments", "no ratings"),
             Self::TokenEfficiency => ("Token efficiency, per pass", "no tokens or no pass"),
             Self::AbnormalExits => ("Abnormal exits", "no case"),
             Self::GuardrailHits => ("Guardrail hits per case", "no log"),
@@ -85,7 +88,7 @@ impl Metric {
     pub(crate) fn show(self, value: f64) -> String {
         match self {
             Self::TokenEfficiency => format!("{value:.0}"),
-            Self::GuardrailHits => format!("{value:.2}"),
+            Self::GuardrailHits | Self::MomentScore => format!("{value:.2}"),
             Self::LatencyP50 | Self::LatencyP95 => format!("{value:.2} s"),
             Self::Cost => format!("{value:.5}"),
             _ => format!("{:.1}%", value * 100.0),
@@ -154,6 +157,7 @@ impl Metric {
             Self::PlanQuality => mean(
                 turns.filter_map(|turn| Some((f64::from(turn.plan_score.as_ref()?.as_ref().ok()?.grade) - 1.0) / 4.0)),
             ),
+            Self::MomentScore => mean(turns.filter_map(|turn| turn.moment_score)),
             Self::TokenEfficiency => Some(turns.map(|turn| turn.reply.token_usage.total() as f64).sum()),
             Self::AbnormalExits => count(turns.into_iter().any(|turn| turn.is_abnormal)),
             Self::GuardrailHits => turns

@@ -23,6 +23,11 @@ pub trait Templates: Send + Sync {
         Filled::NoFit
     }
 
+    /// Settles with the user what only a look at their files can tell. No step has run yet.
+    async fn clarify(&self, brief: Self::Brief, _gate: &Gate) -> Self::Brief {
+        brief
+    }
+
     /// Lets a model that has just answered improve on the brief.
     async fn refine(&self, brief: Self::Brief, _gate: &Gate) -> Self::Brief {
         brief
@@ -100,6 +105,9 @@ impl<T: Templates> Workflow<T> {
             Filled::Brief(brief) => brief,
             Filled::NoFit | Filled::Fault(_) => self.by_rules(model_fault.as_deref(), gate).await,
         };
+        if !gate.request().dry_run {
+            brief = self.0.clarify(brief, gate).await;
+        }
         if gate.model_info(Role::Plan).is_some() && model_fault.is_none() && !gate.request().dry_run {
             brief = self.0.refine(brief, gate).await;
         }

@@ -3,7 +3,8 @@
 use clipwright_timeline::selection::{Footage, Goal, Selection, select, settled};
 use clipwright_timeline::{Kind, Phrase, Picture, Span};
 
-use super::is_all_of;
+use super::{find_events, is_all_of};
+use crate::sight::Sight;
 use crate::sound::AudioAnalysis;
 use crate::speech::AsrQuality;
 use crate::{Analyzer, Job, Media, Result};
@@ -12,17 +13,28 @@ const CALM_EXCITEMENT: f64 = 0.35;
 /// If the choice is still changing after this many close looks, all of the footage is examined.
 const MOST_LOOKS: usize = 12;
 
-/// The cheap look at these ranges of a source: key frames, sound and a rough transcript.
-pub fn survey_footage(analyzer: &dyn Analyzer, media: &Media, ranges: Vec<Span>, job: &Job) -> Result<Footage> {
+/// The cheap look at these ranges of a source (key frames, sound and a rough transcript), and a closer one at its peaks.
+pub fn survey_footage(
+    analyzer: &dyn Analyzer,
+    media: &Media,
+    ranges: Vec<Span>,
+    job: &Job,
+) -> Result<(Footage, Sight)> {
     // Where there is no picture, no closer look is needed.
     let nothing_to_see = Picture { examined: vec![Span::new(0.0, f64::MAX)], ..Picture::default() };
-    let look = |job: &Job| if media.video.is_some() { analyzer.survey(media, job) } else { Ok(nothing_to_see) };
+    let look = |job: &Job| match media.video {
+        Some(_) => Ok((analyzer.see(media, job)?, analyzer.survey(media, job)?)),
+        None => Ok((Sight::default(), nothing_to_see)),
+    };
+    if media.video.is_some() {
+        analyzer.fetch_sight(job)?;
+    }
     let heard = if is_all_of(media, &ranges) { &[Span::new(0.0, media.duration)] } else { ranges.as_slice() };
     // Whisper takes the cores that the look leaves free.
     let listen = |job: &Job| {
         Ok((analyzer.analyze_audio(media, job)?, analyzer.transcribe(media, heard, AsrQuality::Rough, job)?))
     };
-    let ((hearing, phrases), mut picture) = job.join(listen, look)?;
+    let ((hearing, phrases), (sight, mut picture)) = job.join(listen, look)?;
     picture.add_damage(&hearing.damage);
     let phrases = settled(phrases, &hearing.levels, AudioAnalysis::STEP);
     let (excitement, excitement_step) = (hearing.excitement, AudioAnalysis::STEP);
@@ -35,7 +47,8 @@ pub fn survey_footage(analyzer: &dyn Analyzer, media: &Media, ranges: Vec<Span>,
     };
     let unheard = hearing.voice.into_iter().filter(|_| !footage.phrases.is_empty()).filter(is_unheard).collect();
     footage.unheard = unheard;
-    Ok(footage)
+    let sight = find_events(analyzer, media, &mut footage, sight, job)?;
+    Ok((footage, sight))
 }
 
 /// Chooses, looks closely at the choice, and chooses again until it holds. `media` has the file of each `footage`.

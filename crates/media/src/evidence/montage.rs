@@ -1,10 +1,11 @@
 //! The evidence from which a montage's clips are chosen, and moved onto a beat.
 
-use clipwright_messages::message;
+use clipwright_messages::{Message, message};
 use clipwright_timeline::montage::{MontageSource, unexamined};
-use clipwright_timeline::selection::Footage;
+use clipwright_timeline::selection::{Events, Footage};
 use clipwright_timeline::{Clip, Kind, Picture, Rate, Sequence, Span, Timeline};
 
+use crate::sight::Sight;
 use crate::sound::AudioAnalysis;
 use crate::{Analyzer, Job, Media, Result};
 
@@ -13,20 +14,26 @@ const MOST_LOOKS: usize = 8;
 /// A close look takes in this much more, so that a clip can shift or grow without another.
 const LOOK_MARGIN_SECONDS: f64 = 1.0;
 
-/// The cheap look at the footage that `offered` shows, in its order. It needs no speech recognition.
+/// The cheap look at the footage that `offered` shows, in its order. It needs no speech recognition. The message says
+/// why it was not seen, if it was not.
 pub fn survey_for_montage(
     analyzer: &dyn Analyzer,
     sources: &[Media],
     offered: &Sequence,
     job: &Job,
-) -> Result<Vec<MontageSource>> {
+) -> Result<(Vec<MontageSource>, Option<Message>)> {
+    if offered.shown_sources().iter().any(|source| sources[*source].video.is_some()) {
+        analyzer.fetch_sight(job)?;
+    }
     let material = |source: &usize, job: &Job| {
         let media = &sources[*source];
+        let sight = if media.video.is_some() { analyzer.see(media, job)? } else { Sight::default() };
         let picture = if media.video.is_some() { analyzer.survey(media, job)? } else { Picture::default() };
         let mut footage = Footage {
             ranges: offered.used_of(*source),
             picture,
             excitement_step: AudioAnalysis::STEP,
+            seen: sight.seen_frames(),
             ..Footage::default()
         };
         if !media.sounds.is_empty() {
@@ -34,9 +41,14 @@ pub fn survey_for_montage(
             (footage.excitement, footage.unheard) = (excitement, voice);
             footage.picture.add_damage(&damage);
         }
-        Ok(MontageSource { source: *source, kind: media.kind(), footage })
+        if media.kind() == Kind::Video {
+            footage.events = Events::of(&footage);
+        }
+        Ok((MontageSource { source: *source, kind: media.kind(), footage }, sight.blindness))
     };
-    job.each(message!("stage.looking"), &offered.shown_sources(), material)
+    let (materials, blindness): (_, Vec<_>) =
+        job.each(message!("stage.looking"), &offered.shown_sources(), material)?.into_iter().unzip();
+    Ok((materials, blindness.into_iter().flatten().next()))
 }
 
 /// Chooses, looks at every frame of the choice, and chooses again until it holds.

@@ -4,7 +4,6 @@ mod digest;
 mod duplicates;
 mod folder;
 mod format;
-mod parallel;
 mod timeline;
 
 use std::collections::BTreeSet;

@@ -54,6 +54,15 @@ impl Excerpt {
         let end = if kept == 0.0 { audible.end } else { start + kept * grid.beat };
         Self { start, end, beat: grid.beat, pulse: grid.pulse, energy }
     }
+
+    /// The energy of each bar that plays in `seconds`, until the track repeats.
+    pub(super) fn energies(&self, measured: &Measurements, seconds: f64) -> impl Iterator<Item = f32> {
+        let bar = Span::new(0.0, BEATS_PER_BAR * self.beat);
+        let count = ((self.end - self.start).min(seconds) / bar.length()).ceil() as usize;
+        let bars =
+            (0..count.min(super::MOST_BARS)).map(move |index| bar.shifted(self.start + index as f64 * bar.length()));
+        bars.map(|bar| mean(during(&measured.energies, LEVELS_PER_SECOND, bar).iter().copied()))
+    }
 }
 
 fn steadiest_start(measured: &Measurements, audible: Span, seconds: f64) -> f64 {

@@ -10,11 +10,14 @@ mod rank;
 mod skip;
 mod tempo;
 
-pub use compose::compose;
+pub use compose::{compose, energies_of};
 pub use library::library_files;
 pub use mood::{Mode, tempo_of};
 pub use rank::{Ranking, Track};
 pub use skip::SkipReason;
+
+/// The energies of so many bars are given.
+const MOST_BARS: usize = 64;
 
 /// Parses a file under `data/music`. These are compiled in, and the tests load them.
 fn embedded<T: serde::de::DeserializeOwned>(yaml: &str) -> T {

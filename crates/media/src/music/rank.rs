@@ -27,6 +27,8 @@ pub struct Track {
     pub pulse: f64,
     /// From 0 to 1: how busy, bright and full it sounds, at any volume.
     pub energy: f64,
+    /// The same for each of the first bars from `start` on.
+    pub energies: Vec<f64>,
     pub mode: Mode,
     /// Where to start playing: on a beat, past any faint opening, where the level holds.
     pub start: f64,
@@ -97,6 +99,7 @@ impl MediaEngine {
             bpm: 60.0 / excerpt.beat,
             pulse: hundredths(excerpt.pulse),
             energy: hundredths(excerpt.energy),
+            energies: excerpt.energies(&measured, seconds).map(hundredths).collect(),
             mode: if measured.majorness >= 0.5 { Mode::Major } else { Mode::Minor },
             start: excerpt.start,
             end: excerpt.end,

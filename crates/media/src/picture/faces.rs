@@ -1,17 +1,12 @@
 //! Finds faces with the SeetaFace detector, which knows them from the front, and measures how their mouths move.
 
-use clipwright_messages::message;
+use clipwright_inference::faces::SeetaFace;
 use clipwright_timeline::camera::{Face, Region};
-use rustface::{Detector, ImageData};
 
 use super::plane::{Patch, Plane};
 use super::thumbnail::distance;
-use crate::{Error, Result};
+use crate::Result;
 
-/// `build/faces.rs` copies the weights from the `rustface` package.
-const WEIGHTS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/faces.bin"));
-/// The side of the smallest face that the detector sees.
-const WINDOW: usize = 40;
 /// The score from which a face counts anywhere, and where one was a moment before.
 const SURE: f64 = 3.5;
 const EXPECTED: f64 = 0.9;
@@ -29,14 +24,12 @@ const MOUTH: [[f32; 2]; 2] = [[0.28, 0.72], [0.68, 1.0]];
 const COMPARED_PIXELS: f32 = 36.0;
 
 pub(super) struct FaceDetector {
-    detector: Box<dyn Detector>,
+    detector: SeetaFace,
 }
 
 impl FaceDetector {
     pub(super) fn new() -> Result<Self> {
-        let model = rustface::read_model(WEIGHTS)
-            .map_err(|error| Error::Failed(message!("media.face_weights_damaged", error = error.to_string())))?;
-        Ok(Self { detector: rustface::create_detector_with_model(model) })
+        Ok(Self { detector: SeetaFace::new()? })
     }
 
     /// Adds the picture's other faces to `known`. The picture is searched with this many pixels on its longer side.
@@ -68,23 +61,8 @@ impl FaceDetector {
 
     /// The faces come in order of falling confidence.
     fn detect(&mut self, picture: &Plane, largest: usize, least_score: f64) -> Vec<Patch> {
-        // The detector reads out of bounds if it may shrink a picture to within a rounding error of its window.
-        let largest = largest.min(picture.width.min(picture.height).saturating_sub(2));
-        if largest < WINDOW {
-            return Vec::new();
-        }
-        self.detector.set_max_face_size(largest as u32);
-        self.detector.set_score_thresh(least_score);
-        let mut found =
-            self.detector.detect(&ImageData::new(&picture.pixels, picture.width as u32, picture.height as u32));
-        found.sort_by(|a, b| b.score().total_cmp(&a.score()));
-        let patch = |face: &rustface::Rectangle| Patch {
-            x: face.x() as f32,
-            y: face.y() as f32,
-            width: face.width() as f32,
-            height: face.height() as f32,
-        };
-        found.iter().map(|face| patch(face.bbox())).collect()
+        let found = self.detector.detect(&picture.pixels, picture.width, largest, least_score);
+        found.into_iter().map(|[x, y, width, height]| Patch { x, y, width, height }).collect()
     }
 }
 

@@ -11,8 +11,8 @@ use super::conform::{Resize, chain, conform, is_bt601, normalise};
 use crate::damage::{DamageFinder, LogEntry};
 use crate::ffmpeg::Call;
 use crate::probe::number;
-use crate::process::Process;
 use crate::{Error, Job, Media, Result, VideoTrack};
+use clipwright_jobs::Process;
 
 /// Frames are measured at this size on their longer side, or at their own if that is smaller.
 const MEASURED_PIXELS: u32 = 480;
@@ -230,14 +230,14 @@ pub(super) fn scaled_format(video: &VideoTrack, longer_side: u32) -> Format {
     Format { width, height, rate: video.rate }
 }
 
-/// Hands `on_frame` about a frame a second of `span`, on one core, and returns the time of each.
+/// Hands `on_frame` about a frame a second of `span` with its time, on one core.
 pub(super) fn sample(
     media: &Media,
     span: Span,
     skip: Skip,
     job: &Job,
-    mut on_frame: impl FnMut(&Frame),
-) -> Result<Vec<f64>> {
+    mut on_frame: impl FnMut(f64, &Frame) -> Result<()>,
+) -> Result<()> {
     let video = media.picture()?;
     let format = measured_format(video);
     let (unread, skipped) = match skip {
@@ -254,15 +254,15 @@ pub(super) fn sample(
     let call = raw_output(Call::ffmpeg()?.args(options), media, span.start, &graph, "passthrough")?.args(["-"]);
     let (mut process, entries) = start_reporting(call, video.rate, job)?;
     let mut frame = Frame::new(format.width, format.height);
-    while process.fill(&mut frame.bytes)? == frame.bytes.len() {
-        on_frame(&frame);
-    }
-    process.finish()?;
-    let time = |entry| match entry {
+    let mut times = entries.iter().filter_map(|entry| match entry {
         LogEntry::Frame { span, .. } => Some(span.start),
         LogEntry::Loss | LogEntry::CorruptFrame => None,
-    };
-    Ok(entries.iter().filter_map(time).collect())
+    });
+    // A frame's line is in the log before its pixels are written.
+    while process.fill(&mut frame.bytes)? == frame.bytes.len() {
+        times.next().map_or(Ok(()), |at| on_frame(at, &frame))?;
+    }
+    process.finish()
 }
 
 fn raw_output(call: Call, media: &Media, from: f64, graph: &str, fps_mode: &str) -> Result<Call> {
@@ -294,6 +294,6 @@ fn shrink(video: &VideoTrack, format: Format) -> String {
     format!("{scale}:out_range=tv,format=yuv420p,{pad}")
 }
 
-pub(super) fn even(pixels: f64) -> u32 {
+pub(crate) fn even(pixels: f64) -> u32 {
     ((pixels / 2.0).round() as u32 * 2).max(2)
 }

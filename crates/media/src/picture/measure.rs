@@ -19,8 +19,8 @@ const STILL_LEVELS: u8 = 2;
 
 /// One frame, measured.
 #[derive(Debug, Clone)]
-pub(super) struct FrameMetrics {
-    pub(super) thumbnail: Thumbnail,
+pub(crate) struct FrameMetrics {
+    pub(crate) thumbnail: Thumbnail,
     /// The share of its height that an edge climbs in one pixel; `None` in a picture without edges.
     steepness: Option<f64>,
     pub(super) is_black: bool,
@@ -51,7 +51,12 @@ impl FrameMetrics {
         Self { steepness: None, is_black: thumbnail.peak() < 0.04, thumbnail }
     }
 
-    pub(super) fn flaw(&self) -> Option<Flaw> {
+    /// See [`super::shots::difference`].
+    pub(crate) fn difference(&self, other: &Self) -> f64 {
+        super::shots::difference(&self.thumbnail, &other.thumbnail)
+    }
+
+    pub(crate) fn flaw(&self) -> Option<Flaw> {
         let is_blurred = self.steepness.is_some_and(|steepness| steepness < OUT_OF_FOCUS_BELOW);
         self.is_black.then_some(Flaw::Black).or(is_blurred.then_some(Flaw::OutOfFocus))
     }

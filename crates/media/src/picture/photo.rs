@@ -21,7 +21,7 @@ type Taps = [(usize, i32); 4];
 impl MediaEngine {
     /// One frame tells all there is to tell of a photo, for as long as it shows.
     pub(super) fn examine_photo(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture> {
-        let mut picture: Picture = self.cache.get_or_compute("photo1", &media.input.digest, || {
+        let mut picture: Picture = self.cache.get_or_compute("photo2", &media.input.digest, || {
             let mut frames = Frames::to_measure(media, 0..1, measured_format(media.picture()?), job)?;
             let only = [(0.0, &FrameMetrics::of(frames.next_frame()?))];
             let flaws = measure::flaws_between(&only, Span::new(0.0, media.duration));

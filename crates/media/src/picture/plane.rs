@@ -84,6 +84,26 @@ impl Plane {
     }
 }
 
+impl Frame {
+    /// The picture squeezed to this size, with a byte each of red, green and blue for a pixel.
+    pub(crate) fn rgb(&self, width: usize, height: usize) -> Vec<u8> {
+        let (blue, red) = self.chroma();
+        let half = |pixels: &[u8]| Plane { width: self.width / 2, height: self.height / 2, pixels: pixels.to_vec() };
+        let [luma, blue, red] =
+            [Plane::of(self), half(blue), half(red)].map(|plane| plane.cut(plane.whole(), width, height).pixels);
+        let mut rgb = Vec::with_capacity(3 * luma.len());
+        for ((luma, blue), red) in luma.into_iter().zip(blue).zip(red) {
+            // BT.709, in the limited range.
+            let (luma, blue, red) =
+                (1.164 * (f32::from(luma) - 16.0) + 0.5, f32::from(blue) - 128.0, f32::from(red) - 128.0);
+            rgb.extend(
+                [luma + 1.793 * red, luma - 0.213 * blue - 0.533 * red, luma + 2.112 * blue].map(|level| level as u8),
+            );
+        }
+        rgb
+    }
+}
+
 impl Patch {
     pub(super) fn moved(self, across: f32, down: f32) -> Self {
         Self { x: self.x + across, y: self.y + down, ..self }

@@ -1,9 +1,10 @@
-//! Detects faces, motion and cuts. It works, and caches, in fixed blocks, so a changed edit reuses most of them.
+//! Detects faces, motion, other subjects and cuts. It works, and caches, in fixed blocks, so a changed edit reuses most of them.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Arc, mpsc};
 
+use clipwright_inference::vision::Network;
 use clipwright_messages::message;
 use clipwright_timeline::camera::{Detection, SubjectDetections};
 use clipwright_timeline::{Format, Rate, Span};
@@ -11,16 +12,20 @@ use clipwright_timeline::{Format, Rate, Span};
 use super::faces::{self, FaceDetector};
 use super::measure::FrameMetrics;
 use super::plane::{Patch, Plane};
-use super::{Frames, frames, motion, shots};
+use super::{Frame, Frames, frames, motion, shots};
+use crate::sight::saliency;
 use crate::{Error, Job, Media, MediaEngine, Result};
 
-const CACHE_KIND: &str = "watch2";
+const CACHE_KIND: &str = "watch3";
 /// The pixels on a frame's longer side. Faces are found from a sixteenth of it, and in a quick search from an eighth.
 const PIXELS: usize = 640;
 const QUICK_PIXELS: usize = 320;
 const SAMPLES_PER_BLOCK: i64 = 10;
 /// The whole picture is searched once in so many samples. In the others, only the places of known faces are.
 const SAMPLES_PER_SEARCH: usize = 5;
+/// Where no face of this share of the picture's height shows, a model looks for the subject in one of so many samples.
+const PLAIN_FACE: f64 = 0.12;
+const SAMPLES_PER_SALIENCY: i64 = 2;
 /// Seconds on either side of a block that are needed to tell a cut at its edge.
 const CONTEXT_SECONDS: f64 = 0.2;
 
@@ -42,6 +47,8 @@ struct FrameBlock {
     measured: Vec<FrameMetrics>,
     /// Only sampled frames and their neighbours have a picture.
     pictures: Vec<Option<Arc<Plane>>>,
+    /// The frames in which a model may look for the subject, each with its number.
+    in_colour: Vec<(i64, Frame)>,
 }
 
 impl MediaEngine {
@@ -49,7 +56,7 @@ impl MediaEngine {
     pub fn detect_subjects(&self, media: &Media, spans: &[Span], rate: Rate, job: &Job) -> Result<SubjectDetections> {
         // A photo is looked at once, and not through its zoom.
         let grid = SamplingGrid::new(rate, if media.is_photo() { 0.0 } else { media.picture()?.end });
-        let key = |block: i64| (&media.input.digest, rate, block);
+        let key = |block: i64| (&media.input.digest, rate, block, self.vision.is_some());
         let wanted: BTreeSet<_> =
             spans.iter().flat_map(|span| grid.block_at(span.start + 1e-6)..=grid.block_at(span.end - 1e-6)).collect();
         let mut blocks: BTreeMap<i64, SubjectDetections> =
@@ -60,8 +67,11 @@ impl MediaEngine {
             let detect = |job: &Job| {
                 let mut detector = FaceDetector::new()?;
                 for (done, frame_block) in frame_blocks.into_iter().enumerate() {
-                    let watched = frame_block.detect(grid, &mut detector);
-                    self.cache.put(CACHE_KIND, &key(frame_block.block), &watched)?;
+                    let mut watched = frame_block.detect(grid, &mut detector);
+                    // What lacks the model's part is not kept, or it would outlast the model's absence.
+                    if self.add_saliency(&mut watched, &frame_block, rate, job)? {
+                        self.cache.put(CACHE_KIND, &key(frame_block.block), &watched)?;
+                    }
                     blocks.insert(frame_block.block, watched);
                     job.report(message!("stage.looking_for_subject"), (done + 1) as f64, missing.len() as f64);
                 }
@@ -75,6 +85,21 @@ impl MediaEngine {
             all.cuts.extend(cuts);
         }
         Ok(all)
+    }
+
+    /// False if the model is wanted and cannot be had.
+    fn add_saliency(&self, watched: &mut SubjectDetections, block: &FrameBlock, rate: Rate, job: &Job) -> Result<bool> {
+        let faceless =
+            watched.detections.iter_mut().filter(|it| it.faces.iter().all(|it| it.region.height < PLAIN_FACE));
+        let frame_of = |at: f64| block.in_colour.iter().find(|(number, _)| *number == rate.frame_at(at));
+        let (frames, detections): (Vec<_>, Vec<_>) = faceless.filter_map(|it| Some((&frame_of(it.at)?.1, it))).unzip();
+        if frames.is_empty() || self.vision.is_none() {
+            return Ok(true);
+        }
+        let found = self.with_vision(Network::Saliency, job, |vision| saliency::of_frames(&frames, vision, job))?;
+        let Ok(found) = found else { return Ok(false) };
+        detections.into_iter().zip(found).for_each(|(detection, saliency)| detection.saliency = Some(saliency));
+        Ok(true)
     }
 }
 
@@ -90,19 +115,22 @@ fn decode(
     for run in blocks.chunk_by(|earlier, later| earlier + 1 == *later) {
         let mut next = grid.with_context(run[0]).start;
         let mut frames = Frames::to_measure(media, next..grid.with_context(run[run.len() - 1]).end, format, job)?;
-        let mut recent = VecDeque::new();
+        let (mut recent, mut in_colour) = (VecDeque::new(), Vec::new());
         for &block in run {
             let needed = grid.with_context(block);
             for number in next..needed.end {
                 let frame = frames.next_frame()?;
                 let picture = (number % grid.neighbour == 0).then(|| Arc::new(Plane::of(frame)));
+                in_colour
+                    .extend((number % (grid.interval * SAMPLES_PER_SALIENCY) == 0).then(|| (number, frame.clone())));
                 recent.push_back((FrameMetrics::roughly(frame), picture));
             }
             next = needed.end;
             recent.drain(..recent.len() - (needed.end - needed.start) as usize);
             let (measured, pictures) = recent.iter().cloned().unzip();
+            let in_colour = in_colour.extract_if(.., |(number, _)| *number < grid.frames_of(block).end).collect();
             frame_blocks
-                .send(FrameBlock { block, first: needed.start, measured, pictures })
+                .send(FrameBlock { block, first: needed.start, measured, pictures, in_colour })
                 .map_err(|_| Error::Cancelled)?;
         }
     }
@@ -151,6 +179,7 @@ impl FrameBlock {
                     at: grid.rate.time_of(frame),
                     faces: found.into_iter().map(|face| faces::describe(face, now, &neighbours)).collect(),
                     motion: motion::between(before.unwrap_or(now), after.unwrap_or(now)),
+                    saliency: None,
                 });
             }
         }

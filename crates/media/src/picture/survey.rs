@@ -2,18 +2,22 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use clipwright_inference::vision::Vision;
 use clipwright_messages::message;
 use clipwright_timeline::{Picture, Span};
 use serde::{Deserialize, Serialize};
 
+use super::flow::Pyramid;
 use super::frames::{self, Skip};
 use super::measure::{self, FrameMetrics};
 use super::shake::Projections;
 use super::steady;
+use crate::sight::{FrameEmbedder, Pace, Sight};
 use crate::{Job, Media, MediaEngine, Result};
 
 /// Key frames that lie further apart than this miss too much.
 const WIDEST_KEY_FRAME_GAP: f64 = 2.6;
+const CACHE_KIND: &str = "survey5";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Survey {
@@ -24,12 +28,17 @@ pub(super) struct Survey {
 
 impl MediaEngine {
     pub(super) fn survey_large(&self, media: &Media, job: &Job) -> Result<Survey> {
-        self.cache.get_or_compute("survey4", &media.input.digest, || {
-            match self.has_frequent_key_frames(media, job)? {
-                true => survey(media, Skip::AllButKeyFrames, job),
-                false => survey(media, Skip::UnreferencedFrames, job),
-            }
-        })
+        let compute = || Ok(survey(media, self.skip_for(media, job)?, None, job)?.0);
+        self.cache.get_or_compute(CACHE_KIND, &media.input.digest, compute)
+    }
+
+    pub(super) fn survey_and_see_large(&self, media: &Media, vision: &Vision, job: &Job) -> Result<Sight> {
+        let (survey, sight) = survey(media, self.skip_for(media, job)?, Some(vision), job)?;
+        self.cache.put(CACHE_KIND, &media.input.digest, &survey).map(|()| sight)
+    }
+
+    fn skip_for(&self, media: &Media, job: &Job) -> Result<Skip> {
+        Ok(if self.has_frequent_key_frames(media, job)? { Skip::AllButKeyFrames } else { Skip::UnreferencedFrames })
     }
 
     pub(super) fn has_frequent_key_frames(&self, media: &Media, job: &Job) -> Result<bool> {
@@ -41,17 +50,22 @@ impl MediaEngine {
 }
 
 /// A decoder that skips frames keeps only one core busy, so each core takes a part of the file.
-fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
-    let parts = std::thread::available_parallelism().map_or(1, usize::from).min(8) as u32;
+fn survey(media: &Media, skip: Skip, vision: Option<&Vision>, job: &Job) -> Result<(Survey, Sight)> {
+    let parts = clipwright_jobs::cores() as u32;
     let (length, seen) = (media.duration / f64::from(parts), AtomicU32::new(0));
     let sample = |part: u32| {
-        let mut measured = Vec::new();
-        let times =
-            frames::sample(media, Span::new(0.0, length).shifted(f64::from(part) * length), skip, job, |frame| {
-                measured.push((FrameMetrics::of(frame), Projections::of(frame)));
-                job.report(message!("stage.looking"), f64::from(seen.fetch_add(1, Ordering::Relaxed)), media.duration);
-            })?;
-        Ok(times.into_iter().zip(measured).collect::<Vec<_>>())
+        let (mut measured, mut motion, mut compared) = (Vec::new(), Vec::new(), None::<(f64, Pyramid)>);
+        let mut embedder = vision.map(|vision| FrameEmbedder::new(vision, Pace::SURVEY_OF_LARGE));
+        frames::sample(media, Span::new(0.0, length).shifted(f64::from(part) * length), skip, job, |at, frame| {
+            let (metrics, now) = (FrameMetrics::of(frame), Pyramid::of(frame));
+            embedder.iter_mut().try_for_each(|embedder| embedder.add(at, frame, &metrics, job))?;
+            measured.push((at, (metrics, Projections::of(frame))));
+            motion.extend(compared.take().map(|(then, earlier)| earlier.motion_to(&now, Span::new(then, at))));
+            compared = Some((at, now));
+            job.report(message!("stage.looking"), f64::from(seen.fetch_add(1, Ordering::Relaxed)), media.duration);
+            Ok(())
+        })?;
+        Ok((measured, motion, embedder.map(|embedder| embedder.finish(job)).transpose()?))
     };
     let parts: Result<Vec<_>> = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..parts).map(|part| scope.spawn(move || sample(part))).collect();
@@ -60,7 +74,7 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
             .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             .collect()
     });
-    let parts = parts?;
+    let (parts, motion, sights): (Vec<_>, Vec<_>, Vec<_>) = parts?.into_iter().collect();
     let mut all: Vec<_> = parts.iter().flatten().collect();
     // Two frames that meet across parts would look like a frozen second.
     all.dedup_by(|later, earlier| later.0 - earlier.0 < 0.85);
@@ -71,6 +85,7 @@ fn survey(media: &Media, skip: Skip, job: &Job) -> Result<Survey> {
         Skip::AllButKeyFrames => steady::between_alike(&samples, &projections),
         Skip::UnreferencedFrames => Vec::new(),
     };
-    let picture = Picture { features: measure::frame_features(&samples), flaws, ..Picture::default() };
-    Ok(Survey { picture, between_alike })
+    let (features, rough_motion) = (measure::frame_features(&samples), motion.concat());
+    let picture = Picture { features, flaws, rough_motion, ..Picture::default() };
+    Ok((Survey { picture, between_alike }, Sight::joined(sights.into_iter().flatten())))
 }

@@ -21,21 +21,11 @@ const GIF_RATE: f64 = 12.5;
 const MARK_WIDTH: f64 = 0.26;
 const MARK_HEIGHT: f64 = 0.14;
 
-/// Reads raw frames, and draws the text and the mark over them.
+/// Encodes raw frames, with the text and the mark over them.
 pub(super) fn picture(render: Render<'_>, format: Format, job: &Job) -> Result<Call> {
-    let Format { width, height, rate } = format;
+    let rate = format.rate;
     let encoder = render.engine.encoder.set_up(format, render.target.preset, job)?;
-    let call = Call::ffmpeg()?.works_in(render.folder).args(["-v", "warning", "-f", "rawvideo", "-pix_fmt", "yuv420p"]);
-    let call =
-        call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
-    let (mut call, burn) = render.text.burn(render.plan, call, render.folder)?;
-    let mut graph = "[0]setsar=1,setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709".to_owned();
-    if let Some((image, corner, opacity)) = render.plan.image_overlay() {
-        write_mark(image, opacity, render, format, job)?;
-        call = call.args(["-i", MARK_FILE]);
-        graph += &overlay(format, corner);
-    }
-    graph.extend(burn.map(|filter| format!(",{filter}")));
+    let (mut call, graph) = drawing_over(render, format, "", job)?;
     // The check seeks to these places, and would otherwise decode up to ten seconds to reach each.
     let places = verify::compared(render.plan, format).into_iter().skip(1);
     let keys: Vec<_> =
@@ -45,6 +35,24 @@ pub(super) fn picture(render: Render<'_>, format: Format, job: &Job) -> Result<C
     }
     let colour = ["-color_range", "tv", "-color_primaries", "bt709", "-color_trc", "bt709", "-colorspace", "bt709"];
     Ok(encoder.encode(call, &graph).args(colour).args(["-map_metadata", "-1", PICTURE_FILE]))
+}
+
+/// A call that reads raw frames, and the filters that draw the text and the mark over them. `timing` comes first in these.
+pub(super) fn drawing_over(render: Render<'_>, format: Format, timing: &str, job: &Job) -> Result<(Call, String)> {
+    let Format { width, height, rate } = format;
+    let call = Call::ffmpeg()?.works_in(render.folder).args(["-v", "warning", "-f", "rawvideo", "-pix_fmt", "yuv420p"]);
+    let call =
+        call.args(["-video_size", &format!("{width}x{height}"), "-framerate", &rate.to_string(), "-i", "pipe:0"]);
+    let (mut call, burn) = render.text.burn(render.plan, call, render.folder)?;
+    let mut graph =
+        format!("[0]{timing}setsar=1,setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709");
+    if let Some((image, corner, opacity)) = render.plan.image_overlay() {
+        write_mark(image, opacity, render, format, job)?;
+        call = call.args(["-i", MARK_FILE]);
+        graph += &overlay(format, corner);
+    }
+    graph.extend(burn.map(|filter| format!(",{filter}")));
+    Ok((call, graph))
 }
 
 /// Puts the encoded picture, the encoded sound and any subtitle track in one file.

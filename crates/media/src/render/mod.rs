@@ -15,6 +15,7 @@ mod picture;
 mod preset;
 mod schedule;
 mod sound;
+mod still;
 mod text;
 mod verify;
 mod voice;
@@ -133,11 +134,7 @@ impl MediaEngine {
         folder: &Path,
         job: &Job,
     ) -> Result<Rendered> {
-        let mut sources = vec![Media::default(); sequence.sources.len()];
-        for index in sequence.shown_sources() {
-            sources[index] = self.open_source(&sequence.sources[index], job)?;
-        }
-        let plan = &text.plan(sequence);
+        let (sources, plan) = (self.open_shown(sequence, job)?, &text.plan(sequence));
         let render = Render { engine: self, plan, text, sources: &sources, target, folder, same_picture };
         let encoded = render.encode(job)?;
         let mut verdict = verify::check(&encoded, plan, job)?;
@@ -150,6 +147,14 @@ impl MediaEngine {
         let gif = encoder::gif(render, job)?;
         verdict.checks.push(verify::check_gif(&gif, plan, job)?);
         Ok(Rendered { path: gif, verdict, damage })
+    }
+
+    fn open_shown(&self, sequence: &Sequence, job: &Job) -> Result<Vec<Media>> {
+        let mut sources = vec![Media::default(); sequence.sources.len()];
+        for index in sequence.shown_sources() {
+            sources[index] = self.open_source(&sequence.sources[index], job)?;
+        }
+        Ok(sources)
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) struct EncodedPicture {
     pub(super) damage: Vec<Damage>,
 }
 
-struct Compositor {
+pub(super) struct Compositor {
     /// The frame of each solid layer, by its luma.
     solids: BTreeMap<u8, Frame>,
     canvas: Frame,
@@ -63,7 +63,7 @@ pub(super) fn encode(render: Render<'_>, job: &Job) -> Result<EncodedPicture> {
 }
 
 impl Compositor {
-    fn new(plan: &RenderPlan, Format { width, height, .. }: Format) -> Self {
+    pub(super) fn new(plan: &RenderPlan, Format { width, height, .. }: Format) -> Self {
         let mut solids = BTreeMap::new();
         for layer in plan.segments.iter().flat_map(|segment| &segment.layers) {
             if let LayerContent::Solid { luma } = layer.content {
@@ -74,7 +74,7 @@ impl Compositor {
     }
 
     /// A frame with one layer is that layer's own, and is not copied.
-    fn composite<'a>(&'a mut self, segment: &Segment, frame: i64, decoders: &'a Decoders<'_>) -> &'a Frame {
+    pub(super) fn composite<'a>(&'a mut self, segment: &Segment, frame: i64, decoders: &'a Decoders<'_>) -> &'a Frame {
         let Self { solids, canvas } = self;
         let solids = &*solids;
         let layers = segment.layers.iter().filter_map(|layer| {

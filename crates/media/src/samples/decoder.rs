@@ -12,8 +12,8 @@ use super::stereo::MonoDownmixer;
 use crate::damage::{DamageFinder, LogEntry};
 use crate::ffmpeg::Call;
 use crate::probe::{Downmix, SoundTrack};
-use crate::process::Process;
 use crate::{Job, Media, Result};
+use clipwright_jobs::Process;
 
 /// The list comes first, so a packet's line is always there before its samples are. The samples come in blocks, since
 /// waking the reader for each packet costs more than decoding it.

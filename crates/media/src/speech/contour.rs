@@ -7,8 +7,8 @@ use clipwright_timeline::Span;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 
-use super::protocol::RATE;
 use crate::sound::{decibels, level_at};
+use clipwright_inference::whisper::RATE;
 
 const HOP: usize = 160;
 const HOP_SECONDS: f64 = HOP as f64 / RATE as f64;

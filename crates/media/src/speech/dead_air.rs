@@ -7,11 +7,11 @@ use clipwright_messages::message;
 use clipwright_timeline::Span;
 use realfft::RealFftPlanner;
 
-use super::protocol::RATE;
 use crate::samples::{Layout, Samples};
 use crate::sound::AudioAnalysis;
 use crate::sound::{decibels, level_at};
 use crate::{Job, Media, MediaEngine, Result};
+use clipwright_inference::whisper::RATE;
 
 /// Samples in a step of 50 ms.
 const STEP: usize = 800;

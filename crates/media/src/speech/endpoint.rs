@@ -17,12 +17,12 @@ use serde_json::Value;
 use ureq::unversioned::multipart::{Form, Part};
 
 use self::answer::Answer;
-use super::protocol::RATE;
 use super::transcription::{Transcription, shared};
 use super::utterances::{self, Utterance};
 use super::window;
 use crate::cache::Cache;
 use crate::{Error, Job, Result};
+use clipwright_inference::whisper::RATE;
 
 const TRIES: u32 = 5;
 const TICK: Duration = Duration::from_millis(100);
@@ -146,7 +146,7 @@ impl Endpoint {
         key: Option<String>,
     ) -> Result<Reply, ureq::Error> {
         // A redirect would take the sound to a host that the user never named.
-        let config = clipwright_hub::client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
+        let config = clipwright_inference::hub::client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
         let agent = ureq::Agent::from(if self.is_loopback { config.proxy(None) } else { config }.build());
         let mut request = agent.post(&self.url);
         if let Some(key) = key {

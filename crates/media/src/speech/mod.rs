@@ -4,36 +4,29 @@
 //! Those of one language are packed into Whisper's windows, and the words that come back are fitted to the voice.
 
 mod contour;
-mod cores;
 mod dead_air;
 mod endpoint;
-#[cfg(vnni_gemm)]
-mod gemm;
 mod lexicon;
 mod phrases;
-mod protocol;
 mod reader;
-mod recogniser;
 mod screening;
 mod transcription;
 mod utterances;
-mod weights;
 mod window;
 mod word_edges;
 mod words;
-mod worker;
 
 use std::path::PathBuf;
 
-use clipwright_hub::Stored;
+use clipwright_inference::hub::Stored;
+pub use clipwright_inference::serve_worker;
+pub use clipwright_inference::whisper::knows_language;
+use clipwright_inference::whisper::{self, Model, Recogniser};
 use clipwright_messages::message;
 use clipwright_timeline::{Phrase, Span};
 
 pub use self::endpoint::{Credentials, Endpoint};
-use self::recogniser::Recogniser;
 use self::transcription::Transcription;
-use self::weights::Model;
-pub use self::worker::serve_worker;
 use crate::{Error, Job, Media, MediaEngine, Result};
 
 const CACHE_KIND: &str = "transcript4";
@@ -61,9 +54,14 @@ pub enum AsrQuality {
     Fine,
 }
 
-/// Whether Whisper can transcribe the language with this ISO 639-1 code.
-pub fn knows_language(code: &str) -> bool {
-    !code.contains('\0') && whisper_rs::get_lang_id(code).is_some()
+impl SpeechSettings {
+    fn model_for(&self, quality: AsrQuality) -> Result<Model> {
+        match (&self.model, quality) {
+            (Some(name), _) => Model::named(name),
+            (None, AsrQuality::Rough | AsrQuality::Verbatim) => Ok(Model::quick()),
+            (None, AsrQuality::Fine) => Ok(Model::accurate()),
+        }
+    }
 }
 
 impl Media {
@@ -87,8 +85,7 @@ impl MediaEngine {
             return endpoint
                 .transcribe(Transcription { media, analysis: &analysis, within: &within, quality, job }, &self.cache);
         }
-        let (screener, transcriber) =
-            (Model::chosen(&self.speech, AsrQuality::Rough)?, Model::chosen(&self.speech, quality)?);
+        let (screener, transcriber) = (self.speech.model_for(AsrQuality::Rough)?, self.speech.model_for(quality)?);
         let analysis = self.analyze_audio(media, job)?;
         let all = Transcription { media, analysis: &analysis, within: &within, quality, job };
         // Each passage is cached by its voice, so another cut of the same sentences is not transcribed again.
@@ -121,7 +118,7 @@ impl MediaEngine {
     /// Tries Whisper on the GPU. Returns `None` in a build without a GPU back end, and until the rough model is on
     /// disk.
     pub(crate) fn try_gpu(&self) -> Option<Result<String>> {
-        let model = Model::chosen(&self.speech, AsrQuality::Rough).ok().filter(|_| recogniser::is_built_for_gpu())?;
+        let model = self.speech.model_for(AsrQuality::Rough).ok().filter(|_| whisper::is_built_for_gpu())?;
         let tried = Recogniser::on_gpu(&self.speech.worker, model.on_disk()?, &Job::unwatched());
         let unused = |error: Error| Error::Unavailable(message!("media.whisper.gpu_unused", reason = error.message()));
         Some(tried.map(|_| "works".to_owned()).map_err(unused))
@@ -129,7 +126,7 @@ impl MediaEngine {
 
     /// The models in use, and what this machine has of each.
     pub fn speech_models(&self) -> Vec<(String, Stored)> {
-        let describe = |quality| match Model::chosen(&self.speech, quality) {
+        let describe = |quality| match self.speech.model_for(quality) {
             Ok(model) => (model.name(), model.stored()),
             Err(error) => (self.speech.model.clone().unwrap_or_default(), Stored::Unusable(error.to_string())),
         };

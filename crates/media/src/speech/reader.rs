@@ -2,9 +2,9 @@
 
 use clipwright_timeline::Span;
 
-use super::protocol::RATE;
 use crate::samples::{Layout, Samples};
 use crate::{Job, Media, Result};
+use clipwright_inference::whisper::RATE;
 
 /// Decoding this many seconds is quicker than starting FFmpeg again.
 const LONGEST_SKIP: usize = 25;

@@ -2,12 +2,12 @@
 
 use clipwright_timeline::Span;
 
-use super::protocol::Identification;
 use super::reader::sample_at;
-use super::recogniser::Recogniser;
 use super::transcription::{CLEAR_REACH, SCREENING_SHARE, Transcription};
 use super::utterances::{self, MARGIN};
 use crate::Result;
+use clipwright_inference::whisper::Identification;
+use clipwright_inference::whisper::Recogniser;
 
 const BRIEF_REMARK: std::ops::Range<f64> = 0.5..3.0;
 /// This much speech is enough to detect the language.

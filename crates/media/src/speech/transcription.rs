@@ -7,15 +7,15 @@ use clipwright_timeline::subtitles::language_name;
 use clipwright_timeline::{Phrase, Span, join_words};
 
 use super::reader::SpeechReader;
-use super::recogniser::{Recogniser, SendRecognisers};
 use super::screening::likely_speech;
 use super::utterances::{self, Utterance};
-use super::weights::Model;
 use super::window::{self, Window};
 use super::words::{self, RecognisedWord};
 use super::{AsrQuality, lexicon, phrases};
 use crate::sound::AudioAnalysis;
 use crate::{Error, Job, Media, Result};
+use clipwright_inference::whisper::Model;
+use clipwright_inference::whisper::{Recogniser, SendRecognisers};
 
 /// Whisper can skip a sentence or stop early, so speech that got no words is tried again, up to this often in all.
 const ROUNDS: usize = 3;

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use clipwright_timeline::Span;
 
-use super::protocol::Identification;
 use crate::sound::AudioAnalysis;
+use clipwright_inference::whisper::Identification;
 
 /// After a pause of this many seconds, the speaker or the language may have changed.
 const TURN_PAUSE: f64 = 0.45;
@@ -27,31 +27,6 @@ pub(super) struct Utterance {
     /// Whether it is clearly speech. If not, it may be music or noise, and its words are kept only if they are
     /// credible.
     pub(super) is_clear: bool,
-}
-
-impl Identification {
-    pub(super) fn is_clearly_speech(&self) -> bool {
-        // Either sign can do alone: a single word has no clear language, and a voice over music is called no speech.
-        let has_strong_sign = self.certainty() > 0.9 || self.no_speech < 0.1;
-        self.evidence() > if has_strong_sign { 0.25 } else { 0.6 }
-    }
-
-    pub(super) fn may_be_speech(&self) -> bool {
-        self.evidence() > 0.15
-    }
-
-    /// The evidence of speech, from -1 to 1. `no_speech` is unsteady, but music and noise also have no clear language.
-    pub(super) fn evidence(&self) -> f32 {
-        self.certainty() - self.no_speech
-    }
-
-    pub(super) fn language(&self) -> Option<&str> {
-        self.languages.first().map(|(language, _)| language.as_str())
-    }
-
-    pub(super) fn certainty(&self) -> f32 {
-        self.languages.first().map_or(0.0, |(_, probability)| *probability)
-    }
 }
 
 /// `voice` is in order, and `levels` are those of an [`AudioAnalysis`].

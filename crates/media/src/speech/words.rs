@@ -7,7 +7,7 @@ use ferrous_opencc::OpenCC;
 use ferrous_opencc::config::BuiltinConfig;
 
 use super::lexicon::normalised;
-use super::protocol::Token;
+use clipwright_inference::whisper::Token;
 
 /// What Whisper puts around descriptions of sound, and around lyrics.
 const TAGS: [(char, char); 7] =

@@ -6,14 +6,14 @@ use std::fs;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use clipwright_hub::Repository;
+use clipwright_inference::bert::{Bert, FILES, POOLING_FILE};
+use clipwright_inference::hub::Repository;
 
 use super::Embedder;
-use super::bert::{Bert, FILES, POOLING_FILE};
 use crate::{Error, Result, Stored, Watch};
 
-/// Texts of like length are run together, so that little is padding.
-const BATCH: usize = 8;
+/// Cancellation is seen after so many texts.
+const BATCH: usize = 32;
 
 pub(super) struct LocalEmbedder {
     pub(super) name: String,
@@ -33,17 +33,12 @@ impl Embedder for LocalEmbedder {
     fn embed(&self, texts: &[String], watch: &dyn Watch) -> Result<Vec<Vec<f32>>> {
         let model = self.loaded(watch)?;
         let failed = |error| Error::Unavailable(format!("the embedding model {} failed: {error}", self.name));
-        let tokens = texts.iter().map(|text| model.tokens(text)).collect::<Result<Vec<_>, _>>().map_err(failed)?;
-        let (mut order, mut vectors) = (Vec::from_iter(0..texts.len()), vec![Vec::new(); texts.len()]);
-        order.sort_by_key(|index| tokens[*index].len());
-        for batch in order.chunks(BATCH) {
+        let mut vectors = Vec::new();
+        for batch in texts.chunks(BATCH) {
             if watch.is_cancelled() {
                 return Err(Error::Cancelled);
             }
-            let rows: Vec<_> = batch.iter().map(|index| tokens[*index].as_slice()).collect();
-            for (index, vector) in batch.iter().zip(model.embed(&rows).map_err(failed)?) {
-                vectors[*index] = super::normalised(vector);
-            }
+            vectors.extend(model.embed(batch).map_err(failed)?.into_iter().map(super::normalised));
         }
         Ok(vectors)
     }
@@ -92,11 +87,11 @@ impl LocalEmbedder {
         let downloads = self.downloads()?;
         downloads.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| self.unavailable(error))?;
         let failure = |error| match error {
-            clipwright_hub::Error::Cancelled => Error::Cancelled,
+            clipwright_inference::hub::Error::Cancelled => Error::Cancelled,
             other => self.unavailable(other),
         };
         let open = |repository: &Repository| {
-            let lock = clipwright_hub::lock(&downloads.with_added_extension("lock"), &self.name, watch);
+            let lock = clipwright_inference::hub::lock(&downloads.with_added_extension("lock"), &self.name, watch);
             let lock = lock.map_err(failure)?;
             let fetch = |file| repository.fetch(file, watch).map_err(failure);
             let files = [fetch(FILES[0])?, fetch(FILES[1])?, fetch(FILES[2])?];
@@ -121,7 +116,8 @@ impl LocalEmbedder {
         if !name.split_once('/').is_some_and(|(owner, model)| is_part(owner) && is_part(model)) {
             return Err(Error::BadInput(format!("{name} is neither a folder nor OWNER/MODEL on Hugging Face")));
         }
-        let models = clipwright_hub::models_folder().ok_or_else(|| self.unavailable("there is no cache folder"))?;
+        let models =
+            clipwright_inference::hub::models_folder().ok_or_else(|| self.unavailable("there is no cache folder"))?;
         Ok(models.join(name.replace('/', "--")))
     }
 

@@ -1,10 +1,8 @@
 //! Turns texts into vectors whose nearness is that of their meanings.
 
-mod bert;
 mod ensemble;
 mod local;
 mod remote;
-mod weights;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -66,7 +66,7 @@ impl RemoteEmbedder {
 
     fn post(&self, texts: &[String], key: Option<&Key>) -> Result<(u16, String), ureq::Error> {
         // A redirect could take the key and the texts to another host.
-        let config = clipwright_hub::client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
+        let config = clipwright_inference::hub::client().max_redirects(0).timeout_global(Some(LONGEST_CALL));
         let agent = ureq::Agent::from(if self.endpoint.is_loopback() { config.proxy(None) } else { config }.build());
         let mut request = agent.post(self.endpoint.url.as_str()).content_type("application/json");
         if let Some(key) = key {

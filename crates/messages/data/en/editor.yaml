@@ -29,6 +29,7 @@ left_out: "Left out: {parts}."
 reason.hook: a strong opening
 reason.payoff: a strong ending
 reason.favoured: ranked high by the model
+reason.event: something happens, and all of it is kept
 reason.whole_thought: a whole thought
 reason.spoken_passage: a passage of speech, cut at pauses
 reason.main_topic: on the main topic
@@ -137,6 +138,7 @@ removed.before_choosing: Before choosing, I cut {seconds} s from the footage in 
 removal.silence: dead air
 removal.filler: filler
 removal.retake: repeated take
+removal.seen: for what it shows
 removal.words: as you asked
 not_found: "Looked for, and found none: {parts}."
 left_whole: "Left whole: {parts}."
@@ -162,6 +164,7 @@ fit.bars: whole, between black bars
 followed.face: following the face for {seconds} s
 followed.speaker: following the speaker for {seconds} s
 followed.both: showing all the faces for {seconds} s
+followed.subject: following the subject for {seconds} s
 followed.motion: following the motion for {seconds} s
 followed.centre: on the centre for {seconds} s
 followed.whole: showing the whole picture for {seconds} s
@@ -217,6 +220,8 @@ checked.sound: "Checked in the finished file: length and levels ({loudness} LUFS
 unused.no_room: no room
 unused.flawed: damaged, black, blurred or shaky throughout
 unused.too_short: shorter than a beat
+unused.near_duplicate: nearly the same as a better one
+unused.accidental: filmed by accident
 unused.no_picture: no picture
 effects.no_watermark: No watermark is added. One that is part of the footage cannot be removed.
 
@@ -346,3 +351,29 @@ volume.of_all: the sound is
 effects.no_titles: Took off the titles.
 undo.new_footage: new footage starts a new edit, so there is nothing to undo or redo; leave the files out
 undone.redo_hint: Say “redo” to bring it back.
+
+# Sight.
+sight.subject: the {name}
+sight.separator: ", "
+sight.kept_one: "I kept one moment: {subjects}."
+sight.kept_each: "I kept {count} moments: {subjects}."
+sight.kept_among: I kept {count} moments, with {subjects}.
+sight.blind: I chose blind, by motion and sound alone ({why}).
+sight.kept: "Kept only the shots of {subject}: {parts}."
+sight.removed: "Left out the shots of {subject}: {parts}."
+sight.moved.first: It starts with {subject}.
+sight.moved.last: It ends on {subject}.
+sight.absent: nothing in the footage shows “{subject}”; use other words, or name the part by its times
+sight.limit: name 1 to {most} things to look for, each in up to {characters} characters
+theme: I preferred the shots of {theme}.
+theme.absent: I saw nothing of {theme}, so that did not steer the choice.
+ask.absent: I could not find {subject} in the footage.
+ask.absent_from_cut: The footage has {subject}, but the cut has none of it.
+ask.absent.shows: The footage shows {subjects}.
+ask.absent.next: Nothing has been changed. What should I look for in its place? Or answer “skip” to go on without it.
+about.shows: It lasts {length}, and shows {subjects}.
+about.unsure: It lasts {length}. I cannot name anything that it shows.
+about.blind: It lasts {length}. I could not look at it ({why}).
+about.silent: Nobody speaks.
+about.says: "Nearest to its main topic:"
+look.outside: there is no frame at {at} s; name a time from 0 to {length}

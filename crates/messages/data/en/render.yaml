@@ -30,3 +30,4 @@ render.encoder.old_driver: "its driver is too old for this FFmpeg: update the dr
 render.encoder.no_card: "the driver sees no card"
 render.encoder.denied: "the driver was denied something, perhaps by Clipwright's sandbox"
 render.encoder.no_device_file: "if /dev/nvidia-uvm does not exist, run `nvidia-modprobe -u -c 0`"
+render.still.no_picture: there is no picture to look at; name a video or a photo

@@ -27,6 +27,7 @@ left_out: 没有选用：{parts}。
 reason.hook: 开场抓人
 reason.payoff: 收尾有力
 reason.favoured: 模型评分高
+reason.event: 有事发生，完整保留
 reason.whole_thought: 一句完整的话
 reason.spoken_passage: 一段话，在停顿处剪开
 reason.main_topic: 紧扣主题
@@ -133,6 +134,7 @@ removed.before_choosing: 挑选之前，先从素材里删掉了 {count} 处，�
 removal.silence: 空白
 removal.filler: 语气词
 removal.retake: 重复的话
+removal.seen: 按画面内容
 removal.words: 按你的要求
 not_found: 找过，但没有发现：{parts}。
 left_whole: 整段保留：{parts}。
@@ -158,6 +160,7 @@ fit.bars: 画面完整保留，加黑边
 followed.face: 跟随人脸 {seconds} 秒
 followed.speaker: 跟随说话的人 {seconds} 秒
 followed.both: 同时显示多人 {seconds} 秒
+followed.subject: 跟随主体 {seconds} 秒
 followed.motion: 跟随运动 {seconds} 秒
 followed.centre: 居中 {seconds} 秒
 followed.whole: 显示完整画面 {seconds} 秒
@@ -213,6 +216,8 @@ checked.sound: 已检查成品：时长和音量（{loudness} LUFS，峰值 {pea
 unused.no_room: 时长不够
 unused.flawed: 整段损坏、黑屏、失焦或抖动
 unused.too_short: 不到一拍
+unused.near_duplicate: 和另一个更好的几乎一样
+unused.accidental: 像是误拍
 unused.no_picture: 没有画面
 effects.no_watermark: 没有添加水印。素材画面里自带的水印去不掉。
 
@@ -342,3 +347,29 @@ volume.of_all: 整体
 effects.no_titles: 已去掉标题。
 undo.new_footage: 附上新素材会开始新的剪辑，没有可撤销或重做的内容；请不要附上文件
 undone.redo_hint: 说“重做”可以恢复。
+
+# 画面识别。
+sight.subject: "{name}"
+sight.separator: 、
+sight.kept_one: 我留下了 1 个片段：{subjects}。
+sight.kept_each: 我留下了 {count} 个片段：{subjects}。
+sight.kept_among: 我留下了 {count} 个片段，里面有{subjects}。
+sight.blind: 这次没能看画面，只按动作和声音挑选（{why}）。
+sight.kept: 只保留了有{subject}的镜头：{parts}。
+sight.removed: 去掉了有{subject}的镜头：{parts}。
+sight.moved.first: 以{subject}开头。
+sight.moved.last: 以{subject}结尾。
+sight.absent: 素材里没有拍到“{subject}”；请换个说法，或按时间指定
+sight.limit: 请给出 1 到 {most} 个要找的内容，每个最多 {characters} 个字符
+theme: 优先选了有{theme}的镜头。
+theme.absent: 素材里没有看到{theme}，所以没有按它挑选。
+ask.absent: 我在素材里没有找到{subject}。
+ask.absent_from_cut: 素材里有{subject}，但现在的成片里没有。
+ask.absent.shows: 素材里有{subjects}。
+ask.absent.next: 目前没有做任何改动。要改找别的吗？也可以回答“跳过”，我就不做这一项。
+about.shows: 时长 {length}，画面里有{subjects}。
+about.unsure: 时长 {length}。我认不准画面里是什么。
+about.blind: 时长 {length}。这次没能看画面（{why}）。
+about.silent: 没有人说话。
+about.says: 最贴近主题的几句话：
+look.outside: 第 {at} 秒没有画面；请给出 0 到 {length} 之间的时间

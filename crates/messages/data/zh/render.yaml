@@ -30,3 +30,4 @@ render.encoder.old_driver: "驱动版本太旧，不支持当前的 FFmpeg：请
 render.encoder.no_card: "驱动没有检测到显卡"
 render.encoder.denied: "驱动的某项操作被拒绝，可能是受 Clipwright 沙箱的限制"
 render.encoder.no_device_file: "如果 /dev/nvidia-uvm 不存在，请运行 `nvidia-modprobe -u -c 0`"
+render.still.no_picture: 没有可看的画面；请指定视频或照片

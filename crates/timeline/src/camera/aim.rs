@@ -2,16 +2,17 @@
 
 use super::choice::{Choice, Moment};
 use super::evidence::Extent;
-use super::{Axis, Detection, Subject, Window, around, during, median};
+use super::{Axis, Detection, Subject, Window, around, during, median, salient};
 
 // Distances are shares of the crop.
 /// The room that is kept between a face and the edge.
 const MARGIN: f64 = 0.08;
 /// A face that fills the crop may still sway this far, or the crop would never rest.
 const LEAST_PLAY: f64 = 0.07;
-/// How far a face, and how far what moves, may stray from its place.
+/// How far a face, what moves, and what draws the eye may stray from its place.
 const FACE_PLAY: f64 = 0.22;
 const MOTION_PLAY: f64 = 0.25;
+const SALIENT_PLAY: f64 = 0.12;
 /// How far above the middle a face belongs.
 const RAISED: f64 = 0.08;
 /// Motion that is wider than this, or leaps about by more than this, has no subject.
@@ -40,8 +41,13 @@ pub(super) fn aims(detections: &[Detection], moments: &[Moment], window: Window)
     if (moving.iter().flatten().count() as f64) < SUBJECT_SHARE * moments.len() as f64 {
         moving.fill(None);
     }
-    let found: Vec<_> =
-        moments.iter().zip(moving).map(|(moment, moving)| at_faces(moment, window).or(moving)).collect();
+    let found = |((moment, moving), salient): ((&Moment, Option<Aim>), Option<f64>)| {
+        let salient = salient.map(|place| aim(moment.at, Subject::Salient, place, SALIENT_PLAY, window));
+        // Motion is measured more often and more finely, so it leads wherever it is the subject's.
+        let moving = moving.filter(|it| salient.is_none_or(|salient| salient.play.nearest_to(it.best) == it.best));
+        at_faces(moment, window).or(moving).or(salient)
+    };
+    let found: Vec<_> = moments.iter().zip(moving).zip(salient::places(detections, window)).map(found).collect();
     let mut last = found.iter().flatten().next().copied().unwrap_or(aim(0.0, Subject::Centre, 0.5, 0.0, window));
     let filled = |(moment, found): (&Moment, Option<Aim>)| {
         last = found.unwrap_or(Aim { at: moment.at, is_binding: false, ..last });

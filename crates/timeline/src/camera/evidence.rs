@@ -1,4 +1,4 @@
-//! What was seen of a recording's faces and motion.
+//! What was seen of a recording's faces, motion and other subjects.
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +19,15 @@ pub struct Detection {
     pub faces: Vec<Face>,
     /// What moves against the background, if that is only a part of the picture.
     pub motion: Option<Region>,
+    /// Only some frames have it, and none in which a face is plain to see.
+    pub saliency: Option<Saliency>,
+}
+
+/// Where a model of pictures looks: each column's share of its attention, and each row's.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Saliency {
+    pub across: Vec<f32>,
+    pub down: Vec<f32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -55,6 +64,16 @@ impl Detection {
     /// The seconds between two frames that are looked at.
     pub const STEP: f64 = 0.2;
     const LONGEST_STEP: f64 = 1.5;
+}
+
+impl Saliency {
+    /// The share of the attention that lies in this stretch.
+    pub(super) fn within(&self, extent: Extent, axis: Axis) -> f64 {
+        let shares = if axis == Axis::Across { &self.across } else { &self.down };
+        let size = 1.0 / shares.len() as f64;
+        let covered = |index: usize| Extent::around((index as f64 + 0.5) * size, size / 2.0).shared(extent).size();
+        shares.iter().enumerate().map(|(index, share)| f64::from(*share) * covered(index).max(0.0) / size).sum()
+    }
 }
 
 impl Region {

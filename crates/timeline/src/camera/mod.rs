@@ -1,4 +1,4 @@
-//! Where a crop looks: at faces, else at motion, else at the centre.
+//! Where a crop looks: at faces, else at what draws the eye, else at motion, else at the centre.
 //!
 //! The crop is as large as the picture allows, so it moves along one axis only.
 
@@ -7,6 +7,7 @@ mod choice;
 mod evidence;
 mod faces;
 mod path;
+mod salient;
 mod tracks;
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use crate::Span;
 use aim::Aim;
 use choice::{Choice, Moment};
-pub use evidence::{Detection, Face, Region, SubjectDetections};
+pub use evidence::{Detection, Face, Region, Saliency, SubjectDetections};
 pub use faces::{FaceTrack, Faces};
 pub use tracks::{Track, tracks};
 
@@ -72,6 +73,8 @@ pub struct FramingSeconds {
     pub speaker: f64,
     /// Several faces, in one crop or in the whole picture.
     pub both: f64,
+    /// What draws the eye, where no face shows.
+    pub subject: f64,
     pub motion: f64,
     pub centre: f64,
     /// The whole picture, because nothing is cropped or a face is larger than the crop.
@@ -83,6 +86,7 @@ enum Subject {
     Face,
     Speaker,
     Both,
+    Salient,
     Motion,
     Centre,
     Whole,
@@ -162,17 +166,25 @@ impl Camera {
 
 impl FramingSeconds {
     /// Each kind by its name, with its seconds.
-    pub fn named(self) -> [(&'static str, f64); 6] {
-        let Self { face, speaker, both, motion, centre, whole } = self;
-        [("face", face), ("speaker", speaker), ("both", both), ("motion", motion), ("centre", centre), ("whole", whole)]
+    pub fn named(self) -> [(&'static str, f64); 7] {
+        let Self { face, speaker, both, subject, motion, centre, whole } = self;
+        [
+            ("face", face),
+            ("speaker", speaker),
+            ("both", both),
+            ("subject", subject),
+            ("motion", motion),
+            ("centre", centre),
+            ("whole", whole),
+        ]
     }
 
     /// Adds `other`, which plays at `speed`, and rounds to the millisecond.
     pub fn and(self, other: Self, speed: f64) -> Self {
         let (own, other) = (self.named(), other.named());
-        let [face, speaker, both, motion, centre, whole] =
+        let [face, speaker, both, subject, motion, centre, whole] =
             std::array::from_fn(|kind| ((own[kind].1 + other[kind].1 / speed) * 1000.0).round() / 1000.0);
-        Self { face, speaker, both, motion, centre, whole }
+        Self { face, speaker, both, subject, motion, centre, whole }
     }
 
     fn of(&mut self, subject: Subject) -> &mut f64 {
@@ -180,6 +192,7 @@ impl FramingSeconds {
             Subject::Face => &mut self.face,
             Subject::Speaker => &mut self.speaker,
             Subject::Both => &mut self.both,
+            Subject::Salient => &mut self.subject,
             Subject::Motion => &mut self.motion,
             Subject::Centre => &mut self.centre,
             Subject::Whole => &mut self.whole,

@@ -15,6 +15,9 @@ const MOST_STEPS: i64 = 3000;
 const EDGE_SECONDS: f64 = 0.8;
 /// What a photo gets in place of movement and sound.
 const PHOTO_MERIT: f64 = 0.12;
+/// What a part gains by an interest of 1, and loses by having been filmed by accident.
+const INTEREST_MERIT: f64 = 0.3;
+const ACCIDENT_COST: f64 = 0.6;
 
 #[derive(Debug, Clone, Default)]
 pub struct MontageSource {
@@ -99,6 +102,10 @@ impl MontageSource {
         let is_flawed = footage.picture.flaws.iter().any(spoils);
         let reasons = [
             (self.kind == Kind::Photo, Reason::Photo),
+            (
+                footage.events.during(span).iter().any(|it| it.span.overlap(span) > 0.9 * it.span.length()),
+                Reason::Event,
+            ),
             (has_voice, Reason::Voice),
             (footage.excitement_in(span).0 >= EXCITING, Reason::ExcitingSound),
             (footage.motion(span) >= 0.4, Reason::Motion),
@@ -107,7 +114,7 @@ impl MontageSource {
         ];
         let mut reasons: Vec<_> = reasons.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect();
         reasons.extend(reasons.is_empty().then_some(Reason::Variety));
-        Clip::new(self.source, frames).chosen_for(reasons)
+        Clip { subject: footage.subject_of(span), ..Clip::new(self.source, frames).chosen_for(reasons) }
     }
 
     fn merit(&self, span: Span, flaws: &[Flawed]) -> f64 {
@@ -115,7 +122,9 @@ impl MontageSource {
         let share = |other: Span| other.overlap(span) / span.length();
         let spoiled = |flawed: &Flawed| share(flawed.span) * if flawed.flaw == Flaw::Frozen { 0.5 } else { 4.0 };
         let favour: f64 = footage.favoured.iter().map(|(stretch, weight)| share(*stretch) * weight).sum();
-        let looks = 0.6 * footage.beauty(span) + favour - flaws.iter().map(spoiled).sum::<f64>();
+        let looks = 0.6 * footage.beauty(span) + favour
+            - flaws.iter().map(spoiled).sum::<f64>()
+            - ACCIDENT_COST * footage.accidental_share(span);
         if self.kind == Kind::Photo {
             return looks + PHOTO_MERIT;
         }
@@ -125,7 +134,10 @@ impl MontageSource {
             picture.changes_in(span).map(|at| if span.padded(-FLASH_SECONDS).contains(at) { 0.3 } else { 1.2 });
         // What is known to be good beats what only seems so, and so choosing again settles.
         let unknown = if picture.examined.iter().any(|seen| share(*seen) > 0.98) { 0.0 } else { 0.1 };
-        looks + 0.2 * footage.motion(span) + 0.2 * footage.excitement_in(span).0
+        looks
+            + 0.2 * footage.motion(span)
+            + 0.2 * footage.excitement_in(span).0
+            + INTEREST_MERIT * footage.events.interest.mean(span).clamp(-0.5, 2.0)
             - broken_words as f64
             - changes.sum::<f64>()
             - unknown

@@ -20,12 +20,14 @@ const LEAST_DEFAULT_SECONDS: f64 = 15.0;
 /// The longest that a photo shows: to reach the default length, and one that was asked for.
 const LONGEST_PHOTO_SECONDS: [f64; 2] = [4.0, 10.0];
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Goal {
     pub seconds: Option<f64>,
     pub rate: Rate,
     /// The tempo of music whose first beat falls on the first frame.
     pub bpm: Option<f64>,
+    /// How full the music is in each bar, on any scale from 0. The list repeats. Fuller bars get shorter clips.
+    pub energies: Vec<f64>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -46,6 +48,10 @@ pub enum Unused {
     /// Shorter than a beat.
     TooShort,
     NoPicture,
+    /// It shows what a better one does, from the same place.
+    NearDuplicate,
+    /// It shows a floor, a ceiling or a finger.
+    Accidental,
 }
 
 /// `materials` are in the order in which they are shown.
@@ -63,6 +69,8 @@ pub fn make(materials: &[MontageSource], goal: &Goal) -> Montage {
     let usable = if is_scarce { visible } else { clean };
     let usable = if usable.is_empty() { any } else { usable };
     let good_enough = slots::materials_of(&usable);
+    let (usable, needless) =
+        slots::without_needless(usable, materials, goal.seconds.map_or(0, |it| beat.count_in(it)), beat);
 
     let wanted = match goal.seconds {
         Some(seconds) => beat.count_in(seconds),
@@ -75,12 +83,12 @@ pub fn make(materials: &[MontageSource], goal: &Goal) -> Montage {
             _ if !material.has_picture() => Unused::NoPicture,
             _ if !long_enough.contains(&index) => Unused::TooShort,
             _ if !good_enough.contains(&index) => Unused::Flawed,
-            _ => Unused::NoRoom,
+            _ => needless.get(&index).copied().unwrap_or(Unused::NoRoom),
         };
         (!shown.contains(&index)).then_some((material.source, why))
     };
     let unused = materials.iter().enumerate().filter_map(why_unused).collect();
-    Montage { clips: rhythm::clips(&slots, materials, wanted, beat), unused }
+    Montage { clips: rhythm::clips(&slots, materials, wanted, beat, &goal.energies), unused }
 }
 
 /// The best single part of any of `materials` that lasts `frames`, or failing that the longest. A shorter part that is

@@ -1,4 +1,4 @@
-//! Gives each clip its beats: long and short in turn, with the cuts on bar lines where the footage allows.
+//! Gives each clip its beats: long and short in turn, shorter where the music is fuller, and with the cuts on bar lines where the footage allows.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,6 +16,8 @@ const SILENT_BPM: f64 = 120.0;
 const SHORTEST_CLIP_SECONDS: f64 = 0.8;
 /// The lengths of the clips relative to each other, over and over. The last clip is as long as the first.
 const PHRASE: [f64; 4] = [1.35, 0.7, 0.7, 1.25];
+/// The least and the most by which the music lengthens a clip.
+const PACE: [f64; 2] = [0.65, 1.6];
 /// The relative length of a clip whose best part is still spoiled.
 const SPOILED_WEIGHT: f64 = 0.3;
 const SPOILED_MERIT: f64 = -2.5;
@@ -83,7 +85,13 @@ impl Beat {
 }
 
 /// One clip from each slot, `wanted` beats in all if the slots hold them, by least cost over the running length.
-pub(super) fn clips(slots: &[Slot], materials: &[MontageSource], wanted: usize, beat: Beat) -> Vec<Clip> {
+pub(super) fn clips(
+    slots: &[Slot],
+    materials: &[MontageSource],
+    wanted: usize,
+    beat: Beat,
+    energies: &[f64],
+) -> Vec<Clip> {
     let total = wanted.min(slots.iter().map(|slot| slot.capacity(beat)).sum());
     let window =
         |slot: &Slot, beats| materials[slot.material].best_window(&slot.usable, beat.frames_for(beats), beat.rate);
@@ -91,7 +99,14 @@ pub(super) fn clips(slots: &[Slot], materials: &[MontageSource], wanted: usize, 
         Some(Window { merit, .. }) if merit < SPOILED_MERIT => SPOILED_WEIGHT,
         _ => PHRASE[if index + 1 == slots.len() { 0 } else { index % PHRASE.len() }],
     };
-    let ideals = shares(slots, &slots.iter().enumerate().map(weight).collect::<Vec<_>>(), total, beat);
+    let weights: Vec<_> = slots.iter().enumerate().map(weight).collect();
+    let mut ideals = shares(slots, &weights, total, beat);
+    // A clip's pace depends on where it lies, and that on the pace of those before it. A few rounds settle both.
+    for _ in 0..3 {
+        let middles = ideals.iter().scan(0.0, |at, beats| Some(std::mem::replace(at, *at + beats) + beats / 2.0));
+        let paced = middles.zip(&weights).map(|(middle, weight)| weight * pace(energies, middle, total));
+        ideals = shares(slots, &paced.collect::<Vec<_>>(), total, beat);
+    }
 
     let (mut layers, mut expected) = (vec![BTreeMap::from([(0, Step::default())])], 0.0);
     for (slot, ideal) in slots.iter().zip(ideals) {
@@ -122,6 +137,14 @@ pub(super) fn clips(slots: &[Slot], materials: &[MontageSource], wanted: usize, 
     clips
 }
 
+/// How much longer than usual a clip is at this beat, of `total`.
+fn pace(energies: &[f64], beat: f64, total: usize) -> f64 {
+    let played = &energies[..energies.len().min(total.div_ceil(BEATS_A_BAR))];
+    let Some(bar) = (beat as usize / BEATS_A_BAR).checked_rem(played.len()) else { return 1.0 };
+    let usual = played.iter().sum::<f64>() / played.len() as f64;
+    ((usual + 1e-6) / (played[bar] + 1e-6)).powi(2).clamp(PACE[0], PACE[1])
+}
+
 /// Beats for each slot, in proportion to its weight as far as it allows, that add up to `total`.
 fn shares(slots: &[Slot], weights: &[f64], total: usize, beat: Beat) -> Vec<f64> {
     let bounds: Vec<_> = slots.iter().map(|slot| [slot.least(beat).min(total), slot.capacity(beat)]).collect();
@@ -131,7 +154,7 @@ fn shares(slots: &[Slot], weights: &[f64], total: usize, beat: Beat) -> Vec<f64>
             .zip(&bounds)
             .map(move |(weight, [least, most])| (scale * weight).clamp(*least as f64, *most as f64))
     };
-    let (mut low, mut high) = (0.0, total as f64 / SPOILED_WEIGHT);
+    let (mut low, mut high) = (0.0, total as f64 / (SPOILED_WEIGHT * PACE[0]));
     for _ in 0..60 {
         let middle = f64::midpoint(low, high);
         *(if scaled(middle).sum::<f64>() < total as f64 { &mut low } else { &mut high }) = middle;

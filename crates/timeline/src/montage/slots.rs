@@ -1,16 +1,19 @@
 //! Shares the usable footage out among the clips. No two slots overlap, so nothing is shown twice.
 
-use std::collections::{BTreeSet, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::ops::Range;
 
+use super::Unused;
 use super::material::{MinQuality, MontageSource, span_of};
 use super::rhythm::Beat;
-use crate::selection::look_alike;
+use crate::selection::Appearance;
 
 /// Long sources give several parts, until the clips are about this short on average.
 const SLOWEST_PACE_SECONDS: f64 = 3.0;
 /// The merit that a source loses by looking just like one that is in already.
 const SAMENESS_COST: f64 = 0.3;
+/// A source was filmed by accident if this share of its best part was.
+const ACCIDENTAL_SHARE: f64 = 0.7;
 
 /// The footage that one clip is chosen from.
 #[derive(Debug, Clone)]
@@ -36,18 +39,44 @@ pub(super) fn materials_of(slots: &[Slot]) -> BTreeSet<usize> {
     slots.iter().map(|slot| slot.material).collect()
 }
 
+/// Drops accidental shots, and all but the best of each set of near duplicates, as long as the rest hold `beats`. Gives the
+/// reason for each material that goes.
+pub(super) fn without_needless(
+    slots: Vec<Slot>,
+    materials: &[MontageSource],
+    beats: usize,
+    beat: Beat,
+) -> (Vec<Slot>, BTreeMap<usize, Unused>) {
+    let mut best_first: Vec<_> = slots.iter().filter_map(|slot| Candidate::of(slot.clone(), materials, beat)).collect();
+    best_first.sort_by(|a, b| b.merit.total_cmp(&a.merit));
+    let (mut kept, mut needless) = (Vec::<&Candidate>::new(), Vec::new());
+    for candidate in &best_first {
+        if candidate.is_accidental {
+            needless.push((candidate, Unused::Accidental));
+        } else if kept.iter().any(|better| better.look.is_near_duplicate(&candidate.look)) {
+            needless.push((candidate, Unused::NearDuplicate));
+        } else {
+            kept.push(candidate);
+        }
+    }
+    let holds = |it: &Candidate| it.slot.usable.iter().map(|range| beat.count_within(range)).sum::<usize>();
+    let mut held: usize = kept.iter().copied().map(holds).sum();
+    needless.retain(|(candidate, _)| {
+        let is_needed = kept.is_empty() || held < beats;
+        held += if is_needed { holds(candidate) } else { 0 };
+        !is_needed
+    });
+    let needless: BTreeMap<_, _> =
+        needless.into_iter().map(|(candidate, why)| (candidate.slot.material, why)).collect();
+    (slots.into_iter().filter(|slot| !needless.contains_key(&slot.material)).collect(), needless)
+}
+
 /// Keeps as many slots as `beats` have room for: the best, and of a burst of like shots not all.
 pub(super) fn best(slots: Vec<Slot>, materials: &[MontageSource], beats: usize, beat: Beat) -> Vec<Slot> {
     if slots.iter().map(|slot| slot.least(beat)).sum::<usize>() <= beats {
         return slots;
     }
-    let rate = beat.rate;
-    let judged = |slot: Slot| {
-        let (material, frames) = (&materials[slot.material], beat.frames_for(slot.least(beat)));
-        let window = material.best_window(&slot.usable, frames, rate)?;
-        let look = material.footage.look(span_of(&(window.start..window.start + frames), rate));
-        Some(Candidate { slot, merit: window.merit, look, sameness: 0.0 })
-    };
+    let judged = |slot| Candidate::of(slot, materials, beat);
     let (mut candidates, mut chosen, mut left) =
         (Vec::from_iter(slots.into_iter().filter_map(judged)), Vec::new(), beats);
     while let Some(index) =
@@ -59,7 +88,7 @@ pub(super) fn best(slots: Vec<Slot>, materials: &[MontageSource], beats: usize, 
         }
         left = left.saturating_sub(slot.least(beat));
         chosen.push(slot);
-        candidates.iter_mut().for_each(|other| other.sameness = other.sameness.max(look_alike(&look, &other.look)));
+        candidates.iter_mut().for_each(|other| other.sameness = other.sameness.max(look.likeness(&other.look)));
     }
     chosen.sort_by_key(|slot| slot.material);
     chosen
@@ -92,11 +121,20 @@ pub(super) fn divided(mut slots: Vec<Slot>, materials: &[MontageSource], beats: 
 struct Candidate {
     slot: Slot,
     merit: f64,
-    look: Vec<f64>,
+    look: Appearance,
+    is_accidental: bool,
     sameness: f64,
 }
 
 impl Candidate {
+    fn of(slot: Slot, materials: &[MontageSource], beat: Beat) -> Option<Self> {
+        let (material, frames) = (&materials[slot.material], beat.frames_for(slot.least(beat)));
+        let window = material.best_window(&slot.usable, frames, beat.rate)?;
+        let (footage, span) = (&material.footage, span_of(&(window.start..window.start + frames), beat.rate));
+        let is_accidental = footage.accidental_share(span) >= ACCIDENTAL_SHARE;
+        Some(Self { slot, merit: window.merit, look: footage.appearance(span), is_accidental, sameness: 0.0 })
+    }
+
     fn worth(&self) -> f64 {
         self.merit - SAMENESS_COST * self.sameness
     }

@@ -1,14 +1,18 @@
 //! Chooses the moments of a highlight.
 //!
-//! 1. `thoughts` and `moments` list the candidates, spoken and wordless, each with a value.
-//! 2. `search` finds the set with the best total for strength, variety, spread, hook, payoff and length.
-//! 3. `fit` moves the edges to exact frames: off flash frames, onto beats, and to the length that was asked for.
+//! 1. `events` finds what happens.
+//! 2. `thoughts`, `moments` and `event_moments` list the candidates, each with a value.
+//! 3. `search` finds the set with the best total for strength, variety, spread, hook, payoff and length.
+//! 4. `fit` moves the edges to exact frames: off flash frames, onto beats, and to the length that was asked for.
 
+mod event_moments;
+mod events;
 mod fit;
 mod flaws;
 mod meaning;
 mod moments;
 mod search;
+mod seen;
 mod settle;
 mod shorts;
 mod thoughts;
@@ -16,8 +20,11 @@ mod thoughts;
 use serde::{Deserialize, Serialize};
 
 use crate::{Clip, Flaw, Phrase, Picture, Rate, Span};
+pub use events::{Event, Events};
 use moments::Moment;
 pub(crate) use moments::{EXCITING, FLASH_SECONDS};
+pub use seen::SeenFrame;
+pub(crate) use seen::{Appearance, cosine};
 pub use settle::settled;
 pub use shorts::{Short, ShortsGoal, shorts};
 
@@ -25,6 +32,12 @@ pub use shorts::{Short, ShortsGoal, shorts};
 pub const LENGTH_TOLERANCE: f64 = 0.5;
 /// What a second of footage gains by being favoured with a weight of 1.
 const FAVOURED_WORTH: f64 = 0.8;
+/// The shares of a recording that are talk from which it begins to count as narrated, and wholly does.
+const NARRATED_SHARE: [f64; 2] = [0.15, 0.4];
+/// A phrase of fewer words is a call or a remark, and no narration.
+const FEWEST_NARRATING_WORDS: usize = 4;
+/// The seconds of the longest thought that is quoted to say what footage is about.
+const LONGEST_GIST: f64 = 12.0;
 
 /// All that is known of one source. Its place in the list is its index on the sequence.
 #[derive(Debug, Clone, Default)]
@@ -40,6 +53,10 @@ pub struct Footage {
     pub excitement_step: f64,
     /// Stretches that someone who understands them wants in (up to 1) or out (down to -1).
     pub favoured: Vec<(Span, f64)>,
+    /// What a model saw, in order. It is empty if none looked.
+    pub seen: Vec<SeenFrame>,
+    /// [`Events::of`] all of the above. A later close look leaves them as they are, so that the choice settles.
+    pub events: Events,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -77,6 +94,8 @@ pub enum Reason {
     Payoff,
     /// A model ranked it high.
     Favoured,
+    /// Something happens in it, and all of that is kept.
+    Event,
     WholeThought,
     /// Speech that starts or ends at a pause within a sentence.
     SpokenPassage,
@@ -102,10 +121,14 @@ pub enum Reason {
 pub fn select(footage: &[Footage], goal: &Goal) -> Selection {
     let available: f64 = all_ranges(footage).map(|(_, range)| range.length()).sum();
     let is_short = available < goal.seconds + LENGTH_TOLERANCE * 0.8;
-    let chosen = if is_short { Vec::new() } else { search::best(&moments::list(footage, goal), goal) };
+    let chosen = if is_short { Vec::new() } else { search::best(&moments::list(footage, goal), goal, footage) };
+    let named = |clips: Vec<Clip>| {
+        let name = |clip: Clip| Clip { subject: footage[clip.source].subject_of(clip.span(goal.rate)), ..clip };
+        clips.into_iter().map(name).collect()
+    };
     if chosen.is_empty() {
         let clips = if is_short { all_that_is_usable(footage, goal.rate) } else { opening(footage, goal) };
-        return Selection { clips, to_examine: Vec::new() };
+        return Selection { clips: named(clips), to_examine: Vec::new() };
     }
     let to_examine = footage.iter().enumerate().flat_map(|(index, source)| {
         let reaches = chosen.iter().filter(|moment| moment.source == index).map(|moment| moment.reach);
@@ -113,7 +136,7 @@ pub fn select(footage: &[Footage], goal: &Goal) -> Selection {
             reaches.flat_map(|reach| reach.without(source.picture.examined.iter().map(|seen| seen.padded(1e-3))));
         Span::merged(unseen, 0.0).into_iter().map(move |span| (index, span))
     });
-    Selection { to_examine: to_examine.collect(), clips: fit::clips(&chosen, footage, goal) }
+    Selection { to_examine: to_examine.collect(), clips: named(fit::clips(&chosen, footage, goal)) }
 }
 
 /// Up to `count` moments that do not overlap, best first.
@@ -135,6 +158,28 @@ pub fn strongest(footage: &Footage, rate: Rate, count: usize) -> Vec<ScoredMomen
     best
 }
 
+/// Up to `count` whole thoughts that tell most of what is talked about, in order, each with the index of its source.
+pub fn gist(footage: &[Footage], count: usize) -> Vec<(usize, Span)> {
+    let topics = meaning::Topics::of(footage);
+    let thoughts = footage
+        .iter()
+        .enumerate()
+        .flat_map(|(index, source)| thoughts::list(source, LONGEST_GIST).map(move |thought| (index, thought)));
+    let judged = |(index, thought): (usize, thoughts::Thought<'_>)| {
+        let worth = topics.meaning(&thought.words, thought.language).worth;
+        (worth + f64::from(thought.is_whole) - 0.01 * thought.span.length(), index, thought.span)
+    };
+    let (mut all, mut best): (Vec<_>, Vec<(usize, Span)>) = (thoughts.map(judged).collect(), Vec::new());
+    all.sort_by(|a, b| b.0.total_cmp(&a.0));
+    for (_, index, span) in all {
+        if best.len() < count && best.iter().all(|(source, taken)| *source != index || taken.overlap(span) == 0.0) {
+            best.push((index, span));
+        }
+    }
+    best.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.start.total_cmp(&b.1.start)));
+    best
+}
+
 impl Footage {
     /// The mean and the peak.
     pub fn excitement_in(&self, span: Span) -> (f64, f64) {
@@ -144,6 +189,17 @@ impl Footage {
         (mean(values.clone()), values.fold(0.0, f64::max))
     }
 
+    /// From 0, for raw footage, to 1 for footage that someone talks through.
+    pub fn narration(&self) -> f64 {
+        let narrating = self.phrases.iter().filter(|phrase| phrase.words.len() >= FEWEST_NARRATING_WORDS);
+        let talk: f64 = narrating.flat_map(|it| self.ranges.iter().map(|range| range.overlap(it.span))).sum();
+        ramp(talk / self.seconds().max(1e-9), NARRATED_SHARE)
+    }
+
+    fn seconds(&self) -> f64 {
+        self.ranges.iter().map(|range| range.length()).sum()
+    }
+
     pub(crate) fn beauty(&self, span: Span) -> f64 {
         let features = self.picture.features_in(span).iter();
         mean(features.map(|seen| 0.35 * seen.sharpness + 0.3 * seen.exposure + 0.2 * seen.motion + 0.15 * seen.colour))
@@ -151,13 +207,6 @@ impl Footage {
 
     pub(crate) fn motion(&self, span: Span) -> f64 {
         mean(self.picture.features_in(span).iter().map(|frame| frame.motion))
-    }
-
-    /// The mean of the frames' thumbnails, which is empty without a picture.
-    pub(crate) fn look(&self, span: Span) -> Vec<f64> {
-        let features = self.picture.features_in(span);
-        let cells = features.first().map_or(0, |frame| frame.look.len());
-        (0..cells).map(|cell| mean(features.iter().map(|frame| f64::from(frame.look[cell])))).collect()
     }
 
     /// Flaws that spoil a stretch with speech in it. A still picture under a voice is a slide, not a fault.
@@ -210,10 +259,9 @@ fn clips_of(parts: impl Iterator<Item = (usize, Span)>, rate: Rate, reason: Reas
     clips.filter(|clip| clip.frames() > 0).map(|clip| clip.chosen_for(vec![reason])).collect()
 }
 
-/// How alike two of [`Footage::look`] are, from 0 to 1.
-pub(crate) fn look_alike(a: &[f64], b: &[f64]) -> f64 {
-    let distance = mean(a.iter().zip(b).map(|(a, b)| (a - b).abs()));
-    if a.is_empty() || b.is_empty() { 0.0 } else { (1.0 - distance / 16.0).max(0.0) }
+/// From 0 at `low` to 1 at `high`, and level outside them.
+pub(crate) fn ramp(value: f64, [low, high]: [f64; 2]) -> f64 {
+    ((value - low) / (high - low)).clamp(0.0, 1.0)
 }
 
 fn mean(values: impl Iterator<Item = f64>) -> f64 {

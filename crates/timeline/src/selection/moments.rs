@@ -2,7 +2,7 @@
 
 use super::meaning::{Meaning, Topics};
 use super::thoughts::{self, Thought};
-use super::{Footage, Goal, Reason};
+use super::{Appearance, Event, Footage, Goal, Reason};
 use crate::sequence::DISSOLVE_SECONDS;
 use crate::{Flaw, Span};
 
@@ -19,6 +19,13 @@ const LONGEST_PAUSE: f64 = 3.0;
 const LONGEST_REACTION: f64 = 2.5;
 /// Excitement from this level up is worth a mention.
 pub(crate) const EXCITING: f64 = 0.5;
+/// What a second gains by an interest of 1, in raw footage and in narrated.
+const INTEREST_WORTH: [f64; 2] = [0.7, 0.3];
+/// What a moment gains by holding all of an event, and loses by each edge within one, in seconds of that event's peak.
+const WHOLE_EVENT: f64 = 1.5;
+const BROKEN_EVENT: f64 = 1.0;
+/// What a second loses by having been filmed by accident.
+const ACCIDENT_COST: f64 = 0.4;
 
 #[derive(Debug, Clone)]
 pub(super) struct Moment {
@@ -37,7 +44,9 @@ pub(super) struct Moment {
     /// How well it would open the highlight, and close it, from 0 to 1.
     pub(super) hook: f64,
     pub(super) payoff: f64,
-    pub(super) look: Vec<f64>,
+    /// The mean of [`super::Events::interest`].
+    pub(super) interest: f64,
+    pub(super) appearance: Appearance,
     /// `None` if it is wordless.
     pub(super) meaning: Option<Meaning>,
     pub(super) reasons: Vec<Reason>,
@@ -51,9 +60,10 @@ pub(super) fn list(footage: &[Footage], goal: &Goal) -> Vec<Moment> {
     let (mut moments, mut earlier) = (Vec::new(), 0.0);
     for (index, source) in footage.iter().enumerate() {
         let mut thoughts = thoughts::list(source, longest).peekable();
+        let narration = source.narration();
         for range in &source.ranges {
-            let setting = UsableRange { index, source, range: *range, goal };
-            let mut found = setting.wordless();
+            let setting = UsableRange { index, source, range: *range, goal, narration };
+            let mut found = [setting.wordless(), setting.events()].concat();
             while let Some(thought) = thoughts.next_if(|thought| thought.span.start < range.end) {
                 found.extend(setting.spoken(&thought, &topics));
             }
@@ -76,11 +86,13 @@ impl Moment {
 }
 
 /// One usable range of one source.
-struct UsableRange<'a> {
+pub(super) struct UsableRange<'a> {
     index: usize,
-    source: &'a Footage,
-    range: Span,
-    goal: &'a Goal,
+    pub(super) source: &'a Footage,
+    pub(super) range: Span,
+    pub(super) goal: &'a Goal,
+    /// See [`Footage::narration`].
+    pub(super) narration: f64,
 }
 
 impl UsableRange<'_> {
@@ -176,7 +188,7 @@ impl UsableRange<'_> {
         let ends = Span::new(span.end - inward, (span.end + outward).min(bounds.end).max(span.end));
         let mut moment = self.moment(span, starts, ends);
         let (excitement, _) = self.source.excitement_in(span);
-        let strength = 0.05 + 0.45 * self.source.beauty(span) + 0.25 * self.source.motion(span) + 0.3 * excitement;
+        let strength = self.wordless_strength(span);
         // A quiet pause in talk is dead air, whatever it looks like, and a voice without words is talk that was missed.
         let is_dead_air = bounds.length() < LONGEST_PAUSE && excitement < EXCITING && self.source.speaks_near(bounds);
         let unheard: f64 = self.source.unheard.iter().map(|voice| voice.overlap(span)).sum();
@@ -193,8 +205,27 @@ impl UsableRange<'_> {
         moment
     }
 
-    /// What spoken and wordless moments have in common.
-    fn moment(&self, span: Span, starts: Span, ends: Span) -> Moment {
+    /// What a second without words is worth for its picture and its sound, whatever happens in it.
+    pub(super) fn wordless_strength(&self, span: Span) -> f64 {
+        let (source, (excitement, _)) = (self.source, self.source.excitement_in(span));
+        0.22 + 0.25 * source.beauty(span) + 0.15 * source.motion(span) + 0.25 * excitement
+            - ACCIDENT_COST * source.accidental_share(span)
+    }
+
+    /// What a second of the event's peak is worth.
+    pub(super) fn weight_of(&self, event: &Event) -> f64 {
+        self.interest_worth(event.span) * event.strength
+    }
+
+    /// Someone who wants a stretch out has overruled what happens in it.
+    fn interest_worth(&self, span: Span) -> f64 {
+        let unwanted = self.source.favoured.iter().map(|(stretch, weight)| stretch.overlap(span) * weight.min(0.0));
+        let [raw, narrated] = INTEREST_WORTH;
+        (raw + (narrated - raw) * self.narration) * (1.0 + unwanted.sum::<f64>() / span.length()).max(0.0)
+    }
+
+    /// What all kinds of moment have in common.
+    pub(super) fn moment(&self, span: Span, starts: Span, ends: Span) -> Moment {
         let picture = &self.source.picture;
         // A shot change that no choice of edge can keep clear of.
         let traps =
@@ -206,6 +237,19 @@ impl UsableRange<'_> {
         let is_examined = picture.examined.iter().any(|seen| seen.overlap(reach) > reach.length() - 1e-3);
         let (excitement, peak) = self.source.excitement_in(span);
         let favoured: f64 = self.source.favoured.iter().map(|(stretch, weight)| stretch.overlap(span) * weight).sum();
+        let (interest, events) = (self.source.events.interest.mean(span), self.source.events.during(span));
+        let broken_edges =
+            |event: &Event| u8::from(span.start > event.span.start + 0.3) + u8::from(span.end < event.span.end - 0.3);
+        let wholeness = |event: &Event| match broken_edges(event) {
+            0 => WHOLE_EVENT * self.weight_of(event),
+            edges => -BROKEN_EVENT * self.weight_of(event) * f64::from(edges),
+        };
+        let happening =
+            self.interest_worth(span) * interest * span.length() + events.iter().map(wholeness).sum::<f64>();
+        let reasons = [
+            (favoured > 0.3 * span.length(), Reason::Favoured),
+            (events.iter().any(|event| broken_edges(event) == 0), Reason::Event),
+        ];
         Moment {
             source: self.index,
             span,
@@ -214,12 +258,14 @@ impl UsableRange<'_> {
             reach,
             place: Span::default(),
             value: 0.12 * span.length() * f64::from(is_examined) - 4.0 * flashes as f64
-                + super::FAVOURED_WORTH * favoured,
-            hook: 0.5 * self.source.motion(span) + 0.5 * peak,
-            payoff: excitement,
-            look: self.source.look(span),
+                + super::FAVOURED_WORTH * favoured
+                + happening,
+            hook: (0.5 * self.source.motion(span) + 0.5 * peak).max(interest.min(1.0)),
+            payoff: excitement.max(interest.min(1.0)),
+            interest,
+            appearance: self.source.appearance(span),
             meaning: None,
-            reasons: (favoured > 0.3 * span.length()).then_some(Reason::Favoured).into_iter().collect(),
+            reasons: reasons.into_iter().filter_map(|(holds, reason)| holds.then_some(reason)).collect(),
         }
     }
 

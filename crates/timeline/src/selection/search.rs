@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::moments::Moment;
-use super::{Goal, LENGTH_TOLERANCE, Reason, look_alike};
+use super::{Footage, Goal, LENGTH_TOLERANCE, Reason, ramp};
 use crate::Span;
 
 /// Partial cuts are kept apart by length, in this many steps up to the goal.
@@ -16,6 +16,13 @@ const BEAM_WIDTH: usize = 6;
 const MEMORY: usize = 10;
 /// Two moments this close are shown as one, since a cut between them would only look like a glitch.
 const RUN_ON_SECONDS: f64 = 1.0;
+/// The strength of its best event from which raw footage begins to be about its events, and wholly is.
+const EVENTFUL: [f64; 2] = [0.6, 1.2];
+/// In such footage: the share of the pull towards an even spread that goes, what each cut costs, and what an ending
+/// costs in which nothing happens.
+const SPREAD_DROPPED: f64 = 0.9;
+const CUT_COST: f64 = 0.5;
+const DULL_ENDING_COST: f64 = 2.5;
 
 /// A cut so far: its last moment, and the cut before that.
 struct Partial {
@@ -30,10 +37,15 @@ struct Partial {
 }
 
 /// The chosen moments in order, neighbours that run on made one. `moments` are in order of their start.
-pub(super) fn best(moments: &[Moment], goal: &Goal) -> Vec<Moment> {
+pub(super) fn best(moments: &[Moment], goal: &Goal, footage: &[Footage]) -> Vec<Moment> {
     let spoken = moments.iter().filter(|moment| moment.meaning.is_some()).map(|moment| moment.place);
     let talk: f64 = Span::merged(spoken, 0.0).iter().map(|place| place.length()).sum();
-    let search = Search { moments, goal, wanted_speech: goal.seconds * talk.min(SPOKEN_SHARE) };
+    let search = Search {
+        moments,
+        goal,
+        wanted_speech: goal.seconds * talk.min(SPOKEN_SHARE),
+        eventfulness: eventfulness(footage),
+    };
     let step_of = |partial: &Partial| (partial.seconds / goal.seconds * LENGTH_STEPS) as usize;
     let mut beams: BTreeMap<usize, Vec<Rc<Partial>>> = BTreeMap::new();
     // Cuts whose last moment overlaps the moment at hand, by that last moment.
@@ -76,6 +88,8 @@ struct Search<'a> {
     moments: &'a [Moment],
     goal: &'a Goal,
     wanted_speech: f64,
+    /// From 0, for footage that is narrated or in which nothing stands out, to 1.
+    eventfulness: f64,
 }
 
 impl Search<'_> {
@@ -110,7 +124,9 @@ impl Search<'_> {
         }
         let is_monotonous = previous.meaning.is_none() && moment.meaning.is_none();
         let value = before.value + own_value
-            - repetition * moment.span.length()
+            // A second event in the same scene is no repeat.
+            - repetition * moment.span.length() / (1.0 + 2.0 * moment.interest.max(0.0))
+            - CUT_COST * self.eventfulness * f64::from(!runs_on(previous, moment))
             - 0.08 * moment.span.length() * f64::from(is_monotonous)
             - self.skipped(previous.place.end, moment.place.start);
         Partial { last: index, before: Some(Rc::clone(before)), value, seconds, spoken, lengths }
@@ -134,13 +150,17 @@ impl Search<'_> {
         let stretch = (partial.seconds - wanted).abs() + 0.6 * (partial.seconds - wanted);
         partial.value + self.edge_weight() * last.payoff
             - self.skipped(last.place.end, 1.0)
+            - DULL_ENDING_COST
+                * self.eventfulness
+                * (1.0 - ramp(last.interest, [0.2, 0.7]))
+                * f64::from(last.meaning.is_none())
             - stretch
             - out_of_tolerance
     }
 
     /// The cost of passing over footage grows with the square, so an even spread loses least.
     fn skipped(&self, from: f64, to: f64) -> f64 {
-        0.6 * self.goal.seconds * (to - from).powi(2)
+        0.6 * self.goal.seconds * (to - from).powi(2) * (1.0 - SPREAD_DROPPED * self.eventfulness)
     }
 
     fn edge_weight(&self) -> f64 {
@@ -164,6 +184,13 @@ impl Drop for Partial {
     }
 }
 
+fn eventfulness(footage: &[Footage]) -> f64 {
+    let events = footage.iter().flat_map(|source| source.ranges.iter().flat_map(|range| source.events.during(*range)));
+    let narrated: f64 = footage.iter().map(|source| source.narration() * source.seconds()).sum();
+    let narration = narrated / footage.iter().map(Footage::seconds).sum::<f64>();
+    (1.0 - narration) * ramp(events.map(|event| event.strength).fold(0.0, f64::max), EVENTFUL)
+}
+
 fn ends_before(earlier: &Moment, later: &Moment) -> bool {
     earlier.source < later.source || earlier.span.end <= later.span.start + 1e-6
 }
@@ -175,7 +202,7 @@ fn runs_on(earlier: &Moment, later: &Moment) -> bool {
 
 /// The share of a moment's length that is wasted by having seen or heard the other.
 fn alike(a: &Moment, b: &Moment) -> f64 {
-    let looks = look_alike(&a.look, &b.look);
+    let looks = a.appearance.likeness(&b.appearance);
     match (&a.meaning, &b.meaning) {
         (Some(a), Some(b)) => 0.2 * looks + a.likeness(b).powi(2),
         (None, None) => 0.5 * looks,

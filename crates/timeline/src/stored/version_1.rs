@@ -210,7 +210,8 @@ impl State {
         };
         let dissolves = timeline.clips().any(|clip| clip.dissolve.is_some()) || clips.len() == 1;
         let (pool, chosen) = (pool.with(timeline.shown().iter()), timeline.runs());
-        timeline.generator = Some(Generator { kind, bpm: None, dissolves, pool, excluded: Default::default(), chosen });
+        timeline.generator =
+            Some(Generator { kind, bpm: None, dissolves, theme: None, pool, excluded: Default::default(), chosen });
         check(&timeline).map(|()| timeline)
     }
 }

@@ -105,6 +105,8 @@ pub(crate) struct ClipFacts {
     has_speech: Option<bool>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) reasons: Vec<Reason>,
+    #[serde(skip_serializing_if = "is_default")]
+    subject: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -152,6 +154,8 @@ struct StoredGenerator {
     kind: GeneratorKind,
     bpm: Option<f64>,
     dissolves: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    theme: Option<String>,
     pool: Vec<SourceRange>,
     excluded: Vec<SourceRange>,
     chosen: Vec<SourceRange>,
@@ -253,12 +257,12 @@ impl StoredClip {
 impl ClipFacts {
     pub(crate) fn of(clip: &Clip) -> Self {
         let Clip { id, gain, origin, is_pinned, has_speech, .. } = *clip;
-        Self { id, gain, origin, is_pinned, has_speech, reasons: clip.reasons.clone() }
+        Self { id, gain, origin, is_pinned, has_speech, reasons: clip.reasons.clone(), subject: clip.subject.clone() }
     }
 
     pub(crate) fn on(self, clip: Clip) -> Clip {
-        let Self { id, gain, origin, is_pinned, has_speech, reasons } = self;
-        Clip { id, gain, origin, is_pinned, has_speech, reasons, ..clip }
+        let Self { id, gain, origin, is_pinned, has_speech, reasons, subject } = self;
+        Clip { id, gain, origin, is_pinned, has_speech, reasons, subject, ..clip }
     }
 }
 
@@ -338,14 +342,14 @@ impl TranscriptChange {
 
 impl StoredGenerator {
     fn of(generator: &Generator) -> Self {
-        let Generator { kind, bpm, dissolves, pool, excluded, chosen } = generator.clone();
-        Self { kind, bpm, dissolves, pool: pool.iter().collect(), excluded: excluded.iter().collect(), chosen }
+        let Generator { kind, bpm, dissolves, theme, pool, excluded, chosen } = generator.clone();
+        Self { kind, bpm, dissolves, theme, pool: pool.iter().collect(), excluded: excluded.iter().collect(), chosen }
     }
 
     fn restored(self) -> Generator {
-        let Self { kind, bpm, dissolves, pool, excluded, chosen } = self;
+        let Self { kind, bpm, dissolves, theme, pool, excluded, chosen } = self;
         let (pool, excluded) = (pool.into_iter().collect(), excluded.into_iter().collect());
-        Generator { kind, bpm, dissolves, pool, excluded, chosen }
+        Generator { kind, bpm, dissolves, theme, pool, excluded, chosen }
     }
 }
 

@@ -39,6 +39,6 @@ pub(super) fn shortest_piece(kind: RemovalKind) -> f64 {
         // Nobody may have listened for words, so a sound with a margin on each side stays.
         RemovalKind::Silence => super::AFTER_SPEECH + super::BEFORE_SPEECH,
         RemovalKind::Filler | RemovalKind::Retake => 0.35,
-        RemovalKind::Words => 0.5,
+        RemovalKind::Words | RemovalKind::Seen => 0.5,
     }
 }

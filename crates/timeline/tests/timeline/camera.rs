@@ -1,5 +1,7 @@
 use clipwright_timeline::Span;
-use clipwright_timeline::camera::{Axis, Camera, Detection, Face, Region, SubjectDetections, View, Window, tracks};
+use clipwright_timeline::camera::{
+    Axis, Camera, Detection, Face, Region, Saliency, SubjectDetections, View, Window, tracks,
+};
 
 /// 9:16 out of 16:9.
 const UPRIGHT: Window = Window { axis: Axis::Across, share: 81.0 / 256.0 };
@@ -21,7 +23,7 @@ fn shaky(middle: f64, at: f64) -> Face {
 }
 
 fn watched(seconds: u32, faces: impl Fn(f64) -> Vec<Face>) -> SubjectDetections {
-    let detection = |at: f64| Detection { at, faces: faces(at), motion: None };
+    let detection = |at: f64| Detection { at, faces: faces(at), motion: None, saliency: None };
     SubjectDetections {
         detections: (0..seconds * 5).map(|look| detection(f64::from(look) / 5.0)).collect(),
         cuts: Vec::new(),
@@ -60,6 +62,33 @@ fn a_face_that_sways_and_is_sometimes_missed_gets_a_locked_shot() {
     let camera = film(&watched(30, |at| swaying(at).into_iter().collect()), &[]);
     assert_rests(&camera, 0.0, 30.0, 0.3);
     assert!((camera.followed_in(Span::new(0.0, 30.0)).face - 30.0).abs() < 1e-6);
+}
+
+/// No face shows. The model's attention lies on these places, in equal shares.
+fn noticed(seconds: u32, places: impl Fn(f64) -> Vec<f64>) -> SubjectDetections {
+    let mut watched = watched(seconds, |_| Vec::new());
+    for detection in watched.detections.iter_mut().step_by(2) {
+        let (places, mut across) = (places(detection.at), vec![0.0; 20]);
+        places.iter().for_each(|place| across[(place * 20.0) as usize] += 1.0 / places.len() as f32);
+        detection.saliency = Some(Saliency { across, down: vec![0.1; 10] });
+    }
+    watched
+}
+
+#[test]
+fn a_subject_without_a_face_is_followed() {
+    let place = |at: f64| 0.12 + 0.75 * ((at - 5.0) / 5.0).clamp(0.0, 1.0);
+    let camera = film(&noticed(16, |at| vec![place(at)]), &[]);
+    let strays = path(&camera, 0.0, 16.0).into_iter().enumerate().map(|(frame, it)| it - place(frame as f64 / 25.0));
+    assert!(strays.map(f64::abs).fold(0.0, f64::max) < UPRIGHT.share * 0.4, "{:?}", camera.takes);
+    assert!((camera.followed_in(Span::new(0.0, 16.0)).subject - 16.0).abs() < 0.5);
+}
+
+#[test]
+fn of_two_people_far_apart_the_crop_holds_one_and_never_the_stage_between() {
+    let uneven = |at: f64| vec![0.22, 0.78, if at % 2.0 < 1.0 { 0.22 } else { 0.78 }];
+    let path = path(&film(&noticed(20, uneven), &[]), 0.0, 20.0);
+    assert!([0.22, 0.78].iter().any(|place| path.iter().all(|it| (it - place).abs() < 0.08)), "{path:?}");
 }
 
 #[test]

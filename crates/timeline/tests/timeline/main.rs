@@ -6,6 +6,7 @@ mod arrange;
 mod camera;
 mod cue_edits;
 mod edits;
+mod events;
 mod fuzzed;
 mod generators;
 mod locate;

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use clipwright_timeline::montage::{Goal, Montage, MontageSource, Unused, make};
-use clipwright_timeline::selection::Reason;
+use clipwright_timeline::selection::{Events, Reason};
 use clipwright_timeline::{Clip, Flaw, Flawed, Kind, Rate, Span};
 use proptest::prelude::*;
 
+use crate::events::seen;
 use crate::selection::{excite, footage, length, used};
 use crate::{NTSC, seeded};
 
@@ -20,7 +21,7 @@ fn materials(lengths: &[f64]) -> Vec<MontageSource> {
 }
 
 fn at_120(materials: &[MontageSource], seconds: Option<f64>) -> Montage {
-    make(materials, &Goal { seconds, rate: NTSC, bpm: Some(120.0) })
+    make(materials, &Goal { seconds, rate: NTSC, bpm: Some(120.0), energies: Vec::new() })
 }
 
 fn spoil(material: &mut MontageSource, flaw: Flaw, start: f64, end: f64) {
@@ -74,6 +75,35 @@ fn of_too_many_the_best_are_used_and_of_a_burst_only_one() {
 }
 
 #[test]
+fn near_duplicates_and_accidents_go_unless_the_length_needs_them() {
+    let mut clips = materials(&[6.0; 5]);
+    clips.iter_mut().zip([0, 1, 1, 2, 3]).for_each(|(clip, scene)| clip.footage.seen = seen(6.0, scene));
+    clips[1].footage.picture.features.iter_mut().for_each(|frame| frame.sharpness = 0.4);
+    clips[3].footage.seen.iter_mut().for_each(|frame| frame.is_accidental = true);
+    assert_eq!(at_120(&clips, Some(12.0)).unused, [(1, Unused::NearDuplicate), (3, Unused::Accidental)]);
+    assert_eq!(at_120(&clips, Some(22.0)).unused, [(3, Unused::Accidental)]);
+}
+
+#[test]
+fn a_file_gives_the_part_in_which_something_happens() {
+    let mut clips = materials(&[40.0, 6.0, 6.0]);
+    let footage = &mut clips[0].footage;
+    footage.seen = seen(40.0, 0);
+    footage.seen[29..31].iter_mut().for_each(|frame| (frame.drama, frame.subject) = (3.0, Some("dog")));
+    footage.events = Events::of(footage);
+    let clip = at_120(&clips, Some(8.0)).clips.remove(0);
+    assert!(clip.span(NTSC).overlap(Span::new(29.0, 31.0)) > 1.7 && clip.subject.as_deref() == Some("dog"), "{clip:?}");
+}
+
+#[test]
+fn clips_are_shorter_where_the_music_is_fuller() {
+    let energies = [[0.5; 8], [1.0; 8]].concat();
+    let montage = make(&materials(&[20.0; 12]), &Goal { seconds: Some(32.0), rate: NTSC, bpm: Some(120.0), energies });
+    let in_first_half = (1..=12).filter(|count| length(&montage.clips[..*count]) < 16.1).count();
+    assert!(in_first_half <= 4 && montage.clips.len() == 12, "{montage:?}");
+}
+
+#[test]
 fn flawed_footage_is_used_only_where_nearly_all_is() {
     for flaw in [Flaw::Black, Flaw::OutOfFocus, Flaw::Shaken] {
         let mut clips = materials(&[20.0, 20.0]);
@@ -109,7 +139,7 @@ proptest! {
         bpm in 50.0..200.0_f64,
         rate in prop::sample::select(vec![NTSC, Rate::new(10, 1), Rate::new(25, 1), Rate::new(60, 1)]),
     ) {
-        let Montage { clips, unused } = make(&materials(&lengths), &Goal { seconds: Some(seconds), rate, bpm: Some(bpm) });
+        let Montage { clips, unused } = make(&materials(&lengths), &Goal { seconds: Some(seconds), rate, bpm: Some(bpm), energies: Vec::new() });
         let (beat, mut at) = (60.0 / bpm, 0);
         for clip in &clips {
             at += clip.frames();

@@ -10,6 +10,7 @@ fn choose(seconds: f64, footage: Footage, count: Option<usize>) -> Vec<Short> {
     let (sequence, speech) = (sequence(640, 360, NTSC, &[seconds]), [footage.phrases.clone()]);
     let found = shorts(
         &SequenceSpeech::on(&sequence, &speech),
+        &[],
         &[footage],
         ShortsGoal { count, shortest: 30.0, longest: 60.0 },
     );
@@ -32,6 +33,22 @@ fn lecture(seconds: u32) -> Footage {
     let said =
         |index: u32| phrase(f64::from(index) * 4.0 + 0.5, f64::from(index) * 4.0 + 4.0, texts[index as usize % 3]);
     footage((0..seconds / 4).map(said).collect())
+}
+
+#[test]
+fn a_short_starts_and_ends_where_the_topic_does() {
+    let said =
+        |index: u32| phrase(f64::from(index) * 4.0 + 0.5, f64::from(index) * 4.0 + 4.0, "Bread needs good flour.");
+    let (sequence, footage) = (sequence(640, 360, NTSC, &[141.0]), footage((0..35).map(said).collect()));
+    let speech = [footage.phrases.clone()];
+    for starts in [[0, 9, 22], [0, 14, 24]] {
+        let topic_of = |sentence: usize| starts.iter().rposition(|start| *start <= sentence);
+        let vector = |sentence| (0..3).map(|axis| if topic_of(sentence) == Some(axis) { 1.0 } else { 0.2 }).collect();
+        let (vectors, goal) =
+            (Vec::from_iter((0..35).map(vector)), ShortsGoal { count: Some(3), shortest: 30.0, longest: 60.0 });
+        let found = shorts(&SequenceSpeech::on(&sequence, &speech), &vectors, std::slice::from_ref(&footage), goal);
+        assert_eq!(Vec::from_iter(found.iter().map(|short| (span(short).start / 4.0).round() as usize)), starts);
+    }
 }
 
 #[test]

@@ -131,6 +131,10 @@ fn a_host_keeps_several_timelines_and_follows_a_request_up() {
     let exported = host.call("export_video", json!({"session_id": first}));
     assert_eq!(workdir.seconds(exported["artifacts"][0]["path"].as_str().unwrap()), 1.0);
 
+    host.begin("look_at", json!({"times": [0, -0.5], "session_id": first}));
+    let looked = host.result();
+    assert!([1, 2].iter().all(|block| looked["content"][block]["mimeType"] == "image/jpeg"), "{looked}");
+
     let outside = tempfile::NamedTempFile::new().unwrap();
     for (tool, args, part) in [
         ("export_video", json!({"output_path": "x.mp4"}), "names its outputs"),

@@ -18,7 +18,7 @@ use crate::request::intent::Intent;
 use crate::request::phrases::command_of;
 use crate::request::subject::Feature;
 use crate::request::topics::holds;
-use crate::request::word::{FileKind, RangeForm, Time, Verb, Word};
+use crate::request::word::{FileKind, RangeForm, Role, Time, Verb, Word};
 use crate::target::Target;
 
 type Job = fn(&mut Clause, &Context) -> Option<Vec<Intent>>;
@@ -164,8 +164,8 @@ fn resize(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
 /// "Include 0:49 to 0:54". Only the original has what is not in the cut, so the times are its own.
 fn include(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
     let is_explicit = holds("includes", context.typed) || clause.has(Word::Back);
-    let is_spoken =
-        clause.has_any(|word| matches!(word, Word::Says | Word::Said | Word::Sentence | Word::Part | Word::Topic(_)));
+    let is_spoken = clause
+        .has_any(|word| word.is_passage() || matches!(word, Word::Says | Word::Said | Word::Sentence | Word::Part));
     let is_at_an_end = clause.has_any(|word| matches!(word, Word::Range(_, RangeForm::Edge)));
     let brings_in = match clause.main_verb() {
         _ if clause.is_negative() || holds("only", context.typed) => false,
@@ -173,7 +173,7 @@ fn include(clause: &mut Clause, context: &Context) -> Option<Vec<Intent>> {
         // An added text is a title, and "add 5 seconds at the end" names no part of the footage.
         Some(Verb::Add) if clause.has_any(Word::is_text) => false,
         Some(Verb::Add) if is_at_an_end => context.clock == Clock::Footage,
-        Some(Verb::Add) => clause.has_any(Word::is_range),
+        Some(Verb::Add) => clause.has_any(|word| word.is_range() || matches!(word, Word::Seen(_, Role::Part))),
         _ => false,
     };
     if !brings_in || clause.has_any(|word| matches!(word, Word::Nth(_))) || holds("moves", context.typed) {
@@ -258,6 +258,7 @@ fn take_targets(clause: &mut Clause, context: &Context, clock: Clock) -> Vec<Tar
     targets.extend(clause.take(|word| if let Word::Nth(clip) = word { Some(Target::Clip { clip }) } else { None }));
     targets.extend(clause.take_texts().into_iter().map(|text| Target::Words { quote: context.text(text) }));
     targets.extend(clause.take_topics().into_iter().map(|topic| Target::Topic { topic: context.text(topic) }));
+    targets.extend(context.take_subjects(clause, Role::Part).into_iter().map(|subject| Target::Seen { subject }));
     clause.discard(&[Word::Piece, Word::Says, Word::Said, Word::Sentence]);
     targets
 }

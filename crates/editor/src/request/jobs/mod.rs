@@ -10,6 +10,7 @@ mod effects;
 mod output;
 mod overlays;
 mod shorts;
+mod shots;
 mod sound;
 mod speech;
 
@@ -19,7 +20,7 @@ use super::ParseErrorKind::{self, NotUnderstood};
 use super::clause::Clause;
 use super::intent::Intent;
 use super::subject::Feature;
-use super::word::{Span, Verb, Word};
+use super::word::{Role, Span, Verb, Word};
 
 pub(super) type Intents = Result<Vec<Intent>, ParseErrorKind>;
 
@@ -46,12 +47,19 @@ impl Context<'_> {
     fn text(&self, span: Span) -> String {
         self.source.request[span.start..span.end].to_owned()
     }
+
+    /// Takes the subjects that have this role out of the clause.
+    fn take_subjects(&self, clause: &mut Clause, role: Role) -> Vec<String> {
+        let texts = clause.take_seen(role).into_iter().map(|span| &self.source.request[span.start..span.end]);
+        texts.flat_map(super::seen::each_subject).map(str::to_owned).collect()
+    }
 }
 
 type Job = fn(&mut Clause, &Context) -> Intents;
 
 /// These cover the whole result or take their own times, so none may be left: we cannot honour "mute 10 seconds".
-const EDITS: [Job; 13] = [
+const EDITS: [Job; 14] = [
+    shots::read,
     speech::language,
     speech::restore,
     sound::tracks,
@@ -89,7 +97,7 @@ pub(super) fn meaning(clause: &Clause, source: Source) -> Intents {
         return commands;
     }
     // "Speed up the part about food" names no part to keep or remove.
-    if clause.has_any(|word| matches!(word, Word::Topic(_))) && clause.has_any(Word::is_work) {
+    if clause.has_any(Word::is_passage) && clause.has_any(Word::is_work) {
         return Err(NotUnderstood);
     }
 

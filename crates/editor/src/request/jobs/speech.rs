@@ -5,7 +5,7 @@ use crate::request::ParseErrorKind::{self, KeepOrRemove, NotUnderstood};
 use crate::request::clause::Clause;
 use crate::request::intent::{Intent, Switch, Transcript};
 use crate::request::subject::{Choice, Feature};
-use crate::request::word::{Verb, Word};
+use crate::request::word::{Role, Verb, Word};
 
 const NUISANCES: [(Feature, Switch); 3] =
     [(Feature::Silences, Switch::Silences), (Feature::Fillers, Switch::Fillers), (Feature::Retakes, Switch::Retakes)];
@@ -76,12 +76,23 @@ pub(super) fn restore(clause: &mut Clause, _: &Context) -> Intents {
 
 pub(super) fn words(clause: &mut Clause, context: &Context) -> Intents {
     let (texts, topics) = (clause.take_texts(), clause.take_topics());
-    if texts.is_empty() && topics.is_empty() {
+    let subjects = context.take_subjects(clause, Role::Part);
+    if texts.is_empty() && topics.is_empty() && subjects.is_empty() {
         return Ok(vec![]);
+    }
+    // "A highlight from the shots with the dog", "把有狗的镜头剪成30秒".
+    if !subjects.is_empty()
+        && (super::basics::describes_the_result(clause) || clause.has(Word::Feature(Feature::Montage)))
+    {
+        let keeps = !clause.is_negative();
+        clause.verbs.retain(|verb| !matches!(verb, Verb::Not | Verb::Remove | Verb::Keep));
+        let intents = subjects.into_iter().map(if keeps { Intent::KeepSeen } else { Intent::RemoveSeen });
+        return if texts.is_empty() && topics.is_empty() { Ok(intents.collect()) } else { Err(NotUnderstood) };
     }
     // `From "hello" to "goodbye"` is more than those words, and `the song "Hello"` is none of them.
     let is_open = clause.has_any(|word| matches!(word, Word::To | Word::Into | Word::Between | Word::Back));
-    let is_introduced = !topics.is_empty() || clause.has_any(|word| SURROUNDINGS.contains(&word));
+    let is_introduced =
+        !topics.is_empty() || !subjects.is_empty() || clause.has_any(|word| SURROUNDINGS.contains(&word));
     let starts_there =
         clause.has(Word::From) && !clause.has(Word::Video) && !clause.has(Word::Feature(Feature::Transcript));
     clause.discard(&SURROUNDINGS);
@@ -96,10 +107,14 @@ pub(super) fn words(clause: &mut Clause, context: &Context) -> Intents {
         (None | Some(Verb::Edit), false) if is_introduced || clause.verbs.is_empty() => return Err(KeepOrRemove),
         _ => return Err(NotUnderstood),
     };
-    let [of_words, of_topic] =
-        if keeps { [Intent::KeepWords, Intent::KeepTopic] } else { [Intent::RemoveWords, Intent::RemoveTopic] };
+    let [of_words, of_topic, of_subject] = if keeps {
+        [Intent::KeepWords, Intent::KeepTopic, Intent::KeepSeen]
+    } else {
+        [Intent::RemoveWords, Intent::RemoveTopic, Intent::RemoveSeen]
+    };
     let quoted = texts.into_iter().map(|text| of_words(context.text(text)));
-    Ok(quoted.chain(topics.into_iter().map(|topic| of_topic(context.text(topic)))).collect())
+    let topics = topics.into_iter().map(|topic| of_topic(context.text(topic)));
+    Ok(quoted.chain(topics).chain(subjects.into_iter().map(of_subject)).collect())
 }
 
 pub(super) fn transcript(clause: &mut Clause, _: &Context) -> Intents {

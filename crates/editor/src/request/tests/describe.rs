@@ -28,7 +28,7 @@ pub(super) fn describe(parsed: &Parsed) -> String {
 
 /// Commands are listed in this order, after any that it lacks.
 const ORDER: &str = "set_length select_segments make_montage select_shorts trim_video concat_videos tighten
-    set_spoken_language restore_removals edit_by_words edit_by_topic export_transcript apply_transcript arrange_clips
+    set_spoken_language restore_removals edit_by_sight move_shot edit_by_words edit_by_topic export_transcript apply_transcript arrange_clips
     generate_subtitles recommend_bgm add_transitions remove_layers reframe_video adjust_sound align_recordings
     add_effects export_video";
 const LAYERS: [&str; 4] = ["subtitles", "music", "piece", "transitions"];
@@ -54,7 +54,9 @@ fn command(command: &AnyCommand) -> Vec<String> {
             }
             _ => format!("{}highlight", length(it.seconds)),
         },
-        C::SelectSegments(it) => format!("{}highlight", length(it.duration)),
+        C::SelectSegments(it) => {
+            format!("{}highlight{}", length(it.duration), around(" about ‹", it.theme.as_ref(), "›"))
+        }
         C::MakeMontage(it) => format!("{}montage", length(it.duration)),
         C::SelectShorts(SelectShorts { count, shortest, longest }) => {
             let lengths = shortest.or(*longest).map(|_| format!("{}..{}", shown(*shortest), shown(*longest)));
@@ -71,6 +73,9 @@ fn command(command: &AnyCommand) -> Vec<String> {
         C::RestoreRemovals(it) => format!("restore {}", numbered(&it.numbers)),
         C::EditByWords(it) => return keep_and_remove(&it.keep, &it.remove, |words| format!("‹{words}›")),
         C::EditByTopic(it) => return keep_and_remove(&it.keep, &it.remove, |topic| format!("talk of ‹{topic}›")),
+        C::EditBySight(it) => return keep_and_remove(&it.keep, &it.remove, |subject| format!("shots of ‹{subject}›")),
+        C::MoveShot(it) => format!("‹{}› {}", it.subject, name(it.to)),
+        C::DescribeVideo(_) => "describe".to_owned(),
         C::ExportTranscript(_) => "export transcript".to_owned(),
         C::ApplyTranscript(_) => "apply transcript".to_owned(),
         C::ArrangeClips(it) => return it.changes.iter().map(clip).collect(),
@@ -130,6 +135,7 @@ fn target(target: &Target) -> String {
         }
         Target::Words { quote } => format!("‹{quote}›"),
         Target::Topic { topic } => format!("talk of ‹{topic}›"),
+        Target::Seen { subject } => format!("shots of ‹{subject}›"),
     }
 }
 

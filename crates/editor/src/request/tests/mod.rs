@@ -43,6 +43,11 @@ fn chinese_requests() {
 }
 
 #[test]
+fn what_is_seen() {
+    [FIRST, FOLLOW_UP].into_iter().for_each(|situation| check(cases(include_str!("seen.txt")), None, situation));
+}
+
+#[test]
 fn answers() {
     check(cases(include_str!("turns.txt")), None, FIRST);
 }
@@ -224,6 +229,9 @@ fn very_long_requests_are_read() {
         "@a",
         "remove \"a\" ",
         "2x ",
+        "only the dog ",
+        "start with the ",
+        "的镜头狗",
     ] {
         check_soundness(&piece.repeat(5_000), "");
     }

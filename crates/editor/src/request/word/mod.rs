@@ -7,7 +7,7 @@ use clipwright_timeline::{Mood, TimeRange};
 use serde::Deserialize;
 
 pub(super) use self::file::FileKind;
-pub(super) use self::parts::{Bound, MoodUse, RangeForm, Span, Time, Verb};
+pub(super) use self::parts::{Bound, MoodUse, RangeForm, Role, Span, Time, Verb};
 use super::subject::{Choice, Feature};
 
 /// A meaning, and the bytes of the request that carry it.
@@ -140,6 +140,9 @@ pub(super) enum Word {
     /// What a part of the footage is about, with the words that say so.
     #[serde(skip)]
     Topic(Span),
+    /// What the picture shows, with the words that say so.
+    #[serde(skip)]
+    Seen(Span, Role),
     /// A quoted "um".
     #[serde(skip)]
     QuotedFiller(Span),
@@ -229,6 +232,11 @@ impl Word {
         matches!(self, Self::Text(_))
     }
 
+    /// It names a part of the footage by what is talked about there, or seen.
+    pub fn is_passage(self) -> bool {
+        matches!(self, Self::Topic(_) | Self::Seen(_, Role::Part))
+    }
+
     /// It asks for something other than a cut or a kind of output.
     pub fn is_work(self) -> bool {
         self.is_feature() && !self.is_nuisance() || matches!(self, Self::Choice(Choice::Factor(_) | Choice::Look(_)))
@@ -245,7 +253,7 @@ impl Word {
 
     /// A list of these can share a verb.
     pub fn is_item(self) -> bool {
-        self.is_feature() || self.is_range() || matches!(self, Self::Text(_) | Self::Topic(_) | Self::Nth(_))
+        self.is_feature() || self.is_range() || self.is_passage() || matches!(self, Self::Text(_) | Self::Nth(_))
     }
 
     pub fn is_content(self) -> bool {

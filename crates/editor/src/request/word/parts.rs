@@ -30,6 +30,19 @@ pub(in crate::request) enum Verb {
     Edit,
 }
 
+/// What a request wants of something that is seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(in crate::request) enum Role {
+    /// The clause's verb says.
+    Part,
+    First,
+    Last,
+    /// It is to be in the cut.
+    Missed,
+    Theme,
+}
+
 /// When a word names a mood.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -28,6 +28,15 @@ const LONGEST_HOURS: f64 = 6.0;
 /// One sample of the left and one of the right channel.
 type Frame = [f32; 2];
 
+/// How full each bar of the bed that [`compose`] makes is, from 0 to 1, up to [`MOST_BARS`](super::MOST_BARS).
+pub fn energies_of(mood: Mood, seconds: f64) -> Vec<f64> {
+    let form = Form::new(Style::of(mood), seconds, 0);
+    let parts: Vec<_> =
+        form.bars().filter(|bar| !bar.is_ending).take(super::MOST_BARS).map(|bar| bar.parts.len()).collect();
+    let most = parts.iter().copied().fold(1, usize::max);
+    parts.into_iter().map(|count| (100.0 * count as f64 / most as f64).round() / 100.0).collect()
+}
+
 /// Writes a 48 kHz stereo WAV of exactly `seconds`, to the nearest frame, with beats at `k * 60 / tempo_of(mood)`.
 /// The same arguments give the same file, which appears at `path` only when whole.
 pub fn compose(mood: Mood, seconds: f64, seed: u64, path: &Path, job: &Job) -> Result<()> {

@@ -5,8 +5,8 @@ use clipwright_timeline::{Span, is_wide};
 use serde::{Deserialize, Serialize};
 
 use crate::speech::lexicon::{has_stock_phrase, normalised};
-use crate::speech::protocol::Token;
 use crate::speech::words::{self, RecognisedWord};
+use clipwright_inference::whisper::Token;
 
 /// How many letters of the words may be missing from the text.
 const LOOK_AHEAD: usize = 12;

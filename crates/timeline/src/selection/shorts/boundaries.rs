@@ -25,11 +25,15 @@ pub(super) struct Boundary {
     pub(super) breaks_off: bool,
     pub(super) dangles: bool,
     pub(super) has_reaction: bool,
+    /// From 0 to 1: how surely the topic changes here, and the sum of that over the places before it.
+    pub(super) topic_change: f64,
+    pub(super) topics_before: f64,
 }
 
 impl Search<'_> {
     pub(super) fn boundaries(&self) -> Vec<Boundary> {
         let (talk, rate, mut boundaries) = (self.talk, self.talk.sequence.format.rate, Vec::new());
+        let mut topics_before = 0.0;
         for index in 0..=self.sentences.len() {
             let (earlier, later) = (index.checked_sub(1).map(|it| &self.sentences[it]), self.sentences.get(index));
             let word = later.map_or(talk.words.len(), |(words, _)| words.start);
@@ -46,6 +50,11 @@ impl Search<'_> {
             let (opening, dangles) = later.map_or((0.0, false), |(words, meaning)| self.opening(words, meaning));
             let asks = earlier.is_some_and(|(words, _)| talk.words[words.end - 1].text.contains(['?', '？']));
             let concludes = earlier.is_some_and(|(_, meaning)| meaning.concludes) || reaction.is_some();
+            // A recording starts and ends with a topic, though often with a greeting too.
+            let topic_change = match self.topic_changes.get(index) {
+                Some(_) if earlier.is_none() != later.is_none() && self.topic_changes.len() > 1 => 0.5,
+                change => change.copied().unwrap_or(0.0),
+            };
             let boundary = Boundary {
                 end: rate.frame_at(end),
                 start: rate.frame_at(start),
@@ -54,7 +63,10 @@ impl Search<'_> {
                 breaks_off: !is_finished,
                 dangles: dangles || !is_finished,
                 has_reaction: reaction.is_some(),
+                topic_change,
+                topics_before,
             };
+            topics_before += topic_change;
             if gap.length() <= LONGEST_PAUSE && !talk.is_empty() {
                 boundaries.push(boundary);
                 continue;
@@ -72,9 +84,10 @@ impl Search<'_> {
             };
             let last =
                 Boundary { end: boundary.start, closing: 0.0, breaks_off: false, has_reaction: false, ..boundary };
+            let wordless = |frame| Boundary { end: frame, start: frame, topics_before, ..Boundary::default() };
             let between = (first.end..last.start).step_by(stride).skip(1);
             boundaries.push(first);
-            boundaries.extend(between.map(|frame| Boundary { end: frame, start: frame, ..Boundary::default() }));
+            boundaries.extend(between.map(wordless));
             boundaries.push(if later.is_some() { last } else { Boundary { opening: 0.0, ..last } });
         }
         boundaries

@@ -1,6 +1,7 @@
 //! Finds several passages of one sequence that each stand alone.
 
 mod boundaries;
+mod topic_changes;
 
 use std::ops::Range;
 
@@ -20,6 +21,10 @@ const EXCITING: f64 = 0.5;
 const LONGEST_LINGER: f64 = 1.5;
 /// A short stands well alone from this share of the best one's score.
 const GOOD_SHARE: f64 = 0.6;
+/// What a short gains by starting or ending where the topic changes, and loses by running across such a place, in a score
+/// of about 1.
+const AT_TOPIC_CHANGE: f64 = 0.3;
+const ACROSS_TOPIC_CHANGE: f64 = 0.25;
 
 #[derive(Debug, Clone, Copy)]
 pub struct ShortsGoal {
@@ -41,6 +46,8 @@ pub struct Short {
 struct Search<'a> {
     talk: &'a SequenceSpeech<'a>,
     sentences: Vec<(Range<usize>, Meaning)>,
+    /// See [`topic_changes::of`].
+    topic_changes: Vec<f64>,
     boundaries: Vec<Boundary>,
     /// The worth of the sequence up to each step, and its excitement.
     sums: Vec<(f64, f64)>,
@@ -50,7 +57,9 @@ struct Search<'a> {
 }
 
 /// The shorts are in order and do not overlap. Footage that is too short for one makes one all the same.
-pub fn shorts(talk: &SequenceSpeech<'_>, footage: &[Footage], wanted: ShortsGoal) -> Vec<Short> {
+///
+/// `vectors` has an embedding for each of [`SequenceSpeech::spoken`], or none.
+pub fn shorts(talk: &SequenceSpeech<'_>, vectors: &[Vec<f32>], footage: &[Footage], wanted: ShortsGoal) -> Vec<Short> {
     let (rate, frames) = (talk.sequence.format.rate, talk.sequence.frames());
     let [shortest, longest] = [wanted.shortest, wanted.longest].map(|seconds| seconds * rate.per_second());
     let lengths = (shortest.ceil().min(longest.floor()) as i64).max(1)..longest.floor() as i64 + 1;
@@ -61,7 +70,8 @@ pub fn shorts(talk: &SequenceSpeech<'_>, footage: &[Footage], wanted: ShortsGoal
     };
     let sentences: Vec<_> = talk.sentences().into_iter().map(meant).collect();
     let (sums, damage) = (sums(talk, footage, &sentences), damage(talk, footage));
-    let mut search = Search { talk, sums, sentences, boundaries: Vec::new(), lengths, damage };
+    let topic_changes = topic_changes::of(vectors);
+    let mut search = Search { talk, sums, sentences, topic_changes, boundaries: Vec::new(), lengths, damage };
     search.boundaries = search.boundaries();
 
     let is_whole =
@@ -154,7 +164,9 @@ impl Search<'_> {
     fn score(&self, from: &Boundary, to: &Boundary) -> f64 {
         let (worth, _) = self.means(self.span(from, to));
         let broken = f64::from(from.dangles) + f64::from(to.breaks_off);
-        worth + worth.abs() * (from.opening + to.closing - 0.4 * broken)
+        let crossed = (to.topics_before - from.topics_before - from.topic_change).clamp(0.0, 2.0);
+        let topics = AT_TOPIC_CHANGE * (from.topic_change + to.topic_change) - ACROSS_TOPIC_CHANGE * crossed;
+        worth + worth.abs() * (from.opening + to.closing + topics - 0.4 * broken)
     }
 
     /// Chooses as many shorts as are allowed and fit, up to `most`, with the best total score.
