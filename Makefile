@@ -64,6 +64,10 @@ bench: build footage
 	$(RIVALS)/bin/pip install --quiet --requirement scripts/requirements-bench.txt
 	PYTHONPATH=scripts $(RIVALS)/bin/python -B -m benchmark $(PROGRAM) "$$REQUEST" "$${VIDEO:-$(SAMPLE)}" $(PARTS)
 
+## Measures the choice of moments, search, names and crops on the corpus. PARTS names some of: events captions searches names crops.
+bench-sight: build checkers
+	PYTHONPATH=scripts $(PYTHON) -B -m benchmark.sight $(PROGRAM) "$$CLIPWRIGHT_CORPUS/media" $(PARTS)
+
 ## Feeds each parser spoiled input for SECONDS.
 fuzz: deps
 	CLIPWRIGHT_FUZZ_SECONDS=$(SECONDS) $(TEST) --no-fail-fast fuzzed_

@@ -141,7 +141,9 @@ def frames_of(take: Take, media: Path) -> Iterator[Image.Image]:
             view = with_figure(view, cut_out(media, *take.figure), progress, leaps=take.figure[0] != JET)
         if take.at <= time < end and take.fire:
             view = ImageChops.screen(view, flame(progress, number) if take.fire == "flame" else rocket(progress))
-        across, down = (take.sway * (math.sin(time * speed) + 0.5 * math.sin(time * speed * 3.1)) for speed in (0.9, 1.3))
+        across, down = (
+            take.sway * (math.sin(time * speed) + 0.5 * math.sin(time * speed * 3.1)) for speed in (0.9, 1.3)
+        )
         left, top = round(WIDTH * 0.03 + across), round(HEIGHT * 0.04 + down)
         yield view.resize((WIDTH, HEIGHT), Image.Resampling.BILINEAR, (left, top, left + 600, top + 331))
 
@@ -228,7 +230,11 @@ def sound_of(take: Take, media: Path, file: Path) -> list[str]:
     sounds = {
         "room": (noise, "volume=-34dB", 0.0),
         "rain": (["-stream_loop", "-1", "-i", str(media / "sounds/rain.wav")], "anull", 0.0),
-        "roar": (noise, f"atrim=0:{take.length + 1},volume=-6dB,afade=d=0.5,afade=t=out:st={take.length}", take.at - 0.5),
+        "roar": (
+            noise,
+            f"atrim=0:{take.length + 1},volume=-6dB,afade=d=0.5,afade=t=out:st={take.length}",
+            take.at - 0.5,
+        ),
         "cheer": (["-ss", "2", "-t", "3.5", "-i", str(media / "sounds/crowd-cheering.wav")], fade, end + 0.3),
         "applause": (["-ss", "2", "-t", "3.5", "-i", str(media / "sounds/applause.wav")], fade, end + 0.5),
         "wow": (["-i", str(exclamation)], "anull", end + 0.4),
