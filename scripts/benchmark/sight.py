@@ -20,6 +20,8 @@ from .runner import Runner
 
 LABELS = Path(__file__).parent / "labels"
 MOST_SUBJECTS = 20
+SUBJECT_CLASSES = {"person", "bicycle", "car", "motorcycle", "airplane", "bus", "train", "truck", "boat"}
+SUBJECT_CLASSES |= {"bird", "cat", "dog", "horse", "sheep", "cow", "elephant", "bear", "zebra", "giraffe"}
 
 
 def events(runner: Runner, media: Path) -> None:
@@ -83,16 +85,19 @@ def names(runner: Runner, media: Path) -> None:
 
 
 def crops(runner: Runner, media: Path) -> None:
-    clips = [(media / file, dict(map(boxes_at, frames))) for file, *frames in rows_of("subjects.txt")]
-    # A photo's subject is its largest labelled thing, if that is twice as large as any other.
+    tune, test = (
+        [(media / file, dict(map(boxes_at, frames))) for half, file, *frames in rows_of("subjects.txt") if half == own]
+        for own in ("tune", "test")
+    )
+    # A photo's subjects are its people, animals and vehicles that are at least half as large as the largest of them.
     photos = []
     for photo in photo_labels(media):
-        file, boxes = media / "seen/photos" / photo["file"], [thing["box"] for thing in photo["objects"]]
-        largest, *others = sorted(boxes, key=lambda box: -box[2] * box[3]) or [None]
-        width, height = Image.open(file).size
-        if largest and width > height and all(2 * box[2] * box[3] <= largest[2] * largest[3] for box in others):
-            photos.append((file, {0.0: [(largest[0], largest[0] + largest[2])]}))
-    for kind, labelled in (("clips", clips), ("photos", photos)):
+        file = media / "seen/photos" / photo["file"]
+        boxes = [thing["box"] for thing in photo["objects"] if thing["name"] in SUBJECT_CLASSES]
+        largest, (width, height) = max((box[2] * box[3] for box in boxes), default=0), Image.open(file).size
+        if largest > 0.01 and width > height:
+            photos.append((file, {0.0: [(x, x + across) for x, _, across, down in boxes if 2 * across * down > largest]}))
+    for kind, labelled in (("clips, tune half", tune), ("clips, test half", test), ("photos", photos)):
         held = [each for file, boxes in labelled for each in held_in(runner, file, boxes)]
         ours, fixed = (statistics.mean(column) for column in zip(*held, strict=True))
         print(

@@ -1,7 +1,7 @@
 # How a request names what the picture shows. topics.yaml explains the notation; `<name>` stands for one of `parts`.
 #
-# A form's subject follows its `lead`, of which the group `kept` is still read as usual. It runs to the form's `tail`, or
-# without one as a topic does. `role` is what is to be done with it. `subject` says which words may be one: `any`, those that
+# A form's subject follows its `lead`, and runs to its `tail`, or without one as a topic does. The group `kept` of either is
+# still read as usual. `role` is what is to be done with it. `subject` says which words may be one: `any`, those that
 # hold a subject of the vocabulary (`holds_known`), or only such subjects (`known`). Of two forms that overlap the first wins.
 
 parts:
@@ -92,8 +92,13 @@ forms:
     tail: (?:出现|入镜)?的(?:镜头|鏡頭|画面|畫面|片段)
   - role: part
     subject: holds_known
-    lead: (?P<kept><取舍>|加上|加入|补上|[把将用要和跟及]|<句首>)(?:[那这]些|所有|全部|一下|的)*
+    lead: (?P<kept><取舍>|加上|加入|补上|[要和跟及])(?:[那这]些|所有|全部|一下|的)*
     tail: (?:出现|入镜)?<镜头>
+  # Without a verb of its own, "宝宝的照片" only describes the footage.
+  - role: part
+    subject: holds_known
+    lead: (?P<kept>[把将]|<句首>)(?:[那这]些|所有|全部|的)*
+    tail: (?:出现|入镜)?<镜头>(?P<kept>(?:[都也全给就]|全部)*(?:<取舍>|[删留加补]|静音|和|跟))
   - {role: part, subject: known, lead: (?P<kept><取舍>)}
 
   - role: theme

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clipwright_harness::Output;
 use clipwright_media::evidence::{of_theme, select_closely, survey_footage};
 use clipwright_messages::{Message, message};
-use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE};
+use clipwright_timeline::selection::{Footage, Goal, LENGTH_TOLERANCE, Reason};
 use clipwright_timeline::{Candidates, Clip, Flawed, GeneratorKind, Kind, Sequence, Span, Timeline, said_in};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,8 @@ use crate::reply::{quote, tenths};
 pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
 /// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
 pub(super) const SEEN_WEIGHT: f64 = 0.25;
-const THEME_WEIGHT: f64 = 0.7;
+/// The weights of footage that suits the theme and of the rest, whose events must not outshine it.
+const THEME_WEIGHTS: (f64, f64) = (0.5, -0.7);
 const MOST_FLAWS_TO_MENTION: usize = 6;
 
 /// Cuts the timeline down to its best moments: strong, varied, whole thoughts, in order, with a reason for each.
@@ -169,20 +170,28 @@ impl SelectSegments {
         found.blindness = found.blindness.take().or(sights.iter().find_map(|sight| sight.blindness.clone()));
         let media: Vec<_> = shown.iter().map(|index| &all[*index]).collect();
         if let Some(theme) = self.theme.as_deref().filter(|_| found.blindness.is_none()) {
-            for (footage, spans) in
-                footage.iter_mut().zip(of_theme(&*context.analyzer, theme, &media, &sights, &context.job)?)
-            {
-                found.shows_theme |= !spans.is_empty();
-                footage.favoured.extend(spans.into_iter().map(|span| (span, THEME_WEIGHT)));
+            let suiting = of_theme(&*context.analyzer, theme, &media, &sights, &context.job)?;
+            found.shows_theme |= suiting.iter().any(|spans| !spans.is_empty());
+            for (footage, spans) in footage.iter_mut().zip(suiting).filter(|_| found.shows_theme) {
+                let others = footage.ranges.iter().flat_map(|range| range.without(spans.iter().copied()));
+                footage.favoured.extend(others.map(|span| (span, THEME_WEIGHTS.1)));
+                footage.favoured.extend(spans.into_iter().map(|span| (span, THEME_WEIGHTS.0)));
             }
         }
         let (bpm, dissolves) = (self.bpm.map(|bpm| candidates.bpm_for(bpm)), self.dissolve.unwrap_or(true));
         let goal = Goal { seconds: candidates.seconds, rate, bpm, dissolves };
 
         let selection = select_closely(&*context.analyzer, &media, &mut footage, &goal, &context.job)?;
-        let clips = selection.clips.into_iter().map(|clip| Clip { source: shown[clip.source], ..clip }).collect();
-        timeline.choose(candidates, clips, self.bpm, dissolves);
+        let clips = selection.clips.into_iter().map(|mut clip| {
+            // A theme favours footage too, but no model ranked that.
+            clip.reasons.retain(|reason| *reason != Reason::Favoured || self.theme.is_none());
+            Clip { source: shown[clip.source], ..clip }
+        });
+        timeline.choose(candidates, clips.collect(), self.bpm, dissolves);
         found.by_source.extend(shown.into_iter().zip(footage));
+        for pinned in timeline.sequences[0].clips.iter_mut().filter(|clip| clip.is_pinned && clip.subject.is_none()) {
+            pinned.subject = found.by_source.get(&pinned.source).and_then(|own| own.subject_of(pinned.span(rate)));
+        }
         Ok(())
     }
 }

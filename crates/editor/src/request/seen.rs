@@ -130,8 +130,8 @@ impl Reader<'_> {
         let (mut inner, mut end) = match &form.tail {
             Some(tail) => {
                 let first = request.ceil_char_boundary(lead.end + 1).min(limit);
-                let tail = tail.regex().find_at(&request[..limit], first)?;
-                (lead.end..tail.start(), tail.end())
+                let tail = tail.regex().captures_at(&request[..limit], first)?;
+                (lead.end..tail.get_match().start(), tail.name("kept").map_or(tail.get_match().end(), |it| it.start()))
             }
             None => {
                 let end = topics::end_within(request, lead.end..limit, |rest| self.starts_another_request(rest));

@@ -100,10 +100,16 @@ impl Layer {
         self.residual(1, states, |inputs| self.feed_forward.apply(inputs));
     }
 
+    /// The states as the attention block takes them.
+    #[cfg(feature = "worker")]
+    pub(crate) fn normalised(&self, states: &[f32]) -> Vec<f32> {
+        self.norms[0].applied(states)
+    }
+
     /// For each head, how much the first token of this one sequence attends to each token.
     #[cfg(feature = "worker")]
-    pub(crate) fn attention_of_first_token(&self, states: &[f32]) -> Vec<Vec<f32>> {
-        let projected = self.query_key_value.apply(&self.norms[0].applied(states));
+    pub(crate) fn attention_of_first_token(&self, normalised: &[f32]) -> Vec<Vec<f32>> {
+        let projected = self.query_key_value.apply(normalised);
         let all = Attention::of(&projected, self.width(), self.heads);
         let first = Attention { queries: all.queries.slice((..1, ..)), ..all };
         (0..self.heads).map(|head| first.weights(head)).collect()

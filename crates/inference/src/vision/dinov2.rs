@@ -8,6 +8,9 @@ use crate::transformer::{Architecture, Layer, add};
 
 /// The side of a patch in pixels.
 pub const PATCH: usize = 14;
+/// A patch is compared with so many of the border's, so that a subject which touches the border is still unlike it.
+const NEAREST_OF_BORDER: usize = 8;
+const LEAST_CONTRAST: f32 = 0.1;
 const HEADS: usize = 6;
 const IMAGENET_COLOURS: [(f32, f32); 3] = [(0.485, 0.229), (0.456, 0.224), (0.406, 0.225)];
 
@@ -41,14 +44,39 @@ impl Dinov2 {
         })
     }
 
-    /// Each patch's share of the attention, over all heads.
+    /// Each patch's share of what draws the eye. A few patches of backdrop often get much of the attention, so its root
+    /// is taken, and what is like the picture's border counts for little.
     pub(super) fn saliency(&self, rgb: &[u8], width: usize) -> Vec<f32> {
         let mut states = [self.class_token.clone(), self.patches.tokens(rgb, width)].concat();
         let (tokens, last) = (states.len() / self.class_token.len(), self.layers.len() - 1);
         self.layers[..last].iter().for_each(|layer| layer.apply(&mut states, &[tokens]));
-        let mut shares = vec![0.0; tokens - 1];
-        self.layers[last].attention_of_first_token(&states).iter().for_each(|head| add(&mut shares, &head[1..]));
-        let total = shares.iter().sum::<f32>().max(f32::MIN_POSITIVE);
-        shares.into_iter().map(|share| share / total).collect()
+        let (normalised, mut attention) = (self.layers[last].normalised(&states), vec![0.0; tokens - 1]);
+        self.layers[last].attention_of_first_token(&normalised).iter().for_each(|head| add(&mut attention, &head[1..]));
+        let contrasts = contrast_with_border(&normalised[self.class_token.len()..], self.class_token.len(), width / PATCH);
+        let weights = attention.iter().zip(contrasts).map(|(attention, contrast)| attention.sqrt() * (LEAST_CONTRAST + contrast));
+        let total = weights.clone().sum::<f32>().max(f32::MIN_POSITIVE);
+        weights.map(|weight| weight / total).collect()
     }
+}
+
+/// For each patch, from 0 for that which is most like the border to 1 for that which is least.
+fn contrast_with_border(features: &[f32], length: usize, columns: usize) -> Vec<f32> {
+    let (count, mut sums) = (features.len() / length, vec![0.0; length]);
+    features.chunks_exact(length).for_each(|patch| add(&mut sums, patch));
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    let direction = |patch: &[f32]| {
+        let centred: Vec<_> = patch.iter().zip(&sums).map(|(own, sum)| own - sum / count as f32).collect();
+        let size = dot(&centred, &centred).sqrt().max(f32::MIN_POSITIVE);
+        centred.into_iter().map(|value| value / size).collect()
+    };
+    let patches: Vec<Vec<_>> = features.chunks_exact(length).map(direction).collect();
+    let is_on_border = |index: &usize| *index < columns || index + columns >= count || (index + 1) % columns < 2;
+    let likeness = |patch: &Vec<f32>| {
+        let mut cosines: Vec<_> = (0..count).filter(is_on_border).map(|index| dot(patch, &patches[index])).collect();
+        cosines.sort_by(|a, b| b.total_cmp(a));
+        cosines.iter().take(NEAREST_OF_BORDER).sum::<f32>()
+    };
+    let likenesses: Vec<_> = patches.iter().map(likeness).collect();
+    let (least, most) = likenesses.iter().fold((f32::MAX, f32::MIN), |(least, most), it| (it.min(least), it.max(most)));
+    likenesses.iter().map(|likeness| (most - likeness) / (most - least).max(f32::MIN_POSITIVE)).collect()
 }

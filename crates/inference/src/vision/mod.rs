@@ -54,7 +54,7 @@ impl Vision {
         self.ask(Network::Texts, Task::Texts(texts), Vec::new(), job)
     }
 
-    /// For each picture, each patch's share of the model's attention, row by row.
+    /// For each picture, each patch's share of what draws the eye, row by row.
     pub fn saliency(&self, images: Images, job: &Job) -> Result<Vec<Vec<f32>>> {
         self.ask(Network::Saliency, Task::Images { width: images.width, height: images.height }, images.rgb, job)
     }

@@ -11,9 +11,10 @@ use crate::{Analyzer, Job, Media, Result};
 /// be over between two key frames.
 const MOTION_BUDGET: f64 = 6.0;
 const MOTION_PIECE_SECONDS: f64 = 10.0;
-/// The model sees closely this share of raw footage, within these bounds in seconds, and the least of narrated footage.
+/// The model sees closely this share of raw footage, within these bounds in seconds, and so many seconds of narrated footage.
 const CLOSE_SHARE: f64 = 0.3;
-const CLOSE_SECONDS: [f64; 2] = [6.0, 90.0];
+const CLOSE_SECONDS: [f64; 2] = [45.0, 120.0];
+const CLOSE_NARRATED_SECONDS: f64 = 6.0;
 const CLOSE_PIECE_SECONDS: f64 = 6.0;
 
 /// Fills in what the footage shows and its events, and gives `sight` with the closer look in it.
@@ -41,7 +42,7 @@ pub(super) fn find_events(
         footage.events = Events::of(footage);
     }
     let [least, most] = CLOSE_SECONDS;
-    let budget = (rawness * CLOSE_SHARE * seconds).clamp(least, most);
+    let budget = (rawness * (CLOSE_SHARE * seconds).clamp(least, most)).max(CLOSE_NARRATED_SECONDS);
     let peaks = footage.events.around_peaks(&footage.ranges, CLOSE_PIECE_SECONDS, budget);
     let sight = sight.refined(analyzer.see_closely(media, &peaks, job)?, &peaks);
     footage.picture.revise(analyzer.examine(media, &unexamined(footage, &peaks), job)?);

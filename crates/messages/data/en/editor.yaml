@@ -357,7 +357,7 @@ sight.subject: the {name}
 sight.separator: ", "
 sight.kept_one: "I kept one moment: {subjects}."
 sight.kept_each: "I kept {count} moments: {subjects}."
-sight.kept_among: I kept {count} moments, with {subjects}.
+sight.kept_among: I kept {count} moments, among them {subjects}.
 sight.blind: I chose blind, by motion and sound alone ({why}).
 sight.kept: "Kept only the shots of {subject}: {parts}."
 sight.removed: "Left out the shots of {subject}: {parts}."

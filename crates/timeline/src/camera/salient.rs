@@ -12,8 +12,8 @@ const CORE: f64 = 0.5;
 /// What moves is more often the subject. It counts as this share of the attention.
 const MOTION_SHARE: f64 = 0.15;
 /// Losses, in shares of one frame's attention: for lying at the picture's edge, and for moving by the crop's own size.
-const OFF_CENTRE_COST: f64 = 0.05;
-const MOVE_COST: f64 = 0.35;
+const OFF_CENTRE_COST: f64 = 0.07;
+const MOVE_COST: f64 = 0.3;
 /// A frame's saliency holds for so many seconds on either side.
 const REACH: f64 = 0.7;
 

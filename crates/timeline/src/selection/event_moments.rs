@@ -13,7 +13,11 @@ const PLAY: f64 = 0.6;
 /// A viewer needs about so many seconds to take in a scene, and to see how it ended.
 const GOOD_RUN_UP: f64 = 1.2;
 const GOOD_LANDING: f64 = 1.0;
+/// What the strongest event of raw footage gains, in seconds of its peak.
+const MAIN_EVENT: f64 = 3.0;
 const LONGEST_REACTION: f64 = 2.0;
+/// The interest is smoothed, so an event can seem to reach so many seconds into the next shot.
+const BLURRED_EDGE: f64 = 1.0;
 /// An edge moves at most this far to get out of speech.
 const FURTHEST_PAUSE: f64 = 4.0;
 
@@ -31,7 +35,8 @@ impl UsableRange<'_> {
 
     fn candidates_for(&self, event: &Event) -> Vec<Moment> {
         let (picture, near) = (&self.source.picture, event.span.padded(RUN_UPS[4] + FURTHEST_PAUSE));
-        let cuts = picture.changes_in(near).filter(|at| !event.span.padded(-0.3).contains(*at));
+        let inner = event.span.padded(-BLURRED_EDGE.min(event.span.length() / 3.0));
+        let cuts = picture.changes_in(near).filter(|at| !inner.contains(*at));
         let shot = cuts.fold(near, |shot, at| match at < event.span.middle() {
             true => Span::new(shot.start.max(at), shot.end),
             false => Span::new(shot.start, shot.end.min(at)),
@@ -43,8 +48,12 @@ impl UsableRange<'_> {
         };
         let Some(core) = event.span.intersection(bounds) else { return Vec::new() };
 
-        let mut wanted: Vec<_> = (RUN_UPS.iter())
-            .flat_map(|run_up| LANDINGS.map(|landing| Span::new(core.start - run_up, core.end + landing)))
+        // Narrated footage has better things to fill a cut with than a long wait.
+        let kinds = if self.narration < 0.5 { usize::MAX } else { 2 };
+        let with_landings =
+            |run_up: f64| LANDINGS.iter().take(kinds).map(move |landing| Span::new(core.start - run_up, core.end + landing));
+        let mut wanted: Vec<_> = (RUN_UPS.into_iter().take(kinds))
+            .flat_map(with_landings)
             .filter_map(|span| span.intersection(bounds))
             .collect();
         // An event that is longer than the cut gives each stretch of the cut's length.
@@ -79,15 +88,21 @@ impl UsableRange<'_> {
             nearest(wanted.start, Span::new(wanted.start - FURTHEST_PAUSE, wanted.start.max(core.start)))?;
         let (end, ends, end_cost) =
             nearest(wanted.end, Span::new(wanted.end.min(core.end), wanted.end + FURTHEST_PAUSE))?;
-        let ends = Span::new(ends.start.max(core.end.min(end)), ends.end);
+        // No later change of length may take the least run-up and landing away.
+        let starts = Span::new(starts.start, starts.end.min(core.start - RUN_UPS[0]).max(start));
+        let ends = Span::new(ends.start.max((core.end + LANDINGS[0]).min(end)), ends.end);
         let span = Some(Span::new(start, end)).filter(|span| span.length() >= 1.5_f64.min(self.goal.seconds))?;
 
-        let mut moment = self.moment(span, Span::new(starts.start, starts.end.max(start)), ends);
+        let mut moment = self.moment(span, starts, ends);
         let cheered = event.reaction.map_or(0.0, |reaction| reaction.overlap(span).min(LONGEST_REACTION));
         let framing = (core.start - start).clamp(0.0, GOOD_RUN_UP) + (end - core.end).clamp(0.0, GOOD_LANDING);
         let speaks = self.source.speech().any(|speech| speech.overlap(span) > 0.0);
         moment.value +=
-            self.wordless_strength(span) * span.length() + 0.3 * self.weight_of(event) * (framing + cheered);
+            self.wordless_strength(span) * span.length() + self.weight_of(event) * (0.7 * framing + 0.3 * cheered);
+        // The interest of a long, mild event adds up to more than that of the brief one which the footage is about.
+        let is_whole = span.overlap(event.span) >= event.span.length() - 1e-3;
+        let prominence = (event.strength / self.strongest).powi(4) * f64::from(is_whole) * (1.0 - self.narration);
+        moment.value += MAIN_EVENT * self.weight_of(event) * prominence;
         moment.value -= (start_cost + end_cost) * (0.15 + self.narration);
         let reasons = [
             (speaks, Reason::SpokenPassage),

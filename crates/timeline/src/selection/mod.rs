@@ -250,6 +250,12 @@ fn opening(footage: &[Footage], goal: &Goal) -> Vec<Clip> {
     clips_of(parts, goal.rate, Reason::BestAvailable)
 }
 
+/// The strength of the strongest event in the usable ranges, or 0.
+fn strongest_event(footage: &[Footage]) -> f64 {
+    let events = all_ranges(footage).flat_map(|(index, range)| footage[index].events.during(range));
+    events.map(|event| event.strength).fold(0.0, f64::max)
+}
+
 fn all_ranges(footage: &[Footage]) -> impl Iterator<Item = (usize, Span)> {
     footage.iter().enumerate().flat_map(|(index, source)| source.ranges.iter().map(move |range| (index, *range)))
 }

@@ -20,10 +20,12 @@ const LONGEST_REACTION: f64 = 2.5;
 /// Excitement from this level up is worth a mention.
 pub(crate) const EXCITING: f64 = 0.5;
 /// What a second gains by an interest of 1, in raw footage and in narrated.
-const INTEREST_WORTH: [f64; 2] = [0.7, 0.3];
+const INTEREST_WORTH: [f64; 2] = [0.7, 0.18];
 /// What a moment gains by holding all of an event, and loses by each edge within one, in seconds of that event's peak.
 const WHOLE_EVENT: f64 = 1.5;
 const BROKEN_EVENT: f64 = 1.0;
+/// The strength from which an event is worth a mention.
+const PLAIN_EVENT: f64 = 1.3;
 /// What a second loses by having been filmed by accident.
 const ACCIDENT_COST: f64 = 0.4;
 
@@ -57,12 +59,12 @@ pub(super) fn list(footage: &[Footage], goal: &Goal) -> Vec<Moment> {
     let topics = Topics::of(footage);
     let total: f64 = footage.iter().flat_map(|source| &source.ranges).map(|range| range.length()).sum();
     let longest = (goal.seconds * 0.5).clamp(12.0, 30.0).min(goal.seconds);
-    let (mut moments, mut earlier) = (Vec::new(), 0.0);
+    let (mut moments, mut earlier, strongest) = (Vec::new(), 0.0, super::strongest_event(footage));
     for (index, source) in footage.iter().enumerate() {
         let mut thoughts = thoughts::list(source, longest).peekable();
         let narration = source.narration();
         for range in &source.ranges {
-            let setting = UsableRange { index, source, range: *range, goal, narration };
+            let setting = UsableRange { index, source, range: *range, goal, narration, strongest };
             let mut found = [setting.wordless(), setting.events()].concat();
             while let Some(thought) = thoughts.next_if(|thought| thought.span.start < range.end) {
                 found.extend(setting.spoken(&thought, &topics));
@@ -93,6 +95,8 @@ pub(super) struct UsableRange<'a> {
     pub(super) goal: &'a Goal,
     /// See [`Footage::narration`].
     pub(super) narration: f64,
+    /// The strength of the strongest event of all sources.
+    pub(super) strongest: f64,
 }
 
 impl UsableRange<'_> {
@@ -238,17 +242,20 @@ impl UsableRange<'_> {
         let (excitement, peak) = self.source.excitement_in(span);
         let favoured: f64 = self.source.favoured.iter().map(|(stretch, weight)| stretch.overlap(span) * weight).sum();
         let (interest, events) = (self.source.events.interest.mean(span), self.source.events.during(span));
-        let broken_edges =
-            |event: &Event| u8::from(span.start > event.span.start + 0.3) + u8::from(span.end < event.span.end - 0.3);
+        let is_at_cut = |edge: f64| picture.changes_in(Span::new(edge, edge).padded(0.1)).next().is_some();
+        let broken_edges = |event: &Event| {
+            u8::from(span.start > event.span.start + 0.3 && !is_at_cut(span.start))
+                + u8::from(span.end < event.span.end - 0.3 && !is_at_cut(span.end))
+        };
         let wholeness = |event: &Event| match broken_edges(event) {
-            0 => WHOLE_EVENT * self.weight_of(event),
+            0 => WHOLE_EVENT * self.weight_of(event) * event.span.overlap(span) / event.span.length(),
             edges => -BROKEN_EVENT * self.weight_of(event) * f64::from(edges),
         };
         let happening =
             self.interest_worth(span) * interest * span.length() + events.iter().map(wholeness).sum::<f64>();
         let reasons = [
             (favoured > 0.3 * span.length(), Reason::Favoured),
-            (events.iter().any(|event| broken_edges(event) == 0), Reason::Event),
+            (events.iter().any(|event| event.strength >= PLAIN_EVENT && broken_edges(event) == 0), Reason::Event),
         ];
         Moment {
             source: self.index,

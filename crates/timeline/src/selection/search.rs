@@ -20,7 +20,7 @@ const RUN_ON_SECONDS: f64 = 1.0;
 const EVENTFUL: [f64; 2] = [0.6, 1.2];
 /// In such footage: the share of the pull towards an even spread that goes, what each cut costs, and what an ending
 /// costs in which nothing happens.
-const SPREAD_DROPPED: f64 = 0.9;
+const SPREAD_DROPPED: f64 = 0.95;
 const CUT_COST: f64 = 0.5;
 const DULL_ENDING_COST: f64 = 2.5;
 
@@ -160,7 +160,7 @@ impl Search<'_> {
 
     /// The cost of passing over footage grows with the square, so an even spread loses least.
     fn skipped(&self, from: f64, to: f64) -> f64 {
-        0.6 * self.goal.seconds * (to - from).powi(2) * (1.0 - SPREAD_DROPPED * self.eventfulness)
+        0.9 * self.goal.seconds * (to - from).powi(2) * (1.0 - SPREAD_DROPPED * self.eventfulness)
     }
 
     fn edge_weight(&self) -> f64 {
@@ -185,10 +185,9 @@ impl Drop for Partial {
 }
 
 fn eventfulness(footage: &[Footage]) -> f64 {
-    let events = footage.iter().flat_map(|source| source.ranges.iter().flat_map(|range| source.events.during(*range)));
     let narrated: f64 = footage.iter().map(|source| source.narration() * source.seconds()).sum();
     let narration = narrated / footage.iter().map(Footage::seconds).sum::<f64>();
-    (1.0 - narration) * ramp(events.map(|event| event.strength).fold(0.0, f64::max), EVENTFUL)
+    (1.0 - narration) * ramp(super::strongest_event(footage), EVENTFUL)
 }
 
 fn ends_before(earlier: &Moment, later: &Moment) -> bool {

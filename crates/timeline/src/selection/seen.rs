@@ -48,9 +48,13 @@ impl Footage {
 
     /// What happens counts most, so a plane that flies past names its clip, and not the sky.
     pub fn subject_of(&self, span: Span) -> Option<String> {
-        let (subjects, all) =
-            self.weighted_subjects(&[span], |at| (0.5 + self.events.interest.at(at).max(0.0)).powi(2));
-        subjects.first().filter(|(_, weight)| *weight >= NAMING_SHARE * all).map(|(name, _)| (*name).to_owned())
+        let event = self.events.during(span).iter().max_by(|a, b| a.strength.total_cmp(&b.strength));
+        let name = |span: Span| {
+            let weight_at = |at| (0.5 + self.events.interest.at(at).max(0.0)).powi(2);
+            let (subjects, all) = self.weighted_subjects(&[span], weight_at);
+            subjects.first().filter(|(_, weight)| *weight >= NAMING_SHARE * all).map(|(name, _)| (*name).to_owned())
+        };
+        event.and_then(|event| name(event.span.intersection(span)?)).or_else(|| name(span))
     }
 
     /// Also gives the weight of all of the spans.

@@ -86,7 +86,7 @@ fn a_subject_without_a_face_is_followed() {
 
 #[test]
 fn of_two_people_far_apart_the_crop_holds_one_and_never_the_stage_between() {
-    let uneven = |at: f64| vec![0.22, 0.78, if at % 2.0 < 1.0 { 0.22 } else { 0.78 }];
+    let uneven = |at: f64| [[0.22, 0.78].repeat(4), vec![if at % 2.0 < 1.0 { 0.22 } else { 0.78 }]].concat();
     let path = path(&film(&noticed(20, uneven), &[]), 0.0, 20.0);
     assert!([0.22, 0.78].iter().any(|place| path.iter().all(|it| (it - place).abs() < 0.08)), "{path:?}");
 }

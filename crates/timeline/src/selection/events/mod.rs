@@ -27,6 +27,9 @@ const SPOILED: f64 = 0.2;
 /// A flaw this brief is the blur or the jolt of a camera that follows something.
 const BRIEF_FLAW_SECONDS: f64 = 2.5;
 
+/// The drama from which an event is plain to see, however the camera shakes.
+const PLAINLY_SEEN: f64 = 1.5;
+
 /// The least interest at an event's peak.
 const LEAST_PEAK: f64 = 0.7;
 /// An event lasts while its interest is over this share of the peak, through lulls of up to so many seconds.
@@ -54,8 +57,8 @@ pub struct Event {
     /// The interest at its peak.
     pub strength: f64,
     pub reaction: Option<Span>,
-    /// The frames themselves look like an event.
-    is_seen: bool,
+    /// Its frames look like an event, or most of the footage is as shaken.
+    excuses_shake: bool,
 }
 
 impl Events {
@@ -102,7 +105,7 @@ impl Event {
     /// The part of a flaw that a clip of this event must keep out of.
     pub(super) fn barred_by(&self, flawed: &Flawed) -> Option<Span> {
         match flawed.flaw {
-            Flaw::Shaken if self.is_seen => None,
+            Flaw::Shaken if self.excuses_shake => None,
             _ => lasting(flawed),
         }
     }
@@ -117,12 +120,19 @@ fn lasting(Flawed { flaw, span }: &Flawed) -> Option<Span> {
     }
 }
 
+/// Such as what a runner or a helmet films. Only where every frame was examined is shake known.
+fn is_mostly_shaken(footage: &Footage) -> bool {
+    let shaken: f64 = footage.picture.spans_with(Flaw::Shaken).map(|span| span.length()).sum();
+    2.0 * shaken > footage.picture.examined.iter().map(|span| span.length()).sum::<f64>().max(footage.seconds() / 2.0)
+}
+
 fn interest(footage: &Footage, signs: &Signs, seconds: f64) -> Curve {
     // What is left of the drama, and of the other signs, at each step.
     let (mut of_drama, mut of_others) = (Curve::over(seconds, |_| 1.0), Curve::over(seconds, |_| 1.0));
+    let shaken = if is_mostly_shaken(footage) { 1.0 } else { SPOILED };
     for flawed in &footage.picture.flaws {
         let (drama, others) = match flawed.flaw {
-            Flaw::Shaken => (1.0, SPOILED),
+            Flaw::Shaken => (1.0, shaken),
             Flaw::OutOfFocus => (SPOILED, SPOILED),
             Flaw::Black | Flaw::Damaged | Flaw::Frozen => (0.0, 0.0),
         };
@@ -146,7 +156,7 @@ fn interest(footage: &Footage, signs: &Signs, seconds: f64) -> Curve {
 
 /// Takes the highest peak with all of its slopes, then the highest of what is left, and so on.
 fn peaks(interest: &Curve, footage: &Footage, signs: &Signs) -> Vec<Event> {
-    let values = &interest.0;
+    let (values, is_mostly_shaken) = (&interest.0, is_mostly_shaken(footage));
     let mut highest: Vec<_> = (0..values.len()).filter(|step| values[*step] >= LEAST_PEAK).collect();
     highest.sort_by(|a, b| values[*b].total_cmp(&values[*a]));
     let (mut events, mut taken) = (Vec::new(), vec![false; values.len()]);
@@ -176,7 +186,8 @@ fn peaks(interest: &Curve, footage: &Footage, signs: &Signs) -> Vec<Event> {
         let span = Span::new(time_of(first), time_of(last)).padded(STEP / 2.0);
         let follows = |reaction: &&Span| reaction.start > span.start && reaction.start < span.end + REACTION_DELAY;
         let reaction = signs.reactions.iter().rfind(follows).copied();
-        events.push(Event { span, strength: values[peak], reaction, is_seen: signs.drama.peak(span) >= 1.5 });
+        let excuses_shake = is_mostly_shaken || signs.drama.peak(span) >= PLAINLY_SEEN;
+        events.push(Event { span, strength: values[peak], reaction, excuses_shake });
     }
     events.sort_by(|a, b| a.span.start.total_cmp(&b.span.start));
     events

@@ -7,7 +7,11 @@ use crate::{Motion, Phrase, Span};
 
 /// What a part of the picture usually does is judged from so many seconds on either side, anew for each block.
 const SURROUNDINGS: f64 = 15.0;
-const BLOCK: f64 = 5.0;
+const BLOCK: f64 = 1.0;
+/// A part that stirs for so many seconds on end is more often water than a deed, though the camera has only just turned to
+/// it. Its change counts for this share.
+const STEADY_SECONDS: f64 = 4.0;
+const STEADY_SHARE: f64 = 0.3;
 /// Change of a cell, on [`Motion::cells`]' scale, that is noise, and that of a small figure which moves.
 const NOISE: f64 = 8.0;
 const SMALL_FIGURE: f64 = 20.0;
@@ -70,15 +74,22 @@ impl Signs {
 fn unusual_change(motion: &[Motion]) -> Vec<f64> {
     let mut changes = Vec::with_capacity(motion.len());
     for block in motion.chunk_by(|a, b| (a.span.start / BLOCK).floor() == (b.span.start / BLOCK).floor()) {
-        let near = block[0].span.padded(SURROUNDINGS).shifted(BLOCK / 2.0).touching(motion, |it| it.span);
-        let usual = |cell: usize| {
-            quantile(near.iter().filter_map(|it| it.cells.get(cell)).map(|it| f64::from(*it)).collect(), 0.6)
+        let (start, end) = (block[0].span.start, block[block.len() - 1].span.end);
+        let limits = |around: Span, share: f64| -> Vec<f64> {
+            let near = around.touching(motion, |it| it.span);
+            let of = |cell| near.iter().filter_map(|it| it.cells.get(cell)).map(|it: &u8| f64::from(*it)).collect();
+            (0..block[0].cells.len()).map(|cell| 1.3 * quantile(of(cell), share) + NOISE).collect()
         };
-        let limits: Vec<_> = (0..block[0].cells.len()).map(|cell| 1.3 * usual(cell) + NOISE).collect();
+        let usual = limits(Span::new(start, end).padded(SURROUNDINGS), 0.6);
+        let [before, after] = [end - STEADY_SECONDS, start].map(|from| limits(Span::new(from, from + STEADY_SECONDS), 0.3));
+        let steady: Vec<_> = (0..usual.len()).map(|cell| usual[cell].max(before[cell]).max(after[cell])).collect();
         changes.extend(block.iter().map(|own| {
-            let beyond = own.cells.iter().zip(&limits).map(|(cell, limit)| (f64::from(*cell) - limit).max(0.0));
-            let change = beyond.map(|excess| excess * excess).sum::<f64>().sqrt();
-            (change / SMALL_FIGURE).ln_1p() / (1.0 + (f64::from(own.camera) / SWING_SPEED).powi(2))
+            let change = |limits: &[f64]| {
+                let beyond = own.cells.iter().zip(limits).map(|(cell, limit)| (f64::from(*cell) - limit).max(0.0));
+                (beyond.map(|excess| excess * excess).sum::<f64>().sqrt() / SMALL_FIGURE).ln_1p()
+            };
+            let change = STEADY_SHARE * change(&usual) + (1.0 - STEADY_SHARE) * change(&steady);
+            change / (1.0 + (f64::from(own.camera) / SWING_SPEED).powi(2))
         }));
     }
     changes
