@@ -96,7 +96,9 @@ def crops(runner: Runner, media: Path) -> None:
         boxes = [thing["box"] for thing in photo["objects"] if thing["name"] in SUBJECT_CLASSES]
         largest, (width, height) = max((box[2] * box[3] for box in boxes), default=0), Image.open(file).size
         if largest > 0.01 and width > height:
-            photos.append((file, {0.0: [(x, x + across) for x, _, across, down in boxes if 2 * across * down > largest]}))
+            photos.append(
+                (file, {0.0: [(x, x + across) for x, _, across, down in boxes if 2 * across * down > largest]})
+            )
     for kind, labelled in (("clips, tune half", tune), ("clips, test half", test), ("photos", photos)):
         held = [each for file, boxes in labelled for each in held_in(runner, file, boxes)]
         ours, fixed = (statistics.mean(column) for column in zip(*held, strict=True))

@@ -52,8 +52,10 @@ impl Dinov2 {
         self.layers[..last].iter().for_each(|layer| layer.apply(&mut states, &[tokens]));
         let (normalised, mut attention) = (self.layers[last].normalised(&states), vec![0.0; tokens - 1]);
         self.layers[last].attention_of_first_token(&normalised).iter().for_each(|head| add(&mut attention, &head[1..]));
-        let contrasts = contrast_with_border(&normalised[self.class_token.len()..], self.class_token.len(), width / PATCH);
-        let weights = attention.iter().zip(contrasts).map(|(attention, contrast)| attention.sqrt() * (LEAST_CONTRAST + contrast));
+        let contrasts =
+            contrast_with_border(&normalised[self.class_token.len()..], self.class_token.len(), width / PATCH);
+        let weights =
+            attention.iter().zip(contrasts).map(|(attention, contrast)| attention.sqrt() * (LEAST_CONTRAST + contrast));
         let total = weights.clone().sum::<f32>().max(f32::MIN_POSITIVE);
         weights.map(|weight| weight / total).collect()
     }

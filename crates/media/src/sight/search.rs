@@ -9,7 +9,7 @@ use clipwright_timeline::Span;
 
 use super::Sight;
 use super::vector::{self, dot, logit};
-use super::vocabulary::{self, Prompts, Subject, VOCABULARY};
+use super::vocabulary::{self, Prompts, Subject, VOCABULARY, subjects_named_in};
 use crate::{Error, Job, MediaEngine, Result};
 
 /// The share of a frame's median logit that is taken off.
@@ -60,7 +60,10 @@ impl MediaEngine {
         }
         let texts = Prompts::load().about(&vocabulary::plain(subject));
         let embedded = self.with_vision(Network::Texts, job, |vision| vision.embed_texts(texts, job))?;
-        let vectors = embedded.map_err(|why| Error::Unavailable(message!("sight.cannot_search", subject, why)))?;
+        let mut vectors = embedded.map_err(|why| Error::Unavailable(message!("sight.cannot_search", subject, why)))?;
+        // The model reads English best, so the vocabulary's English helps with other words that hold one of its subjects.
+        let known = subjects_named_in(subject).into_iter().filter(|_| !subject.is_ascii()).filter_map(Query::of_known);
+        vectors.extend(known.map(|query| query.vector));
         Ok(Query { vector: vector::mean(&vectors) })
     }
 }

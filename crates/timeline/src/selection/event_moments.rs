@@ -50,8 +50,9 @@ impl UsableRange<'_> {
 
         // Narrated footage has better things to fill a cut with than a long wait.
         let kinds = if self.narration < 0.5 { usize::MAX } else { 2 };
-        let with_landings =
-            |run_up: f64| LANDINGS.iter().take(kinds).map(move |landing| Span::new(core.start - run_up, core.end + landing));
+        let with_landings = |run_up: f64| {
+            LANDINGS.iter().take(kinds).map(move |landing| Span::new(core.start - run_up, core.end + landing))
+        };
         let mut wanted: Vec<_> = (RUN_UPS.into_iter().take(kinds))
             .flat_map(with_landings)
             .filter_map(|span| span.intersection(bounds))

@@ -47,7 +47,6 @@ pub struct Events {
     pub interest: Curve,
     /// The events are in order, and apart.
     pub all: Vec<Event>,
-    pub debug: Vec<Vec<f64>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -68,11 +67,7 @@ impl Events {
         let interest = interest(footage, &signs, seconds);
         let all = peaks(&interest, footage, &signs);
         let near = interest.map(|_, value| value.max(0.0)).smoothed(AFTERGLOW.0);
-        Self {
-            interest: interest.map(|time, value| value + AFTERGLOW.1 * near.at(time)),
-            all,
-            debug: [signs.drama, signs.action, signs.novelty, signs.swing, signs.burst].map(|it| it.0).to_vec(),
-        }
+        Self { interest: interest.map(|time, value| value + AFTERGLOW.1 * near.at(time)), all }
     }
 
     /// Where a closer look would tell most: `piece` seconds around each peak in turn, up to `seconds` in all.

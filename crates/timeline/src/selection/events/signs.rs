@@ -81,7 +81,8 @@ fn unusual_change(motion: &[Motion]) -> Vec<f64> {
             (0..block[0].cells.len()).map(|cell| 1.3 * quantile(of(cell), share) + NOISE).collect()
         };
         let usual = limits(Span::new(start, end).padded(SURROUNDINGS), 0.6);
-        let [before, after] = [end - STEADY_SECONDS, start].map(|from| limits(Span::new(from, from + STEADY_SECONDS), 0.3));
+        let [before, after] =
+            [end - STEADY_SECONDS, start].map(|from| limits(Span::new(from, from + STEADY_SECONDS), 0.3));
         let steady: Vec<_> = (0..usual.len()).map(|cell| usual[cell].max(before[cell]).max(after[cell])).collect();
         changes.extend(block.iter().map(|own| {
             let change = |limits: &[f64]| {
