@@ -1,28 +1,27 @@
 //! Searches footage for what it shows.
 
-use std::cell::OnceCell;
-
 use clipwright_harness::ErrorKind;
 use clipwright_media::Media;
-use clipwright_media::evidence::{Sighting, see_all, sightings, survey_footage};
-use clipwright_media::sight::{Sight, matches};
+use clipwright_media::evidence::{Occurrence, occurrences, see_all};
+use clipwright_media::sight::{FrameEmbeddings, matches};
 use clipwright_messages::message;
 use clipwright_timeline::selection::Footage;
-use clipwright_timeline::{GeneratorKind, Kind, SourceRange, SourceRanges, Span, Timeline};
+use clipwright_timeline::{Kind, SourceRange, SourceRanges, Span, Timeline};
 
+use crate::commands::SelectSegments;
 use crate::context::{CommandError, Context, Result};
 
 pub(crate) const MOST_SUBJECTS: usize = 20;
+/// One moment of a subject takes this share of a highlight, within these bounds.
+const MOMENT_SHARE: f64 = 0.25;
+const MOMENT_SECONDS: [f64; 2] = [1.0, 4.0];
 const LONGEST_SUBJECT_CHARACTERS: usize = 200;
 
 pub(crate) struct Search<'a> {
     context: &'a Context,
     /// A timeline's sources keep their indices.
     pub(crate) media: Vec<Media>,
-    sights: Vec<Sight>,
-    /// What a highlight saw when it looked closely at events, some of which are over between two of the usual frames.
-    /// `None` if there is no highlight.
-    closer: Option<OnceCell<Vec<Sight>>>,
+    sights: Vec<FrameEmbeddings>,
 }
 
 impl<'a> Search<'a> {
@@ -34,14 +33,14 @@ impl<'a> Search<'a> {
     pub(crate) fn of_files(timeline: Option<&Timeline>, files: Vec<Media>, context: &'a Context) -> Result<Self> {
         let mut media = timeline.map(|it| context.sources(&crate::target::uncut(it))).transpose()?.unwrap_or_default();
         media.extend(files);
-        let sights = see_all(&*context.analyzer, &media, &context.job)?;
-        let generator = timeline.and_then(|timeline| timeline.generator.as_ref());
-        let closer = generator.filter(|it| it.kind == GeneratorKind::Highlight).map(|_| OnceCell::new());
-        Ok(Self { context, media, sights, closer })
+        // Some events are over between two of the usual frames, and a highlight has looked at those closely.
+        let refined = |(coarse, media): (FrameEmbeddings, &Media)| context.analyzer.with_closer_looks(media, coarse);
+        let sights = see_all(&*context.analyzer, &media, &context.job)?.into_iter().zip(&media).map(refined).collect();
+        Ok(Self { context, media, sights })
     }
 
-    /// Each sighting with the index of its source, in order. `is_exact` is as [`sightings`] takes it.
-    pub(crate) fn find(&self, subject: &str, is_exact: bool) -> Result<Vec<(usize, Sighting)>> {
+    /// Each occurrence with the index of its source, in order. `is_exact` is as [`occurrences`] takes it.
+    pub(crate) fn find(&self, subject: &str, is_exact: bool) -> Result<Vec<(usize, Occurrence)>> {
         let Context { analyzer, job, .. } = self.context;
         if !subject.contains(char::is_alphanumeric) || subject.chars().count() > LONGEST_SUBJECT_CHARACTERS {
             return Err(limit());
@@ -51,22 +50,18 @@ impl<'a> Search<'a> {
             return Err(CommandError { kind: ErrorKind::Unavailable, message });
         }
         let query = analyzer.query(subject, job)?;
-        let mut found = matches(&query, &self.sights);
-        if let Some(closer) = self.closer.as_ref().filter(|_| found.iter().all(Vec::is_empty)) {
-            let sights = closer.get().cloned().map_or_else(|| self.see_closely(), Ok)?;
-            found = matches(&query, closer.get_or_init(|| sights));
-        }
+        let found = matches(&query, &self.sights);
         let own: Vec<_> =
             self.media.iter().zip(found).enumerate().filter(|(_, (_, found))| !found.is_empty()).collect();
         let each = job.each(message!("stage.looking_closely"), &own, |(source, (media, found)), job| {
-            let all = sightings(&**analyzer, media, found, is_exact, job);
-            all.map(|all| all.into_iter().map(|sighting| (*source, sighting)).collect::<Vec<_>>())
+            let all = occurrences(&**analyzer, media, found, is_exact, job);
+            all.map(|all| all.into_iter().map(|occurrence| (*source, occurrence)).collect::<Vec<_>>())
         });
         Ok(each?.concat())
     }
 
     /// It is an error if the subject is nowhere.
-    pub(crate) fn require(&self, subject: &str) -> Result<Vec<(usize, Sighting)>> {
+    pub(crate) fn require(&self, subject: &str) -> Result<Vec<(usize, Occurrence)>> {
         let found = self.find(subject, true)?;
         if found.is_empty() { Err(message!("sight.absent", subject).into()) } else { Ok(found) }
     }
@@ -79,13 +74,16 @@ impl<'a> Search<'a> {
     /// One good moment of it. In a choice of moments, one that was passed over comes first.
     pub(crate) fn moment(&self, subject: &str, timeline: &Timeline) -> Result<SourceRanges> {
         let (found, shown) = (self.require(subject)?, timeline.shown());
-        let rank = |(source, it): &(usize, Sighting)| {
+        let rank = |(source, it): &(usize, Occurrence)| {
             (shown.within(&self.range(*source, it.span, timeline)).next().is_none(), it.evidence)
         };
         let best = found.iter().max_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal));
-        let moment = |(source, sighting): &(usize, Sighting)| {
+        let asked = self.context.planned.as_ref().and_then(|it| it.commands.get::<SelectSegments>()?.duration);
+        let room = asked.or(timeline.generator.as_ref().map(|_| timeline.seconds())).unwrap_or(f64::INFINITY);
+        let seconds = (room * MOMENT_SHARE).clamp(MOMENT_SECONDS[0], MOMENT_SECONDS[1]);
+        let moment = |(source, occurrence): &(usize, Occurrence)| {
             let voice = self.context.analyzer.analyze_audio(&self.media[*source], &self.context.job)?.voice;
-            Ok(self.range(*source, sighting.moment(&voice), timeline))
+            Ok(self.range(*source, occurrence.moment(seconds, &voice), timeline))
         };
         best.into_iter().map(moment).collect()
     }
@@ -121,17 +119,6 @@ impl<'a> Search<'a> {
             range.frames.end = whole.frames.end;
         }
         range
-    }
-
-    fn see_closely(&self) -> Result<Vec<Sight>> {
-        let see = |(media, sight): (&Media, &Sight)| match media.kind() {
-            Kind::Video if media.video.is_some() => {
-                let whole = vec![Span::new(0.0, media.duration)];
-                Ok(survey_footage(&*self.context.analyzer, media, whole, &self.context.job)?.1)
-            }
-            _ => Ok(sight.clone()),
-        };
-        self.media.iter().zip(&self.sights).map(see).collect()
     }
 }
 

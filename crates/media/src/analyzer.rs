@@ -7,7 +7,7 @@ use clipwright_timeline::{Mood, Phrase, Picture, Sequence, Source, Span};
 
 use crate::footage::{Digest, FileOrder, OpenedFootage};
 use crate::music::Ranking;
-use crate::sight::{Query, Sight};
+use crate::sight::{FrameEmbeddings, Query};
 use crate::sound::{AudioAnalysis, Search, SyncGroup};
 use crate::speech::AsrQuality;
 use crate::{Input, Job, Media, MediaEngine, Result};
@@ -24,8 +24,9 @@ pub trait Analyzer: Send + Sync {
     fn survey(&self, media: &Media, job: &Job) -> Result<Picture>;
     fn examine(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Picture>;
     fn fetch_sight(&self, job: &Job) -> Result<()>;
-    fn see(&self, media: &Media, job: &Job) -> Result<Sight>;
-    fn see_closely(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Sight>;
+    fn see(&self, media: &Media, job: &Job) -> Result<FrameEmbeddings>;
+    fn see_closely(&self, media: &Media, spans: &[Span], job: &Job) -> Result<FrameEmbeddings>;
+    fn with_closer_looks(&self, media: &Media, coarse: FrameEmbeddings) -> FrameEmbeddings;
     fn query(&self, subject: &str, job: &Job) -> Result<Query>;
     fn transcribe(&self, media: &Media, within: &[Span], quality: AsrQuality, job: &Job) -> Result<Vec<Phrase>>;
     fn transcribe_for_cutting(
@@ -80,12 +81,16 @@ impl Analyzer for MediaEngine {
         Self::fetch_sight(self, job)
     }
 
-    fn see(&self, media: &Media, job: &Job) -> Result<Sight> {
+    fn see(&self, media: &Media, job: &Job) -> Result<FrameEmbeddings> {
         Self::see(self, media, job)
     }
 
-    fn see_closely(&self, media: &Media, spans: &[Span], job: &Job) -> Result<Sight> {
+    fn see_closely(&self, media: &Media, spans: &[Span], job: &Job) -> Result<FrameEmbeddings> {
         Self::see_closely(self, media, spans, job)
+    }
+
+    fn with_closer_looks(&self, media: &Media, coarse: FrameEmbeddings) -> FrameEmbeddings {
+        Self::with_closer_looks(self, media, coarse)
     }
 
     fn query(&self, subject: &str, job: &Job) -> Result<Query> {

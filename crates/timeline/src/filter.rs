@@ -8,16 +8,20 @@ use crate::{Cut, Kind, Placed, RemovalKind, Sequence, SourceRanges, Timeline};
 const SHORTEST_REST: f64 = 0.8;
 
 impl Timeline {
-    /// A cut that has none of this footage gets it first. `label` is the text of the removals.
-    pub fn keep_only(&mut self, footage: &SourceRanges, label: &str) {
-        let all: SourceRanges = (0..self.sources().len()).map(|source| self.first().whole(source)).collect();
-        let others = all.without(footage.iter());
-        if self.shown().without(others.iter()).is_empty() {
-            self.insert_footage(footage);
+    /// A cut that has none of one of these gets it first.
+    pub fn keep_only(&mut self, wanted: &[&SourceRanges]) {
+        let mut others: SourceRanges = (0..self.sources().len()).map(|source| self.first().whole(source)).collect();
+        for footage in wanted {
+            let shown = self.shown();
+            if footage.iter().all(|range| shown.within(&range).next().is_none()) {
+                self.insert_footage(footage);
+            }
+            others = others.without(footage.iter());
         }
-        self.leave_out(&others, label);
+        self.leave_out(&others, "");
     }
 
+    /// `label` is the text of the removals.
     pub fn leave_out(&mut self, footage: &SourceRanges, label: &str) {
         let was_as_chosen = self.generator.as_ref().is_some_and(|generator| generator.chosen == self.runs());
         let dissolves = self.sequences.iter().any(Sequence::all_joins_dissolve);

@@ -130,7 +130,8 @@ fn what_moves_is_followed_smoothly_from_one_decoder_to_the_next() {
     let ball = "color=0x303030:128x72:10:d=122[a];color=white:8x8:10:d=122[b];\
                 [a][b]overlay=x='20+80*clip((t-57)/8,0,1)':y='30+20*sin(3*t)':format=yuv444,format=yuv420p";
     workdir.ffmpeg(&format!("-filter_complex {ball} ball.mp4"));
-    assert_eq!(reframe(&workdir, json!({"video_path": "ball.mp4", "shape": "9:16"}))("motion"), 122.0);
+    let followed = reframe(&workdir, json!({"video_path": "ball.mp4", "shape": "9:16"}));
+    assert_eq!((followed("motion") + followed("subject")).round(), 122.0);
     let extents = bright_across(&workdir, "null");
     assert_inside(&extents, 0.1);
     let places: Vec<_> = extents.iter().flatten().map(|(from, _)| *from).collect();
@@ -149,7 +150,7 @@ fn shapes_change_without_shrinking_and_blur_shows_the_whole_picture() {
     assert_eq!(frame(json!({"shape": "1:1", "fit": "bars"})), "180x180 bars");
     assert_eq!(frame(json!({"shape": "source", "fit": null})), "320x180 bars");
     assert_eq!(frame(json!({"shape": "9:16"})), "180x320 follow");
-    assert_eq!(reframe(&workdir, json!({}))("centre"), 1.0);
+    assert_eq!(reframe(&workdir, json!({}))("subject"), 1.0);
     assert_eq!(reframe(&workdir, json!({"shape": null, "fit": "blur"}))("whole"), 1.0);
     let frame = workdir.greys("out.mp4", "trim=end_frame=1");
     let [edge, sharp, behind] = [(2, 160), (90, 160), (90, 20)].map(|(x, y)| frame[y * 180 + x]);

@@ -107,6 +107,6 @@ fn a_model_that_looks_is_sent_the_frames() {
     let workdir = Workdir::with_card();
     let server =
         Server::reciting([calls("look_at", json!({"video_path": "card.mp4", "times": [1, 2]})), says("Grey.")]);
-    workdir.ok(&["run", "What colour is it?", "card.mp4", "--model", &server.model(), "--policy", "react_loop"]);
+    workdir.ok(&["run", "What colour is it?", "card.mp4", "--model", &server.model(), "--agent", "react"]);
     assert_eq!(server.prompts()[1].matches("data:image/jpeg;base64,/9j/").count(), 2);
 }

@@ -58,9 +58,9 @@ fn json_of(workdir: &Workdir, command: &str) -> Value {
 fn the_step_at_which_a_window_lost_an_order_number_is_found_and_a_fork_with_a_larger_one_mends_it() {
     let (workdir, server) = after_a_wrong_answer();
     let log = workdir.ok(&["sessions", "export", "s", "-o", "-"]);
-    let sightings = json_of(&workdir, "sessions show s --find 48213 --json");
-    assert_eq!([&sightings[0]["is_present"], &sightings[1]["is_present"]], [true, false]);
-    let lost = sightings[1]["seq"].as_u64().unwrap();
+    let occurrences = json_of(&workdir, "sessions show s --find 48213 --json");
+    assert_eq!([&occurrences[0]["is_present"], &occurrences[1]["is_present"]], [true, false]);
+    let lost = occurrences[1]["seq"].as_u64().unwrap();
     let request_at = |seq: u64| json_of(&workdir, &format!("sessions show s --request {seq}"))["messages"].to_string();
     assert!(request_at(lost - 1).contains("48213") && !request_at(lost).contains("48213"));
     assert!(request_at(lost).contains("earlier messages were dropped"));

@@ -16,7 +16,7 @@ use super::{Command, Context, Edit, Reply, Result, Stage};
 use crate::reply::{clock, quote};
 use crate::sight::Search;
 
-const MOST_SUBJECTS: usize = 8;
+const MOST_NAMES: usize = 8;
 const MOST_QUOTES: usize = 3;
 /// A name that has fewer seconds, and less than this share of the video, is more often a slip.
 const FEWEST_SECONDS: f64 = 2.5;
@@ -69,7 +69,7 @@ impl Command for DescribeVideo {
         subjects.retain(|(_, seconds)| *seconds >= FEWEST_SECONDS.min(LEAST_SHARE * duration));
         let shown =
             |(name, seconds): (&str, f64)| Shown { subject: name_in(name, context.language).to_owned(), seconds };
-        let shows: Vec<_> = subjects.into_iter().take(MOST_SUBJECTS).map(shown).collect();
+        let shows: Vec<_> = subjects.into_iter().take(MOST_NAMES).map(shown).collect();
 
         let speech = context.speech_in(&search.media, &parts, AsrQuality::Rough)?;
         let footage: Vec<_> = speech.into_iter().map(|phrases| Footage { phrases, ..Footage::default() }).collect();

@@ -19,7 +19,7 @@ pub(crate) const DEFAULT_HIGHLIGHT_SECONDS: f64 = 30.0;
 /// A moment that the user has seen beats a like one, but not a clearly better fit. It is too little to be given as a reason.
 pub(super) const SEEN_WEIGHT: f64 = 0.25;
 /// The weights of footage that suits the theme and of the rest, whose events must not outshine it.
-const THEME_WEIGHTS: (f64, f64) = (0.5, -0.7);
+const THEME_WEIGHTS: (f64, f64) = (0.4, -0.95);
 const MOST_FLAWS_TO_MENTION: usize = 6;
 
 /// Cuts the timeline down to its best moments: strong, varied, whole thoughts, in order, with a reason for each.
@@ -184,7 +184,8 @@ impl SelectSegments {
         let selection = select_closely(&*context.analyzer, &media, &mut footage, &goal, &context.job)?;
         let clips = selection.clips.into_iter().map(|mut clip| {
             // A theme favours footage too, but no model ranked that.
-            clip.reasons.retain(|reason| *reason != Reason::Favoured || self.theme.is_none());
+            clip.reasons
+                .retain(|reason| *reason != Reason::Favoured || self.theme.is_none() || !self.favour.is_empty());
             Clip { source: shown[clip.source], ..clip }
         });
         timeline.choose(candidates, clips.collect(), self.bpm, dissolves);

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use clipwright_harness::{Effect, Output};
-use clipwright_media::evidence::Sighting;
+use clipwright_media::evidence::Occurrence;
 use clipwright_media::export::FilePart;
 use clipwright_media::footage::FileOrder;
 use clipwright_media::sight::name_in;
@@ -16,6 +16,7 @@ use serde_json::Value;
 
 use super::length::{include, parts_of};
 use super::{Command, Context, Edit, GenerateSubtitles, Reply, Result, Stage};
+use crate::EditRequest;
 use crate::reply::quote;
 use crate::sight::{MOST_SUBJECTS, Search, limit};
 
@@ -103,11 +104,11 @@ impl Command for FindShots {
         let files = if has_files { context.gather(&self.video_paths, FileOrder::Given)?.media } else { Vec::new() };
         let timeline = if has_files && !self.with_timeline { None } else { Some(&*edit.timeline()?) };
         let (search, shown) = (Search::of_files(timeline, files, context)?, timeline.map(|it| (it.shown(), it.rate())));
-        let is_in_cut = |(source, it): &(usize, Sighting)| {
+        let is_in_cut = |(source, it): &(usize, Occurrence)| {
             let inner = it.span.padded(-it.span.length().min(2.0) / 4.0);
             shown.iter().any(|(shown, rate)| shown.within(&SourceRange::of_span(*source, inner, *rate)).count() > 0)
         };
-        let shot = |(source, it): &(usize, Sighting)| Shot {
+        let shot = |(source, it): &(usize, Occurrence)| Shot {
             part: FilePart { path: search.media[*source].input.path.clone(), span: it.span },
             best: it.best,
         };
@@ -142,7 +143,7 @@ impl Command for EditBySight {
         };
         let (keep, remove) = (find(self.keep)?, find(self.remove)?);
         if !keep.is_empty() {
-            timeline.keep_only(&keep.iter().flat_map(|(footage, _)| footage.iter()).collect(), "");
+            timeline.keep_only(&Vec::from_iter(keep.iter().map(|(footage, _)| footage)));
         }
         let before = timeline.shown();
         remove.iter().for_each(|(footage, subject)| timeline.leave_out(footage, subject));
@@ -176,7 +177,19 @@ impl Command for MoveShot {
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<()>> {
         let timeline = edit.timeline()?;
         let search = Search::of(timeline, context)?;
-        let footage = search.footage(&self.subject, timeline)?;
+        let mut footage = search.footage(&self.subject, timeline)?;
+        // The shot that was put at the other end stays there.
+        let other_end = if self.to == End::First { timeline.clips().last() } else { timeline.clips().next() };
+        let is_wanted_twice =
+            |it: &EditRequest| it.commands.any(|it: &Self| it.subject == self.subject && it.to != self.to);
+        if let Some(placed) =
+            other_end.filter(|it| it.is_pinned && context.planned.as_ref().is_some_and(is_wanted_twice))
+        {
+            footage = footage.without([placed.source_range()]);
+            if shot_of(&footage, timeline).is_none() {
+                return Err(message!("sight.one_shot", subject = quote(&self.subject)).into());
+            }
+        }
         if shot_of(&footage, timeline).is_none() {
             include(&search.moment(&self.subject, timeline)?, true, edit, context)?;
         }

@@ -33,6 +33,10 @@ struct Table {
     definite: Pattern,
     no_subject: Pattern,
     answer: Pattern,
+    statement: Pattern,
+    no_filter: Pattern,
+    music: Pattern,
+    instruments: Pattern,
 }
 
 #[derive(Deserialize)]
@@ -86,7 +90,12 @@ pub(super) fn find(
             let start = lead.name("kept").map_or(lead.get_match().start(), |kept| kept.end());
             let before = &request
                 [request.floor_char_boundary(lead.get_match().start().saturating_sub(40))..lead.get_match().start()];
-            let is_ruled_out = form.unless_after.as_ref().is_some_and(|it| it.regex().is_match(before));
+            let reach = request.floor_char_boundary(lead.get_match().end() + 2 * LONGEST_SUBJECT_BYTES);
+            let clause_start =
+                lead.get_match().start() - before.rsplit([',', '.', '，', '。']).next().unwrap_or("").len();
+            let clause = &request[clause_start..topics::next_stop(&request[..reach], lead.get_match().end())];
+            let is_ruled_out = form.unless_after.as_ref().is_some_and(|it| it.regex().is_match(before))
+                || TABLE.no_filter.regex().is_match(clause);
             let others: Vec<_> = found.iter().map(|(other, _)| other.clone()).collect();
             let own = reader.after_lead(form, start..lead.get_match().end(), &others).filter(|_| !is_ruled_out);
             let is_free = |own: &Quotation| !topics::is_quoted(own, taken) && !topics::is_quoted(own, &others);
@@ -111,7 +120,8 @@ pub(crate) fn subject_of_answer(answer: &str) -> Option<String> {
     let is_brief = subject.len() <= LONGEST_ANSWER && subject.split_whitespace().count() <= 3;
     let is_named = subject.len() <= LONGEST_SUBJECT_BYTES && !subjects_named_in(subject).is_empty();
     let is_new = super::lexer::lex(subject, &[]).iter().any(|token| token.word == Word::Unknown);
-    (is_named || is_brief && is_new).then(|| TABLE.ending.regex().replace(subject, "").into_owned())
+    let is_a_thing = !TABLE.no_subject.regex().is_match(subject) && !TABLE.statement.regex().is_match(subject);
+    (is_a_thing && (is_named || is_brief && is_new)).then(|| TABLE.ending.regex().replace(subject, "").into_owned())
 }
 
 struct Reader<'a> {
@@ -179,6 +189,7 @@ impl Reader<'_> {
         match allowed {
             // "The interview" and "the picture" mean the video, unless a shot is said to show them.
             Allowed::Any => is_plain || is_known && (is_new || !asks),
+            _ if TABLE.instruments.regex().is_match(text) && TABLE.music.regex().is_match(self.request) => false,
             _ if is_known => is_new,
             Allowed::HoldsKnownOrDefinite => is_plain && (holds_known() || TABLE.definite.regex().is_match(text)),
             Allowed::HoldsKnown => is_plain && holds_known(),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clipwright_media::footage::{Digest, FileOrder, OpenedFootage};
 use clipwright_media::music::{Mode, Ranking, Track};
-use clipwright_media::sight::{Query, Sight};
+use clipwright_media::sight::{FrameEmbeddings, Query};
 use clipwright_media::sound::{AudioAnalysis, Search, SyncGroup};
 use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Analyzer, Error, Input, Job, Media, Result};
@@ -166,13 +166,17 @@ impl Analyzer for Canned {
         Ok(())
     }
 
-    fn see(&self, media: &Media, _: &Job) -> Result<Sight> {
+    fn see(&self, media: &Media, _: &Job) -> Result<FrameEmbeddings> {
         let seconds = (0..media.duration.max(1.0) as u32).map(f64::from);
-        Ok(Sight::of_subjects(seconds.map(|at| (at, shown_in(&media.input.path, at)))))
+        Ok(FrameEmbeddings::of_subjects(seconds.map(|at| (at, shown_in(&media.input.path, at)))))
     }
 
-    fn see_closely(&self, _: &Media, _: &[Span], _: &Job) -> Result<Sight> {
-        Ok(Sight::default())
+    fn see_closely(&self, _: &Media, _: &[Span], _: &Job) -> Result<FrameEmbeddings> {
+        Ok(FrameEmbeddings::default())
+    }
+
+    fn with_closer_looks(&self, _: &Media, coarse: FrameEmbeddings) -> FrameEmbeddings {
+        coarse
     }
 
     fn query(&self, subject: &str, _: &Job) -> Result<Query> {

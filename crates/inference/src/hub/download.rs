@@ -124,9 +124,16 @@ fn transfer(
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     let served = header("etag").unwrap_or_default().to_owned();
     let total_after = |start: &str| header("content-range")?.strip_prefix(start)?.rsplit('/').next()?.parse().ok();
+    // A mirror that knows no ranges sends the whole file.
+    let (skipped, wanted) = match &part {
+        Some(part) if response.status() == StatusCode::OK => (first, part.end - first),
+        _ => (0, u64::MAX),
+    };
     let (offset, total) = match (response.status(), total_after(&format!("bytes {first}-"))) {
         // A part has a checksum, so its version needs no check.
-        (StatusCode::PARTIAL_CONTENT, Some(_)) if part.is_some() => (from, part.map(|part| part.end - part.start)),
+        (StatusCode::PARTIAL_CONTENT, Some(_)) | (StatusCode::OK, _) if part.is_some() => {
+            (from, part.map(|part| part.end - part.start))
+        }
         (status, _) if part.is_some() && !status.is_server_error() => {
             return Err(Error::Refused(format!("HTTP {status} for a part of a file")));
         }
@@ -141,6 +148,9 @@ fn transfer(
         (status, _) => return Err(Error::Refused(format!("HTTP {status}"))),
     };
     let mut body = response.into_body().into_reader();
+    io::copy(&mut body.by_ref().take(skipped), &mut io::sink())
+        .map_err(|error| Error::Interrupted(error.to_string()))?;
+    let mut body = body.take(wanted);
     let mut event = Event::Head { offset, total, version: served };
     while events.send(Ok(event)).is_ok() {
         let mut bytes = vec![0; CHUNK_BYTES as usize];

@@ -37,9 +37,17 @@ impl Pin {
     }
 
     pub(super) fn matches(&self, path: &Path) -> bool {
-        let hash = File::open(path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()));
-        hash.is_ok_and(|hash| hash.to_hex().as_str() == self.blake3)
+        hash_of(path).is_ok_and(|hash| hash == self.blake3)
     }
+}
+
+pub(crate) fn hash_of(path: &Path) -> std::io::Result<String> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex().to_string())
+}
+
+#[cfg(feature = "worker")]
+pub(crate) fn revision_of(model: &str) -> &'static str {
+    of(model, "").0
 }
 
 /// Where a part begins in its file.

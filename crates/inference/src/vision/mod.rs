@@ -12,7 +12,7 @@ mod tokens;
 
 use std::path::PathBuf;
 
-use clipwright_jobs::{Job, Result};
+use clipwright_jobs::{Error, Job, Result};
 
 pub use dinov2::PATCH as SALIENCY_PATCH;
 pub use network::Network;
@@ -41,7 +41,7 @@ impl Vision {
     /// Fetches the model if need be, so that a caller need not decode pictures for one that cannot be had.
     pub fn prepare(&self, network: Network, job: &Job) -> Result<()> {
         crate::worker::require(&self.worker, network.name())?;
-        network.obtain(job).map(drop)
+        network.obtain(job).map(drop).map_err(unavailable)
     }
 
     /// A vector of length 1 for each picture.
@@ -63,6 +63,11 @@ impl Vision {
         crate::worker::require(&self.worker, network.name())?;
         let setup = Setup { network, weights: network.obtain(job)?, threads: clipwright_jobs::cores() };
         job.wait_for_cores()?;
-        shared::ask(&self.worker, setup, task, bytes, job)
+        shared::ask(&self.worker, setup, task, bytes, job).map_err(unavailable)
     }
+}
+
+/// Callers can go on without a model, whether it could not be fetched or its worker died.
+fn unavailable(error: Error) -> Error {
+    if matches!(error, Error::Cancelled) { error } else { Error::Unavailable(error.message()) }
 }

@@ -4,7 +4,7 @@ use clipwright_timeline::selection::{Events, Footage};
 use clipwright_timeline::{Kind, Span};
 
 use crate::picture::cheap_seconds;
-use crate::sight::Sight;
+use crate::sight::FrameEmbeddings;
 use crate::{Analyzer, Job, Media, Result};
 
 /// Raw footage needs little of Whisper, so every frame's motion is measured in so many times what is cheap. An event can
@@ -22,9 +22,9 @@ pub(super) fn find_events(
     analyzer: &dyn Analyzer,
     media: &Media,
     footage: &mut Footage,
-    sight: Sight,
+    sight: FrameEmbeddings,
     job: &Job,
-) -> Result<Sight> {
+) -> Result<FrameEmbeddings> {
     footage.seen = sight.seen_frames();
     footage.events = Events::of(footage);
     if media.kind() != Kind::Video {

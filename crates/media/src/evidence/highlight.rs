@@ -4,7 +4,7 @@ use clipwright_timeline::selection::{Footage, Goal, Selection, select, settled};
 use clipwright_timeline::{Kind, Phrase, Picture, Span};
 
 use super::{find_events, is_all_of};
-use crate::sight::Sight;
+use crate::sight::FrameEmbeddings;
 use crate::sound::AudioAnalysis;
 use crate::speech::AsrQuality;
 use crate::{Analyzer, Job, Media, Result};
@@ -19,12 +19,12 @@ pub fn survey_footage(
     media: &Media,
     ranges: Vec<Span>,
     job: &Job,
-) -> Result<(Footage, Sight)> {
+) -> Result<(Footage, FrameEmbeddings)> {
     // Where there is no picture, no closer look is needed.
     let nothing_to_see = Picture { examined: vec![Span::new(0.0, f64::MAX)], ..Picture::default() };
     let look = |job: &Job| match media.video {
         Some(_) => Ok((analyzer.see(media, job)?, analyzer.survey(media, job)?)),
-        None => Ok((Sight::default(), nothing_to_see)),
+        None => Ok((FrameEmbeddings::default(), nothing_to_see)),
     };
     if media.video.is_some() {
         analyzer.fetch_sight(job)?;

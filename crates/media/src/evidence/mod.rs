@@ -3,7 +3,7 @@
 mod events;
 mod highlight;
 mod montage;
-mod sightings;
+mod occurrences;
 
 use clipwright_timeline::Span;
 
@@ -11,7 +11,7 @@ use crate::Media;
 use events::find_events;
 pub use highlight::{select_closely, survey_footage, survey_for_shorts};
 pub use montage::{choose_closely, follow_the_beat, survey_for_montage};
-pub use sightings::{Sighting, of_theme, see_all, sightings};
+pub use occurrences::{Occurrence, occurrences, of_theme, see_all};
 
 /// A timeline's last frame seldom ends exactly with the file; asking alike for all of it shares one transcript.
 pub fn is_all_of(media: &Media, ranges: &[Span]) -> bool {

@@ -5,7 +5,7 @@ use clipwright_timeline::montage::{MontageSource, unexamined};
 use clipwright_timeline::selection::{Events, Footage};
 use clipwright_timeline::{Clip, Kind, Picture, Rate, Sequence, Span, Timeline};
 
-use crate::sight::Sight;
+use crate::sight::FrameEmbeddings;
 use crate::sound::AudioAnalysis;
 use crate::{Analyzer, Job, Media, Result};
 
@@ -27,7 +27,7 @@ pub fn survey_for_montage(
     }
     let material = |source: &usize, job: &Job| {
         let media = &sources[*source];
-        let sight = if media.video.is_some() { analyzer.see(media, job)? } else { Sight::default() };
+        let sight = if media.video.is_some() { analyzer.see(media, job)? } else { FrameEmbeddings::default() };
         let picture = if media.video.is_some() { analyzer.survey(media, job)? } else { Picture::default() };
         let mut footage = Footage {
             ranges: offered.used_of(*source),

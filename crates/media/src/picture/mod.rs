@@ -23,7 +23,7 @@ use clipwright_inference::vision::Vision;
 use clipwright_messages::message;
 use clipwright_timeline::{Flaw, Flawed, Picture, ShotChange, Span};
 
-use crate::sight::{FrameEmbedder, Pace, Sight};
+use crate::sight::{FrameEmbedder, FrameEmbeddings, Pace};
 use crate::{Job, Media, MediaEngine, Result};
 pub use black::write_black_photo;
 pub(crate) use fitting::Fitting;
@@ -72,7 +72,7 @@ impl MediaEngine {
     }
 
     /// Decodes as [`Self::survey`] does, shows the frames to the model, and leaves the survey in the cache.
-    pub(crate) fn survey_and_see(&self, media: &Media, vision: &Vision, job: &Job) -> Result<Sight> {
+    pub(crate) fn survey_and_see(&self, media: &Media, vision: &Vision, job: &Job) -> Result<FrameEmbeddings> {
         if media.is_photo() {
             let mut embedder = FrameEmbedder::new(vision, Pace::SURVEY);
             let mut frames = Frames::to_measure(media, 0..1, frames::measured_format(media.picture()?), job)?;
@@ -94,14 +94,14 @@ impl MediaEngine {
         vision: &Vision,
         pace: Pace,
         job: &Job,
-    ) -> Result<Sight> {
+    ) -> Result<FrameEmbeddings> {
         let see_part = |&(part, context): &(Span, f64), job: &Job| {
             let mut embedder = FrameEmbedder::new(vision, pace);
             let picture = examine(media, part, context, Some(&mut embedder), job)?;
             self.cache.put(CACHE_KIND, &(&media.input.digest, part, context), &picture)?;
             embedder.finish(job)
         };
-        Ok(Sight::joined(job.each(message!("stage.looking"), &parts_of(span), see_part)?))
+        Ok(FrameEmbeddings::joined(job.each(message!("stage.looking"), &parts_of(span), see_part)?))
     }
 
     /// The shot changes and flaws of the whole video. It skips what a [survey](Self::survey) shows to be steady, so

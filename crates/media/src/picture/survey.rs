@@ -12,7 +12,7 @@ use super::frames::{self, Skip};
 use super::measure::{self, FrameMetrics};
 use super::shake::Projections;
 use super::steady;
-use crate::sight::{FrameEmbedder, Pace, Sight};
+use crate::sight::{FrameEmbedder, FrameEmbeddings, Pace};
 use crate::{Job, Media, MediaEngine, Result};
 
 /// Key frames that lie further apart than this miss too much.
@@ -32,7 +32,7 @@ impl MediaEngine {
         self.cache.get_or_compute(CACHE_KIND, &media.input.digest, compute)
     }
 
-    pub(super) fn survey_and_see_large(&self, media: &Media, vision: &Vision, job: &Job) -> Result<Sight> {
+    pub(super) fn survey_and_see_large(&self, media: &Media, vision: &Vision, job: &Job) -> Result<FrameEmbeddings> {
         let (survey, sight) = survey(media, self.skip_for(media, job)?, Some(vision), job)?;
         self.cache.put(CACHE_KIND, &media.input.digest, &survey).map(|()| sight)
     }
@@ -50,7 +50,7 @@ impl MediaEngine {
 }
 
 /// A decoder that skips frames keeps only one core busy, so each core takes a part of the file.
-fn survey(media: &Media, skip: Skip, vision: Option<&Vision>, job: &Job) -> Result<(Survey, Sight)> {
+fn survey(media: &Media, skip: Skip, vision: Option<&Vision>, job: &Job) -> Result<(Survey, FrameEmbeddings)> {
     let parts = clipwright_jobs::cores() as u32;
     let (length, seen) = (media.duration / f64::from(parts), AtomicU32::new(0));
     let sample = |part: u32| {
@@ -87,5 +87,5 @@ fn survey(media: &Media, skip: Skip, vision: Option<&Vision>, job: &Job) -> Resu
     };
     let (features, rough_motion) = (measure::frame_features(&samples), motion.concat());
     let picture = Picture { features, flaws, rough_motion, ..Picture::default() };
-    Ok((Survey { picture, between_alike }, Sight::joined(sights.into_iter().flatten())))
+    Ok((Survey { picture, between_alike }, FrameEmbeddings::joined(sights.into_iter().flatten())))
 }

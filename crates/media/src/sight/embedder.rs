@@ -2,7 +2,7 @@
 
 use clipwright_inference::vision::{IMAGE_PATCH, Images, Vision};
 
-use super::Sight;
+use super::FrameEmbeddings;
 use crate::picture::{Frame, FrameMetrics};
 use crate::{Job, Result};
 
@@ -35,12 +35,12 @@ pub(crate) struct FrameEmbedder<'a> {
     last: Option<(f64, FrameMetrics)>,
     pending: Vec<u8>,
     given: usize,
-    sight: Sight,
+    sight: FrameEmbeddings,
 }
 
 impl<'a> FrameEmbedder<'a> {
     pub(crate) fn new(vision: &'a Vision, pace: Pace) -> Self {
-        Self { vision, pace, last: None, pending: Vec::new(), given: 0, sight: Sight::default() }
+        Self { vision, pace, last: None, pending: Vec::new(), given: 0, sight: FrameEmbeddings::default() }
     }
 
     /// Frames come in order, at any rate. One that is too like the last one shares that one's embedding.
@@ -61,7 +61,7 @@ impl<'a> FrameEmbedder<'a> {
         }
     }
 
-    pub(crate) fn finish(mut self, job: &Job) -> Result<Sight> {
+    pub(crate) fn finish(mut self, job: &Job) -> Result<FrameEmbeddings> {
         self.embed_pending(job).map(|()| self.sight)
     }
 

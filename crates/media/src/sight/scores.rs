@@ -2,17 +2,18 @@
 
 use clipwright_timeline::selection::SeenFrame;
 
-use super::Sight;
+use super::FrameEmbeddings;
 use super::search::{SURE, SubjectLogits};
 use super::vector::{self, logit};
 use super::vocabulary::VOCABULARY;
 
+const NAMING_EVIDENCE: f32 = 4.5;
 /// A shot is not named after a subject that a more general one beats by this many logits.
 const LARGEST_LAG: f32 = 2.5;
 /// An accident must beat every subject that could name the shot by this many logits.
 const ACCIDENT_LEAD: f32 = 0.0;
 
-impl Sight {
+impl FrameEmbeddings {
     /// The frames as the choice of moments takes them.
     pub fn seen_frames(&self) -> Vec<SeenFrame> {
         let judged = |embedding: &Vec<f32>| {
@@ -32,7 +33,7 @@ impl Sight {
 
 fn name(logits: &SubjectLogits) -> Option<&'static str> {
     let (subject, own) = logits.best(|subject| subject.names_shots)?;
-    (logits.evidence(own) >= SURE && logits.best(|_| true)?.1 - own <= LARGEST_LAG).then(|| subject.name())
+    (logits.evidence(own) >= NAMING_EVIDENCE && logits.best(|_| true)?.1 - own <= LARGEST_LAG).then(|| subject.name())
 }
 
 /// Half is how exciting the frame looks at all, and half how like it is to some kind of event. Each counts against how

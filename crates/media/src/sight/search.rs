@@ -7,7 +7,7 @@ use clipwright_inference::vision::Network;
 use clipwright_messages::message;
 use clipwright_timeline::Span;
 
-use super::Sight;
+use super::FrameEmbeddings;
 use super::vector::{self, dot, logit};
 use super::vocabulary::{self, Prompts, Subject, VOCABULARY, subjects_named_in};
 use crate::{Error, Job, MediaEngine, Result};
@@ -75,7 +75,7 @@ impl Query {
     }
 
     /// For each embedding.
-    fn evidence_in(&self, sight: &Sight) -> Vec<f32> {
+    fn evidence_in(&self, sight: &FrameEmbeddings) -> Vec<f32> {
         let mut rivals: Vec<_> =
             VOCABULARY.subjects.iter().map(|it| dot(&it.vector, &self.vector)).enumerate().collect();
         rivals.retain(|(_, likeness)| *likeness < 0.995);
@@ -90,15 +90,16 @@ impl Query {
 }
 
 /// For each recording, in order of time. All are empty if the subject is in none.
-pub fn matches(query: &Query, sights: &[Sight]) -> Vec<Vec<Match>> {
+pub fn matches(query: &Query, sights: &[FrameEmbeddings]) -> Vec<Vec<Match>> {
     let evidence: Vec<_> = sights.iter().map(|sight| query.evidence_in(sight)).collect();
     let best = evidence.iter().flatten().copied().fold(f32::MIN, f32::max);
     let enough = if best < PRESENT { f32::INFINITY } else { (best - NEAR_THE_BEST).clamp(LIKELY, SURE) };
     sights.iter().zip(&evidence).map(|(sight, evidence)| sight.matches(evidence, enough)).collect()
 }
 
-impl Sight {
+impl FrameEmbeddings {
     /// A recording whose frames show these subjects of the vocabulary, for tests that run no model.
+    #[doc(hidden)]
     pub fn of_subjects<'a>(frames: impl IntoIterator<Item = (f64, &'a str)>) -> Self {
         let centre = vector::mean(&Vec::from_iter(VOCABULARY.subjects.iter().map(|subject| &subject.vector)));
         let frame = |(at, words)| {

@@ -1,14 +1,14 @@
-//! A [`Sight`] as the cache holds it: the number of frames, each frame's time and embedding number, and the embeddings
+//! A [`FrameEmbeddings`] as the cache holds it: the number of frames, each frame's time and embedding number, and the embeddings
 //! in half precision. All are little-endian.
 
 use half::f16;
 
-use super::Sight;
+use super::FrameEmbeddings;
 use super::vector::WIDTH;
 
 const FRAME_BYTES: usize = 12;
 
-impl Sight {
+impl FrameEmbeddings {
     pub(super) fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = (self.frames.len() as u32).to_le_bytes().to_vec();
         for (at, embedding) in &self.frames {
@@ -39,12 +39,12 @@ impl Sight {
 
 #[test]
 fn a_sight_reads_back_unless_it_is_cut_short() {
-    let sight = Sight {
+    let sight = FrameEmbeddings {
         frames: vec![(0.0, 0), (1.5, 0), (3.0, 1)],
         embeddings: vec![vec![0.25; WIDTH], vec![-0.5; WIDTH]],
         blindness: None,
     };
     let bytes = sight.to_bytes();
-    assert_eq!(Sight::from_bytes(&bytes), Some(sight));
-    assert!((0..bytes.len()).all(|length| Sight::from_bytes(&bytes[..length]).is_none()));
+    assert_eq!(FrameEmbeddings::from_bytes(&bytes), Some(sight));
+    assert!((0..bytes.len()).all(|length| FrameEmbeddings::from_bytes(&bytes[..length]).is_none()));
 }

@@ -182,7 +182,7 @@ fn a_subject_is_found_by_any_of_its_words() {
     assert_eq!(["The  Dogs", "my puppy", "狗狗", "那只狗"].map(found), [Some("dog"); 4]);
     assert_eq!(
         ["buses", "wave", "hot dog", "red kettle"].map(found),
-        [Some("bus"), Some("waves"), Some("sandwich"), None]
+        [Some("bus"), Some("waves"), Some("hot dog"), None]
     );
 }
 

@@ -363,6 +363,7 @@ sight.kept: "Kept only the shots of {subject}: {parts}."
 sight.removed: "Left out the shots of {subject}: {parts}."
 sight.moved.first: It starts with {subject}.
 sight.moved.last: It ends on {subject}.
+sight.one_shot: the cut has only one shot of {subject}, which cannot be at both ends
 sight.absent: nothing in the footage shows “{subject}”; use other words, or name the part by its times
 sight.limit: name 1 to {most} things to look for, each in up to {characters} characters
 theme: I preferred the shots of {theme}.

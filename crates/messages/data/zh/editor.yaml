@@ -359,6 +359,7 @@ sight.kept: 只保留了有{subject}的镜头：{parts}。
 sight.removed: 去掉了有{subject}的镜头：{parts}。
 sight.moved.first: 以{subject}开头。
 sight.moved.last: 以{subject}结尾。
+sight.one_shot: 成片里只有一个{subject}的镜头，不能同时放在开头和结尾
 sight.absent: 素材里没有拍到“{subject}”；请换个说法，或按时间指定
 sight.limit: 请给出 1 到 {most} 个要找的内容，每个最多 {characters} 个字符
 theme: 优先选了有{theme}的镜头。

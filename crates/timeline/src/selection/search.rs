@@ -18,9 +18,9 @@ const MEMORY: usize = 10;
 const RUN_ON_SECONDS: f64 = 1.0;
 /// The strength of its best event from which raw footage begins to be about its events, and wholly is.
 const EVENTFUL: [f64; 2] = [0.6, 1.2];
-/// In such footage: the share of the pull towards an even spread that goes, what each cut costs, and what an ending
-/// costs in which nothing happens.
-const SPREAD_DROPPED: f64 = 0.95;
+/// Events take the pull towards an even spread from raw footage. Narrated footage gets more, or they would crowd it out.
+const SPREAD_CHANGES: [f64; 2] = [-0.92, 0.5];
+/// In raw footage with events: what each cut costs, and an ending in which nothing happens.
 const CUT_COST: f64 = 0.5;
 const DULL_ENDING_COST: f64 = 2.5;
 
@@ -40,11 +40,13 @@ struct Partial {
 pub(super) fn best(moments: &[Moment], goal: &Goal, footage: &[Footage]) -> Vec<Moment> {
     let spoken = moments.iter().filter(|moment| moment.meaning.is_some()).map(|moment| moment.place);
     let talk: f64 = Span::merged(spoken, 0.0).iter().map(|place| place.length()).sum();
+    let (narration, has_events) = (narration(footage), ramp(super::strongest_event(footage), EVENTFUL));
     let search = Search {
         moments,
         goal,
         wanted_speech: goal.seconds * talk.min(SPOKEN_SHARE),
-        eventfulness: eventfulness(footage),
+        eventfulness: (1.0 - narration) * has_events,
+        spread: 1.0 + has_events * (SPREAD_CHANGES[0] + (SPREAD_CHANGES[1] - SPREAD_CHANGES[0]) * narration),
     };
     let step_of = |partial: &Partial| (partial.seconds / goal.seconds * LENGTH_STEPS) as usize;
     let mut beams: BTreeMap<usize, Vec<Rc<Partial>>> = BTreeMap::new();
@@ -90,6 +92,8 @@ struct Search<'a> {
     wanted_speech: f64,
     /// From 0, for footage that is narrated or in which nothing stands out, to 1.
     eventfulness: f64,
+    /// The pull towards an even spread, which is 1 without events.
+    spread: f64,
 }
 
 impl Search<'_> {
@@ -160,7 +164,7 @@ impl Search<'_> {
 
     /// The cost of passing over footage grows with the square, so an even spread loses least.
     fn skipped(&self, from: f64, to: f64) -> f64 {
-        0.9 * self.goal.seconds * (to - from).powi(2) * (1.0 - SPREAD_DROPPED * self.eventfulness)
+        0.6 * self.goal.seconds * (to - from).powi(2) * self.spread
     }
 
     fn edge_weight(&self) -> f64 {
@@ -184,10 +188,9 @@ impl Drop for Partial {
     }
 }
 
-fn eventfulness(footage: &[Footage]) -> f64 {
+fn narration(footage: &[Footage]) -> f64 {
     let narrated: f64 = footage.iter().map(|source| source.narration() * source.seconds()).sum();
-    let narration = narrated / footage.iter().map(Footage::seconds).sum::<f64>();
-    (1.0 - narration) * ramp(super::strongest_event(footage), EVENTFUL)
+    narrated / footage.iter().map(Footage::seconds).sum::<f64>()
 }
 
 fn ends_before(earlier: &Moment, later: &Moment) -> bool {

@@ -96,13 +96,14 @@ fn a_server_without_ranges_starts_again() {
 }
 
 #[test]
-fn a_part_is_fetched_alone_and_resumed_and_never_taken_from_a_whole_file() {
+fn a_part_is_fetched_alone_and_resumed_or_else_taken_from_the_whole_file() {
     let turns = [Turn::HangsUpAfter(30_000), Turn::Serves { version: 1 }, Turn::IgnoresRange];
     let (folder, (url, asked)) = (tempfile::tempdir().unwrap(), serve(&turns));
     let fetch = |name| resume(&url, Some(50_000..120_000), &folder.path().join(name), "model", &());
-    fetch("part").unwrap();
-    assert!(fs::read(folder.path().join("part")).unwrap() == content(1)[50_000..120_000]);
-    assert!(matches!(fetch("again"), Err(Error::Refused(_))));
+    for name in ["part", "again"] {
+        fetch(name).unwrap();
+        assert!(fs::read(folder.path().join(name)).unwrap() == content(1)[50_000..120_000]);
+    }
     assert_eq!(asked.try_iter().collect::<Vec<_>>(), [50_000, 80_000, 50_000]);
 }
 

@@ -3,7 +3,7 @@
 use clipwright_messages::message;
 use clipwright_timeline::{Kind, Picture, Span};
 
-use crate::sight::{Match, Sight, matches, subjects_named_in};
+use crate::sight::{FrameEmbeddings, Match, matches, subjects_named_in};
 use crate::{Analyzer, Job, Media, Result};
 
 /// A subject that enters or leaves within a shot is kept for so many seconds more on that side.
@@ -15,13 +15,12 @@ const SHORTEST_REST: f64 = 2.0;
 const LONGEST_ABSENCE: f64 = 2.5;
 /// Frames that look alike share an embedding, so a shot can change this many seconds from where a match begins or ends.
 const LAG: f64 = 1.0;
-/// One moment of a longer sighting lasts this long, and each of its edges may move this far to miss a word.
-const MOMENT_SECONDS: f64 = 4.0;
-const FURTHEST_PAUSE: f64 = 1.5;
+/// Each edge of a moment may move by this share of its length to miss a word.
+const FURTHEST_PAUSE: f64 = 0.35;
 
 /// A stretch of a source that shows the subject.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Sighting {
+pub struct Occurrence {
     pub span: Span,
     /// The time at which it shows most plainly, and the evidence there.
     pub best: f64,
@@ -29,21 +28,22 @@ pub struct Sighting {
 }
 
 /// What each of these files shows. One with no picture shows nothing.
-pub fn see_all(analyzer: &dyn Analyzer, all: &[Media], job: &Job) -> Result<Vec<Sight>> {
+pub fn see_all(analyzer: &dyn Analyzer, all: &[Media], job: &Job) -> Result<Vec<FrameEmbeddings>> {
     analyzer.fetch_sight(job)?;
-    let see =
-        |media: &Media, job: &Job| media.video.as_ref().map_or(Ok(Sight::default()), |_| analyzer.see(media, job));
+    let see = |media: &Media, job: &Job| {
+        media.video.as_ref().map_or(Ok(FrameEmbeddings::default()), |_| analyzer.see(media, job))
+    };
     job.each(message!("stage.looking"), all, see)
 }
 
 /// The stretches are in order and apart. If `is_exact`, the frames around each edge are examined for a change of shot.
-pub fn sightings(
+pub fn occurrences(
     analyzer: &dyn Analyzer,
     media: &Media,
     found: &[Match],
     is_exact: bool,
     job: &Job,
-) -> Result<Vec<Sighting>> {
+) -> Result<Vec<Occurrence>> {
     let whole = Span::new(0.0, media.duration);
     let mut picture = Picture::default();
     if media.kind() == Kind::Video && !found.is_empty() {
@@ -53,30 +53,30 @@ pub fn sightings(
         let unexamined: Vec<_> = edges.iter().flat_map(|edge| edge.without(picture.examined.iter().copied())).collect();
         picture.learn(analyzer.examine(media, &unexamined, job)?);
     }
-    let mut sightings: Vec<Sighting> = Vec::new();
+    let mut occurrences: Vec<Occurrence> = Vec::new();
     for found in found {
-        let own = Sighting { span: stretch_of(found, &picture, whole), best: found.best, evidence: found.evidence };
-        let goes_on = |last: &&mut Sighting| {
+        let own = Occurrence { span: stretch_of(found, &picture, whole), best: found.best, evidence: found.evidence };
+        let goes_on = |last: &&mut Occurrence| {
             let gap = Span::new(last.span.end, own.span.start);
             gap.length() <= 1e-3 || gap.length() <= LONGEST_ABSENCE && picture.changes_in(gap.padded(0.01)).count() == 0
         };
-        match sightings.last_mut().filter(goes_on) {
+        match occurrences.last_mut().filter(goes_on) {
             Some(last) => {
                 let plainer = if own.evidence > last.evidence { own } else { *last };
-                *last = Sighting { span: last.span.hull(own.span), ..plainer };
+                *last = Occurrence { span: last.span.hull(own.span), ..plainer };
             }
-            None => sightings.push(own),
+            None => occurrences.push(own),
         }
     }
-    for Sighting { span, .. } in &mut sightings {
+    for Occurrence { span, .. } in &mut occurrences {
         *span = with_rest_of_shots(*span, &picture, whole);
     }
-    sightings.dedup_by(|later, earlier| {
+    occurrences.dedup_by(|later, earlier| {
         let meets = later.span.start <= earlier.span.end;
         earlier.span = if meets { earlier.span.hull(later.span) } else { earlier.span };
         meets
     });
-    Ok(sightings)
+    Ok(occurrences)
 }
 
 /// For each file, the stretches that suit a theme. One that names subjects of the vocabulary goes by those, and so needs no
@@ -85,32 +85,34 @@ pub fn of_theme(
     analyzer: &dyn Analyzer,
     theme: &str,
     all: &[&Media],
-    sights: &[Sight],
+    sights: &[FrameEmbeddings],
     job: &Job,
 ) -> Result<Vec<Vec<Span>>> {
     let (named, mut spans) = (subjects_named_in(theme), vec![Vec::new(); all.len()]);
     for subject in if named.is_empty() { vec![theme] } else { named } {
         for ((spans, media), found) in spans.iter_mut().zip(all).zip(matches(&analyzer.query(subject, job)?, sights)) {
-            spans.extend(sightings(analyzer, media, &found, false, job)?.into_iter().map(|sighting| sighting.span));
+            spans.extend(
+                occurrences(analyzer, media, &found, false, job)?.into_iter().map(|occurrence| occurrence.span),
+            );
         }
     }
     Ok(spans.into_iter().map(|spans| Span::merged(spans, 0.0)).collect())
 }
 
-impl Sighting {
-    /// A few seconds around its best frame. `voice` is where someone is heard, in order.
-    pub fn moment(&self, voice: &[Span]) -> Span {
-        if self.span.length() <= 1.5 * MOMENT_SECONDS {
+impl Occurrence {
+    /// About so many `seconds` around its best frame. `voice` is where someone is heard, in order.
+    pub fn moment(&self, seconds: f64, voice: &[Span]) -> Span {
+        if self.span.length() <= 1.5 * seconds {
             return self.span;
         }
-        let start = (self.best - MOMENT_SECONDS / 2.0).clamp(self.span.start, self.span.end - MOMENT_SECONDS);
+        let start = (self.best - seconds / 2.0).clamp(self.span.start, self.span.end - seconds);
         let pauses = self.span.without(voice.iter().copied());
         let in_pause = |time: f64| {
             let nearest = pauses.iter().map(|pause| time.clamp(pause.start, pause.end));
             let nearest = nearest.min_by(|a, b| (a - time).abs().total_cmp(&(b - time).abs()));
-            nearest.filter(|it| (it - time).abs() <= FURTHEST_PAUSE).unwrap_or(time)
+            nearest.filter(|it| (it - time).abs() <= FURTHEST_PAUSE * seconds).unwrap_or(time)
         };
-        Span::new(in_pause(start), in_pause(start + MOMENT_SECONDS))
+        Span::new(in_pause(start), in_pause(start + seconds))
     }
 }
 
