@@ -44,7 +44,7 @@ fn shots_are_kept_dropped_moved_and_named_by_what_they_show() {
     assert_ranges(&workdir, "kettle.otio", &[(8.0, 12.0)]);
 
     let about = workdir.ok(&["run", "这个视频讲了什么？", "day.mp4"]);
-    assert!(["狗", "咖啡"].iter().all(|name| about.contains(name)), "{about}");
+    assert!(["日落", "咖啡"].iter().all(|name| about.contains(name)), "{about}");
 }
 
 #[test]
