@@ -7,7 +7,7 @@ use super::search::{SURE, SubjectLogits};
 use super::vector::{self, logit};
 use super::vocabulary::VOCABULARY;
 
-const NAMING_EVIDENCE: f32 = 4.5;
+const NAMING_EVIDENCE: f32 = 4.7;
 /// A shot is not named after a subject that a more general one beats by this many logits.
 const LARGEST_LAG: f32 = 2.5;
 /// An accident must beat every subject that could name the shot by this many logits.
