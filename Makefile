@@ -18,7 +18,7 @@ export PATH := $(if $(KEG),$(KEG):)$(PATH)
 # Read by the shell from the environment, so that quotes and spaces in them stay text.
 export REQUEST VIDEO
 
-.PHONY: run fuzz test test-cluster test-newest-ffmpeg lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory bench-sight prompt-vectors build deps checkers footage
+.PHONY: run fuzz test test-cluster test-newest-ffmpeg lint bench bench-cluster bench-tighten bench-agent bench-replay bench-service bench-memory bench-sight prompt-vectors intent-model build deps checkers footage
 
 ## Runs REQUEST on VIDEO, or on a generated sample.
 run: build footage
@@ -104,6 +104,10 @@ bench-memory: deps
 ## Embeds the texts in crates/media/data/sight again. Run it after a change to them.
 prompt-vectors: deps
 	cargo run --locked -p clipwright-media --example prompt_vectors
+
+## Fits the classifiers of requests to the examples in crates/editor/data/intents again. Run it after a change to them.
+intent-model: deps
+	cargo run --locked -p clipwright-editor --example fit_intents
 
 build: deps
 	cargo build --locked --release

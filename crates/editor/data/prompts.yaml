@@ -20,6 +20,7 @@ commands.system: |
 commands.request: |
   Files: {files}
   The cut so far, which this request changes: {cut}
+  Commands that other parts of the request have given, which stand: {placed}
 
   Request: {text}
 

@@ -22,7 +22,8 @@ use crate::commands::{
 use crate::commands::{ToTranslate, TrimVideo, WeightedRange};
 use crate::edit_request::{Session, log_of};
 use crate::preferences::{self, settings_in};
-use crate::request::{is_withdrawal, language_of};
+use crate::reading::Reader;
+use crate::request::is_withdrawal;
 use crate::translate::translate;
 
 /// Over all files.
@@ -63,11 +64,23 @@ pub fn system_prompt() -> String {
     prompt("system", &[])
 }
 
+/// Local reading goes first. The model is asked only about what that could not place, and about preferences that only a
+/// model can apply.
 pub(crate) async fn read_request(gate: &Gate) -> Filled<EditRequest> {
-    let (session, text) = (Session::new(gate.request(), gate.earlier_turns()), &gate.request().text);
+    let session = Session::new(gate.request(), gate.earlier_turns());
+    let mut reader = Reader::new(&session).before_a_model();
+    let mut parsed = reader.read_through(&[], gate).await;
+    let local = match reader.finish(&parsed) {
+        Ok(local) if local.preferences.iter().all(|it| it.outcome != preferences::Outcome::Unread) => {
+            return Filled::Brief(local);
+        }
+        local => local.map_or(Filled::NoFit, Filled::Brief),
+    };
     let (files, cut) = (session.file_names().join(", "), json!(session.timeline.iter().flatten().next().map(describe)));
-    let asked =
-        prompt("commands.request", &[("files", &files), ("cut", &cut), ("text", text)]) + &beyond_the_rules(gate);
+    let (mut commands, text) = (parsed.commands(), parsed.take_unplaced(&gate.request().text));
+    let placed = json!(Vec::from_iter(commands.iter().map(|it| json!({"tool": it.name(), "args": it.args()}))));
+    let asked = prompt("commands.request", &[("files", &files), ("cut", &cut), ("placed", &placed), ("text", &text)])
+        + &beyond_the_rules(gate);
     let accept = |form: Form| {
         let is_backwards = |it: &clipwright_timeline::TimeRange| {
             it.end.is_some_and(|end| end <= it.start && (end < 0.0) == (it.start < 0.0))
@@ -82,13 +95,14 @@ pub(crate) async fn read_request(gate: &Gate) -> Filled<EditRequest> {
     };
     let system = prompt("commands.system", &[]);
     match gate.fill_in((Role::Plan, "brief", &system), &mut vec![Message::user(asked)], accept).await {
-        Ok(Form { commands, unsupported }) if unsupported.is_empty() => {
-            let Some(mut request) = session.request_of(language_of(text), commands) else { return Filled::NoFit };
+        Ok(Form { commands: more, unsupported }) if unsupported.is_empty() => {
+            commands.merge(&more);
+            let Ok(mut request) = session.request_for(&parsed, commands) else { return Filled::NoFit };
             let unread = request.preferences.iter_mut().filter(|it| it.outcome == preferences::Outcome::Unread);
             unread.for_each(|preference| preference.outcome = preferences::Outcome::PassedOn);
             Filled::Brief(request)
         }
-        Ok(_) => Filled::NoFit,
+        Ok(_) => local,
         Err(fault) => Filled::Fault(fault),
     }
 }

@@ -27,7 +27,7 @@ pub(crate) async fn absent_subjects(mut request: EditRequest, gate: &Gate) -> Ed
         request = loop {
             session.commands_of(&answer).into_iter().for_each(|more| add(&mut commands, &more));
             match session.request_of(language, commands.clone()) {
-                Some(request) => break request,
+                Some(changed) => break EditRequest { notes: request.notes, learnt: request.learnt, ..changed },
                 None => answer = gate.ask(&message!("ask.what").in_language(language)).await,
             }
         };

@@ -10,7 +10,7 @@ use clipwright_media::export::{Destination, Publisher};
 use clipwright_media::footage::{FileOrder, OpenedFootage};
 use clipwright_media::speech::AsrQuality;
 use clipwright_media::{Analyzer, Error, HEAVY_WORK, Input, Job, Media, MediaEngine};
-use clipwright_memory::Embedder;
+use clipwright_memory::{Embedder, EmbeddingParams};
 use clipwright_messages::{Language, Message, message};
 use clipwright_timeline::exchange::{Details, FileDetails};
 use clipwright_timeline::talk::Heading;
@@ -38,6 +38,8 @@ pub struct Services {
     pub analyzer: Arc<dyn Analyzer>,
     /// It finds topics, and where they change.
     pub embedder: Arc<dyn Embedder>,
+    /// It is [`request_model`], but in tests.
+    pub request_model: Arc<dyn Embedder>,
 }
 
 pub(crate) struct Context {
@@ -56,27 +58,42 @@ pub(crate) struct Context {
 impl Services {
     pub fn new(engine: MediaEngine, embedder: Arc<dyn Embedder>) -> Self {
         let engine = Arc::new(engine);
-        Self { analyzer: engine.clone(), engine, embedder }
+        Self { analyzer: engine.clone(), engine, embedder, request_model: request_model() }
     }
+}
+
+/// The sentence model that the classifiers of requests were fitted to, whichever one the user has named for searching.
+pub fn request_model() -> Arc<dyn Embedder> {
+    EmbeddingParams::default().build(Path::new("")).expect("the default needs no params")
+}
+
+/// It reports to the call's watchers, and ends when the call is cancelled.
+pub(crate) fn job_of(call: &ToolContext, language: Language) -> Job {
+    let (watched, watcher) = (call.clone(), call.clone());
+    Job::new(
+        move || watched.is_cancelled(),
+        move |it| watcher.report(Progress { stage: &it.stage.in_language(language), done: it.done, total: it.total }),
+    )
 }
 
 impl Context {
     /// The call joins the queue at its first heavy work, if it has any, and keeps its permit until it ends.
-    pub(crate) fn new(Services { engine, analyzer, embedder }: Services, call: ToolContext) -> Self {
+    pub(crate) fn new(Services { engine, analyzer, embedder, .. }: Services, call: ToolContext) -> Self {
         let planned = call.brief().and_then(|brief| EditRequest::deserialize(brief).ok());
         let language = planned.as_ref().map_or_else(|| language_of(call.request()), |planned| planned.language);
-        let report = move |call: &ToolContext, stage: &Message, done, total| {
-            call.report(Progress { stage: &stage.in_language(language), done, total });
-        };
-        let (watched, watcher, waiter, permit) = (call.clone(), call.clone(), call.clone(), OnceLock::new());
+        let (waiter, permit) = (call.clone(), OnceLock::new());
         let wait = move || {
             let keeps_waiting = || {
-                report(&waiter, &message!("stage.waiting"), 0.0, 1.0);
+                waiter.report(Progress {
+                    stage: &message!("stage.waiting").in_language(language),
+                    done: 0.0,
+                    total: 1.0,
+                });
                 !waiter.is_cancelled()
             };
             permit.get_or_init(|| HEAVY_WORK.acquire(&waiter.request().user, keeps_waiting));
         };
-        let job = Job::new(move || watched.is_cancelled(), move |it| report(&watcher, &it.stage, it.done, it.total));
+        let job = job_of(&call, language);
         Self {
             engine,
             analyzer,

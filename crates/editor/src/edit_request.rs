@@ -7,14 +7,13 @@ use clipwright_messages::{Language, Message, message};
 use clipwright_timeline::{EditLog, Timeline, file_name};
 use serde::{Deserialize, Serialize};
 
-use crate::commands::{AddSources, AlignRecordings, Commands, ExportVideo, IncludeFootage, RecommendBgm, RedoEdit};
-use crate::commands::{RemoveSources, TrimVideo, UndoEdit};
+use crate::commands::{AddSources, AnyCommand, Commands, ExportVideo, RedoEdit, UndoEdit};
 use crate::context::is_called;
 use crate::inputs::{Files, Inputs};
 use crate::language::has_words;
 use crate::preferences::{self, AppliedPreference};
-use crate::request::{Framing, ParseError, Situation, parse, parse_answer};
-use crate::{defaults, limits};
+use crate::request::{Framing, Note, Parsed, Situation, parse};
+use crate::{defaults, limits, questions};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct EditRequest {
@@ -34,6 +33,18 @@ pub struct EditRequest {
     /// Why the model did not rank the moments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) ranking_fault: Option<String>,
+    /// The lines that open the reply: how it was read, and the answers to its questions.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) notes: Vec<String>,
+    /// The clauses that were read with some doubt, which a correction may speak of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) guesses: Vec<String>,
+    /// The wordings that the user has explained, as the memory is to keep them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) learnt: Vec<String>,
+    /// What "a bit more" would do again.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) steps: Vec<AnyCommand>,
     /// What the user must change before it can be planned.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) refusal: Option<String>,
@@ -47,11 +58,11 @@ pub(crate) struct EarlierCut {
 
 /// All that a request is read against.
 pub(crate) struct Session<'a> {
-    request: &'a Request,
-    turns: &'a [Turn],
+    pub(crate) request: &'a Request,
+    pub(crate) turns: &'a [Turn],
     log: EditLog<'a>,
     pub(crate) timeline: Result<Option<Timeline>, Message>,
-    files: Files,
+    pub(crate) files: Files,
 }
 
 /// The operations that these turns have left.
@@ -81,43 +92,45 @@ impl<'a> Session<'a> {
         self.files.all.iter().chain(sources.filter(|_| self.files.all.is_empty())).map(file_name).collect()
     }
 
-    /// By the rules. The error is a question for the user.
-    pub(crate) fn read(&self, answers: &[String]) -> Result<EditRequest, String> {
-        let (text, situation, mut names) = (&self.request.text, self.situation(), self.file_names());
-        let read_with = |names: &[String]| {
-            let names: Vec<_> = names.iter().map(String::as_str).collect();
-            answers
-                .iter()
-                .fold(parse(text, &names, situation), |parsed, answer| parse_answer(&parsed, answer, &names, situation))
-        };
-        let mut parsed = read_with(&names);
-        // Among several recordings, names can only give their order. Any other use of them is asked about.
-        let commands = parsed.commands();
-        let mut footage = Inputs::of(&self.files, &commands, situation.has_cut).footage;
-        footage.retain(|path| !self.files.kinds.is_sound(path) || !commands.has::<RecommendBgm>());
-        let mut footage: Vec<_> =
-            if self.files.all.is_empty() { names.clone() } else { footage.iter().map(file_name).collect() };
-        let is_plain =
-            !commands.has::<TrimVideo>() && footage.iter().all(|name| crate::inputs::mention(text, name).is_some());
-        footage.dedup();
-        let uses_names = commands.any(|align: &AlignRecordings| align.required)
-            || commands.has::<RemoveSources>()
-            || commands.has::<AddSources>()
-            || commands.has::<IncludeFootage>();
-        if footage.len() > 1 && !is_plain && !uses_names {
-            names.retain(|name| !footage.contains(name));
-            parsed = read_with(&names);
-        }
-
-        let language = if parsed.language == Language::English && !has_words(text) {
-            self.earlier_language()
-        } else {
-            parsed.language
-        };
+    /// The error is a question. `fault` says why nothing could be read by meaning.
+    pub(crate) fn settle(&self, parsed: &Parsed, fault: Option<&String>) -> Result<EditRequest, String> {
         if !parsed.errors.is_empty() {
-            return Err(question(&parsed.errors, language));
+            return Err(questions::about_errors(&parsed.errors, fault.map(String::as_str), self.language_of(parsed)));
         }
-        self.request_of(language, parsed.commands()).ok_or_else(|| message!("ask.what").in_language(language))
+        self.request_for(parsed, parsed.commands())
+    }
+
+    /// `commands` are those that were parsed, and any that a model has added. The error is a question.
+    pub(crate) fn request_for(&self, parsed: &Parsed, mut commands: Commands) -> Result<EditRequest, String> {
+        let (language, mut guesses, mut learnt, mut asks) = (self.language_of(parsed), Vec::new(), Vec::new(), false);
+        for note in &parsed.notes {
+            match note {
+                Note::ReadAs { clause, .. } => guesses.push(clause.clone()),
+                Note::Recalled(own) => guesses.push(own.said.clone()),
+                Note::Learnt(own) => learnt.push(own.text()),
+                Note::Repeat => self.last_steps().into_iter().for_each(|step| commands.push(step)),
+                Note::Question(_) => asks = true,
+                Note::SetAside(_) => {}
+            }
+        }
+        let notes = questions::about_notes(&parsed.notes, self.timeline.iter().flatten().next(), language);
+        match self.request_of(language, commands).or_else(|| asks.then(EditRequest::default)) {
+            Some(request) => Ok(EditRequest { language, notes, guesses, learnt, ..request }),
+            None => Err([notes, vec![message!("ask.what").in_language(language)]].concat().join("\n")),
+        }
+    }
+
+    fn language_of(&self, parsed: &Parsed) -> Language {
+        let has_none = parsed.language == Language::English && !has_words(&self.request.text);
+        if has_none { self.earlier_language() } else { parsed.language }
+    }
+
+    fn last_steps(&self) -> Vec<AnyCommand> {
+        let mut briefs =
+            self.turns.iter().rev().map(|turn| turn.noted("brief").and_then(|it| EditRequest::deserialize(it).ok()));
+        // A question in between changes nothing.
+        let last = briefs.find(|brief| brief.as_ref().is_none_or(|it| it.commands.iter().next().is_some()));
+        last.flatten().map(|request| request.steps).unwrap_or_default()
     }
 
     /// The commands of an answer that is a whole request. `None` for any other.
@@ -131,6 +144,12 @@ impl<'a> Session<'a> {
     /// nothing.
     pub(crate) fn request_of(&self, language: Language, mut commands: Commands) -> Option<EditRequest> {
         let asked = (!crate::clarify::subjects_in(&commands).is_empty()).then(|| commands.clone());
+        let is_a_step = |command: &&AnyCommand| match command {
+            AnyCommand::SetVolume(volume) => volume.direction.is_some(),
+            AnyCommand::SetLength(length) => length.seconds.is_none(),
+            _ => false,
+        };
+        let steps = commands.iter().filter(is_a_step).cloned().collect();
         let inputs = Inputs::of(&self.files, &commands, self.timeline != Ok(None));
         inputs.give_to(&mut commands);
         let timeline = match inputs.starts_afresh() {
@@ -143,7 +162,7 @@ impl<'a> Session<'a> {
             _ => commands.iter().next().is_some(),
         };
         asks_for_work.then_some(())?;
-        let mut request = EditRequest { language, asked, ..EditRequest::default() };
+        let mut request = EditRequest { language, asked, steps, ..EditRequest::default() };
         let planned = timeline.and_then(|timeline| {
             inputs.check(&commands, timeline.is_some())?;
             timeline.iter().try_for_each(|timeline| self.check_additions(&commands, timeline))?;
@@ -193,7 +212,7 @@ impl<'a> Session<'a> {
         export.preset.is_some_and(|preset| preset != clipwright_timeline::Preset::Preview).then_some(export)
     }
 
-    fn situation(&self) -> Situation {
+    pub(crate) fn situation(&self) -> Situation {
         let inputs = Inputs::of(&self.files, &Commands::default(), false);
         let pictures = inputs.footage.iter().filter(|path| !self.files.kinds.is_sound(path)).count();
         let framing = match self.timeline.as_ref().ok().and_then(Option::as_ref).filter(|_| pictures == 0) {
@@ -203,7 +222,12 @@ impl<'a> Session<'a> {
             None if pictures > 1 || inputs.has_folder => Framing::Mixed,
             _ => Framing::Own,
         };
-        Situation { framing, has_cut: self.timeline != Ok(None) }
+        Situation {
+            framing,
+            has_cut: self.timeline != Ok(None),
+            can_repeat: !self.last_steps().is_empty(),
+            has_model: false,
+        }
     }
 
     /// That of the latest request that had words, or else the locale's.
@@ -212,9 +236,4 @@ impl<'a> Session<'a> {
             self.turns.iter().rev().find_map(|turn| Language::deserialize(&turn.noted("brief")?["language"]).ok());
         said.unwrap_or_else(Language::of_locale)
     }
-}
-
-fn question(errors: &[ParseError], language: Language) -> String {
-    let lines = errors.iter().map(|error| Message::of_variant("unparsed", &error.kind).with("clause", &error.clause));
-    lines.chain([message!("ask.reword")]).map(|line| line.in_language(language)).collect::<Vec<_>>().join("\n")
 }

@@ -5,6 +5,7 @@
 
 mod advice;
 mod clarify;
+mod classify_request;
 mod commands;
 mod context;
 mod defaults;
@@ -16,6 +17,8 @@ mod limits;
 mod overview;
 mod plan;
 mod preferences;
+mod questions;
+mod reading;
 mod reply;
 mod request;
 mod sight;
@@ -28,21 +31,43 @@ use clipwright_harness::{Gate, Outcome, Request, ToolError, Turn, async_trait};
 pub use advice::{ExportReminder, system_prompt};
 pub use clipwright_timeline::subtitles::read_cues;
 pub use commands::{is_hand_edit, tools};
-pub use context::Services;
+pub use context::{Services, request_model};
+use edit_request::Session;
 pub use edit_request::{EditRequest, is_follow_up, log_of};
 pub use job::{Job, Within};
 pub use overview::{Overview, rendered_video, thumbnail};
+use reading::Reader;
+pub use request::fit_intents;
 
 /// The templates of the `workflow` policy for video.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Editing;
+
+impl Editing {
+    /// Reads a first request outside of any session. It blocks, and may download a model. The error is a question.
+    pub fn read_alone(self, request: &Request) -> Result<EditRequest, String> {
+        let session = Session::new(request, &[]);
+        let mut reader = Reader::new(&session);
+        let classify = |text: &str| classify_request::with_model(text, &*request_model(), &()).map_err(|it| it.message);
+        let parsed = reader.read_with(&[], classify);
+        reader.finish(&parsed)
+    }
+}
 
 #[async_trait]
 impl Templates for Editing {
     type Brief = EditRequest;
 
     fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<EditRequest, String> {
-        edit_request::Session::new(request, earlier).read(answers)
+        let session = Session::new(request, earlier);
+        session.settle(&Reader::new(&session).read(answers), None)
+    }
+
+    async fn read(&self, answers: &[String], gate: &Gate) -> Result<EditRequest, String> {
+        let session = Session::new(gate.request(), gate.earlier_turns());
+        let mut reader = Reader::new(&session);
+        let parsed = reader.read_through(answers, gate).await;
+        reader.finish(&parsed)
     }
 
     async fn fill(&self, gate: &Gate) -> Filled<EditRequest> {

@@ -89,6 +89,10 @@ impl Domain for Editing {
         let parsed = parse(text, &[], Situation::default());
         parsed.errors.is_empty() && parsed.commands().asks_for_work()
     }
+
+    fn wordings_in(&self, brief: &Value) -> Vec<String> {
+        Vec::deserialize(&brief["learnt"]).unwrap_or_default()
+    }
 }
 
 /// The request's commands with the recalled preferences, as `complete` finishes them. A preference counts as applied

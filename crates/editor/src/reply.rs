@@ -53,6 +53,7 @@ pub(crate) fn write(request: &EditRequest, results: &Results, model_fault: Optio
     let files = std::mem::take(&mut reply.files);
     reply.say_block(message!("files"), files.iter().map(|path| Message::verbatim(format!("  {}", path.display()))));
     let mut lines = reply.data::<ExportVideo>().map(|exported| exported.opening(&reply)).unwrap_or_default();
+    lines.extend(request.notes.iter().map(|note| Some(Message::verbatim(note))));
     lines.append(&mut reply.lines);
     lines.dedup_by(|later, earlier| later.is_none() && earlier.is_none());
     let lines = lines.iter().map(|line| line.as_ref().map(|it| it.in_language(request.language)).unwrap_or_default());

@@ -88,7 +88,8 @@ impl Outcome {
     }
 }
 
-pub(crate) fn is_approval(answer: &str) -> bool {
+/// Whether an answer is a plain yes, in English or Chinese.
+pub fn is_approval(answer: &str) -> bool {
     Decision::of(answer) == Some(Decision::Yes)
 }
 

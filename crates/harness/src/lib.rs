@@ -33,6 +33,7 @@ mod totals;
 pub mod travel;
 
 pub use agent::Agent;
+pub use approval::is_approval;
 pub use approval::{Approval, Decision};
 pub use async_trait::async_trait;
 pub use branches::BranchCall;

@@ -9,6 +9,7 @@ pub mod faces;
 #[cfg(feature = "worker")]
 mod fetching;
 pub mod hub;
+pub mod logistic;
 mod safetensors;
 mod transformer;
 #[cfg(feature = "worker")]

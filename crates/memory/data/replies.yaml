@@ -2,6 +2,7 @@
 
 preference: ["Remembered for later sessions: “{text}”.", "已记住，以后照办：“{text}”。"]
 fact: ["Remembered: “{text}”.", "已记住：“{text}”。"]
+wording: ["Remembered for the next time that you say it: “{text}”.", "已记住，下次这样说就照此理解：“{text}”。"]
 for_a_model:
   - "Remembered: “{text}”. The built-in rules cannot apply it, so it takes effect only with a model."
   - "已记住：“{text}”。内置规则无法执行这条偏好，只有使用模型时才会生效。"

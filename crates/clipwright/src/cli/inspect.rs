@@ -38,7 +38,7 @@ impl App {
             return Ok(Exit::Done);
         };
         notices.iter().for_each(note);
-        let brief = match Editing.brief(&request, &[], &[]) {
+        let brief = match Editing.read_alone(&request) {
             Ok(brief) => brief,
             Err(question) => {
                 say(if self.json { json!({"status": "waiting", "output": question}).to_string() } else { question });
@@ -55,6 +55,7 @@ impl App {
         preferences.for_each(|it| {
             say(format_args!("Preference: {} ({})", it["text"], it["outcome"].as_str().unwrap_or_default()))
         });
+        brief["notes"].as_array().into_iter().flatten().filter_map(|it| it.as_str()).for_each(say);
         say("Plan");
         plan.to_string().lines().for_each(|line| say(format_args!("  {line}")));
         Ok(Exit::Done)

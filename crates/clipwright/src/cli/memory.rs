@@ -102,6 +102,7 @@ enum KindArg {
     Preference,
     Fact,
     Episode,
+    Wording,
 }
 
 impl App {

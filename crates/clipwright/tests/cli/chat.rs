@@ -90,6 +90,8 @@ fn the_model_reads_the_request_and_ranks_moments_from_a_contact_sheet() {
 #[test]
 fn what_no_template_fits_goes_to_the_model_and_the_rules_stand_in_when_it_is_down() {
     let workdir = Workdir::with_card();
+    // Only a model can apply this, so it is asked even about a plain request.
+    workdir.ok(&["memory", "add", "Always be witty"]);
     let server = Server::reciting([
         says(json!({"commands": [], "unsupported": ["backwards"]})),
         calls(

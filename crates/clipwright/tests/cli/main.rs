@@ -57,6 +57,7 @@ mod timelines;
 mod tools;
 mod transcription;
 mod travel;
+mod wordings;
 mod words;
 mod workdir;
 mod workspace;

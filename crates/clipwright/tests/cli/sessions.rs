@@ -13,12 +13,14 @@ fn an_unknown_clause_is_quoted_before_anything_is_rendered() {
     let workdir = Workdir::with_card();
     for (session, request, quoted, answer) in [
         ("en", "keep the first 4 seconds and make the sky purple", "“make the sky purple”", "skip"),
-        ("zh", "保留前4秒，把天空变成紫色", "我不知道该怎么处理“把天空变成紫色”", "跳过"),
+        ("zh", "保留前4秒，把天空变成紫色", "“把天空变成紫色”", "跳过"),
     ] {
         let output = format!("{session}/cut.mp4");
         let asked = workdir.run(&["run", request, "card.mp4", "--session", session, "-o", &output]);
         assert!(asked.code == Some(3) && asked.out.contains(quoted), "{asked:?}");
-        assert!(!workdir.path(session).exists() && !workdir.ok(&["sessions", "show", session]).contains("call "));
+        assert!(
+            !workdir.path(session).exists() && !workdir.ok(&["sessions", "show", session]).contains("concat_videos")
+        );
         assert_eq!(workdir.run(&["resume", session, "with fireworks"]).code, Some(3));
         workdir.ok(&["resume", session, answer]);
         assert_eq!(workdir.seconds(&output), 4.0);

@@ -25,3 +25,11 @@ shorter_by: '\bby\b | 短[了个個]?\s*(?:\d|[一二两三四五六七八九十
 
 # Beside "shorter" or "longer", this means the cut that there is, and asks for no new one.
 present_cut: '\b(?:the|this|my)\s(?:highlight|montage|slideshow|teaser|shorts) | [短长長](?:一?[点點些]|\s*\d) | 太[短长長] | [缩縮]短 | 加[长長]'
+
+# What follows says what the last request was to mean.
+corrects: '^(?:\W*(?:no|nope|not\sthat|sorry|不是|不[对對]))*\W*(?:(?:what\s)?i\smeant?(?:\s(?:was|is))?\b | 我是[说說] | 我[说說]的是 | 我的意思是)[\s:：,，]*'
+
+# No plain wording has a slot for an exception, so a clause with one is not done by its meaning.
+excepts: >-
+  \b(?:(?:anything|everything|all)\sbut|except|apart\sfrom|other\sthan|not\sonly|(?:is|are)\smissing\W*$)
+  | 除了 | [以之]外 | 不是\w+的(?:[镜鏡][头頭]|[画畫]面|片段|部分)

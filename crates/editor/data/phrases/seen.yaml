@@ -122,6 +122,14 @@ forms:
     tail: (?:为?主题)?的?\s?(?:vlog|精华版?|集锦|高光|短片|回顾)
     unless_after: <negation>
 
+# What stands before a subject that is in quotation marks. Only a `part` counts after a negation.
+quoted:
+  - [first, <opens><a_shot_of>$]
+  - [last, <closes><a_shot_of>$]
+  - [part, '\b(?:shots?|footage)\s+(?:of|showing)\s+$']
+  - [theme, '\bon\sthe\stheme\sof\s+$']
+negation: <negation>
+
 # What follows a subject and adds nothing to it.
 ending: (?:\s+(?:<shots>|appears?|(?:is|are)\s(?:visible|on\sscreen|in\s(?:it|frame|shot)))|<镜头>|[了吧啊呀]|就[行好]了?)+$
 # What may follow something that was missed: "you missed the plane, put it back".

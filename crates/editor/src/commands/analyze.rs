@@ -98,6 +98,7 @@ struct Highlight {
 
 impl Command for AnalyzeVideo {
     const NAME: &'static str = "analyze_video";
+    const IS_COMMON: bool = true;
     const EFFECT: Effect = Effect::Reads;
     const ONLY_READS: bool = true;
     const STAGE: Stage = Stage::Prepare;

@@ -63,6 +63,7 @@ pub(crate) struct Exported {
 
 impl Command for ExportVideo {
     const NAME: &'static str = "export_video";
+    const IS_COMMON: bool = true;
     const TAKES_VIDEO: bool = true;
     const STAGE: Stage = Stage::Export;
     type Data = Exported;

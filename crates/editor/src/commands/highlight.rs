@@ -82,6 +82,7 @@ struct LeftOut {
 
 impl Command for SelectSegments {
     const NAME: &'static str = "select_segments";
+    const IS_COMMON: bool = true;
     const TAKES_VIDEO: bool = true;
     const STAGE: Stage = Stage::Choose;
     type Data = Selected;

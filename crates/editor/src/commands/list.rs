@@ -64,6 +64,29 @@ impl Commands {
         }
     }
 
+    /// A model's commands join these. Where both use a tool, lists add up and the model's other arguments win.
+    pub(crate) fn merge(&mut self, others: &Self) {
+        let own = self.clone();
+        for other in others.iter().filter(|other| !own.0.contains(other)) {
+            // Each of these has a target of its own.
+            let may_repeat =
+                matches!(other, AnyCommand::SetVolume(_) | AnyCommand::MoveShot(_) | AnyCommand::IncludeFootage(_));
+            let Some(index) = own.iter().position(|it| it.name() == other.name() && !may_repeat) else {
+                self.0.push(other.clone());
+                continue;
+            };
+            for (name, value) in other.args() {
+                let value = match (self.0[index].args().get(&name), value) {
+                    (Some(Value::Array(ours)), Value::Array(more)) => {
+                        ours.iter().chain(more.iter().filter(|item| !ours.contains(item))).cloned().collect()
+                    }
+                    (_, value) => value,
+                };
+                self.set(other.name(), Some((&name, &value)));
+            }
+        }
+    }
+
     pub(crate) fn asks_for_work(&self) -> bool {
         self.0.iter().any(AnyCommand::is_work)
     }

@@ -95,6 +95,8 @@ pub(crate) trait Command: Default + Serialize + DeserializeOwned + JsonSchema + 
     const ONLY_READS: bool = false;
     /// Whether it is a small change that a person makes by hand and waits for. Most such calls decode nothing.
     const IS_QUICK: bool = false;
+    /// Whether a model that works by itself is given its schema from the start. It can load the others.
+    const IS_COMMON: bool = false;
     const STAGE: Stage;
     type Data: Serialize + Send;
 
@@ -177,6 +179,7 @@ macro_rules! commands {
         pub fn tools(services: &Services) -> clipwright_harness::Result<Registry> {
             let mut registry = Registry::default();
             $(registry.add(CommandTool::<$name>::new(services))?;)*
+            registry.add(crate::classify_request::ClassifyRequest(services.request_model.clone()))?;
             Ok(registry)
         }
 

@@ -91,6 +91,7 @@ pub(crate) struct AddedMusic {
 
 impl Command for RecommendBgm {
     const NAME: &'static str = "recommend_bgm";
+    const IS_COMMON: bool = true;
     const ONLY_READS: bool = true;
     const STAGE: Stage = Stage::Music;
     type Data = Recommended;
@@ -159,6 +160,7 @@ fn composed(
 
 impl Command for AddAudio {
     const NAME: &'static str = "add_audio";
+    const IS_COMMON: bool = true;
     const TAKES_VIDEO: bool = true;
     const STAGE: Stage = Stage::Music;
     type Data = AddedMusic;

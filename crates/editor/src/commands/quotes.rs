@@ -26,6 +26,8 @@ pub(crate) struct EditByWords {
     pub(crate) keep: Vec<String>,
     /// Leave these words out.
     pub(crate) remove: Vec<String>,
+    /// Leave out the cut's sentences at these places: 1 is the first, and -1 the last.
+    pub(crate) remove_sentences: Vec<i64>,
 }
 
 /// What to look for in what is said.
@@ -33,6 +35,8 @@ pub(crate) struct EditByWords {
 pub(crate) enum Subject<'a> {
     Quote(&'a str),
     Topic(&'a str),
+    /// Counted from 1, or back from -1.
+    Sentence(i64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,20 +64,22 @@ impl Command for EditByWords {
 
     fn run(self, edit: &mut Edit, context: &Context) -> Result<Output<Quoted>> {
         let quotes: Vec<_> = self.keep.iter().chain(&self.remove).collect();
-        if quotes.is_empty() || !quotes.iter().all(|quote| quote.contains(char::is_alphanumeric)) {
+        if quotes.is_empty() && self.remove_sentences.is_empty()
+            || !quotes.iter().all(|quote| quote.contains(char::is_alphanumeric))
+        {
             return Err(message!("quote.empty").into());
         }
-        if quotes.len() > MOST_QUOTES || quotes.iter().any(|quote| quote.chars().count() > LONGEST_QUOTE) {
+        if quotes.len() + self.remove_sentences.len() > MOST_QUOTES
+            || quotes.iter().any(|quote| quote.chars().count() > LONGEST_QUOTE)
+        {
             return Err(message!("quote.limit", most = MOST_QUOTES, characters = LONGEST_QUOTE).into());
         }
         let timeline = edit.timeline()?;
         let speech = context.speech(&timeline.stringout(), AsrQuality::Fine)?;
-        cut(
-            timeline,
-            &speech,
-            [&self.keep, &self.remove].map(|all| all.iter().map(|it| Subject::Quote(it)).collect()),
-            context,
-        )
+        let mut subjects =
+            [&self.keep, &self.remove].map(|all| Vec::from_iter(all.iter().map(|it| Subject::Quote(it))));
+        subjects[1].extend(self.remove_sentences.iter().map(|place| Subject::Sentence(*place)));
+        cut(timeline, &speech, subjects, context)
     }
 
     fn reply(&self, data: &Value, reply: &mut Reply<'_>) -> serde_json::Result<()> {
@@ -87,6 +93,14 @@ impl Subject<'_> {
         let quote = match self {
             Self::Quote(quote) => quote,
             Self::Topic(topic) => return topics::find(topic, &talk.spoken(), context),
+            Self::Sentence(place) => {
+                let all = talk.spoken();
+                let index = usize::try_from(if place < 0 { all.len() as i64 + place } else { place - 1 });
+                let said = index.ok().and_then(|index| all.get(index));
+                let said = said.ok_or_else(|| message!("quote.no_sentence", place, count = all.len()))?;
+                let (source, span) = (said.source, said.in_source);
+                return Ok(vec![Mention { source, span, parts: vec![(said.text.clone(), span)] }]);
+            }
         };
         let mention = |Passage { source, span, text, .. }| Mention { source, span, parts: vec![(text, span)] };
         let quote = quote.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -108,11 +122,12 @@ pub(super) fn cut(
     let all = timeline.stringout();
     let (talk, mut mentions, mut matches) = (SequenceSpeech::on(&all, speech), [Vec::new(), Vec::new()], Vec::new());
     for ((subjects, found), is_kept) in subjects.into_iter().zip(&mut mentions).zip([true, false]) {
-        for subject @ (Subject::Quote(asked) | Subject::Topic(asked)) in subjects {
+        for subject in subjects {
             context.job.check_cancelled()?;
             for mention in subject.find(&talk, context)? {
                 let (source, span) = (all.sources[mention.source].path.clone(), mention.span);
                 let said = join_words(mention.parts.iter().map(|(text, _)| text.as_str()));
+                let asked = if let Subject::Quote(asked) | Subject::Topic(asked) = subject { asked } else { &said };
                 matches.push(Match { quote: asked.to_owned(), is_kept, source, span, said });
                 found.push(mention);
             }

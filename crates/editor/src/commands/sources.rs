@@ -70,6 +70,7 @@ pub(crate) struct Joined {
 
 impl Command for ConcatVideos {
     const NAME: &'static str = "concat_videos";
+    const IS_COMMON: bool = true;
     const STAGE: Stage = Stage::Open;
     type Data = Joined;
 

@@ -93,6 +93,7 @@ pub(crate) struct ToTranslate {
 
 impl Command for GenerateSubtitles {
     const NAME: &'static str = "generate_subtitles";
+    const IS_COMMON: bool = true;
     const TAKES_VIDEO: bool = true;
     const STAGE: Stage = Stage::Subtitles;
     type Data = Subtitled;

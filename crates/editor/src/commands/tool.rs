@@ -8,6 +8,7 @@ use clipwright_harness::{Effect, Output, ToolContext, ToolError, TypedTool, asyn
 use clipwright_media::footage::{FileOrder, timeline_of};
 use clipwright_messages::{Message, message};
 use clipwright_timeline::{EditLog, Timeline};
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -116,6 +117,7 @@ impl<C: Command> CommandTool<C> {
 impl<C: Command> TypedTool for CommandTool<C> {
     const NAME: &'static str = C::NAME;
     const EFFECT: Effect = C::EFFECT;
+    const IS_ON_DEMAND: bool = !C::IS_COMMON;
     /// A stalled child is stopped by the engine; slow work is not.
     const TIMEOUT: Option<std::time::Duration> = None;
     type Args = Arguments<C>;
@@ -154,6 +156,15 @@ impl<C: Command> JsonSchema for Arguments<C> {
         let own = schema.remove("properties").and_then(|own| Map::deserialize(own).ok()).unwrap_or_default();
         let all = C::TAKES_VIDEO.then(|| (VIDEO_PATH.to_owned(), video)).into_iter().chain(own);
         schema.insert("properties".to_owned(), Value::Object(all.collect()));
+        RecursiveTransform(without_the_obvious).transform(&mut schema);
         schema
+    }
+}
+
+/// Rust's kinds of number and empty defaults are a seventh of a schema, and tell a model nothing.
+fn without_the_obvious(schema: &mut Schema) {
+    let is_empty = |default: &Value| [json!(null), json!(false), json!([])].contains(default);
+    if let Some(keywords) = schema.as_object_mut() {
+        keywords.retain(|keyword, value| keyword != "format" && !(keyword == "default" && is_empty(value)));
     }
 }

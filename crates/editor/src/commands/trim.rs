@@ -69,6 +69,7 @@ pub(crate) struct Split {
 
 impl Command for TrimVideo {
     const NAME: &'static str = "trim_video";
+    const IS_COMMON: bool = true;
     const TAKES_VIDEO: bool = true;
     const IS_QUICK: bool = true;
     const STAGE: Stage = Stage::Trim;

@@ -229,5 +229,11 @@ fn errors(request: &str, clauses: &[Clause], meanings: &[Intents]) -> Vec<ParseE
             _ => found.push((clause.typed.clone(), kind)),
         }
     }
-    found.into_iter().map(|(typed, kind)| ParseError { clause: request[typed].trim().to_owned(), kind }).collect()
+    let error = |(typed, kind): (std::ops::Range<usize>, _)| ParseError {
+        clause: request[typed.clone()].trim().to_owned(),
+        typed,
+        kind,
+        ..ParseError::default()
+    };
+    found.into_iter().map(error).collect()
 }

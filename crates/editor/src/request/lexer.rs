@@ -11,6 +11,15 @@ use super::{file_names, fold, phrases, quotes, seen, topics};
 type Name = (Vec<char>, Word);
 
 pub(super) fn lex(request: &str, file_names: &[&str]) -> Vec<Token> {
+    fold::unquoted_text(&divide(request, file_names, true), request)
+}
+
+/// Only what is in quotation marks counts as the user's own words.
+pub(super) fn lex_plainly(request: &str, file_names: &[&str]) -> Vec<Token> {
+    divide(request, file_names, false)
+}
+
+fn divide(request: &str, file_names: &[&str], finds_subjects: bool) -> Vec<Token> {
     let spellings: Vec<(&str, Word)> = (file_names.iter().enumerate())
         .flat_map(|(index, name)| {
             let last = name.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next().unwrap_or(name);
@@ -27,15 +36,17 @@ pub(super) fn lex(request: &str, file_names: &[&str]) -> Vec<Token> {
     let mut done = 0;
     let quotations = quotes::find(request, &spellings.iter().map(|(spelling, _)| *spelling).collect::<Vec<_>>());
     let is_known = |bytes| phrases_of(request, bytes, &names).iter().all(|token| token.word != Word::Unknown);
-    let topics = topics::find(request, &quotations, is_known);
-    let quoted = quotations.iter().filter(|quotation| !topics::is_quoted(quotation, &topics)).map(|quotation| {
-        let word = if is_hesitation(request, quotation.inner.clone()) { Word::QuotedFiller } else { Word::Text };
-        Token { word: word(Span::of(&quotation.inner)), typed: quotation.whole.clone() }
-    });
+    let topics = if finds_subjects { topics::find(request, &quotations, is_known) } else { Vec::new() };
     let mut taken: Vec<_> =
         quotations.iter().filter(|it| !topics::is_quoted(it, &topics)).chain(&topics).cloned().collect();
     taken.sort_by_key(|it| it.whole.start);
-    let seen = seen::find(request, &taken, &|bytes| phrases_of(request, bytes, &names));
+    let tokens_of = |bytes| phrases_of(request, bytes, &names);
+    let seen = if finds_subjects { seen::find(request, &taken, &tokens_of) } else { Vec::new() };
+    let subjects: Vec<_> = topics.iter().chain(seen.iter().map(|(found, _)| found)).cloned().collect();
+    let quoted = quotations.iter().filter(|quotation| !topics::is_quoted(quotation, &subjects)).map(|quotation| {
+        let word = if is_hesitation(request, quotation.inner.clone()) { Word::QuotedFiller } else { Word::Text };
+        Token { word: word(Span::of(&quotation.inner)), typed: quotation.whole.clone() }
+    });
     let seen = seen.into_iter().flat_map(|(found, role)| {
         let (word, Range { start, end }) = (Word::Seen(Span::of(&found.inner), role), found.whole);
         let words = match role {
@@ -58,7 +69,7 @@ pub(super) fn lex(request: &str, file_names: &[&str]) -> Vec<Token> {
         tokens.push(token);
     }
     tokens.extend(phrases_of(request, done..request.len(), &names));
-    fold::unquoted_text(&file_names::fold(tokens, request), request)
+    file_names::fold(tokens, request)
 }
 
 /// For a request that was pasted with quotation marks around it.

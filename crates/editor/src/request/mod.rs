@@ -1,11 +1,11 @@
-//! Reads a request in Chinese or English into commands, with no model.
+//! Reads a request in Chinese or English into commands: by rules, and where those fail by its `meaning`.
 //!
 //! The text is divided into quotations and phrases from the tables in `data/phrases` (`quotes`, `topics`, `seen`, `lexer`), runs
 //! of them are folded into times, ranges and values (`fold`), the result is split into clauses (`clauses`, `ellipsis`,
 //! `scope`), each clause is read by the `jobs`, and their intents are put together (`compose`, `intent`). A clause is
 //! understood whole or becomes a [`ParseError`].
 //!
-//! A new wording is an entry in a table, and a new command's wordings go in `commands.yaml`.
+//! A new wording is an example in `data/intents`. Only one that must work with no model is an entry in a table.
 
 mod answer;
 mod clause;
@@ -17,6 +17,7 @@ mod fold;
 mod intent;
 mod jobs;
 mod lexer;
+mod meaning;
 mod phrases;
 mod quotes;
 mod scope;
@@ -31,8 +32,10 @@ mod word;
 use clipwright_messages::Language;
 use serde::Serialize;
 
-pub(crate) use self::answer::{is_withdrawal, parse_answer};
+pub(crate) use self::answer::{is_short_answer, is_withdrawal, parse_answer};
 use self::intent::Intent;
+pub use self::meaning::fit_intents;
+pub(crate) use self::meaning::{Bilingual, Classified, LONGEST_REQUEST, OwnWording, Wording, classify, restate};
 pub(crate) use self::seen::subject_of_answer;
 use self::word::{Token, Verb, Word};
 use crate::commands::Commands;
@@ -43,6 +46,31 @@ pub(crate) struct Parsed {
     /// Those of the clauses that were understood.
     intents: Vec<Intent>,
     pub errors: Vec<ParseError>,
+    pub notes: Vec<Note>,
+}
+
+/// What a reading by meaning has to tell, or has found besides commands.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Note {
+    ReadAs {
+        clause: String,
+        wordings: Vec<Bilingual>,
+    },
+    /// The user has said before what this wording means.
+    Recalled(OwnWording),
+    /// They have just said so.
+    Learnt(OwnWording),
+    SetAside(String),
+    Question(Question),
+    /// "A bit more".
+    Repeat,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Question {
+    Cut,
+    Abilities,
+    Privacy,
 }
 
 /// What a request is read against.
@@ -51,18 +79,29 @@ pub(crate) struct Situation {
     pub framing: Framing,
     /// Whether the session has a timeline.
     pub has_cut: bool,
+    /// Whether the last request changed something by a step that can be taken again.
+    pub can_repeat: bool,
+    /// Whether a language model is there to read what is in doubt.
+    pub has_model: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct ParseError {
     /// Exactly as typed, to be quoted in a question.
     pub clause: String,
+    /// Its bytes in the text that the rules read.
+    typed: std::ops::Range<usize>,
     pub kind: ParseErrorKind,
+    /// The job that it asks for, if that is one which we cannot do.
+    pub impossible: Option<&'static Bilingual>,
+    /// What it may mean, or else the nearest that can be done.
+    pub choices: Vec<Wording>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ParseErrorKind {
+    #[default]
     NotUnderstood,
     /// Two lengths, two moods, subtitles and no subtitles. Each clause involved is an error.
     Contradiction,
@@ -90,6 +129,21 @@ impl Parsed {
     pub(crate) fn commands(&self) -> Commands {
         intent::commands(&self.intents)
     }
+
+    /// The clauses that were not understood and the remarks beside them, or all of `request` if nothing else was found.
+    pub(crate) fn take_unplaced(&mut self, request: &str) -> String {
+        let remarks = self.notes.extract_if(.., |note| matches!(note, Note::SetAside(_)));
+        let remarks = remarks.filter_map(|note| if let Note::SetAside(remark) = note { Some(remark) } else { None });
+        let mut clauses: Vec<_> = remarks.chain(self.errors.drain(..).map(|error| error.clause)).collect();
+        clauses.sort_by_key(|clause| request.find(clause));
+        if self.intents.is_empty() && self.notes.is_empty() { request.to_owned() } else { clauses.join("\n") }
+    }
+
+    /// Whether a reading by meaning could do better.
+    pub(crate) fn may_be_misread(&self) -> bool {
+        self.errors.iter().any(|error| error.kind.may_be_misread())
+            || self.errors.is_empty() && self.intents.is_empty() && self.notes.is_empty()
+    }
 }
 
 /// `file_names` are the attached files; a mention of one means what its extension says.
@@ -110,8 +164,9 @@ pub(crate) fn parse(request: &str, file_names: &[&str], situation: Situation) ->
     Parsed { language: language(request, &tokens), ..compose::parsed(request, &clauses, meanings, situation) }
 }
 
-pub(crate) fn language_of(request: &str) -> Language {
-    language(request, &lexer::lex(request, &[]))
+/// What follows "no, I meant".
+pub(crate) fn correction_in(request: &str) -> Option<&str> {
+    topics::after("corrects", request)
 }
 
 /// Nouns and units are borrowed freely ("加个bgm"), so the words around them decide.

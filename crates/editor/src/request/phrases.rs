@@ -43,6 +43,10 @@ pub(super) fn starting(text: &[char]) -> Vec<(usize, Vec<Word>)> {
     found
 }
 
+pub(super) fn all() -> impl Iterator<Item = &'static str> {
+    DICTIONARY.keys().map(String::as_str)
+}
+
 pub(super) fn entries() -> Vec<(String, Vec<Word>)> {
     let general = TABLES.into_iter().flat_map(|yaml| parse::<Table>(yaml).entries());
     let mut entries: Vec<_> = general.map(|(phrase, word)| (phrase, vec![word])).collect();

@@ -27,6 +27,8 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 struct Table {
     parts: BTreeMap<String, String>,
     forms: Vec<Form>,
+    quoted: Vec<(Role, Pattern)>,
+    negation: Pattern,
     ending: Pattern,
     wanted_back: Pattern,
     joint: Pattern,
@@ -74,15 +76,25 @@ pub(super) fn find(
     taken: &[Quotation],
     tokens_of: &dyn Fn(Range<usize>) -> Vec<Token>,
 ) -> Vec<(Quotation, Role)> {
+    let in_quotes = |quotation: &Quotation| {
+        let from = request.floor_char_boundary(quotation.whole.start.saturating_sub(60));
+        let before = &request[from..quotation.whole.start];
+        let (lead, role) = TABLE.quoted.iter().find_map(|(role, lead)| Some((lead.regex().find(before)?, *role)))?;
+        let whole = from + lead.start()..quotation.whole.end;
+        let others = taken.iter().filter(|other| other.whole != quotation.whole);
+        let is_free = others.into_iter().all(|other| other.whole.end <= whole.start || whole.end <= other.whole.start);
+        (is_free && (role == Role::Part || !TABLE.negation.regex().is_match(&before[..lead.start()])))
+            .then(|| (Quotation { whole, inner: quotation.inner.clone() }, role))
+    };
+    let mut found: Vec<_> = taken.iter().take(MOST_LEADS).filter_map(in_quotes).collect();
     // The patterns take longer to compile than a plain request takes to read.
     let mut free = 0;
-    let gaps = taken.iter().map(|it| it.whole.clone()).chain([request.len()..request.len()]);
+    let gaps = taken.iter().map(|it| it.whole.clone()).chain(std::iter::once(request.len()..request.len()));
     let mut words = gaps.flat_map(|it| tokens_of(std::mem::replace(&mut free, it.end)..it.start));
     if !words.any(|token| token.word == Word::Unknown) && subjects_named_in(request).is_empty() {
-        return Vec::new();
+        return found;
     }
     let reader = Reader { request, taken, tokens_of };
-    let mut found: Vec<(Quotation, Role)> = Vec::new();
     for form in &TABLE.forms {
         let leads: Vec<_> = form.lead.regex().captures_iter(request).take(MOST_LEADS).collect();
         // Of two leads before one subject the later is its own.

@@ -64,6 +64,11 @@ pub(super) fn holds(pattern: &str, text: &str) -> bool {
     PATTERNS[pattern].is_match(text)
 }
 
+/// What follows the first such match.
+pub(super) fn after<'a>(pattern: &str, text: &'a str) -> Option<&'a str> {
+    PATTERNS[pattern].find(text).map(|found| &text[found.end()..])
+}
+
 /// Whether any part of it lies in one of them.
 pub(super) fn is_quoted(text: &Quotation, quotations: &[Quotation]) -> bool {
     quotations.iter().any(|other| other.whole.start < text.whole.end && text.whole.start < other.whole.end)

@@ -39,6 +39,11 @@ async fn layers() {
 }
 
 #[tokio::test]
+async fn meaning() {
+    run(include_str!("conversations/meaning.txt")).await;
+}
+
+#[tokio::test]
 async fn sight() {
     run(include_str!("conversations/sight.txt")).await;
 }
@@ -97,6 +102,7 @@ async fn act(action: &str, session: &mut Session) -> Option<Report> {
             return Some(session.call(tool, serde_json::from_str(args).unwrap()).await);
         }
         ("answer", text) => return Some(session.answer(text).await),
+        ("prefer", "none") => session.preferences.clear(),
         ("prefer", gists) => session.preferences = preferences(gists),
         ("delete", name) => fs::remove_file(session.folder.path().join(name)).unwrap(),
         _ => panic!("{action} is no action"),

@@ -19,7 +19,13 @@ use crate::canned::{Canned, write_files};
 static TOOLS: LazyLock<Registry> = LazyLock::new(|| {
     let engine =
         MediaEngine::new(Settings { analyses: env!("CARGO_TARGET_TMPDIR").into(), speech: Default::default() });
-    tools(&Services { engine: Arc::new(engine), analyzer: Arc::new(Canned), embedder: Arc::new(Canned) }).unwrap()
+    tools(&Services {
+        engine: Arc::new(engine),
+        analyzer: Arc::new(Canned),
+        embedder: Arc::new(Canned),
+        request_model: clipwright_editor::request_model(),
+    })
+    .unwrap()
 });
 
 pub(crate) struct Session {
@@ -84,6 +90,14 @@ impl Templates for Unrendered {
     fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<EditRequest, String> {
         let request = Request { recalled: self.0.clone(), ..request.clone() };
         Editing.brief(&request, answers, earlier).map(unrendered)
+    }
+
+    async fn read(&self, answers: &[String], gate: &Gate) -> Result<EditRequest, String> {
+        // The gate's request has no preferences.
+        if !self.0.is_empty() {
+            return self.brief(gate.request(), answers, gate.earlier_turns());
+        }
+        Editing.read(answers, gate).await.map(unrendered)
     }
 
     async fn clarify(&self, request: EditRequest, gate: &Gate) -> EditRequest {

@@ -50,6 +50,10 @@ impl<'a> Conversation<'a> {
         (self.messages, self.size) = self.gate.sent_on(&self.thread);
     }
 
+    pub(crate) fn messages(&self) -> Vec<Message> {
+        self.messages.to_vec()
+    }
+
     pub(crate) fn push(&mut self, message: Message) {
         self.size += message.tokens();
         self.messages.push(message);

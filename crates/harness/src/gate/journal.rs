@@ -69,6 +69,14 @@ impl Journal {
         }
     }
 
+    /// What the log asks next, in a resume.
+    pub(super) fn upcoming_question(&self) -> Option<String> {
+        match (&self.unreplayed.front()?.payload, self.mode) {
+            (Payload::QuestionAsked { text, .. }, Mode::Live { .. }) => Some(text.clone()),
+            _ => None,
+        }
+    }
+
     /// The log's next event, if it is a source's list.
     pub(super) fn logged_list(&mut self) -> Option<Event> {
         self.unreplayed.pop_front_if(|logged| matches!(logged.payload, Payload::ToolsListed { .. }))

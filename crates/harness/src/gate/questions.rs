@@ -12,6 +12,11 @@ impl Gate {
         answer
     }
 
+    /// The question that a resumed turn asked at this point. To ask another would discard the user's answer.
+    pub(crate) fn logged_question(&self) -> Option<String> {
+        self.state().journal.upcoming_question()
+    }
+
     /// Asks the user for a yes. The error is what they said instead.
     pub async fn approve(&self, question: &str) -> Result<(), String> {
         let answer = self.question(question, true).await;

@@ -52,4 +52,6 @@ pub enum MemoryKind {
     Fact,
     /// What an earlier run did. It is data, never an order.
     Episode,
+    /// What the user has said that a wording of theirs means: "give it some zing → a vivid filter". No model is told it.
+    Wording,
 }

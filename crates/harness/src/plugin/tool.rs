@@ -19,6 +19,10 @@ pub trait TypedTool: Send + Sync {
     const NAME: &'static str;
     const EFFECT: Effect = Effect::External;
     const TIMEOUT: Option<Duration> = Some(DEFAULT_TIMEOUT);
+    /// See [`Tool::is_listed`].
+    const IS_LISTED: bool = true;
+    /// See [`Tool::is_on_demand`].
+    const IS_ON_DEMAND: bool = false;
     /// The arguments. This type's doc comment describes the tool, and those of its fields describe the arguments.
     type Args: DeserializeOwned + JsonSchema + Send;
     type Data: Serialize;
@@ -43,6 +47,16 @@ pub trait Tool: Send + Sync {
     /// Whether it keeps something outside the log for each branch, such as a copy of a folder. Then only the gate calls
     /// it, with a [`BranchCall`](crate::BranchCall), and no model is told of it.
     fn keeps_branches(&self) -> bool {
+        false
+    }
+
+    /// Whether models and users are told of it. One that is not serves a policy's own code.
+    fn is_listed(&self) -> bool {
+        !self.keeps_branches()
+    }
+
+    /// Whether it is seldom needed. Among many such, a model is told only its name until it asks for more.
+    fn is_on_demand(&self) -> bool {
         false
     }
 
@@ -237,6 +251,14 @@ impl<T: TypedTool> Tool for T {
 
     fn timeout(&self) -> Option<Duration> {
         T::TIMEOUT
+    }
+
+    fn is_listed(&self) -> bool {
+        T::IS_LISTED
+    }
+
+    fn is_on_demand(&self) -> bool {
+        T::IS_ON_DEMAND
     }
 
     async fn call(&self, args: Value, context: ToolContext) -> ToolResult {

@@ -4,6 +4,7 @@ mod composite;
 mod executor;
 mod flaw;
 mod loops;
+mod on_demand;
 mod plan;
 mod plan_execute;
 mod react;

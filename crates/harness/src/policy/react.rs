@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::loops::{Finding, LoopDetector};
+use super::on_demand::Loaded;
 use super::recap::{MAIN, earlier_messages, with_context};
 use super::round::{self, PolicyTools, ToolScope};
 use crate::context::Conversation;
@@ -33,6 +34,7 @@ pub(super) struct AgentLoop<'a> {
     loops: LoopDetector,
     /// The tools that the model was last offered.
     offered: Option<&'a Registry>,
+    loaded: Loaded,
 }
 
 /// What a model's last words are for.
@@ -73,6 +75,7 @@ impl<'a> AgentLoop<'a> {
             rounds: 0,
             loops: LoopDetector::default(),
             offered: None,
+            loaded: Loaded::default(),
         }
     }
 
@@ -106,7 +109,8 @@ impl<'a> AgentLoop<'a> {
     /// Says `task` to the model, and returns its last words or how the turn ends without them. There are none once the
     /// scope is over.
     pub(super) async fn run(&mut self, task: String, scope: ToolScope<'_>, ending: Ending) -> Result<String, Outcome> {
-        self.conversation.tools = scope.specs(self.gate);
+        self.loaded.extend(&self.conversation.messages(), self.gate.tools());
+        self.offer_tools(scope);
         self.conversation.is_spoken = ending == Ending::Answer;
         self.conversation.push(Message::user(task));
         // The parts of an answer that the length limit cut off.
@@ -165,6 +169,10 @@ impl<'a> AgentLoop<'a> {
         }
     }
 
+    fn offer_tools(&mut self, scope: ToolScope<'_>) {
+        self.conversation.tools = self.loaded.offer(scope.specs(self.gate), self.gate.tools());
+    }
+
     /// Why a source is down is its own text, so the model reads that only as a call's result.
     fn follow_tools(&mut self, scope: ToolScope<'_>) {
         let now = self.gate.tools();
@@ -173,7 +181,7 @@ impl<'a> AgentLoop<'a> {
             return;
         }
         if before.is_some() {
-            self.conversation.tools = scope.specs(self.gate);
+            self.offer_tools(scope);
         }
         let (was_down, is_down) = (before.map(Registry::unreachable).unwrap_or_default(), now.unreachable());
         for (name, sources, others) in [("source.down", &is_down, &was_down), ("source.back", &was_down, &is_down)] {
@@ -187,8 +195,11 @@ impl<'a> AgentLoop<'a> {
         if ending == Ending::Answer {
             said.text = self.gate.say(said.text).await;
         }
-        let calls = said.calls.clone();
-        self.conversation.push(Message::Assistant(said));
+        let (calls, said) = (said.calls.clone(), Message::Assistant(said));
+        if self.loaded.extend(std::slice::from_ref(&said), self.gate.tools()) {
+            self.offer_tools(scope);
+        }
+        self.conversation.push(said);
         match self.loops.after(round::run(&calls, scope, &mut self.conversation, self.gate).await) {
             Finding::Progress => {}
             Finding::WarnModel => {

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use super::on_demand::{LOAD_TOOLS, LoadTools};
 use crate::context::results::{Observation, ReadResult, shrink, stored_id};
 use crate::context::{Budget, Conversation};
 use crate::registry::coerce;
@@ -142,14 +143,21 @@ async fn observe(
     let call = ToolCall { tool: requested.tool.clone(), args: requested.args.clone() };
     let own = match (&requested.unusable, call.tool.as_str()) {
         (Some(why), _) => unusable(why),
-        (None, READ_RESULT) => match arguments::<ReadResult>(&call) {
+        (None, READ_RESULT) => match arguments::<ReadResult>(&call.args) {
             Ok(read) => read.page(gate, budget),
             Err(why) => unusable(&why),
         },
-        (None, ASK_USER) if scope.may_ask() => match arguments::<AskUser>(&call) {
+        (None, ASK_USER) if scope.may_ask() => match arguments::<AskUser>(&call.args) {
             Ok(AskUser { question }) => {
                 Observation { text: gate.ask(&question).await, is_error: false, stored_as: None }
             }
+            Err(why) => unusable(&why),
+        },
+        (None, LOAD_TOOLS) if gate.tools().spec(LOAD_TOOLS).is_err() => match arguments::<LoadTools>(&call.args) {
+            Ok(load) => match load.answer(&scope.specs(gate)) {
+                Ok(text) => Observation { text, is_error: false, stored_as: None },
+                Err(why) => Observation::error(why),
+            },
             Err(why) => unusable(&why),
         },
         (None, tool) => {
@@ -173,8 +181,8 @@ async fn observe(
     (own, Vec::new())
 }
 
-fn arguments<T: DeserializeOwned + JsonSchema>(call: &ToolCall) -> serde_json::Result<T> {
-    let mut args = call.args.clone();
+pub(super) fn arguments<T: DeserializeOwned + JsonSchema>(args: &serde_json::Value) -> serde_json::Result<T> {
+    let mut args = args.clone();
     coerce(&mut args, &schema_of::<T>());
     T::deserialize(args)
 }

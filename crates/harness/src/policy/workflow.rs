@@ -18,7 +18,12 @@ pub trait Templates: Send + Sync {
     /// `earlier` the turns before it.
     fn brief(&self, request: &Request, answers: &[String], earlier: &[Turn]) -> Result<Self::Brief, String>;
 
-    /// Has a model read the request.
+    /// As [`Self::brief`], for a domain whose reading also calls tools, such as a classifier on this machine.
+    async fn read(&self, answers: &[String], gate: &Gate) -> Result<Self::Brief, String> {
+        self.brief(gate.request(), answers, gate.earlier_turns())
+    }
+
+    /// Reads the request with a model at hand, which it need not call.
     async fn fill(&self, _gate: &Gate) -> Filled<Self::Brief> {
         Filled::NoFit
     }
@@ -157,15 +162,18 @@ impl<T: Templates> Workflow<T> {
     }
 
     async fn by_rules(&self, model_fault: Option<&str>, gate: &Gate) -> T::Brief {
-        let mut answers = Vec::new();
+        // A guess must not overrule a model that has found no fit.
+        let (may_guess, mut answers) = (model_fault.is_some() || gate.model_info(Role::Plan).is_none(), Vec::new());
         loop {
-            match self.0.brief(gate.request(), &answers, gate.earlier_turns()) {
-                Ok(brief) => return brief,
-                Err(question) => {
-                    let cause = model_fault.map(|fault| format!("\n({fault})")).unwrap_or_default();
-                    answers.push(gate.ask(&(question + &cause)).await);
-                }
-            }
+            let by_rules = || self.0.brief(gate.request(), &answers, gate.earlier_turns());
+            let question = match gate.logged_question().filter(|_| by_rules().is_err()) {
+                Some(logged) => logged,
+                None => match if may_guess { self.0.read(&answers, gate).await } else { by_rules() } {
+                    Ok(brief) => return brief,
+                    Err(question) => question + &model_fault.map(|fault| format!("\n({fault})")).unwrap_or_default(),
+                },
+            };
+            answers.push(gate.ask(&question).await);
         }
     }
 }

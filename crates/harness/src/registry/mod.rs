@@ -55,7 +55,7 @@ impl Registry {
 
     /// The tools that a model can call, in the order in which they were added.
     pub fn specs(&self) -> impl Iterator<Item = &ToolSpec> {
-        self.entries.iter().filter(|entry| !entry.tool.keeps_branches()).map(|entry| &entry.spec)
+        self.entries.iter().filter(|entry| entry.tool.is_listed()).map(|entry| &entry.spec)
     }
 
     pub fn spec(&self, name: &str) -> Result<&ToolSpec, ToolError> {
@@ -92,6 +92,10 @@ impl Registry {
 
     pub(crate) fn branch_tools(&self) -> Vec<String> {
         self.entries.iter().filter(|entry| entry.tool.keeps_branches()).map(|entry| entry.spec.name.clone()).collect()
+    }
+
+    pub(crate) fn is_on_demand(&self, name: &str) -> bool {
+        self.tool(name).is_some_and(|tool| tool.is_on_demand())
     }
 
     /// See [`Routine::depth`].

@@ -1,4 +1,4 @@
-//! A user's preferences, facts and episodes.
+//! A user's preferences, facts, wordings and episodes.
 
 mod continuation;
 mod episodes;
@@ -25,6 +25,8 @@ use crate::{Error, Index, Result};
 
 /// How many of the latest facts are recalled whatever the request. Older ones must share words with it.
 const LATEST_FACTS: usize = 20;
+/// A further one takes the place of the oldest.
+const MOST_WORDINGS: usize = 50;
 const MOST_MATCHES: usize = 3;
 const MOST_FILES_NAMED: usize = 5;
 
@@ -48,6 +50,11 @@ pub trait Domain: Send + Sync {
 
     fn has_rules(&self) -> bool {
         true
+    }
+
+    /// The wordings that the user has explained in a turn with this brief, as texts of [`Kind::Wording`].
+    fn wordings_in(&self, _brief: &Value) -> Vec<String> {
+        Vec::new()
     }
 }
 
@@ -83,6 +90,9 @@ enum MemoryRequest {
     Revise {
         remove: Vec<i64>,
         add: Vec<MemoryRecord>,
+    },
+    Wording {
+        text: String,
     },
     Episode {
         request: String,
@@ -151,7 +161,7 @@ impl PersonalMemory {
     }
 
     fn revise(&self, user: &str, text: &str, statement: fn(String) -> Statement) -> Result<MemoryChanges> {
-        let list = || self.index.store.list(user, &[Kind::Preference, Kind::Fact], usize::MAX);
+        let list = || self.index.store.list(user, &[Kind::Preference, Kind::Fact, Kind::Wording], usize::MAX);
         let mut before = list()?;
         let current = before.iter().rev().map(MemoryRecord::from).collect();
         let revision = Revision::new(current, &[statement(text.to_owned())], ReplyLanguage::of(text), &*self.domain);
@@ -178,6 +188,14 @@ impl PersonalMemory {
                 json!(self.recall(owner, about.as_deref(), episodes_for)?)
             }
             MemoryRequest::Revise { remove, add } => json!(self.save(owner, remove, add)?),
+            MemoryRequest::Wording { text } => {
+                let said = |text: &str| text.split('→').next().map(str::to_lowercase);
+                let known = self.index.store.list(owner, &[Kind::Wording], usize::MAX)?;
+                let (same, others): (Vec<_>, Vec<_>) =
+                    known.iter().partition(|it| said(&it.content.text) == said(&text));
+                let remove = same.into_iter().chain(others.into_iter().skip(MOST_WORDINGS - 1)).map(|it| it.id);
+                json!(self.save(owner, remove.collect(), vec![MemoryRecord { id: None, kind: Kind::Wording, text }])?)
+            }
             MemoryRequest::Episode { request, files, reply, had_model } => {
                 let files = if files.is_empty() { String::new() } else { format!(" ({})", files.join(", ")) };
                 let text = format!("{}{files} → {}", abridged(&request, 300), abridged(&reply, 500));
@@ -190,6 +208,7 @@ impl PersonalMemory {
     fn recall(&self, user: &str, about: Option<&str>, episodes_for: Option<&MemoryScope>) -> Result<Vec<MemoryRecord>> {
         let store = &self.index.store;
         let mut entries = store.list(user, &[Kind::Preference], 2 * MOST_PREFERENCES)?;
+        entries.extend(store.list(user, &[Kind::Wording], MOST_WORDINGS)?);
         if let Some(about) = about {
             let is_wiped =
                 |said: &Statement| matches!(said, Statement::Forget(what) if ForgetTarget::of(what).is_everything());

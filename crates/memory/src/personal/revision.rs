@@ -82,6 +82,7 @@ impl<'a> Revision<'a> {
             let (kind, gist) = match kind {
                 Kind::Preference => (MemoryKind::Preference, gist(text)),
                 Kind::Fact | Kind::Passage => (MemoryKind::Fact, String::new()),
+                Kind::Wording => (MemoryKind::Wording, String::new()),
                 Kind::Episode => (MemoryKind::Episode, String::new()),
             };
             Recollection { kind, text: text.clone(), gist }

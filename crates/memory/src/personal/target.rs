@@ -7,10 +7,10 @@ use super::statements::{pattern, source};
 use crate::store::Kind;
 use crate::words::keywords;
 
-const STATED: &[Kind] = &[Kind::Preference, Kind::Fact];
+const STATED: &[Kind] = &[Kind::Preference, Kind::Fact, Kind::Wording];
 
 pub(super) enum ForgetTarget {
-    /// Each preference or fact that has all of these stems.
+    /// Each preference, fact or wording that has all of these stems.
     Holding(BTreeSet<String>),
     /// "Forget that".
     Latest(&'static [Kind]),

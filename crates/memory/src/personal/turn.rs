@@ -95,6 +95,13 @@ impl LongTermMemory for PersonalMemory {
             let preferences = request.recalled.iter().filter(|recalled| recalled.kind == MemoryKind::Preference);
             notices.extend(preferences.map(|preference| voice.say("passed_on", &preference.text)));
         }
+        let brief = gate.noted_in_turn("brief").filter(|_| !request.dry_run && !request.is_anonymous && !is_broken);
+        for text in brief.iter().flat_map(|brief| self.domain.wordings_in(brief)) {
+            let kept = consult::<Value>(gate, MemoryRequest::Wording { text: text.clone() }).await;
+            // "Forget that" may follow.
+            gate.note(NOTE, &Note { has_kept: kept.is_ok(), ..Note::default() });
+            notices.push(kept.map_or_else(|why| voice.say("unwritten", &why), |_| voice.say("wording", &text)));
+        }
         // Statements stay out of episodes, where they would outlast being forgotten.
         let asked = rest.unwrap_or_else(|| request.text.clone());
         let is_only_statements = asked.is_empty() && !request.text.is_empty();

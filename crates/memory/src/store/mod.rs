@@ -44,6 +44,8 @@ pub enum Kind {
     Preference,
     Fact,
     Episode,
+    /// A wording of the user's, an arrow, and what they have said that it means.
+    Wording,
     /// A part of a document.
     Passage,
 }
@@ -110,13 +112,14 @@ pub struct Candidate {
 }
 
 impl Kind {
-    pub const PERSONAL: [Self; 3] = [Self::Preference, Self::Fact, Self::Episode];
+    pub const PERSONAL: [Self; 4] = [Self::Preference, Self::Fact, Self::Episode, Self::Wording];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Preference => "preference",
             Self::Fact => "fact",
             Self::Episode => "episode",
+            Self::Wording => "wording",
             Self::Passage => "passage",
         }
     }

@@ -5,6 +5,42 @@ unparsed.contradiction: “{clause}” conflicts with another part of the reques
 unparsed.bad_time: I can't make sense of the time in “{clause}”.
 unparsed.keep_or_remove: Should “{clause}” keep that part, or remove it?
 unparsed.needs_shape: I can't do “{clause}” to the footage itself, which keeps any bars that it has. I can choose what fills a frame of a new shape, as in “vertical, with no bars” or “vertical, with a blurred background”.
+unparsed.torn: "I am not sure what “{clause}” asks for. It may mean:"
+unparsed.impossible: I cannot {job}, which “{clause}” asks for.
+unparsed.nearest: "The nearest that I can do:"
+unparsed.choice: "  {number}. {wording}"
+unparsed.by_rules_alone: "(Only plain wordings are understood for now: {why})"
+ask.choose: Answer with a number or in other words, or with “skip” to do the rest without it.
+read.as: I read {clause} as “{wording}”.
+read.recalled: I read {clause} as “{wording}”, as you told me before.
+read.remarks: "I took this as a remark, and did nothing for it: {remarks}."
+slot.both: "{first} and {second}"
+slot.seconds: "{seconds} seconds"
+slot.factor: "{factor}x speed"
+slot.clip: clip {place}
+slot.last_clip: the last clip
+slot.sentence: sentence {place}
+slot.last_sentence: the last sentence
+slot.from_the_end: "{item} from the end"
+slot.first: the first {seconds} seconds
+slot.last: the last {seconds} seconds
+slot.range: "{start} to {end}"
+slot.onwards: "{start} to the end"
+slot.until_last: "{start} to the last {seconds} seconds"
+answer.cut: The cut lasts {seconds} s, in {clips} clip(s) at {width}×{height}, {subtitles} and {music}. It is made from {footage} s of footage ({files}).
+answer.no_cut: Nothing has been cut yet.
+answer.subtitles: with subtitles
+answer.no_subtitles: with no subtitles
+answer.music: with music
+answer.no_music: with no music
+answer.abilities: >-
+  I cut highlights, shorts and montages. I trim by time, by words, by topic or by what is seen, and remove pauses and filler words.
+  I add subtitles, music, titles, a watermark, fades and colour looks, change the speed and the shape, and mend the sound.
+  I export for a platform or for another editor. Say what you want in your own words, and “undo” takes any change back.
+answer.privacy: >-
+  I edit on the machine that I run on, with no account, key or fee, and need the internet only to download models once. Nothing of yours
+  is sent elsewhere unless a hosted model or server has been named. The music that I compose is made for your video, and is yours to use.
+quote.no_sentence: There is no sentence {place}; the cut has {count}.
 ask.reword: Could you put it another way, or answer “skip” to go on without it? I can cut highlights, shorts and montages, trim by time or by words, tighten, reframe, mend the sound, and add subtitles, music and effects.
 ask.what: >-
   What would you like done? For example: “a 30-second highlight with subtitles and upbeat music”,

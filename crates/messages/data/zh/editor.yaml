@@ -5,6 +5,37 @@ unparsed.contradiction: “{clause}”和请求里的另一处要求矛盾。
 unparsed.bad_time: “{clause}”里的时间我没看明白。
 unparsed.keep_or_remove: “{clause}”是要保留这一段，还是删掉这一段？
 unparsed.needs_shape: 我没法对素材本身做“{clause}”，素材自带的黑边会保留。改画幅时我可以选择怎么填满画面，例如“改成竖屏，不要黑边”或“改成竖屏，背景虚化”。
+unparsed.torn: 我不确定“{clause}”指的是什么，可能是：
+unparsed.impossible: “{clause}”我做不到：我不能{job}。
+unparsed.nearest: 我能做的里面最接近的是：
+unparsed.choice: "  {number}. {wording}"
+unparsed.by_rules_alone: （目前只能理解简单直接的说法：{why}）
+ask.choose: 请回答序号，或者换个说法；回答“跳过”，我就只做其余部分。
+read.as: 我把{clause}理解为“{wording}”。
+read.recalled: 按你以前的解释，我把{clause}理解为“{wording}”。
+read.remarks: 以下内容我当作说明，没有据此改动：{remarks}。
+slot.both: "{first}和{second}"
+slot.seconds: "{seconds}秒"
+slot.factor: "{factor}倍速"
+slot.clip: 第{place}段
+slot.last_clip: 最后一段
+slot.sentence: 第{place}句
+slot.last_sentence: 最后一句
+slot.from_the_end: 倒数{item}
+slot.first: 前{seconds}秒
+slot.last: 最后{seconds}秒
+slot.range: "{start}到{end}"
+slot.onwards: "{start}到结尾"
+slot.until_last: "{start}到最后{seconds}秒之前"
+answer.cut: 成片时长 {seconds} 秒，共 {clips} 段，画面 {width}×{height}，{subtitles}，{music}。素材共 {footage} 秒（{files}）。
+answer.no_cut: 还没有剪出成片。
+answer.subtitles: 有字幕
+answer.no_subtitles: 没有字幕
+answer.music: 有音乐
+answer.no_music: 没有音乐
+answer.abilities: 我能剪精华版、短视频和卡点混剪；按时间、台词、话题或画面内容剪辑，去停顿和语气词；加字幕、音乐、标题、水印、淡入淡出和滤镜；改速度和画幅，修声音；按平台规格导出，或导出给其他剪辑软件。用你自己的话说就行，说“撤销”可以收回任何改动。
+answer.privacy: 剪辑在我运行的这台机器上完成，不需要账号、密钥或费用，只有首次下载模型时需要联网。除非指定了在线模型或服务器，你的内容不会发到别处。我生成的音乐是为你的视频现做的，可以随意使用。
+quote.no_sentence: 没有第 {place} 句，成片一共 {count} 句。
 ask.reword: 可以换个说法吗？也可以回答“跳过”，我就不做这一项。我能剪精华版、短视频和卡点混剪，按时间或台词剪辑，去停顿，改画幅，修声音，以及加字幕、音乐和效果。
 ask.what: 你想怎么剪？例如：“剪成30秒的精华版，加上字幕和轻快的音乐”、“保留第3秒到第9秒”或“加字幕”。
 

@@ -32,7 +32,8 @@ en:
   preset=standard: (full|normal|standard|final|high|best) quality, (regular|normal|standard) (video|export|mp4)
   preset=youtube: youtube, yt, you tube
   preset=douyin: tiktok, tik tok, douyin, instagram, insta, ig, (instagram|ig|insta) (reel|story|stories), a reel,
-    kuaishou, (for|on) (instagram|ig|insta|) reels, (for|on) (youtube|yt|) shorts,
+    (instagram|ig|insta|) reels (format|version|size|shape|ready), kuaishou,
+    (for|on) (instagram|ig|insta|) reels, (for|on) (youtube|yt|) shorts,
     (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (youtube shorts|yt shorts|shorts|reels),
     (can|should|must|will|has to|needs to) go (on|onto|to|up on|out on) (instagram|ig|insta) reels,
     (put|post|upload|share|publish) (it|this|this video|) (on|onto|to|up on) (youtube shorts|yt shorts|shorts|reels|instagram reels|ig reels),
@@ -79,7 +80,7 @@ zh:
   add fit=bars: 留黑边
   preset=standard: 正式版, 高清(版|), (正常|完整|标准)(画质|质量)
   preset=youtube: 油管
-  preset=douyin: 抖音, 快手, 视频号, 小红书
+  preset=douyin: 抖音, 快手, 视频号, 小红书, 发(到|)( |)(ig |instagram |)reels
   preset=bilibili: b站, 哔哩哔哩, 小破站
   preset=podcast: 播客, 小宇宙, 喜马拉雅
   preset=audio: 纯音频, 音频文件, 音频版, (只要|仅|只导出|只保留|只留|只需要|只输出)(音频|声音), (转|转换|导出|输出|存|导)(成|为)音频, (不要|去掉)画面, 音频就行

@@ -16,8 +16,12 @@ pub(super) use self::unquoted::fold as unquoted_text;
 use super::word::{Token, Word};
 
 pub(super) fn all(tokens: &[Token]) -> Vec<Token> {
-    let tokens = remarks::drop(&stand_ins::mark_pointers(&spoken::fold(tokens)));
-    let tokens = rewrite(&tokens, |_, rest| matches!(rest[0], Word::Filler).then(|| (1, vec![])));
+    values_of(&remarks::drop(&stand_ins::mark_pointers(&spoken::fold(tokens))))
+}
+
+/// Times, ranges, numbers and choices, without regard to what is said of them.
+pub(super) fn values_of(tokens: &[Token]) -> Vec<Token> {
+    let tokens = rewrite(tokens, |_, rest| matches!(rest[0], Word::Filler).then(|| (1, vec![])));
     let tokens = rewrite(&tokens, stand_ins::other_sound);
     let tokens = numbering::fold(&values::fold(&senses::choose(&tokens)));
     let tokens = senses::tidy(&tokens);

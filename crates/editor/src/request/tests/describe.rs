@@ -71,7 +71,10 @@ fn command(command: &AnyCommand) -> Vec<String> {
         }
         C::SetSpokenLanguage(it) => format!("speech in {}", it.language),
         C::RestoreRemovals(it) => format!("restore {}", numbered(&it.numbers)),
-        C::EditByWords(it) => return keep_and_remove(&it.keep, &it.remove, |words| format!("‹{words}›")),
+        C::EditByWords(it) => {
+            let sentences = it.remove_sentences.iter().map(|place| format!("remove sentence {place}"));
+            return [keep_and_remove(&it.keep, &it.remove, |words| format!("‹{words}›")), sentences.collect()].concat();
+        }
         C::EditByTopic(it) => return keep_and_remove(&it.keep, &it.remove, |topic| format!("talk of ‹{topic}›")),
         C::EditBySight(it) => return keep_and_remove(&it.keep, &it.remove, |subject| format!("shots of ‹{subject}›")),
         C::MoveShot(it) => format!("‹{}› {}", it.subject, name(it.to)),

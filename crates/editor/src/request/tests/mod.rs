@@ -3,6 +3,7 @@
 //! `>>` precedes an answer to our question, and `\n` is a line break.
 
 mod describe;
+mod everyday;
 
 use std::collections::BTreeMap;
 
@@ -15,7 +16,7 @@ use crate::commands::{MakeMontage, SelectSegments, SetLength, TrimVideo};
 
 const ENGLISH: &str = concat!(include_str!("en.txt"), include_str!("en-jobs.txt"));
 const CHINESE: &str = concat!(include_str!("zh.txt"), include_str!("zh-jobs.txt"));
-const FIRST: Situation = Situation { framing: Framing::Chosen, has_cut: false };
+const FIRST: Situation = Situation { framing: Framing::Chosen, has_cut: false, can_repeat: false, has_model: false };
 const FOLLOW_UP: Situation = Situation { has_cut: true, ..FIRST };
 const FOLLOW_UPS: &str = include_str!("follow-ups.txt");
 const FILES: [&str; 11] = [
