@@ -26,7 +26,7 @@ def check_editing(browser: Browser, program: Path, folder: Path) -> None:
         chooser.value.set_files([video, subtitles])
         assert TOKEN not in page.url
         write(page, "a 15-second highlight with subtitles, and juggle the flamingos")
-        expect(page.locator(".notice")).to_contain_text("I don't know how")
+        expect(page.locator(".notice")).to_contain_text("“juggle the flamingos”")
         service.hold.touch()
         write(page, "skip")
         expect(page.locator("#message")).to_have_value("")

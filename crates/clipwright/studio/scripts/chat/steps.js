@@ -70,7 +70,8 @@ function callsOf({ unfinished }, work) {
 }
 
 /**
- * Each planned step takes the first call of its tool that no earlier step has. The other calls follow.
+ * Each planned step takes the first call of its tool that no earlier step has. Calls from before the plan began go first, and
+ * the others last.
  * @param {Plan | null} plan
  * @param {Work["calls"]} calls
  * @param {boolean} isCompleted
@@ -88,8 +89,8 @@ function rowsOf(plan, calls, isCompleted) {
   // A step with no tool leaves no call, but is over once a later one has begun.
   const lastBegun = planned.findLastIndex(({ state }) => state !== "waiting");
   planned.forEach((row, index) => index < lastBegun && !plan?.steps[index].tool && (row.state = "done"));
-  return [
-    ...planned,
-    ...unplanned.map(({ tool, state, thought }) => ({ text: labelOf("tool", tool), state, thought })),
-  ];
+  const others = unplanned.map(({ tool, state, thought }) => ({ text: labelOf("tool", tool), state, thought }));
+  const firstPlanned = calls.findIndex((call) => !unplanned.includes(call));
+  const earlier = plan?.steps[0]?.tool ? others.splice(0, firstPlanned < 0 ? others.length : firstPlanned) : [];
+  return [...earlier, ...planned, ...others];
 }

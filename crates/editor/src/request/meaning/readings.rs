@@ -133,7 +133,8 @@ impl<'a> Clauses<'a> {
             readings.push(Reading::AsTyped);
         }
         let is_beside_an_order = self.all.iter().any(|other| !orders_in(other).is_empty());
-        let is_strange = !units_of(&clause.text).iter().any(Unit::is_known);
+        let units = units_of(&clause.text);
+        let (is_strange, is_linked) = (!units.iter().any(Unit::is_known), units.first().is_some_and(Unit::separates));
         match likely.first() {
             _ if self.situation.has_model && !is_sure => {}
             _ if !asked.is_empty() && topics::holds("excepts", &clause.text) => {}
@@ -150,7 +151,8 @@ impl<'a> Clauses<'a> {
                 );
             }
             Some(name) => readings.extend(without_an_order(name, self.situation)),
-            None if is_beside_an_order && clause.probability_of("remark") >= PLAUSIBLE => {
+            // What follows "and" is more likely a second order.
+            None if is_beside_an_order && !is_linked && clause.probability_of("remark") >= PLAUSIBLE => {
                 readings.push(Reading::Remark)
             }
             None => {}

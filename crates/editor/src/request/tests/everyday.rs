@@ -125,6 +125,7 @@ fn a_negation_a_limit_or_a_bad_value_is_asked_about_and_never_passed_over() {
         "make it 30",
         "add a voiceover saying \"welcome\"",
         "add a title",
+        "add subtitles, and juggle the flamingos",
         "保留前4秒，把天空变成紫色",
         "add the title \"Hi\" and zorp it",
         "kill the sound at 0:01 and 0:05 where he swears",
