@@ -108,7 +108,7 @@ def delete_sessions(page: Page, folder: Path, upload: str) -> None:
 def edit_by_hand(page: Page) -> None:
     """Edits by keyboard, which must keep its place while the lists change."""
     clips = page.locator(".clip").count()
-    for name, left in [(f"Drop clip {clips}", clips - 1), ("Undo", clips), ("Redo", clips - 1)]:
+    for name, left in [("Drop clip 1", clips - 1), ("Undo", clips), ("Redo", clips - 1)]:
         press(page, button(page, name))
         expect(page.locator(".clip")).to_have_count(left)
     expect(button(page, "Redo")).to_have_count(0)
