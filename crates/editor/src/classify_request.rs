@@ -1,18 +1,16 @@
 //! `classify_request`, the tool through which a request is read by meaning, so that a replay needs no weights.
 
-use std::sync::Arc;
-
 use clipwright_harness::{Effect, Gate, Output, ToolCall, ToolContext, ToolError, TypedTool, async_trait};
-use clipwright_memory::{Embedder, Watch};
+use clipwright_memory::Watch;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::context::job_of;
+use crate::context::{job_of, request_model};
 use crate::language::language_of;
 use crate::request::{Classified, LONGEST_REQUEST, classify};
 
-pub(crate) struct ClassifyRequest(pub(crate) Arc<dyn Embedder>);
+pub(crate) struct ClassifyRequest;
 
 /// Divides a request into clauses, and names what each most likely asks for.
 #[derive(Deserialize, JsonSchema)]
@@ -38,15 +36,15 @@ impl TypedTool for ClassifyRequest {
     type Data = Clauses;
 
     async fn run(&self, Arguments { text }: Arguments, call: ToolContext) -> Result<Output<Clauses>, ToolError> {
-        let (model, job) = (Arc::clone(&self.0), job_of(&call, language_of(call.request())));
-        let clauses = tokio::task::spawn_blocking(move || with_model(&text, &*model, &job)).await;
+        let job = job_of(&call, language_of(call.request()));
+        let clauses = tokio::task::spawn_blocking(move || with_model(&text, &job)).await;
         let clauses = clauses.map_err(ToolError::failed)??;
         Ok(Output::new(format!("{} clause(s).", clauses.len()), Clauses { clauses }))
     }
 }
 
-pub(crate) fn with_model(text: &str, model: &dyn Embedder, watch: &dyn Watch) -> Result<Vec<Classified>, ToolError> {
-    Ok(classify(text, |sentences| model.embed_sentences(sentences, watch))?)
+pub(crate) fn with_model(text: &str, watch: &dyn Watch) -> Result<Vec<Classified>, ToolError> {
+    Ok(classify(text, |sentences| request_model().embed_sentences(sentences, watch))?)
 }
 
 /// A text is classified once in a turn, however many questions follow. The error says why it could not be.

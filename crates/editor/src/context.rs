@@ -38,8 +38,6 @@ pub struct Services {
     pub analyzer: Arc<dyn Analyzer>,
     /// It finds topics, and where they change.
     pub embedder: Arc<dyn Embedder>,
-    /// It is [`request_model`], but in tests.
-    pub request_model: Arc<dyn Embedder>,
 }
 
 pub(crate) struct Context {
@@ -58,7 +56,7 @@ pub(crate) struct Context {
 impl Services {
     pub fn new(engine: MediaEngine, embedder: Arc<dyn Embedder>) -> Self {
         let engine = Arc::new(engine);
-        Self { analyzer: engine.clone(), engine, embedder, request_model: request_model() }
+        Self { analyzer: engine.clone(), engine, embedder }
     }
 }
 
@@ -78,7 +76,7 @@ pub(crate) fn job_of(call: &ToolContext, language: Language) -> Job {
 
 impl Context {
     /// The call joins the queue at its first heavy work, if it has any, and keeps its permit until it ends.
-    pub(crate) fn new(Services { engine, analyzer, embedder, .. }: Services, call: ToolContext) -> Self {
+    pub(crate) fn new(Services { engine, analyzer, embedder }: Services, call: ToolContext) -> Self {
         let planned = call.brief().and_then(|brief| EditRequest::deserialize(brief).ok());
         let language = planned.as_ref().map_or_else(|| language_of(call.request()), |planned| planned.language);
         let (waiter, permit) = (call.clone(), OnceLock::new());

@@ -48,8 +48,8 @@ impl Editing {
     pub fn read_alone(self, request: &Request) -> Result<EditRequest, String> {
         let session = Session::new(request, &[]);
         let mut reader = Reader::new(&session);
-        let classify = |text: &str| classify_request::with_model(text, &*request_model(), &()).map_err(|it| it.message);
-        let parsed = reader.read_with(&[], classify);
+        let classify = |text: &str| classify_request::with_model(text, &()).map_err(|it| it.message);
+        let parsed = reader.read_with(classify);
         reader.finish(&parsed)
     }
 }

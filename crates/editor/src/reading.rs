@@ -43,13 +43,9 @@ impl<'a> Reader<'a> {
     }
 
     /// `classify` is called only for a text that the rules cannot read.
-    pub(crate) fn read_with(
-        &mut self,
-        answers: &[String],
-        classify: impl Fn(&str) -> Result<Vec<Classified>, String>,
-    ) -> Parsed {
+    pub(crate) fn read_with(&mut self, classify: impl Fn(&str) -> Result<Vec<Classified>, String>) -> Parsed {
         loop {
-            let parsed = self.read(answers);
+            let parsed = self.read(&[]);
             let Some(text) = self.to_classify.take() else { return parsed };
             self.meanings.insert(text.clone(), classify(&text));
         }

@@ -179,7 +179,7 @@ macro_rules! commands {
         pub fn tools(services: &Services) -> clipwright_harness::Result<Registry> {
             let mut registry = Registry::default();
             $(registry.add(CommandTool::<$name>::new(services))?;)*
-            registry.add(crate::classify_request::ClassifyRequest(services.request_model.clone()))?;
+            registry.add(crate::classify_request::ClassifyRequest)?;
             Ok(registry)
         }
 

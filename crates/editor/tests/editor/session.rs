@@ -19,13 +19,7 @@ use crate::canned::{Canned, write_files};
 static TOOLS: LazyLock<Registry> = LazyLock::new(|| {
     let engine =
         MediaEngine::new(Settings { analyses: env!("CARGO_TARGET_TMPDIR").into(), speech: Default::default() });
-    tools(&Services {
-        engine: Arc::new(engine),
-        analyzer: Arc::new(Canned),
-        embedder: Arc::new(Canned),
-        request_model: clipwright_editor::request_model(),
-    })
-    .unwrap()
+    tools(&Services { engine: Arc::new(engine), analyzer: Arc::new(Canned), embedder: Arc::new(Canned) }).unwrap()
 });
 
 pub(crate) struct Session {

@@ -53,10 +53,7 @@ impl LoadTools {
     /// `allowed` are all that the model may call.
     pub(super) fn answer(&self, allowed: &[ToolSpec]) -> Result<String, String> {
         match self.names.iter().find(|name| allowed.iter().all(|spec| spec.name != **name)) {
-            Some(tool) => {
-                let tools = Vec::from_iter(allowed.iter().map(|spec| spec.name.as_str())).join(", ");
-                Err(prompt("result.not_offered", &[("tool", tool), ("tools", &tools)]))
-            }
+            Some(tool) => Err(super::round::not_offered(tool, allowed)),
             None => Ok(prompt("result.loaded", &[("tools", &self.names.join(", "))])),
         }
     }

@@ -170,8 +170,7 @@ async fn observe(
                 } else if scope.allows(&call, gate) {
                     gate.call(call.clone()).await
                 } else {
-                    let offered: Vec<_> = scope.specs(gate).into_iter().map(|spec| spec.name).collect();
-                    let refusal = prompt("result.not_offered", &[("tool", &tool), ("tools", &offered.join(", "))]);
+                    let refusal = not_offered(tool, &scope.specs(gate));
                     gate.settle(call.clone(), ToolError::new(ErrorKind::Denied, refusal).into()).await
                 };
             let (result, stored_as) = (answered.value, Some(stored_id(gate.turn_number(), answered.id)));
@@ -179,6 +178,11 @@ async fn observe(
         }
     };
     (own, Vec::new())
+}
+
+pub(super) fn not_offered(tool: &str, offered: &[ToolSpec]) -> String {
+    let names: Vec<_> = offered.iter().map(|spec| spec.name.as_str()).collect();
+    prompt("result.not_offered", &[("tool", &tool), ("tools", &names.join(", "))])
 }
 
 pub(super) fn arguments<T: DeserializeOwned + JsonSchema>(args: &serde_json::Value) -> serde_json::Result<T> {

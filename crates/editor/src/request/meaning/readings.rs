@@ -128,8 +128,14 @@ impl<'a> Clauses<'a> {
                 ParseError { impossible: Some(&impossible.job), choices: nearest.collect(), ..ParseError::default() };
             return vec![Reading::Unread(error)];
         }
-        let mut readings = Vec::new();
-        if (likely.is_empty() || !asked.is_empty()) && self.is_plain(&clause.text) {
+        let parsed = parse(&clause.text, self.file_names, self.situation);
+        let (tokens, mut readings) = (lexer::lex(&clause.text, self.file_names), Vec::new());
+        // The rules read it whole, or know all of its words and can say what is wrong.
+        let is_plain = match parsed.errors.is_empty() {
+            true => !parsed.intents.is_empty(),
+            false => tokens.iter().all(|token| token.word != Word::Unknown),
+        };
+        if is_plain && (likely.is_empty() || !asked.is_empty()) {
             readings.push(Reading::AsTyped);
         }
         let is_beside_an_order = self.all.iter().any(|other| !orders_in(other).is_empty());
@@ -163,17 +169,15 @@ impl<'a> Clauses<'a> {
         if let [Reading::AsTyped, Reading::Orders { wordings, .. }, ..] = &readings[..]
             && refused.is_none()
             && wordings.iter().all(|wording| wording.command.is_none())
-            && commands_of(&readings[0]) == commands_of(&readings[1])
+            && parsed.commands() == commands_of(&readings[1])
         {
             readings.splice(..2, [Reading::Orders { wordings: wordings.clone(), is_sure: true }]);
         }
         // If the rules get the same from one part, the classifiers have passed over another.
-        let parsed = parse(&clause.text, self.file_names, self.situation);
         if let Some(first @ Reading::Orders { .. }) = readings.first()
             && !parsed.intents.is_empty()
             && parsed.commands() == commands_of(first)
         {
-            let tokens = lexer::lex(&clause.text, self.file_names);
             let is_an_order = |error: &ParseError| {
                 let before = tokens.iter().rev().skip_while(|token| token.typed.start > error.typed.start);
                 let own =
@@ -238,13 +242,6 @@ impl<'a> Clauses<'a> {
         let ours = kinds_in(&String::from_iter(wordings.iter().map(|wording| format!("{}. ", wording.text.0))));
         wordings.iter().all(|it| it.command.is_some())
             || kinds_in(text).into_iter().zip(ours).all(|(its, own)| !its || own)
-    }
-
-    /// Whether the rules know all of its words, and find that it asks for something.
-    fn is_plain(&self, clause: &str) -> bool {
-        let parsed = parse(clause, self.file_names, self.situation);
-        let is_known = lexer::lex(clause, self.file_names).iter().all(|token| token.word != Word::Unknown);
-        !parsed.intents.is_empty() && parsed.errors.is_empty() || is_known && !parsed.errors.is_empty()
     }
 
     fn choice_for(&self, name: &str, clause: &Classified) -> Option<Wording> {

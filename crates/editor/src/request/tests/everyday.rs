@@ -8,7 +8,6 @@ use regex::Regex;
 
 use super::*;
 use crate::classify_request::with_model;
-use crate::request_model;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Verdict {
@@ -21,7 +20,7 @@ pub(super) fn read(request: &str, situation: Situation, file_names: &[&str]) -> 
     let by_rules = |text: &str| parse(text, file_names, situation);
     match by_rules(request) {
         parsed if parsed.may_be_misread() => {
-            restate(&with_model(request, &*request_model(), &()).unwrap(), file_names, situation, by_rules)
+            restate(&with_model(request, &()).unwrap(), file_names, situation, by_rules)
         }
         parsed => parsed,
     }
